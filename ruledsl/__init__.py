@@ -1,0 +1,1 @@
+"""A rules language and design sandbox for tabletop games."""

@@ -1,0 +1,85 @@
+"""Every limit on a rule file and on play, with its reason."""
+
+# --- Reading a file ---------------------------------------------------------------------------------
+
+FILE_BYTES = 500_000
+"""Fifty times the longest bundled game. Anything larger is not a rule file."""
+
+LINE_CHARACTERS = 5_000
+"""One line with its continuations. Keeps the time to parse a line short."""
+
+BLOCK_DEPTH = 20
+"""Indented blocks within blocks."""
+
+EXPRESSION_DEPTH = 40
+"""Brackets and operators within one line. The compiler recurses over them."""
+
+VARIANT_DEPTH = 20
+"""Variants that build on variants."""
+
+SOURCE_FILES = 100
+"""Rule files and spreadsheets in one game."""
+
+DIAGNOSTICS = 100
+"""Mistakes reported at once. Past this, more are no help."""
+
+# --- The size of a game -----------------------------------------------------------------------------
+
+BIGGEST_NUMBER = 1_000_000_000
+"""Numbers lie within this either side of 0. The rest of a 32-bit integer names things and `none`."""
+
+PLAYERS = 12
+"""Sets of seats are bit masks, and what each seat knows is kept for each seat."""
+
+SPACES = 1_000
+"""Spaces on the board. Conditions walk over all of them."""
+
+DISTANCE_SPACES = 400
+"""Spaces on a grid or network whose distances are asked for: the table has one entry for each pair."""
+
+THINGS = 1_000
+"""Pieces of one kind, entries in a list, kinds of card in a deck, and faces on a die."""
+
+CARDS = 10_000
+"""Cards in one deck, with all their copies."""
+
+DICE = 20
+"""Dice in one throw such as 3d6. The odds of a throw must also fit in 31 bits."""
+
+SET_MEMBERS = 12
+"""Things to choose a set from. Each subset is one option."""
+
+OPTIONS = 5_000
+"""Options in one decision, and outcomes of one draw. Engines keep a buffer of this size."""
+
+STATE_SLOTS = 20_000
+"""Integers in a state. Search copies a state for every simulation."""
+
+INSTRUCTIONS = 50_000
+"""Actions and rules are written out at each use, so a short file could otherwise explode."""
+
+LOWERING_STEPS = 300_000
+"""Pieces of syntax that the compiler visits, for the same reason: defines are written out too."""
+
+LOWERING_DEPTH = 90
+"""Blocks, actions, defines and brackets within one another, all counted together."""
+
+EXPRESSION_WORK = 2_000_000
+"""Steps that one condition can take at worst, from groups within groups."""
+
+# --- Play -------------------------------------------------------------------------------------------
+
+WORK = 10_000_000
+"""Work between two pauses. Each time round a loop is charged the worst case of its body."""
+
+LOOP_WORK = 100
+"""The least that once round a loop is charged, so at most 100,000 times between two pauses."""
+
+CHAIN_LINKS = 100
+"""Moves that one move may set off, one after another."""
+
+PAUSES_PER_TURN = 10_000
+"""Decisions and draws in one turn. Past this the turn is taken to be endless."""
+
+DEFAULT_MAX_TURNS = 10_000
+"""Where a game is cut off as unfinished, unless the user says otherwise."""

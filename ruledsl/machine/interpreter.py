@@ -1,0 +1,303 @@
+"""The reference interpreter: what a program means. The native engine must agree with it exactly."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from attrs import Factory, define, frozen
+
+from ruledsl import limits
+from ruledsl.diagnostics import Diagnostic
+from ruledsl.machine import code
+from ruledsl.machine.code import NONE, PC, Expr, Watching
+from ruledsl.machine.evaluate import Evaluator, Scratch, State, Tripped, evaluator
+from ruledsl.machine.program import FaultKind, Program, Site
+
+_WORK = -1
+"""Where the scratch values keep the work done in this advance."""
+
+
+class Status(IntEnum):
+    DECIDE = 0
+    CHANCE = 1
+    TURN = 2
+    OVER = 3
+    FAILED = 4
+
+
+@frozen
+class Failure:
+    """The rules failed in play."""
+
+    kind: FaultKind
+    name: str
+    message: str
+    site: Site
+    values: tuple[tuple[str, str], ...] = ()
+    cause: Site | None = None
+
+    def __str__(self) -> str:
+        related = () if self.cause is None else ((self.cause.span, f"after this line of {self.cause.rule}"),)
+        values = "; ".join(f"{name} is {value}" for name, value in self.values)
+        return str(Diagnostic(self.site.span, self.message, values and f"Here {values}.", related=related))
+
+
+class Pause(NamedTuple):
+    """Why `advance` stopped. `values` and `weights` are the options of a decision or a draw."""
+
+    status: Status
+    seat: int = -1
+    values: Sequence[int] = ()
+    weights: Sequence[int] = ()
+    failure: Failure | None = None
+
+
+class Told(NamedTuple):
+    """Narration before it is worded: see `Program.sentence`."""
+
+    message: int
+    values: tuple[int, ...]
+    audience: int
+
+
+@define
+class Output:
+    """What play leaves outside the state."""
+
+    told: list[Told] = Factory(list)
+    counts: dict[int, int] = Factory(dict)
+
+
+_Step = Callable[[State, Scratch, Output], int]
+"""Runs one instruction, and returns the next one's index, or the complement of its own to pause."""
+
+
+class Interpreter:
+    """Runs one program. It holds nothing of any game in progress, so games and threads can share it."""
+
+    def __init__(self, program: Program, watching: Watching = Watching.EVERYTHING) -> None:
+        self.program = program
+        self.watching = watching
+        self._steps: list[_Step] = [self._first_visit(pc) for pc in range(len(program.code))]
+        self._evaluators: dict[int, tuple[Expr, Evaluator]] = {}
+
+    def start(self) -> State:
+        """A state before setup, ready to advance."""
+        return list(self.program.initial)
+
+    def advance(self, state: State, choice: int = 0, output: Output | None = None) -> Pause:
+        """Changes the state up to its next pause. `choice` is the value of one of the present options."""
+        pc = state[PC]
+        paused = self.program.code[pc]
+        if isinstance(paused, code.Decide | code.Chance):
+            state[paused.target] = choice
+        elif not isinstance(paused, code.Turn | code.Entry):
+            raise ValueError("this state is not at a pause that can be resumed")
+        steps, output = self._steps, output or Output()
+        scratch = {_WORK: 0}
+        pc += 1
+        try:
+            while pc >= 0:
+                pc = steps[pc](state, scratch, output)
+        except Tripped as tripped:
+            state[PC] = pc
+            return self._failed(tripped.fault, state, scratch)
+        state[PC] = ~pc
+        return self.pause(state)
+
+    def pause(self, state: State) -> Pause:
+        """The pause that a state is at, worked out from the state alone."""
+        paused = self.program.code[state[PC]]
+        if isinstance(paused, code.Turn):
+            return Pause(Status.TURN)
+        if isinstance(paused, code.Over):
+            return Pause(Status.OVER)
+        if not isinstance(paused, code.Decide | code.Chance):
+            raise ValueError("this state is not at a pause")
+        scratch: Scratch = {}
+        try:
+            seat = self._of(paused.seat)(state, scratch) if isinstance(paused, code.Decide) else -1
+            values, weights = self._options(paused.offers, state, scratch)
+            if not values:
+                raise Tripped(paused.fault)
+        except Tripped as tripped:
+            return self._failed(tripped.fault, state, scratch)
+        return Pause(Status.CHANCE if seat < 0 else Status.DECIDE, seat, values, weights)
+
+    def endless_turn(self, state: State) -> Failure:
+        """What a driver reports at a decision or draw that is one more than `PAUSES_PER_TURN` allows.
+
+        The count starts again at each `Turn` pause.
+        """
+        site = self.program.sites[state[PC]]
+        message = (
+            f"this {self.program.unit} never ends: {site.rule} is still going after "
+            f"{limits.PAUSES_PER_TURN:,} decisions and draws"
+        )
+        return Failure("endless", site.rule, message, site)
+
+    def value(self, expr: Expr, state: State, scratch: Scratch | None = None) -> int:
+        """The value of one of the program's expressions, or `NONE` if it has none here."""
+        try:
+            return self._of(expr)(state, {} if scratch is None else scratch)
+        except (Tripped, KeyError):
+            return NONE
+
+    def barred(self, state: State) -> list[tuple[int, str]]:
+        """The values that the present decision rules out, each with the condition that does it."""
+        paused = self.program.code[state[PC]]
+        if not isinstance(paused, code.Decide):
+            return []
+        return [
+            (self.value(offer.value, state, {offer.var: index}), offer.bar)
+            for offer in paused.offers
+            if offer.candidate is not None
+            for index in range(offer.count)
+            if self.value(offer.candidate, state, {offer.var: index}) > 0
+            and self.value(offer.weight, state, {offer.var: index}) == 0
+        ]
+
+    def preferred(self, strategy: int, state: State, values: Sequence[int]) -> Sequence[int]:
+        """Those of the present options that a strategy likes best. A line that fails does not apply."""
+        paused = self.program.code[state[PC]]
+        assert isinstance(paused, code.Decide)
+        for line in paused.strategies[strategy]:
+            scores = {
+                value: self.value(line.score, state, {line.var: value})
+                for value in values
+                if self.value(line.applies, state, {line.var: value}) > 0
+            }
+            best = max(scores.values(), default=NONE)
+            if best != NONE:
+                return [value for value, score in scores.items() if score == best]
+        return values
+
+    def _options(self, offers: Sequence[code.Offer], s: State, t: Scratch) -> tuple[list[int], list[int]]:
+        values: list[int] = []
+        weights: list[int] = []
+        for offer in offers:
+            if offer.fallback and values:
+                continue
+            value_of, weight_of = self._of(offer.value), self._of(offer.weight)
+            for t[offer.var] in range(offer.count):
+                weight = weight_of(s, t)
+                if weight > 0:
+                    values.append(value_of(s, t))
+                    weights.append(weight)
+        return values, weights
+
+    def _failed(self, index: int, state: State, scratch: Scratch) -> Pause:
+        def word(expr: Expr, style: code.Style) -> str:
+            return self.program.name(self.value(expr, state, scratch), style)
+
+        fault = self.program.faults[index]
+        names = [*(word(*value) for value in fault.values), ""]
+        message = "".join(part + name for part, name in zip(fault.parts, names, strict=True))
+        involved = tuple((name, word(expr, style)) for name, expr, style in fault.involved)
+        failure = Failure(fault.kind, fault.name, message, fault.site, involved, fault.cause)
+        return Pause(Status.FAILED, failure=failure)
+
+    def _of(self, expr: Expr) -> Evaluator:
+        known = self._evaluators.get(id(expr))
+        if known is None:
+            # The expression is kept too, so that its id is never used again.
+            known = self._evaluators[id(expr)] = (expr, evaluator(expr, self.program.tables))
+        return known[1]
+
+    def _first_visit(self, pc: int) -> _Step:
+        def build(s: State, t: Scratch, out: Output) -> int:
+            self._steps[pc] = self._step(pc)
+            return pc
+
+        return build
+
+    def _next(self, pc: int) -> int:
+        """The first instruction from `pc` on that has something to do in this interpreter."""
+        while True:
+            match self.program.code[pc]:
+                case code.Jump(to) if to > pc:
+                    pc = to
+                case code.Watch(purposes, end):
+                    pc = pc + 1 if purposes & self.watching else end
+                case code.Count() if not self.watching & Watching.COUNTERS:
+                    pc += 1
+                case code.Say() if not self.watching & Watching.NARRATION:
+                    pc += 1
+                case code.Entry():
+                    pc += 1
+                case _:
+                    return pc
+
+    def _step(self, pc: int) -> _Step:
+        if (ahead := self._next(pc)) != pc:
+            return lambda s, t, out: ahead
+        match self.program.code[pc]:
+            case code.Decide() | code.Chance() | code.Turn() | code.Over():
+                return lambda s, t, out: ~pc
+            case code.Jump(to):
+                return lambda s, t, out: to
+            case code.Branch(test, otherwise):
+                holds, yes, no = self._of(test), self._next(pc + 1), self._next(otherwise)
+                return lambda s, t, out: yes if holds(s, t) else no
+            case instruction:
+                return self._effect(instruction, self._next(pc + 1))
+
+    def _effect(self, instruction: code.Instruction, following: int) -> _Step:
+        match instruction:
+            case code.Store(code.Load(slot, _, index), value):
+                value_of, index_of = self._of(value), self._of(index)
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    s[slot + index_of(s, t)] = value_of(s, t)
+                    return following
+
+            case code.Clear(slot, size):
+                zeros = [0] * size
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    s[slot : slot + size] = zeros
+                    return following
+
+            case code.Copy(target, source, size):
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    s[target : target + size] = s[source : source + size]
+                    return following
+
+            case code.Tick(cost, fault):
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    t[_WORK] += cost
+                    if t[_WORK] > limits.WORK:
+                        raise Tripped(fault)
+                    return following
+
+            case code.Require(test, fault):
+                holds = self._of(test)
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    if not holds(s, t):
+                        raise Tripped(fault)
+                    return following
+
+            case code.Count(first, index):
+                index_of = self._of(index)
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    counter = first + index_of(s, t)
+                    out.counts[counter] = out.counts.get(counter, 0) + 1
+                    return following
+
+            case code.Say(message, values, audience):
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    hearers = self.value(audience, s, t)
+                    if hearers >= 0:
+                        out.told.append(Told(message, tuple(self.value(v, s, t) for v in values), hearers))
+                    return following
+
+            case _:
+                raise AssertionError(instruction)
+        return step

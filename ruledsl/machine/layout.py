@@ -1,0 +1,133 @@
+"""What a program says about its state and its components, for views, drawing and bots."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+from attrs import frozen
+
+from ruledsl.machine.code import Style
+
+
+@frozen
+class Kind:
+    """Things that are alike: the players, the teams, a kind of piece or a list. Their values run on."""
+
+    name: str
+    role: Literal["player", "team", "piece", "list", "table"]
+    first: int
+    count: int
+    owners: tuple[int | None, ...]
+    """The seat, from 0, that owns each."""
+
+
+@frozen
+class Variable:
+    """One declared property, with a slot for each thing that has it."""
+
+    kind: str
+    """What has it: `player`, `table`, `space`, a kind of piece and so on."""
+    name: str
+    slot: int
+    holders: tuple[int, ...]
+    """For each slot, the value of the thing whose property it is."""
+    labels: tuple[str, ...]
+    """For each slot, its name in the designer's terms: `player 1's height`."""
+    style: Style
+    values: tuple[int, ...] | range
+    """What it can hold, `NONE` aside. For a card, this is empty and `deck` is set."""
+    optional: bool
+    viewers: tuple[int, ...]
+    """For each slot, the bit mask of the seats that see it."""
+    shown: int | None = None
+    """The first of as many slots again, each the bit mask of the seats that were shown the present value."""
+    deck: int | None = None
+    internal: bool = False
+    """Kept by the engine for the rules' sake, such as a countdown. Not worth drawing."""
+
+    @property
+    def size(self) -> int:
+        return len(self.labels)
+
+
+@frozen
+class Pile:
+    name: str
+    """The property, such as `hand`."""
+    label: str
+    holder: int
+    viewers: int
+    order: int | None = None
+    """For a stack, the first of `Deck.total` slots, top first: 1 + the kind of the card that is fixed at
+    that depth, or 0 where chance has yet to say. Fixed cards are in the counts too."""
+    seen: int | None = None
+    """For a stack, the first of `Deck.total` slots: the seats that know the card at each depth."""
+
+
+@frozen
+class Deck:
+    """The card of kind `k` in pile `p` has the value `first + p * len(cards) + k`.
+
+    The number of copies of it there is in slot `counts + p * len(cards) + k`.
+    """
+
+    name: str
+    first: int
+    cards: tuple[str, ...]
+    copies: tuple[int, ...]
+    fields: tuple[Mapping[str, str], ...]
+    piles: tuple[Pile, ...]
+    counts: int
+    sizes: int
+    """The first of one slot for each pile. Sizes are public."""
+    known: int | None = None
+    """Slot `known + (seat * len(piles) + p) * len(cards) + k` holds how many copies the seat knows to be
+    in a pile that it does not see. A card that it knows by its depth in a stack is counted here too."""
+
+    @property
+    def total(self) -> int:
+        return sum(self.copies)
+
+
+@frozen
+class Link:
+    name: str
+    start: int
+    end: int
+    both_ways: bool = False
+    one_way: bool = False
+
+
+@frozen
+class Board:
+    """Spaces have the values `first` to `first + count - 1`: their own numbers, or symbols if named."""
+
+    name: str
+    shape: Literal["track", "loop", "network", "grid", "hexgrid"]
+    first: int
+    count: int
+    directions: tuple[str, ...]
+    kinds: Mapping[str, tuple[int, ...]]
+    links: tuple[Link, ...]
+    positions: Mapping[int, tuple[float, float]]
+    """Across and down, in spaces. Grids have one for every space, other boards those that were given."""
+    fields: Mapping[str, Mapping[int, str]]
+
+    @property
+    def spaces(self) -> range:
+        return range(self.first, self.first + self.count)
+
+
+@frozen
+class SecretGroup:
+    """Decisions that are asked one after another, and revealed together.
+
+    Until then each waits in the locals. Entry `i` is slots `log + 2 * i` (1 + the seat that chose, or 0)
+    and the next (the choice). Entries are filled in rising order, and end up in slot `targets[i]`.
+    To rewind, set every slot from `log` to the end of the state to 0, and `PC` to `entry`.
+    """
+
+    entry: int
+    log: int
+    targets: tuple[int, ...]

@@ -1,0 +1,176 @@
+"""A compiled game: its instructions, and everything that is needed to word what they do."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+from attrs import frozen
+
+from ruledsl.diagnostics import Span
+from ruledsl.machine.code import FIRST_SYMBOL, NONE, Expr, Instruction, Style
+from ruledsl.machine.layout import Board, Deck, Kind, SecretGroup, Variable
+
+PLAIN = Style()
+
+FaultKind = Literal["invariant", "range", "endless", "no_option", "arithmetic", "rule", "given", "expect"]
+MessageKind = Literal["say", "turn", "roll", "choice", "move", "change", "card", "end", "question"]
+
+
+@frozen
+class Site:
+    """A place in the rules, and the name of the part that it is in."""
+
+    span: Span
+    rule: str
+
+
+@frozen
+class Message:
+    """Words with values between them: `parts` is one longer than `styles`."""
+
+    kind: MessageKind
+    parts: tuple[str, ...]
+    styles: tuple[Style, ...]
+    site: Site
+    veiled: bool = False
+    """What the others hear in place of a secret. Whoever hears everything has no use for it."""
+
+
+@frozen
+class Fault:
+    """A way for the rules to fail in play."""
+
+    kind: FaultKind
+    name: str
+    """The invariant or scenario, or else the rule."""
+    site: Site
+    parts: tuple[str, ...]
+    values: tuple[tuple[Expr, Style], ...] = ()
+    involved: tuple[tuple[str, Expr, Style], ...] = ()
+    """What the failing line reads, by name, to show beside it."""
+    cause: Site | None = None
+    """For an invariant, the line whose change broke it."""
+
+
+@frozen
+class Counter:
+    """Something that play may reach. A rule that is written out several times has one counter."""
+
+    kind: Literal["rule", "action", "phase", "branch", "option", "space", "possibility"]
+    name: str
+    site: Site
+
+
+@frozen
+class Parameter:
+    name: str
+    value: int | bool
+    default: int | bool
+    low: int | None
+    high: int | None
+    span: Span
+
+
+@frozen
+class Beat:
+    """One answer in a scenario. `value` is an option's name, to be compared in any letter case."""
+
+    verb: Literal["chooses", "rolls", "gives"]
+    who: str
+    """`player 2`, or the name of the chance event."""
+    value: str
+    span: Span
+
+
+@frozen
+class Scenario:
+    """A scenario, compiled into a program.
+
+    Start from `Program.initial` with `PC` at `entry`, and keep `Watching.INVARIANTS`. Just before resuming
+    with the last beat, set slot `armed` to 1. When that turn or round is over, the program either fails
+    with an `expect` fault or pauses at `Over`. Without beats, it does so before any other pause.
+    """
+
+    name: str
+    site: Site
+    entry: int
+    armed: int
+    beats: tuple[Beat, ...]
+
+
+@frozen(eq=False)
+class Program:
+    """A game for one number of players and one value of each parameter.
+
+    A state is the header, the declared state, `memory`, and from `memory.stop` on the locals, which are 0
+    when not in use. `memory` serves invariants and metrics only: it is no part of the position, and stays
+    as it starts in an engine that watches neither.
+    """
+
+    title: str
+    players: int
+    parameters: tuple[Parameter, ...]
+    unit: Literal["turn", "round"]
+    """What a game's length counts."""
+    code: tuple[Instruction, ...]
+    sites: tuple[Site, ...]
+    """One for each instruction."""
+    initial: tuple[int, ...]
+    memory: range
+    tables: tuple[tuple[int, ...], ...]
+    symbols: tuple[str, ...]
+    messages: tuple[Message, ...]
+    faults: tuple[Fault, ...]
+    counters: tuple[Counter, ...]
+    """Those of the spaces run on in the board's order, and count a piece that lands or is put there."""
+    kinds: tuple[Kind, ...]
+    variables: tuple[Variable, ...]
+    decks: tuple[Deck, ...]
+    board: Board | None
+    groups: tuple[SecretGroup, ...]
+    teams: tuple[int, ...]
+    """The bit mask of the seats in each team."""
+    invariants: Mapping[str, Site]
+    metrics: Mapping[str, int]
+    """The slot in which each metric adds up over a game."""
+    strategies: tuple[str, ...]
+    standing: tuple[Expr, ...]
+    """For each seat, how well it is doing: higher is better. Empty if the rules do not say."""
+    looks: Mapping[str, Mapping[str, str]]
+    """For a name in the game, any of `colour`, `symbol`, `stack` (a property's name) and `columns`."""
+    scenarios: tuple[Scenario, ...]
+
+    @property
+    def everyone(self) -> int:
+        """The bit mask of all seats."""
+        return (1 << self.players) - 1
+
+    @property
+    def has_secrets(self) -> bool:
+        """Whether some lasting state is kept from some seat. Secret groups alone do not count."""
+        piles = (pile.viewers for deck in self.decks for pile in deck.piles)
+        slots = (mask for variable in self.variables for mask in variable.viewers)
+        return any(mask != self.everyone for mask in (*piles, *slots))
+
+    def name(self, value: int, style: Style = PLAIN) -> str:
+        """A value in the designer's terms."""
+        if value == NONE:
+            return "none"
+        if style.kind == "truth":
+            return "true" if value else "false"
+        if style.kind == "set":
+            return " + ".join(self.name(m) for bit, m in enumerate(style.members) if value >> bit & 1)
+        text = self.symbols[value - FIRST_SYMBOL] if value >= FIRST_SYMBOL else str(value)
+        if style.kind == "space" and self.board is not None:
+            kinds = [kind for kind, spaces in self.board.kinds.items() if value in spaces]
+            if kinds:
+                return f"{text} ({', '.join(kinds).replace('_', ' ')})"
+        return text
+
+    def sentence(self, message: int, values: tuple[int, ...]) -> str:
+        """A line of narration."""
+        told = self.messages[message]
+        names = [self.name(value, style) for value, style in zip(values, told.styles, strict=True)]
+        text = "".join(part + name for part, name in zip(told.parts, [*names, ""], strict=True))
+        return text if told.parts[0] else text[:1].upper() + text[1:]

@@ -1,0 +1,164 @@
+"""From text as people save it to clean lines, nested by their indentation."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from functools import cache
+from pathlib import Path
+
+from attrs import Factory, define
+
+from ruledsl import limits
+from ruledsl.diagnostics import Diagnostic, Span
+
+GRAMMAR = Path(__file__).with_name("grammar.lark")
+
+BUILT_IN_WORDS = frozenset(
+    "all card cards change column colour columns direction distance exit game heading name neighbour next "  # noqa: SIM905
+    "number over owner pile place previous rounds row space stack steps_left steps_taken symbol winner "
+    "across diagonally north south east west northeast northwest southeast southwest".split()
+)
+"""Words that the compiler knows, though the grammar sees only names."""
+
+_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u00ad\u200e\u200f\x1a"))
+_LOOKALIKES = str.maketrans(
+    {
+        **dict.fromkeys("‘’‛′´`ʼ", "'"),
+        **dict.fromkeys("‐‑‒–—−", "-"),
+        **dict.fromkeys("“”„‟«»", '"'),
+        **dict(zip("×：，、（）＃", "*:,,()#", strict=True)),
+    }
+)
+_PIECES = re.compile(r'(?P<string>"[^"]*"|["“”„‟«][^“”"»]*[”“"»])|(?P<comment>[#＃].*)|[^"“”„‟«#＃]+|.')
+_SPACES = re.compile(r"[^\S ]")
+_WORD = re.compile(r"[A-Za-z0-9_\u00aa-\U0010ffff]+")
+_GOES_ON = re.compile(r"(,|\band|\bor)$")
+_TAB_WIDTHS = (4, 8, 2)
+
+
+@cache
+def keywords() -> frozenset[str]:
+    return frozenset(re.findall(r'"([a-z]+)"', GRAMMAR.read_text("utf-8"))) | BUILT_IN_WORDS
+
+
+def fold_name(name: str) -> str:
+    """A name as the language holds it: the language's own words work in any letter case."""
+    name = unicodedata.normalize("NFC", name)
+    return name.lower() if name.isascii() and name.lower() in keywords() else name
+
+
+def clean(source: str) -> str:
+    """The code of one line, without its comment. Every character keeps its column."""
+    pieces = []
+    for piece in _PIECES.finditer(_SPACES.sub(" ", source)):
+        if piece["comment"]:
+            break
+        if piece["string"]:
+            pieces.append(f'"{piece[0][1:-1]}"')
+        else:
+            code = piece[0].translate(_LOOKALIKES).replace("'S ", "'s ")
+            pieces.append(_WORD.sub(lambda word: fold_name(word[0]), code))
+    return "".join(pieces).rstrip()
+
+
+@define
+class Line:
+    """A line with its continuations. `code` joins them, and `rows` says where each begins in it."""
+
+    code: str
+    rows: list[tuple[int, Span]]
+    children: list[Line] = Factory(list)
+
+    def span(self, start: int, end: int) -> Span:
+        """Where a stretch of `code` is in the file. One that runs on is cut at the end of its first row."""
+        offset, row = next(row for row in reversed(self.rows) if row[0] <= start)
+        column = row.column + start - offset
+        stop = min(row.column + end - offset, max(row.end, column + 1))
+        return Span(row.file, row.line, column, stop, row.source)
+
+    @property
+    def whole(self) -> Span:
+        return self.rows[0][1]
+
+    @property
+    def text(self) -> str:
+        return "\n".join(row.source.strip() for _, row in self.rows)
+
+
+def split_rows(text: str) -> list[str]:
+    """The lines of a file as spans count and show them."""
+    text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
+    return re.split(r"\r*\n|\r|\u2028|\u2029|\x85", text)
+
+
+def read_lines(file: str, text: str) -> tuple[list[Line], list[Diagnostic]]:
+    """The outermost lines. Where tabs are mixed with spaces, a tab is as wide as makes the blocks line up."""
+    rows = [(number, row, code) for number, row in enumerate(split_rows(text), 1) if (code := clean(row))]
+    first = None
+    for width in _TAB_WIDTHS if "\t" in text else _TAB_WIDTHS[:1]:
+        nested = _nest(_join(file, rows, width))
+        if not nested[1]:
+            return nested
+        first = first or nested
+    assert first is not None
+    return first
+
+
+def _join(file: str, rows: list[tuple[int, str, str]], tab: int) -> list[tuple[int, Line]]:
+    lines: list[tuple[int, Line]] = []
+    for number, source, code in rows:
+        margin = len(code) - len(code.lstrip())
+        indent = len(source[:margin].expandtabs(tab))
+        span = Span(file, number, margin + 1, len(code) + 1, source)
+        if lines and indent > lines[-1][0] and _goes_on(lines[-1][1].code):
+            last = lines[-1][1]
+            last.rows.append((len(last.code) + 1, span))
+            last.code += " " + code[margin:]
+        else:
+            lines.append((indent, Line(code[margin:], [(0, span)])))
+    return lines
+
+
+def _goes_on(code: str) -> bool:
+    if len(code) > limits.LINE_CHARACTERS or code.endswith(":"):
+        return False
+    return bool(_GOES_ON.search(code[-5:])) or code.count("(") > code.count(")")
+
+
+def _nest(lines: list[tuple[int, Line]]) -> tuple[list[Line], list[Diagnostic]]:
+    outermost: list[Line] = []
+    mistakes: list[Diagnostic] = []
+    blocks = [(lines[0][0] if lines else 0, outermost)]
+    for indent, line in lines:
+        if indent > blocks[-1][0] and blocks[-1][1]:
+            if len(blocks) > limits.BLOCK_DEPTH:
+                message = f"blocks may be nested at most {limits.BLOCK_DEPTH} deep"
+                return [], [Diagnostic(line.whole, message, "Move the inner lines into an action.")]
+            above = blocks[-1][1][-1]
+            if above.code.endswith(":") or not _follows_a_plain_line(above):
+                blocks.append((indent, above.children))
+            else:
+                hint = "Line it up with the line above, or end that line with ':' if it opens a block."
+                mistakes.append(Diagnostic(line.whole, "this line is indented too far", hint))
+        else:
+            while len(blocks) > 1 and indent < blocks[-1][0]:
+                blocks.pop()
+            if indent != blocks[-1][0]:
+                hint = "Lines of one block start in the same column. Use either tabs or spaces throughout."
+                mistakes.append(Diagnostic(line.whole, "this line does not line up with any above it", hint))
+            elif blocks[-1][1] and blocks[-1][1][-1].code.endswith(":") and not blocks[-1][1][-1].children:
+                message = "the line above ends with ':', so this one must be indented below it"
+                mistakes.append(
+                    Diagnostic(line.whole, message, "Indent the lines of a block by four spaces.")
+                )
+        blocks[-1][1].append(line)
+    return outermost, mistakes
+
+
+_PLAIN = re.compile(r"(game|variant|say|set|move|put|raise|lower|roll|do|end|mark|parameter|remove)\b")
+
+
+def _follows_a_plain_line(above: Line) -> bool:
+    """Whether the line can open no block. One that can, and lacks its colon, is the parser's to report."""
+    return bool(_PLAIN.match(above.code))

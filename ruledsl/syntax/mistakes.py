@@ -1,0 +1,135 @@
+"""Words a line that does not parse. A designer never sees the name of a token."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from ruledsl.diagnostics import listed, suggest
+
+_CLASSES = {
+    "NAME": "a name",
+    "NUMBER": "a number",
+    "DICE": "dice such as 1d6",
+    "STRING": "words in double quotes",
+    "$END": "the end of the line",
+}
+_OPERATORS = {"+", "-", "*", "/", "modulo", "'s"}
+
+_SIGNS = {
+    "=": "Compare with 'is', and change a value with 'set ... to ...'.",
+    "<": "Write 'is below' or 'is at most'.",
+    ">": "Write 'is above' or 'is at least'.",
+    "!": "Write 'is not'.",
+    "%": "Write 'modulo'.",
+    "&": "Write 'and'.",
+    "|": "Write 'or'.",
+    ".": "Lines need no full stop, numbers are whole, and a property is written as in player's score.",
+    ";": "Put each statement on a line of its own, and commas between the items of a list.",
+    '"': 'Close the quotation with a second " on the same line.',
+    "'": "Words go in double quotes. An apostrophe is only for 's, as in player's score.",
+}
+
+_HABITS = {
+    "else": "Write 'otherwise'.",
+    "elif": "Write 'otherwise if'.",
+    "while": "Write 'repeat:' with its lines, and then 'until ...'.",
+    "print": "Write 'say'.",
+    "increase": "Write 'raise ... by ...'.",
+    "decrease": "Write 'lower ... by ...'.",
+    "choose": "Say who decides: 'let player choose ...'.",
+    "win": "Write 'end game, won by ...'.",
+    "when": "A rule has a name, and stands by itself at the margin: 'rule NAME when ...:'.",
+    "option": "An option belongs directly below a line such as 'let player choose:'.",
+}
+
+_STARTS = {
+    "header": 'A file starts with a line such as: game "My game" for 2 to 4 players',
+    "change": "Each part of a variant starts with 'add', 'replace', 'remove' or 'set'.",
+    "part": "A part starts with a word such as 'parameter', 'die', 'track', 'define', 'turn' or 'rule'.",
+    "statement": "A statement starts with a word such as 'if', 'let', 'roll', 'set', 'move', 'say' or 'end'.",
+    "option": "Each line below 'let ... choose:' has the form 'option NAME:'.",
+    "beat": "Each line of a scenario starts with 'set', 'given', 'when' or 'expect'.",
+    "preference": "Each line of a strategy starts with 'prefer'.",
+}
+
+_FORMS = {
+    "game": 'game "My game" for 2 to 4 players',
+    "variant": 'variant "My variant" of my_game',
+    "parameter": "parameter goal is 20, from 10 to 50",
+    "die": "die speed: 1, 1, 2, 3",
+    "track": "track road from 0 to 30, going forward or back:",
+    "grid": "grid field of 3 by 3",
+    "piece": "piece pawn: 2 for each player, starting on 0",
+    "each": "each player has:",
+    "define": "define player is rich: player's coins is at least 10",
+    "rule": "rule toll when player lands on a bridge, if player is rich:",
+    "action": "action pay with a player as payer, a number as price:",
+    "invariant": "invariant no_debts: every player's coins is at least 0",
+    "scenario": "scenario first_move for 2 players:",
+    "if": "if player's coins is at least 3:",
+    "for": "for each other player as rival:",
+    "let": "let player choose a number from 1 to 3 as stake",
+    "roll": "roll 1d6 as face",
+    "draw": "draw a card in stock as prize",
+    "note": "note player's coins + 1 as price",
+    "set": "set player's coins to 3",
+    "raise": "raise player's coins by 1, not above 10",
+    "lower": "lower player's coins by 1, not below 0",
+    "mark": "mark player as tired",
+    "move": "move player forward by 3",
+    "put": "put pawn on 0",
+    "deal": "deal 2 from stock to player's hand",
+    "do": "do pay with player as payer, 3 as price",
+    "say": 'say "{player} pays the toll."',
+    "end": "end game, won by player",
+    "prefer": "prefer hold, if total is at least 20",
+}
+_START_FORMS = {
+    "property": "score: a number from 0 to 10, starting at 0",
+    "feature": "bridge at 3, 7",
+    "cards": "guard: 2 copies, rank 1",
+    "entry": "wood: price 2",
+    "option": "option pass, if player is tired:",
+}
+
+
+def stray_character(character: str) -> tuple[str, str]:
+    shown = f"'{character}'" if character.isprintable() else f"the hidden character U+{ord(character):04X}"
+    if character == '"':
+        return "this quotation is never closed", _SIGNS[character]
+    hint = _SIGNS.get(character, "Names are made of letters, digits and '_'. Remove it.")
+    return f"{shown} has no meaning here", hint
+
+
+def unexpected(start: str, before: str, found: str, accepts: Collection[str]) -> tuple[str, str]:
+    """A message and a hint. `before` is the line up to `found`, which is "" at the end of the line.
+
+    `accepts` holds the text of each keyword or sign that could come, and the names of other tokens.
+    """
+    words = sorted(word for word in accepts if word not in _CLASSES)
+    near = suggest(found, [word for word in words if word.isalpha()]) if len(found) > 2 else ""
+    if not before.strip() and start in _STARTS:
+        return f"a line here cannot start with '{found}'", _HABITS.get(found) or near or _STARTS[start]
+    if not found and ":" in accepts:
+        return "this line needs a ':' at its end", "Add it, and indent the lines that belong below."
+    if found in ("and", "or") and ({"and", "or"} - {found}) & set(accepts):
+        return "'and' and 'or' cannot be mixed without brackets", "Bracket the part that belongs together."
+    if "rounded" in accepts:
+        return "a division must say how it rounds", "Add 'rounded up' or 'rounded down'."
+    if found == "-" and before[-1:].isalpha() and "NUMBER" not in accepts:
+        return "a name cannot hold a hyphen", "Join its words with '_'."
+    if {"NAME", "NUMBER", "("} <= set(accepts):
+        wanted = "a value"
+    else:
+        choices = [f"'{word}'" for word in words if word not in _OPERATORS or len(words) < 3]
+        classes = [text for token, text in _CLASSES.items() if token in accepts]
+        if "'s" in accepts:
+            classes = [text for text in classes if text != "a number"]
+        wanted = listed([*choices[:8], *classes])
+    lead = re.sub(r"^(add|replace) ", "", before).split(" ")[0]
+    form = _START_FORMS.get(start) or _FORMS.get(lead)
+    hint = near or (f"Such a line looks like this: {form}" if form else "Reword the line from here on.")
+    if not found:
+        return f"this line stops too soon: {wanted} should come next", hint
+    return f"'{found}' cannot come here: {wanted} should come next", hint

@@ -1,0 +1,217 @@
+"""Parses a rule file, one line at a time, so that every line with a mistake is reported."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+import sys
+import unicodedata
+import zlib
+from collections.abc import Iterator
+from functools import cache, lru_cache
+
+from attrs import evolve
+from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from lark.lark import PostLex
+from platformdirs import user_cache_path
+
+from ruledsl import limits
+from ruledsl.diagnostics import Diagnostic, Span
+from ruledsl.syntax import mistakes
+from ruledsl.syntax.lines import GRAMMAR, Line, clean, read_lines
+from ruledsl.syntax.tree import File, Node
+
+_BODIES = {
+    "feature": ("track", "network", "grid", "hexagon", "board_has"),
+    "cards": ("deck", "deck_has"),
+    "entry": ("list",),
+    "property": ("has",),
+    "case": ("define",),
+    "preference": ("strategy",),
+    "beat": ("scenario",),
+    "option": ("menu",),
+    "statement": (
+        *("flow", "rule", "action", "invariant", "phase", "option"),
+        *("for", "if", "otherwise", "secretly", "repeat"),
+    ),
+}
+"""For each start symbol, the kinds of line whose bodies it reads."""
+_BODY_OF = {kind: start for start, kinds in _BODIES.items() for kind in kinds}
+STARTS = ["header", "change", "part", "cond", *_BODIES]
+
+_BLOCK_WORDS = re.compile(
+    r"((add|replace) )?(turn|round|setup|rule|action|invariant|phase|option|for|if|otherwise|repeat|secretly)\b"
+)
+
+
+class _Names(PostLex):
+    """Makes the lexer read a whole name everywhere. Else `move x total` would be `move x to tal`."""
+
+    always_accept = ("NAME",)
+
+    def process(self, stream: Iterator[Token]) -> Iterator[Token]:
+        return stream
+
+
+class _Unreadable(Exception):
+    def __init__(self, start: int, end: int, message: str, hint: str) -> None:
+        self.start, self.end, self.message, self.hint = start, end, message, hint
+
+
+def build_lark(*, strict: bool = False, cache_file: str | None = None) -> Lark:
+    return Lark(
+        GRAMMAR.read_text("utf-8"),
+        parser="lalr",
+        start=STARTS,
+        postlex=_Names(),
+        propagate_positions=True,
+        strict=strict,
+        cache=cache_file or False,
+    )
+
+
+@cache
+def _lark() -> Lark:
+    """Building the tables takes seconds, so they are kept in the user's own cache folder if it allows."""
+    stamp = f"{zlib.crc32(GRAMMAR.read_bytes()):08x}-{sys.implementation.cache_tag}"
+    with contextlib.suppress(OSError, RuntimeError):
+        folder = user_cache_path("ruledsl")
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        return build_lark(cache_file=str(folder / f"grammar-{stamp}"))
+    return build_lark()
+
+
+@lru_cache(maxsize=64)
+def parse(name: str, text: str) -> tuple[File, tuple[Diagnostic, ...]]:
+    """The tree of a file, and its mistakes. A line that cannot be read is a node of the kind `unread`."""
+    if len(text) > limits.FILE_BYTES:
+        message = f"this file is too large: the limit is {limits.FILE_BYTES:,} bytes"
+        return File(name, None, (), frozenset()), (Diagnostic(Span(name, 1), message),)
+    lines, found = read_lines(name, text)
+    if not lines:
+        hint = 'Start it with a line such as: game "My game" for 2 to 4 players'
+        empty = Diagnostic(Span(name, 1), "this file holds no rules", hint)
+        return File(name, None, (), frozenset()), tuple(found or [empty])
+    reader = _Reader(found)
+    header = reader.line(lines[0], "header")
+    changes = header.kind == "variant" or (header.kind == "unread" and _looks_like_a_variant(lines))
+    rest = lines[1:] if header.kind != "unread" or not reader.is_part(lines[0]) else lines
+    parts = tuple(reader.line(line, "change" if changes else "part") for line in rest)
+    file = File(name, None if header.kind == "unread" else header, parts, frozenset(reader.unread_words))
+    return file, tuple(sorted(found, key=lambda mistake: mistake.span.line))
+
+
+def parse_value(text: str, span: Span) -> Node | Diagnostic:
+    """A value or condition that stands by itself, such as between the braces of narration."""
+    line = Line(clean(text), [(0, span)])
+    try:
+        return _node(_tree(line.code, "cond"), line, 0)
+    except _Unreadable as error:
+        return Diagnostic(line.span(error.start, error.end), error.message, error.hint)
+
+
+def _looks_like_a_variant(lines: list[Line]) -> bool:
+    return any(line.code.startswith(("variant", "add ", "replace ", "remove ")) for line in lines)
+
+
+class _Reader:
+    def __init__(self, found: list[Diagnostic]) -> None:
+        self.found = found
+        self.unread_words: set[str] = set()
+
+    def is_part(self, line: Line) -> bool:
+        with contextlib.suppress(_Unreadable):
+            return bool(_tree(line.code, "part"))
+        return False
+
+    def line(self, line: Line, start: str) -> Node:
+        if len(self.found) >= limits.DIAGNOSTICS:
+            return Node("unread", (), line.whole, (), line.text)
+        try:
+            node = _node(_tree(line.code, start), line, 0)
+        except _Unreadable as error:
+            self.found.append(Diagnostic(line.span(error.start, error.end), error.message, error.hint))
+            return self._unread(line)
+        changes = node.kind in ("add", "replace")
+        inner = node.args[0] if changes else node
+        body = self._body(line, _BODY_OF.get(inner.kind) if line.code.endswith(":") else None)
+        if changes:
+            inner = evolve(inner, body=body, text=line.text[len(node.kind) :].lstrip())
+            return evolve(node, args=(inner,), text=line.text)
+        return evolve(node, body=body, text=line.text)
+
+    def _body(self, line: Line, start: str | None) -> tuple[Node, ...]:
+        if start is None:
+            if line.children:
+                hint = "If the lines below belong to it, end it with ':'. If not, line them up with it."
+                self.found.append(Diagnostic(line.whole, "this line opens no block, yet one follows", hint))
+                self._forget(line)
+            return ()
+        if not line.children and not any(m.span.line > line.whole.line for m in self.found):
+            hint = "Write at least one line below it, indented by four spaces."
+            self.found.append(Diagnostic(line.whole, "nothing is indented below this line", hint))
+        return tuple(self.line(child, start) for child in line.children)
+
+    def _unread(self, line: Line) -> Node:
+        """Its body is still read for mistakes, where the first word says what it must hold."""
+        self._forget(line)
+        if _BLOCK_WORDS.match(line.code) or line.code.startswith("let "):
+            for child in line.children:
+                self.line(child, "option" if line.code.startswith("let ") else "statement")
+        return Node("unread", (), line.whole, (), line.text)
+
+    def _forget(self, line: Line) -> None:
+        self.unread_words.update(re.findall(r"[^\s,:'()]+", line.code))
+        for child in line.children:
+            self._forget(child)
+
+
+@lru_cache(maxsize=8192)
+def _tree(code: str, start: str) -> Tree[Token]:
+    if len(code) > limits.LINE_CHARACTERS:
+        message = f"this line is too long: the limit is {limits.LINE_CHARACTERS:,} characters"
+        raise _Unreadable(0, 1, message, "Split it into several lines or defines.")
+    _refuse_strays(code)
+    try:
+        return _lark().parse(code, start=start)
+    except UnexpectedCharacters as error:
+        at = error.pos_in_stream or 0
+        raise _Unreadable(at, at + 1, *mistakes.stray_character(code[at])) from None
+    except UnexpectedToken as error:
+        at = len(code) if error.token.type == "$END" else error.token.start_pos or 0
+        found = "" if error.token.type == "$END" else str(error.token)
+        accepts = [_spelling(terminal) for terminal in error.accepts or error.expected]
+        raise _Unreadable(
+            at, at + len(found), *mistakes.unexpected(start, code[:at], found, accepts)
+        ) from None
+
+
+def _refuse_strays(code: str) -> None:
+    if code.isascii() and code.isprintable():
+        return
+    outside_strings = re.sub(r'"[^"]*"', lambda string: " " * len(string[0]), code)
+    for at, character in enumerate(outside_strings):
+        joiner = character in "\u200c\u200d"
+        if not (" " <= character <= "~" or unicodedata.category(character)[0] in "LMN" or joiner):
+            raise _Unreadable(at, at + 1, *mistakes.stray_character(character))
+
+
+def _spelling(terminal: str) -> str:
+    if terminal == "$END":
+        return terminal
+    pattern = _lark().get_terminal(terminal).pattern
+    return pattern.value if pattern.type == "str" else terminal
+
+
+def _node(tree: Tree[Token] | Token, line: Line, depth: int) -> Node:
+    if isinstance(tree, Token):
+        span = line.span(tree.start_pos or 0, tree.end_pos or 0)
+        return (
+            Node("string", (tree[1:-1],), span) if tree.type == "STRING" else Node("word", (str(tree),), span)
+        )
+    start, end = (0, 1) if tree.meta.empty else (tree.meta.start_pos, tree.meta.end_pos)
+    if depth > limits.EXPRESSION_DEPTH:
+        message = f"this line is too intricate: the limit is {limits.EXPRESSION_DEPTH} brackets or operators"
+        raise _Unreadable(start, start + 1, message, "Give a part of it a name with 'define' or 'note'.")
+    args = tuple(None if child is None else _node(child, line, depth + 1) for child in tree.children)
+    return Node(str(tree.data), args, line.span(start, end))
