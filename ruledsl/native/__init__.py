@@ -1,0 +1,1 @@
+"""Programs as machine code. Nothing here loads LLVM until a function is asked for."""

@@ -1,0 +1,131 @@
+"""Instructions as LLVM. What happens at a pause, and at a failure, is left to each kind of function."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable
+
+from ruledsl import limits
+from ruledsl.machine import code
+from ruledsl.machine.code import Watching
+from ruledsl.machine.program import Program
+from ruledsl.native.abi import INTERNAL
+from ruledsl.native.costs import Costs
+from ruledsl.native.expressions import Expressions
+from ruledsl.native.storage import Storage
+from ruledsl.native.writer import Function, Value, constant
+
+Pause = code.Decide | code.Chance | code.Turn | code.Over
+
+
+def successors(program: Program, watching: Watching, pc: int) -> tuple[int, ...]:
+    match program.code[pc]:
+        case code.Jump(to):
+            return (to,)
+        case code.Branch(_, otherwise):
+            return pc + 1, otherwise
+        case code.Watch(purposes, end) if not purposes & watching:
+            return (end,)
+        case code.Over():
+            return ()
+    return (pc + 1,)
+
+
+def reachable(program: Program, watching: Watching, starts: Iterable[int]) -> list[int]:
+    reached: set[int] = set()
+    waiting = list(starts)
+    while waiting:
+        pc = waiting.pop()
+        if pc not in reached and 0 <= pc < len(program.code):
+            reached.add(pc)
+            waiting += successors(program, watching, pc)
+    return sorted(reached)
+
+
+class Body(ABC):
+    """Writes the instructions that can be reached from `starts`. Instruction 7 is at the label `at7`."""
+
+    def __init__(
+        self,
+        function: Function,
+        program: Program,
+        watching: Watching,
+        starts: Iterable[int],
+        home: str | None,
+    ) -> None:
+        self.f = function
+        self.program = program
+        self.watching = watching
+        self.starts = set(starts)
+        self.reached = reachable(program, watching, self.starts)
+        self.storage = Storage(function, len(program.initial), home)
+        self.e = Expressions(program, self.storage, Costs(600), self.failure)
+        self.work = function.cell(0)
+
+    @abstractmethod
+    def failure(self, fault: int) -> str:
+        """The label to go to when a check does not hold."""
+
+    @abstractmethod
+    def pause(self, pc: int, pause: Pause) -> None:
+        """Writes a pause, up to and with the jump or return that ends it."""
+
+    def at(self, pc: int) -> str:
+        return f"at{pc}" if 0 <= pc < len(self.program.code) else self.failure(INTERNAL)
+
+    def seat(self, decision: code.Decide) -> Value:
+        return self.e.confine(self.e.value(decision.seat, {}), 0, self.program.players - 1)
+
+    def put(self, slot: int, value: Value) -> None:
+        self.f.store(self.e.address(code.Load(slot), {}), value)
+
+    def write(self) -> None:
+        """The block that is open beforehand must have been ended."""
+        f = self.f
+        arrivals = Counter(to for pc in self.reached for to in successors(self.program, self.watching, pc))
+        running = False
+        for pc in self.reached:
+            if not running:
+                f.label(self.at(pc))
+            elif arrivals[pc] > 1 or pc in self.starts:
+                f.enter(self.at(pc))
+            running = self._instruction(pc)
+        if running:
+            f.jump(self.failure(INTERNAL))
+
+    def _instruction(self, pc: int) -> bool:
+        """Returns whether the code runs on into the next instruction."""
+        f, e, storage = self.f, self.e, self.storage
+        match self.program.code[pc]:
+            case code.Store(target, value):
+                stored = e.value(value, {})
+                f.store(e.address(target, {}), stored)
+            case code.Branch(test, otherwise):
+                f.branch(f.truth(e.value(test, {})), self.at(pc + 1), self.at(otherwise))
+                return False
+            case code.Jump(to):
+                f.jump(self.at(to))
+                return False
+            case code.Watch(purposes, end) if not purposes & self.watching:
+                f.jump(self.at(end))
+                return False
+            case code.Require(test, fault):
+                e.check(f.truth(e.value(test, {})), fault)
+            case code.Tick(cost, fault):
+                e.check(f.compare("sle", f.add(self.work, cost), constant(limits.WORK)), fault)
+            case code.Clear(slot, size) if storage.holds(slot, size):
+                storage.clear(slot, size)
+            case code.Copy(target, source, size) if storage.holds(target, size) and storage.holds(
+                source, size
+            ):
+                storage.copy(target, source, size)
+            case code.Clear() | code.Copy():
+                e.check("false")
+            case code.Count(first, index) if self.watching & Watching.COUNTERS:
+                counter = e.apply("+", e.value(index, {}), constant(first))
+                f.add(f.at("%counters", e.confine(counter, 0, len(self.program.counters) - 1), "i64"), 1)
+            case code.Decide() | code.Chance() | code.Turn() | code.Over() as pause:
+                self.pause(pc, pause)
+                return False
+        return True

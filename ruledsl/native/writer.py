@@ -1,0 +1,288 @@
+"""LLVM's assembly language, written as text: several times quicker than building `llvmlite.ir` objects."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import NamedTuple
+
+from attrs import Factory, define
+
+LEAST, MOST = -(2**63), 2**63 - 1
+
+_PRELUDE = """
+declare i64 @llvm.smin.i64(i64, i64)
+declare i64 @llvm.smax.i64(i64, i64)
+declare i64 @llvm.ctpop.i64(i64)
+declare i64 @llvm.cttz.i64(i64, i1)
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
+!0 = !{!"branch_weights", i32 100000, i32 1}
+!1 = !{}
+"""
+
+
+class Value(NamedTuple):
+    """A 64-bit operand, and the bounds that it is known to keep whatever the state holds."""
+
+    text: str
+    low: int = LEAST
+    high: int = MOST
+    nonzero: str | None = None
+    """An `i1` that is already at hand for `!= 0`."""
+    found: str | None = None
+    """An `i1` that is already at hand for `>= 0`."""
+
+    def __str__(self) -> str:
+        return self.text
+
+    @property
+    def fixed(self) -> bool:
+        return self.low == self.high
+
+    def within(self, low: int, high: int) -> bool:
+        return low <= self.low and self.high <= high
+
+
+def constant(number: int) -> Value:
+    wrapped = (number - LEAST) % 2**64 + LEAST
+    return Value(str(wrapped), wrapped, wrapped)
+
+
+def bounded(text: str, low: int, high: int) -> Value:
+    if low < LEAST or high > MOST or low > high:
+        return Value(text)
+    return constant(low) if low == high else Value(text, low, high)
+
+
+class Module:
+    """The functions and constant tables of one unit of compilation."""
+
+    def __init__(self) -> None:
+        self.parts = [_PRELUDE]
+        self._tables: dict[tuple[int, ...], str] = {}
+
+    def table(self, entries: Sequence[int]) -> str:
+        """The address of a constant array of `i32`."""
+        key = tuple(entries)
+        if key not in self._tables:
+            name = self._tables[key] = f"@table{len(self._tables)}"
+            items = ", ".join(f"i32 {entry}" for entry in key)
+            self.parts.append(f"{name} = private unnamed_addr constant [{len(key)} x i32] [{items}]")
+        return self._tables[key]
+
+    def declare(self, line: str) -> None:
+        if line not in self.parts:
+            self.parts.append(line)
+
+    def __str__(self) -> str:
+        return "\n".join(self.parts)
+
+
+@define
+class Aside:
+    """Code that was written before knowing whether it is to be branched to, or run come what may."""
+
+    start: str
+    end: str = ""
+    lines: list[str] = Factory(list)
+
+    @property
+    def straight(self) -> bool:
+        """Whether it has no branch, and so no check: running it needlessly does no harm."""
+        return self.start == self.end
+
+
+class Function:
+    """One function in the writing. Names of registers and labels are plain strings."""
+
+    def __init__(self, module: Module, signature: str) -> None:
+        self.module = module
+        self.signature = signature
+        self.prologue: list[str] = []
+        self.lines: list[str] = []
+        self.block = "start"
+        self._names = 0
+
+    def finish(self) -> None:
+        head = [f"define {self.signature} nounwind {{", "prologue:", *self.prologue, "br label %start"]
+        self.module.parts.append("\n".join([*head, "start:", *self.lines, "}"]))
+
+    def name(self) -> str:
+        self._names += 1
+        return f"n{self._names}"
+
+    def do(self, line: str) -> None:
+        self.lines.append(line)
+
+    def let(self, operation: str) -> str:
+        self._names += 1
+        self.lines.append(f"%n{self._names} = {operation}")
+        return f"%n{self._names}"
+
+    # --- Control ------------------------------------------------------------------------------------
+
+    def label(self, name: str) -> None:
+        self.lines.append(f"{name}:")
+        self.block = name
+
+    def jump(self, to: str) -> None:
+        self.lines.append(f"br label %{to}")
+
+    def enter(self, name: str) -> None:
+        """Runs on into a new block."""
+        self.jump(name)
+        self.label(name)
+
+    def branch(self, flag: str, yes: str, no: str) -> None:
+        self.lines.append(f"br i1 {flag}, label %{yes}, label %{no}")
+
+    def unless(self, flag: str, to: str, *, rare: bool = False) -> None:
+        """Goes on if the flag is set, and otherwise jumps."""
+        if flag != "true":
+            onward = self.name()
+            self.lines.append(f"br i1 {flag}, label %{onward}, label %{to}{', !prof !0' if rare else ''}")
+            self.label(onward)
+
+    def switch(self, value: Value | str, cases: Iterable[tuple[int, str]], otherwise: str) -> None:
+        listed = " ".join(f"i64 {case}, label %{to}" for case, to in cases)
+        self.lines.append(f"switch i64 {value}, label %{otherwise} [{listed}]")
+
+    @contextmanager
+    def when(self, flag: str) -> Iterator[None]:
+        after = self.name()
+        self.unless(flag, after)
+        yield
+        self.enter(after)
+
+    def loop(self, count: Value, body: Callable[[Value], None]) -> None:
+        """Runs the body with 0, 1, ... `count - 1`."""
+        if count.high <= 0:
+            return
+        top, again, after, index, following = (self.name() for _ in range(5))
+        self.unless(self.compare("slt", constant(0), count), after)
+        before = self.block
+        self.enter(top)
+        self.do(f"%{index} = phi i64 [0, %{before}], [%{following}, %{again}]")
+        body(bounded(f"%{index}", 0, count.high - 1))
+        self.enter(again)
+        self.do(f"%{following} = add nuw nsw i64 %{index}, 1")
+        self.branch(self.let(f"icmp slt i64 %{following}, {count}"), top, after)
+        self.label(after)
+
+    def aside(self, write: Callable[[], Value]) -> tuple[Aside, Value]:
+        outer, block = self.lines, self.block
+        aside = Aside(self.name())
+        self.lines, self.block = aside.lines, aside.start
+        value = write()
+        aside.end = self.block
+        self.lines, self.block = outer, block
+        return aside, value
+
+    def place(self, aside: Aside) -> None:
+        """Puts code that was written aside here, as blocks of its own."""
+        self.label(aside.start)
+        self.lines += aside.lines
+        self.block = aside.end
+
+    def phi(self, arrivals: Sequence[tuple[Value, str]]) -> Value:
+        text = self.let("phi i64 " + ", ".join(f"[{value}, %{block}]" for value, block in arrivals))
+        return bounded(text, min(v.low for v, _ in arrivals), max(v.high for v, _ in arrivals))
+
+    # --- Memory -------------------------------------------------------------------------------------
+
+    def reserve(self, kind: str) -> str:
+        """Room on the stack. LLVM turns a lone number into a register."""
+        name = f"%{self.name()}"
+        self.prologue.append(f"{name} = alloca {kind}")
+        return name
+
+    def cell(self, first: Value | int) -> str:
+        """A 64-bit variable, set here."""
+        cell = self.reserve("i64")
+        self.set(cell, first)
+        return cell
+
+    def get(self, cell: str, low: int = LEAST, high: int = MOST) -> Value:
+        return bounded(self.let(f"load i64, ptr {cell}"), low, high)
+
+    def set(self, cell: str, value: Value | int | str) -> None:
+        self.do(f"store i64 {value}, ptr {cell}")
+
+    def add(self, cell: str, amount: Value | int) -> Value:
+        total = Value(self.let(f"add i64 {self.get(cell)}, {amount}"))
+        self.set(cell, total)
+        return total
+
+    def at(self, base: str, index: Value | int | str, kind: str = "i32") -> str:
+        return self.let(f"getelementptr inbounds {kind}, ptr {base}, i64 {index}")
+
+    def load(self, address: str, low: int = -(2**31), high: int = 2**31 - 1) -> Value:
+        """Reads an `i32`."""
+        narrow = self.let(f"load i32, ptr {address}")
+        return bounded(self.let(f"{'zext nneg' if low >= 0 else 'sext'} i32 {narrow} to i64"), low, high)
+
+    def store(self, address: str, value: Value | int) -> None:
+        """Writes an `i32`."""
+        self.do(f"store i32 {self.let(f'trunc i64 {value} to i32')}, ptr {address}")
+
+    # --- Truths -------------------------------------------------------------------------------------
+
+    def compare(self, test: str, left: Value, right: Value) -> str:
+        """`eq`, `ne`, `slt` or `sle`, settled here if the bounds allow."""
+        if test in ("eq", "ne"):
+            if left.high < right.low or right.high < left.low:
+                return "true" if test == "ne" else "false"
+            if left.fixed and right.fixed:
+                return "true" if test == "eq" else "false"
+        else:
+            gap = test == "slt"
+            if left.high + gap <= right.low:
+                return "true"
+            if left.low + gap > right.high:
+                return "false"
+        return self.let(f"icmp {test} i64 {left}, {right}")
+
+    def between(self, value: Value, low: int, high: int) -> str:
+        if value.within(low, high):
+            return "true"
+        if high < low or value.high < low or high < value.low:
+            return "false"
+        offset = self.let(f"sub i64 {value}, {low}") if low else value
+        return self.let(f"icmp ule i64 {offset}, {high - low}")
+
+    def truth(self, value: Value) -> str:
+        return value.nonzero or self.compare("ne", value, constant(0))
+
+    def positive(self, value: Value) -> str:
+        return self.truth(value) if value.low >= 0 else self.compare("slt", constant(0), value)
+
+    def negate(self, flag: str) -> str:
+        return {"true": "false", "false": "true"}.get(flag) or self.let(f"xor i1 {flag}, true")
+
+    def both(self, left: str, right: str) -> str:
+        if left == "true" or right == "false":
+            return right
+        return left if right == "true" or left == "false" else self.let(f"and i1 {left}, {right}")
+
+    def either(self, left: str, right: str) -> str:
+        if left == "false" or right == "true":
+            return right
+        return left if right == "false" or left == "true" else self.let(f"or i1 {left}, {right}")
+
+    def number(self, flag: str) -> Value:
+        if flag in ("true", "false"):
+            return constant(int(flag == "true"))
+        return Value(self.let(f"zext i1 {flag} to i64"), 0, 1, flag)
+
+    def select(self, flag: str, yes: Value, no: Value) -> Value:
+        if flag in ("true", "false") or yes.text == no.text:
+            return no if flag == "false" else yes
+        if yes.within(0, 1) and no.within(0, 1) and (yes.fixed or no.fixed):
+            settled, other, chosen = (yes, no, flag) if yes.fixed else (no, yes, self.negate(flag))
+            if settled.low:
+                return self.number(self.either(chosen, self.truth(other)))
+            return self.number(self.both(self.negate(chosen), self.truth(other)))
+        text = self.let(f"select i1 {flag}, i64 {yes}, i64 {no}")
+        return bounded(text, min(yes.low, no.low), max(yes.high, no.high))
