@@ -1,0 +1,109 @@
+"""The `ruledsl` command: finds a subcommand, and turns what goes wrong into a message and an exit code."""
+
+from __future__ import annotations
+
+import contextlib
+import importlib
+import io
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import click
+
+from ruledsl.cli import output
+from ruledsl.diagnostics import RuledslError, suggest
+
+COMMANDS = {
+    "games": "List the bundled games, their variants and parameters.",
+    "new": "Start a game, or a variant of one.",
+    "check": "Report every mistake in the rules.",
+    "rules": "Print the rules with their variants merged in.",
+    "run": "Have bots play one game, narrated.",
+    "play": "Play in the terminal, against people or bots.",
+    "replay": "Play a record again.",
+    "simulate": "Play many games, and give their statistics.",
+    "test": "Search for play that breaks the rules, and run the scenarios.",
+    "diff": "Find the shortest play in which a variant differs.",
+    "compare": "Put variants side by side.",
+    "sweep": "Compare the values of a parameter.",
+    "solve": "Work out exact figures, for random play or best play.",
+    "report": "Write the designer's report.",
+    "serve": "Open the sandbox in a browser.",
+}
+"""Each is `command` in the module of its name. The summaries are here so that help imports none of them."""
+
+
+class _LazyGroup(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            if ctx.resilient_parsing:
+                return None
+            hint = suggest(cmd_name, COMMANDS) or f"To see a game played, try: ruledsl run {cmd_name}"
+            ctx.fail(f"there is no command '{cmd_name}'. {hint}")
+        command: click.Command = importlib.import_module(f"ruledsl.cli.{cmd_name}").command
+        command.name = cmd_name
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+
+@click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ruledsl", message="ruledsl %(version)s")
+def cli() -> None:
+    """Write a tabletop game as its rulebook states it. Then play it, test it and measure it.
+
+    Start with 'ruledsl games', or with 'ruledsl new my_game'.
+    """
+
+
+def main(arguments: Sequence[str] | None = None) -> NoReturn:
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        # A terminal that lacks a letter shows a question mark, which beats stopping the game.
+        if isinstance(stream, io.TextIOWrapper):
+            with contextlib.suppress(ValueError):
+                stream.reconfigure(errors="replace")
+    try:
+        code = _run(list(sys.argv[1:] if arguments is None else arguments))
+        sys.stdout.flush()
+    except OSError as error:
+        # Without this, Python complains once more as it flushes on its way out.
+        with contextlib.suppress(OSError, ValueError):
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        if isinstance(error, BrokenPipeError):
+            sys.exit(output.BROKEN_PIPE)
+        output.note(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+        code = output.CANNOT_START
+    sys.exit(code)
+
+
+def _run(arguments: list[str]) -> int:
+    """Not `cli.main`, which would give Ctrl-C and a closed pipe the exit code of rules that failed."""
+    try:
+        with cli.make_context("ruledsl", arguments[:]) as context:
+            cli.invoke(context)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.exceptions.NoArgsIsHelpError as error:
+        output.say(error.format_message())
+    except click.ClickException as error:
+        output.report(RuledslError(error.format_message()), as_json="--json" in arguments)
+        if isinstance(error, click.UsageError) and error.ctx is not None:
+            output.note(f"Try '{error.ctx.command_path} --help'.")
+        return output.CANNOT_START
+    except RuledslError as error:
+        output.report(error, as_json="--json" in arguments)
+        return output.CANNOT_START
+    except MemoryError:
+        output.report(RuledslError("there is not enough memory for this"), as_json="--json" in arguments)
+        return output.CANNOT_START
+    except (KeyboardInterrupt, click.Abort):
+        output.note("\nInterrupted.")
+        return output.INTERRUPTED
+    return 0

@@ -1,0 +1,66 @@
+"""A game told as it goes, for every command that tells one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from ruledsl.cli import output
+from ruledsl.diagnostics import listed
+from ruledsl.play.game import Game
+from ruledsl.play.match import Match
+from ruledsl.play.view import Event, Viewer
+
+
+def heading(game: Game, bots: Sequence[str] = (), seed: int | None = None) -> None:
+    details = [output.counted(game.players, "player") + (f" ({', '.join(bots)})" if bots else "")]
+    details += [f"{name}={str(value).lower()}" for name, value in game.settings.parameters.items()]
+    details += [] if seed is None else [f"seed {seed}"]
+    output.say(f"{game.title}: {', '.join(details)}", bold=True)
+
+
+def tell(events: Iterable[Event]) -> None:
+    for event in events:
+        if event.kind == "turn":
+            output.say()
+            output.say(event.text, bold=True)
+        else:
+            output.say(f"  {event.text}", **({"fg": "green"} if event.kind == "end" else {}))
+
+
+def ending(match: Match) -> str:
+    """How the match stands, in a sentence."""
+    unit = match.program.unit
+    length = output.counted(match.turns, unit)
+    when = f"in {unit} {match.turns:,}" if match.turns else "during setup"
+    if match.failure is not None:
+        return f"The rules failed {when}: {match.failure.name}."
+    if match.status == "unfinished":
+        return f"Unfinished: cut off after {length}."
+    if match.status != "over":
+        return f"The game stops {when}, before its end."
+    if not match.winners:
+        return f"Game over after {length}, with no winner."
+    players = f"player{'s' * (len(match.winners) > 1)} {listed(map(str, match.winners), 'and')}"
+    return f"Game over after {length}, won by {players}."
+
+
+def conclude(match: Match, *, as_json: bool = False) -> int:
+    """Tells how the match ended, and gives the exit code for that."""
+    if not as_json:
+        output.say()
+        output.say(ending(match), bold=True)
+    if match.failure is None:
+        return 0
+    output.note(str(match.failure))
+    return output.RULES_FAILED
+
+
+def match_json(match: Match, seed: int | None, viewer: Viewer = "all") -> dict[str, object]:
+    return {
+        "seed": seed,
+        "status": match.status if match.ended else "open",
+        "winners": list(match.winners),
+        "turns": match.turns,
+        "failure": None if match.failure is None else output.failure_json(match.failure),
+        "events": [event.as_json() for event in match.events(viewer)],
+    }

@@ -1,0 +1,1 @@
+"""Loading games, playing them, and keeping records."""

@@ -1,0 +1,299 @@
+"""One game in progress. Whoever drives it supplies each choice: a person, a bot, a record or a test.
+
+Here a `player` is a number from 1, as people count, and a `seat` is the machine's, from 0.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from ruledsl import limits
+from ruledsl.diagnostics import RuledslError, listed, suggest
+from ruledsl.machine import views
+from ruledsl.machine.code import CURRENT, NONE, PC, WINNERS, Chance, Decide, Watching
+from ruledsl.machine.interpreter import Failure, Output, Pause, Status
+from ruledsl.play import naming
+from ruledsl.play.game import Game
+from ruledsl.play.naming import Option
+from ruledsl.play.view import Event, View, Viewer, seat_of, worded
+
+MatchStatus = Literal["decision", "chance", "turn", "over", "failed", "unfinished"]
+_STATUS: dict[Status, MatchStatus] = {
+    Status.DECIDE: "decision",
+    Status.CHANCE: "chance",
+    Status.TURN: "turn",
+    Status.OVER: "over",
+    Status.FAILED: "failed",
+}
+_OPTIONS_LISTED = 12
+
+
+class Step(NamedTuple):
+    """A choice as it was made. It is named only when someone asks: see `Match.history`."""
+
+    pc: int
+    pause: Pause
+    value: int
+    source: int
+    turns: int
+    told: int
+    """How many lines had been told before it."""
+
+
+@frozen
+class Choice:
+    """A choice by name, which still means the same after the rules are edited."""
+
+    name: str
+    """The decision, or the die or pile."""
+    player: int | None
+    """None for chance."""
+    option: str
+    forced: bool = False
+    """Whether it was the only option."""
+
+
+class Match:
+    """Always at a decision, at a draw or at its end, and with `pause_at_turns` also between turns."""
+
+    def __init__(
+        self,
+        game: Game,
+        *,
+        max_turns: int = limits.DEFAULT_MAX_TURNS,
+        watching: Watching = Watching.EVERYTHING,
+        pause_at_turns: bool = False,
+        start: Sequence[int] | None = None,
+    ) -> None:
+        """`start` is a state at an `Entry` or a pause, to begin from in place of setup."""
+        if max_turns < 0:
+            raise RuledslError(f"max_turns cannot be negative, and it is {max_turns}")
+        self.game = game
+        self.program = game.program
+        self.interpreter = game.interpreter(watching)
+        self.max_turns = max_turns
+        self.pause_at_turns = pause_at_turns
+        self.start = self.program.initial if start is None else tuple(start)
+        self._begin()
+
+    def _begin(self) -> None:
+        self.state = list(self.start)
+        self.output = Output()
+        self.steps: list[Step] = []
+        self.turns = 0
+        """Turns begun, or rounds in a game without turns."""
+        self._pauses = 0
+        self._turn_starts: list[int] = []
+        self._heard: dict[int, tuple[int, list[Event]]] = {}
+        if isinstance(self.program.code[self.state[PC]], Decide | Chance):
+            self._settle(self.interpreter.pause(self.state))
+        else:
+            self._settle(self.interpreter.advance(self.state, 0, self.output))
+
+    # --- Where it stands ----------------------------------------------------------------------------
+
+    @property
+    def status(self) -> MatchStatus:
+        """`unfinished` means cut off at `max_turns`."""
+        if self.pause.status is Status.TURN and self.turns >= self.max_turns:
+            return "unfinished"
+        return _STATUS[self.pause.status]
+
+    @property
+    def ended(self) -> bool:
+        return self.status in ("over", "failed", "unfinished")
+
+    @property
+    def player(self) -> int | None:
+        """Who must decide now."""
+        return self.pause.seat + 1 if self.pause.status is Status.DECIDE else None
+
+    @property
+    def name(self) -> str:
+        """The name of the present decision, or of the die or pile of the present draw."""
+        return self._name(self.state[PC], self._source()) if self.pause.values else ""
+
+    @property
+    def options(self) -> tuple[Option, ...]:
+        return naming.options(self.program, self.state[PC], self.pause)
+
+    @property
+    def winners(self) -> tuple[int, ...]:
+        """Empty until the game is over, and after a draw or a loss for all."""
+        mask = self.state[WINNERS] if self.pause.status is Status.OVER else 0
+        return tuple(seat + 1 for seat in range(self.program.players) if mask >> seat & 1)
+
+    @property
+    def failure(self) -> Failure | None:
+        return self.pause.failure
+
+    @property
+    def metrics(self) -> dict[str, int]:
+        return {name: self.state[slot] for name, slot in self.program.metrics.items()}
+
+    @property
+    def history(self) -> tuple[Choice, ...]:
+        """Every decision and draw so far, secret ones too."""
+        return tuple(map(self.named, self.steps))
+
+    def named(self, step: Step) -> Choice:
+        pause = step.pause
+        option = naming.options(self.program, step.pc, pause)[pause.values.index(step.value)]
+        player = pause.seat + 1 if pause.status is Status.DECIDE else None
+        return Choice(self._name(step.pc, step.source), player, option.name, len(pause.values) == 1)
+
+    # --- What a player is given ---------------------------------------------------------------------
+
+    def events(self, viewer: Viewer = "all", since: int = 0) -> tuple[Event, ...]:
+        """The narration that the viewer has heard, without its first `since` lines."""
+        seat = seat_of(self.program, viewer)
+        done, heard = self._heard.get(seat, (0, []))
+        for index, told in enumerate(self.output.told[done:], done):
+            if views.hears(self.program, seat, told):
+                message = self.program.messages[told.message]
+                text, site = self.program.sentence(told.message, told.values), message.site
+                turn = bisect_right(self._turn_starts, index)
+                heard.append(Event(text, site.rule, site.span.line, site.span.file, message.kind, turn))
+        self._heard[seat] = (len(self.output.told), heard)
+        return tuple(heard[since:])
+
+    def view(self, viewer: Viewer) -> View:
+        """All that the viewer may know. People and bots are given nothing else."""
+        raw = views.view(self.program, self.state, seat_of(self.program, viewer))
+        asked = self.player is not None and viewer in (self.player, "all")
+        return View(
+            viewer=viewer,
+            turns=self.turns,
+            current=self.state[CURRENT] + 1,
+            deciding=self.player,
+            values=worded(self.program, raw),
+            piles=raw.piles,
+            events=self.events(viewer),
+            decision=self.name if asked else "",
+            question=self._question() if asked else "",
+            options=self.options if asked else (),
+            barred=self._barred() if asked else (),
+            raw=raw,
+        )
+
+    # --- Moving on, and back ------------------------------------------------------------------------
+
+    def apply(self, option: Option | str | int) -> None:
+        """Takes an option, given as itself or by name. A number is a name too: `apply(6)` rolls a six."""
+        options, text = self.options, str(option)
+        if not options:
+            raise RuledslError(f"there is nothing to choose: the game is {self.status}")
+        chosen = naming.matching(options, text)
+        if chosen is None:
+            names = [each.name for each in options]
+            shown = names if len(names) <= _OPTIONS_LISTED else [*names[:_OPTIONS_LISTED], "others"]
+            hint = suggest(text, names) or f"The options are {listed(shown, 'and')}."
+            raise RuledslError(f"'{text}' is not an option of {self.name}. {hint}")
+        self.apply_value(chosen.value)
+
+    def apply_value(self, value: int) -> None:
+        """Takes one of `pause.values`."""
+        if value not in self.pause.values:
+            raise ValueError(f"{value} is not the value of an option here")
+        told = len(self.output.told)
+        self.steps.append(Step(self.state[PC], self.pause, value, self._source(), self.turns, told))
+        self._settle(self.interpreter.advance(self.state, value, self.output))
+
+    def next_turn(self) -> None:
+        """Goes past a pause between turns, which only a match with `pause_at_turns` stops at."""
+        if self.status != "turn":
+            raise ValueError("this match is not between turns")
+        self._settle(self._begin_turn())
+
+    def allow(self, max_turns: int) -> None:
+        """Moves the limit on turns. A match that was cut off goes on, if the new limit lets it."""
+        self.max_turns = max(max_turns, self.turns)
+        if self.pause.status is Status.TURN:
+            self._settle(self.pause)
+
+    def rewind(self, steps: int) -> None:
+        """Goes back to just before choice number `steps`, from 0, by playing again from the start."""
+        kept = self.steps[:steps]
+        undone = len(self.steps) > len(kept)
+        self._begin()
+        for step in kept:
+            while self.status == "turn":
+                self.next_turn()
+            self.apply_value(step.value)
+        while undone and self.status == "turn":
+            self.next_turn()
+
+    def undo(self) -> None:
+        """Takes back the last decision or draw."""
+        if not self.steps:
+            raise RuledslError("there is nothing to undo")
+        self.rewind(len(self.steps) - 1)
+
+    def copy(self) -> Match:
+        """An independent match at the same point."""
+        twin = object.__new__(Match)
+        twin.__dict__.update(self.__dict__)
+        twin.state, twin.steps, twin._turn_starts = self.state[:], self.steps[:], self._turn_starts[:]
+        twin.output = Output(self.output.told[:], dict(self.output.counts))
+        twin._heard = {seat: (done, heard[:]) for seat, (done, heard) in self._heard.items()}
+        return twin
+
+    __copy__ = copy
+
+    def __deepcopy__(self, memo: object) -> Match:
+        return self.copy()
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**self.__dict__, "program": None, "interpreter": self.interpreter.watching}
+
+    def __setstate__(self, saved: dict[str, object]) -> None:
+        watching = saved["interpreter"]
+        assert isinstance(watching, Watching)
+        self.__dict__.update(saved)
+        self.program, self.interpreter = self.game.program, self.game.interpreter(watching)
+
+    def __repr__(self) -> str:
+        return f"<Match of {self.game.title!r}, {self.program.unit} {self.turns}: {self.status}>"
+
+    def _settle(self, pause: Pause) -> None:
+        while pause.status is Status.TURN and not self.pause_at_turns and self.turns < self.max_turns:
+            pause = self._begin_turn()
+        if pause.values:
+            self._pauses += 1
+            if self._pauses > limits.PAUSES_PER_TURN:
+                pause = Pause(Status.FAILED, failure=self.interpreter.endless_turn(self.state))
+        self.pause: Pause = pause
+
+    def _begin_turn(self) -> Pause:
+        self.turns += 1
+        self._pauses = 0
+        self._turn_starts.append(len(self.output.told))
+        return self.interpreter.advance(self.state, 0, self.output)
+
+    def _source(self) -> int:
+        paused = self.program.code[self.state[PC]]
+        if isinstance(paused, Chance) and paused.source is not None:
+            return self.interpreter.value(paused.source, self.state)
+        return NONE
+
+    def _name(self, pc: int, source: int) -> str:
+        paused = self.program.code[pc]
+        assert isinstance(paused, Decide | Chance)
+        return paused.name if source == NONE else self.program.name(source)
+
+    def _question(self) -> str:
+        paused = self.program.code[self.state[PC]]
+        if not isinstance(paused, Decide) or paused.question is None:
+            return ""
+        values = tuple(self.interpreter.value(value, self.state) for value in paused.question.values)
+        return self.program.sentence(paused.question.message, values)
+
+    def _barred(self) -> tuple[tuple[str, str], ...]:
+        paused = self.program.code[self.state[PC]]
+        assert isinstance(paused, Decide)
+        barred = self.interpreter.barred(self.state)
+        return tuple((naming.name(self.program, value, paused.style), why) for value, why in barred)

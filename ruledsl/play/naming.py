@@ -1,0 +1,81 @@
+"""The names of options, which people type and records keep."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+
+from attrs import frozen
+
+from ruledsl.machine.code import Decide, Style
+from ruledsl.machine.interpreter import Pause
+from ruledsl.machine.program import PLAIN, Program
+
+
+@frozen
+class Option:
+    """One way for a decision or a draw to go."""
+
+    name: str
+    """Differs from the names of the other options beside it."""
+    label: str
+    """The name, with what else is worth showing: `11 (pit)`."""
+    weight: int
+    """In a draw, its chance is its share of all the weights. In a decision it is 1."""
+    value: int
+    """As the machine holds it. It changes when the rules are edited."""
+
+    def __str__(self) -> str:
+        return self.name
+
+
+def options(program: Program, pc: int, pause: Pause) -> tuple[Option, ...]:
+    paused = program.code[pc]
+    style = paused.style if isinstance(paused, Decide) else PLAIN
+    weights = [1] * len(pause.values) if isinstance(paused, Decide) else pause.weights
+    names = _distinct(program, pause.values, [name(program, value, style) for value in pause.values])
+    return tuple(
+        Option(text, program.name(value, style) if style.kind == "space" else text, weight, value)
+        for text, value, weight in zip(names, pause.values, weights, strict=True)
+    )
+
+
+def name(program: Program, value: int, style: Style) -> str:
+    return program.name(value, PLAIN if style.kind == "space" else style) or "nothing"
+
+
+def matching(among: Sequence[Option], text: str) -> Option | None:
+    """The option that is named exactly, or else the only one that differs just in letter case and spaces."""
+    exact = [option for option in among if option.name == text]
+    alike = exact or [option for option in among if fold(text) in (fold(option.name), fold(option.label))]
+    return alike[0] if len(alike) == 1 else None
+
+
+def fold(text: str) -> str:
+    """Without what people type either way: letter case, spaces, underscores and the order of a set."""
+    words = re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", text).casefold())
+    return "+".join(sorted(words.split("+")))
+
+
+def _distinct(program: Program, values: Sequence[int], names: list[str]) -> list[str]:
+    """Like cards in different piles have one name, so each gets its pile's too."""
+    times = Counter(names)
+    if len(times) == len(names):
+        return names
+    seen: Counter[str] = Counter()
+    distinct = []
+    for value, text in zip(values, names, strict=True):
+        placed = text + _pile_of(program, value) if times[text] > 1 else text
+        seen[placed] += 1
+        distinct.append(placed if seen[placed] == 1 else f"{placed} #{seen[placed]}")
+    return distinct
+
+
+def _pile_of(program: Program, value: int) -> str:
+    for deck in program.decks:
+        pile = (value - deck.first) // len(deck.cards)
+        if 0 <= pile < len(deck.piles):
+            return f" in {deck.piles[pile].label}"
+    return ""

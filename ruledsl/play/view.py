@@ -1,0 +1,87 @@
+"""All that one player is given: what they see, what they have heard, and what they may choose."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+from attrs import field, frozen
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.machine import views
+from ruledsl.machine.code import FIRST_SYMBOL, NONE, Style
+from ruledsl.machine.program import MessageKind, Program
+from ruledsl.play.naming import Option, name
+
+Viewer = int | Literal["all", "onlooker"]
+"""A player's number from 1; or someone who sees every secret; or someone who sees what all players see."""
+
+Value = int | bool | str | None
+
+
+@frozen
+class Event:
+    """A line of narration, and the line of the rules that it comes from."""
+
+    text: str
+    rule: str
+    line: int
+    file: str
+    kind: MessageKind
+    turn: int
+    """0 during setup."""
+
+    def __str__(self) -> str:
+        return self.text
+
+    def as_json(self) -> dict[str, str | int]:
+        return {"text": self.text, "rule": self.rule, "line": self.line}
+
+
+@frozen
+class View:
+    viewer: Viewer
+    turns: int
+    current: int
+    """The player whose turn it is."""
+    deciding: int | None
+    """The player who must choose now."""
+    values: Mapping[str, Value]
+    """By label, such as `player 1's height`. What the viewer may not see is left out."""
+    piles: Mapping[str, views.PileView]
+    events: tuple[Event, ...]
+    decision: str
+    """The name of the decision. This and the next three are empty unless it is the viewer's."""
+    question: str
+    options: tuple[Option, ...]
+    barred: tuple[tuple[str, str], ...]
+    """Options that are ruled out just now, each with the condition that does it."""
+    raw: views.View = field(repr=False, eq=False)
+    """The same state in the machine's numbers, for drawing."""
+
+
+def seat_of(program: Program, viewer: Viewer) -> int:
+    """The viewer as the machine counts: seats from 0, `ALL_SEEING` or `ONLOOKER`."""
+    if viewer in ("all", "onlooker"):
+        return views.ALL_SEEING if viewer == "all" else views.ONLOOKER
+    if not isinstance(viewer, int) or not 1 <= viewer <= program.players:
+        raise RuledslError(f"there is no player {viewer!r}: they are numbered from 1 to {program.players}")
+    return viewer - 1
+
+
+def worded(program: Program, raw: views.View) -> dict[str, Value]:
+    return {
+        label: _plain(program, value, variable.style)
+        for variable in program.variables
+        if not variable.internal
+        for label in variable.labels
+        if (value := raw.values[label]) is not None
+    }
+
+
+def _plain(program: Program, value: int, style: Style) -> Value:
+    if value == NONE:
+        return None
+    if style.kind == "truth":
+        return bool(value)
+    return name(program, value, style) if value >= FIRST_SYMBOL or style.kind == "set" else value
