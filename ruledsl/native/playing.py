@@ -93,8 +93,12 @@ class _Player(Body):
             f.set(self.pauses, 0)
         else:
             self.e.check(f.compare("sle", f.add(self.pauses, 1), constant(limits.PAUSES_PER_TURN)))
-            drawn = isinstance(pause, code.Chance)
-            self.put(pause.target, self.picks.random(pause, self.chance) if drawn else self.decide(pause))
+            choice = (
+                self.decide(pause)
+                if isinstance(pause, code.Decide)
+                else self.picks.random(pause, self.chance)
+            )
+            self.put(pause.target, choice)
         self.poll()
         f.set(self.work, 0)
         f.jump(self.at(pc + 1))

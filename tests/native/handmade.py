@@ -1,18 +1,171 @@
-"""Programs built by hand, for what the compiler would never produce."""
+"""Programs built without the compiler, to reach what it seldom or never produces."""
 
 from ruledsl.diagnostics import Span
+from ruledsl.limits import BIGGEST_NUMBER
+from ruledsl.machine import code as c
+from ruledsl.machine.evaluate import OPERATORS
 from ruledsl.machine.program import Counter, Fault, Program, Site
 
 SITE = Site(Span("handmade.rules", 1), "handmade")
-FAULTS = 8
+FAULTS = 50
 
 
 def program(code, slots=16, players=2, initial=None, counters=4, **parts):
-    fields = dict(  # noqa: C408
-        title="Handmade", players=players, parameters=(), unit="turn", code=tuple(code),
-        sites=(SITE,) * len(code), initial=tuple(initial or [0] * slots), memory=range(0), tables=(), symbols=(),
-        messages=(), faults=tuple(Fault("rule", f"fault {n}", SITE, (f"fault {n}",)) for n in range(FAULTS)),
-        counters=(Counter("rule", "counter", SITE),) * counters, kinds=(), variables=(), decks=(), board=None,
-        groups=(), teams=(), invariants={}, metrics={}, strategies=(), standing=(), looks={}, scenarios=(),
-    )  # fmt: skip
+    empty = ("parameters", "tables", "symbols", "messages", "kinds", "variables", "decks", "groups", "teams")
+    fields = dict.fromkeys((*empty, "strategies", "standing", "scenarios"), ()) | {
+        "title": "Handmade",
+        "players": players,
+        "unit": "turn",
+        "code": tuple(code),
+        "sites": (SITE,) * len(code),
+        "initial": tuple(initial or [0] * slots),
+        "memory": range(0),
+        "faults": tuple(Fault("rule", str(n), SITE, (f"fault {n}",)) for n in range(FAULTS)),
+        "counters": (Counter("rule", "counter", SITE),) * counters,
+        "board": None,
+        "invariants": {},
+        "metrics": {},
+        "looks": {},
+    }
     return Program(**fields | parts)
+
+
+class RandomProgram:
+    """Any instructions and expressions at all, within the promises that the compiler makes."""
+
+    SLOTS = 24
+    TABLES = ((3, -7, 0, 12, 5, 5, 1), (2, 4, 6, 8), (9,), tuple(n * n % 11 for n in range(40)))
+
+    def __init__(self, random):
+        self.random = random
+        self.players = random.randint(1, 4)
+        self.vars = 0
+
+    def build(self, length=24):
+        random = self.random
+        code = [c.Entry(), c.Turn()]
+        code += [self.instruction(pc, length) for pc in range(2, length)]
+        winners = c.Binary("&", self.load(1, []), c.Const(2**self.players - 1))
+        code += [c.Branch(self.wrapped(self.load(1, []), 3), length + 2), c.Jump(1)]
+        code += [c.Store(c.Load(c.WINNERS), winners), c.Over()]
+        return program(
+            code,
+            players=self.players,
+            initial=[0, 0, 0] + [random.randint(-4, 9) for _ in range(self.SLOTS - 3)],
+            tables=self.TABLES,
+            metrics={"first": 5, "second": 20},
+            strategies=("one", "another"),
+            standing=tuple(self.expr(3, []) for _ in range(self.players)),
+        )
+
+    def fault(self):
+        return self.random.randrange(FAULTS)
+
+    def var(self):
+        self.vars += 1
+        return self.vars
+
+    def wrapped(self, value, count):
+        return c.Binary("%", value, c.Const(count))
+
+    def index(self, count, depth, scope):
+        value = self.expr(depth - 1, scope)
+        if self.random.random() < 0.03:
+            return c.Index(value, self.random.randint(-2, 2), count, self.fault())
+        return self.wrapped(value, count)
+
+    def load(self, depth, scope):
+        size = self.random.choice([1, 1, 1, 2, 5]) if depth > 0 else 1
+        slot = self.random.randint(3, self.SLOTS - size)
+        return c.Load(slot) if size == 1 else c.Load(slot, size, self.index(size, depth, scope))
+
+    def expr(self, depth, scope):
+        """Its value is within `BIGGEST_NUMBER` of 0."""
+        random = self.random
+        if depth <= 0 or random.random() < 0.1:
+            if scope and random.random() < 0.5:
+                return c.Var(random.choice(scope))
+            return self.load(0, scope) if random.random() < 0.6 else c.Const(random.randint(-3, 6))
+
+        def inner(*more):
+            return self.expr(depth - 1, [*scope, *more])
+
+        kind = random.choice(
+            ["binary"] * 5 + ["load", "lookup", "cond", "cond", "let", "fold", "fold", "guard"]
+        )
+        if kind == "binary":
+            return self.binary(random.choice(list(OPERATORS)), inner(), inner())
+        if kind == "load":
+            return self.load(depth, scope)
+        if kind == "lookup":
+            table = random.randrange(len(self.TABLES))
+            return c.Lookup(table, self.index(len(self.TABLES[table]), depth, scope))
+        if kind == "cond":
+            return c.Cond(inner(), inner(), inner())
+        if kind == "guard":
+            return c.Guard(c.Binary("!=", inner(), c.Const(7)), inner(), self.fault())
+        var = self.var()
+        if kind == "let":
+            return c.Let(var, inner(), inner(var))
+        op, body = random.choice(["find", "only", "sum", "max"]), inner(var)
+        if op in ("find", "only") and random.random() < 0.7:
+            body = c.Binary("==", body, self.wrapped(c.Var(var), 5))
+        fold = c.Fold(op, var, random.choice([0, 1, 2, 3, 4, 6, 150 if depth == 2 else 5]), body)
+        if op == "find" and random.random() < 0.6:
+            pair = [fold, c.Const(random.choice([-1, 0]))]
+            return c.Binary(random.choice(["==", "!=", "<", "<="]), *random.sample(pair, 2))
+        return c.Binary("max", c.Binary("min", fold, c.Const(BIGGEST_NUMBER)), c.Const(-BIGGEST_NUMBER))
+
+    def binary(self, op, left, right):
+        if op in ("<<", ">>"):
+            right = self.wrapped(right, self.random.choice([3, 3, 31]))
+        elif op in ("//", "%"):
+            var = self.var()
+            right = c.Let(var, right, c.Cond(c.Var(var), c.Var(var), c.Const(self.random.choice([-3, 4, 5]))))
+        return c.Binary(op, left, right, self.fault() if op in ("+", "-", "*", "<<", "&", "|") else None)
+
+    def offers(self):
+        random, offers = self.random, []
+        for number in range(random.choice([1, 1, 2, 3])):
+            var, count = self.var(), random.choice([0, 1, 1, 2, 3, 6, 13, 70])
+            value = c.Binary("+", c.Var(var), c.Const(100 * number))
+            if random.random() < 0.2:
+                value = c.Guard(c.Binary("!=", self.expr(1, [var]), c.Const(7)), value, self.fault())
+            weight = random.choice([c.Const(1), c.Var(var), self.expr(2, [var]), self.expr(1, [var])])
+            weight = c.Binary("min", weight, c.Const(random.choice([1, 5, 10**6])))
+            offers.append(c.Offer(var, count, value, weight, fallback=random.random() < 0.2))
+        if random.random() < 0.9:
+            offers.append(c.Offer(self.var(), 1, c.Const(-1), c.Const(2), fallback=random.random() < 0.6))
+        return tuple(offers)
+
+    def strategy(self):
+        variables = [self.var() for _ in range(self.random.randint(0, 2))]
+        return tuple(c.Preference(var, self.expr(2, [var]), self.expr(2, [var])) for var in variables)
+
+    def instruction(self, pc, end):
+        random = self.random
+        ahead, slot = min(end, pc + random.randint(1, 4)), random.randint(3, self.SLOTS - 1)
+        match random.choice("SSSSSBBDDDCCRTWKZYJ"):
+            case "S":
+                return c.Store(self.load(2, []), self.expr(4, []))
+            case "B":
+                return c.Branch(self.expr(3, []), ahead)
+            case "J":
+                return c.Jump(ahead)
+            case "D":
+                seat, strategies = self.index(self.players, 2, []), (self.strategy(), self.strategy())
+                return c.Decide("decision", seat, self.offers(), slot, self.fault(), strategies=strategies)
+            case "C":
+                return c.Chance("draw", self.offers(), slot, self.fault())
+            case "R":
+                return c.Require(c.Binary("!=", self.expr(2, []), c.Const(8)), self.fault())
+            case "T":
+                return c.Tick(random.choice([1, 5_000_000, 5_000_001]), self.fault())
+            case "W":
+                return c.Watch(random.choice([c.Watching.INVARIANTS, c.Watching.METRICS]), ahead)
+            case "K":
+                return c.Count(1, self.index(3, 2, []))
+            case "Z":
+                return c.Clear(slot, random.randint(0, min(4, self.SLOTS - slot)))
+        ends = random.sample([random.randint(3, 8), random.randint(13, 19)], 2)
+        return c.Copy(*ends, random.randint(0, 5))

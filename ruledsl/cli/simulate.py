@@ -1,0 +1,142 @@
+"""ruledsl simulate"""
+
+from __future__ import annotations
+
+import os
+import sys
+import threading
+from contextlib import suppress
+from typing import NoReturn, get_args
+
+import click
+import platformdirs
+
+from ruledsl.cli import figures, narration, options, output, seating
+from ruledsl.cli.options import GameSpec
+from ruledsl.cli.progress import progress
+from ruledsl.diagnostics import RuledslError
+from ruledsl.play import workers
+from ruledsl.play.batches import EngineName
+from ruledsl.play.simulation import MOST_GAMES, GameFailed, Interrupted, Simulation, carry_out, make_plan
+
+_KEPT_FAILURES = 20
+_GRACE_SECONDS = 0.3
+
+
+@click.command()
+@options.game_options
+@click.option(
+    "--games",
+    type=click.IntRange(1, MOST_GAMES),
+    default=10_000,
+    show_default=True,
+    metavar="N",
+    help="How many games to play.",
+)
+@options.bots_option
+@options.seed_option
+@options.max_turns_option
+@click.option("--jobs", type=click.IntRange(1), metavar="N", help="How many cores to use. Default: all.")
+@click.option(
+    "--engine",
+    type=click.Choice(get_args(EngineName)),
+    default="native",
+    show_default=True,
+    help="What runs the rules. The results are the same.",
+)
+@click.option("--no-invariants", is_flag=True, help="Skip invariants, for speed. Ranges are always checked.")
+@options.record_option
+@options.json_option
+def command(
+    spec: GameSpec,
+    games: int,
+    bots: str,
+    seed: int,
+    max_turns: int,
+    jobs: int | None,
+    engine: EngineName,
+    no_invariants: bool,
+    record: str | None,
+    as_json: bool,
+) -> None:
+    """Have bots play many games of GAME, and give win rates, lengths and metrics.
+
+    If the rules fail, the first game in which they do is told in full, and saved as a record.
+    """
+    game = spec.load()
+    plan = make_plan(
+        game,
+        bots=seating.resolve(game, bots),
+        seed=seed,
+        engine=engine,
+        max_turns=max_turns,
+        invariants=not no_invariants,
+        notify=lambda message: output.note(f"note: {message}"),
+    )
+    if not as_json:
+        narration.heading(game, [bot.name for bot in plan.bots], seed)
+    try:
+        with progress("Playing", games) as advance:
+            simulation = carry_out(plan, games, jobs=jobs, progress=advance)
+    except GameFailed as failed:
+        tell_failure(failed, record, as_json=as_json)
+    except Interrupted as interrupted:
+        output.note(f"\nInterrupted after {interrupted.so_far.games:,} of {output.counted(games, 'game')}.")
+        _show(interrupted.so_far, as_json=as_json, interrupted=True)
+        _leave()
+    _show(simulation, as_json=as_json, interrupted=False)
+
+
+def tell_failure(failed: GameFailed, record: str | None, *, as_json: bool) -> NoReturn:
+    """Tells the game in which the rules failed, saves it, and exits."""
+    saved = _save(failed, record)
+    if as_json:
+        story = narration.match_json(failed.match, failed.seed)
+        output.emit_json({"ok": False, "game": failed.number, "record": saved, **story})
+    else:
+        output.say(f"The rules failed in game {failed.number:,}. This is how it went.")
+        narration.tell(failed.match.events())
+    code = narration.conclude(failed.match, as_json=as_json)
+    output.note(f"This was game {failed.number:,} of seed {failed.seed}.")
+    if saved is not None:
+        output.note(f"Its record, for 'ruledsl replay', is {saved}")
+    output.stop(code)
+
+
+def _save(failed: GameFailed, path: str | None) -> str | None:
+    """Without a path it goes among the last few in the user's cache folder, where it is in nobody's way."""
+    if path is None:
+        folder = platformdirs.user_cache_path("ruledsl") / "failures"
+        path = str(folder / f"{failed.match.game.name[:100]}-{failed.seed}-{failed.number}.json")
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+            for old in sorted(folder.glob("*.json"), key=lambda each: -each.stat().st_mtime)[_KEPT_FAILURES:]:
+                old.unlink()
+    try:
+        failed.record.write(path)
+    except RuledslError as error:
+        output.note(f"note: no record was saved, as {error}. Name another place with --record.")
+        return None
+    return path
+
+
+def _show(simulation: Simulation, *, as_json: bool, interrupted: bool) -> None:
+    if as_json:
+        output.emit_json({**simulation.as_json(), "interrupted": interrupted})
+    elif simulation.games:
+        engine = "in native code" if simulation.engine == "native" else "by the reference interpreter"
+        played = output.counted(simulation.games, "game")
+        output.say(f"{played}, played {engine} in {simulation.seconds:.2f} s")
+        figures.show(simulation)
+
+
+def _leave() -> NoReturn:
+    """Python would wait for a worker that is deep in compiling or in a search, and nobody else wants to."""
+    busy = [thread for thread in threading.enumerate() if thread.name.startswith(workers.THREAD_NAME)]
+    for thread in busy:
+        thread.join(_GRACE_SECONDS / len(busy))
+    if any(thread.is_alive() for thread in busy):
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(output.INTERRUPTED)
+    output.stop(output.INTERRUPTED)
