@@ -20,6 +20,7 @@ from ruledsl.syntax.parser import parse
 PathLike = str | os.PathLike[str]
 
 SPREADSHEETS = (".csv", ".tsv", ".txt")
+_SHELF_NAME = "games"
 _WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers")
 
 
@@ -44,6 +45,7 @@ def find(
     """Reads a game and its variants, each a path or a name, and all that they refer to.
 
     With a `root`, paths and names are relative to it, and nothing outside it is read but bundled games.
+    Those can then be asked for by their names in `Sources` too, such as `games/race.rules`.
     `overlay` holds texts that stand in for files, by their names in `Sources`. The files need not exist.
     """
     finder = _Finder(root, overlay or {})
@@ -86,10 +88,14 @@ class _Finder:
     # --- What was asked for -------------------------------------------------------------------------
 
     def first(self, text: str) -> Path:
-        places = [self.home, shelf.folder()]
-        path = self._typed(text) or self._named(text, places) or self._variant_of_any(text, shelf.folder())
+        # Someone who types a file's name in the wrong folder must not quietly get a bundled game instead.
+        bundled = [] if text.lower().endswith(SUFFIX) else [shelf.folder()]
+        path = self._typed(text) or self._named(text, [self.home, *bundled])
+        if path is None and bundled:
+            path = self._variant_of_any(text, shelf.folder())
         if path is None:
-            raise self._not_found("game", text, places, "'ruledsl games' lists the bundled games.")
+            hint = "'ruledsl games' lists the bundled games, which are named without .rules."
+            raise self._not_found("game", text, [self.home, *bundled], hint)
         return self._load(path, text)
 
     def variant(self, text: str, first: Path) -> Path:
@@ -109,6 +115,8 @@ class _Finder:
         if not Path(text).suffix and not os.path.isabs(text):
             return None
         path = self._file(self.home / text)
+        if path is None and self.confined and text.startswith(f"{_SHELF_NAME}/"):
+            path = self._file(shelf.folder() / text.removeprefix(f"{_SHELF_NAME}/"))
         return path if path and (not self.confined or path.suffix.lower() == SUFFIX) else None
 
     # --- What files refer to ------------------------------------------------------------------------
@@ -252,13 +260,10 @@ class _Finder:
     def _name(self, path: Path, route: str) -> str:
         """What messages call a file: where it can, a path that leads there from where the user is."""
         name = os.path.normpath(route)
-        if self.confined or _real(self.home / name) != path:
-            if path.is_relative_to(self.home) and not (_bundled(path) and not _bundled(self.home)):
-                name = str(path.relative_to(self.home))
-            elif _bundled(path):
-                name = str("games" / path.relative_to(shelf.folder()))
-            else:
-                name = str(path)
+        if _bundled(path) and not _bundled(self.home):
+            name = str(_SHELF_NAME / path.relative_to(shelf.folder()))
+        elif self.confined or _real(self.home / name) != path:
+            name = os.path.relpath(path, self.home)
         name = Path(name).as_posix()
         while name in self.texts:
             name = f"bundled/{name}" if _bundled(path) else f"./{name}"

@@ -217,15 +217,15 @@ class Match:
 
     def rewind(self, steps: int) -> None:
         """Goes back to just before choice number `steps`, from 0, by playing again from the start."""
-        kept = self.steps[:steps]
-        undone = len(self.steps) > len(kept)
-        self._begin()
-        for step in kept:
-            while self.status == "turn":
-                self.next_turn()
-            self.apply_value(step.value)
-        while undone and self.status == "turn":
-            self.next_turn()
+        # On a twin, so that Ctrl-C part of the way through loses no history.
+        twin = self.copy()
+        twin._begin()
+        for number, step in enumerate(self.steps[: steps + 1]):
+            while twin.status == "turn":
+                twin.next_turn()
+            if number < steps:
+                twin.apply_value(step.value)
+        self.__dict__.update(twin.__dict__)
 
     def undo(self) -> None:
         """Takes back the last decision or draw."""

@@ -1,0 +1,70 @@
+"""ruledsl games"""
+
+from __future__ import annotations
+
+import shutil
+import textwrap
+
+import click
+from attrs import frozen
+
+from ruledsl.cli import options, output
+from ruledsl.compiler.merge import merge
+from ruledsl.machine.program import Parameter
+from ruledsl.play import shelf
+from ruledsl.play.game import load
+
+
+@frozen
+class _Entry:
+    name: str
+    title: str
+    players: range
+    variants: list[str]
+    parameters: tuple[Parameter, ...]
+
+
+@click.command()
+@options.json_option
+def command(as_json: bool) -> None:
+    """List the bundled games, with their variants and parameters."""
+    entries = map(_entry, shelf.games())
+    if as_json:
+        output.emit_json([_json(entry) for entry in entries])
+        return
+    for entry in entries:
+        _show(entry)
+    output.say("Watch one with 'ruledsl run NAME', read it with 'ruledsl rules NAME'.", dim=True)
+
+
+def _entry(name: str) -> _Entry:
+    game = load(shelf.folder() / (name + shelf.SUFFIX))
+    rules = merge(game.sources)
+    players = range(rules.fewest, rules.most + 1)
+    return _Entry(name, rules.title, players, shelf.variants(name), game.program.parameters)
+
+
+def _json(entry: _Entry) -> dict[str, object]:
+    return {
+        "name": entry.name,
+        "title": entry.title,
+        "players": [entry.players[0], entry.players[-1]],
+        "variants": entry.variants,
+        "parameters": {parameter.name: parameter.default for parameter in entry.parameters},
+    }
+
+
+def _show(entry: _Entry) -> None:
+    fewest = f"{entry.players[0]} to " if len(entry.players) > 1 else ""
+    output.say(
+        f"{entry.name}: {entry.title}, {fewest}{output.counted(entry.players[-1], 'player')}", bold=True
+    )
+    parameters = [f"{each.name}={str(each.default).lower()}" for each in entry.parameters]
+    width = max(40, shutil.get_terminal_size().columns)
+    for heading, words in (("variants", entry.variants), ("parameters", parameters)):
+        if words:
+            first = f"    {heading}:".ljust(16)
+            output.say(
+                textwrap.fill(", ".join(words), width, initial_indent=first, subsequent_indent=" " * 16)
+            )
+    output.say()
