@@ -9,13 +9,16 @@ from attrs import frozen
 
 from ruledsl.machine.code import Style
 
+Role = Literal["player", "team", "piece", "list", "line", "table"]
+Shape = Literal["track", "loop", "network", "grid", "hexgrid"]
+
 
 @frozen
 class Kind:
     """Things that are alike: the players, the teams, a kind of piece or a list. Their values run on."""
 
     name: str
-    role: Literal["player", "team", "piece", "list", "table"]
+    role: Role
     first: int
     count: int
     owners: tuple[int | None, ...]
@@ -81,13 +84,11 @@ class Deck:
     counts: int
     sizes: int
     """The first of one slot for each pile. Sizes are public."""
+    total: int
+    """The most cards that a pile can hold: each pile that starts full brings its own copy of the deck."""
     known: int | None = None
     """Slot `known + (seat * len(piles) + p) * len(cards) + k` holds how many copies the seat knows to be
     in a pile that it does not see. A card that it knows by its depth in a stack is counted here too."""
-
-    @property
-    def total(self) -> int:
-        return sum(self.copies)
 
 
 @frozen
@@ -104,7 +105,7 @@ class Board:
     """Spaces have the values `first` to `first + count - 1`: their own numbers, or symbols if named."""
 
     name: str
-    shape: Literal["track", "loop", "network", "grid", "hexgrid"]
+    shape: Shape
     first: int
     count: int
     directions: tuple[str, ...]

@@ -57,7 +57,7 @@ class Fault:
 class Counter:
     """Something that play may reach. A rule that is written out several times has one counter."""
 
-    kind: Literal["rule", "action", "phase", "branch", "option", "space", "possibility"]
+    kind: Literal["rule", "action", "phase", "branch", "option", "space", "step", "possibility"]
     name: str
     site: Site
 
@@ -123,7 +123,8 @@ class Program:
     messages: tuple[Message, ...]
     faults: tuple[Fault, ...]
     counters: tuple[Counter, ...]
-    """Those of the spaces run on in the board's order, and count a piece that lands or is put there."""
+    """The board has two runs, each in the order of its spaces: `space` counts a piece that lands or is put
+    there, and `step` one that enters, if only in passing."""
     kinds: tuple[Kind, ...]
     variables: tuple[Variable, ...]
     decks: tuple[Deck, ...]

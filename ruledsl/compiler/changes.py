@@ -1,0 +1,248 @@
+"""Applies what a variant adds, replaces and removes, and finds where two variants clash."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+from attrs import evolve, frozen
+
+from ruledsl.compiler.mistakes import Echo, Mistake, Mistakes
+from ruledsl.compiler.parts import (
+    PART_KINDS,
+    Found,
+    Key,
+    anchor_of,
+    event_of,
+    key_of,
+    named_parts,
+    siblings,
+    splice,
+    term_text,
+)
+from ruledsl.diagnostics import listed, suggest
+from ruledsl.syntax.tree import File, Node
+
+_ORDERED = ("rule", "modifier")
+_NESTED = ("phase", "option")
+_BOARD_WORDS = ("board", "track", "loop", "network", "grid", "hexgrid")
+
+
+@frozen
+class _Change:
+    verb: str
+    key: Key
+    within: tuple[Key, ...]
+    line: Node
+
+
+class Patchwork:
+    def __init__(self, mistakes: Mistakes, bases: Mapping[str, frozenset[str]]) -> None:
+        self.mistakes = mistakes
+        self.bases = bases
+        self.parts: tuple[Node, ...] = ()
+        self._index: list[Found] | None = None
+        self._changes: list[_Change] = []
+        self._file = ""
+
+    def apply(self, file: File) -> None:
+        self._file = file.name
+        lines = [line for line in file.parts if line.kind != "unread"]
+        if file.header is not None and file.header.kind == "game":
+            self.parts = self._without_duplicates(lines)
+            self._index = None
+            return
+        for line in lines:
+            with self.mistakes.catching():
+                if line.kind in ("add", "replace"):
+                    self._add_or_replace(line)
+                elif line.kind == "remove":
+                    self._remove(line)
+                else:
+                    self._set(line)
+
+    def _without_duplicates(self, lines: Sequence[Node]) -> tuple[Node, ...]:
+        first: dict[Key, Node] = {}
+        kept = []
+        for line in lines:
+            key = key_of(line)
+            if key is not None and first.setdefault(key, line) is not line:
+                hint = "A game has one board." if key.kind == "board" else "Rename or remove one of them."
+                self.mistakes.error(line, f"{key} is declared twice", hint, (first[key].span, "first here"))
+            else:
+                kept.append(line)
+        for anchor in (node for line in lines for node in line.walk() if node.kind == "anchor"):
+            hint = "Only a variant needs to say where. Here, the order in the file is the order."
+            self.mistakes.error(anchor, f"'{anchor.word}' has no use in a game's own file", hint)
+        return tuple(kept)
+
+    def _add_or_replace(self, line: Node) -> None:
+        part = line.args[0]
+        if part.kind not in ("has", "board_has", "deck_has"):
+            key = key_of(part)
+            assert key is not None
+            if line.kind == "add":
+                self._add(key, part, line)
+            else:
+                self._replace(key, [part], line)
+            return
+        members: dict[Key, list[Node]] = {}
+        for member in (each for each in part.body if each.kind != "unread"):
+            members.setdefault(key_of(member, part) or Key("feature", member.kind), []).append(member)
+        for key, same in members.items():
+            with self.mistakes.catching():
+                if line.kind == "add":
+                    self._add_members(key, same, part)
+                else:
+                    self._replace(key, same, same[0])
+
+    def _add_members(self, key: Key, members: list[Node], block: Node) -> None:
+        if block.kind == "has":
+            self._refuse_existing(key, members[0])
+            self._note("add", key, (), members[0])
+            self._edit((len(self.parts),), 0, [evolve(block, body=tuple(members))])
+            return
+        holder = self._one(Key("board") if block.kind == "board_has" else Key("deck", block.word), block)
+        if members[0].kind in ("marking", "lines", "cards"):
+            self._refuse_existing(key, members[0])
+        self._note("add", key, (holder.key,), members[0])
+        text = holder.node.text if holder.node.body else holder.node.span.text.rstrip(":") + ":"
+        self._edit(holder.path, 1, [evolve(holder.node, body=(*holder.node.body, *members), text=text)])
+
+    def _add(self, key: Key, part: Node, line: Node) -> None:
+        if key.kind != "option":
+            self._refuse_existing(key, line)
+        anchor = anchor_of(part)
+        path: tuple[int, ...] = (len(self.parts),)
+        within: tuple[Key, ...] = ()
+        if anchor is not None:
+            beside = self._one(Key(key.kind, anchor.args[1].word), anchor.args[1])
+            path = (*beside.path[:-1], beside.path[-1] + (anchor.word == "after"))
+            within = beside.within
+        elif key.kind in _NESTED or key.kind in _ORDERED:
+            self._refuse_unplaced(key, part, line)
+        if key.kind in _NESTED or key.kind in _ORDERED:
+            path = self._settle_gap(part, path, line)
+        self._note("add", key, within, line)
+        self._edit(path, 0, [part])
+
+    def _refuse_existing(self, key: Key, line: Node) -> None:
+        for found in self._find(key):
+            hint = "Give it another name, or write 'replace' in place of 'add'."
+            raise Mistake(line, f"{key} already exists", hint, (found.node.span, "it is declared here"))
+
+    def _refuse_unplaced(self, key: Key, part: Node, line: Node) -> None:
+        others = [found for found in self._all() if found.key.kind == key.kind]
+        if key.kind in _ORDERED:
+            inherited = self.bases[self._file] - {self._file}
+            others = [
+                o for o in others if event_of(o.node) == event_of(part) and o.node.span.file in inherited
+            ]
+            if not others:
+                return
+        if not others:
+            raise Mistake(line, f"there is no {key.kind} to put this one beside", "Replace the whole part.")
+        comma = "," if key.kind in _ORDERED else ""
+        hint = f"Write, for example: add {key}, after {others[-1].key.name}{comma} ..."
+        names = listed([other.key.name for other in others[:8]])
+        raise Mistake(line, f"say where {key} goes: before or after {names}", hint)
+
+    def _settle_gap(self, part: Node, path: tuple[int, ...], line: Node) -> tuple[int, ...]:
+        """What unrelated variants added to the same gap is a clash, unless a variant of both orders them."""
+        lines = siblings(self.parts, path)
+        added = {change.key: change for change in self._changes if change.verb == "add"}
+        last = path[-1]
+        for indices in (range(path[-1] - 1, -1, -1), range(path[-1], len(lines))):
+            for index in indices:
+                other = lines[index]
+                if part.kind in _ORDERED and (other.kind != part.kind or event_of(other) != event_of(part)):
+                    continue
+                change = added.get(key_of(other) or Key(""))
+                if change is None or self._builds_on(change):
+                    break
+                theirs = change.line.span.file
+                if not any({theirs, self._file} <= bases for bases in self.bases.values()):
+                    message = f"{self._file} and {theirs} both add a {part.kind} at the same place"
+                    hint = "Write a variant of both: the order after 'of' then decides which comes first."
+                    raise Mistake(line, message, hint, (change.line.span, "the other is added here"))
+                last = max(last, index + 1)
+        return (*path[:-1], last)
+
+    def _replace(self, key: Key, new: list[Node], line: Node) -> None:
+        if (anchor := anchor_of(new[0])) is not None:
+            raise Mistake(anchor, "a replacement keeps the place of the old part", "Remove this.")
+        found = self._changing("replace", key, line)
+        for each in reversed(found):
+            self._edit(each.path, 1, new if each is found[0] else [])
+
+    def _remove(self, line: Node) -> None:
+        kind, term = line.args
+        if kind.word in _BOARD_WORDS:
+            key = Key("board")
+        elif kind.word in PART_KINDS:
+            key = Key(kind.word, "" if term is None else term_text(term))
+        else:
+            hint = suggest(kind.word, PART_KINDS) or "Name its kind first, as in: remove rule toll"
+            raise Mistake(kind, f"'{kind.word}' is not a kind of part", hint)
+        if any(c.verb == "remove" and c.key == key and not self._builds_on(c) for c in self._changes):
+            return
+        for each in reversed(self._changing("remove", key, line)):
+            if each.key.kind == "option" and len(siblings(self.parts, each.path)) == 1:
+                raise Mistake(line, f"{key} is the last option of its decision", "Replace it instead.")
+            self._edit(each.path, 1, [])
+
+    def _set(self, line: Node) -> None:
+        name, value = line.args
+        (found,) = self._changing("set", Key("parameter", name.word), line)
+        bounds = found.node.args[2]
+        text = f"parameter {name.word} is {value.span.text}" + (f", {bounds.span.text}" if bounds else "")
+        self._edit(found.path, 1, [evolve(found.node, args=(name, value, bounds), span=line.span, text=text)])
+
+    def _changing(self, verb: str, key: Key, line: Node) -> list[Found]:
+        found = self._find(key)
+        self._note(verb, key, found[0].within if found else (), line)
+        return found if found and key.kind == "feature" else [self._one(key, line)]
+
+    def _note(self, verb: str, key: Key, within: tuple[Key, ...], line: Node) -> None:
+        for other in self._changes:
+            same = other.key == key and not verb == other.verb == "add"
+            if (same or other.key in within or key in other.within) and not self._builds_on(other):
+                outer = other.key if other.key in within else key
+                message = f"{self._file} and {other.line.span.file} both change {outer}"
+                hint = "Make one of them a variant of the other, or leave one out."
+                raise Mistake(line, message, hint, (other.line.span, "the other change is here"))
+        self._changes.append(_Change(verb, key, within, line))
+
+    def _one(self, key: Key, at: Node) -> Found:
+        found = self._find(key)
+        if len(found) == 1:
+            return found[0]
+        if found:
+            places = ((each.node.span, "one is here") for each in found)
+            hint = "Give them different names, or replace the part that holds the one you mean."
+            raise Mistake(at, f"there is more than one {key}", hint, *places)
+        if key.name in self.mistakes.doubtful:
+            raise Echo
+        gone = [
+            (c.line.span, "it is removed here") for c in self._changes if c.verb == "remove" and c.key == key
+        ]
+        names = [each.key.name for each in self._all() if each.key.kind == key.kind]
+        elsewhere = [f"There is {each.key}." for each in self._all() if each.key.name == key.name != ""]
+        have = f"There is {key.kind} {listed(names[:12], 'and')}. " if names else ""
+        hint = suggest(key.name, names) or "".join(elsewhere[:1]) or f"{have}A new part needs 'add'."
+        raise Mistake(at, f"there is no {key} in the rules that this builds on", hint, *gone)
+
+    def _builds_on(self, change: _Change) -> bool:
+        return change.line.span.file in self.bases[self._file]
+
+    def _all(self) -> list[Found]:
+        if self._index is None:
+            self._index = list(named_parts(self.parts))
+        return self._index
+
+    def _find(self, key: Key) -> list[Found]:
+        return [found for found in self._all() if found.key == key]
+
+    def _edit(self, path: Sequence[int], drop: int, new: Sequence[Node]) -> None:
+        edited = splice(self.parts, path, drop, new)
+        self.parts = tuple(part for part in edited if part.kind != "has" or part.body)
+        self._index = None

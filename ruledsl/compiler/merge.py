@@ -1,0 +1,131 @@
+"""Puts a game and its variants in order, and merges them into one list of parts."""
+
+from __future__ import annotations
+
+from attrs import frozen
+
+from ruledsl import limits
+from ruledsl.compiler.changes import Patchwork
+from ruledsl.compiler.mistakes import Mistake, Mistakes
+from ruledsl.compiler.sources import Sources
+from ruledsl.diagnostics import Diagnostic, Span
+from ruledsl.syntax.parser import parse
+from ruledsl.syntax.tree import File, Node
+
+
+@frozen
+class Rules:
+    """A game with its variants applied. Each line's span says which file it came from."""
+
+    title: str
+    variants: tuple[str, ...]
+    fewest: int
+    most: int
+    game: str
+    files: tuple[str, ...]
+    """Bases before what builds on them, each once."""
+    bases: dict[str, frozenset[str]]
+    """For each file, itself and all that it builds on."""
+    parts: tuple[Node, ...]
+    diagnostics: tuple[Diagnostic, ...]
+    doubtful: frozenset[str]
+    """Names that lines with mistakes may have been meant to declare."""
+    header: Span
+    whole: bool
+    """False if a file of the stack is missing or has no header, so that there is nothing to check."""
+
+
+def merge(sources: Sources) -> Rules:
+    """Never raises: mistakes are in the result."""
+    order = _Order(sources)
+    for name in sources.stack:
+        with order.mistakes.catching():
+            order.visit(name, ())
+    files, mistakes = list(order.files.values()), order.mistakes
+    headers = [file.header for file in files if file.header is not None]
+    games = [header for header in headers if header.kind == "game"]
+    for extra in games[1:]:
+        hint = "A variant and everything stacked with it must build on one game."
+        first = (games[0].span, "the game being played is this one")
+        mistakes.error(extra, f'"{extra.word}" is another game than "{games[0].word}"', hint, first)
+    whole = len(games) == 1 and all(name in order.files for name in sources.stack) and not order.broken
+    patchwork = Patchwork(mistakes, order.bases)
+    fewest, most = _players(headers, mistakes)
+    for file in files if whole else ():
+        patchwork.apply(file)
+    header = games[0].span if games else Span(sources.stack[0], 1)
+    return Rules(
+        title=games[0].word if games else "",
+        variants=tuple(each.word for each in headers if each.kind == "variant"),
+        fewest=fewest,
+        most=most,
+        game=header.file,
+        files=tuple(order.files),
+        bases=order.bases,
+        parts=patchwork.parts,
+        diagnostics=mistakes.all,
+        doubtful=frozenset(mistakes.doubtful),
+        header=header,
+        whole=whole,
+    )
+
+
+def seats(node: Node) -> tuple[int, int]:
+    """The fewest and the most of `for 2 to 4 players`."""
+    low, high = (int(word.word[:9]) for word in (node.args[0], node.args[1] or node.args[0]))
+    if not 1 <= low <= high <= limits.PLAYERS:
+        hint = "Write the smaller number first, as in: for 2 to 4 players"
+        raise Mistake(node, f"a game is for 1 to {limits.PLAYERS} players", hint)
+    return low, high
+
+
+def _players(headers: list[Node], mistakes: Mistakes) -> tuple[int, int]:
+    fewest, most = 1, limits.PLAYERS
+    stated: list[Node] = []
+    for node in (header.args[-1] for header in headers if header.args[-1] is not None):
+        with mistakes.catching():
+            low, high = seats(node)
+            if low > most or high < fewest:
+                others = ((other.span, "it must also be within this") for other in stated)
+                hint = "Change one of the counts, or leave one of the variants out."
+                raise Mistake(node, "no number of players suits all of these files", hint, *others)
+            fewest, most = max(fewest, low), min(most, high)
+            stated.append(node)
+    return (fewest, most) if stated else (2, 2)
+
+
+class _Order:
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.mistakes = Mistakes()
+        self.files: dict[str, File] = {}
+        self.bases: dict[str, frozenset[str]] = {}
+        self.broken = False
+
+    def visit(self, name: str, above: tuple[str, ...]) -> None:
+        if name in self.files:
+            return
+        file, found = parse(name, self.sources.texts[name])
+        for mistake in found:
+            self.mistakes.add(mistake)
+        self.mistakes.doubtful |= file.unread_words
+        self.broken |= file.header is None
+        bases = {name}
+        for base in file.header.args[1].args if file.header and file.header.kind == "variant" else ():
+            target = self._base(base, (*above, name))
+            self.visit(target, (*above, name))
+            bases |= self.bases[target]
+        self.files[name], self.bases[name] = file, frozenset(bases)
+
+    def _base(self, base: Node, above: tuple[str, ...]) -> str:
+        target = self.sources.links.get(above[-1], {}).get(base.word)
+        if target is None or target not in self.sources.texts:
+            hint = "Put its file beside this one, or name a bundled game."
+            raise Mistake(base, f"there is no game or variant called '{base.word}'", hint)
+        if target in above:
+            circle = " builds on ".join((*above[above.index(target) :], target))
+            raise Mistake(base, f"variants build on each other in a circle: {circle}", "Break the circle.")
+        if len(above) > limits.VARIANT_DEPTH:
+            message = f"variants may build on one another at most {limits.VARIANT_DEPTH} deep"
+            raise Mistake(base, message, "Fold some of them into one file.")
+        return target
