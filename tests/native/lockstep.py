@@ -1,10 +1,11 @@
 """Plays the reference interpreter beside each native function, and asserts that they agree."""
 
+import random
 from array import array
 from collections import Counter
 
 from ruledsl import limits
-from ruledsl.machine.code import WINNERS, Watching
+from ruledsl.machine.code import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide, Turn, Watching
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.interpreter import Interpreter, Output, Status
 from ruledsl.native import abi
@@ -129,3 +130,27 @@ def same_games(program, seed, games, max_turns, seats=None, watching=KEPT):
     played = play_games(engine, seats, seed, range(games), max_turns, Stop())
     assert (played.reached, played.lengths) == ([*statuses, Status.FAILED].index(Status.FAILED), +lengths)
     return statuses
+
+
+def scrambled_states_stay_inside(program, tries, watching=KEPT):
+    """Calls each function on states full of nonsense, with a margin around every buffer."""
+    engine, chooser, margin = Engine(program, watching), random.Random(1), 256
+    sizes = {"i": [len(program.initial), abi.OUT_SLOTS], "q": [len(program.counters), program.players]}
+    buffers = [array(kind, [77]) * (size + 2 * margin) for kind in sizes for size in sizes[kind]]
+    state, out, counters, scores = (address_of(each) + margin * each.itemsize for each in buffers)
+    bits = array("Q", [1])
+    calls = [("advance", 3, out, counters), ("options", out), ("playout", address_of(bits), 20, out)]
+    calls += [("preferred", 0, out)] * bool(program.strategies) + [("standing", scores)] * bool(
+        program.standing
+    )
+    calls = [(engine.function(name), rest) for name, *rest in calls]
+    pauses = [pc for pc, each in enumerate(program.code) if isinstance(each, Decide | Chance | Turn)]
+    nonsense = [NONE, -1, 0, 1, 2, 3, 50, 300, FIRST_SYMBOL, FIRST_SYMBOL + 1, FIRST_SYMBOL + 40, 2**31 - 1]
+    for _ in range(tries):
+        share = chooser.choice([0.05, 0.3, 1])
+        slots = [chooser.choice(nonsense) if chooser.random() < share else each for each in program.initial]
+        slots[PC] = chooser.choice(pauses)
+        for function, rest in calls:
+            buffers[0][margin:-margin] = array("i", slots)
+            assert function(state, *rest) >= 0
+    assert all(set(each[:margin] + each[-margin:]) == {77} for each in buffers)

@@ -1,0 +1,60 @@
+"""The cache of machine code only ever saves time."""
+
+import os
+from array import array
+
+import pytest
+
+from ruledsl.machine import code as c
+from ruledsl.native import cache, jit
+from ruledsl.native.engine import Engine
+from ruledsl.native.machine import Stepper
+from tests.native.handmade import program
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "native")
+    monkeypatch.setattr(jit, "_WORTH_KEEPING", -1)
+    return tmp_path / "native"
+
+
+def stored_by_native_code(number):
+    state = array("i", [0] * 4)
+    Stepper(Engine(program([c.Entry(), c.Store(c.Load(3), c.Const(number)), c.Over()], slots=4))).advance(
+        state
+    )
+    return state[3]
+
+
+def test_code_is_compiled_once_and_a_changed_rule_is_compiled_again(monkeypatch):
+    assert [stored_by_native_code(5), stored_by_native_code(6)] == [5, 6]
+    monkeypatch.setattr(jit, "_optimised", None)
+    assert [stored_by_native_code(6), stored_by_native_code(5)] == [6, 5]
+
+
+@pytest.mark.parametrize(
+    "damage", [lambda b: b"", lambda b: b[:-40], lambda b: b[:200] + b"\xcc" * 99 + b[299:]]
+)
+def test_a_damaged_file_is_replaced(folder, damage):
+    stored_by_native_code(5)
+    (path,) = folder.iterdir()
+    whole = path.read_bytes()
+    path.write_bytes(damage(whole))
+    assert stored_by_native_code(5) == 5
+    assert path.read_bytes() == whole
+
+
+def test_a_cache_that_cannot_be_written_is_done_without(folder):
+    folder.write_text("a file, where the folder should be")
+    assert stored_by_native_code(5) == 5
+
+
+def test_the_least_recently_used_files_go(folder, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_FILES", 2)
+    for age, name in enumerate("ab"):
+        cache.write(name, b"code")
+        os.utime(folder / name, (age, age))
+    assert cache.read("a") == b"code"
+    cache.write("c", b"code")
+    assert sorted(os.listdir(folder)) == ["a", "c"]

@@ -1,0 +1,148 @@
+"""`ruledsl simulate`, as a user runs it."""
+
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ruledsl.cli import main
+from tests.native.samples import RACE, RARE
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+@pytest.fixture(autouse=True)
+def desk(tmp_path, monkeypatch):
+    (tmp_path / "race.rules").write_text(RACE)
+    (tmp_path / "rare.rules").write_text(RARE)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def cli(capsys):
+    def run(line):
+        with pytest.raises(SystemExit) as stopped:
+            main(line.split())
+        return stopped.value.code, *capsys.readouterr()
+
+    return run
+
+
+def start(line, before="", **environment):
+    """In a process of its own. `before` is Python to run first."""
+    script = f"import sys\n{before}\nfrom ruledsl.cli import main\nmain(sys.argv[1:])"
+    return subprocess.Popen(
+        [sys.executable, "-c", script, *line.split()],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env={**os.environ, "PYTHONPATH": str(ROOT), **environment},
+        start_new_session=True,
+    )
+
+
+def finish(process):
+    try:
+        out, err = process.communicate(timeout=120)
+    finally:
+        process.kill()
+    return process.returncode, out, err
+
+
+def test_json(cli):
+    code, out, err = cli("simulate race.rules --games 400 --seed 1 --json")
+    native = json.loads(out)
+    assert (code, err, native["seed"], native["engine"], native["games"]) == (0, "", 1, "native", 400)
+    assert sum(native["win_rate"]) + native["draw_rate"] == pytest.approx(1)
+    assert all(a < rate < b for rate, (a, b) in zip(native["win_rate"], native["win_rate_ci"], strict=True))
+    assert set(native["length"]) == set(native["metrics"]["rests"]) == {"mean", "stdev", "ci"}
+    assert (native["unfinished"], sum(native["lengths"].values())) == (0, 400) and native["seconds"] > 0
+    reference = json.loads(cli("simulate race.rules --games 400 --seed 1 --json --engine reference")[1])
+    assert reference == native | {"engine": "reference", "seconds": reference["seconds"]}
+
+
+def test_text(cli):
+    figures = json.loads(cli("simulate race.rules --games 400 --seed 1 --max-turns 12 --json")[1])
+    code, out, _ = cli("simulate race.rules --games 400 --seed 1 --max-turns 12")
+    rows = {line[:15].strip(): line for line in out.splitlines()}
+    assert code == 0 and "seed 1" in out and "cut off after 12 turns" in out
+    assert f"{figures['win_rate'][1]:.1%}" in rows["Player 2 wins"]
+    assert rows["Unfinished"].endswith(f" {figures['unfinished']}")
+    assert f"{figures['length']['mean']:.1f}" in rows["Length in turns"]
+    assert "█" * 40 in out
+
+
+@pytest.mark.parametrize("flags", ["--games 1", "--games 3 --max-turns 1"])
+def test_too_few_finished_games_for_an_interval(cli, flags):
+    code, out, _ = cli(f"simulate race.rules --seed 1 {flags}")
+    assert code == 0 and "None" not in out and "nan" not in out
+
+
+def test_a_late_failure_is_told_in_full_with_a_record(cli):
+    line = "simulate rare.rules --set dice=8 --games 100000000 --seed 1 --record late.json"
+    code, out, err = cli(line)
+    assert code == 1 and out.count("shows 6") == 8 and "rare.rules:14:" in err and "late.json" in err
+    assert json.loads(Path("late.json").read_text())["index"] > 100_000
+    code, replayed, _ = cli("replay late.json --json")
+    told = json.loads(cli(f"{line} --json --jobs 1")[1])
+    assert code == 1 and told["events"] == json.loads(replayed)["events"]
+    assert (told["failure"]["name"], told["record"]) == ("never_all_sixes", "late.json")
+    assert f"game {told['game']:,}" in out
+
+
+def test_a_record_is_saved_unasked_but_not_among_the_users_files(cli, monkeypatch, tmp_path_factory):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+    told = json.loads(cli("simulate rare.rules --seed 1 --json")[1])
+    assert cli(f"replay {told['record']}")[0] == 1
+    assert sorted(os.listdir()) == ["race.rules", "rare.rules"]
+
+
+def test_no_invariants(cli):
+    assert cli("simulate rare.rules --seed 1 --no-invariants")[0] == 0
+
+
+@pytest.mark.parametrize("flag", ["--games 0", "--jobs 0", "--engine fast", "--bots human", "--bots nobody"])
+def test_bad_usage(cli, flag):
+    code, out, err = cli(f"simulate race.rules {flag}")
+    assert (code, out) == (2, "") and flag.split()[1] in err
+
+
+TELL_PROGRESS = """
+from ruledsl.cli import progress
+progress.Meter.__call__ = lambda self, done: done > 20 and print("under way", file=sys.stderr, flush=True)
+"""
+
+
+@pytest.mark.skipif(os.name != "posix", reason="sends a signal to a process group, as a terminal does")
+@pytest.mark.parametrize("engine", ["native", "reference"])
+def test_ctrl_c_gives_the_figures_so_far(cli, engine):
+    # A shell starts a background job, such as a test run, with SIGINT ignored.
+    listen = "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)"
+    line = f"simulate race.rules --games {10**12} --seed 1 --jobs 2 --json --engine {engine}"
+    process = start(line, listen + TELL_PROGRESS)
+    assert process.stderr.readline() == "under way\n"
+    os.killpg(process.pid, signal.SIGINT)
+    code, out, err = finish(process)
+    so_far = json.loads(out)
+    assert code == 130 and so_far["interrupted"] and "Traceback" not in err
+    again = json.loads(cli(f"simulate race.rules --games {so_far['games']} --seed 1 --json")[1])
+    assert so_far["lengths"] == again["lengths"]
+
+
+def test_without_llvmlite_it_says_so_and_uses_the_reference():
+    code, out, err = finish(start("simulate race.rules --games 20 --json", "sys.modules['llvmlite'] = None"))
+    assert (code, json.loads(out)["engine"]) == (0, "reference")
+    assert "native code cannot be loaded" in err
+
+
+def test_two_first_runs_at_once_and_neither_needs_numba_or_numpy(tmp_path_factory):
+    before = "sys.modules['numba'] = sys.modules['numpy'] = None\n"
+    before += "from ruledsl.native import jit; jit._WORTH_KEEPING = 0"
+    empty = tmp_path_factory.mktemp("cache")
+    both = [start("simulate race.rules --seed 1 --json", before, XDG_CACHE_HOME=str(empty)) for _ in "ab"]
+    first, second = (json.loads(finish(process)[1]) for process in both)
+    assert first["engine"] == "native" and first["lengths"] == second["lengths"]
