@@ -1,0 +1,83 @@
+"""A decision as a menu, and the reading of what a person types in answer."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+
+from attrs import frozen
+
+from ruledsl.diagnostics import listed, suggest
+from ruledsl.play.naming import Option, fold, matching
+
+_ITS_OWN_KEY = re.compile(r"[-a-z]?\d+")
+_NUMBERED = re.compile(r"\D+ (\d+)")
+_LISTED = 8
+_ALIASES = {"?": "help", "exit": "quit"}
+
+
+@frozen
+class Unclear:
+    """An answer that names nothing. `why` quotes options, so it is no message for a secret choice."""
+
+    why: str
+
+
+class Menu:
+    """Options get numbers, unless their names have numbers of their own: then 3 can mean only one thing."""
+
+    def __init__(self, options: Sequence[Option], commands: Iterable[str]) -> None:
+        self.options = tuple(options)
+        self.commands = tuple(commands)
+        names = [option.name for option in options]
+        own = [found[1] if (found := _NUMBERED.fullmatch(name)) else "" for name in names]
+        used = [number for number in own if number]
+        if any(_ITS_OWN_KEY.fullmatch(part) for name in names for part in name.split(" + ")):
+            self.keys = [""] * len(names)
+        elif used and len(set(used)) == len(used) >= len(names) - 1:
+            self.keys = own
+        else:
+            self.keys = [str(number) for number in range(1, len(names) + 1)]
+
+    @property
+    def entries(self) -> list[str]:
+        return [
+            f"[{key}] {option.label}" if key else f"[{option.name}]{option.label.removeprefix(option.name)}"
+            for key, option in zip(self.keys, self.options, strict=True)
+        ]
+
+    def read(self, answer: str) -> Option | str | Unclear:
+        """An option, or a command. Whole names come before beginnings, and options before commands."""
+        answer = answer.strip()
+        if answer.startswith("/"):
+            return self._command(fold(answer[1:])) or Unclear(
+                f"The commands are {listed(self.commands, 'and')}."
+            )
+        answer = answer.strip("[].\"'").strip()
+        typed = fold(answer)
+        if not typed:
+            return Unclear("Type one of the options, or 'help'.")
+        chosen = matching(self.options, answer) or matching(self.options, re.sub(r"[ ,]+", "+", answer))
+        if chosen is not None:
+            return chosen
+        if typed in self.keys:
+            return self.options[self.keys.index(typed)]
+        if typed in self.commands or typed in _ALIASES:
+            return _ALIASES.get(typed, typed)
+        # The 1 of 12 is a slip of the hand, not a short way to write it.
+        begun = [] if typed[-1].isdigit() else [o for o in self.options if fold(o.name).startswith(typed)]
+        if len(begun) == 1:
+            return begun[0]
+        if begun:
+            return Unclear(f"That could be {_some([option.name for option in begun])}.")
+        names = [option.name for option in self.options]
+        near = "" if typed.isdigit() else suggest(answer, [*names, *self.commands])
+        return self._command(typed) or Unclear(f"That is not an option. {near or f'Type {_some(names)}.'}")
+
+    def _command(self, typed: str) -> str | None:
+        begun = [command for command in self.commands if typed and command.startswith(typed)]
+        return begun[0] if len(begun) == 1 else None
+
+
+def _some(names: Sequence[str]) -> str:
+    return listed(names if len(names) <= _LISTED else [*names[:_LISTED], "another of the options"])

@@ -1,0 +1,75 @@
+"""The terminal's part in keeping secrets from people who share it."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterator
+
+from ruledsl.diagnostics import printable
+
+_LONGEST_ANSWER = 10_000
+_WIPE = "\x1b[H\x1b[2J"
+_SECOND_SCREEN = "\x1b[?1049h"
+_FIRST_SCREEN = "\x1b[?1049l"
+
+
+def interactive() -> bool:
+    """False when a script does the typing or the reading."""
+    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+
+
+def can_hide() -> bool:
+    return interactive() and os.environ.get("TERM") != "dumb"
+
+
+def read_line(prompt: str, *, secret: bool = False) -> str:
+    """Raises EOFError at the end of input. Not `input`, whose history could bring back another's secret."""
+    if sys.stdin is None:
+        raise EOFError
+    typed = sys.stdin.isatty()
+    if secret and typed and sys.platform == "win32":
+        import getpass
+
+        return getpass.getpass(printable(prompt))
+    with _unechoed() if secret and typed else contextlib.nullcontext():
+        sys.stdout.write(printable(prompt))
+        sys.stdout.flush()
+        line = sys.stdin.readline(_LONGEST_ANSWER)
+    if not line:
+        raise EOFError
+    if secret or not typed:
+        sys.stdout.write("\n" if secret else printable(line.strip()) + "\n")
+    return line.strip().lstrip("\ufeff")
+
+
+def open_private() -> None:
+    """The terminal's second screen, which keeps no scrollback."""
+    _send(_SECOND_SCREEN + _WIPE)
+
+
+def close_private() -> None:
+    # Wiped first, for terminals that have no second screen.
+    _send(_WIPE + _FIRST_SCREEN)
+
+
+def _send(codes: str) -> None:
+    sys.stdout.write(codes)
+    sys.stdout.flush()
+
+
+@contextlib.contextmanager
+def _unechoed() -> Iterator[None]:
+    import termios
+
+    terminal = sys.stdin.fileno()
+    before = termios.tcgetattr(terminal)
+    quiet = termios.tcgetattr(terminal)
+    quiet[3] &= ~termios.ECHO
+    termios.tcsetattr(terminal, termios.TCSANOW, quiet)
+    try:
+        yield
+    finally:
+        with contextlib.suppress(termios.error):
+            termios.tcsetattr(terminal, termios.TCSANOW, before)

@@ -1,0 +1,1 @@
+"""One layout of boards, for the terminal, the report and the sandbox."""

@@ -1,0 +1,50 @@
+"""`play`, with a script at the keyboard."""
+
+from ruledsl import Record
+
+
+def chosen(path):
+    return [(choice.player, choice.option) for choice in Record.read(path).choices]
+
+
+def test_a_typo_is_asked_again_and_undo_takes_a_choice_back(cli):
+    typed = "undo\nwlak\n\nwalk\nundo\nhelp\nboard\nlog\n1\nw\nwalk\n"
+    ran = cli("play race --bots human --set length=4 --seed 1 --record game.json", typed=typed)
+    assert ran.code == 0
+    for words in ("nothing to undo", "Did you mean 'walk'", "Undone", "won by player 1"):
+        assert words in ran.out
+    assert chosen("game.json") == [(1, "walk"), (2, "walk"), (1, "walk")]
+
+
+def test_a_game_that_is_left_is_kept_and_goes_on_the_same(cli, folder):
+    line, moves = "play race --set length=20 --seed 3", "run\n" * 20
+    whole = cli(f"{line} --json", typed=moves).json
+    assert whole["status"] == "over" and not list(folder.glob("*.json"))
+    assert "ruledsl play --resume race-3.json" in cli(line, typed="run\nrun\n").err
+    assert "race-3-2.json" in cli(line, typed="walk\nquit\n").err
+    assert cli("replay race-3.json --json").json["status"] == "open"
+    assert cli("play --resume race-3.json --json", typed="undo\n" + moves).json == whole
+    assert cli("replay race-3.json --json").json == whole
+
+
+def test_leaving_before_any_choice_leaves_no_file(cli, folder):
+    assert cli("play race", typed="quit\n").code == 0
+    assert not list(folder.glob("*.json"))
+
+
+def test_a_failure_in_play_is_kept(cli):
+    ran = cli("play race --bots human --set fragile=true --seed 5", typed="run\n" * 9)
+    assert ran.code == 1 and "stays_clean" in ran.out
+    assert cli("replay race-5.json").code == 1
+
+
+def test_nothing_printed_depends_on_a_bid_until_all_are_in(cli):
+    line = "play bids --bots human --seed 1 --record game.json"
+    assert cli(line, typed="7q\n73\nlog\nboard\n") == cli(line, typed="7z\n78\nlog\nboard\n")
+    assert cli(line, typed="73\n75\n").out != cli(line, typed="78\n75\n").out
+
+
+def test_a_person_never_sees_a_bots_hand(cli):
+    ran = cli("play hands --seed 1 --record game.json", typed="91\nlog\nboard\n")
+    dealt = [option for player, option in chosen("game.json") if player is None]
+    assert [card in ran.out for card in dealt] == [True, True, False, False]

@@ -1,0 +1,82 @@
+import pytest
+
+import ruledsl
+from ruledsl import Match
+from ruledsl.drawing.terminal import draw
+from ruledsl.play import shelf
+from ruledsl.play.bots import seated
+from ruledsl.play.table import Table
+from tests.play.samples import HANDS, RACE, game_of
+
+PLACING = """\
+game "Placing" for 2 players
+{board}
+piece stone: 3 for each player
+turn:
+    let player choose a space that holds no stone as square
+    put a stone of player whose place is none on square
+"""
+
+
+def drawn(game, *options, viewer=1, width=80, fancy=False):
+    match = Match(game)
+    for option in options:
+        match.apply(option)
+    return [line.plain for line in draw(game.program, match.view(viewer), width, fancy=fancy)]
+
+
+def under(lines, label):
+    """What is drawn just below a space's name."""
+    lines = [line.replace("|", " ") for line in lines]
+    [(row, line)] = [(row, line) for row, line in enumerate(lines) if label in line.split()]
+    return lines[row + 1][f"{line} ".index(f"{label} ") :][:2]
+
+
+@pytest.mark.parametrize("width", [30, 80])
+def test_pieces_on_a_track_are_under_their_spaces(width):
+    lines = drawn(game_of(RACE), "run", 5, "run", 6, "walk", width=width)
+    board = lines[: lines.index("", 1)]
+    assert (under(board, "7"), under(board, "6")) == ("P1", "P2")
+    assert "3 mud" in "".join(board) and all(line.isascii() for line in lines)
+
+
+def test_a_square_grid_has_a_line_for_each_row():
+    lines = drawn(game_of(PLACING.format(board="grid field of 3 by 2:\n    lake at a2")), "b1", "c2")
+    assert [line.split() for line in lines[1:4]] == [
+        ["a", "b", "c"],
+        ["1", ".", "X", "."],
+        ["2", "l", ".", "O"],
+    ]
+
+
+def test_hexes_are_staggered():
+    lines = drawn(game_of(PLACING.format(board="hexgrid field of radius 1")), "b2")
+    assert under(lines, "b2").strip() == "X"
+    assert lines[3].index("a2") < lines[1].index("a1") < lines[3].index("b2") < lines[1].index("b1")
+
+
+def test_a_network_lists_where_each_space_leads():
+    board = "network land:\n    spaces mill, ford, keep\n"
+    board += "    road between mill and ford\n    road from ford to keep"
+    lines = drawn(game_of(PLACING.format(board=board)), "keep")
+    assert lines[1].split() == ["mill", "ford", "keep"]
+    assert [set(exits[1:].split(",")) for exits in lines[2].split()] == [{"ford"}, {"mill", "keep"}]
+    assert lines[3].split() == [".", ".", "X"]
+
+
+def test_secrets_are_drawn_as_hidden():
+    text = "\n".join(drawn(game_of(HANDS), "acorn", "bell", "crown", "drum", 95, viewer=2))
+    assert "player 1's hand: 2 hidden" in text and "player 2's hand: crown, drum" in text
+    assert "code ?" in text and "95" not in text
+
+
+@pytest.mark.parametrize("name", shelf.games())
+def test_every_bundled_game_fits_a_terminal(name):
+    game = ruledsl.load(name)
+    table = Table(Match(game), seated(game), 1)
+    for _ in range(4):
+        for width in (60, 80):
+            lines = draw(game.program, table.match.view("all"), width)
+            assert lines and max(line.cell_len for line in lines) <= width
+        for _ in range(15):
+            table.step()
