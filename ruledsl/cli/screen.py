@@ -44,6 +44,14 @@ def read_line(prompt: str, *, secret: bool = False) -> str:
     return line.strip().lstrip("\ufeff")
 
 
+def forget_typing() -> None:
+    if sys.platform != "win32":
+        import termios
+
+        with contextlib.suppress(termios.error):
+            termios.tcflush(sys.stdin.fileno(), termios.TCIFLUSH)
+
+
 def open_private() -> None:
     """The terminal's second screen, which keeps no scrollback."""
     _send(_SECOND_SCREEN + _WIPE)

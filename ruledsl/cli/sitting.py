@@ -77,7 +77,12 @@ class Sitting:
         view = shown = self.match.view(player)
         hidden = False
         if self.shared != player and self._needs_privacy(player):
-            self._open_private(player)
+            if self.private is None:
+                if screen.can_hide() and (command := self._hand_over(player)):
+                    if command == "undo":
+                        self._undo()
+                    return command != "quit"
+                output.say(f"For player {player} only", bold=True, reverse=True)
             self._tell_privately(player)
         elif self.shared != player and self.private is None:
             shown, hidden = self.match.view("onlooker"), self._secret_group() is not None
@@ -216,18 +221,19 @@ class Sitting:
         recap = len(unread) - (_RECAP if self.private else 0)
         narration.tell(event for index, (event, secret) in enumerate(unread) if secret or index >= recap)
 
-    def _open_private(self, player: int) -> None:
-        if self.private is not None:
-            return
-        if screen.can_hide():
-            self._draw(self.match.view("onlooker"))
-            output.say()
-            screen.read_line(
-                f"Player {player}: press Enter when nobody else can see the screen. ", secret=True
-            )
-            self.private, self._drawn = player, None
-            screen.open_private()
-        output.say(f"For player {player} only", bold=True, reverse=True)
+    def _hand_over(self, player: int) -> str | None:
+        """Waits until the player is alone with the screen, or for `undo` or `quit`, which it returns."""
+        self._draw(self.match.view("onlooker"))
+        output.say()
+        # Nothing that the last player typed, early or late, may open the next one's screen.
+        screen.forget_typing()
+        prompt = f"Player {player}: press Enter when nobody else can see the screen. "
+        while answer := screen.read_line(prompt, secret=True).lower():
+            if answer in ("undo", "quit"):
+                return answer
+        self.private, self._drawn = player, None
+        screen.open_private()
+        return None
 
     def _close_private(self) -> None:
         if self.private is not None:

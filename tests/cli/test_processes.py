@@ -84,7 +84,8 @@ def test_hands_appear_only_on_the_screen_that_keeps_no_scrollback(terminal):
     screen = terminal("play hands --bots human --seed 1 --record game.json")
     screen.answer("press Enter", "")
     screen.answer("Player 1> ", "94")
-    screen.answer("Player 1> ", "1")
+    screen.answer("Player 1> ", "1\n")
+    screen.answer("Player 2: press Enter", "2")
     screen.answer("Player 2: press Enter", "")
     screen.expect("Player 2> ")
     assert screen.stop(signal.SIGINT, "Saved") == 130
