@@ -1,0 +1,1 @@
+"""Property tests, scenarios, coverage, diff and mutation."""
