@@ -8,11 +8,11 @@ from collections.abc import Iterable
 
 from ruledsl import limits
 from ruledsl.machine import code
-from ruledsl.machine.code import Watching
+from ruledsl.machine.code import CURRENT, Watching
 from ruledsl.machine.program import Program
 from ruledsl.native.abi import INTERNAL
-from ruledsl.native.costs import Costs
 from ruledsl.native.expressions import Expressions
+from ruledsl.native.shapes import Shapes, suited_to
 from ruledsl.native.storage import Storage
 from ruledsl.native.writer import Function, Value, constant
 
@@ -60,7 +60,9 @@ class Body(ABC):
         self.starts = set(starts)
         self.reached = reachable(program, watching, self.starts)
         self.storage = Storage(function, len(program.initial), home)
-        self.e = Expressions(program, self.storage, Costs(600), self.failure)
+        shapes = Shapes(0) if function.module.quick else suited_to(program.code[pc] for pc in self.reached)
+        self.e = Expressions(program, self.storage, shapes, self.failure)
+        self.e.current_is_seat = True
         self.work = function.cell(0)
 
     @abstractmethod
@@ -79,6 +81,12 @@ class Body(ABC):
 
     def put(self, slot: int, value: Value) -> None:
         self.f.store(self.e.address(code.Load(slot), {}), value)
+        self.changed(slot, 1)
+
+    def changed(self, slot: int, size: int) -> None:
+        """Most indices come from `CURRENT`, so it is checked here, once. A function starts with this too."""
+        if slot <= CURRENT < slot + size:
+            self.e.confine(self.f.load(self.storage.slot(CURRENT)), 0, self.program.players - 1)
 
     def write(self) -> None:
         """The block that is open beforehand must have been ended."""
@@ -101,6 +109,7 @@ class Body(ABC):
             case code.Store(target, value):
                 stored = e.value(value, {})
                 f.store(e.address(target, {}), stored)
+                self.changed(target.slot, target.size)
             case code.Branch(test, otherwise):
                 f.branch(f.truth(e.value(test, {})), self.at(pc + 1), self.at(otherwise))
                 return False
@@ -120,6 +129,7 @@ class Body(ABC):
                 source, size
             ):
                 storage.copy(target, source, size)
+                self.changed(target, size)
             case code.Clear() | code.Copy():
                 e.check("false")
             case code.Count(first, index) if self.watching & Watching.COUNTERS:

@@ -11,11 +11,26 @@ from contextlib import contextmanager
 from functools import partial
 
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine.code import NONE, Binary, Cond, Const, Expr, Fold, Guard, Index, Let, Load, Lookup, Var
+from ruledsl.machine.code import (
+    CURRENT,
+    FIRST_SYMBOL,
+    NONE,
+    Binary,
+    Cond,
+    Const,
+    Expr,
+    Fold,
+    Guard,
+    Index,
+    Let,
+    Load,
+    Lookup,
+    Var,
+)
 from ruledsl.machine.program import Program
 from ruledsl.native import bounds
 from ruledsl.native.abi import INTERNAL
-from ruledsl.native.costs import Costs
+from ruledsl.native.shapes import Search, Shapes
 from ruledsl.native.storage import Storage
 from ruledsl.native.writer import LEAST, Aside, Function, Value, bounded, constant
 
@@ -23,6 +38,8 @@ Scope = Mapping[int, Value]
 
 _WORTH_A_BRANCH = 60
 """Lines of LLVM that take about as long to run as one branch that was guessed wrong."""
+_WINDOW = 63
+"""Values in one mask of members. The last bit takes all those that are outside it."""
 
 _PLAIN = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "<<": "shl", ">>": "ashr"}
 _TESTS = {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle"}
@@ -33,13 +50,17 @@ class Expressions:
     """Writes expressions into one function. `failure` gives the label to go to for a fault."""
 
     def __init__(
-        self, program: Program, storage: Storage, costs: Costs, failure: Callable[[int], str]
+        self, program: Program, storage: Storage, shapes: Shapes, failure: Callable[[int], str]
     ) -> None:
         self.program = program
         self.storage = storage
-        self.costs = costs
+        self.shapes = shapes
         self.failure = failure
         self.f: Function = storage.f
+        self.current_is_seat = False
+        """Whether slot `CURRENT` is checked on entry and at each change, so that no use of it need be."""
+        self._hoisted: list[str] | None = None
+        self._masks: dict[tuple[int, int], str | None] = {}
 
     def check(self, flag: str, fault: int = INTERNAL) -> None:
         if flag != "true":
@@ -62,9 +83,20 @@ class Expressions:
         yield
         self.failure = strict
 
+    @contextmanager
+    def group(self) -> Iterator[None]:
+        """Around code that goes through many things and leaves the state alone, so that it can share work."""
+        if self._hoisted is not None:
+            yield
+            return
+        lines, start = self.f.lines, len(self.f.lines)
+        self._hoisted, self._masks = [], {}
+        yield
+        lines[start:start], self._hoisted = self._hoisted, None
+
     def each(self, count: int, work: Sequence[Expr], body: Callable[[Value], None]) -> None:
         """Runs the body with 0, 1, ... `count - 1`: written out if the expressions in it are short."""
-        if self.costs.written_out(count, work):
+        if self.shapes.written_out(count, work):
             for index in range(count):
                 body(constant(index))
         else:
@@ -83,9 +115,13 @@ class Expressions:
                 return constant(expr.value)
             case Var():
                 return scope[expr.id] if expr.id in scope else self._broken()
+            case Load(slot, 1, Const(0)) if slot == CURRENT and self.current_is_seat:
+                return self.f.load(self.address(expr, scope), 0, self.program.players - 1)
             case Load():
                 return self.f.load(self.address(expr, scope))
             case Binary():
+                if (search := self.shapes.search(expr)) and (found := self._shared(search, scope)):
+                    return self.f.number(found if expr.op == "!=" else self.f.negate(found))
                 result = self.apply(expr.op, self.value(expr.left, scope), self.value(expr.right, scope))
                 if expr.fault is None:
                     return result
@@ -104,9 +140,10 @@ class Expressions:
                 self.check(self.f.truth(self.value(expr.test, scope)), expr.fault)
                 return self.value(expr.value, scope)
             case Fold():
-                if self.costs.written_out(expr.count, [expr.body]):
-                    return self._written_out(expr, scope)
-                return self._looped(expr, scope)
+                with self.group():
+                    if self.shapes.written_out(expr.count, [expr.body]):
+                        return self._written_out(expr, scope)
+                    return self._looped(expr, scope)
 
     def lookup(self, entries: Sequence[int], index: Value) -> Value:
         if not entries:
@@ -196,6 +233,37 @@ class Expressions:
             f.jump(after)
         f.label(after)
         return f.phi([(yes, then.end), (no, otherwise.end)])
+
+    def _shared(self, search: Search, scope: Scope) -> str | None:
+        """Whether the search succeeds, from a mask of the members that is made once for the whole group."""
+        f = self.f
+        aside, sought = f.aside(partial(self.value, search.sought, scope))
+        origin = FIRST_SYMBOL if sought.low >= FIRST_SYMBOL else 0
+        first = sought.low - (sought.low - origin) % _WINDOW
+        fits = sought.within(NONE, -NONE) and sought.high < first + _WINDOW
+        if self._hoisted is None or not aside.straight or not fits:
+            return None
+
+        def members() -> Value:
+            mask = "0"
+            for index in range(search.count):
+                offset = self.apply(
+                    "-", self.value(search.member, {search.var: constant(index)}), constant(first)
+                )
+                place = f.let(f"call i64 @llvm.umin.i64(i64 {offset}, i64 {_WINDOW})")
+                mask = f.let(f"or i64 {mask}, {f.let(f'shl i64 1, {place}')}")
+            return Value(mask)
+
+        key = id(search), first
+        if key not in self._masks:
+            making, mask = f.aside(members)
+            self._masks[key] = mask.text if making.straight else None
+            self._hoisted += making.lines if making.straight else []
+        if self._masks[key] is None:
+            return None
+        f.lines += aside.lines
+        bit = f.let(f"shl i64 1, {self.apply('-', sought, constant(first))}")
+        return f.let(f"icmp ne i64 {f.let(f'and i64 {self._masks[key]}, {bit}')}, 0")
 
     def _written_out(self, fold: Fold, scope: Scope) -> Value:
         def body(index: int) -> Value:

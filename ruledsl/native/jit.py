@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import threading
 import time
 from typing import Any
 
@@ -12,8 +11,7 @@ from ruledsl.native import cache
 
 _WORTH_KEEPING = 0.1
 """Seconds of compiling. Anything quicker would only litter the cache."""
-
-_lock = threading.Lock()
+_SECONDS_A_LINE = 120e-6
 
 
 class NativeUnavailable(RuledslError):
@@ -54,50 +52,61 @@ def has_bit_deposit() -> bool:
     return "+bmi2" in features.split(",") and name not in ("znver1", "znver2")
 
 
-def _machine(effort: int) -> Any:
+def _machine(quick: bool) -> Any:
     name, features = _processor()
     target = _llvm().Target.from_triple(_llvm().get_process_triple())
-    return target.create_target_machine(name, features, opt=effort, codemodel="jitdefault", jit=True)
+    return target.create_target_machine(
+        name, features, opt=0 if quick else 2, codemodel="jitdefault", jit=True
+    )
 
 
-def _optimised(text: str, effort: int, machine: Any, context: Any) -> Any:
+def _optimise(module: Any, machine: Any) -> None:
     llvm = _llvm()
-    module = llvm.parse_assembly(text, context)
-    module.triple, module.data_layout = machine.triple, str(machine.target_data)
-    module.verify()
-    if effort:
-        options = llvm.create_pipeline_tuning_options(speed_level=effort)
-        options.loop_vectorization = options.slp_vectorization = options.loop_unrolling = False
-        builder = llvm.create_pass_builder(machine, options)
-        builder.getModulePassManager().run(module, builder)
-    return module
+    options = llvm.create_pipeline_tuning_options(speed_level=2)
+    # Loops are over a few players or pieces. Unrolling them makes indices constant, and vectors gain nothing.
+    options.loop_unrolling, options.loop_vectorization = True, False
+    builder = llvm.create_pass_builder(machine, options)
+    builder.getModulePassManager().run(module, builder)
 
 
-def _object_code(text: str, effort: int) -> bytes:
+def _compile(text: str, quick: bool) -> bytes:
+    llvm, machine = _llvm(), _machine(quick)
+    # A context of its own, since LLVM frees a module's constants only with that.
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        if not quick:
+            _optimise(module, machine)
+        return bytes(machine.emit_object(module))
+
+
+def _key(text: str, quick: bool) -> str:
     llvm = _llvm()
-    key = cache.key(text, str((effort, llvm.llvm_version_info, llvm.get_process_triple(), _processor())))
-    compiled = cache.read(key)
-    if compiled is None:
-        started = time.thread_time()
-        machine = _machine(effort)
-        # A context of its own, since LLVM frees a module's constants only with that.
-        with llvm.create_context() as context, _optimised(text, effort, machine, context) as module:
-            compiled = bytes(machine.emit_object(module))
-        if time.thread_time() - started > _WORTH_KEEPING:
-            cache.write(key, compiled)
-    return compiled
+    return cache.key(text, str((quick, llvm.llvm_version_info, llvm.get_process_triple(), _processor())))
+
+
+def seconds_to_optimise(text: str) -> float:
+    """A rough forecast. It is 0 for code that is in the cache."""
+    return 0 if cache.read(_key(text, False)) else text.count("\n") * _SECONDS_A_LINE
 
 
 class Library:
-    """Machine code, which stays in memory as long as this does. `effort` is LLVM's level, from 0 to 3."""
+    """Machine code, which stays in memory as long as this does.
 
-    def __init__(self, text: str, effort: int = 2) -> None:
-        llvm = _llvm()
-        with _lock:
-            compiled = _object_code(text, effort)
-            self._loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(0))
-            self._loader.add_object_file(llvm.ObjectFileRef.from_data(compiled))
-            self._loader.finalize_object()
+    `quick` code takes about a tenth of the time to compile, and several times as long to run.
+    """
+
+    def __init__(self, text: str, *, quick: bool) -> None:
+        llvm, key = _llvm(), _key(text, quick)
+        compiled = cache.read(key)
+        if compiled is None:
+            started = time.thread_time()
+            compiled = _compile(text, quick)
+            if time.thread_time() - started > _WORTH_KEEPING:
+                cache.write(key, compiled)
+        self._loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(True))
+        self._loader.add_object_file(llvm.ObjectFileRef.from_data(compiled))
+        self._loader.finalize_object()
 
     def address(self, name: str) -> int:
         return int(self._loader.get_function_address(name))

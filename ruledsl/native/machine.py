@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import ctypes
 import mmap
+import threading
+import time
 from array import array
 from collections import Counter
 from collections.abc import Sequence
@@ -20,6 +22,8 @@ from ruledsl.native.playing import Ending
 
 _PLAIN = {status: Pause(status) for status in (Status.TURN, Status.OVER, Status.FAILED)}
 _MOST = 2**63 - 1
+_HARDLY_A_WAIT = 0.3
+_TRIAL_SECONDS = 0.01
 
 
 class Stop:
@@ -69,7 +73,8 @@ class NativeInterpreter(Interpreter):
 
     def __init__(self, reference: Interpreter) -> None:
         self.__dict__.update(reference.__dict__)
-        self._stepper = Stepper(Engine(reference.program, reference.watching))
+        # Python takes longer over each step than even unoptimised code does.
+        self._stepper = Stepper(Engine(reference.program, reference.watching, quick=True))
 
     def advance(self, state: State, choice: int = 0, output: Output | None = None) -> Pause:
         after, counts = array("i", state), self._stepper.counts
@@ -126,6 +131,26 @@ def play_games(
     return Played(
         ending, order[playing.NEXT], _sparse(outcomes), unfinished, every_length, metrics, _sparse(counts)
     )
+
+
+def worth_optimising(
+    engine: Engine, seats: Sequence[int | None], seed: int, games: range, max_turns: int
+) -> bool:
+    """Whether optimised code would repay the wait, going by a moment's play without it."""
+    wait = engine.seconds_to_optimise(seats)
+    if wait < _HARDLY_A_WAIT:
+        return True
+    quick, stop = Engine(engine.program, engine.watching, quick=True), Stop()
+    quick.games(seats)
+    alarm = threading.Timer(_TRIAL_SECONDS, stop.set)
+    alarm.start()
+    started = time.thread_time()
+    trial = play_games(quick, seats, seed, games, max_turns, stop)
+    alarm.cancel()
+    alarm.join()
+    # Only half the wait counts, as the next run finds the code in the cache.
+    forecast = (time.thread_time() - started) * len(games) / max(trial.reached - games.start, 1e-9)
+    return trial.ending == Ending.STOPPED and forecast > wait / 2
 
 
 def _sparse(counts: array[int]) -> dict[int, int]:

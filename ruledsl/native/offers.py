@@ -27,7 +27,8 @@ def walk(
     """
     f, before = e.f, 0
     for offer in offers:
-        with f.when(f.compare("eq", f.get(so_far), constant(0))) if offer.fallback else nullcontext():
+        needed = f.when(f.compare("eq", f.get(so_far), constant(0))) if offer.fallback else nullcontext()
+        with needed, e.group():
             e.each(offer.count, [offer.weight, offer.value], partial(visit, offer, before))
         before += max(0, offer.count)
 

@@ -8,10 +8,10 @@ from ruledsl import limits
 from ruledsl.machine.code import Chance, Decide, Offer
 from ruledsl.machine.evaluate import Tripped, evaluator
 from ruledsl.native import randomness
-from ruledsl.native.costs import may_fail
 from ruledsl.native.expressions import Expressions
 from ruledsl.native.offers import candidates, list_options, walk, weight_of
 from ruledsl.native.randomness import MOST_TICKETS
+from ruledsl.native.shapes import may_fail
 from ruledsl.native.writer import Value, bounded, constant
 
 _TABLE_TICKETS = 2048
@@ -21,12 +21,11 @@ _CONSTANT_STEPS = 50_000
 
 
 class Picks:
-    """Writes picks into one function. `deposit` says that the processor has x86's `pdep`."""
+    """Writes picks into one function."""
 
-    def __init__(self, expressions: Expressions, room: int, deposit: bool) -> None:
+    def __init__(self, expressions: Expressions, room: int) -> None:
         self.e = expressions
         self.f = expressions.f
-        self.deposit = deposit
         self.values, self.weights = (self.f.reserve(f"[{min(room, limits.OPTIONS) + 1} x i32]") for _ in "vw")
 
     def random(self, pause: Decide | Chance, generator: str) -> Value:
@@ -71,7 +70,7 @@ class Picks:
         for offer in pause.offers:
             if offer.fallback and options:
                 continue
-            if offer.count * (e.costs.steps(offer.weight) + e.costs.steps(offer.value)) > _CONSTANT_STEPS:
+            if offer.count * (e.shapes.steps(offer.weight) + e.shapes.steps(offer.value)) > _CONSTANT_STEPS:
                 return []
             weight, value = (evaluator(expr, e.program.tables) for expr in (offer.weight, offer.value))
             try:
@@ -114,7 +113,7 @@ class Picks:
             return f.select(both, drawn, self.e.apply(">>", mask, constant(1)))
         count = bounded(f.let(f"call i64 @llvm.ctpop.i64(i64 {mask})"), 1, most)
         skip = randomness.below(f, generator, count)
-        if self.deposit:
+        if f.module.deposit:
             f.module.declare("declare i64 @llvm.x86.bmi.pdep.64(i64, i64)")
             f.set(
                 bits, f.let(f"call i64 @llvm.x86.bmi.pdep.64(i64 {f.let(f'shl i64 1, {skip}')}, i64 {mask})")

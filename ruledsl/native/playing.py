@@ -21,7 +21,7 @@ from functools import partial
 
 from ruledsl import limits
 from ruledsl.machine import code
-from ruledsl.machine.code import PC, WINNERS, Watching
+from ruledsl.machine.code import CURRENT, PC, WINNERS, Watching
 from ruledsl.machine.interpreter import Status
 from ruledsl.machine.program import Program
 from ruledsl.native import abi, randomness
@@ -29,6 +29,8 @@ from ruledsl.native.body import Body, Pause
 from ruledsl.native.offers import candidates, keep_preferred
 from ruledsl.native.picks import Picks
 from ruledsl.native.writer import Function, Module, Value, constant
+
+ARGUMENTS = 8
 
 RUN = 0
 """The seed, once mixed."""
@@ -43,6 +45,7 @@ ORDER_SLOTS = 6
 
 SHORT_LENGTHS = 4096
 LONG_GAMES = 1024
+_SPLIT_INSTRUCTIONS = 2000
 
 
 class Ending(IntEnum):
@@ -62,12 +65,11 @@ class _Player(Body):
         watching: Watching,
         starts: Iterable[int],
         home: str | None,
-        deposit: bool,
     ) -> None:
         super().__init__(function, program, watching, starts, home)
         pauses = (program.code[pc] for pc in self.reached)
         room = max((candidates(p) for p in pauses if isinstance(p, code.Decide | code.Chance)), default=0)
-        self.picks = Picks(self.e, room, deposit)
+        self.picks = Picks(self.e, room)
         self.turns, self.pauses, self.max_turns = function.cell(0), function.cell(0), function.cell(0)
         self.chance = function.cell(0)
 
@@ -108,15 +110,22 @@ class _Player(Body):
             f.jump("cut_off")
 
 
-def write_playout(module: Module, program: Program, watching: Watching, deposit: bool) -> None:
+def _worth_splitting(module: Module, program: Program) -> bool:
+    """In a large game few slots would get a register, and LLVM would take long to choose them."""
+    return not module.quick and len(program.code) <= _SPLIT_INSTRUCTIONS
+
+
+def write_playout(module: Module, program: Program, watching: Watching) -> None:
     f = Function(
         module, "i64 @playout(ptr noalias %state, ptr noalias %generator, i64 %most, ptr noalias %out)"
     )
     starts = [pc for pc, each in enumerate(program.code) if isinstance(each, Pause | code.Entry)]
-    player = _Player(f, program, watching & ~Watching.COUNTERS, starts, "%state", deposit)
+    home = None if _worth_splitting(module, program) else "%state"
+    player = _Player(f, program, watching & ~Watching.COUNTERS, starts, home)
     f.set(player.chance, f.get("%generator"))
     f.set(player.max_turns, "%most")
     player.storage.exchange("%state", inward=True)
+    player.changed(CURRENT, 1)
     f.switch(f.load(player.storage.slot(PC)), [(pc, player.at(pc)) for pc in starts], "failed")
     player.write()
     endings = {"over": Status.OVER, "cut_off": Status.TURN, "failed": Status.FAILED}
@@ -135,12 +144,13 @@ class _Simulator(_Player):
     """Gives each seat its own generator, and its strategy if it has one."""
 
     def __init__(
-        self, module: Module, program: Program, watching: Watching, seats: Sequence[int | None], deposit: bool
+        self, module: Module, program: Program, watching: Watching, seats: Sequence[int | None]
     ) -> None:
         arrays = ("order", "outcomes", "lengths", "long_games", "sums", "counters")
         arguments = ", ".join(f"ptr noalias %{name}" for name in arrays)
         function = Function(module, f"i64 @games({arguments}, ptr %stop, ptr noalias %scratch)")
-        super().__init__(function, program, watching, [program.initial[PC]], None, deposit)
+        home = None if _worth_splitting(module, program) else "%scratch"
+        super().__init__(function, program, watching, [program.initial[PC]], home)
         self.seats = seats
         self.generators = function.reserve(f"[{program.players} x i64]")
 
@@ -188,6 +198,7 @@ class _Simulator(_Player):
         for cell in (self.turns, self.pauses, self.work):
             f.set(cell, 0)
         self.storage.fill(program.initial)
+        self.changed(CURRENT, 1)
         f.jump(self.at(program.initial[PC]))
         self.write()
 
@@ -227,8 +238,6 @@ class _Simulator(_Player):
                 f.do(f"store i128 {f.let(f'add i128 {before}, {wide}')}, ptr {total}, align 8")
 
 
-def write_games(
-    module: Module, program: Program, watching: Watching, seats: Sequence[int | None], deposit: bool
-) -> None:
+def write_games(module: Module, program: Program, watching: Watching, seats: Sequence[int | None]) -> None:
     """`seats` has each seat's strategy, or None for one that plays at random."""
-    _Simulator(module, program, watching, seats, deposit).build()
+    _Simulator(module, program, watching, seats).build()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from ruledsl import limits
 from ruledsl.machine import code
-from ruledsl.machine.code import NONE, PC, Watching
+from ruledsl.machine.code import CURRENT, NONE, PC, Watching
 from ruledsl.machine.interpreter import Status
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
 from ruledsl.native.body import Body, Pause
-from ruledsl.native.costs import Costs
 from ruledsl.native.expressions import Expressions
 from ruledsl.native.offers import keep_preferred, list_options
+from ruledsl.native.shapes import Shapes
 from ruledsl.native.storage import Storage
 from ruledsl.native.writer import Function, Module, Value, constant
 
@@ -56,6 +56,7 @@ class _Stepper(Body):
     def build(self) -> None:
         f, listing = self.f, self.program.code
         starts, lost = sorted(self.starts), self.failure(abi.INTERNAL)
+        self.changed(CURRENT, 1)
         present = f.load(self.storage.slot(PC))
         f.branch("%resume", "resuming", "looking")
         f.label("looking")
@@ -125,4 +126,4 @@ def _reader(f: Function, program: Program) -> Expressions:
     def failure(fault: int) -> str:
         raise AssertionError("a check outside `forgiving`")
 
-    return Expressions(program, Storage(f, len(program.initial), "%state"), Costs(200), failure)
+    return Expressions(program, Storage(f, len(program.initial), "%state"), Shapes(200), failure)

@@ -46,7 +46,11 @@ class Storage:
         def write() -> None:
             for start, stop in pairwise(self._cuts(slot, size)):
                 target, length = self.slot(slot + start), 4 * (stop - start)
-                self.f.do(f"call void @llvm.memset.p0.i64(ptr align 4 {target}, i8 0, i64 {length}, i1 0)")
+                self.f.do(
+                    f"store i{8 * length} 0, ptr {target}, align 4"
+                    if length in (4, 8)
+                    else f"call void @llvm.memset.p0.i64(ptr align 4 {target}, i8 0, i64 {length}, i1 0)"
+                )
 
         self._defer(write)
 

@@ -13,13 +13,13 @@ LEAST, MOST = -(2**63), 2**63 - 1
 _PRELUDE = """
 declare i64 @llvm.smin.i64(i64, i64)
 declare i64 @llvm.smax.i64(i64, i64)
+declare i64 @llvm.umin.i64(i64, i64)
 declare i64 @llvm.ctpop.i64(i64)
 declare i64 @llvm.cttz.i64(i64, i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
 !0 = !{!"branch_weights", i32 100000, i32 1}
-!1 = !{}
 """
 
 
@@ -57,9 +57,14 @@ def bounded(text: str, low: int, high: int) -> Value:
 
 
 class Module:
-    """The functions and constant tables of one unit of compilation."""
+    """The functions and constant tables of one unit of compilation.
 
-    def __init__(self) -> None:
+    A `quick` one is not going to be optimised. `deposit` says that the processor has x86's `pdep`.
+    """
+
+    def __init__(self, *, quick: bool, deposit: bool) -> None:
+        self.quick = quick
+        self.deposit = deposit
         self.parts = [_PRELUDE]
         self._tables: dict[tuple[int, ...], str] = {}
 

@@ -11,7 +11,7 @@ from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.code import WINNERS, Watching
 from ruledsl.native.engine import Engine
-from ruledsl.native.machine import NativeInterpreter, Stop, play_games
+from ruledsl.native.machine import NativeInterpreter, Stop, play_games, worth_optimising
 from ruledsl.native.playing import Ending
 from ruledsl.play.bots import Bot, PythonBot, RandomBot, StrategyBot
 from ruledsl.play.game import Game
@@ -34,6 +34,8 @@ class Plan:
     max_turns: int = limits.DEFAULT_MAX_TURNS
     invariants: bool = True
     counters: bool = False
+    quick: bool = False
+    """Whether the whole-game loop is left unoptimised."""
 
     @property
     def has_python_bot(self) -> bool:
@@ -59,14 +61,17 @@ class Plan:
         return tuple(bot.index if isinstance(bot, StrategyBot) else None for bot in self.bots)
 
 
-def prepare(plan: Plan) -> None:
-    """Compiles what `play_range` would otherwise compile on its first call."""
-    if plan.engine == "native":
+def prepare(plan: Plan, games: range) -> Plan:
+    """Compiles now what `play_range` will need. The plan that it returns is `quick`, if that saves time."""
+    if plan.engine == "native" and plan.strategies is not None:
         engine = Engine(plan.game.program, plan.watching)
-        if plan.strategies is None:
-            engine.address("advance")
-        else:
-            engine.games(plan.strategies)
+        plan = evolve(
+            plan, quick=not worth_optimising(engine, plan.strategies, plan.seed, games, plan.max_turns)
+        )
+        Engine(plan.game.program, plan.watching, quick=plan.quick).games(plan.strategies or ())
+    elif plan.engine == "native":
+        NativeInterpreter(plan.game.interpreter(plan.watching))
+    return plan
 
 
 def play_range(plan: Plan, games: range, stop: Stop | None = None) -> Tally:
@@ -76,7 +81,12 @@ def play_range(plan: Plan, games: range, stop: Stop | None = None) -> Tally:
         return _at_tables(plan, games, stop)
     program = plan.game.program
     played = play_games(
-        Engine(program, plan.watching), plan.strategies, plan.seed, games, plan.max_turns, stop
+        Engine(program, plan.watching, quick=plan.quick),
+        plan.strategies,
+        plan.seed,
+        games,
+        plan.max_turns,
+        stop,
     )
     failed = FailedGame(played.reached) if played.ending == Ending.FAILED else None
     if played.ending != Ending.DONE and plan.counters:

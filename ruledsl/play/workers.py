@@ -46,7 +46,7 @@ class Run:
         """Of play alone."""
 
     def play(self, progress: Progress | None = None) -> Tally:
-        with _workers(self.plan, self.jobs, len(self.games)) as submit:
+        with _workers(self.plan, self.jobs, self.games) as submit:
             started = time.perf_counter()
             for tally in self._in_order(submit):
                 self.tally, self.seconds = self.tally + tally, time.perf_counter() - started
@@ -90,7 +90,7 @@ def _timed(plan: Plan, games: range, stop: Stop) -> _Timed:
 
 
 @contextmanager
-def _workers(plan: Plan, jobs: int, games: int) -> Iterator[_Submit]:
+def _workers(plan: Plan, jobs: int, games: range) -> Iterator[_Submit]:
     stop = Stop()
 
     def here(batch: range) -> Future[_Timed]:
@@ -103,7 +103,7 @@ def _workers(plan: Plan, jobs: int, games: int) -> Iterator[_Submit]:
         yield here
         return
     all_python = plan.engine == "reference" and plan.strategies is not None
-    if all_python and jobs > 1 and games >= _GAMES_WORTH_A_PROCESS and _can_fork():
+    if all_python and jobs > 1 and len(games) >= _GAMES_WORTH_A_PROCESS and _can_fork():
         with _processes(plan, jobs, stop) as submit:
             yield submit
         return
@@ -111,7 +111,7 @@ def _workers(plan: Plan, jobs: int, games: int) -> Iterator[_Submit]:
     interrupted = False
     try:
         # In a worker too, since Ctrl-C cannot reach a thread that is inside LLVM.
-        threads.submit(prepare, plan).result()
+        plan = threads.submit(prepare, plan, games).result()
         yield lambda batch: threads.submit(_timed, plan, batch, stop)
     except KeyboardInterrupt:
         interrupted = True

@@ -29,7 +29,7 @@ def stored_by_native_code(number):
 
 def test_code_is_compiled_once_and_a_changed_rule_is_compiled_again(monkeypatch):
     assert [stored_by_native_code(5), stored_by_native_code(6)] == [5, 6]
-    monkeypatch.setattr(jit, "_optimised", None)
+    monkeypatch.setattr(jit, "_compile", None)
     assert [stored_by_native_code(6), stored_by_native_code(5)] == [6, 5]
 
 
