@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
 import shlex
@@ -92,7 +93,8 @@ def command(name: str, base: str | None, as_json: bool) -> None:
     words = " ".join(re.sub(r'[_"“”„‟«»{}]', " ", os.path.basename(stem)).split())
     title = words[:1].upper() + words[1:]
     text = _GAME.format(title=title) if base is None else _variant(path, title, find(base))
-    path.parent.mkdir(parents=True, exist_ok=True)
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, text, overwrite=False)
     if as_json:
         output.emit_json({"file": str(path)})

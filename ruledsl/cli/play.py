@@ -54,8 +54,6 @@ def command(
         table = _resumed(Record.read(resume), bots, seed, max_turns if given else None)
     elif spec is None:
         raise click.UsageError("name a GAME, or a record to --resume")
-    elif spec.game.lower().endswith(".json"):
-        raise click.UsageError(f"to go on with a record, use --resume {shlex.quote(spec.game)}")
     else:
         game = spec.load()
         seats = seating.resolve_with_people(game, bots or _one_person(game))

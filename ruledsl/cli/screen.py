@@ -17,7 +17,7 @@ _FIRST_SCREEN = "\x1b[?1049l"
 
 def interactive() -> bool:
     """False when a script does the typing or the reading."""
-    return sys.stdin is not None and sys.stdin.isatty() and sys.stdout.isatty()
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def can_hide() -> bool:
@@ -26,8 +26,6 @@ def can_hide() -> bool:
 
 def read_line(prompt: str, *, secret: bool = False) -> str:
     """Raises EOFError at the end of input. Not `input`, whose history could bring back another's secret."""
-    if sys.stdin is None:
-        raise EOFError
     typed = sys.stdin.isatty()
     if secret and typed and sys.platform == "win32":
         import getpass

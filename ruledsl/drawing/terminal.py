@@ -66,7 +66,8 @@ class _State:
         if kind.role == "table":
             return wrapped([fact for fact in facts[kind.first] if fact], width)
         rows = [[self._heading(kind, index), *facts[kind.first + index]] for index in range(kind.count)]
-        return _aligned(rows, width) if any(map(any, facts.values())) or kind.role == "team" else []
+        wanted = any(map(any, facts.values())) or kind.role == "team" or kind.first in self.tokens.marks
+        return _aligned(rows, width) if wanted else []
 
     def _heading(self, kind: Kind, index: int) -> Text:
         thing, seat = kind.first + index, kind.owners[index]

@@ -14,7 +14,7 @@ from ruledsl.diagnostics import printable
 from ruledsl.drawing.layout import positions
 from ruledsl.drawing.terminal_cells import Cell, lay_out
 from ruledsl.machine.code import NONE
-from ruledsl.machine.layout import Board, Kind, Link
+from ruledsl.machine.layout import Board, Kind, Link, Variable
 from ruledsl.machine.program import Program
 from ruledsl.play.view import View
 
@@ -31,7 +31,8 @@ _COMMON_COLOURS = {
 _SEAT_MARKS = "XO#@%&$*+=?!"
 _TOKENS_IN_A_CELL = 4
 _WIDEST_CELL = 24
-_LINKS_LISTED = 40
+_LINKS_LISTED = 10
+_NETWORK_LINKS_LISTED = 40
 
 
 def text(words: str, style: str = "") -> Text:
@@ -83,6 +84,24 @@ class Tokens:
         self._held: dict[int, list[int]] = defaultdict(list)
         for thing, place in self.places.items():
             self._held[place].append(thing)
+        self.claims = self._claim_spaces(view)
+        """The property of spaces that says whose each is. It is drawn as if it were a piece."""
+
+    def _claim_spaces(self, view: View) -> Variable | None:
+        players = next(kind for kind in self.program.kinds if kind.role == "player")
+        values = range(players.first, players.first + players.count)
+        on_spaces = (each for each in self.program.variables if each.kind == "space" and each.values)
+        claims = next((each for each in on_spaces if each.values[0] in values), None)
+        if claims is None or players.first in self.marks:
+            return None
+        for seat, player in enumerate(values):
+            self.marks[player] = text(
+                f"P{seat + 1}" if self.places else _SEAT_MARKS[seat], self.style(players, seat)
+            )
+        for space, label in zip(claims.holders, claims.labels, strict=True):
+            if (player := view.raw.values[label]) is not None and player != NONE:
+                self._held[space].append(player)
+        return claims
 
     def at(self, place: int, depth: int = 0) -> list[Text]:
         """The things in a place, each with what it carries. Like things are counted."""
@@ -104,7 +123,8 @@ class Tokens:
     def _alike(self, kind: Kind, offered: set[int]) -> bool:
         own = [each for each in self.program.variables if each.kind == kind.name and not each.internal]
         chosen = not offered.isdisjoint(range(kind.first, kind.first + kind.count))
-        return kind.role == "piece" and len(own) == 1 and kind.count > len(set(kind.owners)) and not chosen
+        plain = len(own) == 1 and set(own[0].viewers) == {self.program.everyone}
+        return kind.role == "piece" and plain and kind.count > len(set(kind.owners)) and not chosen
 
     def _mark(self, kind: Kind, index: int, letters: str) -> Text:
         looks, seat = self.program.looks, kind.owners[index]
@@ -124,8 +144,12 @@ class BoardDrawing:
         self.program, self.board, self.view, self.tokens = program, board, view, tokens
         self.dot, self.arrow = ("·", "→") if fancy else (".", ">")
         links = {link.name for link in board.links}
-        self.kinds = {name: spaces for name, spaces in board.kinds.items() if name not in links and spaces}
-        self.fancy, self.is_road = fancy, board.shape in ("track", "loop")
+        self.kinds = {
+            name: spaces
+            for name, spaces in board.kinds.items()
+            if name not in links and 0 < len(spaces) < board.count
+        }
+        self.fancy, self.is_road = fancy, board.shape in ("track", "loop") and bool(tokens.places)
         self.plain_grid = board.shape == "grid"
         self.marks = short_names(self.kinds, 1 if self.plain_grid else 3)
         self.marks |= {
@@ -135,10 +159,10 @@ class BoardDrawing:
         }
         built_in = {*board.directions, *links, "row", "column"}
         self.fields = [values for name, values in board.fields.items() if name not in built_in]
-        self.notes = {space: self._notes(space) for space in board.spaces}
+        self.notes = {space: " ".join(notes) for space, notes in self._notes().items()}
 
     def lines(self, width: int) -> list[Text]:
-        if self.plain_grid and not any(self.notes.values()):
+        if self.plain_grid:
             drawn = self._grid()
             if max(line.cell_len for line in drawn) <= width:
                 return drawn
@@ -162,7 +186,11 @@ class BoardDrawing:
             if mark != name
         ]
         names = dict.fromkeys(link.name for link in self.board.links)
-        if len(self.board.links) <= _LINKS_LISTED and (len(names) > 1 or self.board.shape != "network"):
+        network = self.board.shape == "network"
+        if (
+            len(self.board.links) <= (_NETWORK_LINKS_LISTED if network else _LINKS_LISTED)
+            and len(names) > network
+        ):
             for name in names:
                 pairs = [text(self._link(link), "dim") for link in self.board.links if link.name == name]
                 entries += [text(name + " ", "dim") + pairs[0], *pairs[1:]]
@@ -176,18 +204,20 @@ class BoardDrawing:
         here = (name for name, spaces in self.kinds.items() if space in spaces)
         return Text(",").join(text(self.marks[name], colour(self.program, name)) for name in here)
 
-    def _notes(self, space: int) -> str:
-        """What the rules or play have written on a space."""
-        notes = [values[space] for values in self.fields if values.get(space, "none") != "none"]
-        for variable in self.program.variables:
-            if variable.kind != "space" or variable.internal:
-                continue
-            for holder, label in zip(variable.holders, variable.labels, strict=True):
-                value = self.view.values.get(label) if holder == space else None
-                name = label.rpartition("'s ")[2]
+    def _notes(self) -> dict[int, list[str]]:
+        """What the rules or play have written on each space."""
+        notes = {
+            space: [values[space] for values in self.fields if values.get(space, "none") != "none"]
+            for space in self.board.spaces
+        }
+        variables = [each for each in self.program.variables if each.kind == "space" and not each.internal]
+        for variable in (each for each in variables if each is not self.tokens.claims):
+            alone = len(variables) == 1 and variable.size == self.board.count
+            for space, label in zip(variable.holders, variable.labels, strict=True):
+                name, value = label.rpartition("'s ")[2], self.view.values.get(label)
                 if value:
-                    notes.append(name if value is True else f"{name} {value}")
-        return " ".join(notes)
+                    notes[space].append(name if value is True else str(value) if alone else f"{name} {value}")
+        return notes
 
     def _pieces(self, space: int) -> Text:
         tokens = self.tokens.at(space)
@@ -207,11 +237,14 @@ class BoardDrawing:
         tokens = self.tokens.at(space)
         if self.is_road and len(tokens) <= 2 * _TOKENS_IN_A_CELL:
             return Cell(above, [Text(" ").join(tokens[at : at + 2]) for at in range(0, len(tokens), 2)])
-        return Cell(above, [self._pieces(space) or text(self.dot, "dim")])
+        return Cell(above, [self._pieces(space) or text(self.dot * bool(self.tokens.marks), "dim")])
 
     def _grid(self) -> list[Text]:
         """One line for each row, with the letters of the columns above."""
-        cells = {s: self._pieces(s) or self._kinds(s) or text(self.dot, "dim") for s in self.board.spaces}
+        cells = {}
+        for space in self.board.spaces:
+            parts = (self._pieces(space) or self._kinds(space), text(self.notes[space]))
+            cells[space] = Text(" ").join(filter(None, parts)) or text(self.dot, "dim")
         size = max(cell.cell_len for cell in cells.values()) + 2
         rows = [list(row) for _, row in groupby(cells, key=lambda space: self.board.positions[space][1])]
         margin = len(str(len(rows))) + 2

@@ -92,6 +92,18 @@ def test_check_reports_missing_files_and_mistakes_once_each(cli, folder):
     assert cli("run v.rules").err.startswith("v.rules:1:16: error:")
 
 
+def test_a_file_that_is_not_text_is_a_diagnostic(cli, folder):
+    write(folder, {"doc.rules": b"PK\x03\x04"})
+    [mistake] = cli("check doc.rules --json").json["diagnostics"]
+    assert (mistake["file"], mistake["line"], "Word" in mistake["message"]) == ("doc.rules", 1, True)
+
+
+def test_a_fault_in_ruledsl_is_not_taken_for_one_in_the_rules(cli, monkeypatch):
+    monkeypatch.setattr("ruledsl.play.table.Table.step", lambda table: 1 / 0)
+    ran = cli("run race")
+    assert ran.code == 70 and "ZeroDivisionError" in ran.err
+
+
 def test_a_warning_does_not_fail_check(cli, folder):
     write(folder, {"race.rules": RACE + "\nparameter spare is 1\n"})
     ran = cli("check race")

@@ -119,6 +119,11 @@ def test_a_closed_pipe_ends_a_command_quietly(folder):
     assert (ran.returncode, ran.stderr) == (141, b"")
 
 
+def test_a_command_runs_with_no_output_at_all(folder):
+    ran = subprocess.run([*RULEDSL, "run", "race"], preexec_fn=lambda: os.closerange(0, 3), timeout=PATIENCE)
+    assert ran.returncode == 0
+
+
 def test_a_terminal_without_unicode_still_plays(folder):
     write(folder, {"race.rules": RACE.replace("walk", "歩く")})
     ran = subprocess.run(

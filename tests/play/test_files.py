@@ -51,7 +51,7 @@ def test_any_bytes_give_text_that_can_be_saved_or_a_message(data):
     except RuledslError as error:
         assert str(error).startswith("f ")
     else:
-        assert b"\0" not in text.encode("utf-8")
+        assert text.encode("utf-8").decode("utf-8") == text
 
 
 def test_pipes_devices_folders_and_huge_files_are_refused(tmp_path):

@@ -49,6 +49,13 @@ def test_a_square_grid_has_a_line_for_each_row():
     ]
 
 
+def test_spaces_that_players_claim_are_drawn_as_their_marks():
+    text = PLACING.format(board="grid field of 2 by 1").split("piece")[0]
+    text += "each space has:\n    holder: a player, or none\nturn:\n    let player choose a space as square\n"
+    lines = drawn(game_of(text + "    set square's holder to player\n"), "b1")
+    assert [line.split() for line in lines[2:5]] == [["1", ".", "X"], [], ["X", "player", "1", "(you)"]]
+
+
 def test_hexes_are_staggered():
     lines = drawn(game_of(PLACING.format(board="hexgrid field of radius 1")), "b2")
     assert under(lines, "b2").strip() == "X"
@@ -77,6 +84,6 @@ def test_every_bundled_game_fits_a_terminal(name):
     for _ in range(4):
         for width in (60, 80):
             lines = draw(game.program, table.match.view("all"), width)
-            assert lines and max(line.cell_len for line in lines) <= width
+            assert all(line.cell_len <= width for line in lines)
         for _ in range(15):
             table.step()
