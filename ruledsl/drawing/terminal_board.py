@@ -99,8 +99,8 @@ class Tokens:
                 f"P{seat + 1}" if self.places else _SEAT_MARKS[seat], self.style(players, seat)
             )
         for space, label in zip(claims.holders, claims.labels, strict=True):
-            if (player := view.raw.values[label]) is not None and player != NONE:
-                self._held[space].append(player)
+            if (owner := view.raw.values[label]) is not None and owner != NONE:
+                self._held[space].append(owner)
         return claims
 
     def at(self, place: int, depth: int = 0) -> list[Text]:

@@ -44,7 +44,9 @@ def lay_out(
             lines.append(
                 _road(pieces, starts, size, fancy) if road and not depth else _line(pieces, starts, size)
             )
-    return _with_bends(lines, rows, roads, starts, size, fancy) if road else lines
+    if road:
+        return _with_bends(lines, rows, roads, starts, size, fancy)
+    return lines if lines[-1] else lines[:-1]
 
 
 def _line(texts: Mapping[int, Text], starts: Mapping[int, int], size: int) -> Text:

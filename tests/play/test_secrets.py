@@ -1,9 +1,14 @@
 """Two games that differ only in another seat's secrets look the same from this one."""
 
+import functools
+
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ruledsl import Match
+from ruledsl import Match, load
+from ruledsl.play.bots import seated
+from ruledsl.play.table import Table
 from tests.play.samples import BIDS, HANDS, game_of
 
 CARDS = ["acorn", "bell", "crown", "drum", "ember", "flute", "gem"]
@@ -47,6 +52,34 @@ def test_a_secret_bid_shows_only_once_all_are_in(bids):
     first.apply(75)
     second.apply(75)
     assert not same(first, second, 2)
+
+
+@functools.cache
+def bundled(name):
+    return load(name)
+
+
+@pytest.mark.parametrize("name", ["sealed_note", "kuhn_poker"])
+@seeded
+@given(st.integers(0, 10**6), st.integers(0, 80), st.integers(1, 2), st.randoms(use_true_random=False))
+def test_redealing_the_cards_that_a_seat_cannot_see_changes_nothing_for_it(name, seed, steps, player, random):
+    game = bundled(name)
+    table = Table(Match(game), seated(game), seed)
+    for _ in range(steps):
+        table.step()
+    match, [deck] = table.match, game.program.decks
+    other, kinds = match.copy(), len(deck.cards)
+    rows = [
+        deck.counts + n * kinds for n, pile in enumerate(deck.piles) if not pile.viewers >> player - 1 & 1
+    ]
+    unseen = [(row, kind) for row in rows for kind in range(kinds) for _ in range(match.state[row + kind])]
+    for (row, kind), (_, dealt) in zip(unseen, random.sample(unseen, len(unseen)), strict=True):
+        other.state[row + kind] -= 1
+        other.state[row + dealt] += 1
+    if match.player == player:
+        other.pause = other.interpreter.pause(other.state)
+    assert same(match, other, player)
+    assert same(match, other, "all") == (match.state == other.state)
 
 
 def test_a_view_leaves_secrets_out_and_never_offers_a_draw():
