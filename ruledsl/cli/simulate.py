@@ -11,7 +11,7 @@ from typing import NoReturn, get_args
 import click
 import platformdirs
 
-from ruledsl.cli import figures, narration, options, output, seating
+from ruledsl.cli import figures, narration, options, output, seating, studying
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.progress import progress
 from ruledsl.diagnostics import RuledslError
@@ -36,7 +36,8 @@ _GRACE_SECONDS = 0.3
 @options.bots_option
 @options.seed_option
 @options.max_turns_option
-@click.option("--jobs", type=click.IntRange(1), metavar="N", help="How many cores to use. Default: all.")
+@studying.jobs_option
+@studying.scheduler_option
 @click.option(
     "--engine",
     type=click.Choice(get_args(EngineName)),
@@ -54,6 +55,7 @@ def command(
     seed: int,
     max_turns: int,
     jobs: int | None,
+    scheduler: str | None,
     engine: EngineName,
     no_invariants: bool,
     record: str | None,
@@ -77,13 +79,19 @@ def command(
         narration.heading(game, [bot.name for bot in plan.bots], seed)
     try:
         with progress("Playing", games) as advance:
-            simulation = carry_out(plan, games, jobs=jobs, progress=advance)
+            if scheduler is None:
+                simulation = carry_out(plan, games, jobs=jobs, progress=advance)
+            else:
+                from ruledsl.lab import crews
+
+                with crews.hired(scheduler=scheduler) as crew:
+                    simulation = crews.carry_out(crew, plan, games, advance)
     except GameFailed as failed:
         tell_failure(failed, record, as_json=as_json)
     except Interrupted as interrupted:
         output.note(f"\nInterrupted after {interrupted.so_far.games:,} of {output.counted(games, 'game')}.")
         _show(interrupted.so_far, as_json=as_json, interrupted=True)
-        _leave()
+        leave()
     _show(simulation, as_json=as_json, interrupted=False)
 
 
@@ -130,7 +138,7 @@ def _show(simulation: Simulation, *, as_json: bool, interrupted: bool) -> None:
         figures.show(simulation)
 
 
-def _leave() -> NoReturn:
+def leave() -> NoReturn:
     """Python would wait for a worker that is deep in compiling or in a search, and nobody else wants to."""
     busy = [thread for thread in threading.enumerate() if thread.name.startswith(workers.THREAD_NAME)]
     for thread in busy:

@@ -113,7 +113,7 @@ def replay_failure(plan: Plan, failed: FailedGame) -> Table:
     return table
 
 
-class _NativeMatch(Match):
+class NativeMatch(Match):
     """A match whose rules run in native code."""
 
     def __init__(self, plan: Plan, interpreter: NativeInterpreter) -> None:
@@ -137,7 +137,7 @@ def _at_tables(plan: Plan, games: range, stop: Stop) -> Tally:
         if native is None:
             match = Match(game, max_turns=plan.max_turns, watching=watching, pause_at_turns=True)
         else:
-            match = _NativeMatch(plan, native)
+            match = NativeMatch(plan, native)
         table = Table(match, plan.bots, plan.seed, index)
         while not stop.is_set() and table.step():
             pass

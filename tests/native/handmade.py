@@ -82,6 +82,8 @@ class RandomProgram:
     def expr(self, depth, scope):
         """Its value is within `BIGGEST_NUMBER` of 0."""
         random = self.random
+        if random.random() < 0.03:
+            return c.Load(c.CURRENT)
         if depth <= 0 or random.random() < 0.1:
             if scope and random.random() < 0.5:
                 return c.Var(random.choice(scope))
@@ -91,7 +93,7 @@ class RandomProgram:
             return self.expr(depth - 1, [*scope, *more])
 
         kind = random.choice(
-            ["binary"] * 5 + ["load", "lookup", "cond", "cond", "let", "fold", "fold", "guard"]
+            ["binary"] * 5 + ["load", "lookup", "cond", "cond", "let", "fold", "fold", "guard", "search"]
         )
         if kind == "binary":
             return self.binary(random.choice(list(OPERATORS)), inner(), inner())
@@ -102,6 +104,8 @@ class RandomProgram:
             return c.Lookup(table, self.index(len(self.TABLES[table]), depth, scope))
         if kind == "cond":
             return c.Cond(inner(), inner(), inner())
+        if kind == "search":
+            return self.search(scope) if len(scope) < 2 else inner()
         if kind == "guard":
             return c.Guard(c.Binary("!=", inner(), c.Const(7)), inner(), self.fault())
         var = self.var()
@@ -115,6 +119,23 @@ class RandomProgram:
             pair = [fold, c.Const(random.choice([-1, 0]))]
             return c.Binary(random.choice(["==", "!=", "<", "<="]), *random.sample(pair, 2))
         return c.Binary("max", c.Binary("min", fold, c.Const(BIGGEST_NUMBER)), c.Const(-BIGGEST_NUMBER))
+
+    def search(self, scope):
+        """Asks of several values whether some slots hold them, at the edges of a mask's window too."""
+        random, outer, var = self.random, self.var(), self.var()
+        shift = c.Const(random.choice([0, 0, -3, 60, c.FIRST_SYMBOL, c.FIRST_SYMBOL + 61]))
+        member = c.Binary("+", c.Load(random.randint(3, 15), 6, c.Var(var)), shift)
+        test = c.Binary("==", *random.sample([member, c.Binary("+", c.Var(outer), shift)], 2))
+        if random.random() < 0.4:
+            condition = self.expr(1, random.choice([[var], [var, outer, *scope]]))
+            test = c.Cond(*random.sample([condition, test], 2), c.Const(0))
+        found = c.Binary(random.choice(["==", "!="]), c.Fold("find", var, 6, test), c.Const(-1))
+        return c.Fold(
+            "sum",
+            outer,
+            random.choice([5, 9] if scope else [5, 9, 62, 70]),
+            c.Binary("*", found, c.Var(outer)),
+        )
 
     def binary(self, op, left, right):
         if op in ("<<", ">>"):
@@ -145,11 +166,13 @@ class RandomProgram:
     def instruction(self, pc, end):
         random = self.random
         ahead, slot = min(end, pc + random.randint(1, 4)), random.randint(3, self.SLOTS - 1)
-        match random.choice("SSSSSBBDDDCCRTWKZYJ"):
+        match random.choice("SSSSSBBDDDCCRTWKZYJN"):
             case "S":
                 return c.Store(self.load(2, []), self.expr(4, []))
             case "B":
                 return c.Branch(self.expr(3, []), ahead)
+            case "N":
+                return c.Store(c.Load(c.CURRENT), self.index(self.players, 2, []))
             case "J":
                 return c.Jump(ahead)
             case "D":

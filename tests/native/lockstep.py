@@ -43,9 +43,9 @@ def streams_of(program, seed, game):
     return [Generator.stream(seed, game, stream) for stream in range(program.players + 1)]
 
 
-def same_steps(program, seed, games, max_turns, watching=KEPT):
+def same_steps(program, seed, games, max_turns, watching=KEPT, quick=False):
     """Every state, option, counter and fault of `advance`, and the functions that only look."""
-    reference, engine = Interpreter(program, watching), Engine(program, watching)
+    reference, engine = Interpreter(program, watching), Engine(program, watching, quick=quick)
     stepper, output, failures = Stepper(engine), Output(), []
     out, scores = zeros("i", abi.OUT_SLOTS), zeros("q", program.players)
     options = engine.function("options")
@@ -83,9 +83,12 @@ def same_steps(program, seed, games, max_turns, watching=KEPT):
     return failures
 
 
-def same_playouts(program, seed, games, max_turns, watching=Watching.NOTHING):
+def same_playouts(program, seed, games, max_turns, watching=KEPT, quick=False):
     """From pauses of every kind, some way into a game."""
-    reference, playout = Interpreter(program, watching), Engine(program, watching).function("playout")
+    reference, playout = (
+        Interpreter(program, watching),
+        Engine(program, watching, quick=quick).function("playout"),
+    )
     out, starts = zeros("i", abi.OUT_SLOTS), []
     state = reference.start()
 
@@ -107,9 +110,9 @@ def same_playouts(program, seed, games, max_turns, watching=Watching.NOTHING):
             assert (native.tolist(), bits[0], out[abi.TURNS]) == (state, generator.state, turns)
 
 
-def same_games(program, seed, games, max_turns, seats=None, watching=KEPT):
+def same_games(program, seed, games, max_turns, seats=None, watching=KEPT, quick=False):
     """Each game of the whole-game loop by itself, and then all that come before the first failure at once."""
-    reference, engine = Interpreter(program, watching), Engine(program, watching)
+    reference, engine = Interpreter(program, watching), Engine(program, watching, quick=quick)
     seats = seats or [None] * program.players
     statuses, lengths = [], Counter()
     for game in range(games):
@@ -132,9 +135,9 @@ def same_games(program, seed, games, max_turns, seats=None, watching=KEPT):
     return statuses
 
 
-def scrambled_states_stay_inside(program, tries, watching=KEPT):
+def scrambled_states_stay_inside(program, tries, watching=KEPT, quick=False):
     """Calls each function on states full of nonsense, with a margin around every buffer."""
-    engine, chooser, margin = Engine(program, watching), random.Random(1), 256
+    engine, chooser, margin = Engine(program, watching, quick=quick), random.Random(1), 256
     sizes = {"i": [len(program.initial), abi.OUT_SLOTS], "q": [len(program.counters), program.players]}
     buffers = [array(kind, [77]) * (size + 2 * margin) for kind in sizes for size in sizes[kind]]
     state, out, counters, scores = (address_of(each) + margin * each.itemsize for each in buffers)

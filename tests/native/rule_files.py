@@ -85,7 +85,7 @@ class Author:
             return self.number(scope, depth - 1)
 
         def divisor():
-            return inner() if self.careless else self.one(2, 3, -2, 5)
+            return f"(pot - {inner()})" if self.careless else self.one(2, 3, -2, 5)
 
         leaves = [
             lambda: str(self.small(-1, 6)),
@@ -96,6 +96,7 @@ class Author:
         ]
         if depth == 0:
             return self.one(*leaves)
+        extreme = self.one("highest", "lowest", "total")
         return self.one(
             *leaves,
             lambda: f"({inner()} {self.one('+', '-', '*')} {inner()})",
@@ -105,9 +106,8 @@ class Author:
             lambda: f"(the count of every player whose score is {self.relation()} {inner()})",
             lambda: f"(the count of every card in {self.pile(scope)})",
             lambda: f"(the total rank of every card in {self.pile(scope)})",
-            lambda: (
-                f"(the {self.one('highest', 'lowest', 'total')} place of every {self.one('player', 'pawn')})"
-            ),
+            lambda: f"(the {extreme} place of every {self.one('player', 'pawn')})",
+            lambda: f"(the count of every space that holds {self.one('a pawn', 'no pawn of player')})",
         )
 
     def relation(self):
@@ -117,20 +117,19 @@ class Author:
         return self.one(f"{self.player(scope)}'s hand", "discards")
 
     def condition(self, scope, depth=1):
+        who, pile, is_ = self.player(scope), self.pile(scope), self.one("is", "is not")
+
         def compound(word):
             return f"({self.condition(scope, depth - 1)}) {word} ({self.condition(scope, depth - 1)})"
 
         return self.one(
             lambda: f"{self.one('pot', *scope.get('number', ()))} is {self.relation()} {self.number(scope)}",
-            lambda: f"{self.player(scope)}'s score is {self.relation()} {self.number(scope)}",
-            lambda: (
-                f"{self.player(scope)} is {self.one('', 'not ')}{self.one('tired', 'ahead', 'on a trap')}"
-            ),
+            lambda: f"{who}'s score is {self.relation()} {self.number(scope)}",
+            lambda: f"{who} {is_} {self.one('tired', 'ahead', 'on a trap')}",
             lambda: f"{self.one('a', 'every', 'no', 'another')} player is {self.one('tired', 'ahead')}",
-            lambda: f"{self.pile(scope)} holds {self.one('a card', 'no card', 'a joker')}",
-            lambda: (
-                f"{self.one('leader', self.player(scope) + chr(39) + 's bid')} is {self.one('', 'not ')}none"
-            ),
+            lambda: f"{pile} holds {self.one('a card', 'no card', 'a joker')}",
+            f"leader {is_} none",
+            f"{who}'s bid {is_} none",
             *([lambda: compound("and"), lambda: compound("or")] if depth else []),
         )
 
@@ -161,37 +160,31 @@ class Author:
                 f"set pot to {amount}",
                 f"mark {who} as {self.one('tired', 'not tired', 'tired for 2 turns')}",
                 lambda: f"note {amount} as {self.named(scope, 'number')}",
-                lambda: self.one(
-                    f"make {who} miss a turn", "reverse the turn order", f"give {who} the next turn"
-                ),
+                f"make {who} miss a turn",
+                "reverse the turn order",
+                f"give {who} the next turn",
             )
         ]
 
     def chance(self, scope, depth):
-        return [
-            self.one(
-                lambda: (
-                    f"roll {self.one('1d6', '2d6', 'wobbly', '5d6', '1d100')} as {self.named(scope, 'number')}"
-                ),
-                lambda: f"draw a player as {self.named(scope, 'player')}",
-            )
-        ]
+        dice = self.one("1d6", "2d6", "wobbly", "5d6", "1d100", None)
+        if dice is None:
+            return [f"draw a player as {self.named(scope, 'player')}"]
+        return [f"roll {dice} as {self.named(scope, 'number')}"]
 
     def decision(self, scope, depth):
-        who, name = self.player(scope), self.name()
+        who, name, most = self.player(scope), self.name(), self.one(2, 6, 80)
         condition = self.condition({**scope, "number": (name,)}, 0)
+        bid = "choose a number from 1 to 4 as"
         return self.one(
-            lambda: [
-                f"let {who} choose a number from 1 to {self.one(2, 6, 80)} as {self.named(scope, 'number')}"
-            ],
+            lambda: [f"let {who} choose a number from 1 to {most} as {self.named(scope, 'number')}"],
             [f"let {who} choose a number from 0 to 9 as {name}, so that {condition}, if possible"],
             lambda: [f"let {who} choose a player as {self.named(scope, 'player')}"],
             lambda: [f"let {who} choose a pawn of {who} as {self.named(scope, 'pawn')}"],
-            [f"let {who} choose a number from 1 to 4 as {who}'s bid, or none"],
-            [
-                f"secretly for each player as {name}:",
-                f"    let {name} choose a number from 1 to 4 as {name}'s bid",
-            ],
+            [f"let {who} choose a trap that holds no pawn as {name}, or none"],
+            [f"let {who} choose several of every pawn as {name}"],
+            [f"let {who} {bid} {who}'s bid, or none"],
+            [f"secretly for each player as {name}:", f"    let {name} {bid} {name}'s bid"],
         )
 
     def cards(self, scope, depth):
@@ -217,13 +210,10 @@ class Author:
         return lines + self.one([], lambda: ["otherwise:", *self.block(scope, depth - 1)])
 
     def loop(self, scope, depth):
-        inner = dict(scope)
+        inner, order = dict(scope), self.one("", ", highest score first, in seat order if tied")
         head = self.one(
             lambda: f"repeat ({self.number(scope, 1)} modulo 4) times:",
-            lambda: f"for each {self.one('', 'other ')}player as {self.named(inner, 'player')}:",
-            lambda: (
-                f"for each player as {self.named(inner, 'player')}, highest score first, in seat order if tied:"
-            ),
+            lambda: f"for each {self.one('', 'other ')}player as {self.named(inner, 'player')}{order}:",
             lambda: f"for each pawn as {self.named(inner, 'pawn')}:",
         )
         return [head, *self.block(inner, depth - 1, 2)]
@@ -238,9 +228,9 @@ class Author:
     def rule_file(self, slip):
         players = self.small(1, 4)
         ladders = self.one("3 to 8", "3 to 9, 11 to 4", "1 to 6, 6 to 10")
-        turn = self.block({"may move": True}, 2, 4)
+        turn = [line for _ in range(1 if slip else 3) for line in self.block({"may move": True}, 2)]
         if slip:
-            turn = [*indented(["roll 1d3 as luck", "if luck is 1:", *indented(SLIPS[slip])]), *turn]
+            turn = [*turn, *indented(SLIPS[slip])]
         if slip == "endless chain":
             ladders += ", 14 to 13, 13 to 14"
         winner = self.one("player", "the player with the highest score, shared if tied", "leader")
@@ -254,8 +244,10 @@ class Author:
             f"rule snare when player {self.one('lands on', 'enters')} a trap, if {self.condition({})}:",
             *self.block({}, 1, 2),
             "rule finish when turn ends:",
+            "    let player choose a number from 1 to 3 as guess",
+            "    let player choose a number from 1 to 2 as player's bid, or none",
             "    roll 1d6 as fate",
-            f"    if fate is 1 or ({self.condition({}, 0)}):",
+            f"    if fate is guess or ({self.condition({}, 0)}):",
             "        end game, " + ("won by " + winner if self.careless or winner != "leader" else "drawn"),
             "invariant unlucky: pot is not -77",
             "invariant steady after each turn:",
@@ -263,13 +255,13 @@ class Author:
             f"metric measure after each {self.one('turn', 'game')}: player's score + (pot modulo 5)",
             "standing of player: player's score",
             "strategy keen:",
-            f"    prefer 2 as bid, if {self.condition({})}",
-            "    prefer the pawn with the highest pawn's place",
+            f"    prefer 2 as bid, if pot is {self.relation()} {self.small()}",
+            "    prefer the guess with the lowest (guess / (pot - guess) rounded down)",
         ]
         return "\n".join(lines) + "\n"
 
 
 @st.composite
 def rule_files(draw, slip=None):
-    """`slip` is one of `SLIPS`, to come up in a third of all turns."""
+    """`slip` is one of `SLIPS`, to come at the end of the turn."""
     return Author(draw).rule_file(slip)

@@ -22,22 +22,27 @@ from tests.native.lockstep import KEPT, same_games, same_playouts, same_steps
 EDGES = [c.NONE, -limits.BIGGEST_NUMBER, -7, -4, -1, 0, 1, 2, 3, 8, 30, limits.BIGGEST_NUMBER, 2**31 - 1]
 
 
-def agree(number):
+def agree(number, quick=False):
     chooser = random.Random(number)
     made = RandomProgram(chooser).build()
     watching = chooser.choice([KEPT, c.Watching.NOTHING])
     seats = [chooser.choice([None, None, 0, 1]) for _ in range(made.players)]
-    same_steps(made, number, 5, 6, watching)
-    same_playouts(made, number, 8, 4, watching)
-    same_games(made, number, 10, 6, seats, watching)
+    same_steps(made, number, 5, 6, watching, quick)
+    same_playouts(made, number, 8, 4, watching, quick)
+    same_games(made, number, 10, 6, seats, watching, quick)
 
 
-@pytest.mark.parametrize("number", range(20))
+@pytest.mark.parametrize("number", range(12))
 def test_random_programs(number):
     agree(number)
 
 
-@pytest.mark.parametrize("number", range(20, 24))
+@pytest.mark.parametrize("number", range(40, 55))
+def test_random_programs_unoptimised(number):
+    agree(number, quick=True)
+
+
+@pytest.mark.parametrize("number", range(20, 22))
 def test_random_programs_on_a_processor_without_bit_deposit(number, monkeypatch):
     monkeypatch.setattr(jit, "has_bit_deposit", lambda: False)
     agree(number)

@@ -1,0 +1,49 @@
+"""Both engines play the same games of everything on the shelf."""
+
+import pytest
+
+import ruledsl
+from ruledsl.machine.code import Watching
+from ruledsl.machine.interpreter import Status
+from ruledsl.native.engine import Engine
+from ruledsl.native.machine import worth_optimising
+from ruledsl.play import shelf
+from tests.native.lockstep import same_games, same_playouts, same_steps, scrambled_states_stay_inside
+
+EVERYTHING = [
+    (game, variants) for game in shelf.games() for variants in [[], *([v] for v in shelf.variants(game))]
+]
+
+
+def fullest(game):
+    """The same game for as many players as it allows."""
+    for players in range(6, game.players, -1):
+        try:
+            return game.changed(players=players)
+        except ruledsl.RuledslError:
+            continue
+    return game
+
+
+@pytest.mark.parametrize(("name", "variants"), EVERYTHING, ids=["+".join([g, *v]) for g, v in EVERYTHING])
+def test_the_same_games(name, variants):
+    game = ruledsl.load(name, variants)
+    program = game.program
+    assert Status.OVER in same_games(program, 1, 6, 300)
+    crowded = fullest(game).program
+    assert not same_steps(crowded, 2, 1, 40, quick=True)
+    same_playouts(crowded, 3, 3, 10, quick=True)
+    if strategies := len(crowded.strategies):
+        seats = [seat % strategies for seat in range(crowded.players)]
+        same_games(crowded, 4, 2, 60, seats, Watching.NOTHING, quick=True)
+    if not variants:
+        scrambled_states_stay_inside(crowded, 100, quick=True)
+
+
+def test_a_large_game_is_optimised_only_for_a_long_run(monkeypatch):
+    program = ruledsl.load(shelf.games()[0]).program
+    monkeypatch.setattr(Engine, "seconds_to_optimise", lambda self, seats: 1000)
+    verdicts = [
+        worth_optimising(Engine(program), [None] * program.players, 1, range(n), 99) for n in (5, 10**14)
+    ]
+    assert verdicts == [False, True]
