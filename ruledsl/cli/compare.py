@@ -1,0 +1,100 @@
+"""ruledsl compare"""
+
+from __future__ import annotations
+
+from itertools import combinations
+
+import click
+
+from ruledsl.cli import options, output, studying
+from ruledsl.cli.options import GameSpec
+from ruledsl.cli.progress import progress
+from ruledsl.cli.simulate import leave, tell_failure
+from ruledsl.lab import crews, wording
+from ruledsl.lab.comparison import MOST_ROWS, NO_DIFFERENCE, Comparison, compare
+from ruledsl.lab.measures import measures
+from ruledsl.play.simulation import GameFailed
+
+
+@click.command()
+@options.game_options
+@click.argument("names", nargs=-1, required=True, metavar="A B ...")
+@studying.games_option
+@options.bots_option
+@options.seed_option
+@options.max_turns_option
+@studying.jobs_option
+@studying.scheduler_option
+@options.record_option
+@options.json_option
+def command(
+    spec: GameSpec,
+    names: tuple[str, ...],
+    games: int,
+    bots: str,
+    seed: int,
+    max_turns: int,
+    jobs: int | None,
+    scheduler: str | None,
+    record: str | None,
+    as_json: bool,
+) -> None:
+    """Put variants of GAME side by side, and say which differences are clear.
+
+    Each of A B ... is a variant's name or file. 'base' is no variant, and 'a+b' is both. One alone is
+    compared with base.
+    """
+    planner = studying.Planner(bots, seed, max_turns)
+    named = studying.rule_sets(spec, names if len(names) > 1 else (studying.BASE, *names), MOST_ROWS)
+    rows = [(name, planner(game)) for name, game in named]
+    try:
+        with crews.hired(jobs, scheduler) as crew, progress("Playing") as advance:
+            comparison = compare(rows, games, crew=crew, progress=advance)
+    except GameFailed as failed:
+        output.note(f"The rules of {failed.match.game.name} failed.")
+        tell_failure(failed, record, as_json=as_json)
+    except KeyboardInterrupt:
+        output.note("\nInterrupted.")
+        leave()
+    if as_json:
+        output.emit_json(comparison.as_json())
+    else:
+        _show_rows(comparison)
+        _show_differences(comparison)
+
+
+def _show_rows(comparison: Comparison) -> None:
+    first = comparison.rows[0][1]
+    bots = ", ".join(bot.name for bot in first.plan.bots)
+    output.say(f"{output.counted(first.games, 'game')} of each ({bots}), seed {first.seed}")
+    output.say()
+    columns = [
+        {each.label: (each.of(row.tally), each.scale) for each in measures(row.plan.game.program).values()}
+        for _, row in comparison.rows
+    ]
+    lines = [["", *(name for name, _ in comparison.rows)]]
+    for label in dict.fromkeys(label for column in columns for label in column):
+        cells = [column.get(label, (None, "number")) for column in columns]
+        if all(scale == "share" and estimate and not estimate.value for estimate, scale in cells):
+            lines.append([label, *["none"] * len(cells)])
+        else:
+            lines.append([label, *(wording.value(*cell) for cell in cells)])
+            lines.append(["  95% interval", *(wording.interval(*cell) for cell in cells)])
+    studying.table(lines)
+    if any(row.unfinished for _, row in comparison.rows):
+        cut = output.counted(first.plan.max_turns, first.plan.game.program.unit)
+        output.say(f"\nUnfinished games were cut off after {cut} (--max-turns). They count in no mean.")
+
+
+def _show_differences(comparison: Comparison) -> None:
+    count = len(comparison.differences)
+    output.say(f"\nDifferences, with intervals widened so that all {count} hold together 95% of the time")
+    for a, b in combinations((name for name, _ in comparison.rows), 2):
+        found = [each for each in comparison.differences if (each.a, each.b) == (a, b)]
+        clear = [each for each in found if each.estimate.clear]
+        output.say()
+        output.say(f"{b} against {a}" + ("" if clear else f": {NO_DIFFERENCE}"), bold=True)
+        width = max((len(each.measure.label) for each in found), default=0)
+        for each in found:
+            if each.estimate.value or each.measure.name in ("length", "win_rate_1"):
+                output.say(f"  {each.measure.label:<{width}}   {each.verdict:<19}   {each.text}")

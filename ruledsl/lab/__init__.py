@@ -1,0 +1,1 @@
+"""Statistics, exact solutions and reports."""

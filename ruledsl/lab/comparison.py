@@ -1,0 +1,171 @@
+"""Rule sets side by side, with intervals on their differences."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
+from itertools import combinations, pairwise
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.lab import crews, estimates, wording
+from ruledsl.lab.crews import Crew, Job
+from ruledsl.lab.estimates import Estimate
+from ruledsl.lab.measures import Measure, measures
+from ruledsl.machine.program import Program
+from ruledsl.play.batches import Plan
+from ruledsl.play.simulation import Simulation, conclude
+from ruledsl.play.tally import Tally
+
+MOST_ROWS = 20
+"""Every pair is compared, and past this nobody could read them. A sweep takes more."""
+BLOCKS = 200
+"""Games are tallied in this many blocks, which pair up between rule sets whatever the number of games."""
+NO_DIFFERENCE = "no clear difference"
+
+
+@frozen
+class Difference:
+    """Of one measure: `b` less `a`."""
+
+    a: str
+    b: str
+    measure: Measure
+    estimate: Estimate
+
+    @property
+    def verdict(self) -> str:
+        if not self.estimate.clear:
+            return NO_DIFFERENCE
+        return "higher" if self.estimate.value > 0 else "lower"
+
+    @property
+    def text(self) -> str:
+        return wording.figure(self.estimate, self.measure.difference_scale)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "a": self.a,
+            "b": self.b,
+            "measure": self.measure.name,
+            "label": self.measure.label,
+            "difference": self.estimate.value,
+            "ci": self.estimate.ci,
+            "clear": self.estimate.clear,
+            "verdict": self.verdict,
+            "text": self.text,
+        }
+
+
+@frozen
+class Comparison:
+    rows: tuple[tuple[str, Simulation], ...]
+    differences: tuple[Difference, ...]
+    """Their intervals all hold at once, 95% of the time."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "seed": self.rows[0][1].seed,
+            "rows": [{"name": name, **simulation.as_json()} for name, simulation in self.rows],
+            "comparisons": len(self.differences),
+            "differences": [difference.as_json() for difference in self.differences],
+        }
+
+
+class Blocks(NamedTuple):
+    """One rule set's tallies. Those at the same index in two rule sets come from the same seeds."""
+
+    name: str
+    program: Program
+    tallies: Sequence[Tally]
+
+
+def compare(
+    rows: Sequence[tuple[str, Plan]],
+    games: int,
+    *,
+    crew: Crew | None = None,
+    progress: Callable[[int, int], None] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> Comparison:
+    """Plays so many games of each plan. Each row is what `simulate` gives for its plan.
+
+    `progress` is told the games played and the games in all. Raises `GameFailed` if the rules fail, and
+    `crews.Cancelled` soon after `cancelled` returns true.
+    """
+    if not 2 <= len(rows) <= MOST_ROWS:
+        raise RuledslError(f"a comparison takes 2 to {MOST_ROWS} rule sets, and this has {len(rows)}")
+    if games < 1:
+        raise RuledslError(f"a comparison needs at least one game of each rule set, and not {games}")
+    with crews.local() if crew is None else nullcontext(crew) as workers:
+        played = play_blocks(workers, [plan for _, plan in rows], games, progress, cancelled)
+    named = list(zip(rows, played, strict=True))
+    return Comparison(
+        tuple((name, simulation) for (name, _), (simulation, _) in named),
+        differences([Blocks(name, plan.game.program, tallies) for (name, plan), (_, tallies) in named]),
+    )
+
+
+def play_blocks(
+    crew: Crew,
+    plans: Sequence[Plan],
+    games: int,
+    progress: Callable[[int, int], None] | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> list[tuple[Simulation, list[Tally]]]:
+    count = min(games, BLOCKS)
+    blocks = [range(*ends) for ends in pairwise(games * block // count for block in range(count + 1))]
+    tallies = [[Tally()] * count for _ in plans]
+    seconds, done = [0.0] * len(plans), 0
+
+    def wake() -> None:
+        if cancelled is not None and cancelled():
+            raise crews.Cancelled
+        if progress is not None:
+            progress(done, games * len(plans))
+
+    jobs = (
+        Job((row, n), plan, block, range(games))
+        for row, plan in enumerate(plans)
+        for n, block in enumerate(blocks)
+    )
+    for part, tally, taken in crews.play(crew, jobs, wake):
+        if tally.failed is not None:
+            conclude(part.plan, tally, 0)
+        row, block = part.key
+        tallies[row][block] += tally
+        seconds[row] += taken
+        done += tally.games
+    return [
+        (Simulation(plan, sum(each, Tally()), taken), each)
+        for plan, each, taken in zip(plans, tallies, seconds, strict=True)
+    ]
+
+
+def differences(rows: Sequence[Blocks]) -> tuple[Difference, ...]:
+    """Between every two rule sets, in every measure that both have."""
+    wanted = [(a, b, measure) for a, b in combinations(rows, 2) for measure in _shared(a, b)]
+    found = []
+    for a, b, measure in wanted:
+        estimate = estimates.paired_difference(_columns(measure, a), _columns(measure, b), len(wanted))
+        assert estimate is not None
+        found.append(
+            Difference(a.name, b.name, measure, estimate.within(-1, 1) if measure.is_rate else estimate)
+        )
+    return tuple(found)
+
+
+def _shared(a: Blocks, b: Blocks) -> Iterator[Measure]:
+    theirs = measures(b.program)
+    for name, measure in measures(a.program).items():
+        # The labels differ where one counts turns and the other rounds.
+        alike = name in theirs and theirs[name].label == measure.label
+        if alike and all(any(measure.sums(tally).count for tally in row.tallies) for row in (a, b)):
+            yield measure
+
+
+def _columns(measure: Measure, row: Blocks) -> tuple[list[int], list[int]]:
+    sums = [measure.sums(tally) for tally in row.tallies]
+    return [each.total for each in sums], [each.count for each in sums]

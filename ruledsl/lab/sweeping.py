@@ -1,0 +1,228 @@
+"""One game over many values of its parameters, and the search among them for values that meet goals."""
+
+from __future__ import annotations
+
+import csv
+import io
+import itertools
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any
+
+from attrs import frozen
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.lab import crews
+from ruledsl.lab.crews import Crew, Job
+from ruledsl.lab.estimates import Estimate
+from ruledsl.lab.goals import SEAT_ADVANTAGE, Goal, Verdict
+from ruledsl.lab.journal import Journal
+from ruledsl.lab.measures import measures, seat_advantage
+from ruledsl.play.batches import Plan
+from ruledsl.play.simulation import Simulation, conclude
+from ruledsl.play.tally import Tally
+
+MOST_POINTS = 10_000
+"""Each is compiled, which takes a good part of a second."""
+CANDIDATES = 3
+"""How many of the best rows are played again. Each one more widens the intervals of them all."""
+_KEEP_SECONDS = 5.0
+
+Point = Mapping[str, int | bool]
+
+
+@frozen
+class Row:
+    """Holds no game, so that a long sweep can let go of each one's machine code."""
+
+    point: Point
+    simulation: Mapping[str, Any]
+    """As `simulate --json` gives it."""
+    figures: Mapping[str, Estimate | None]
+    """By the name of the measure."""
+
+    def as_json(self) -> dict[str, Any]:
+        advantage = self.figures[SEAT_ADVANTAGE]
+        return {"parameters": dict(self.point), **self.simulation, SEAT_ADVANTAGE: _json(advantage)}
+
+
+@frozen
+class Candidate:
+    """One of the best rows, on fresh games: the best of many looks better than it is, by luck."""
+
+    point: Point
+    results: tuple[tuple[Goal, Estimate | None], ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        verdicts = {goal.verdict(estimate) for goal, estimate in self.results}
+        return "missed" if "missed" in verdicts else "unclear" if "unclear" in verdicts else "met"
+
+    def as_json(self) -> dict[str, Any]:
+        goals = [
+            {"goal": goal.text, **_json(estimate), "verdict": goal.verdict(estimate)}
+            for goal, estimate in self.results
+        ]
+        return {"parameters": dict(self.point), "verdict": self.verdict, "goals": goals}
+
+
+@frozen
+class Sweep:
+    seed: int
+    rows: tuple[Row, ...]
+    goals: tuple[Goal, ...]
+    candidates: tuple[Candidate, ...]
+    """The best first."""
+
+    @property
+    def measures(self) -> list[str]:
+        """Those of any row, in the order of the one with most: the number of players may vary."""
+        rows = sorted(self.rows, key=lambda row: -len(row.figures))
+        return list(dict.fromkeys(name for row in rows for name in row.figures))
+
+    def as_json(self) -> dict[str, Any]:
+        document: dict[str, Any] = {"seed": self.seed, "rows": [row.as_json() for row in self.rows]}
+        if self.goals:
+            best = self.candidates[0]
+            document["target"] = {
+                "goals": [goal.text for goal in self.goals],
+                "verdict": best.verdict,
+                "best": dict(best.point),
+                "candidates": [candidate.as_json() for candidate in self.candidates],
+            }
+        return document
+
+    def as_csv(self) -> str:
+        text, names = io.StringIO(), self.measures
+        writer = csv.writer(text)
+        ends = [f"{name}{end}" for name in names for end in ("", "_low", "_high")]
+        own = ["games", "seed", "bots", *ends, *["target"] * bool(self.goals)]
+        parameters = [f"parameters.{name}" if name in own else name for name in self.rows[0].point]
+        writer.writerow(map(_cell, [*parameters, *own]))
+        verdicts = {tuple(each.point.values()): each.verdict for each in self.candidates}
+        for row in self.rows:
+            cells = [
+                *row.point.values(),
+                row.simulation["games"],
+                self.seed,
+                " ".join(row.simulation["bots"]),
+            ]
+            for name in names:
+                found = _json(row.figures.get(name))
+                cells += [found["value"], *(found["ci"] or [None, None])]
+            cells += [verdicts.get(tuple(row.point.values()))] * bool(self.goals)
+            writer.writerow(map(_cell, cells))
+        return text.getvalue()
+
+
+def grid(axes: Mapping[str, Sequence[int | bool]]) -> list[Point]:
+    """Every combination, with the last axis changing fastest."""
+    size = math.prod(len(values) for values in axes.values())
+    if size > MOST_POINTS:
+        raise RuledslError(
+            f"this sweep has {size:,} combinations of values, and the limit is {MOST_POINTS:,}. "
+            "Take larger steps, as in NAME=10..100:10"
+        )
+    return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
+
+
+def described(point: Point) -> str:
+    return ", ".join(f"{name}={str(value).lower()}" for name, value in point.items())
+
+
+def sweep(
+    points: Sequence[Point],
+    plan_for: Callable[[Point], Plan],
+    games: int,
+    crew: Crew,
+    *,
+    goals: Sequence[Goal] = (),
+    journal: Journal | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Sweep:
+    """Each row is what `simulate` gives for its plan. What the journal has is not played again."""
+    retried = min(CANDIDATES, len(points)) if goals else 0
+    player = _Player(crew, plan_for, journal or Journal(), progress, games * (len(points) + retried))
+    rows = [
+        Row(points[number], simulation.as_json(), _figures(simulation))
+        for number, simulation in player.play(dict(enumerate(points)), range(games))
+    ]
+    best = sorted(rows, key=lambda row: _rank([(goal, row.figures.get(goal.measure)) for goal in goals]))
+    again = {number: row.point for number, row in enumerate(best[:retried], len(points))}
+    candidates = []
+    for number, fresh in player.play(again, range(games, 2 * games)):
+        program, among = fresh.plan.game.program, retried * len(goals)
+        results = tuple((goal, goal.of(program, fresh.tally, among)) for goal in goals)
+        candidates.append(Candidate(again[number], results))
+    candidates.sort(key=lambda each: (("met", "unclear", "missed").index(each.verdict), _rank(each.results)))
+    return Sweep(rows[0].simulation["seed"], tuple(rows), tuple(goals), tuple(candidates))
+
+
+class _Player:
+    def __init__(
+        self,
+        crew: Crew,
+        plan_for: Callable[[Point], Plan],
+        journal: Journal,
+        progress: Callable[[int, int], None] | None,
+        total: int,
+    ) -> None:
+        self.crew, self.plan_for, self.journal = crew, plan_for, journal
+        self.progress, self.total = progress, total
+        self.done = sum(tally.games for tally, _ in journal.kept.values())
+
+    def wake(self) -> None:
+        if self.progress is not None:
+            self.progress(self.done, self.total)
+
+    def play(self, points: Mapping[int, Point], games: range) -> Iterator[tuple[int, Simulation]]:
+        """In order. A sweep plays its rows in order, so those that the journal has whole come first."""
+        so_far = {number: self.journal.kept.get(number, (Tally(), 0.0)) for number in points}
+        left = list(points)
+        while left and so_far[left[0]][0].games == len(games):
+            yield left[0], Simulation(self.plan_for(points[left[0]]), *so_far[left.pop(0)])
+            self.wake()
+        # A damaged line can leave a gap, and then the rows after it are simply played again.
+        so_far |= dict.fromkeys(left[1:], (Tally(), 0.0))
+        jobs = (Job(n, self.plan_for(points[n]), games[so_far[n][0].games :], games) for n in left)
+        kept_at = time.monotonic()
+        unkept: Job[int] | None = None
+        try:
+            for part, tally, seconds in crews.play(self.crew, jobs, self.wake):
+                before, spent = so_far[part.key]
+                simulation = conclude(part.plan, before + tally, spent + seconds)
+                so_far[part.key], unkept = (simulation.tally, simulation.seconds), part
+                self.done += tally.games
+                whole = simulation.games == len(games)
+                if whole or time.monotonic() - kept_at > _KEEP_SECONDS:
+                    self.journal.keep(part.plan.seed, part.key, *so_far[part.key])
+                    kept_at, unkept = time.monotonic(), None
+                if whole:
+                    yield part.key, simulation
+        finally:
+            if unkept is not None:
+                self.journal.keep(unkept.plan.seed, unkept.key, *so_far[unkept.key])
+
+
+def _figures(simulation: Simulation) -> dict[str, Estimate | None]:
+    program, tally = simulation.plan.game.program, simulation.tally
+    found = {name: measure.of(tally) for name, measure in measures(program).items()}
+    return {**found, SEAT_ADVANTAGE: seat_advantage(program, tally)}
+
+
+def _rank(results: Sequence[tuple[Goal, Estimate | None]]) -> tuple[float, float]:
+    """By the goal that is furthest from being met, then by all of them."""
+    distances = [goal.distance(estimate) for goal, estimate in results]
+    return max(distances, default=0), sum(distances)
+
+
+def _json(estimate: Estimate | None) -> dict[str, Any]:
+    return {"value": estimate and estimate.value, "ci": estimate and estimate.ci}
+
+
+def _cell(value: object) -> object:
+    """A spreadsheet would run text that starts like a formula."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    return f"'{value}" if isinstance(value, str) and value.startswith(tuple("=+-@\t\r")) else value
