@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import pairwise
 from math import sqrt
+from typing import get_args
 
 from ruledsl import limits
 from ruledsl.compiler import data, values
@@ -16,7 +17,7 @@ from ruledsl.compiler.types import DIRECTION, NUMBER, Value, constant
 from ruledsl.compiler.world import Board, Field
 from ruledsl.diagnostics import listed
 from ruledsl.machine.code import NONE
-from ruledsl.machine.layout import Link
+from ruledsl.machine.layout import Link, Shape
 from ruledsl.syntax.tree import Node
 
 Cell = tuple[int, int]
@@ -30,13 +31,12 @@ _HEX = {
     "east": (2, 0), "southeast": (1, 1), "southwest": (-1, 1),
     "west": (-2, 0), "northwest": (-1, -1), "northeast": (1, -1),
 }  # fmt: skip
+_SHAPES: dict[str, Shape] = {**{shape: shape for shape in get_args(Shape)}, "hexagon": "hexgrid"}
 _LINE_WAYS = {"across": ["east"], "down": ["south"], "diagonally": ["southeast", "southwest"]}
 
 
 def declare_board(cx: Context, node: Node) -> None:
-    shape = (
-        node.word if node.kind in ("track", "grid") else "hexgrid" if node.kind == "hexagon" else "network"
-    )
+    shape = _SHAPES[node.word if node.kind in ("track", "grid") else node.kind]
     board = Board(cx.world.claim(board_name(node)), shape, node)
     features = [feature for feature in node.body if feature.kind != "unread"]
     cells: list[Cell] = []

@@ -41,7 +41,7 @@ def declare(cx: Context, settings: Mapping[str, int | bool]) -> None:
     for kind in BOARDS:
         each(kind, boards.declare_board)
     each("piece", _piece)
-    each("list", lambda cx, node: node in entries and data.fill_list(cx, node, entries[node]))
+    each("list", lambda cx, node: data.fill_list(cx, node, entries[node]) if node in entries else None)
     each("die", _die)
     each("deck", data.declare_deck)
     for node in cx.all("has"):
