@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import atexit
 import contextlib
+import gc
 import importlib
 import io
 import os
@@ -34,6 +36,8 @@ COMMANDS = {
 }
 """Each is `command` in the module of its name. The summaries are here so that help imports none of them."""
 
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
@@ -64,7 +68,14 @@ def cli() -> None:
 
 
 def main(arguments: Sequence[str] | None = None) -> NoReturn:
-    for stream in (sys.stdin, sys.stdout, sys.stderr):
+    if arguments is None:
+        # Start-up makes many objects and no garbage, and what is left at the end need not be searched.
+        gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        atexit.register(gc.freeze)
+    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
+        if getattr(sys, name) is None:
+            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
+        stream = getattr(sys, name)
         # A terminal that lacks a letter shows a question mark, which beats stopping the game.
         if isinstance(stream, io.TextIOWrapper):
             with contextlib.suppress(ValueError):
@@ -80,6 +91,11 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
             sys.exit(output.BROKEN_PIPE)
         output.note(f"error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
         code = output.CANNOT_START
+    except Exception as error:
+        # Python's own exit code, 1, would tell a script that the rules had failed.
+        sys.excepthook(type(error), error, error.__traceback__)
+        output.note("This is a fault in ruledsl, not in your rules. Please report it, with the lines above.")
+        code = output.OWN_FAULT
     sys.exit(code)
 
 

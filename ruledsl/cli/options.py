@@ -39,6 +39,10 @@ class GameSpec:
         return Settings(self.players, self.parameters)
 
     def find(self, more_variants: Sequence[str] = ()) -> Found:
+        if self.game.lower().endswith(".json"):
+            raise RuledslError(
+                f"for a record, use 'ruledsl replay {self.game}' or 'play --resume {self.game}'"
+            )
         return find(self.game, (*self.variants, *more_variants))
 
     def load(self, more_variants: Sequence[str] = ()) -> Game:
@@ -103,6 +107,8 @@ def optional_game_options(command: Command) -> Command:
 
 
 def _writable(context: click.Context, parameter: click.Parameter, path: str | None) -> str | None:
+    if path == "":
+        raise RuledslError("--record needs the name of a file")
     if path is not None:
         if path.lower().endswith((SUFFIX, *SPREADSHEETS[:2])):
             raise RuledslError(

@@ -18,7 +18,8 @@ from platformdirs import user_data_path
 from ruledsl.cli import narration, options, output, seating
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.sitting import Sitting
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.play.bots import LEVELS
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
@@ -81,6 +82,8 @@ def _sit(table: Table, record: str | None) -> int:
     match, keeper = table.match, _Keeper(table, record)
     narration.heading(match.game, table.names, table.seed)
     output.say("At any choice you can also type: undo, hint, board, log, quit or help.", dim=True)
+    if "random" in table.names:
+        output.say(f"For a stronger opponent, use --bots with {listed(LEVELS)}.", dim=True)
     code = 0
     try:
         with _hangups_as_interrupts():

@@ -10,25 +10,29 @@ import sys
 from collections import Counter
 from collections.abc import Callable, Iterable
 
+from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
 from ruledsl.cli import narration, output, screen
 from ruledsl.cli.menu import Menu, Unclear
-from ruledsl.diagnostics import printable
+from ruledsl.diagnostics import RuledslError, printable
 from ruledsl.drawing.terminal import draw, wrapped
 from ruledsl.machine.code import PC, Decide
+from ruledsl.play import thinking
 from ruledsl.play.naming import Option
 from ruledsl.play.table import Table
 from ruledsl.play.view import Event, View, Viewer
 
 _COMMANDS = {
     "undo": "take back the last choice that a person made",
+    "hint": "estimate each option's chance of winning",
     "board": "draw the position again",
     "log": "tell the game again from the start",
     "quit": "stop, and keep the game for later",
     "help": "show this",
 }
 _BARRED_LISTED = 3
+_HINTS_LISTED = 12
 _RECAP = 8
 """Lines of public narration that a private screen, or a resumed game, starts with."""
 
@@ -72,11 +76,11 @@ class Sitting:
             self._tell()
         return self.match.player
 
-    def _take_turn(self, player: int) -> bool:
+    def _take_turn(self, player: int, *, private_hint: bool = False) -> bool:
         """False if the player quits."""
         view = shown = self.match.view(player)
         hidden = False
-        if self.shared != player and self._needs_privacy(player):
+        if private_hint or (self.shared != player and self._needs_privacy(player)):
             if self.private is None:
                 if screen.can_hide() and (command := self._hand_over(player)):
                     if command == "undo":
@@ -87,6 +91,8 @@ class Sitting:
         elif self.shared != player and self.private is None:
             shown, hidden = self.match.view("onlooker"), self._secret_group() is not None
         self._draw(shown)
+        if private_hint:
+            self._hint()
         menu = Menu(view.options, _COMMANDS)
         self._offer(view, menu)
         while True:
@@ -102,6 +108,9 @@ class Sitting:
             elif answer == "undo":
                 if self._undo():
                     return True
+            elif answer == "hint" and view.values != shown.values:
+                # The advice takes account of what the player has already chosen in secret.
+                return self._take_turn(player, private_hint=True)
             else:
                 self._inform(answer, shown)
                 self._offer(view, menu)
@@ -128,6 +137,8 @@ class Sitting:
         if command == "board":
             self._drawn = None
             self._draw(shown)
+        elif command == "hint":
+            self._hint()
         elif command == "log":
             narration.tell(shown.events)
         else:
@@ -135,6 +146,22 @@ class Sitting:
             for name, does in _COMMANDS.items():
                 output.say(f"  {name:<6} {does}")
             output.say("If an option has a command's name, put / before the command.")
+
+    def _hint(self) -> None:
+        try:
+            advice = thinking.hint(self.match, seed=self.table.seed)
+        except RuledslError as error:
+            output.say(f"There is no hint: {error}", fg="yellow")
+            return
+        shown = advice[:_HINTS_LISTED]
+        width = max(cell_len(each.option.label) for each in shown)
+        draws = any(each.draw >= 0.005 for each in shown)
+        for each in shown:
+            line = f"  {set_cell_size(each.option.label, width)}   wins {each.win:4.0%}"
+            line += f"   draws {each.draw:4.0%}" * draws
+            output.say(line + ("" if each.share is None else f"   choose it {each.share:4.0%} of the time"))
+        more = f", with {len(advice) - len(shown)} worse left out" * (len(advice) > len(shown))
+        output.say(f"  Estimated from what you can see, best first{more}.", dim=True)
 
     # --- Showing ------------------------------------------------------------------------------------
 

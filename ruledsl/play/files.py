@@ -29,7 +29,18 @@ _NOT_TEXT = {
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
-_HOW_TO_SAVE = "Save it as plain text, or a spreadsheet as CSV"
+_HOW_TO_SAVE = "Save it as plain text, or a spreadsheet as CSV."
+
+
+class Unreadable(RuledslError):
+    """A file that cannot be found or read."""
+
+    def __init__(self, message: str, hint: str = "") -> None:
+        self.message, self.hint = message, hint
+        super().__init__(message, hint)
+
+    def __str__(self) -> str:
+        return f"{self.message}. {self.hint}" if self.hint else self.message
 
 
 def read_text(path: Path, name: str, limit: int = limits.FILE_BYTES) -> str:
@@ -38,16 +49,16 @@ def read_text(path: Path, name: str, limit: int = limits.FILE_BYTES) -> str:
         # Looked at before it is opened, because opening a pipe or a device can wait for ever.
         mode = path.stat().st_mode
         if stat.S_ISDIR(mode):
-            raise RuledslError(f"{name} is a folder, not a file")
+            raise Unreadable(f"{name} is a folder, not a file")
         if not stat.S_ISREG(mode):
-            raise RuledslError(f"{name} is a pipe or a device, not a file")
+            raise Unreadable(f"{name} is a pipe or a device, not a file")
         with path.open("rb") as file:
             data = file.read(limit + 1)
     except (OSError, ValueError) as error:
-        raise RuledslError(f"{name} cannot be read: {reason(error)}") from None
+        raise Unreadable(f"{name} cannot be read: {reason(error)}") from None
     if len(data) > limit:
         _refuse_known_formats(data, name)
-        raise RuledslError(f"{name} is too large: the limit is {limit:,} bytes")
+        raise Unreadable(f"{name} is too large: the limit is {limit:,} bytes")
     return decode(data, name)
 
 
@@ -59,12 +70,13 @@ def decode(data: bytes, name: str) -> str:
         try:
             text = data.decode(marked)
         except UnicodeDecodeError:
-            raise RuledslError(f"{name} starts as {marked.upper()} text, but is damaged or cut off") from None
+            raise Unreadable(f"{name} starts as {marked.upper()} text, but is damaged or cut off") from None
     else:
         text = (_wide(data) if b"\0" in data else None) or _narrow(data)
-    if len(_CONTROLS.findall(text)) * 20 > len(text) or "\0" in text.rstrip("\0"):
-        raise RuledslError(f"{name} holds binary data, not text. {_HOW_TO_SAVE}.")
-    return text.lstrip("\ufeff").rstrip("\0")
+    # A few stray control characters are left for the parser, which can point at them.
+    if len(_CONTROLS.findall(text)) * 20 > len(text):
+        raise Unreadable(f"{name} holds binary data, not text", _HOW_TO_SAVE)
+    return text.lstrip("\ufeff")
 
 
 def write_atomically(path: str | os.PathLike[str], content: str | bytes, *, overwrite: bool = True) -> None:
@@ -121,7 +133,7 @@ def reason(error: Exception) -> str:
 def _refuse_known_formats(data: bytes, name: str) -> None:
     for start, what in _NOT_TEXT.items():
         if data.startswith(start):
-            raise RuledslError(f"{name} is {what}, not text. {_HOW_TO_SAVE}.")
+            raise Unreadable(f"{name} is {what}, not text", _HOW_TO_SAVE)
 
 
 def _wide(data: bytes) -> str | None:

@@ -11,9 +11,9 @@ from attrs import frozen
 
 from ruledsl import limits
 from ruledsl.compiler.sources import Reference, Sources, references
-from ruledsl.diagnostics import Diagnostic, RuledslError, listed, suggest
+from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError, Span, listed, suggest
 from ruledsl.play import shelf
-from ruledsl.play.files import read_text
+from ruledsl.play.files import Unreadable, read_text
 from ruledsl.play.shelf import SUFFIX
 from ruledsl.syntax.parser import parse
 
@@ -57,15 +57,6 @@ def find(
     return Found(sources, paths, tuple(finder.diagnostics), frozenset(finder.tried))
 
 
-class _Missing(RuledslError):
-    def __init__(self, message: str, hint: str = "") -> None:
-        self.message, self.hint = message, hint
-        super().__init__(message, hint)
-
-    def __str__(self) -> str:
-        return f"{self.message}. {self.hint}" if self.hint else self.message
-
-
 class _Finder:
     """Files are known by their real paths, so the same file by two routes is one file."""
 
@@ -96,7 +87,7 @@ class _Finder:
         if path is None:
             hint = "'ruledsl games' lists the bundled games, which are named without .rules."
             raise self._not_found("game", text, [self.home, *bundled], hint)
-        return self._load(path, text)
+        return self._load_asked(path, text)
 
     def variant(self, text: str, first: Path) -> Path:
         folders = self._game_folders(first.parent)
@@ -108,7 +99,16 @@ class _Finder:
             game = self.game.stem if self.game else "this game"
             hint = f"The variants of {game} are {listed(known, 'and')}." if known else ""
             raise self._not_found("variant", text, places, hint or f"Put it in a folder named {game}.")
-        return self._load(path, text)
+        return self._load_asked(path, text if path == self._typed(text) else self._route(first, path))
+
+    def _load_asked(self, path: Path, route: str) -> Path:
+        """No line refers to this file, so trouble with it is placed at its own start."""
+        try:
+            return self._load(path, route)
+        except Unreadable as error:
+            raise RulesError(
+                [Diagnostic(Span(self._name(path, route), 1), error.message, error.hint)]
+            ) from None
 
     def _typed(self, text: str) -> Path | None:
         """A file that is named in full. Where the user can read any file, it may have any suffix."""
@@ -125,7 +125,7 @@ class _Finder:
         if path in self.names:
             return path
         if len(self.names) >= limits.SOURCE_FILES:
-            raise _Missing(f"a game can be made of at most {limits.SOURCE_FILES} files")
+            raise Unreadable(f"a game can be made of at most {limits.SOURCE_FILES} files")
         name = self._name(path, route)
         text = self._text(path, name)
         self.names[path], self.texts[name] = name, text
@@ -142,19 +142,15 @@ class _Finder:
         text = reference.text.strip().replace("\\", "/")
         try:
             path = self._spreadsheet(origin, text) if reference.spreadsheet else self._base(origin, text)
-            route = Path(self.names[origin]).parent / os.path.relpath(path, origin.parent)
-            self._load(path, str(route), spreadsheet=reference.spreadsheet)
-        except _Missing as missing:
+            self._load(path, self._route(origin, path), spreadsheet=reference.spreadsheet)
+        except Unreadable as missing:
             self.diagnostics.append(Diagnostic(reference.span, missing.message, missing.hint))
-        except RuledslError as error:
-            message, _, hint = str(error).partition(", not text. ")
-            self.diagnostics.append(Diagnostic(reference.span, message + (hint and ", not text"), hint))
         else:
             self.links.setdefault(self.names[origin], {})[reference.text] = self.names[path]
 
     def _base(self, origin: Path, text: str) -> Path:
         if Path(text).suffix.lower() in (*SPREADSHEETS, *_WORKBOOKS):
-            raise _Missing(f"a variant builds on a {SUFFIX} file, and '{text}' is not one")
+            raise Unreadable(f"a variant builds on a {SUFFIX} file, and '{text}' is not one")
         near = [origin.parent, origin.parent.parent, *self._game_folders(origin.parent)]
         path = (
             self._named(text, near, but=origin)
@@ -169,26 +165,28 @@ class _Finder:
         if path is not None:
             return path
         if self._named(text, [origin.parent]) == origin:
-            raise _Missing("a variant cannot build on itself", "After 'of', name the game that it changes.")
+            raise Unreadable("a variant cannot build on itself", "After 'of', name the game that it changes.")
         hint = 'A file elsewhere is named by its path, in quotes: of "../games/race.rules"'
         raise self._not_found("game or variant", text, [*near, shelf.folder()], hint)
 
     def _spreadsheet(self, origin: Path, text: str) -> Path:
         suffix = Path(text).suffix.lower()
         if suffix in _WORKBOOKS:
-            raise _Missing(f"'{text}' is a workbook, not text", "Save the sheet as CSV, and name that file.")
+            raise Unreadable(
+                f"'{text}' is a workbook, not text", "Save the sheet as CSV, and name that file."
+            )
         if suffix not in SPREADSHEETS:
-            raise _Missing(f"a spreadsheet's name must end in {listed(SPREADSHEETS)}")
+            raise Unreadable(f"a spreadsheet's name must end in {listed(SPREADSHEETS)}")
         wanted = origin.parent / text
         path = self._file(wanted)
         real = path or _real(wanted)
         if not real.is_relative_to(origin.parent) or real.suffix.lower() not in SPREADSHEETS:
             hint = "Move it beside the rule file, or into a folder there."
-            raise _Missing(f"'{text}' is outside the folder of this rule file", hint)
+            raise Unreadable(f"'{text}' is outside the folder of this rule file", hint)
         if path is None:
             there = (name for name in _entries(real.parent) if name.lower().endswith(SPREADSHEETS))
             hint = suggest(real.name, there) or "Save it as CSV, beside the rule file."
-            raise _Missing(f"there is no file '{text}' beside {self.names[origin]}", hint)
+            raise Unreadable(f"there is no file '{text}' beside {self.names[origin]}", hint)
         return path
 
     # --- Looking in folders -------------------------------------------------------------------------
@@ -214,7 +212,7 @@ class _Finder:
         paths = {game: path for game, path in found.items() if path is not None}
         if len(paths) > 1:
             hint = f"Say which: {listed(f'{chr(34)}{game}/{text}{chr(34)}' for game in paths)}."
-            raise _Missing(f"several games have a variant called '{text}'", hint)
+            raise Unreadable(f"several games have a variant called '{text}'", hint)
         return next(iter(paths.values()), None)
 
     def _file(self, wanted: Path) -> Path | None:
@@ -232,21 +230,21 @@ class _Finder:
     def _listing(self, place: Path) -> list[str]:
         return shelf.rule_files(place) if self._may_read(_real(place)) else []
 
-    def _not_found(self, what: str, text: str, places: Sequence[Path], otherwise: str) -> _Missing:
+    def _not_found(self, what: str, text: str, places: Sequence[Path], otherwise: str) -> Unreadable:
         wanted = self.home / text
         if self._may_read(_real(wanted)) and text and os.path.isdir(wanted) and what != "game or variant":
-            return _Missing(f"{text} is a folder, not a rule file", f"Name a {SUFFIX} file.")
+            return Unreadable(f"{text} is a folder, not a rule file", f"Name a {SUFFIX} file.")
         if self._file(wanted.with_name(wanted.stem + SUFFIX + ".txt") if wanted.name else wanted) and text:
             hint = f"There is a {wanted.stem}{SUFFIX}.txt: take .txt off the end of its name."
-            return _Missing(f"there is no {what} called '{text}'", hint)
+            return Unreadable(f"there is no {what} called '{text}'", hint)
         places = list(dict.fromkeys(places))
         known = {name for place in places for name in self._listing((place / text).parent)}
         near = suggest(Path(text).name.removesuffix(SUFFIX), known)
         if os.path.isabs(text):
-            return _Missing(f"there is no {what} called '{text}'", near)
+            return Unreadable(f"there is no {what} called '{text}'", near)
         there = (place for place in places if self._may_read(place) and os.path.isdir(place))
         looked = listed(dict.fromkeys(map(self._place_name, there)), "or")
-        return _Missing(f"there is no {what} called '{text}' in {looked}", near or otherwise)
+        return Unreadable(f"there is no {what} called '{text}' in {looked}", near or otherwise)
 
     def _place_name(self, place: Path) -> str:
         if _bundled(place):
@@ -256,6 +254,9 @@ class _Finder:
         )
 
     # --- Names and texts ----------------------------------------------------------------------------
+
+    def _route(self, origin: Path, path: Path) -> str:
+        return str(Path(self.names[origin]).parent / os.path.relpath(path, origin.parent))
 
     def _name(self, path: Path, route: str) -> str:
         """What messages call a file: where it can, a path that leads there from where the user is."""
@@ -287,7 +288,7 @@ def _real(path: Path) -> Path:
     try:
         return Path(os.path.realpath(path))
     except ValueError:
-        raise _Missing(f"{path.name!r} cannot be the name of a file") from None
+        raise Unreadable(f"{path.name!r} cannot be the name of a file") from None
 
 
 def _entries(folder: Path) -> list[str]:

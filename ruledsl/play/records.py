@@ -103,7 +103,9 @@ class Record:
         except (RecursionError, ValueError):
             data = None
         if not isinstance(data, dict) or data.get("format") != FORMAT:
-            raise RuledslError(f"{name} is not a record. 'run --record FILE' and 'play' make those.")
+            raise RuledslError(
+                f"{name} is not a record: its 'format' is not '{FORMAT}'. 'run --record' makes one."
+            )
         try:
             version = _get(data, "version", int)
             if version > VERSION:

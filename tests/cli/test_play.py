@@ -1,5 +1,7 @@
 """`play`, with a script at the keyboard."""
 
+import re
+
 from ruledsl import Record
 
 
@@ -48,3 +50,11 @@ def test_a_person_never_sees_a_bots_hand(cli):
     ran = cli("play hands --seed 1 --record game.json", typed="91\nlog\nboard\n")
     dealt = [option for player, option in chosen("game.json") if player is None]
     assert [card in ran.out for card in dealt] == [True, True, False, False]
+
+
+def test_a_hint_gives_each_option_its_chance_and_changes_nothing(cli):
+    line = "play race --set length=4 --bots human --seed 1 --json"
+    ran = cli(line, typed="walk\nwalk\nhint\nwalk\n")
+    best, worse = re.findall(r"(\w+) +wins +(\d+)%", ran.err)
+    assert best == ("walk", "100") and worse[0] == "run" and int(worse[1]) < 100
+    assert ran.json == cli(line, typed="walk\nwalk\nwalk\n").json
