@@ -13,7 +13,8 @@ from ruledsl.machine.code import WINNERS, Watching
 from ruledsl.native.engine import Engine
 from ruledsl.native.machine import NativeInterpreter, Stop, play_games, worth_optimising
 from ruledsl.native.playing import Ending
-from ruledsl.play.bots import Bot, PythonBot, RandomBot, StrategyBot
+from ruledsl.play import thinking
+from ruledsl.play.bots import Bot, PythonBot, RandomBot, SearchBot, StrategyBot
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
 from ruledsl.play.table import Table
@@ -71,6 +72,8 @@ def prepare(plan: Plan, games: range) -> Plan:
         Engine(plan.game.program, plan.watching, quick=plan.quick).games(plan.strategies or ())
     elif plan.engine == "native":
         NativeInterpreter(plan.game.interpreter(plan.watching))
+    if any(isinstance(bot, SearchBot) for bot in plan.bots):
+        thinking.searcher(plan.game.program)
     return plan
 
 
@@ -78,7 +81,8 @@ def play_range(plan: Plan, games: range, stop: Stop | None = None) -> Tally:
     """Plays games by their indices, up to the first that fails. Once `stop` is set, it covers fewer."""
     stop = stop or Stop()
     if plan.engine == "reference" or plan.strategies is None:
-        return _at_tables(plan, games, stop)
+        with thinking.stopped_by(stop):
+            return _at_tables(plan, games, stop)
     program = plan.game.program
     played = play_games(
         Engine(program, plan.watching, quick=plan.quick),

@@ -9,6 +9,7 @@ from attrs import frozen
 
 from ruledsl.diagnostics import RuledslError, listed, suggest
 from ruledsl.machine.generator import Generator
+from ruledsl.play import thinking
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
 from ruledsl.play.naming import Option, matching
@@ -28,6 +29,9 @@ BotFunction = Callable[[View], Option | str | int]
 """A bot in Python: given its player's view, it returns one of the options, or the name of one."""
 
 BotLike = str | Bot | BotFunction
+
+LEVELS = {"easy": 50, "medium": 1_000, "hard": 10_000}
+"""The named search bots, and their simulations for each decision."""
 
 
 @frozen
@@ -51,6 +55,17 @@ class StrategyBot:
 
 
 @frozen
+class SearchBot:
+    """Searches a tree of what may follow, from what its player knows."""
+
+    name: str
+    simulations: int
+
+    def choose(self, match: Match, generator: Generator) -> int:
+        return thinking.choose(match, self.simulations, generator)
+
+
+@frozen
 class PythonBot:
     name: str
     function: BotFunction
@@ -66,8 +81,8 @@ class PythonBot:
 
 
 def names(game: Game) -> list[str]:
-    """The bots that can play a game."""
-    return ["random", *game.program.strategies]
+    """The bots that can play a game, besides `mcts:N`."""
+    return list(dict.fromkeys(["random", *LEVELS, *game.program.strategies]))
 
 
 def named(game: Game, name: str) -> Bot:
@@ -75,8 +90,24 @@ def named(game: Game, name: str) -> Bot:
         return RandomBot()
     if name in game.program.strategies:
         return StrategyBot(name, game.program.strategies.index(name))
-    hint = suggest(name, names(game)) or f"The bots for this game are {listed(names(game), 'and')}."
+    if name in LEVELS:
+        return SearchBot(name, LEVELS[name])
+    if name.partition(":")[0] == "mcts":
+        return SearchBot(name, _budget(name))
+    known = [*names(game), "mcts:N"]
+    hint = suggest(name, names(game)) or f"The bots for this game are {listed(known, 'and')}."
     raise RuledslError(f"there is no bot called '{name}'. {hint}")
+
+
+def _budget(name: str) -> int:
+    if name == "mcts":
+        return LEVELS["medium"]
+    digits, most = name.partition(":")[2], thinking.MOST_SIMULATIONS
+    if not (digits.isascii() and digits.isdigit() and len(digits) < 20 and 1 <= int(digits) <= most):
+        raise RuledslError(
+            f"the bot '{name}' needs a number of simulations from 1 to {most:,} after the colon, as in mcts:1000"
+        )
+    return int(digits)
 
 
 def as_bot(game: Game, bot: BotLike) -> Bot:

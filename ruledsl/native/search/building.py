@@ -1,0 +1,96 @@
+"""Compiles the native loop with numba, once, and keeps the result in the cache with the games' own code.
+
+numba's own cache would need numba to be imported by every run, which takes longer than most runs do. It
+also overlooks a change to any file but one, and fails where no folder can be written.
+"""
+
+from __future__ import annotations
+
+import ctypes
+import functools
+import platform
+import sys
+import threading
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from ruledsl.native import cache, jit
+
+_ENTRY = "search"
+_lock = threading.Lock()
+_kept: list[object] = []
+"""Whatever owns the machine code."""
+
+
+def loop() -> Callable[[int], int]:
+    """`root.search`, which releases the GIL. Raises `jit.NativeUnavailable` where native code cannot load."""
+    with _lock:
+        return _loop()
+
+
+@functools.cache
+def _loop() -> Callable[[int], int]:
+    jit.require()
+    name = _cache_name()
+    text = cache.read(name)
+    if text is None:
+        print("Compiling the bots' search. This takes a few seconds, the first time only.", file=sys.stderr)
+        compiled = _compile()
+        text = _standing_alone(compiled)
+        if text is None:
+            return _callable(compiled, compiled.address)
+        cache.write(name, text)
+    library = jit.Library(text.decode())
+    return _callable(library, library.address(_ENTRY))
+
+
+def _callable(owner: object, address: int) -> Callable[[int], int]:
+    _kept.append(owner)
+    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(address)
+
+
+def _cache_name() -> str:
+    import llvmlite
+
+    here = Path(__file__).parent
+    machine = here.parent.parent / "machine"
+    constants = [
+        here.parent / "abi.py",
+        *(machine / f"{name}.py" for name in ("code", "generator", "interpreter")),
+    ]
+    files = [*sorted(here.glob("*.py")), *constants, machine.parent / "limits.py"]
+    sources = (path.read_text(encoding="utf-8") for path in files)
+    return cache.key(_ENTRY, llvmlite.__version__, sys.platform, platform.machine(), *sources)
+
+
+def _compile() -> Any:
+    try:
+        import numba
+    except (ImportError, OSError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise jit.NativeUnavailable(
+            f"search bots need numba, which cannot be loaded here: {reason}"
+        ) from error
+    from ruledsl.native.search import primitives, root
+
+    return numba.cfunc("int64(int64)", **primitives.OPTIONS)(root.search)
+
+
+def _standing_alone(compiled: Any) -> bytes | None:
+    """The loop in LLVM's assembly language; or None if this numba has left it in need of numba's runtime."""
+    import llvmlite.binding as llvm
+
+    with llvm.create_context() as context, llvm.parse_assembly(compiled.inspect_llvm(), context) as module:
+        for value in (*module.functions, *module.global_variables):
+            if value.name == compiled.native_name:
+                value.name = _ENTRY
+            elif not value.is_declaration:
+                value.linkage = "internal"
+        machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine()
+        builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
+        builder.getModulePassManager().run(module, builder)
+        outside = (
+            value.name for value in (*module.functions, *module.global_variables) if value.is_declaration
+        )
+        return str(module).encode() if all(name.startswith("llvm.") for name in outside) else None

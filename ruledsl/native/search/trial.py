@@ -1,0 +1,169 @@
+"""One simulation: imagine the secrets, walk down the tree, play on at random, and judge the end.
+
+Luck depends only on the sweep and the turn. So within a sweep every option of the root meets the same deal
+and, turn for turn, the same dice, and far fewer simulations tell two options apart.
+"""
+
+from __future__ import annotations
+
+from ruledsl.machine.code import NONE, PC, WINNERS
+from ruledsl.machine.interpreter import Status
+from ruledsl.native.abi import COUNT, SEAT, TOTAL, VALUES, WEIGHTS
+from ruledsl.native.search.dealing import imagine
+from ruledsl.native.search.nodes import draw_lots, find, key_of, learn, most_promising
+from ruledsl.native.search.primitives import (
+    below,
+    call_2,
+    call_4,
+    edge_at,
+    native,
+    node_at,
+    scramble,
+    step_at,
+)
+from ruledsl.native.search.records import DEEPEST, Choice, Job
+
+_DECIDE, _CHANCE, _TURN, _OVER, _FAILED = (int(status) for status in Status)
+_LONGEST_WALK = 5_000
+"""Pauses in the tree. After these a playout takes over, which knows an endless turn when it meets one."""
+
+
+@native
+def simulate(job: Job, choice: Choice) -> None:
+    """Tries one option of the root, and sets its `latest` figures."""
+    luck = scramble(job.seed, job.sweep + 1)
+    job.luck[0] = luck
+    job.depth = job.turns = 0
+    imagine(job)
+    status = _walk(job, choice, luck) if job.count else call_2(job.options, job.state, job.out)
+    if status in (_DECIDE, _CHANCE):
+        status = call_4(job.playout, job.state, job.luck, 0, job.out)
+    while status == _TURN and job.turns < job.horizon and not job.stop[0]:
+        job.turns += 1
+        job.luck[0] = scramble(luck, -job.turns)
+        status = call_4(job.playout, job.state, job.luck, 1, job.out)
+    _judge(job, status)
+    learn(job)
+    choice.latest, choice.latest_win = job.worth[job.seat], job.wins[job.seat]
+    choice.latest_draw = status == _OVER and job.state[WINNERS] == 0 and job.drawn > 0.0
+
+
+@native
+def _walk(job: Job, choice: Choice, luck: int) -> int:
+    """Goes as far as the tree does, and one decision more. Gives the status there."""
+    state, out = job.state, job.out
+    status: int = call_4(job.advance, state, 0, out, 0) if job.log else call_2(job.options, state, out)
+    own, opening, leaving = 0, job.log != 0, False
+    for _ in range(_LONGEST_WALK):
+        value = out[VALUES]
+        if status == _DECIDE:
+            veil = job.veils[state[PC]]
+            opening = opening and job.veils[veil] == job.log
+            if own <= job.earlier_count and out[SEAT] == job.seat:
+                value = job.earlier[own] if own < job.earlier_count else choice.value
+                own += 1
+                if not _offered(job, value):
+                    return _FAILED
+            elif out[COUNT] > 1:
+                index = -1 if job.depth == DEEPEST else find(job, key_of(job, veil))
+                if index < 0:
+                    if own > job.earlier_count:
+                        return status
+                    value = out[VALUES + below(job, out[COUNT])]
+                else:
+                    leaving = leaving or (node_at(job.nodes, index).visits < job.tuning[3] and not opening)
+                    share = choice.share if opening else -1.0
+                    value = out[VALUES + _pick(job, index, job.veils[veil] != 0, share)]
+        elif status == _CHANCE:
+            ticket, index = below(job, out[TOTAL]), 0
+            while index + 1 < out[COUNT] and ticket >= out[WEIGHTS + index]:
+                ticket -= out[WEIGHTS + index]
+                index += 1
+            value = out[VALUES + index]
+        elif status == _TURN and job.turns < job.horizon and not job.stop[0]:
+            job.turns += 1
+            job.luck[0] = scramble(luck, -job.turns)
+            opening = False
+        else:
+            return status
+        status = call_4(job.advance, state, value, out, 0)
+        if leaving and own > job.earlier_count:
+            break
+    return status
+
+
+@native
+def _offered(job: Job, value: int) -> bool:
+    """It may not be, where the rules let options depend on a secret."""
+    for index in range(job.out[COUNT]):  # noqa: SIM110
+        if job.out[VALUES + index] == value:
+            return True
+    return False
+
+
+@native
+def _pick(job: Job, index: int, secret: bool, share: float) -> int:
+    """`share` is negative, except in the root's own group: there, how often the root's option is played."""
+    node, step = node_at(job.nodes, index), step_at(job.steps, job.depth)
+    step.odds, step.weight = 0.0, 1.0
+    if not secret:
+        node.pick = most_promising(job, node)
+    else:
+        if share < 0.0 or node.sweep != job.sweep:
+            draw_lots(job, node)
+            node.sweep = job.sweep
+        else:
+            below(job, 1)  # The luck that follows must be the same for each option.
+        step.odds = node.odds
+        if share >= 0.0:
+            step.weight = share
+    step.node, step.edge, step.seat = index, node.first + node.pick, job.out[SEAT]
+    # Counted now, so that a walk that comes round to this node again tries something else.
+    edge_at(job.edges, step.edge).visits += 1.0
+    job.depth += 1
+    pick: int = node.pick
+    return pick
+
+
+@native
+def _judge(job: Job, status: int) -> None:
+    """Fills `wins` and `worth`. A far ending is worth less either way, so bots press home a win."""
+    winners = job.state[WINNERS]
+    judged = status == _TURN and job.standing != 0 and _by_standing(job)
+    nearness = job.patience / (job.patience + job.turns)
+    for seat in range(job.players):
+        if status == _OVER:
+            job.wins[seat] = winners >> seat & 1
+            worth = job.wins[seat] if winners else job.drawn
+        elif judged:
+            worth = job.wins[seat]
+        else:
+            job.wins[seat], worth = 0.0, job.neutral
+        job.worth[seat] = job.neutral + (worth - job.neutral) * nearness
+
+
+@native
+def _by_standing(job: Job) -> bool:
+    """Fills `wins` as `survey.Survey.chances` does, unless some standing cannot be worked out."""
+    scores, players = job.scores, job.players
+    call_2(job.standing, job.state, scores)
+    for seat in range(players):
+        if scores[seat] == NONE:
+            return False
+    for seat in range(players):
+        against = 0.0
+        for other in range(players):
+            if job.rivals[seat * players + other] > 0.0:
+                against += job.rivals[seat * players + other] * _odds(
+                    (scores[other] - scores[seat]) / job.scale
+                )
+        if against == 0.0:
+            against = _odds((job.par - scores[seat]) / job.scale)
+        job.wins[seat] = 1.0 / (1.0 + against)
+    return True
+
+
+@native
+def _odds(lead: float) -> float:
+    rise = 1.0 + abs(lead) + lead * lead / 2.0
+    return rise if lead >= 0.0 else 1.0 / rise

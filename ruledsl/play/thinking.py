@@ -1,0 +1,128 @@
+"""Search on behalf of a match: a bot's choice, a hint, and each player's chance of winning.
+
+Native code is loaded by the first call, so importing this costs nothing.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+from attrs import frozen
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.machine.generator import Generator
+from ruledsl.machine.program import Program
+from ruledsl.play.match import Match
+from ruledsl.play.naming import Option
+
+if TYPE_CHECKING:
+    from ruledsl.native.machine import Stop
+    from ruledsl.native.search.searcher import Finding, Searcher
+
+MOST_SIMULATIONS = 10_000_000
+"""For one decision. This many take from seconds to minutes."""
+
+_RARE = 0.15
+"""An option of a mixed strategy that has less than this part of the greatest share is taken for noise."""
+_TICKETS = 2**20
+
+_lock = threading.Lock()
+_stop: ContextVar[Stop | None] = ContextVar("stop", default=None)
+
+
+@frozen
+class Advice:
+    """What a search makes of one option, for the player who must choose."""
+
+    option: Option
+    win: float
+    """The estimated chance of being among the winners."""
+    draw: float
+    share: float | None
+    """For a secret choice, how often to make it so as not to be read. Otherwise None."""
+
+
+def searcher(program: Program) -> Searcher:
+    """The first call for a program compiles what its searches need."""
+    with _lock:
+        return _searcher(program)
+
+
+@lru_cache(maxsize=16)
+def _searcher(program: Program) -> Searcher:
+    from ruledsl.native.search.searcher import Searcher
+
+    return Searcher(program)
+
+
+@contextmanager
+def stopped_by(stop: Stop) -> Iterator[None]:
+    """Within this, the present thread's searches give up once `stop` is set, and choose any option."""
+    token = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
+
+
+def choose(match: Match, simulations: int, generator: Generator) -> int:
+    """The value of an option. It takes one draw from the generator, as a random choice does."""
+    own = Generator(generator.next())
+    findings = _search(match, simulations, own.next(), halving=True)
+    if not any(finding.share for finding in findings):
+        return max(findings, key=lambda finding: finding.worth).value
+    return findings[own.weighted([round(share * _TICKETS) for share in _shares(findings)])].value
+
+
+def hint(match: Match, *, simulations: int = 10_000, seed: int = 0) -> tuple[Advice, ...]:
+    """Every option of the present decision, best first. It uses only what the deciding player knows."""
+    if match.status != "decision":
+        raise RuledslError("there is no hint to give, since no player has a choice to make")
+    check_budget(simulations)
+    options = {option.value: option for option in match.options}
+    findings = _search(match, max(simulations, len(options)), Generator(seed).next(), halving=False)
+    secret = any(finding.share for finding in findings)
+    shares = _shares(findings) if secret else [0.0] * len(findings)
+    ranked = sorted(zip(shares, findings, strict=True), key=lambda pair: (-pair[0], -pair[1].worth))
+    return tuple(
+        Advice(options[each.value], each.win, each.draw, share if secret else None) for share, each in ranked
+    )
+
+
+def chances(program: Program, state: Sequence[int], generator: Generator, simulations: int) -> list[float]:
+    """Each seat's chance of being among the winners, from a state at any pause. It sees every secret.
+
+    It comes from random playouts, which are cut short and judged by the standing if the rules give one.
+    """
+    check_budget(simulations)
+    return searcher(program).chances(state, budget=simulations, seed=generator.next(), stop=_stop.get())
+
+
+def check_budget(simulations: int) -> None:
+    if not isinstance(simulations, int) or not 1 <= simulations <= MOST_SIMULATIONS:
+        raise RuledslError(f"a search takes from 1 to {MOST_SIMULATIONS:,} simulations, not {simulations!r}")
+
+
+def _search(match: Match, budget: int, seed: int, *, halving: bool) -> list[Finding]:
+    found = searcher(match.program)
+    return found.search(
+        found.blindfold.knowledge(match.state, match.pause.seat),
+        match.pause.values,
+        budget=budget,
+        seed=seed,
+        turns_left=match.max_turns - match.turns,
+        halving=halving,
+        stop=_stop.get(),
+    )
+
+
+def _shares(findings: list[Finding]) -> list[float]:
+    least = _RARE * max(finding.share for finding in findings)
+    kept = [finding.share if finding.share >= least else 0.0 for finding in findings]
+    total = sum(kept)
+    return [share / total for share in kept]
