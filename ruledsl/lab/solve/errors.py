@@ -1,0 +1,62 @@
+"""How solving can end without figures, and the limits at which it does. Cheap to import."""
+
+from __future__ import annotations
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.play.game import Game
+from ruledsl.play.match import Match
+from ruledsl.play.records import Record
+
+MOST_STATES = 10_000_000
+"""The default. Listing this many takes some seconds, and solving them about 2 GB."""
+
+GRAPH_BYTES = 1_000_000_000
+"""Room for `MOST_STATES` states and their edges. It binds first when states are large or have hundreds of
+options. Solving takes about as much again. A higher limit on states raises it in proportion."""
+
+HIGHEST_LIMIT = 40_000_000
+"""Packed states are found by 32-bit offsets, which reach this many states' share of `GRAPH_BYTES`."""
+
+BUDGET = 2_000
+"""Millions of edge visits that best play may take: ten to twenty seconds. It counts work and not time, so
+that figures are the same on every machine."""
+
+
+class Unsolvable(RuledslError):
+    """This game cannot be solved in the way that was asked."""
+
+
+class TooLarge(Unsolvable):
+    def __init__(self, game: Game, excess: str) -> None:
+        super().__init__(game, excess)
+        self.game, self.excess = game, excess
+
+    def __str__(self) -> str:
+        numbers = [
+            each.name
+            for each in self.game.program.parameters
+            if not isinstance(each.value, bool) and (each.low is None or each.value > each.low)
+        ]
+        ways = [f"a smaller parameter with --set ({', '.join(numbers)})"] if numbers else []
+        ways += ["fewer --players"] if self.game.players > 2 else []
+        smaller = f"Try {', or '.join(ways)}. Or use" if ways else "Use"
+        return (
+            f"{self.game.title} is too large to solve: {self.excess}. "
+            f"{smaller} 'ruledsl simulate', which estimates the figures of a game of any size."
+        )
+
+
+class RulesFailed(RuledslError):
+    """The rules fail in some play. `match` is such a play, narrated, and `record` replays it."""
+
+    def __init__(self, match: Match) -> None:
+        super().__init__(match)
+        self.match = match
+        self.record = Record.of(match)
+
+    def __str__(self) -> str:
+        return str(self.match.failure)
+
+
+class Stopped(Exception):
+    """The caller set its stop flag."""

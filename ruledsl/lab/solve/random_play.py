@@ -1,0 +1,243 @@
+"""Exact figures when every decision is uniformly random, which makes the game a Markov chain."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from attrs import field, frozen
+from scipy import sparse
+
+from ruledsl import limits
+from ruledsl.lab.solve import loops
+from ruledsl.lab.solve.effort import Effort
+from ruledsl.lab.solve.graph import Graph, adjacency, components
+from ruledsl.lab.solve.linear import System
+from ruledsl.native.enumeration import OVER, TURN, Array
+from ruledsl.play.game import Game
+
+FOLDED_ENTRIES = 25_000_000
+"""The most entries in the chain from turn to turn, at 12 bytes each. Past this, pauses stay in the chain."""
+FOLDED_DEPTH = 2_000
+"""The same for the pauses in one turn, each of which costs a product of matrices."""
+
+TAIL = 1e-9
+"""The distribution of lengths stops when the longer games are no more than this share."""
+DISTRIBUTION_WORK = 3_000_000_000
+"""Or after this many multiplications, which take some seconds."""
+
+
+@frozen
+class RandomPlay:
+    """Rates are shares of all games. Lengths and metrics cover finished games, and are None without any."""
+
+    states: int
+    positions: int
+    win_rate: tuple[float, ...]
+    draw_rate: float
+    never_ends: float
+    mean: float | None
+    stdev: float | None
+    lengths: Mapping[int, float] = field(repr=False)
+    """The share of finished games that have each length."""
+    longer: float
+    """The share that are longer than any in `lengths`."""
+    metrics: Mapping[str, float | None]
+    """Means. None also for a metric that looks back, with `earlier` or `happened`."""
+    deadlocks: tuple[loops.Loop, ...] = field(repr=False)
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "policy": "random",
+            "states": self.states,
+            "positions": self.positions,
+            "win_rate": list(self.win_rate),
+            "draw_rate": self.draw_rate,
+            "never_ends": self.never_ends,
+            "length": {
+                "mean": self.mean,
+                "stdev": self.stdev,
+                "distribution": [[length, share] for length, share in self.lengths.items()],
+                "longer": self.longer,
+            },
+            "metrics": {name: {"mean": mean} for name, mean in self.metrics.items()},
+            "deadlocks": [loop.as_json() for loop in self.deadlocks],
+        }
+
+
+def solve(game: Game, effort: Effort) -> RandomPlay:
+    graph = Graph(game, effort, metrics=True)
+    chain = _Chain(graph, effort)
+    start = np.zeros(len(chain.live))
+    start[chain.live == 0] = 1
+    visits = chain.system.visits(start)
+    arrivals = _chance(visits @ chain.exits)
+    endings = {winners: 0.0 for winners in graph.endings.values()}
+    for node, winners in graph.endings.items():
+        endings[winners] += float(arrivals[np.searchsorted(chain.sinks, node)])
+    finished = math.fsum(endings.values())
+    never_ends = float(arrivals[graph.kinds[chain.sinks] != OVER].sum())
+    mean = stdev = None
+    lengths: dict[int, float] = {}
+    metrics: dict[str, float | None] = dict.fromkeys(game.program.metrics)
+    if finished > 0:
+        # A turn counts only in so far as the game goes on to finish.
+        finishing = chain.system.expected(chain.ending) if never_ends else np.ones(len(start))
+        counted = chain.turns * finishing
+        to_come = chain.system.expected(counted)
+        mean = float(visits @ counted) / finished
+        square = float(visits @ (chain.turns * (2 * to_come - finishing))) / finished
+        stdev = math.sqrt(square - mean**2) if square - mean**2 > 1e-13 * square else 0.0
+        lengths = _lengths(chain, start, finished, effort)
+        totals = chain.metric_totals(visits, finishing if never_ends else None)
+        metrics.update({name: total / finished for name, total in zip(graph.metrics, totals, strict=True)})
+    return RandomPlay(
+        states=graph.size,
+        positions=len(graph.positions),
+        win_rate=tuple(
+            min(1.0, math.fsum(chance for winners, chance in endings.items() if winners >> seat & 1))
+            for seat in range(game.players)
+        ),
+        draw_rate=min(1.0, endings.get(0, 0.0)),
+        never_ends=min(1.0, never_ends),
+        mean=mean,
+        stdev=stdev,
+        lengths=lengths,
+        longer=max(0.0, 1 - math.fsum(lengths.values())) if finished else 0.0,
+        metrics=metrics,
+        deadlocks=_deadlocks(graph, chain.sinks[graph.kinds[chain.sinks] != OVER], effort),
+    )
+
+
+class _Chain:
+    """The chain from turn to turn. Pauses within a turn are folded away, but for one on each loop.
+
+    Its `sinks` are the nodes at which the game is over, and those on loops that nothing leads out of.
+    The rest are `live`. Both are numbers of the graph's nodes, in rising order.
+    """
+
+    def __init__(self, graph: Graph, effort: Effort) -> None:
+        self.graph, self.effort = graph, effort
+        self.kept = np.isin(graph.kinds, (TURN, OVER))
+        self.kept[graph.turn_loops] = self.kept[0] = True
+        self.steps = sparse.csr_array(
+            (self._chances(), graph.targets, graph.firsts), shape=(graph.size, graph.size)
+        )
+        folded = self._folded()
+        if folded is None:
+            self.kept[:] = True
+            folded = self.steps.copy()
+        folded.sum_duplicates()
+        nodes = np.flatnonzero(self.kept)
+        count, labels = components(folded)
+        sources = np.repeat(labels, np.diff(folded.indptr))
+        leaves = np.zeros(count, bool)
+        leaves[sources[sources != labels[folded.indices]]] = True
+        live = leaves[labels]
+        self.live, self.sinks = nodes[live], nodes[~live]
+        folded = folded[live]
+        self.chances, self.exits = folded[:, live], folded[:, ~live]
+        del folded, sources
+        self.ending = self.exits @ (graph.kinds[self.sinks] == OVER).astype(float)
+        """For each live node, the chance that the game is over at the next step."""
+        self.turns = graph.kinds[self.live] == TURN
+        self.system = System(self.chances, effort)
+
+    def metric_totals(self, visits: Array, finishing: Array | None) -> list[float]:
+        """Each metric's expected total, counting as 0 the games that never end."""
+        graph = self.graph
+        if not len(graph.gains):
+            return [0.0] * len(graph.metrics)
+        passes = np.zeros(graph.size)
+        passes[self.live] = visits
+        for _, within in self._spread(sparse.csr_array(passes[None, :]) @ self.steps):
+            passes[within.indices] += within.data
+        edges, metrics, amounts = graph.gains.T
+        gained = passes[graph.sources()[edges]] * self.steps.data[edges] * amounts
+        if finishing is not None:
+            gained *= self._finishing_everywhere(finishing)[graph.targets[edges]]
+        return [float(gained[metrics == index].sum()) for index in range(len(graph.metrics))]
+
+    def _finishing_everywhere(self, finishing: Array) -> Array:
+        known = (self.graph.kinds == OVER).astype(float)
+        known[self.live] = finishing
+        while not np.array_equal(better := np.where(self.kept, known, self.steps @ known), known):
+            self.effort.report("Solving equations")
+            known = better
+        return known
+
+    def _chances(self) -> Array:
+        graph, options = self.graph, np.diff(self.graph.firsts)
+        totals = np.add.reduceat(graph.weights, graph.firsts[:-1][options > 0], dtype=np.int32)
+        return graph.weights / np.repeat(totals, options[options > 0])
+
+    def _folded(self) -> sparse.csr_array | None:
+        """Between kept nodes, or None if that would be too large."""
+        nodes, parts, entries = np.flatnonzero(self.kept), [], 0
+        done, rows = 0, 64
+        while done < len(nodes):
+            self.effort.report("Folding turns", done, len(nodes))
+            block, widest = self.steps[nodes[done : done + rows]], 1
+            total = sparse.csr_array(block.shape)
+            for depth, (arrived, within) in enumerate(self._spread(block)):
+                total, widest = total + arrived, max(widest, within.nnz)
+                if entries + total.nnz + within.nnz > FOLDED_ENTRIES or depth > FOLDED_DEPTH:
+                    return None
+            parts.append(total[:, nodes])
+            entries, done = entries + total.nnz, done + rows
+            # Blocks of rows grow for as long as the work on one stays small.
+            rows = max(1, min(4 * rows, rows * FOLDED_ENTRIES // 20 // (widest + total.nnz)))
+        return sparse.vstack(parts, format="csr")
+
+    def _spread(self, reached: sparse.csr_array) -> Iterator[tuple[sparse.csr_array, sparse.csr_array]]:
+        """Follows chances on, a pause at a time. Gives those that are at kept nodes, and the others."""
+        while reached.nnz:
+            arrived = self.kept[reached.indices]
+            within = _only(reached, ~arrived)
+            yield _only(reached, arrived), within
+            reached = within @ self.steps
+
+
+def _only(matrix: sparse.csr_array, entries: Array) -> sparse.csr_array:
+    before = np.zeros(len(entries) + 1, matrix.indptr.dtype)
+    np.cumsum(entries, out=before[1:])
+    parts = matrix.data[entries], matrix.indices[entries], before[matrix.indptr]
+    return sparse.csr_array(parts, shape=matrix.shape)
+
+
+def _chance(rounded: Array) -> Array:
+    return np.clip(rounded, 0.0, 1.0)
+
+
+def _lengths(chain: _Chain, start: Array, finished: float, effort: Effort) -> dict[int, float]:
+    """Moves the chances of all positions on, a turn at a time."""
+    between, within = np.flatnonzero(chain.turns), np.flatnonzero(~chain.turns)
+    from_between, from_within = chain.chances[between].T.tocsr(), chain.chances[within]
+    loops_within, onward = System(from_within[:, within], effort), from_within[:, between].T.tocsr()
+    lengths: dict[int, float] = {}
+    reached, ended, left = start, 0.0, 1.0
+    work = chain.chances.nnz + 4 * len(start)
+    for length in range(min(limits.DEFAULT_MAX_TURNS, DISTRIBUTION_WORK // work) + 1):
+        effort.report("Working out lengths", length)
+        passes = loops_within.visits(reached[within])
+        share = (ended + float(passes @ chain.ending[within])) / finished
+        if share > 0:
+            lengths[length] = min(1.0, share)
+            left -= share
+        waiting = reached[between] + onward @ passes
+        if left <= TAIL or not waiting.any():
+            break
+        reached, ended = from_between @ waiting, float(waiting @ chain.ending[between])
+    return lengths
+
+
+def _deadlocks(graph: Graph, stuck: Array, effort: Effort) -> tuple[loops.Loop, ...]:
+    """`stuck` has a node of each loop that nothing leads out of."""
+    if not len(stuck):
+        return ()
+    sources = graph.sources()
+    everything = loops.Paths(graph.firsts, graph.targets, lambda edge: [edge])
+    labels = components(adjacency(graph.firsts, graph.targets, np.ones(len(sources), bool)))[1]
+    kept = np.isin(labels, labels[stuck])[sources]
+    return loops.most_telling(loops.find_loops(graph, everything, kept, None, effort))
