@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ruledsl.play.match import Match
     from ruledsl.play.naming import Option
     from ruledsl.play.records import Record
-    from ruledsl.play.simulation import simulate
+    from ruledsl.play.simulation import GameFailed, Simulation, simulate
     from ruledsl.play.table import run
     from ruledsl.play.view import Event, View
 
@@ -21,11 +21,13 @@ __all__ = [
     "Diagnostic",
     "Event",
     "Game",
+    "GameFailed",
     "Match",
     "Option",
     "Record",
     "RuledslError",
     "RulesError",
+    "Simulation",
     "View",
     "load",
     "run",
@@ -36,11 +38,13 @@ _HOMES = {
     "Diagnostic": "diagnostics",
     "Event": "play.view",
     "Game": "play.game",
+    "GameFailed": "play.simulation",
     "Match": "play.match",
     "Option": "play.naming",
     "Record": "play.records",
     "RuledslError": "diagnostics",
     "RulesError": "diagnostics",
+    "Simulation": "play.simulation",
     "View": "play.view",
     "load": "play.game",
     "run": "play.table",

@@ -31,7 +31,7 @@ def read_line(prompt: str, *, secret: bool = False) -> str:
         import getpass
 
         return getpass.getpass(printable(prompt))
-    with _unechoed() if secret and typed else contextlib.nullcontext():
+    with echo(on=not secret):
         sys.stdout.write(printable(prompt))
         sys.stdout.flush()
         line = sys.stdin.readline(_LONGEST_ANSWER)
@@ -66,14 +66,18 @@ def _send(codes: str) -> None:
 
 
 @contextlib.contextmanager
-def _unechoed() -> Iterator[None]:
+def echo(*, on: bool) -> Iterator[None]:
+    """Whether the terminal shows what is typed."""
+    if sys.platform == "win32" or not sys.stdin.isatty():
+        yield
+        return
     import termios
 
     terminal = sys.stdin.fileno()
     before = termios.tcgetattr(terminal)
-    quiet = termios.tcgetattr(terminal)
-    quiet[3] &= ~termios.ECHO
-    termios.tcsetattr(terminal, termios.TCSANOW, quiet)
+    wanted = termios.tcgetattr(terminal)
+    wanted[3] = wanted[3] | termios.ECHO if on else wanted[3] & ~termios.ECHO
+    termios.tcsetattr(terminal, termios.TCSANOW, wanted)
     try:
         yield
     finally:

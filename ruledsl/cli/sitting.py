@@ -52,8 +52,10 @@ class Sitting:
     def play(self) -> None:
         """Returns at the end of the game, or when someone quits."""
         try:
-            while (player := self._play_on()) is not None and self._take_turn(player):
-                self.save()
+            # A secret that is typed early, while a bot thinks, must not show either.
+            with screen.echo(on=len(self.people) < 2 or not self.match.program.groups):
+                while (player := self._play_on()) is not None and self._take_turn(player):
+                    self.save()
         finally:
             self._close_private()
         self._tell()

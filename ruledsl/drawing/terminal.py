@@ -17,7 +17,9 @@ from ruledsl.play.view import View
 _MARGIN = "  "
 _GAP = "   "
 _LONGEST_BAR = 12
-_CARDS_DESCRIBED = 6
+_CARDS_DESCRIBED = 8
+_LONG_CARD = 32
+"""With a card whose words are longer than this, each card of the pile gets its own line."""
 _STATUS = {"elimination": "out", "turns to miss": "misses a turn", "extra turns": "has an extra turn"}
 """Of what the engine keeps for the rules, the part that players want to know."""
 
@@ -25,7 +27,7 @@ _STATUS = {"elimination": "out", "turns to miss": "misses a turn", "extra turns"
 def draw(program: Program, view: View, width: int, *, fancy: bool = True) -> list[Text]:
     """Lines for a terminal that is `width` wide. Without `fancy`, only users' own words go beyond ASCII."""
     width = max(20, width - len(_MARGIN))
-    tokens = Tokens(program, view)
+    tokens = Tokens(program, view, fancy=fancy)
     blocks = []
     if program.board is not None:
         board = BoardDrawing(program, program.board, view, tokens, fancy=fancy)
@@ -140,10 +142,14 @@ def _piles(deck: Deck, view: View, width: int) -> Iterator[Text]:
         if seen.size:
             in_hand = pile.viewers.bit_count() == 1
             cards = _cards(deck, seen, described=in_hand and len(set(seen.cards)) <= _CARDS_DESCRIBED)
-            items = [text(card + "," * (number < len(cards))) for number, card in enumerate(cards, 1)]
-            yield from _hanging(
-                text(f"{pile.label}:", "bold" if in_hand and seen.cards else "dim"), items, width, " "
-            )
+            heading = text(f"{pile.label}:", "bold" if in_hand and seen.cards else "dim")
+            if max(map(len, cards)) > _LONG_CARD:
+                yield heading
+                for first, *rest in (list(map(text, card.split())) for card in cards):
+                    yield from (Text(_GAP) + line for line in _hanging(first, rest, width - len(_GAP), " "))
+            else:
+                items = [text(card + "," * (number < len(cards))) for number, card in enumerate(cards, 1)]
+                yield from _hanging(heading, items, width, " ")
 
 
 def _cards(deck: Deck, seen: PileView, *, described: bool) -> list[str]:
@@ -155,7 +161,11 @@ def _cards(deck: Deck, seen: PileView, *, described: bool) -> list[str]:
         words = [f"{card} {places.get(depth, f'{depth} down')}" for depth, card in placed]
     for card, copies in (Counter(seen.cards) - Counter(card for _, card in placed)).items():
         fields = deck.fields[deck.cards.index(card)].items() if described else ()
-        told = ", ".join(f"{name} {value}" for name, value in fields if value not in ("none", *card.split()))
+        told = ", ".join(
+            f"{name} {value}"
+            for name, value in fields
+            if name != "name" and value not in ("none", *card.split())
+        )
         words.append(card + f" ({told})" * bool(told) + f" x{copies}" * (copies > 1))
     unknown = seen.size - max(len(seen.cards), len(placed))
     return words + [f"{unknown} hidden"] * (unknown > 0)

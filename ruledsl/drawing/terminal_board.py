@@ -31,6 +31,7 @@ _COMMON_COLOURS = {
 _SEAT_MARKS = "XO#@%&$*+=?!"
 _TOKENS_IN_A_CELL = 4
 _WIDEST_CELL = 24
+_NARROWEST_CUT_CELL = 9
 _LINKS_LISTED = 10
 _NETWORK_LINKS_LISTED = 40
 
@@ -66,8 +67,8 @@ def short_names(names: Iterable[str], least: int) -> dict[str, str]:
 class Tokens:
     """What stands for each thing that can be on the board, and where it is."""
 
-    def __init__(self, program: Program, view: View) -> None:
-        self.program = program
+    def __init__(self, program: Program, view: View, *, fancy: bool) -> None:
+        self.program, self.fancy = program, fancy
         self.places: dict[int, int] = {}
         for variable in (each for each in program.variables if each.name == "place" and each.kind != "space"):
             for holder, label in zip(variable.holders, variable.labels, strict=True):
@@ -114,6 +115,11 @@ class Tokens:
             times[token.plain] += 1
         return [token + (f"*{times[key]}" if times[key] > 1 else "") for key, token in found.items()]
 
+    def symbol(self, name: str) -> str:
+        """What the rules' looks draw for a name, if the terminal can show it; or ""."""
+        symbol = self.program.looks.get(name, {}).get("symbol", "")
+        return symbol if self.fancy or symbol.isascii() else ""
+
     def style(self, kind: Kind, index: int) -> str:
         seat = kind.owners[index]
         owner = [] if seat is None else [f"player {seat + 1}"]
@@ -127,15 +133,14 @@ class Tokens:
         return kind.role == "piece" and plain and kind.count > len(set(kind.owners)) and not chosen
 
     def _mark(self, kind: Kind, index: int, letters: str) -> Text:
-        looks, seat = self.program.looks, kind.owners[index]
-        letters = looks.get(kind.name, {}).get("symbol", letters)
+        seat, letters = kind.owners[index], self.symbol(kind.name) or letters
         if kind.name not in self.alike:
             mark = letters + str(index + 1) * (kind.count > 1)
         elif seat is None:
             mark = letters
         else:
             mark = _SEAT_MARKS[seat] if len(self.places) == kind.count else f"{letters}{seat + 1}"
-        own = looks.get(self.program.name(kind.first + index), {}).get("symbol")
+        own = self.symbol(self.program.name(kind.first + index))
         return text(own or mark, self.style(kind, index))
 
 
@@ -152,11 +157,7 @@ class BoardDrawing:
         self.fancy, self.is_road = fancy, board.shape in ("track", "loop") and bool(tokens.places)
         self.plain_grid = board.shape == "grid"
         self.marks = short_names(self.kinds, 1 if self.plain_grid else 3)
-        self.marks |= {
-            name: program.looks[name]["symbol"]
-            for name in self.kinds
-            if "symbol" in program.looks.get(name, {})
-        }
+        self.marks = {name: tokens.symbol(name) or mark for name, mark in self.marks.items()}
         built_in = {*board.directions, *links, "row", "column"}
         self.fields = [values for name, values in board.fields.items() if name not in built_in]
         self.notes = {space: " ".join(notes) for space, notes in self._notes().items()}
@@ -172,9 +173,11 @@ class BoardDrawing:
         columns = max(1, (width - 2 * self.is_road) // size)
         if self.board.shape != "network":
             spots = positions(self.program, columns=columns)
-            drawn = lay_out(cells, spots, size, road=self.is_road, fancy=self.fancy)
-            if drawn and max(line.cell_len for line in drawn) <= width:
-                return drawn
+            # The shape of a grid matters more than the ends of its longest words.
+            for narrower in range(size, min(size, _NARROWEST_CUT_CELL) - 1, -1):
+                drawn = lay_out(cells, spots, narrower, road=self.is_road, fancy=self.fancy)
+                if drawn and max(line.cell_len for line in drawn) <= width:
+                    return drawn
         # A network, or a board too wide for the terminal, is listed in the order of its spaces.
         in_order = {space: (index % columns, index // columns) for index, space in enumerate(cells)}
         return lay_out(cells, in_order, size, road=self.is_road, fancy=self.fancy)
@@ -204,18 +207,21 @@ class BoardDrawing:
         here = (name for name, spaces in self.kinds.items() if space in spaces)
         return Text(",").join(text(self.marks[name], colour(self.program, name)) for name in here)
 
+    def _printed(self, space: int) -> str:
+        """What the rules have written on a space."""
+        return " ".join(values[space] for values in self.fields if values.get(space, "none") != "none")
+
     def _notes(self) -> dict[int, list[str]]:
-        """What the rules or play have written on each space."""
-        notes = {
-            space: [values[space] for values in self.fields if values.get(space, "none") != "none"]
-            for space in self.board.spaces
-        }
+        """What play has left on each space."""
+        notes: dict[int, list[str]] = {space: [] for space in self.board.spaces}
         variables = [each for each in self.program.variables if each.kind == "space" and not each.internal]
         for variable in (each for each in variables if each is not self.tokens.claims):
             alone = len(variables) == 1 and variable.size == self.board.count
             for space, label in zip(variable.holders, variable.labels, strict=True):
                 name, value = label.rpartition("'s ")[2], self.view.values.get(label)
-                if value:
+                if isinstance(value, str) and value.startswith("player "):
+                    notes[space].append(f"{name} P{value.removeprefix('player ')}")
+                elif value:
                     notes[space].append(name if value is True else str(value) if alone else f"{name} {value}")
         return notes
 
@@ -232,7 +238,7 @@ class BoardDrawing:
         name, kinds = text(self.program.name(space), "dim"), self._kinds(space)
         title = Text(" ").join(part for part in (name, kinds) if part)
         above = [title, exits] if self.board.shape == "network" else [title + exits]
-        above.append(text(self.notes[space]))
+        above += [text(self._printed(space)), text(self.notes[space])]
         # On a track, a crowded space gets more lines, so that it does not widen all the others.
         tokens = self.tokens.at(space)
         if self.is_road and len(tokens) <= 2 * _TOKENS_IN_A_CELL:
@@ -243,7 +249,11 @@ class BoardDrawing:
         """One line for each row, with the letters of the columns above."""
         cells = {}
         for space in self.board.spaces:
-            parts = (self._pieces(space) or self._kinds(space), text(self.notes[space]))
+            parts = (
+                self._pieces(space) or self._kinds(space),
+                text(self._printed(space)),
+                text(self.notes[space]),
+            )
             cells[space] = Text(" ").join(filter(None, parts)) or text(self.dot, "dim")
         size = max(cell.cell_len for cell in cells.values()) + 2
         rows = [list(row) for _, row in groupby(cells, key=lambda space: self.board.positions[space][1])]

@@ -25,7 +25,7 @@ def lay_out(
 ) -> list[Text]:
     """Each cell is `size` wide. Empty if any would overlap. A `road` joins each space to the next."""
     left = min(across for across, _ in spots.values())
-    starts = {space: round((across - left) * size) for space, (across, _) in spots.items()}
+    starts = {space: int((across - left) * size + 0.501) for space, (across, _) in spots.items()}
     downs = {space: round(down, 2) for space, (_, down) in spots.items()}
     order = sorted(cells, key=lambda space: (downs[space], starts[space]))
     rows = [list(row) for _, row in groupby(order, key=downs.__getitem__)]

@@ -8,6 +8,7 @@ import select
 import signal
 import subprocess
 import sys
+import termios
 
 import pytest
 
@@ -76,6 +77,7 @@ def test_a_secret_bid_is_not_echoed_and_an_interrupt_keeps_it(terminal, number):
     screen.answer("> ", "73")
     screen.expect("> ")
     assert screen.stop(number, "--resume bids-1.json") == 130
+    assert termios.tcgetattr(screen.keyboard)[3] & termios.ECHO
     assert "blunder" not in screen.seen and "73" not in screen.seen.replace("[73]", "")
     assert [choice.option for choice in Record.read("bids-1.json").choices] == ["73"]
 

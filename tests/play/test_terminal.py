@@ -40,6 +40,12 @@ def test_pieces_on_a_track_are_under_their_spaces(width):
     assert "3 mud" in "".join(board) and all(line.isascii() for line in lines)
 
 
+def test_a_symbol_gives_way_to_letters_where_the_terminal_lacks_it():
+    game = game_of(RACE + 'look player: symbol "♞"\nlook mud: symbol "~"\n')
+    fancy, plain = ("".join(drawn(game, fancy=fancy)) for fancy in (True, False))
+    assert "♞1 ♞2" in fancy and "P1 P2" in plain and "3 ~" in plain
+
+
 def test_a_square_grid_has_a_line_for_each_row():
     lines = drawn(game_of(PLACING.format(board="grid field of 3 by 2:\n    lake at a2")), "b1", "c2")
     assert [line.split() for line in lines[1:4]] == [
@@ -56,8 +62,9 @@ def test_spaces_that_players_claim_are_drawn_as_their_marks():
     assert [line.split() for line in lines[2:5]] == [["1", ".", "X"], [], ["X", "player", "1", "(you)"]]
 
 
-def test_hexes_are_staggered():
-    lines = drawn(game_of(PLACING.format(board="hexgrid field of radius 1")), "b2")
+@pytest.mark.parametrize("kind", ["", ":\n    wood at a3", ":\n    wood at a3\n    woof at b3"])
+def test_hexes_are_staggered_whatever_the_width_of_a_cell(kind):
+    lines = drawn(game_of(PLACING.format(board=f"hexgrid field of radius 1{kind}")), "b2")
     assert under(lines, "b2").strip() == "X"
     assert lines[3].index("a2") < lines[1].index("a1") < lines[3].index("b2") < lines[1].index("b1")
 
