@@ -6,6 +6,8 @@ from ruledsl.machine.generator import GAMMA, MIX_1, MIX_2
 from ruledsl.native.writer import Function, Module, Value, bounded, constant
 
 MOST_TICKETS = 2**31
+_LOW = 2**32 - 1
+_PAIR = "{i64, i64}"
 
 
 def mix(f: Function, value: Value | str) -> str:
@@ -21,21 +23,47 @@ def derive(f: Function, parent: str, number: Value | int) -> str:
     return mix(f, f.let(f"add i64 {parent}, {stride}"))
 
 
+def _draw(f: Function, state: Value | str, count: Value | str) -> tuple[str, str]:
+    """The next state, and its top 32 random bits times `count`."""
+    state = f.let(f"add i64 {state}, {constant(GAMMA)}")
+    return state, f.let(f"mul nuw i64 {f.let(f'lshr i64 {mix(f, state)}, 32')}, {count}")
+
+
+def _write_redraw(module: Module) -> None:
+    """Draws until a draw is fair. Inlined, these loops would cost LLVM time cubic in their number."""
+    f = Function(module, f"internal {_PAIR} @redraw(i64 %state, i64 %count) cold noinline")
+    state, unfair = f.cell(Value("%state")), f.let(f"urem i64 {2**32}, %count")
+    f.enter("again")
+    after, product = _draw(f, f.get(state), "%count")
+    f.set(state, after)
+    f.unless(f.let(f"icmp uge i64 {f.let(f'and i64 {product}, {_LOW}')}, {unfair}"), "again")
+    half = f.let(f"insertvalue {_PAIR} poison, i64 {after}, 0")
+    f.do(f"ret {_PAIR} {f.let(f'insertvalue {_PAIR} {half}, i64 {product}, 1')}")
+    f.finish()
+
+
 def ticket(f: Function, generator: str, count: Value) -> Value:
     """`Generator.below` for a count from 1 to `MOST_TICKETS`, except that a count of 1 draws too."""
-    again, drawn = f.name(), f.name()
-    f.enter(again)
-    bits = f.let(f"lshr i64 {mix(f, f.add(generator, constant(GAMMA)))}, 32")
-    product = f.let(f"mul nuw i64 {bits}, {count}")
-    low = f.let(f"and i64 {product}, {2**32 - 1}")
-    if not count.fixed:
-        doubtful = f.name()
-        f.do(f"br i1 {f.let(f'icmp uge i64 {low}, {count}')}, label %{drawn}, label %{doubtful}, !prof !0")
+    before = f.get(generator)
+    state, product = _draw(f, before, count)
+    surely_fair = constant(2**32 % count.low) if count.fixed else count
+    if surely_fair.high:
+        f.module.once(_write_redraw)
+        usual, doubtful, drawn = f.block, f.name(), f.name()
+        fair = f.let(f"icmp uge i64 {f.let(f'and i64 {product}, {_LOW}')}, {surely_fair}")
+        f.do(f"br i1 {fair}, label %{drawn}, label %{doubtful}, !prof !0")
         f.label(doubtful)
-    unfair = f.let(f"urem i64 {2**32}, {count}")
-    f.unless(f.let(f"icmp uge i64 {low}, {unfair}"), again, rare=count.fixed)
-    f.enter(drawn)
-    return bounded(f.let(f"lshr i64 {product}, 32"), 0, count.high - 1)
+        pair = f.let(f"call {_PAIR} @redraw(i64 {before}, i64 {count})")
+        again = [Value(f.let(f"extractvalue {_PAIR} {pair}, {part}")) for part in (0, 1)]
+        f.enter(drawn)
+        state, product = (
+            f.phi([(Value(first), usual), (second, doubtful)]).text
+            for first, second in zip((state, product), again, strict=True)
+        )
+    f.set(generator, state)
+    index = f.let(f"lshr i64 {product}, 32")
+    f.do(f"call void @llvm.assume(i1 {f.let(f'icmp ult i64 {index}, {count.high}')})")
+    return bounded(index, 0, count.high - 1)
 
 
 def below(f: Function, generator: str, count: Value, options: Value | None = None) -> Value:

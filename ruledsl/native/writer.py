@@ -16,6 +16,7 @@ declare i64 @llvm.smax.i64(i64, i64)
 declare i64 @llvm.umin.i64(i64, i64)
 declare i64 @llvm.ctpop.i64(i64)
 declare i64 @llvm.cttz.i64(i64, i1)
+declare void @llvm.assume(i1)
 declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
 declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
 declare void @llvm.memmove.p0.p0.i64(ptr, ptr, i64, i1)
@@ -66,6 +67,7 @@ class Module:
         self.quick = quick
         self.deposit = deposit
         self.parts = [_PRELUDE]
+        self._helpers: set[Callable[[Module], None]] = set()
         self._tables: dict[tuple[int, ...], str] = {}
 
     def table(self, entries: Sequence[int]) -> str:
@@ -76,6 +78,12 @@ class Module:
             items = ", ".join(f"i32 {entry}" for entry in key)
             self.parts.append(f"{name} = private unnamed_addr constant [{len(key)} x i32] [{items}]")
         return self._tables[key]
+
+    def once(self, write: Callable[[Module], None]) -> None:
+        """Writes a helper, unless it is there already."""
+        if write not in self._helpers:
+            self._helpers.add(write)
+            write(self)
 
     def declare(self, line: str) -> None:
         if line not in self.parts:
