@@ -1,0 +1,44 @@
+"""What is claimed of a game: by its rule files, and of every game."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import frozen
+
+from ruledsl.compiler.merge import Rules
+from ruledsl.diagnostics import Span
+from ruledsl.machine.interpreter import Failure
+
+SETTINGS = "every_setting_compiles"
+_BY_FAULT = {
+    "range": "values_stay_in_range",
+    "arithmetic": "values_stay_in_range",
+    "no_option": "decisions_have_options",
+    "endless": "chains_end",
+    "rule": "rules_can_be_followed",
+}
+
+
+@frozen
+class Property:
+    name: str
+    kind: Literal["invariant", "possibility", "built-in"]
+    span: Span
+
+
+def properties(rules: Rules) -> list[Property]:
+    stated = [
+        Property(part.word, "possibility" if part.kind == "possibility" else "invariant", part.span)
+        for part in rules.parts
+        if part.kind in ("always", "invariant", "possibility")
+    ]
+    built_in = dict.fromkeys([*_BY_FAULT.values(), SETTINGS])
+    return stated + [Property(name, "built-in", rules.header) for name in built_in]
+
+
+def blamed(rules: Rules, failure: Failure) -> Property:
+    """The property that a failure in play breaks."""
+    if failure.kind == "invariant":
+        return Property(failure.name, "invariant", failure.site.span)
+    return Property(_BY_FAULT[failure.kind], "built-in", rules.header)

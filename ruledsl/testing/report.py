@@ -1,0 +1,213 @@
+"""Runs all of a game's tests, and says what came of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from ruledsl import limits
+from ruledsl.compiler.merge import Rules
+from ruledsl.compiler.sources import Settings
+from ruledsl.diagnostics import RuledslError
+from ruledsl.machine.interpreter import Failure
+from ruledsl.machine.program import Site
+from ruledsl.play.game import Game
+from ruledsl.play.records import Record
+from ruledsl.play.table import SEEDS, new_seed
+from ruledsl.play.view import Event
+from ruledsl.testing.coverage import Coverage
+from ruledsl.testing.hooks import Hooks, Progress
+from ruledsl.testing.memory import Memory
+from ruledsl.testing.properties import SETTINGS, Property, blamed, properties
+from ruledsl.testing.ranges import worded
+from ruledsl.testing.scenarios import ScenarioResult, each_scenario
+from ruledsl.testing.search import EXAMPLES, Search
+
+
+@frozen
+class Finding:
+    """One thing that is wrong, and the play that shows it."""
+
+    name: str
+    """The invariant, possibility or scenario. For a built-in property, the rule that broke it."""
+    kind: Literal["invariant", "possibility", "scenario", "built-in"]
+    property: str
+    """The name of the `Property` or scenario that this fails."""
+    failure: Failure
+    """The message, the line and the values involved."""
+    settings: Settings | None = None
+    turns: int = 0
+    events: tuple[Event, ...] = ()
+    record: Record | None = None
+    """Only play from setup has one."""
+    shortest: bool = False
+    """Whether all play of fewer turns, with these settings, was tried."""
+    remembered: bool = False
+
+    def as_json(self) -> dict[str, object]:
+        span = self.failure.site.span
+        return {
+            "name": self.name,
+            "turns": self.turns,
+            "events": [event.as_json() for event in self.events],
+            "kind": self.kind,
+            "property": self.property,
+            "message": self.failure.message,
+            "file": span.file,
+            "line": span.line,
+            "values": dict(self.failure.values),
+            "players": self.settings and self.settings.players,
+            "parameters": self.settings and dict(self.settings.parameters),
+            "shortest": self.shortest,
+            "remembered": self.remembered,
+        }
+
+
+@frozen
+class Report:
+    title: str
+    unit: str
+    """`turn` or `round`."""
+    seed: int
+    examples: int
+    """Games that Hypothesis chose."""
+    games: int
+    """Those, and all the others that were played from setup."""
+    unfinished: int
+    """Random games that were cut off at `max_turns`."""
+    settings: tuple[Settings, ...]
+    properties: tuple[Property, ...]
+    scenarios: tuple[ScenarioResult, ...]
+    failures: tuple[Finding, ...]
+    undecided: tuple[str, ...]
+    """Possibilities that were not seen in a search that another failure cut short."""
+    coverage: Coverage
+
+    @property
+    def ok(self) -> bool:
+        return not self.failures
+
+    def failures_of(self, checked: Property) -> list[Finding]:
+        return [each for each in self.failures if (each.kind, each.property) == (checked.kind, checked.name)]
+
+    def status(self, checked: Property) -> Literal["passed", "failed", "skipped"]:
+        """`skipped` if another failure ended the search before it could say."""
+        if self.failures_of(checked):
+            return "failed"
+        undecided = checked.kind == "possibility" and checked.name in self.undecided
+        return "skipped" if undecided or not self.examples else "passed"
+
+    def as_json(self) -> dict[str, object]:
+        return {
+            "ok": self.ok,
+            "seed": self.seed,
+            "examples": self.examples,
+            "games": self.games,
+            "unfinished": self.unfinished,
+            "failures": [failure.as_json() for failure in self.failures],
+            "properties": [
+                {"name": p.name, "kind": p.kind, "status": self.status(p)} for p in self.properties
+            ],
+            "scenarios": [{"name": s.name, "status": s.status, "reason": s.reason} for s in self.scenarios],
+            "coverage": self.coverage.as_json(),
+        }
+
+
+def run_tests(
+    game: Game,
+    *,
+    examples: int = EXAMPLES,
+    seed: int | None = None,
+    max_turns: int = limits.DEFAULT_MAX_TURNS,
+    remember: bool = False,
+    progress: Progress | None = None,
+    cancelled: Callable[[], bool] | None = None,
+) -> Report:
+    """Runs the scenarios, and searches with every player count and parameter that `game` was not loaded with.
+
+    With `remember`, failures are kept in the user's cache folder, and tried first unless there is a `seed`.
+    Raises `Cancelled` soon after `cancelled()` is true.
+    """
+    hooks, memory = Hooks(progress, cancelled), Memory(game.sources) if remember else None
+    recalled = memory.recall() if memory is not None and seed is None else []
+    seed = checked_seed(seed, examples, max_turns)
+    scenarios = []
+    for result in each_scenario(game.sources):
+        hooks.check()
+        scenarios.append(result)
+    search = Search(game, seed, max_turns, hooks, scenarios)
+    search.run(examples, recalled)
+    cut_short, unseen, coverage = bool(search.leads), search.unseen(), search.coverage()
+    tried, rules = tuple(map(search.ranges.settings, search.settings)), search.ranges.rules
+    in_play = _stories(search)
+    if memory is not None:
+        memory.add(finding.record for finding in in_play if finding.record is not None)
+    failures = [
+        *in_play,
+        *(_of_scenario(result, result.failure) for result in scenarios if result.failure is not None),
+        *_mistakes(search),
+        *(_of_possibility(search, rules, name) for name in unseen if not cut_short),
+    ]
+    return Report(
+        game.title, game.program.unit, seed, search.examples, search.games, search.unfinished, tried,
+        tuple(properties(rules)), tuple(scenarios), tuple(failures), tuple(unseen if cut_short else ()),
+        coverage,
+    )  # fmt: skip
+
+
+def checked_seed(seed: int | None, examples: int, max_turns: int) -> int:
+    for name, value in (("examples", examples), ("max_turns", max_turns)):
+        if not isinstance(value, int) or value < 1:
+            raise RuledslError(f"{name} is a whole number from 1 up, and {value!r} is not")
+    if seed is not None and (not isinstance(seed, int) or seed not in SEEDS):
+        raise RuledslError(f"a seed is a whole number from 0 to {SEEDS[-1]}, and {seed!r} is not")
+    return new_seed() if seed is None else seed
+
+
+def _stories(search: Search) -> list[Finding]:
+    leads = sorted(search.leads.values(), key=lambda lead: lead.rank)
+    findings = []
+    for number, first in enumerate(leads):
+        search.hooks.tell(number, len(leads), "Shortening the story")
+        lead = search.shortened(first, share=1 + number)
+        world = search.world(lead.setting)
+        assert world is not None
+        match = world.narrated(lead.point)
+        failure = match.failure
+        assert failure is not None, "the engines disagree"
+        broken = blamed(search.ranges.rules, failure)
+        findings.append(
+            Finding(
+                failure.name, broken.kind, broken.name, failure, search.ranges.settings(lead.setting),
+                match.turns, match.events(), Record.of(match), lead.proved, lead.remembered,
+            )
+        )  # fmt: skip
+    return sorted(findings, key=lambda finding: finding.turns)
+
+
+def _of_scenario(result: ScenarioResult, failure: Failure) -> Finding:
+    return Finding(result.name, "scenario", result.name, failure, None, result.turns, result.events)
+
+
+def _mistakes(search: Search) -> Iterator[Finding]:
+    lines = set()
+    for setting, error in sorted(search.mistakes.items(), key=lambda item: item[0].rank):
+        first, settings = error.diagnostics[0], search.ranges.settings(setting)
+        if (first.span.file, first.span.line) not in lines:
+            lines.add((first.span.file, first.span.line))
+            message = f"with {worded(settings)}, the rules cannot be played: {first.message}"
+            failure = Failure("rule", SETTINGS, message, Site(first.span, SETTINGS))
+            yield Finding(SETTINGS, "built-in", SETTINGS, failure, settings)
+
+
+def _of_possibility(search: Search, rules: Rules, name: str) -> Finding:
+    claim = next(each for each in properties(rules) if (each.kind, each.name) == ("possibility", name))
+    message = f"no play was found that shows the possibility {name}, in {search.games:,} games"
+    failure = Failure("invariant", name, message, Site(claim.span, name))
+    for result in search.scenarios:
+        if any((each.kind, each.name) == ("possibility", name) for each in result.reached):
+            aside = f". The scenario {result.name} shows it, but only from a position that is given"
+            failure = evolve(failure, message=message + aside)
+    return Finding(name, "possibility", name, failure)

@@ -1,0 +1,273 @@
+"""Looks for play that breaks the rules, and for play that reaches what has not been reached."""
+
+from __future__ import annotations
+
+from collections import Counter as Tally
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+
+from attrs import frozen
+
+from ruledsl.diagnostics import RulesError
+from ruledsl.machine.generator import Generator
+from ruledsl.machine.program import Counter
+from ruledsl.play.game import Game
+from ruledsl.testing import coverage
+from ruledsl.testing.examples import run_examples
+from ruledsl.testing.hooks import Hooks
+from ruledsl.testing.memory import Remembered
+from ruledsl.testing.ranges import Below, Ranges, Setting
+from ruledsl.testing.scenarios import ScenarioResult
+from ruledsl.testing.shrinking import shorten
+from ruledsl.testing.sweeps import Sweep
+from ruledsl.testing.walks import by_levels, novel, play_on, roam
+from ruledsl.testing.worlds import GameWorld, Point, affordable, identity
+
+EXAMPLES = 200
+
+# The effort for each example that is asked for.
+_PLAY_STEPS = 150
+_SWEPT_GAMES = 150
+_ROAM_STEPS = 50
+_EXAMPLES_PER_SETTING = 16
+_EXAMPLES_PER_SWEEP = 64
+
+_OPENING = 16
+"""Answers that Hypothesis gives before a seed takes over. It drops a case of a few thousand in silence."""
+_SEEDS = 2**20
+_HUNTED_SETTINGS = 8
+_SHRINK_STEPS = 120_000
+_SHRINK_GAMES = 400_000
+
+
+@frozen
+class Lead:
+    """A failure, and the plainest way to it that is known."""
+
+    setting: Setting
+    point: Point
+    remembered: bool = False
+    proved: bool = False
+
+    @property
+    def rank(self) -> tuple[int, ...]:
+        return *self.setting.rank, *self.point.length
+
+
+class _Enough(Exception):
+    pass
+
+
+class Search:
+    """Call `run`, and then read `leads`, `mistakes`, `unseen()` and `coverage()`."""
+
+    def __init__(
+        self, game: Game, seed: int, max_turns: int, hooks: Hooks, scenarios: Sequence[ScenarioResult] = ()
+    ) -> None:
+        self.ranges, self.seed, self.max_turns, self.hooks = Ranges(game), seed, max_turns, hooks
+        self.scenarios = scenarios
+        self.leads: dict[tuple[str, str], Lead] = {}
+        self.mistakes: dict[Setting, RulesError] = {}
+        """Parameter values within their ranges, with which the rules do not compile."""
+        self.examples = self.games = self.unfinished = 0
+        self._generator = Generator.stream(seed, 0, 0)
+        self._worlds: dict[Setting, GameWorld] = {}
+        self._sweeps: dict[Setting, Sweep] = {}
+        self._first_only = False
+        for players in self.ranges.players:
+            self.world(Setting(players))
+
+    def world(self, setting: Setting) -> GameWorld | None:
+        if setting not in self._worlds and setting not in self.mistakes:
+            self.hooks.check()
+            try:
+                game = self.ranges.compiled(setting)
+            except RulesError as error:
+                if not setting.changes:
+                    raise
+                self.mistakes[setting] = error
+            else:
+                if game is not None:
+                    self._worlds[setting] = GameWorld(game, self.max_turns, self.hooks)
+        return self._worlds.get(setting)
+
+    @property
+    def settings(self) -> list[Setting]:
+        return list(self._worlds)
+
+    def run(self, examples: int, remembered: Iterable[Remembered] = (), *, first_only: bool = False) -> None:
+        """With `first_only`, it stops at the first failure."""
+        self._first_only = first_only
+        with suppress(_Enough):
+            self._recall(remembered)
+            # A designer who is mending a fault wants to hear at once that it is still there.
+            if not self.leads:
+                self._play_examples(examples)
+                self._dig(examples)
+
+    # --- What has been reached ----------------------------------------------------------------------
+
+    def reached(self) -> set[Counter]:
+        return {world.program.counters[index] for world in self._worlds.values() for index in world.counts}
+
+    def coverage(self) -> coverage.Coverage:
+        plain = [world.program for setting, world in self._worlds.items() if not setting.changes]
+        others = [world.program for setting, world in self._worlds.items() if setting.changes]
+        return coverage.measure(plain, others, self.reached(), self.scenarios)
+
+    def unseen(self) -> list[str]:
+        """The possibilities that no play has shown. A scenario is such play only if nothing in it is given."""
+        parts = self.ranges.rules.parts
+        whole = {
+            part.word
+            for part in parts
+            if part.kind == "scenario" and part.args[2] and all(line.kind != "given" for line in part.body)
+        }
+        staged = (each for result in self.scenarios if result.name in whole for each in result.reached)
+        seen = {each.name for each in (*self.reached(), *staged) if each.kind == "possibility"}
+        return [part.word for part in parts if part.kind == "possibility" and part.word not in seen]
+
+    # --- Searching ----------------------------------------------------------------------------------
+
+    def _note(self, setting: Setting, points: Iterable[Point], *, remembered: bool = False) -> None:
+        for point in points:
+            if point.found is not None:
+                lead, known = Lead(setting, point, remembered), self.leads.get(identity(point.found))
+                if known is None or lead.rank < known.rank:
+                    self.leads[identity(point.found)] = lead
+                if self._first_only:
+                    raise _Enough
+
+    def _recall(self, remembered: Iterable[Remembered]) -> None:
+        for each in remembered:
+            setting = self.ranges.setting(each.players, each.parameters)
+            if (world := self.world(setting)) is not None:
+                self.games += 1
+                self._note(setting, [world.follow(each.choices)], remembered=True)
+
+    def _choose_settings(self, examples: int) -> list[Setting]:
+        """Compiling costs as much as many games, so the examples share a limited number of settings."""
+        chosen = self.ranges.corners()[: max(examples, len(self.ranges.players))]
+
+        def choose(below: Below) -> float:
+            chosen.append(self.ranges.choose(below))
+            return 0
+
+        if self.ranges.free:
+            run_examples(choose, 1 + examples // _EXAMPLES_PER_SETTING, self.seed)
+        return [setting for setting in dict.fromkeys(chosen) if self.world(setting) is not None]
+
+    def _play_examples(self, examples: int) -> None:
+        self.hooks.tell(0, examples, "Playing")
+        settings = self._choose_settings(examples)
+        plain = [setting for setting in settings if not setting.changes]
+        times: Tally[object] = Tally()
+        left = examples * _PLAY_STEPS
+
+        def finish(setting: Setting, point: Point, seed: int, steps: int) -> None:
+            self.games += 1
+            self._note(setting, [play_on(self._worlds[setting], point, seed, steps)])
+
+        def example(below: Below) -> float:
+            nonlocal left
+            among = settings if below(3) else plain
+            setting = among[below(len(among))]
+            world = self._worlds[setting]
+            before, counts, point = world.steps, dict(world.counts), world.start()
+            while point.values and point.depth < _OPENING:
+                point = world.after(point, below(len(point.values)))
+            share = 3 * max(0, left) // max(3, examples - self.examples)
+            finish(setting, point, self.seed ^ below(_SEEDS), share)
+            left -= world.steps - before
+            self.examples += 1
+            self.hooks.tell(self.examples, examples, "Playing")
+            hit = [
+                world.program.counters[at] for at, count in world.counts.items() if count != counts.get(at)
+            ]
+            times.update(hit)
+            return sum(1 / times[counter] for counter in hit)
+
+        for setting in settings:
+            steps = min(examples, EXAMPLES) * _PLAY_STEPS // (4 * len(settings))
+            finish(setting, self._worlds[setting].start(), self._generator.next(), steps)
+        run_examples(example, examples, self.seed)
+
+    def _dig(self, examples: int) -> None:
+        spread, plainest = self.ranges.spread(), self.ranges.plainest
+        count = 1 + examples // _EXAMPLES_PER_SWEEP
+        if self.leads:
+            # The rules are broken already. Only a plainer way to break them is still worth the wait.
+            if any(lead.setting != plainest for lead in self.leads.values()) and not self._first_only:
+                self._sweep(plainest, examples)
+            return
+        self._each("Playing at random", spread[:count], examples, self._sweep)
+        self._each("Looking in corners", spread[: min(2, count)], examples, self._roam)
+        hunted = spread[: min(_HUNTED_SETTINGS, 2 * count)]
+        self._each("Looking for what is unreached", hunted, examples, self._roam, self._is_covered)
+        # A claim fails for want of play, so however few examples were asked for, it gets a full search.
+        for look in (self._sweep, self._roam):
+            settings, effort = spread[:_HUNTED_SETTINGS], 2 * max(examples, EXAMPLES)
+            self._each("Looking for possibilities", settings, effort, look, lambda: not self.unseen())
+
+    def _is_covered(self) -> bool:
+        return self._first_only or not self.coverage().unreached
+
+    def _each(
+        self,
+        doing: str,
+        settings: Sequence[Setting],
+        examples: int,
+        look: Callable[[Setting, int], None],
+        done: Callable[[], bool] = lambda: False,
+    ) -> None:
+        for number, setting in enumerate(settings):
+            if done() or (self.leads and setting != self.ranges.plainest):
+                return
+            self.hooks.tell(number, len(settings), doing)
+            look(setting, examples)
+
+    def _sweep(self, setting: Setting, examples: int) -> None:
+        if (world := self.world(setting)) is not None:
+            sweep = self._sweeps.setdefault(setting, Sweep(world, self._generator.next()))
+            played, unfinished = sweep.played, sweep.unfinished
+            self._note(setting, sweep.failures(examples * _SWEPT_GAMES))
+            self.games += sweep.played - played
+            self.unfinished += sweep.unfinished - unfinished
+
+    def _roam(self, setting: Setting, examples: int) -> None:
+        if (world := self.world(setting)) is not None:
+            self._note(setting, roam(world, self._generator.next(), examples * _ROAM_STEPS))
+
+    # --- Shrinking ----------------------------------------------------------------------------------
+
+    def shortened(self, lead: Lead, share: int = 1) -> Lead:
+        """With the plainest setting and then the fewest turns that can be found, for `1 / share` the effort."""
+        same = identity(lead.point.found)
+
+        def wanted(point: Point) -> bool:
+            return point.found is not None and identity(point.found) == same
+
+        steps = affordable(_SHRINK_STEPS) // share
+        while (plainer := self._plainer(lead, wanted, steps // 40)) is not None:
+            lead = plainer
+        world = self._worlds[lead.setting]
+        sweep = Sweep(world, self._generator.next())
+
+        def sooner(best: Point) -> Point:
+            return sweep.sooner(best, wanted, _SHRINK_GAMES // share)
+
+        point, proved = shorten(world, lead.point, wanted, steps, self.seed, sooner)
+        return Lead(lead.setting, point, lead.remembered, proved)
+
+    def _plainer(self, lead: Lead, wanted: Callable[[Point], bool], steps: int) -> Lead | None:
+        match = self._worlds[lead.setting].narrated(lead.point)
+        choices = [choice for choice in match.history if not choice.forced]
+        for setting in self.ranges.plainer(lead.setting):
+            if (world := self.world(setting)) is not None:
+                point: Point | None = world.follow(choices)
+                if point is None or not wanted(point):
+                    point = by_levels(world, wanted, steps // 2, None, novel(world)).best
+                point = point or next(filter(wanted, roam(world, self.seed, steps // 2)), None)
+                if point is not None:
+                    return Lead(setting, point, lead.remembered)
+        return None

@@ -1,0 +1,64 @@
+"""Stories and findings as lines of text, for the terminal and for pytest."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+
+from ruledsl.machine.program import Counter
+from ruledsl.play.view import Event
+from ruledsl.testing.ranges import worded
+from ruledsl.testing.report import Finding
+
+_FIRST_LINES = 16
+_LAST_LINES = 8
+
+
+def story(events: Sequence[Event], margin: str = "  ") -> Iterator[str]:
+    """A turn that goes round in circles is told without its middle."""
+    for turn, grouped in groupby(events, lambda event: event.turn):
+        lines = [
+            f"{margin}{turn}. {event.text}" if event.kind == "turn" else f"{margin}   {event.text}"
+            for event in grouped
+        ]
+        if not turn:
+            yield f"{margin}Setup."
+        left_out = len(lines) - _FIRST_LINES - _LAST_LINES
+        if left_out > _FIRST_LINES:
+            lines[_FIRST_LINES:-_LAST_LINES] = [f"{margin}   ({left_out:,} more lines)"]
+        yield from lines
+
+
+def headline(finding: Finding, unit: str) -> str:
+    if finding.kind == "scenario":
+        return f"FAILED scenario {finding.name}"
+    where = f" in {finding.name}" if finding.name != finding.property else ""
+    if finding.record is None or finding.settings is None:
+        return f"FAILED {finding.property}"
+    when = f"in {unit} {finding.turns:,}" if finding.turns else "during setup"
+    return f"FAILED {finding.property}{where}, {when} ({worded(finding.settings)})"
+
+
+def details(finding: Finding) -> Iterator[str]:
+    yield from story(finding.events)
+    if finding.events:
+        yield ""
+    yield from str(finding.failure).split("\n")
+
+
+def by_line(counters: Iterable[Counter]) -> Iterator[str]:
+    """One line for each line of the rules, so the spaces of one marking go together."""
+    for (span, kind), grouped in groupby(counters, lambda each: (each.site.span, each.kind)):
+        names = [each.name for each in grouped]
+        what = f"space{'s' * (len(names) > 1)} {_runs(names)}" if kind == "space" else f"{kind} {names[0]}"
+        if kind == "branch":
+            what = f"the branch '{names[0]}'"
+        yield f"{span.file}:{span.line}: {what}"
+
+
+def _runs(names: Sequence[str]) -> str:
+    """`3, 7 to 12`."""
+    if not all(name.lstrip("-").isdecimal() for name in names):
+        return ", ".join(names)
+    runs = [[name for _, name in run] for _, run in groupby(enumerate(names), lambda at: int(at[1]) - at[0])]
+    return ", ".join(f"{run[0]} to {run[-1]}" if len(run) > 2 else ", ".join(run) for run in runs)
