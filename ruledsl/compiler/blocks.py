@@ -51,19 +51,20 @@ def statements(cx: Context, scope: Scope, lines: Sequence[Node]) -> None:
         with cx.mistakes.catching(), cx.visiting(node):
             _statement(cx, here, lines[at:end])
             done = True
-        if (
-            not done
-            and node.kind in _NAMING
-            and (named := node.args[_NAMING[node.kind]]).kind in ("name", "word")
-        ):
-            if ("table", named.word) not in cx.world.properties:
-                scope.names[named.word] = Name(None)
-                scope.own.add(named.word)
+        if not done and node.kind in _NAMING:
+            _give_up_on(cx, scope, node.args[_NAMING[node.kind]])
         if node.kind in ("end", "cancel") and following and following[0].kind != "unread":
             cx.mistakes.warn(
                 following[0], f"this line is never reached, after '{node.span.text}'", "Move it up."
             )
         at = end
+
+
+def _give_up_on(cx: Context, scope: Scope, name: Node) -> None:
+    """A line with a mistake still gives its name, so that later uses are not called unknown."""
+    if name.kind in ("name", "word") and ("table", name.word) not in cx.world.properties:
+        scope.names[name.word] = Name(None)
+        scope.own.add(name.word)
 
 
 def _continuations(node: Node, rest: Sequence[Node]) -> int:

@@ -56,6 +56,8 @@ def check(sources: Sources, settings: Settings | None = None) -> tuple[Diagnosti
     mistakes = Mistakes(rules.diagnostics, rules.doubtful)
     for players in dict.fromkeys([settings.players] if settings.players else [rules.fewest, rules.most]):
         _compile(sources, rules, evolve(settings, players=players), mistakes)
+        if mistakes.too_large:
+            return mistakes.all
     _stage(sources, rules, mistakes)
     return mistakes.all
 
@@ -133,6 +135,7 @@ def _compile(
         return _lower(cx, settings, staged, faulty), faulty
     except TooLarge as error:
         mistakes.add(error.diagnostic)
+        mistakes.too_large = True
     except RecursionError:
         hint = "Use fewer blocks, actions and defines within one another."
         mistakes.error(cx.e.site.span, "written out in full, the rules are too deeply nested", hint)

@@ -129,9 +129,13 @@ def play(cx: Context, scope: Scope, node: Node) -> None:
     source, kind = _put_one(
         cx, scope, what, pile, target, "onto" if target.ordered else "into", narrate=False
     )
-    owners = [
-        each.holder if each.holder in world.things["player"].values else NONE for each in target.deck.piles
-    ]
+    seats = {
+        value: world.things["player"].first + seat
+        for things in world.things.values()
+        for value, seat in zip(things.values, things.owners, strict=True)
+        if seat is not None
+    }
+    owners = [seats.get(each.holder, NONE) for each in target.deck.piles]
     someone = "player" in scope.names or ("turn" in cx.flows and not scope.setting_up)
     fallback = names.lookup(cx, scope, Node("word", ("player",), node.span)).expr if someone else x.NOTHING
     who = e.keep(

@@ -88,7 +88,7 @@ def outcomes(cx: Context, die: Node) -> dict[int, int]:
         return Counter(cx.world.dice[die.word])
     count, sides = (int(digits[:9]) for digits in die.word.split("d"))
     if not (1 <= count <= limits.DICE and 1 <= sides <= limits.THINGS and sides**count < 2**31):
-        hint = f"One throw takes 1 to {limits.DICE} dice, with under 2**31 ways to fall. Add several: 6d10 + 6d10"
+        hint = f"One throw is 1 to {limits.DICE} dice, with under 2 billion ways to fall. Add up several."
         raise Mistake(die, f"{die.word} cannot be thrown at once", hint)
     ways = [1]
     for _ in range(count):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 
 from attrs import evolve, frozen
@@ -43,6 +44,8 @@ class Patchwork:
         self._index: list[Found] | None = None
         self._changes: list[_Change] = []
         self._file = ""
+        self._homes: dict[Key, tuple[Key, ...]] = {}
+        """What each part was last within, which outlasts the part."""
 
     def apply(self, file: File) -> None:
         self._file = file.name
@@ -115,7 +118,12 @@ class Patchwork:
         path: tuple[int, ...] = (len(self.parts),)
         within: tuple[Key, ...] = ()
         if anchor is not None:
-            beside = self._one(Key(key.kind, anchor.args[1].word), anchor.args[1])
+            neighbour = Key(key.kind, anchor.args[1].word)
+            if not self._find(neighbour):  # Perhaps an unrelated variant took it away.
+                self._note("add", key, (neighbour, *self._homes.get(neighbour, ())), line)
+            beside = self._one(neighbour, anchor.args[1])
+            placing = re.escape(anchor.span.text) + (" *," if key.kind in _ORDERED else "")
+            part = evolve(part, text=re.sub(placing, "", part.text, count=1))
             path = (*beside.path[:-1], beside.path[-1] + (anchor.word == "after"))
             within = beside.within
         elif key.kind in _NESTED or key.kind in _ORDERED:
@@ -199,7 +207,7 @@ class Patchwork:
 
     def _changing(self, verb: str, key: Key, line: Node) -> list[Found]:
         found = self._find(key)
-        self._note(verb, key, found[0].within if found else (), line)
+        self._note(verb, key, self._homes.get(key, ()), line)
         return found if found and key.kind == "feature" else [self._one(key, line)]
 
     def _note(self, verb: str, key: Key, within: tuple[Key, ...], line: Node) -> None:
@@ -237,6 +245,7 @@ class Patchwork:
     def _all(self) -> list[Found]:
         if self._index is None:
             self._index = list(named_parts(self.parts))
+            self._homes.update((found.key, found.within) for found in self._index)
         return self._index
 
     def _find(self, key: Key) -> list[Found]:

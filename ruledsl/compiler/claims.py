@@ -28,8 +28,7 @@ def claim(cx: Context, scope: Scope, node: Node) -> Expr:
     if subject.kind == "each_of":
         det, noun, key = subject.args
         word, other = groups.quantifier(det)
-        bare = Node("group", (Node("noun", (noun,), noun.span),), noun.span)
-        found = groups.group(cx, scope, bare, other=other)
+        found = groups.bare(cx, scope, noun, other)
         return groups.quantify(
             cx, word, found, lambda it: test(cx, scope, names.follow(cx, scope, it, key), predicate, subject)
         )
@@ -113,12 +112,13 @@ def _adjective(cx: Context, scope: Scope, subject: Value, name: Node, at: Node) 
         return cx.read(scope, world.properties["table", "game over"].array)
     kinds = [subject.type.noun]
     if fitting.is_numeric(cx, subject.type):
-        kinds += ["number", "space"]
+        kinds += ["number", "space"] if world.board is not None and world.board.numbered else ["number"]
     for noun in kinds:
-        holder = fitting.as_space(cx, subject, at) if noun == "space" and world.board else subject
-        if (define := world.defines.get(("t_adjective", noun, word))) is not None:
-            return defines.use(cx, scope, define, {noun: holder}, name).expr
-        if (mark := world.properties.get((noun, word))) is not None and mark.type == TRUTH:
+        define, mark = world.defines.get(("t_adjective", noun, word)), world.properties.get((noun, word))
+        if define is not None or (mark is not None and mark.type == TRUTH):
+            holder = fitting.as_space(cx, subject, at) if noun == "space" else subject
+            if define is not None:
+                return defines.use(cx, scope, define, {noun: holder}, name).expr
             return names.step(cx, scope, holder, Node("step", (None, name), name.span), at).expr
     if word == "eliminated" and subject.type.noun == "player":
         return x.ne(names.built_in(cx, scope, subject, "elimination", at) or x.FALSE, 0)
@@ -158,10 +158,9 @@ def _holds_operand(cx: Context, scope: Scope, holder: Value, operand: Node, at: 
 
 def holds(cx: Context, scope: Scope, holder: Value, held: Value, at: Node) -> Expr:
     things = cx.world.things.get(holder.type.noun)
-    if holder.type.sort == "pile":
-        if held.type.sort != "card" or held.type.of != holder.type.of:
-            hint = "Ask for one of its cards, as in: holds a guard"
-            raise Mistake(at, f"this pile holds cards of {holder.type.of}, never {held.type}", hint)
+    if holder.type.sort == "pile" and (held.type.sort, held.type.of) != ("card", holder.type.of):
+        hint = "Ask for one of its cards, as in: holds a guard"
+        raise Mistake(at, f"this pile holds cards of {holder.type.of}, never {held.type}", hint)
     if (members := nouns.members(cx, scope, holder, at)) is not None:
         return groups.has(cx, members, held, at)
     if things is not None and things.role == "team" and held.type.noun == "player":
@@ -184,7 +183,7 @@ def holds(cx: Context, scope: Scope, holder: Value, held: Value, at: Node) -> Ex
 
 
 def happened(cx: Context, scope: Scope, node: Node) -> Expr:
-    name, who, label = node.args
+    name, never, who, label = node.args
     values.needs_period(scope, node, "happened")
     assert scope.watcher is not None
     part = cx.actions.get(name.word) or next((r for r in cx.all("rule") if r.word == name.word), None)
@@ -214,4 +213,5 @@ def happened(cx: Context, scope: Scope, node: Node) -> Expr:
     period.purposes |= scope.watcher.purpose
     if key not in period.happenings:
         period.happenings[key] = cx.remember(len(holders))
-    return at_index(period.happenings[key], index)
+    flag = at_index(period.happenings[key], index)
+    return flag if never is None else x.not_(flag)

@@ -229,7 +229,7 @@ def _subsets(cx: Context, base: groups.Group, node: Node) -> groups.Group:
         or base.type.sort == "card"
         or x.reads_state(base.item(cx.e.var()).expr)
     ):
-        message = f"several can be chosen at once only from up to {limits.SET_MEMBERS} pieces, players, spaces or numbers"
+        message = f"several can be chosen at once only from up to {limits.SET_MEMBERS} things, and not cards"
         raise Mistake(node, message, "Choose one at a time instead, within 'repeat'.")
     members = tuple(
         item.value for index in range(base.count) if isinstance(item := base.item(Const(index)).expr, Const)

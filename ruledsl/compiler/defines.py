@@ -52,7 +52,7 @@ def type_named(cx: Context, noun: Node) -> Type:
 def arguments(
     cx: Context, scope: Scope, callee: Node, call: Node
 ) -> dict[str, tuple[Value, Node, list[Secret]]]:
-    """The value given for each input of an action or define, where it was written, and the secrets that it reads."""
+    """For each input of an action or define: its value, where it was written, and the secrets it reads."""
     name, given = call.args
     wanted = {each.args[1].word: each.args[0] for each in (callee.args[1].args if callee.args[1] else ())}
     found: dict[str, tuple[Value, Node, list[Secret]]] = {}

@@ -143,6 +143,6 @@ def cancel(cx: Context, scope: Scope, node: Node) -> None:
     exit_ = scope.exits.get(f"cancel {node.word}")
     if exit_ is None:
         known = [name.removeprefix("cancel ") for name in scope.exits if name.startswith("cancel ")]
-        hint = "Cancel an action in a rule 'when ACTION starts', or write 'cancel play' in a rule 'when ... plays'."
+        hint = "'cancel ACTION' goes in a rule 'when ACTION starts', and 'cancel play' in 'when ... plays'."
         raise cx.mistakes.unknown(node.args[0], f"there is no '{node.word}' to cancel here", known, hint)
     cx.e.goto(exit_.label)

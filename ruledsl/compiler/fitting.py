@@ -89,10 +89,11 @@ def fit(cx: Context, value: Value, wanted: Type, node: Node) -> Value:
 def on_board(cx: Context, value: Value, node: Node) -> None:
     """Refuses a fixed number that is no space."""
     board = cx.world.board
-    if board is not None and value.type.sort == "number" and isinstance(value.expr, Const):
-        if value.expr.value not in board.spaces:
-            hint = f"The spaces of {board.name} run from {board.first} to {board.spaces[-1]}."
-            raise Mistake(node, f"space {value.expr.value} is off the board", hint)
+    if board is None or value.type.sort != "number" or not isinstance(value.expr, Const):
+        return
+    if value.expr.value not in board.spaces:
+        hint = f"The spaces of {board.name} run from {board.first} to {board.spaces[-1]}."
+        raise Mistake(node, f"space {value.expr.value} is off the board", hint)
 
 
 def as_space(cx: Context, value: Value, node: Node) -> Value:

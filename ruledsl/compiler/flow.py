@@ -62,7 +62,7 @@ def _span(cx: Context, scope: Scope, node: Node, *, counted: bool) -> None:
     if unit == "turn":
         narration.tell(cx, "turn", names.current_player(cx, scope).expr, "'s turn.")
     else:
-        narration.tell(cx, "turn" if counted else "say", "A new round begins.")
+        narration.tell(cx, "turn" if counted else "change", "A new round begins.")
     ending, ended = e.label(), e.label()
     during = _exits(scope, unit, Exit(ending))
     events.announce(cx, during, "starts", unit, {})
@@ -155,7 +155,7 @@ def _turns(cx: Context, outer: Scope, node: Node | None) -> None:
         if missed is not None:
             with e.when(missed, onward):
                 e.increase(missed, -1)
-                narration.tell(cx, "say", player, " misses a turn.")
+                narration.tell(cx, "change", player, " misses a turn.")
         with cx.visiting(cx.flows["turn"], "turn"):
             _span(cx, scope, cx.flows["turn"], counted=True)
         if extra is not None:

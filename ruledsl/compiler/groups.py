@@ -39,18 +39,20 @@ def group(
     cx: Context, scope: Scope, node: Node, *, other: Node | None = None, deck: Deck | None = None
 ) -> Group:
     """`other` is the word that leaves out whichever one the noun now names. `deck` says what `card` means."""
-    noun, filter_ = node.args[0], node.args[1] if len(node.args) > 1 else None
+    noun, filter_, ranking = (*node.args, None, None)[:3]
     with cx.visiting(node):
         found = nouns.noun(cx, scope, noun, deck)
         if other is not None:
             found = _others(cx, scope, found, noun, other)
-    if filter_ is None:
-        return found
-    if filter_.kind == "ranked":
-        narrowed = _best(cx, scope, found, filter_)
-    else:
-        narrowed = where(found, lambda member: _passes(cx, scope, member, filter_))
-    return evolve(narrowed, unfiltered=found, bar=filter_.span.text)
+    narrowed = found if filter_ is None else where(found, lambda member: _passes(cx, scope, member, filter_))
+    narrowed = narrowed if ranking is None else _best(cx, scope, narrowed, ranking)
+    bar = " ".join(part.span.text for part in (filter_, ranking) if part is not None)
+    return evolve(narrowed, unfiltered=found, bar=bar) if bar else found
+
+
+def bare(cx: Context, scope: Scope, noun: Node, other: Node | None = None) -> Group:
+    """The group that one word names."""
+    return group(cx, scope, Node("group", (Node("noun", (noun,), noun.span),), noun.span), other=other)
 
 
 def some(cx: Context, scope: Scope, node: Node, deck: Deck | None = None) -> tuple[str, Group]:

@@ -29,7 +29,7 @@ def for_each(cx: Context, scope: Scope, node: Node) -> None:
 
 @contextmanager
 def looping(cx: Context, scope: Scope, node: Node) -> Iterator[tuple[Scope, Value | None]]:
-    """The body of a `for each`, and its member. After a mistake in its first line the body is still checked."""
+    """The body of a `for each`, and its member. The body is checked even if the first line is wrong."""
     other, written, alias, order = node.args
     name = alias or written.args[0].args[0]
     inner = evolve(scope.inner(), last=False)

@@ -157,7 +157,7 @@ def _along(cx: Context, scope: Scope, board: Board, mover: Value, node: Node) ->
 def _way_out(
     cx: Context, scope: Scope, mover: Value, exits: list[list[int]], row: Expr, at: Node, stuck: str
 ) -> Expr:
-    """Where one step leads. At a fork the mover's owner decides, or else whoever's turn it is, or else chance."""
+    """Where one step leads. At a fork the mover's owner decides, or whoever's turn it is, or chance."""
     e = cx.e
     row = e.pin(row)
     goal = e.keep(e.lookup([[*ends, NONE][0] for ends in exits], row))

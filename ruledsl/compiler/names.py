@@ -68,7 +68,7 @@ def numbered(cx: Context, node: Node) -> Value:
 def _unknown(cx: Context, scope: Scope, name: Node) -> Exception:
     word, world = name.word, cx.world
     holders = [holder for holder, each in (*world.properties, *world.piles) if each == word]
-    if word in cx.mistakes.doubtful:
+    if word in cx.mistakes.doubtful and not holders:
         return Echo()
     if holders:
         return Mistake(name, f"say whose {word} this is", f"Write, for example: {holders[0]}'s {word}")
@@ -110,14 +110,11 @@ def step(cx: Context, scope: Scope, holder: Value, node: Node, whole: Node) -> V
 
 def as_holder(cx: Context, holder: Value, name: str) -> Value:
     """A number is a space if it is asked for what only a space has, and a face likewise a list's entry."""
-    world = cx.world
-    if (
-        holder.type.sort == "number"
-        and name != "number"
-        and ("t_property", "number", name) not in world.defines
-    ):
-        if world.board is not None and world.board.numbered and name in _offered(cx, world.board.type):
-            return evolve(holder, type=evolve(world.board.type, optional=holder.type.optional))
+    world, board = cx.world, cx.world.board
+    of_numbers = name == "number" or ("t_property", "number", name) in world.defines
+    may_be_a_space = holder.type.sort == "number" and not of_numbers
+    if may_be_a_space and board is not None and board.numbered and name in _offered(cx, board.type):
+        return evolve(holder, type=evolve(board.type, optional=holder.type.optional))
     if holder.type.sort == "face":
         for things in world.things.values():
             if things.role == "list" and name in _offered(cx, things.type):
@@ -133,11 +130,12 @@ def locate(cx: Context, scope: Scope, holder: Value, name: Node, whole: Node) ->
         return found, fitting.index_of(cx, holder, found.holders, whole)
     given = scope.names.get(name.word)
     entry = given.value if given is not None else cx.world.constants.get(name.word)
-    for each in cx.world.properties.values() if entry is not None else ():
-        if entry is not None and each.holder == noun and each.per is not None:
-            if fitting.agree(cx, entry.type, each.per.type) and entry.type.sort in ("thing", "face"):
-                row = fitting.index_of(cx, holder, each.holders, whole)
-                return each, x.cell(row, each.per.count, fitting.index_of(cx, entry, each.per.values, name))
+    if entry is None or entry.type.sort not in ("thing", "face"):
+        return None
+    for each in cx.world.properties.values():
+        if each.holder == noun and each.per is not None and fitting.agree(cx, entry.type, each.per.type):
+            row = fitting.index_of(cx, holder, each.holders, whole)
+            return each, x.cell(row, each.per.count, fitting.index_of(cx, entry, each.per.values, name))
     return None
 
 

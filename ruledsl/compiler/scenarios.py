@@ -131,7 +131,7 @@ def _given(cx: Context, scope: Scope, claim: Node) -> None:
 
 
 def _given_cards(cx: Context, scope: Scope, holder: Value, subject: Node, operand: Node) -> None:
-    """A card is fetched from a pile that starts full, if one has it. `holds no ...` takes cards out of play."""
+    """A card is fetched from a pile that starts full, if one has it. `holds no` takes cards out of play."""
     e, pile = cx.e, Pile.of(cx, holder, subject)
     deck = pile.deck
     if operand.kind != "some" or groups.quantifier(operand.args[0])[0] == "every":

@@ -79,6 +79,8 @@ def _learn(pile: Pile, audience: Expr, kind: Expr, copies: Callable[[Expr], Expr
     """Each seat in the audience knows that the pile holds at least so many."""
     e = pile.cx.e
     if pile.deck.known is not None:
-        with e.counting(pile.cx.world.players) as seat:
-            with e.when(x.and_(x.bit(audience, seat), x.not_(x.bit(pile.viewers, seat)))):
-                e.store(pile.known(seat, kind), x.op("max", pile.known(seat, kind), copies(seat)))
+        with (
+            e.counting(pile.cx.world.players) as seat,
+            e.when(x.and_(x.bit(audience, seat), x.not_(x.bit(pile.viewers, seat)))),
+        ):
+            e.store(pile.known(seat, kind), x.op("max", pile.known(seat, kind), copies(seat)))

@@ -281,10 +281,10 @@ def declare_internals(cx: Context) -> None:
         keep("table", "game over", TRUTH, range(2))
     board = world.board
     steers = cx.all("turn") or "heading" in words or any(move.args[1] is None for move in cx.all("move"))
-    for holder, name in list(world.properties):
-        if name == "place" and board is not None and len(board.directions) > 1 and steers:
-            if (holder, "heading") not in world.properties:
-                ways = range(board.first_direction, board.first_direction + len(board.directions))
+    if board is not None and len(board.directions) > 1 and steers:
+        ways = range(board.first_direction, board.first_direction + len(board.directions))
+        for holder, name in list(world.properties):
+            if name == "place" and (holder, "heading") not in world.properties:
                 keep(holder, "heading", DIRECTION, ways, ways[0])
     for mark in list(world.properties.values()):
         lasting = (node.args[3] for node in cx.all("mark") if node.args[3] and node.args[2].word == mark.name)

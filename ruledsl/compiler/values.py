@@ -168,6 +168,11 @@ def _the(cx: Context, scope: Scope, node: Node) -> Value:
     return groups.only(cx, groups.group(cx, scope, node.args[0]), node)
 
 
+def _the_one(cx: Context, scope: Scope, node: Node) -> Value:
+    noun, key = node.args
+    return names.follow(cx, scope, groups.only(cx, groups.bare(cx, scope, noun), noun), key)
+
+
 def _count(cx: Context, scope: Scope, node: Node) -> Value:
     found = groups.group(cx, scope, node.args[1], other=node.args[0])
     return Value(groups.size(cx, found), number(0, found.most))
@@ -225,6 +230,7 @@ _LOWERINGS: dict[str, Callable[[Context, Scope, Node], Value]] = {
     "earlier": _earlier,
     "some": _some,
     "the": _the,
+    "the_one": _the_one,
     "count": _count,
     "aggregate": _aggregate,
     "both": _logic,

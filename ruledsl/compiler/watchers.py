@@ -158,7 +158,17 @@ def _involved(cx: Context, scope: Scope, condition: Node) -> tuple[Involved, ...
 def _parts_of(cx: Context, scope: Scope, node: Node) -> Iterator[tuple[str, Value]]:
     """The values that a condition compares, each with its name."""
     with contextlib.suppress(Mistake, Echo):
-        if node.kind in ("name", "earlier", "get", "the", "count", "aggregate", "happened", "call"):
+        if node.kind in (
+            "name",
+            "earlier",
+            "get",
+            "the",
+            "the_one",
+            "count",
+            "aggregate",
+            "happened",
+            "call",
+        ):
             if node.kind == "get":
                 yield from _parts_of(cx, scope, node.args[0])
             yield node.span.text, values.value(cx, scope, node)

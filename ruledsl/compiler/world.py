@@ -21,6 +21,9 @@ RESERVED = frozenset(
 _BUILT_IN = frozenset(("player", "table", "game", "team", "space", "card", "number", "winner", "direction"))
 
 
+_UNPLACED = Load(0)
+
+
 @frozen
 class Field:
     """Fixed data: one value for each entry of a list, kind of card or space."""
@@ -95,8 +98,8 @@ class Deck:
     full: list[int] = Factory(list)
     first: int = 0
     first_pile: int = 0
-    counts: Load = Load(0)
-    sizes: Load = Load(0)
+    counts: Load = _UNPLACED
+    sizes: Load = _UNPLACED
     order: Load | None = None
     seen: Load | None = None
     known: Load | None = None

@@ -41,7 +41,7 @@ class Generator:
         return mix(self.state)
 
     def below(self, count: int) -> int:
-        """Uniform from 0 to `count - 1`, by Lemire's method on the top 32 bits. A count of 1 draws nothing."""
+        """Uniform below `count`, by Lemire's method on the top 32 bits. A count of 1 draws nothing."""
         if count == 1:
             return 0
         while True:

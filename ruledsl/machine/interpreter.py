@@ -181,7 +181,8 @@ class Interpreter:
             if offer.fallback and values:
                 continue
             value_of, weight_of = self._of(offer.value), self._of(offer.weight)
-            for t[offer.var] in range(offer.count):
+            var = offer.var
+            for t[var] in range(offer.count):
                 weight = weight_of(s, t)
                 if weight > 0:
                     values.append(value_of(s, t))

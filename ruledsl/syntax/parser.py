@@ -40,7 +40,8 @@ _BODY_OF = {kind: start for start, kinds in _BODIES.items() for kind in kinds}
 STARTS = ["header", "change", "part", "cond", *_BODIES]
 
 _BLOCK_WORDS = re.compile(
-    r"((add|replace) )?(turn|round|setup|rule|action|invariant|phase|option|for|if|otherwise|repeat|secretly)\b"
+    r"((add|replace) )?"
+    r"(turn|round|setup|rule|action|invariant|phase|option|for|if|otherwise|repeat|secretly)\b"
 )
 
 
@@ -95,7 +96,7 @@ def parse(name: str, text: str) -> tuple[File, tuple[Diagnostic, ...]]:
     reader = _Reader(found)
     header = reader.line(lines[0], "header")
     changes = header.kind == "variant" or (header.kind == "unread" and _looks_like_a_variant(lines))
-    rest = lines[1:] if header.kind != "unread" or not reader.is_part(lines[0]) else lines
+    rest = lines[1:] if header.kind != "unread" or not _reads(lines[0].code, "part") else lines
     parts = tuple(reader.line(line, "change" if changes else "part") for line in rest)
     file = File(name, None if header.kind == "unread" else header, parts, frozenset(reader.unread_words))
     return file, tuple(sorted(found, key=lambda mistake: mistake.span.line))
@@ -114,15 +115,16 @@ def _looks_like_a_variant(lines: list[Line]) -> bool:
     return any(line.code.startswith(("variant", "add ", "replace ", "remove ")) for line in lines)
 
 
+def _reads(code: str, start: str) -> bool:
+    with contextlib.suppress(_Unreadable):
+        return bool(_tree(code, start))
+    return False
+
+
 class _Reader:
     def __init__(self, found: list[Diagnostic]) -> None:
         self.found = found
         self.unread_words: set[str] = set()
-
-    def is_part(self, line: Line) -> bool:
-        with contextlib.suppress(_Unreadable):
-            return bool(_tree(line.code, "part"))
-        return False
 
     def line(self, line: Line, start: str) -> Node:
         if len(self.found) >= limits.DIAGNOSTICS:
@@ -131,7 +133,10 @@ class _Reader:
             node = _node(_tree(line.code, start), line, 0)
         except _Unreadable as error:
             self.found.append(Diagnostic(line.span(error.start, error.end), error.message, error.hint))
-            return self._unread(line)
+            if not (line.children and _reads(line.code + ":", start)):
+                return self._unread(line, start)
+            # Only its colon is missing, so its block can still be checked.
+            return self.line(evolve(line, code=line.code + ":"), start)
         changes = node.kind in ("add", "replace")
         inner = node.args[0] if changes else node
         body = self._body(line, _BODY_OF.get(inner.kind) if line.code.endswith(":") else None)
@@ -152,17 +157,21 @@ class _Reader:
             self.found.append(Diagnostic(line.whole, "nothing is indented below this line", hint))
         return tuple(self.line(child, start) for child in line.children)
 
-    def _unread(self, line: Line) -> Node:
+    def _unread(self, line: Line, start: str) -> Node:
         """Its body is still read for mistakes, where the first word says what it must hold."""
-        self._forget(line)
+        if start in ("statement", "option", "beat", "preference"):
+            self.unread_words.update(re.findall(r"(?:\bas|^phase|^option) +([^\s,:'()]+)", line.code))
+            self.unread_words.update(line.code.split()[-1:])
+        else:
+            self._forget(line, with_body=not _BLOCK_WORDS.match(line.code))
         if _BLOCK_WORDS.match(line.code) or line.code.startswith("let "):
             for child in line.children:
                 self.line(child, "option" if line.code.startswith("let ") else "statement")
         return Node("unread", (), line.whole, (), line.text)
 
-    def _forget(self, line: Line) -> None:
+    def _forget(self, line: Line, *, with_body: bool = True) -> None:
         self.unread_words.update(re.findall(r"[^\s,:'()]+", line.code))
-        for child in line.children:
+        for child in line.children if with_body else ():
             self._forget(child)
 
 

@@ -1,0 +1,106 @@
+"""Runs every example in the docs. Each page goes from top to bottom in a folder of its own.
+
+- `rules`: a whole game or variant, which must check without warnings and pass its scenarios.
+  `file=NAME` saves it for later examples, and `faulty` marks one that is wrong on purpose.
+- `csv file=NAME`: saved likewise.
+- `console`: each `$ ruledsl` line is run, and the lines below it must be in its output, in order.
+  `...` stands for anything, and `# exit N` gives the exit code.
+- `python`: run.
+"""
+
+import re
+import shlex
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from ruledsl import limits
+from ruledsl.compiler.build import check
+from ruledsl.play.loading import find
+from ruledsl.syntax.lines import GRAMMAR
+from ruledsl.syntax.parser import parse
+from ruledsl.testing.scenarios import run_scenarios
+
+ROOT = Path(__file__).parents[2]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+FENCE = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
+MAIN = "from ruledsl.cli import main; main()"
+
+
+def page_id(page):
+    return page.relative_to(ROOT).as_posix()
+
+
+def check_rules(path):
+    sources = find(str(path), ()).sources
+    assert not (mistakes := check(sources)), "\n".join(map(str, mistakes))
+    failed = [result for result in run_scenarios(sources) if result.status == "failed"]
+    assert not failed
+
+
+def run_console(text):
+    for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
+        program, *arguments = shlex.split(command, comments=True)
+        assert program == "ruledsl", command
+        done = subprocess.run(
+            [sys.executable, "-c", MAIN, *arguments],
+            text=True,
+            timeout=300,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+        )
+        code = re.search(r"# exit (\d+)$", command)
+        assert done.returncode == (int(code[1]) if code else 0), f"{command}\n{done.stdout}"
+        rest = re.sub(r" +", " ", done.stdout)
+        for piece in (" ".join(piece.split()) for line in shown.splitlines() for piece in line.split("...")):
+            assert piece in rest, f"{command}\nlacks, at this point: {piece}\n{done.stdout}"
+            rest = rest[rest.index(piece) + len(piece) :]
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for number, (language, flags, text) in enumerate(FENCE.findall(page.read_text("utf-8"))):
+        assert language in ("rules", "csv", "console", "python", "sh", "text", "json", "toml", "ini")
+        named = re.search(r"file=(\S+)", flags)
+        path = Path(named[1] if named else f"example_{number}.{language}")
+        if language in ("rules", "csv", "python"):
+            path.parent.mkdir(exist_ok=True, parents=True)
+            path.write_text(text, "utf-8")
+        if language == "rules" and "faulty" not in flags.split():
+            check_rules(path)
+        elif language == "console":
+            run_console(text)
+        elif language == "python":
+            subprocess.run([sys.executable, "-"], input=text, text=True, check=True, timeout=300)
+
+
+@pytest.mark.parametrize("page", PAGES, ids=page_id)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", FENCE.sub("", page.read_text("utf-8"))):
+        path = page.parent / target if target else page
+        assert path.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
+
+
+def test_the_reference_has_an_example_of_every_construct():
+    shown = set()
+    for page in (ROOT / "docs" / "language").glob("*.md"):
+        for language, _, text in FENCE.findall(page.read_text("utf-8")):
+            if language == "rules":
+                file, _ = parse(page.name, text)
+                shown |= {node.kind for line in (file.header, *file.parts) for node in line.walk()}
+    assert set(re.findall(r"-> (\w+)", GRAMMAR.read_text("utf-8"))) - shown == set()
+
+
+def test_the_stated_limits_are_the_real_ones():
+    rows = re.findall(r"\| ([\d,]+) \| `(\w+)` \|", (ROOT / "docs/language/limits.md").read_text("utf-8"))
+    assert len(rows) > 20
+    assert {name: int(value.replace(",", "")) for value, name in rows} == {
+        n: getattr(limits, n) for _, n in rows
+    }
