@@ -16,8 +16,8 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.play.files import check_writable
 from ruledsl.play.game import Game, build
 from ruledsl.play.loading import SPREADSHEETS, Found, find
+from ruledsl.play.seeds import SEEDS, new_seed
 from ruledsl.play.shelf import SUFFIX
-from ruledsl.play.table import SEEDS, new_seed
 from ruledsl.syntax.lines import fold_name
 
 Command = Callable[..., Any]

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import PurePosixPath
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import Diagnostic, RulesError
 from ruledsl.machine.code import Watching
-from ruledsl.machine.interpreter import Interpreter
 from ruledsl.play.loading import Found, PathLike, find
+
+if TYPE_CHECKING:
+    from ruledsl.machine.interpreter import Interpreter
 
 
 class Game:
@@ -51,6 +53,8 @@ class Game:
 
     def interpreter(self, watching: Watching = Watching.EVERYTHING) -> Interpreter:
         """Shared by every match of this game, since it gets ready as it goes."""
+        from ruledsl.machine.interpreter import Interpreter
+
         if watching not in self._interpreters:
             self._interpreters[watching] = Interpreter(self.program, watching)
         return self._interpreters[watching]

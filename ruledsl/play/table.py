@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Sequence
 
 from ruledsl import limits
@@ -12,14 +11,11 @@ from ruledsl.machine.interpreter import Status
 from ruledsl.play.bots import Bot, BotLike, seated
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
+from ruledsl.play.seeds import SEEDS, new_seed
+
+__all__ = ["HUMAN", "SEEDS", "Table", "new_seed", "run"]
 
 HUMAN = "human"
-SEEDS = range(2**64)
-
-
-def new_seed() -> int:
-    """Short enough to type again."""
-    return int.from_bytes(os.urandom(8)) % 1_000_000_000
 
 
 class Table:
