@@ -15,6 +15,8 @@ from ruledsl.cli.watch import run_or_watch
 from ruledsl.diagnostics import listed
 from ruledsl.testing import wording
 from ruledsl.testing.coverage import KINDS, Coverage
+from ruledsl.testing.mutation import Mutation, Verdict, mutate
+from ruledsl.testing.ranges import worded
 from ruledsl.testing.report import Report, run_tests
 from ruledsl.testing.search import EXAMPLES
 
@@ -29,6 +31,9 @@ from ruledsl.testing.search import EXAMPLES
     metavar="N",
     help="Games for Hypothesis to choose. The rest of the search grows with it.",
 )
+@click.option(
+    "--mutate", "mutating", is_flag=True, help="List small changes to the rules that no test notices."
+)
 @options.optional_seed_option
 @options.max_turns_option
 @options.record_option
@@ -37,6 +42,7 @@ from ruledsl.testing.search import EXAMPLES
 def command(
     spec: GameSpec,
     examples: int,
+    mutating: bool,
     seed: int | None,
     max_turns: int,
     record: str | None,
@@ -51,15 +57,22 @@ def command(
 
     def work() -> int:
         game = spec.load()
+        mutation = None
         with progress("Testing") as meter:
-            report = run_tests(
-                game, examples=examples, seed=seed, max_turns=max_turns, remember=True, progress=meter
-            )
+            if mutating:
+                mutation = mutate(game, examples=examples, seed=seed, max_turns=max_turns, progress=meter)
+                report = mutation.report
+            else:
+                report = run_tests(
+                    game, examples=examples, seed=seed, max_turns=max_turns, remember=True, progress=meter
+                )
         saved = None if record is None else _save(report, record)
         if as_json:
-            output.emit_json(report.as_json())
+            output.emit_json((mutation or report).as_json())
         else:
             _show(report)
+            if mutation is not None:
+                _show_mutation(mutation)
         if saved is not None:
             output.note(saved)
         return 0 if report.ok else output.RULES_FAILED
@@ -144,3 +157,52 @@ def _show_coverage(coverage: Coverage) -> None:
             output.say(f"  {label}", fg="yellow")
             for line in wording.by_line(counters):
                 output.say(f"    {line}")
+
+
+def _show_mutation(mutation: Mutation) -> None:
+    output.say()
+    if mutation.score is None:
+        why = "no small change to these rules compiles" if mutation.report.ok else "mend the failures first"
+        output.say(f"Nothing was mutated: {why}.")
+        return
+    verdicts, survivors = mutation.verdicts, mutation.survivors
+    built_in = [each for each in verdicts if each.noticed_by == "built-in"]
+    for label, chosen in (
+        ("Noticed by a built-in check alone:", built_in),
+        ("Noticed by nothing:", survivors),
+    ):
+        if chosen:
+            output.say(label, bold=True)
+            for verdict in chosen:
+                _show_mutant(verdict)
+            output.say()
+    noticed = len(verdicts) - len(survivors)
+    output.say(
+        f"Mutants: {noticed} of {len(verdicts)} noticed ({100 * noticed // len(verdicts)}%).", bold=True
+    )
+    by = [each.noticed_by for each in verdicts]
+    words = {"scenario": "scenarios", "invariant": "invariants", "possibility": "possibilities"}
+    shares = [
+        f"{by.count(kind)} by {words.get(kind, 'built-in checks')}" for kind in dict.fromkeys(by) if kind
+    ]
+    if shares:
+        output.say(f"  {listed(shares, 'and')}.")
+    if mutation.invalid:
+        output.say(f"  Not counted: {mutation.invalid} more, which do not compile.")
+
+
+def _show_mutant(verdict: Verdict) -> None:
+    mutant, found = verdict.mutant, verdict.difference
+    output.say(f"  {mutant.span.file}:{mutant.span.line}: {mutant.kind}")
+    output.say(f"    - {mutant.before}", fg="red")
+    if mutant.after:
+        output.say(f"    + {mutant.after}", fg="green")
+    if found is None:
+        output.say(f"    It fails {verdict.name}.", dim=True)
+    elif found.settings is None:
+        output.say("    No play was found in which it matters: it may mean the same.", dim=True)
+    else:
+        when = f"in {found.unit} {found.turns}" if found.turns else "during setup"
+        first = found.contrasts[0]
+        effect = f"{first.what}: {first.variant}, instead of {first.base}"
+        output.say(f"    It can matter {when} ({worded(found.settings)}), to {effect}.")

@@ -30,7 +30,7 @@ class Setting:
 
 
 class Ranges:
-    """What a game's own settings leave free: the player count, and parameters with a range or true or false."""
+    """What a game's own settings leave free: the player count, and ranged or true-or-false parameters."""
 
     def __init__(self, game: Game) -> None:
         self.game = game

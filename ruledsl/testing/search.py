@@ -116,7 +116,7 @@ class Search:
         return coverage.measure(plain, others, self.reached(), self.scenarios)
 
     def unseen(self) -> list[str]:
-        """The possibilities that no play has shown. A scenario is such play only if nothing in it is given."""
+        """The possibilities that no play has shown. A scenario counts only if nothing in it is given."""
         parts = self.ranges.rules.parts
         whole = {
             part.word
@@ -241,7 +241,7 @@ class Search:
     # --- Shrinking ----------------------------------------------------------------------------------
 
     def shortened(self, lead: Lead, share: int = 1) -> Lead:
-        """With the plainest setting and then the fewest turns that can be found, for `1 / share` the effort."""
+        """With the plainest setting and then the fewest turns found, for `1 / share` of the effort."""
         same = identity(lead.point.found)
 
         def wanted(point: Point) -> bool:

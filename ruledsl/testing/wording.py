@@ -14,14 +14,14 @@ _FIRST_LINES = 16
 _LAST_LINES = 8
 
 
-def story(events: Sequence[Event], margin: str = "  ") -> Iterator[str]:
+def story(events: Sequence[Event], margin: str = "  ", *, resumed: bool = False) -> Iterator[str]:
     """A turn that goes round in circles is told without its middle."""
     for turn, grouped in groupby(events, lambda event: event.turn):
         lines = [
             f"{margin}{turn}. {event.text}" if event.kind == "turn" else f"{margin}   {event.text}"
             for event in grouped
         ]
-        if not turn:
+        if not turn and not resumed:
             yield f"{margin}Setup."
         left_out = len(lines) - _FIRST_LINES - _LAST_LINES
         if left_out > _FIRST_LINES:

@@ -232,7 +232,7 @@ class GameWorld(World):
         return match
 
     def follow(self, choices: Sequence[Choice]) -> Point:
-        """Plays choices by name, which may be those of other rules. One that no longer fits is passed over."""
+        """Plays choices by name, which may be those of other rules. One that does not fit is skipped."""
         point, used = self.start(), 0
         while point.values and used < len(choices):
             options = naming.options(self.program, point.inner.state[PC], point.inner.pause)

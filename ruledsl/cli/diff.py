@@ -1,0 +1,130 @@
+"""ruledsl diff"""
+
+from __future__ import annotations
+
+import click
+from attrs import evolve
+
+from ruledsl import limits
+from ruledsl.cli import options, output
+from ruledsl.cli.options import GameSpec
+from ruledsl.cli.output import counted
+from ruledsl.cli.progress import progress
+from ruledsl.compiler.sources import Settings, references
+from ruledsl.diagnostics import RuledslError
+from ruledsl.play.game import Game
+from ruledsl.testing import wording
+from ruledsl.testing.changes import Change
+from ruledsl.testing.difference import Difference, diff
+from ruledsl.testing.ranges import worded
+from ruledsl.testing.search import EXAMPLES
+
+_CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ")
+_CONTEXT = 2
+_CONTRASTS = 12
+
+
+@click.command()
+@options.game_options
+@click.option(
+    "--examples",
+    type=click.IntRange(1, limits.BIGGEST_NUMBER),
+    default=EXAMPLES,
+    show_default=True,
+    metavar="N",
+    help="How hard to look. Twice as many takes twice as long.",
+)
+@options.seed_option
+@options.max_turns_option
+@options.record_option
+@options.json_option
+def command(
+    spec: GameSpec, examples: int, seed: int, max_turns: int, record: str | None, as_json: bool
+) -> None:
+    """Show what --variant changes in GAME, and the shortest play in which that makes a difference.
+
+    If GAME is itself a variant and there is no --variant, it is compared with what it builds on.
+    """
+    base, variant = _both(spec)
+    with progress("Comparing") as meter:
+        found = diff(base, variant, examples=examples, seed=seed, max_turns=max_turns, progress=meter)
+    if record is not None and found.record is not None:
+        found.record.write(record)
+    if as_json:
+        output.emit_json(found.as_json())
+    else:
+        output.say(f"{variant.title}, against {base.title}: seed {seed}", bold=True)
+        _show_changes(found.changes)
+        output.say()
+        (_show_play if found.differs else _show_effort)(found)
+    if record is not None and found.record is None:
+        output.note(f"There is no play to save, so {record} was not written.")
+
+
+def _both(spec: GameSpec) -> tuple[Game, Game]:
+    variant = spec.load()
+    sources, first = variant.sources, variant.sources.stack[0]
+    stack: tuple[str, ...] = (first,)
+    if not spec.variants:
+        bases = (each for each in references(first, sources.texts[first]) if not each.spreadsheet)
+        stack = tuple(sources.links[first][each.text] for each in bases)
+    if not stack:
+        raise RuledslError(f"there is nothing to compare {spec.game} with. Name a variant: --variant NAME")
+    base = Game(evolve(sources, stack=stack), Settings(spec.players))
+    shared = {name: value for name, value in spec.parameters.items() if name in base.parameters}
+    return base.changed(parameters=shared) if shared else base, variant
+
+
+def _show_changes(changes: tuple[Change, ...]) -> None:
+    rules = [change for change in changes if not change.part.startswith(_CHECKS)]
+    if not changes:
+        output.say("\nThe text of the rules is the same.")
+    for change in rules:
+        output.say(f"\n{change.span.file}:{change.span.line}: {change.verb} {change.part}", bold=True)
+        changed = [at for at, line in enumerate(change.lines) if line[0] != " "]
+        shown = [
+            at for at in range(len(change.lines)) if not at or any(abs(at - c) <= _CONTEXT for c in changed)
+        ]
+        for at in shown:
+            if at and at - 1 not in shown:
+                output.say("    ...", dim=True)
+            output.say(f"  {change.lines[at]}", fg={"+": "green", "-": "red"}.get(change.lines[at][0]))
+    if len(rules) < len(changes):
+        output.say()
+    for change in changes:
+        if change.part.startswith(_CHECKS):
+            output.say(f"{change.span.file}:{change.span.line}: {change.verb} {change.part}", dim=True)
+
+
+def _show_play(found: Difference) -> None:
+    assert found.settings is not None
+    when = f"in {found.unit} {found.turns:,}" if found.turns else "during setup"
+    proof = " No shorter play does." if found.shortest and found.turns else ""
+    output.say(f"They differ {when} ({worded(found.settings)}).{proof}", bold=True)
+    common, base, variant = found.forked()
+    for line in wording.story(common):
+        output.say(line)
+    for label, events, colour in (("Without the variant:", base, "red"), ("With it:", variant, "green")):
+        if events:
+            output.say(label, fg=colour)
+            for line in wording.story(events, resumed=True):
+                output.say(line)
+    output.say()
+    for each in found.contrasts[:_CONTRASTS]:
+        output.say(f"{each.what[:1].upper()}{each.what[1:]}", bold=True)
+        output.say(f"  without the variant: {each.base}")
+        output.say(f"  with it:             {each.variant}")
+    if len(found.contrasts) > _CONTRASTS:
+        output.say(f"And {len(found.contrasts) - _CONTRASTS} more.")
+
+
+def _show_effort(found: Difference) -> None:
+    output.say("No difference in play was found.", bold=True)
+    if found.proved:
+        output.say("Every position that play can reach was tried, with:")
+    else:
+        every = f"all play of up to {counted(found.exhausted, found.unit)} with the first setting, and "
+        effort = f"{counted(found.games, 'game')} and a search of the corners, {found.steps:,} steps in all"
+        output.say(f"Tried: {every if found.exhausted else ''}{effort}. The settings were:")
+    for settings in found.tried:
+        output.say(f"  {worded(settings)}")

@@ -1,0 +1,133 @@
+"""A rule file as pytest sees it. All of its properties share one search."""
+
+from __future__ import annotations
+
+import contextlib
+import hashlib
+import json
+import os
+import sys
+from collections.abc import Callable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from ruledsl.compiler.merge import merge
+from ruledsl.diagnostics import RuledslError, Span, printable
+from ruledsl.play.game import load
+from ruledsl.play.loading import find
+from ruledsl.testing.plugin import number
+from ruledsl.testing.properties import SETTINGS, properties
+from ruledsl.testing.scenarios import run_scenarios
+
+Outcomes = dict[str, list[str]]
+"""For each test's name, its status and what to say."""
+
+
+def _named(kind: str, name: str) -> str:
+    return f"{kind.replace('-', '_')}[{name}]"
+
+
+class RuleFile(pytest.File):
+    def collect(self) -> Iterator[pytest.Item]:
+        try:
+            rules = merge(find(self.path).sources)
+        except RuledslError:
+            rules = None
+        if rules is None or not rules.whole or any(each.severity == "error" for each in rules.diagnostics):
+            # One failing test, since an error in collecting would stop every other file's tests too.
+            yield RuleTest.from_parent(self, name=_named("built-in", SETTINGS), span=None)
+            return
+        for part in (part for part in rules.parts if part.kind == "scenario"):
+            yield RuleTest.from_parent(self, name=_named("scenario", part.word), span=part.span)
+        for each in properties(rules):
+            yield RuleTest.from_parent(self, name=_named(each.kind, each.name), span=each.span)
+
+    @cached_property
+    def scenarios(self) -> Outcomes:
+        from ruledsl.testing.wording import story
+
+        return {
+            _named("scenario", each.name): [
+                each.status,
+                f"does not apply: {each.reason}"
+                if each.failure is None
+                else "\n".join([*story(each.events), "", str(each.failure)]),
+            ]
+            for each in run_scenarios(load(self.path))
+        }
+
+    @cached_property
+    def searched(self) -> Outcomes:
+        if hasattr(self.config, "workerinput") and self.config.option.basetemp:
+            name = hashlib.sha256(os.fsencode(self.path)).hexdigest()[:32]
+            return _once(Path(self.config.option.basetemp).parent / f"ruledsl-{name}.json", self._search)
+        return self._search()
+
+    def _search(self) -> Outcomes:
+        from ruledsl.testing.report import run_tests
+        from ruledsl.testing.search import EXAMPLES
+        from ruledsl.testing.wording import details, headline
+
+        examples, seed = number(self.config, "examples") or EXAMPLES, number(self.config, "seed")
+        report = run_tests(load(self.path), examples=examples, seed=seed, remember=seed is None)
+        outcomes = {}
+        for each in report.properties:
+            lines = [
+                line
+                for finding in report.failures_of(each)
+                for line in (f"{headline(finding, report.unit)}, with seed {report.seed}", *details(finding))
+            ]
+            said = "\n".join(lines) or "another failure ended the search"
+            outcomes[_named(each.kind, each.name)] = [report.status(each), said]
+        return outcomes
+
+
+def _once(path: Path, search: Callable[[], Outcomes]) -> Outcomes:
+    """The first of pytest-xdist's workers to get here searches, and the others read what it found."""
+    try:
+        file = path.open("a+", encoding="utf-8")
+    except OSError:
+        return search()
+    with file:
+        if sys.platform != "win32":
+            import fcntl
+
+            with contextlib.suppress(OSError):
+                fcntl.flock(file, fcntl.LOCK_EX)
+        file.seek(0)
+        with contextlib.suppress(ValueError):
+            return dict(json.loads(file.readline()))
+        outcomes = search()
+        file.write(json.dumps(outcomes) + "\n")
+        return outcomes
+
+
+class RuleTest(pytest.Item):
+    def __init__(self, *, span: Span | None, **rest: Any) -> None:
+        super().__init__(**rest)
+        self.span = span
+        self.add_marker("ruledsl")
+
+    def runtest(self) -> None:
+        assert isinstance(self.parent, RuleFile)
+        try:
+            outcomes = self.parent.scenarios if self.name.startswith("scenario[") else self.parent.searched
+            status, said = outcomes[self.name]
+        except RuledslError as error:
+            status, said = "failed", str(error)
+        if status == "failed":
+            pytest.fail(printable(said), pytrace=False)
+        if status == "skipped":
+            pytest.skip(printable(said))
+
+    def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
+        if isinstance(excinfo.value, pytest.fail.Exception):
+            return str(excinfo.value)
+        return super().repr_failure(excinfo, style)
+
+    def reportinfo(self) -> tuple[Path, int, str]:
+        own = self.span is not None and Path(self.span.file).resolve() == self.path.resolve()
+        return self.path, self.span.line - 1 if self.span and own else 0, f"{self.path.name}: {self.name}"

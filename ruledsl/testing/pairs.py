@@ -1,0 +1,282 @@
+"""Two games played side by side, on the same dice and the same decisions.
+
+Within a turn each die has its own queue: the first game's second roll of it is the other's second roll,
+whatever else is rolled in between. A die that only one game rolls is no difference in itself.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from ruledsl.diagnostics import listed
+from ruledsl.machine.code import CURRENT, PC, WINNERS, Chance, Watching
+from ruledsl.machine.evaluate import State
+from ruledsl.machine.interpreter import Pause, Status
+from ruledsl.play import naming
+from ruledsl.play.game import Game
+from ruledsl.play.match import Match
+from ruledsl.testing.hooks import Hooks
+from ruledsl.testing.shared import SharedState
+from ruledsl.testing.worlds import Answer, Point, Runner, World
+
+_OPTIONS_LISTED = 12
+_CACHED_QUESTIONS = 20_000
+
+Aspect = Literal["options", "odds", "state", "winners", "failure"]
+Taken = tuple[int, "Taken"] | None
+"""The values that one game has been given, last first, with the forced ones."""
+
+
+@frozen
+class Contrast:
+    """One thing that is not the same."""
+
+    what: str
+    base: str
+    variant: str
+
+
+class Parting(NamedTuple):
+    aspect: Aspect
+    contrasts: tuple[Contrast, ...]
+    taken: tuple[Taken, Taken]
+
+
+class _Asked(NamedTuple):
+    seat: int
+    name: str
+    options: tuple[str, ...]
+    odds: frozenset[tuple[str, Fraction]]
+    """The same for two questions that offer the same, in whatever order."""
+
+    @property
+    def subject(self) -> str:
+        return f"the odds of {self.name}" if self.seat < 0 else f"player {self.seat + 1}'s options"
+
+    def __str__(self) -> str:
+        odds = dict(self.odds)
+        words = [f"{each} ({odds[each]})" if self.seat < 0 else each for each in self.options]
+        return listed(words if len(words) <= _OPTIONS_LISTED else [*words[:_OPTIONS_LISTED], "others"])
+
+
+class _Side(NamedTuple):
+    state: State
+    pause: Pause
+    pauses: int
+    taken: Taken
+    asked: _Asked | None
+    forced: tuple[tuple[_Asked, Taken], ...]
+    """This turn's latest questions that had one answer."""
+
+
+class _Queued(NamedTuple):
+    asked: _Asked
+    option: str
+    before: Taken
+
+
+class _Inner(NamedTuple):
+    base: _Side
+    variant: _Side
+    queue: tuple[_Queued, ...]
+    """What the base was asked in this turn, and the variant has not been yet."""
+
+
+class PairWorld(World):
+    """What it finds is a `Parting`."""
+
+    def __init__(self, base: Game, variant: Game, max_turns: int, hooks: Hooks) -> None:
+        self.games, self.max_turns = (base, variant), max_turns
+        self._runners = [Runner(game, Watching.NOTHING, hooks) for game in self.games]
+        self._shared = SharedState(base.program, variant.program)
+        self._questions: dict[Hashable, _Asked] = {}
+        dice = [{each.name for each in game.program.code if isinstance(each, Chance)} for game in self.games]
+        self._unshared = dice[0] ^ dice[1]
+        self._start: Point | None = None
+
+    @property
+    def steps(self) -> int:
+        return self._runners[0].steps + self._runners[1].steps
+
+    def start(self) -> Point:
+        if self._start is None:
+            base, variant = (
+                self._go(n, _Side(list(game.program.initial), Pause(Status.TURN), 0, None, None, ()), None)
+                for n, game in enumerate(self.games)
+            )
+            self._start = self._settle(base, variant, (), 0, 0, None)
+        return self._start
+
+    def after(self, point: Point, pick: int) -> Point:
+        base, variant, queue = point.inner
+        if base.asked is not None:
+            queue = (*queue, _Queued(base.asked, base.asked.options[pick], base.taken))
+            base = self._go(0, base, base.pause.values[pick])
+        else:
+            variant = self._go(1, variant, variant.pause.values[pick])
+        answer = Answer(point.question, point.values[pick], point.turns, point.last)
+        return self._settle(base, variant, queue, point.turns, point.depth + 1, answer)
+
+    def key(self, point: Point) -> Hashable:
+        base, variant, queue = point.inner
+        return tuple(base.state), tuple(variant.state), tuple(each[:2] for each in queue)
+
+    def place(self, point: Point) -> Hashable:
+        base, variant, _ = point.inner
+        return base.state[PC], variant.state[PC], base.state[CURRENT], point.question[0]
+
+    def features(self, point: Point) -> Sequence[int]:
+        both: State = point.inner.base.state + point.inner.variant.state[1:]
+        return both
+
+    def narrated(self, point: Point) -> tuple[Match, Match]:
+        """Both games as far as where they part."""
+        parting: Parting = point.found
+        matches = []
+        for game, taken in zip(self.games, parting.taken, strict=True):
+            values = []
+            while taken is not None:
+                value, taken = taken
+                values.append(value)
+            watching = Watching.EVERYTHING & ~Watching.INVARIANTS
+            match = Match(game, max_turns=point.turns, watching=watching)
+            for value in reversed(values):
+                match.apply_value(value)
+            matches.append(match)
+        return matches[0], matches[1]
+
+    def _go(self, number: int, side: _Side, value: int | None) -> _Side:
+        """To the next real question, or the end of the turn. With no value, a new turn begins."""
+        runner, state, taken = self._runners[number], side.state[:], side.taken
+        pauses, forced = (0, ()) if value is None else (side.pauses, side.forced)
+        while True:
+            taken = taken if value is None else (value, taken)
+            pause = runner.advance(state, value or 0, pauses)
+            pauses += 1
+            asked = self._asked(number, state, pause) if pause.values else None
+            if asked is None or len(pause.values) > 1:
+                return _Side(state, pause, pauses, taken, asked, forced)
+            value, forced = pause.values[0], (*forced[-8:], (asked, taken))
+
+    def _asked(self, number: int, state: State, pause: Pause) -> _Asked:
+        runner = self._runners[number]
+        name = runner.name(state)
+        key = (number, state[PC], name, pause.seat, tuple(pause.values), tuple(pause.weights))
+        if key not in self._questions:
+            if len(self._questions) > _CACHED_QUESTIONS:
+                self._questions.clear()
+            options = naming.options(runner.program, state[PC], pause)
+            total = sum(option.weight for option in options)
+            odds = frozenset((option.name, Fraction(option.weight, total)) for option in options)
+            self._questions[key] = _Asked(pause.seat, name, tuple(option.name for option in options), odds)
+        return self._questions[key]
+
+    def _settle(
+        self,
+        base: _Side,
+        variant: _Side,
+        queue: tuple[_Queued, ...],
+        turns: int,
+        depth: int,
+        last: Answer | None,
+    ) -> Point:
+        while True:
+            while variant.asked is not None and (at := self._match(variant.asked, queue)) is not None:
+                pick = variant.asked.options.index(queue[at].option)
+                variant, queue = (
+                    self._go(1, variant, variant.pause.values[pick]),
+                    queue[:at] + queue[at + 1 :],
+                )
+            inner = _Inner(base, variant, queue)
+            parting = self._other_options(inner)
+            if parting is None and (asking := base if base.asked else variant).asked is not None:
+                seat, name, options, _ = asking.asked
+                weights = asking.pause.weights if seat < 0 else [1] * len(options)
+                return Point(turns, depth, last, inner, (seat, name), options, weights)
+            parting = parting or self._other_ending(inner)
+            if parting is not None or base.pause.status is not Status.TURN or turns >= self.max_turns:
+                return Point(turns, depth, last, inner, found=parting)
+            base, variant, queue, turns = self._go(0, base, None), self._go(1, variant, None), (), turns + 1
+
+    def _match(self, asked: _Asked, queue: Sequence[_Queued]) -> int | None:
+        """By name. Failing that, a question that offers just the same has only been renamed."""
+        alike = [
+            at
+            for at, each in enumerate(queue)
+            if each.asked.seat == asked.seat and each.asked.odds == asked.odds
+        ]
+        for at in alike:
+            if queue[at].asked.name == asked.name:
+                return at
+        renamed = (
+            at for at in alike if asked.seat >= 0 or {asked.name, queue[at].asked.name} & self._unshared
+        )
+        return next(renamed, None)
+
+    def _other_options(self, inner: _Inner) -> Parting | None:
+        base, variant, queue = inner
+        if Status.FAILED in (base.pause.status, variant.pause.status):
+            return None
+        mine = [(each.asked, each.before) for each in queue]
+        if (asked := variant.asked) is not None:
+            for other, taken in [*mine, *([(base.asked, base.taken)] if base.asked else [])]:
+                if other[:2] == asked[:2] and other.odds != asked.odds:
+                    return _unlike(other, asked, taken, variant.taken)
+            if base.asked is None and (only := _forced(base, asked)) is not None:
+                return _unlike(only[0], asked, only[1], variant.taken)
+        elif base.asked is not None and base.asked.seat >= 0:
+            mine.append((base.asked, base.taken))
+        for other, taken in mine if asked is None else ():
+            if (only := _forced(variant, other)) is not None:
+                return _unlike(other, only[0], taken, only[1])
+        return None
+
+    def _other_ending(self, inner: _Inner) -> Parting | None:
+        base, variant, _ = inner
+        taken = base.taken, variant.taken
+        one, other = (side.pause.failure for side in (base, variant))
+        if one is not None and other is not None:
+            return None
+        if one is not None or other is not None:
+            words = ("they hold" if each is None else f"they fail: {each.message}" for each in (one, other))
+            return Parting("failure", (Contrast("the rules", *words),), taken)
+        contrasts = [Contrast(*each) for each in self._shared.differences(base.state, variant.state)]
+        results = self._result(base), self._result(variant)
+        if results[0] != results[1]:
+            return Parting("winners", (Contrast("the game", *results), *contrasts), taken)
+        seats = base.state[CURRENT], variant.state[CURRENT]
+        by_turns = all(game.program.unit == "turn" for game in self.games)
+        if base.pause.status is Status.TURN and by_turns and seats[0] != seats[1]:
+            contrasts.append(Contrast("the next turn", *(f"player {seat + 1}'s" for seat in seats)))
+        return Parting("state", tuple(contrasts), taken) if contrasts else None
+
+    def _result(self, side: _Side) -> str:
+        if side.pause.status is Status.TURN:
+            return "goes on"
+        winners = [str(seat + 1) for seat in range(self.games[0].players) if side.state[WINNERS] >> seat & 1]
+        return (
+            f"is won by player{'s' * (len(winners) > 1)} {listed(winners, 'and')}"
+            if winners
+            else "has no winner"
+        )
+
+
+def _forced(side: _Side, asked: _Asked) -> tuple[_Asked | None, Taken] | None:
+    """What a side that has finished its turn had in place of a question, if that is a difference."""
+    for other, taken in reversed(side.forced):
+        if other[:2] == asked[:2]:
+            return other, taken
+    return None if asked.seat < 0 else (None, side.taken)
+
+
+def _unlike(base: _Asked | None, variant: _Asked | None, *taken: Taken) -> Parting:
+    asked = base or variant
+    assert asked is not None
+    words = ("not asked" if each is None else str(each) for each in (base, variant))
+    return Parting(
+        "odds" if asked.seat < 0 else "options", (Contrast(asked.subject, *words),), (taken[0], taken[1])
+    )
