@@ -175,16 +175,21 @@ def bind(
     )
     scope.names[word] = name
     scope.own.add(word)
-    mark_hidden(cx, slot, type_, secrets)
+    mark_hidden(cx, slot, type_, secrets, lasting=not changes)
     return name
 
 
-def mark_hidden(cx: Context, slot: Load, type_: Type, secrets: Sequence[Secret]) -> None:
-    """Notes a local that a bot must not read."""
+def mark_hidden(
+    cx: Context, slot: Load, type_: Type, secrets: Sequence[Secret], *, lasting: bool = False
+) -> None:
+    """Notes a local that a bot must not read. `lasting` says that it names the same thing throughout."""
     world = cx.world
     if type_.sort == "card":
         if any(pile.viewers != world.everyone for pile in world.decks[type_.of].piles):
-            cx.e.hidden.append((HiddenLocal(slot.slot, 1, list(world.decks).index(type_.of), ()), ()))
+            # Which card it is, is known to whoever chose it or is shown it, wherever it then lies.
+            chooser = next((secret.owner for secret in secrets if secret.holder == slot), None)
+            secret = Secret("a card", slot, chooser) if lasting else Secret("a card", x.NOTHING, None)
+            cx.e.hidden.append((HiddenLocal(slot.slot, 1, list(world.decks).index(type_.of), ()), (secret,)))
     elif secrets:
         possible: tuple[int, ...] | range = range(2 if type_ == TRUTH else 1)
         if type_.sort == "thing":

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve, frozen
 
 from ruledsl.compiler import assemble, declare, flow, review, scenarios, watchers
-from ruledsl.compiler.context import Context
+from ruledsl.compiler.context import Context, Watcher, nodes_by_kind
 from ruledsl.compiler.merge import Rules, merge, seats
 from ruledsl.compiler.mistakes import Mistake, Mistakes, TooLarge
 from ruledsl.compiler.sources import Settings, Sources
@@ -32,71 +32,128 @@ class Staged:
 
 def compile_game(sources: Sources, settings: Settings | None = None) -> Program:
     """Raises `RulesError` for mistakes in the files, and `RuledslError` for settings that do not fit."""
-    rules = merge(sources)
-    mistakes = Mistakes(rules.diagnostics, rules.doubtful)
-    program, _ = _compile(sources, rules, settings or Settings(), mistakes)
+    build = _Build(sources)
+    program = build.lower(settings or Settings())
     if program is None:
-        raise RulesError(mistakes.errors)
+        raise RulesError(build.mistakes.errors)
     return program
 
 
 def compile_scenarios(sources: Sources) -> list[Staged]:
     """Each has its own players and parameters. Those that share them share a program."""
-    rules = merge(sources)
-    mistakes = Mistakes(rules.diagnostics, rules.doubtful)
-    staged = _stage(sources, rules, mistakes)
-    if mistakes.errors:
-        raise RulesError(mistakes.errors)
-    return staged
+    build = _Build(sources)
+    staged = {
+        node: Staged(node.word, Site(node.span, node.word), build.inherits(node)) for node in build.scenarios
+    }
+    for settings, nodes in build.stagings():
+        if (program := build.lower(settings, nodes)) is not None:
+            kept = [node for node in nodes if node not in build.faulty]
+            for node, scenario in zip(kept, program.scenarios, strict=True):
+                staged[node] = evolve(staged[node], program=program, scenario=scenario)
+    if build.mistakes.errors:
+        raise RulesError(build.mistakes.errors)
+    return [evolve(each, skipped=build.faulty.get(node, "")) for node, each in staged.items()]
 
 
 def check(sources: Sources, settings: Settings | None = None) -> tuple[Diagnostic, ...]:
-    """Every error and warning. Unless the settings fix the players, the fewest and the most are tried."""
-    rules, settings = merge(sources), settings or Settings()
-    mistakes = Mistakes(rules.diagnostics, rules.doubtful)
-    for players in dict.fromkeys([settings.players] if settings.players else [rules.fewest, rules.most]):
-        _compile(sources, rules, evolve(settings, players=players), mistakes)
-        if mistakes.too_large:
-            return mistakes.all
-    _stage(sources, rules, mistakes)
-    return mistakes.all
+    """Every error and warning.
+
+    The rules are lowered once. The declarations are also tried with the most players, unless the settings
+    fix their number, and with the settings of each scenario.
+    """
+    build, settings = _Build(sources), settings or Settings()
+    build.lower(settings)
+    if settings.players is None and build.rules.most > build.rules.fewest:
+        build.lower(evolve(settings, players=build.rules.most), in_full=False)
+    for staging, nodes in build.stagings():
+        build.lower(staging, nodes, in_full=False)
+    return build.mistakes.all
 
 
-def _stage(sources: Sources, rules: Rules, mistakes: Mistakes) -> list[Staged]:
-    staged = {
-        node: Staged(node.word, Site(node.span, node.word), rules.bases[node.span.file] != set(rules.files))
-        for node in rules.parts
-        if node.kind == "scenario"
-    }
-    skipped: dict[Node, Diagnostic] = {}
-    together: dict[tuple[int, tuple[tuple[str, int | bool], ...]], list[Node]] = {}
-    for node in staged:
+class _Build:
+    """One stack of files, which may be lowered for several settings. Their mistakes are pooled."""
+
+    def __init__(self, sources: Sources) -> None:
+        self.sources = sources
+        self.rules = merge(sources)
+        self.mistakes = Mistakes(self.rules.diagnostics, self.rules.doubtful)
+        self.scenarios = [part for part in self.rules.parts if part.kind == "scenario"]
+        self.faulty: dict[Node, str] = {}
+        """The scenarios that cannot be run, and why."""
+        self._nodes = nodes_by_kind(self.rules)
+        self._hopeless = not self.rules.whole
+
+    def inherits(self, scenario: Node) -> bool:
+        return self.rules.bases[scenario.span.file] != set(self.rules.files)
+
+    def stagings(self) -> list[tuple[Settings, list[Node]]]:
+        together: dict[tuple[int, tuple[tuple[str, int | bool], ...]], list[Node]] = {}
+        for node in self.scenarios:
+            try:
+                together.setdefault(_scenario_settings(self.rules, node), []).append(node)
+            except Mistake as mistake:
+                self._drop(node, [mistake.diagnostic])
+        return [(Settings(players, dict(given)), nodes) for (players, given), nodes in together.items()]
+
+    def _drop(self, scenario: Node, found: Sequence[Diagnostic]) -> None:
+        """What other files have made of a scenario is no mistake of its own: it just does not apply."""
+        self.faulty[scenario] = found[0].message
+        for each in found if not self.inherits(scenario) else ():
+            self.mistakes.add(each)
+
+    def lower(
+        self, settings: Settings, staged: Sequence[Node] = (), *, in_full: bool = True
+    ) -> Program | None:
+        """The program, unless there are mistakes."""
+        if self._hopeless:
+            return None
+        cx = Context(self.sources, self.rules, self._nodes, self._players(settings), self.mistakes)
         try:
-            together.setdefault(_scenario_settings(rules, node), []).append(node)
-        except Mistake as mistake:
-            skipped[node] = mistake.diagnostic
-    for (players, parameters), nodes in together.items():
-        settings = Settings(players, dict(parameters))
+            if not self._declare(cx, settings, staged):
+                return None
+            declared = len(cx.world.initial)
+            if in_full:
+                watchers.prepare(cx)
+            rehearsed = [watcher for node in staged if (watcher := self._rehearse(cx, node)) is not None]
+            return _lower(cx, declared, rehearsed) if in_full else None
+        except TooLarge as error:
+            self.mistakes.add(error.diagnostic)
+        except RecursionError:
+            hint = "Use fewer blocks, actions and defines within one another."
+            self.mistakes.error(cx.e.site.span, "written out in full, the rules are too deeply nested", hint)
+        self._hopeless = True
+        return None
+
+    def _players(self, settings: Settings) -> int:
+        fewest, most = self.rules.fewest, self.rules.most
+        if settings.players is None or fewest <= settings.players <= most:
+            return settings.players or fewest
+        if self.mistakes.errors:
+            return fewest
+        allowed = f"{fewest} to {most} players" if fewest < most else f"{most} player{'s' * (most > 1)}"
+        raise RuledslError(f"{self.rules.title} is for {allowed} here, not {settings.players}")
+
+    def _declare(self, cx: Context, settings: Settings, staged: Sequence[Node]) -> bool:
+        """False if the parameters that scenarios set do not fit the game."""
         try:
-            program, faulty = _compile(sources, rules, settings, mistakes, nodes)
+            declare.declare(cx, settings.parameters)
         except RuledslError as error:
-            line = nodes[0].body[0] if nodes[0].body else nodes[0]
-            program, faulty = (
-                None,
-                {node: [Diagnostic(line.span, str(error), "Change this line.")] for node in nodes},
-            )
-        for node, found in faulty.items():
-            skipped[node] = found[0]
-            for each in found if not staged[node].inherited else ():
-                mistakes.add(each)
-        for scenario in program.scenarios if program is not None else ():
-            node = next(node for node in nodes if node.word == scenario.name)
-            staged[node] = evolve(staged[node], program=program, scenario=scenario)
-    for node, reason in skipped.items():
-        staged[node] = evolve(staged[node], skipped=reason.message)
-        if not staged[node].inherited:
-            mistakes.add(reason)
-    return list(staged.values())
+            if not staged:
+                raise
+            for node in staged:
+                line = next(line for line in node.body if line.kind == "default")
+                self._drop(node, [Diagnostic(line.span, str(error), "Change what the scenario sets.")])
+            return False
+        assemble.count_spaces(cx)
+        return True
+
+    def _rehearse(self, cx: Context, scenario: Node) -> Watcher | None:
+        cx.mistakes = own = Mistakes(doubtful=self.mistakes.doubtful)
+        watcher = scenarios.rehearse(cx, scenario)
+        cx.mistakes = self.mistakes
+        if own.errors:
+            self._drop(scenario, own.errors)
+        return None if own.errors else watcher
 
 
 def _scenario_settings(rules: Rules, node: Node) -> tuple[int, tuple[tuple[str, int | bool], ...]]:
@@ -117,50 +174,13 @@ def _scenario_settings(rules: Rules, node: Node) -> tuple[int, tuple[tuple[str, 
     return players, tuple(sorted(parameters.items()))
 
 
-def _compile(
-    sources: Sources, rules: Rules, settings: Settings, mistakes: Mistakes, staged: Sequence[Node] = ()
-) -> tuple[Program | None, dict[Node, Sequence[Diagnostic]]]:
-    """The program, unless there are mistakes, and the scenarios that were left out of it for theirs."""
-    players = rules.fewest if settings.players is None else settings.players
-    if not rules.fewest <= players <= rules.most and not mistakes.errors:
-        allowed = f"{rules.fewest} to {rules.most}" if rules.fewest < rules.most else str(rules.most)
-        raise RuledslError(
-            f"{rules.title} is for {allowed} player{'s' * (rules.most > 1)} here, not {players}"
-        )
-    faulty: dict[Node, Sequence[Diagnostic]] = {}
-    if not rules.whole:
-        return None, faulty
-    cx = Context(sources, rules, min(max(players, rules.fewest), rules.most), mistakes)
-    try:
-        return _lower(cx, settings, staged, faulty), faulty
-    except TooLarge as error:
-        mistakes.add(error.diagnostic)
-        mistakes.too_large = True
-    except RecursionError:
-        hint = "Use fewer blocks, actions and defines within one another."
-        mistakes.error(cx.e.site.span, "written out in full, the rules are too deeply nested", hint)
-    return None, faulty
-
-
-def _lower(
-    cx: Context, settings: Settings, staged: Sequence[Node], faulty: dict[Node, Sequence[Diagnostic]]
-) -> Program | None:
+def _lower(cx: Context, declared: int, rehearsed: Sequence[Watcher]) -> Program | None:
+    """`declared` is where the declared state ends, and the memory begins."""
     e, world, mistakes = cx.e, cx.world, cx.mistakes
-    declare.declare(cx, settings.parameters)
-    assemble.count_spaces(cx)
-    declared = len(world.initial)
-    watchers.prepare(cx)
-    rehearsed = []
-    for node in staged:
-        cx.mistakes = Mistakes(doubtful=mistakes.doubtful)
-        watcher = scenarios.rehearse(cx, node)
-        if cx.mistakes.errors:
-            faulty[node] = cx.mistakes.errors
-        else:
-            rehearsed.append((watcher, cx.remember(1)))
-    cx.mistakes, cx.memory_closed = mistakes, True
+    armed = [cx.remember(1) for _ in rehearsed]
+    cx.memory_closed = True
     e.top = e.size = len(world.initial)
-    cx.scenarios = [(watcher, armed, e.label()) for watcher, armed in rehearsed]
+    cx.scenarios = [(watcher, slot, e.label()) for watcher, slot in zip(rehearsed, armed, strict=True)]
     starts = (e.label(), e.label())
     cx.first_turn = starts[1]
     e.emit(Entry())

@@ -128,17 +128,29 @@ class Scope:
         return evolve(self.inner(), names=names, running=(*self.running, part), following=())
 
 
+def nodes_by_kind(rules: Rules) -> dict[str, list[Node]]:
+    """Every node of the rules, for asking what the game needs before it is lowered."""
+    nodes: dict[str, list[Node]] = {}
+    for node in (node for part in rules.parts for node in part.walk()):
+        nodes.setdefault(node.kind, []).append(node)
+    return nodes
+
+
 class Context:
-    def __init__(self, sources: Sources, rules: Rules, players: int, mistakes: Mistakes) -> None:
+    def __init__(
+        self,
+        sources: Sources,
+        rules: Rules,
+        nodes: Mapping[str, list[Node]],
+        players: int,
+        mistakes: Mistakes,
+    ) -> None:
         self.sources = sources
         self.rules = rules
         self.mistakes = mistakes
         self.world = World(players, rules.most)
         self.e = Emitter(Site(rules.header, "the game"))
-        self.nodes: dict[str, list[Node]] = {}
-        """Every node of the rules, by its kind, for asking what the game needs before it is lowered."""
-        for node in (node for part in rules.parts for node in part.walk()):
-            self.nodes.setdefault(node.kind, []).append(node)
+        self.nodes = nodes
         self.flows = {node.word: node for node in self.all("flow")}
         self.actions = {node.word: node for node in self.all("action")}
         targets = (node.args[0] for kind in ("set", "raise", "lower") for node in self.all(kind))

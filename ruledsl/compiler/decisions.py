@@ -53,11 +53,7 @@ def ask(cx: Context, scope: Scope, asking: Asking, slot: Load) -> None:
     question = None
     if asking.question is not None:
         question = narration.line(cx, "question", narration.template(cx, scope, asking.question))
-    hidden = (
-        local
-        for local, secrets in cx.e.hidden
-        if local.deck is not None or unseen(cx, scope, secrets, asking)
-    )
+    hidden = (local for local, secrets in cx.e.hidden if unseen(cx, scope, secrets, asking))
     wording = (chooser.expr, " must choose, but has no option. Add one that is always there")
     cx.e.emit(
         Decide(

@@ -31,7 +31,6 @@ class TooLarge(Exception):
 class Mistakes:
     def __init__(self, found: Iterable[Diagnostic] = (), doubtful: Iterable[str] = ()) -> None:
         self._found = {(mistake.span, mistake.severity): mistake for mistake in found}
-        self.too_large = False
         self.doubtful = set(doubtful)
         """Names whose declarations had mistakes. Calling them unknown as well would only mislead."""
 

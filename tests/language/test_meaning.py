@@ -236,7 +236,11 @@ def test_a_secret_choice_sees_only_the_seats_own_earlier_choices():
 
 
 def test_odds_of_dice_and_sets():
-    body = "roll 3d4 as n\nlet player choose several of every number from 1 to 4 as s, so that the total number of every number in s is 5"
+    body = """
+        roll 3d4 as n
+        let player choose several of every number from 1 to 4 as s,
+            so that the total number of every number in s is 5
+    """
     compiled = program(one_turn(body))
     throw, choice = (pause for _, pause in pauses(compiled) if pause.values)
     assert dict(zip(throw.values, throw.weights, strict=True)) == dict(
