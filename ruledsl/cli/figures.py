@@ -37,7 +37,7 @@ def show(simulation: Simulation) -> None:
     if simulation.lengths:
         output.say()
         output.say(f"Finished games, by length in {unit}s", bold=True)
-        _histogram(simulation.lengths)
+        histogram(simulation.lengths)
     if simulation.unfinished:
         output.say()
         output.say(
@@ -67,7 +67,7 @@ def bins(lengths: Mapping[int, int]) -> list[tuple[str, int]]:
     return [(label(bar), games[bar]) for bar in range(min(games), max(games) + 1)]
 
 
-def _histogram(lengths: Mapping[int, int]) -> None:
+def histogram(lengths: Mapping[int, int]) -> None:
     bars, total = bins(lengths), sum(lengths.values())
     tallest, indent = max(games for _, games in bars), max(len(label) for label, _ in bars)
     block = "█" if (sys.stdout.encoding or "").lower().startswith("utf") else "#"
