@@ -15,9 +15,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
-from ruledsl.native import cache, jit
+from ruledsl import limits
+from ruledsl.machine import code, generator
+from ruledsl.machine.interpreter import Status
+from ruledsl.native import abi, cache, jit
+from ruledsl.native.search import knowledge
 
 _ENTRY = "search"
+_SOURCES = ("building", "dealing", "nodes", "primitives", "proofs", "records", "root", "trial")
 _lock = threading.Lock()
 _kept: list[object] = []
 """Whatever owns the machine code."""
@@ -41,7 +46,7 @@ def _loop() -> Callable[[int], int]:
         if text is None:
             return _callable(compiled, compiled.address)
         cache.write(name, text)
-    library = jit.Library(text.decode())
+    library = jit.Library(text.decode(), quick=False)
     return _callable(library, library.address(_ENTRY))
 
 
@@ -53,15 +58,15 @@ def _callable(owner: object, address: int) -> Callable[[int], int]:
 def _cache_name() -> str:
     import llvmlite
 
-    here = Path(__file__).parent
-    machine = here.parent.parent / "machine"
+    sources = (Path(__file__).with_name(f"{name}.py").read_text(encoding="utf-8") for name in _SOURCES)
     constants = [
-        here.parent / "abi.py",
-        *(machine / f"{name}.py" for name in ("code", "generator", "interpreter")),
+        (name, int(value))
+        for names in (vars(abi), vars(code), vars(generator), vars(knowledge), Status.__members__)
+        for name, value in names.items()
+        if isinstance(value, int)
     ]
-    files = [*sorted(here.glob("*.py")), *constants, machine.parent / "limits.py"]
-    sources = (path.read_text(encoding="utf-8") for path in files)
-    return cache.key(_ENTRY, llvmlite.__version__, sys.platform, platform.machine(), *sources)
+    setting = repr((llvmlite.__version__, sys.platform, platform.machine(), limits.PLAYERS, constants))
+    return cache.key(_ENTRY, setting, *sources)
 
 
 def _compile() -> Any:

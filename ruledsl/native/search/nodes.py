@@ -18,6 +18,7 @@ from ruledsl.native.search.primitives import (
     step_at,
     times,
 )
+from ruledsl.native.search.proofs import worth_of
 from ruledsl.native.search.records import Job, Node
 
 _FINE = 2**30
@@ -50,8 +51,8 @@ def key_of(job: Job, veil: int) -> int:
             key ^= scramble(salts[slot], state[slot + 1])
     for index in range(out[COUNT]):
         key = times(key ^ out[VALUES + index], salts[0])
-    key = scramble(key, 0)
-    return key
+    mixed: int = scramble(key, 0)
+    return mixed
 
 
 @native
@@ -70,9 +71,11 @@ def find(job: Job, key: int) -> int:
         return -1
     node.key, node.stamp, node.first, node.count, node.sweep = key, job.stamp, job.edges_used, count, -1
     node.visits = node.total = node.squares = 0.0
+    node.proof = 0
     for each in range(job.edges_used, job.edges_used + count):
         edge = edge_at(job.edges, each)
         edge.visits = edge.total = edge.regret = 0.0
+        edge.proof = 0
     job.nodes_used += 1
     job.edges_used += count
     return index
@@ -92,7 +95,10 @@ def most_promising(job: Job, node: Node) -> int:
         edge = edge_at(job.edges, node.first + index)
         if edge.visits == 0.0:
             return index
-        bound = (edge.total + reach * sqrt(edge.visits)) / edge.visits
+        if edge.proof:
+            bound = worth_of(job, edge.proof, job.out[SEAT], job.turns)
+        else:
+            bound = (edge.total + reach * sqrt(edge.visits)) / edge.visits
         if bound > highest:
             best, highest = index, bound
     return best

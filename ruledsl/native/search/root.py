@@ -61,6 +61,10 @@ def _end_sweep(job: Job) -> None:
     for index in range(job.living):
         choice = choice_at(job.choices, index)
         choice.weight += weight
+        if choice.forced:
+            choice.worth, choice.wins = choice.weight * choice.latest, choice.weight * choice.latest_win
+            choice.draws = choice.weight * choice.latest_draw
+            continue
         choice.worth += weight * choice.latest
         choice.wins += weight * choice.latest_win
         choice.draws += weight * choice.latest_draw

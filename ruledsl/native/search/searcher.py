@@ -17,16 +17,20 @@ from ruledsl.native.search import building
 from ruledsl.native.search.knowledge import END, Blindfold, Knowledge
 from ruledsl.native.search.records import DEEPEST, Choice, Edge, Job, Node, Step
 from ruledsl.native.search.sight import Sight
-from ruledsl.native.search.survey import LONGEST_PLAYOUT, survey
+from ruledsl.native.search.survey import LONGEST_PLAYOUT, Survey, survey
 
 _SLICE_SECONDS = 0.05
 """How long the loop runs at a time. Python sees Ctrl-C only in between."""
 _MOST_NODES = 2**20
 _MOST_EDGES = 2**21
 """With the nodes, about 110 MB. A tree that is full stops growing, and the search goes on."""
+_PLAYED_OUT = 100
+"""Turns that any playout may take, unless the standing cuts it short."""
+_MARGIN = 0.4
+"""Less than a half, so that any win is worth more than any loss."""
 _NEVER = zeros("i", 1)
 _AS_IT_IS = array("q", [END])
-TUNING = array("d", [1.0, 0.05, 0.3, 1, 1.0, 2, 1.0, 0, 0, 0])
+TUNING = array("d", [1.0, 0.05, 0.3, 2, 0.4, 2, 1.0, 0, 0, 0])
 
 
 class Finding(NamedTuple):
@@ -48,6 +52,7 @@ class Searcher:
         self.program = program
         self.loop = building.loop()
         self.survey = survey(program)
+        self.horizon, self.margin = _outlook(program, self.survey)
         self.sight = Sight.of(program)
         self.blindfold = Blindfold(program)
         self.engine = Engine(program)
@@ -55,14 +60,6 @@ class Searcher:
         self.rivals = array("d", (weight for row in self.survey.rivals for weight in row))
         self._threads = threading.local()
         self._slice = 1
-
-    @property
-    def horizon(self) -> int:
-        """The turns that a simulation may begin. Every simulation is judged at the same point."""
-        program, length = self.program, self.survey.length
-        if program.standing:
-            return int(TUNING[5]) * (program.players if program.unit == "turn" else 1)
-        return 100 if length is None else min(LONGEST_PLAYOUT, max(100, 4 * length))
 
     def search(
         self,
@@ -121,6 +118,16 @@ class Searcher:
             self._slice = max(1, min(int(pace * _SLICE_SECONDS), 4 * self._slice, 2**20))
 
 
+def _outlook(program: Program, found: Survey) -> tuple[int, float]:
+    """The turns that a simulation may begin, and how much the final standing counts beside the result."""
+    length, glance = found.length, int(TUNING[5]) * (program.players if program.unit == "turn" else 1)
+    # A game of set length is no race: what a player has left to spend counts, and standings omit it.
+    near = length is not None and length <= (_PLAYED_OUT if found.steady else 3 * glance)
+    if program.standing and not near:
+        return glance, 0.0
+    return min(LONGEST_PLAYOUT, max(_PLAYED_OUT, 4 * (length or 0))), _MARGIN if program.standing else 0.0
+
+
 class _Bench:
     """A job and its buffers. What one search leaves in them has no effect on the next."""
 
@@ -137,6 +144,7 @@ class _Bench:
             found.scale * TUNING[6],
             found.par,
         )
+        job.margin, job.provable = searcher.margin, not (searcher.margin or program.has_secrets)
         self.totals = array("d", [0.0] * program.players)
         self._buffers: dict[str, array[int] | array[float]] = {
             "sight": sight.sight,

@@ -33,6 +33,8 @@ _Sample = tuple[Sequence[int], int | None]
 class Survey:
     length: int | None
     """The median, in turns; or None if random games hardly ever finish."""
+    steady: bool
+    """Whether nearly all games are of about that length, as when each turn spends a card."""
     rivals: tuple[tuple[float, ...], ...]
     """For each seat, how much each other counts as a rival: a whole team counts as one."""
     scale: float = 1.0
@@ -72,8 +74,10 @@ def survey(program: Program) -> Survey:
     teams = [program.everyone] if together else program.teams
     sides = [next((t for t in teams if t >> seat & 1), 1 << seat) for seat in range(program.players)]
     rivals = tuple(tuple(0.0 if other == own else 1 / other.bit_count() for other in sides) for own in sides)
-    length = sorted(lengths)[len(lengths) // 2] if 10 * len(lengths) >= games else None
-    found = Survey(length, rivals)
+    found = Survey(None, False, rivals)
+    if 10 * len(lengths) >= games:
+        short, usual, long = (sorted(lengths)[len(lengths) * tenths // 10] for tenths in (1, 5, 9))
+        found = Survey(usual, len(lengths) == games and 5 * (long - short) <= usual, rivals)
     return _fitted(found, samples[:: 1 + len(samples) * program.players // _SAMPLES]) if samples else found
 
 

@@ -21,6 +21,7 @@ from ruledsl.native.search.primitives import (
     scramble,
     step_at,
 )
+from ruledsl.native.search.proofs import PROVED, TURN, faded, prove
 from ruledsl.native.search.records import DEEPEST, Choice, Job
 
 _DECIDE, _CHANCE, _TURN, _OVER, _FAILED = (int(status) for status in Status)
@@ -33,9 +34,12 @@ def simulate(job: Job, choice: Choice) -> None:
     """Tries one option of the root, and sets its `latest` figures."""
     luck = scramble(job.seed, job.sweep + 1)
     job.luck[0] = luck
-    job.depth = job.turns = 0
+    job.depth = job.turns = job.lots = 0
     imagine(job)
     status = _walk(job, choice, luck) if job.count else call_2(job.options, job.state, job.out)
+    choice.forced = status == _OVER and job.provable and prove(job, job.state[WINNERS] & (PROVED - 1))
+    if choice.forced:
+        job.state[WINNERS], job.turns = job.proof % PROVED, job.proof // TURN
     if status in (_DECIDE, _CHANCE):
         status = call_4(job.playout, job.state, job.luck, 0, job.out)
     while status == _TURN and job.turns < job.horizon and not job.stop[0]:
@@ -54,6 +58,7 @@ def _walk(job: Job, choice: Choice, luck: int) -> int:
     state, out = job.state, job.out
     status: int = call_4(job.advance, state, 0, out, 0) if job.log else call_2(job.options, state, out)
     own, opening, leaving = 0, job.log != 0, False
+    job.lots += opening
     for _ in range(_LONGEST_WALK):
         value = out[VALUES]
         if status == _DECIDE:
@@ -70,11 +75,16 @@ def _walk(job: Job, choice: Choice, luck: int) -> int:
                     if own > job.earlier_count:
                         return status
                     value = out[VALUES + below(job, out[COUNT])]
+                elif node_at(job.nodes, index).proof:
+                    state[WINNERS] = node_at(job.nodes, index).proof % PROVED
+                    job.turns += node_at(job.nodes, index).proof // TURN
+                    return _OVER
                 else:
                     leaving = leaving or (node_at(job.nodes, index).visits < job.tuning[3] and not opening)
                     share = choice.share if opening else -1.0
                     value = out[VALUES + _pick(job, index, job.veils[veil] != 0, share)]
         elif status == _CHANCE:
+            job.lots += out[COUNT] > 1
             ticket, index = below(job, out[TOTAL]), 0
             while index + 1 < out[COUNT] and ticket >= out[WEIGHTS + index]:
                 ticket -= out[WEIGHTS + index]
@@ -105,7 +115,7 @@ def _offered(job: Job, value: int) -> bool:
 def _pick(job: Job, index: int, secret: bool, share: float) -> int:
     """`share` is negative, except in the root's own group: there, how often the root's option is played."""
     node, step = node_at(job.nodes, index), step_at(job.steps, job.depth)
-    step.odds, step.weight = 0.0, 1.0
+    step.odds, step.weight, step.turns, step.lots = 0.0, 1.0, job.turns, job.lots
     if not secret:
         node.pick = most_promising(job, node)
     else:
@@ -115,6 +125,7 @@ def _pick(job: Job, index: int, secret: bool, share: float) -> int:
         else:
             below(job, 1)  # The luck that follows must be the same for each option.
         step.odds = node.odds
+        job.lots += 1
         if share >= 0.0:
             step.weight = share
     step.node, step.edge, step.seat = index, node.first + node.pick, job.out[SEAT]
@@ -127,19 +138,25 @@ def _pick(job: Job, index: int, secret: bool, share: float) -> int:
 
 @native
 def _judge(job: Job, status: int) -> None:
-    """Fills `wins` and `worth`. A far ending is worth less either way, so bots press home a win."""
+    """Fills `wins` and `worth`."""
     winners = job.state[WINNERS]
-    judged = status == _TURN and job.standing != 0 and _by_standing(job)
-    nearness = job.patience / (job.patience + job.turns)
+    judged = (
+        (status == _TURN or (status == _OVER and job.margin > 0.0))
+        and job.standing != 0
+        and _by_standing(job)
+    )
     for seat in range(job.players):
         if status == _OVER:
+            by_standing = job.wins[seat]
             job.wins[seat] = winners >> seat & 1
             worth = job.wins[seat] if winners else job.drawn
+            if judged:
+                worth += job.margin * (by_standing - worth)
         elif judged:
             worth = job.wins[seat]
         else:
             job.wins[seat], worth = 0.0, job.neutral
-        job.worth[seat] = job.neutral + (worth - job.neutral) * nearness
+        job.worth[seat] = faded(job, worth, job.turns)
 
 
 @native
