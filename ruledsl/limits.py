@@ -58,7 +58,7 @@ STATE_SLOTS = 20_000
 INSTRUCTIONS = 50_000
 """Actions and rules are written out at each use, so a short file could otherwise explode."""
 
-LOWERING_STEPS = 300_000
+LOWERING_STEPS = 100_000
 """Pieces of syntax that the compiler visits, for the same reason: defines are written out too."""
 
 LOWERING_DEPTH = 90

@@ -46,11 +46,13 @@ def current_player(cx: Context, scope: Scope) -> Value:
 
 
 def numbered(cx: Context, node: Node) -> Value:
-    """`player 2`. One that only a larger table of players has is none."""
+    """`player 2`, or `space 7`. A player or piece that only a larger table has is none."""
     name, digits = node.args
+    if name.word == "space":
+        return fitting.as_space(cx, constant(int(digits.word[:9]), Type("number")), node)
     things = cx.world.things.get(name.word)
     if things is None:
-        hint = "A number can follow 'player' or a kind of piece. Is a comma or an operator missing?"
+        hint = "A number can follow 'player', 'space' or a kind of piece. Is a comma or a sign missing?"
         raise cx.mistakes.unknown(name, f"there are no things called '{name.word}'", cx.world.things, hint)
     index = int(digits.word[:9]) - 1
     most = things.count

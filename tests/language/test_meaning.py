@@ -3,7 +3,7 @@
 import pytest
 
 from ruledsl.machine.interpreter import Status
-from tests.language.kit import failure, one_turn, pauses, program, said
+from tests.language.kit import failure, mistakes, one_turn, pauses, program, said
 
 BOARD = """
     track road from 0 to 9, going forward or back
@@ -267,3 +267,10 @@ def test_keywords_work_as_names():
     assert said(
         program(one_turn('set move to 2\nset to to move + total + 1\nsay "{to}{turn}{score}{hand}"', parts))
     ) == ["3000"]
+
+
+def test_a_numbered_space_has_properties():
+    board = "track road from 0 to 9, going on:\n    toll is 4 at 3"
+    assert said(program(one_turn("say \"{space 3's toll} {space 4's toll}\"", board))) == ["4 none"]
+    assert "10" in mistakes(one_turn("say \"{space 10's toll}\"", board))[0].message
+    assert mistakes(one_turn('say "{space 1}"', "grid field of 2 by 2"))
