@@ -1,0 +1,82 @@
+"""ruledsl serve"""
+
+from __future__ import annotations
+
+import sys
+import threading
+import webbrowser
+from pathlib import Path
+
+import click
+
+from ruledsl.cli import options, output
+from ruledsl.cli.options import GameSpec
+from ruledsl.compiler.merge import merge
+from ruledsl.diagnostics import RuledslError, RulesError
+from ruledsl.play import shelf
+from ruledsl.play.game import build
+from ruledsl.play.loading import Found
+from ruledsl.web.desk import Desk
+from ruledsl.web.server import USUAL_PORT, serve
+
+
+@click.command()
+@options.optional_game_options
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    metavar="N",
+    help=f"Default: {USUAL_PORT}, or any free port if that is taken. 0 is any free port.",
+)
+@click.option("--no-browser", is_flag=True, help="Print the link, and do not open it.")
+def command(spec: GameSpec | None, port: int | None, no_browser: bool) -> None:
+    """Edit, play and measure games in a browser. It serves the current folder, to this machine only."""
+    found = spec and _found(spec)
+    desk = Desk(_folder(found))
+    if spec is not None and found is not None:
+        _open(desk, spec, found)
+
+    def ready(link: str) -> None:
+        output.say(f"The sandbox for {desk.folder.root} is at {link}")
+        output.note(
+            "Ctrl-C stops it. Unsaved text and the game in progress are kept."
+            if not desk.store.trouble
+            else desk.store.trouble
+        )
+        if sys.stdout.isatty() and not no_browser:
+            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+
+    serve(desk, port, ready)
+
+
+def _found(spec: GameSpec) -> Found:
+    found = spec.find()
+    try:
+        build(found, spec.settings)
+    except RulesError:
+        pass  # The editor is the place to mend those, unlike a bad --set.
+    return found
+
+
+def _folder(found: Found | None) -> Path:
+    """The current folder, unless the rules are outside it: then theirs."""
+    try:
+        here = Path.cwd().resolve()
+    except OSError:
+        raise RuledslError("the current folder no longer exists") from None
+    own = [
+        path for path in (found.paths.values() if found else ()) if not path.is_relative_to(shelf.folder())
+    ]
+    for folder in (here, *(path.parent for path in own)):
+        if all(path.is_relative_to(folder) for path in own):
+            return folder
+    raise RuledslError("these files are in several folders. Run this in a folder that holds them all.")
+
+
+def _open(desk: Desk, spec: GameSpec, found: Found) -> None:
+    """With only a game's name, it is as it was left: variants, parameters and play."""
+    game = merge(found.sources).game or found.sources.stack[0]
+    variants = [desk.folder.id(found.paths[name]) for name in found.sources.stack if name != game]
+    desk.open(desk.folder.id(found.paths[game]))
+    if variants or spec.parameters or spec.players is not None:
+        desk.select(variants, spec.parameters, spec.players)

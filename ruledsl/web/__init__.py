@@ -1,0 +1,1 @@
+"""The sandbox: a local server and its page."""

@@ -1,0 +1,178 @@
+"""What each request does. These run on worker threads, and hold the desk only for short stretches."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.play.files import read_text
+from ruledsl.play.records import RECORD_BYTES, Record
+from ruledsl.web import filing, studies
+from ruledsl.web.body import Body
+from ruledsl.web.desk import Desk
+from ruledsl.web.errors import Json
+from ruledsl.web.folder import RECORDS
+from ruledsl.web.jobs import Job
+
+Action = Callable[[Body], Json | None]
+"""What it returns goes to the page, beside the state."""
+
+_MOST_STEPS = 100_000
+
+
+class Actions:
+    def __init__(self, desk: Desk) -> None:
+        self.desk = desk
+        self.job: Job | None = None
+        self._lock = threading.RLock()
+        self._thinking = threading.Lock()
+        self.reading: dict[str, Action] = {
+            "state": self._held(self._refresh),
+            "check": self._check,
+            "records": self._records,
+        }
+        brief = {
+            "open": self._open,
+            "select": self._select,
+            "edit": self._edit,
+            "save": self._save,
+            "discard": self._discard,
+            "variant": self._variant,
+            "play": self._play,
+            "record/save": self._save_record,
+            "job/start": self._start_job,
+            "job/cancel": self._cancel_job,
+        }
+        self.writing: dict[str, Action] = {name: self._held(action) for name, action in brief.items()}
+        self.writing |= {"step": self._step, "record/open": self._open_record, "job/story": self._open_story}
+
+    def state(self, rules_known: int | None, table_known: int | None) -> Json:
+        with self._lock:
+            return {**self.desk.state(rules_known, table_known), "job": self.job and self.job.describe()}
+
+    def close(self) -> None:
+        if self.job is not None:
+            self.job.cancel()
+        with self._lock:
+            self.desk.close()
+
+    def _held(self, action: Action) -> Action:
+        def holding(body: Body) -> Json | None:
+            with self._lock:
+                return action(body)
+
+        return holding
+
+    # --- Rules --------------------------------------------------------------------------------------
+
+    def _refresh(self, body: Body) -> None:
+        self.desk.refresh()
+
+    def _check(self, body: Body) -> Json:
+        with self._lock:
+            book, version = self.desk.book, self.desk.rules_version
+        return {"checked": version, "diagnostics": book.check()}
+
+    def _open(self, body: Body) -> None:
+        self.desk.open(body.get("game", str))
+
+    def _select(self, body: Body) -> None:
+        self.desk.select(body.texts("variants"), body.parameters(), body.optional("players", int))
+
+    def _edit(self, body: Body) -> Json:
+        file = body.get("file", str)
+        saved = self.desk.drafts.edit(file, body.get("text", str), body.get("over", str))
+        self.desk.reload()
+        return {"revision": saved}
+
+    def _save(self, body: Body) -> Json:
+        file = body.get("file", str)
+        if file not in (*self.desk.book.files.values(), *self.desk.drafts.files):
+            raise RuledslError(f"{file} is not open")
+        return {"file": filing.save(self.desk, file, body.optional("name", str), body.optional("over", str))}
+
+    def _discard(self, body: Body) -> None:
+        self.desk.drafts.discard(body.get("file", str))
+        self.desk.reload()
+
+    def _variant(self, body: Body) -> Json:
+        return {"file": filing.new_variant(self.desk, body.get("title", str))}
+
+    # --- Play ---------------------------------------------------------------------------------------
+
+    def _play(self, body: Body) -> None:
+        sitting = self.desk.table(body.optional("version", int))
+        match body.get("do", str):
+            case "choose":
+                self.desk.table(body.get("version", int)).choose(body.get("option", str))
+            case "resume":
+                sitting.resume()
+            case "undo":
+                sitting.undo()
+            case "go":
+                sitting.go_to(body.get("position", int))
+            case "line":
+                sitting.switch(body.get("line", int))
+            case "restart":
+                sitting.begin()
+            case "seat":
+                sitting.seat(body.texts("seats"))
+            case "look":
+                sitting.look(body.optional("player", int))
+            case "reveal":
+                sitting.reveal = body.get("on", bool)
+            case "force":
+                sitting.forcing = body.get("on", bool)
+            case other:
+                raise RuledslError(f"'{other}' is not something to do at the table")
+        self.desk.played()
+
+    def _step(self, body: Body) -> None:
+        """A bot thinks with the desk free. If anything has happened by the time it is done, it has thought in vain."""
+        steps = body.number("steps", 1, _MOST_STEPS)
+        with self._thinking:
+            with self._lock:
+                sitting = self.desk.table()
+                if not sitting.running or not self.desk.played(steps):
+                    return
+                thought, version = sitting.thought(), self.desk.table_version
+            value = thought.conclude()
+            with self._lock:
+                if version == self.desk.table_version:
+                    sitting.line.play(value)
+                    self.desk.played()
+
+    # --- Records and jobs ---------------------------------------------------------------------------
+
+    def _records(self, body: Body) -> Json:
+        return {"records": self.desk.folder.records()}
+
+    def _save_record(self, body: Body) -> Json:
+        return {"file": filing.save_record(self.desk, body.get("name", str))}
+
+    def _open_record(self, body: Body) -> None:
+        """From the served folder, or with `text`, from anywhere that the browser was pointed."""
+        file, text = body.get("file", str), body.optional("text", str)
+        if text is None:
+            text = read_text(self.desk.folder.path(file, RECORDS), file, RECORD_BYTES)
+        record = Record.from_json(text, file)
+        match = record.replay()
+        with self._lock:
+            filing.open_record(self.desk, record, match)
+
+    def _start_job(self, body: Body) -> None:
+        task = studies.prepare(self.desk, body)
+        self._cancel_job(body)
+        self.job = Job(task)
+
+    def _cancel_job(self, body: Body) -> None:
+        if self.job is not None:
+            self.job.cancel()
+
+    def _open_story(self, body: Body) -> None:
+        if self.job is None:
+            raise RuledslError("no job has been run")
+        story = self.job.story(body.get("story", int))
+        with self._lock:
+            self.desk.stage(story.game, story.moves, story.position, reveal=True)

@@ -1,0 +1,123 @@
+"""Text that has been typed and not yet saved, and saving it without losing anyone's work."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+from pathlib import Path
+
+from ruledsl import limits
+from ruledsl.diagnostics import RuledslError
+from ruledsl.play.files import read_text, reason, write_atomically
+from ruledsl.web.errors import Conflict, Json
+from ruledsl.web.folder import BUNDLED, Folder
+from ruledsl.web.store import Store
+
+
+def tidy(text: str) -> str:
+    """With the line ends that the editor has."""
+    return text.replace("\r\n", "\n").replace("\r", "\n")
+
+
+def revision(text: str | None) -> str:
+    """Names a text, so that each side can say which one it started from. Empty for no file."""
+    return "" if text is None else hashlib.sha256(tidy(text).encode("utf-8", "replace")).hexdigest()[:20]
+
+
+class Drafts:
+    """Each draft remembers the revision on disk that it was typed over, as its `base`."""
+
+    def __init__(self, folder: Folder, store: Store) -> None:
+        self.folder, self.store = folder, store
+        self._drafts: dict[str, dict[str, str]] = store.get("drafts") or {}
+
+    @property
+    def files(self) -> list[str]:
+        return list(self._drafts)
+
+    def overlay(self) -> dict[str, str]:
+        """For the loader. A draft whose file has become a link to elsewhere is kept, but not used."""
+        texts = {}
+        for file, draft in self._drafts.items():
+            try:
+                texts[str(self.folder.path(file))] = draft["text"]
+            except RuledslError:
+                continue
+        return texts
+
+    def on_disk(self, file: str) -> str | None:
+        path = self.folder.path(file)
+        return read_text(path, file) if os.path.exists(path) else None
+
+    def text(self, file: str) -> str:
+        return self._drafts[file]["text"] if file in self._drafts else tidy(self.on_disk(file) or "")
+
+    def describe(self, file: str, text: str) -> Json:
+        draft = self._drafts.get(file)
+        try:
+            stale = draft is not None and draft["base"] != revision(self.on_disk(file))
+        except RuledslError:
+            stale = True
+        return {
+            "id": file,
+            "text": tidy(text),
+            "revision": revision(text),
+            "unsaved": draft is not None,
+            "changed_on_disk": stale,
+        }
+
+    def edit(self, file: str, text: str, over: str) -> str:
+        """`over` is the revision that the editor held before this text. Returns the new one."""
+        if len(text.encode("utf-8", "replace")) > limits.FILE_BYTES:
+            raise RuledslError(f"{file} is too large: the limit is {limits.FILE_BYTES:,} bytes")
+        self.folder.path(file)
+        draft, text = self._drafts.get(file), tidy(text)
+        if draft is not None and revision(draft["text"]) not in (over, revision(text)):
+            message = f"{file} has also been edited in another window."
+            raise Conflict("window", message, revision=revision(draft["text"]))
+        self._drafts[file] = {"text": text, "base": over if draft is None else draft["base"]}
+        try:
+            unchanged = revision(text) == revision(self.on_disk(file))
+        except RuledslError:
+            unchanged = False
+        if unchanged:
+            del self._drafts[file]
+        self.store.put("drafts", self._drafts)
+        return revision(text)
+
+    def discard(self, file: str) -> None:
+        self._drafts.pop(file, None)
+        self.store.put("drafts", self._drafts)
+
+    def save(self, file: str, target: str, over: str | None) -> None:
+        """Writes `file` as `target`. To replace what the draft did not start from, name its revision in `over`."""
+        path, text = self.folder.writable(target), self.text(file)
+        there = self.on_disk(target)
+        if target != file and target in self._drafts:
+            raise Conflict("taken", f"{target} has unsaved changes of its own.")
+        if there is not None and revision(there) not in (over, revision(text)):
+            if target != file:
+                raise Conflict("taken", f"There is already a file called {target}.")
+            if revision(there) != self._drafts[file]["base"]:
+                message = f"{file} has changed on disk since you began to edit it."
+                raise Conflict("disk", message, revision=revision(there), text=tidy(there))
+        if there is None or revision(there) != revision(text):
+            write_new(
+                path,
+                text.replace("\n", "\r\n") if there and "\r\n" in there else text,
+                replace=there is not None,
+            )
+        self.discard(file)
+
+
+def own_name(file: str) -> str:
+    """Where a bundled file's copy goes."""
+    return file.removeprefix(BUNDLED)
+
+
+def write_new(path: Path, text: str, *, replace: bool = False) -> None:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RuledslError(f"the folder {path.parent.name} cannot be made: {reason(error)}") from None
+    write_atomically(path, text, overwrite=replace)

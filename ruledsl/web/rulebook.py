@@ -1,0 +1,156 @@
+"""The rules as they stand in the editor: compiled if they can be, with their mistakes and their names."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from attrs import Factory, define, frozen
+
+from ruledsl.compiler.merge import merge
+from ruledsl.compiler.parts import named_parts
+from ruledsl.compiler.sources import Settings, Sources
+from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
+from ruledsl.machine.program import Program
+from ruledsl.play.game import Game, build, diagnose
+from ruledsl.play.loading import Found, find
+from ruledsl.web.errors import Json
+from ruledsl.web.folder import Folder
+from ruledsl.web.telling import place
+
+RECORDED = "record:"
+"""Starts the id of a text that came in a record, and is no file."""
+
+
+@frozen
+class Selection:
+    """What has been picked, by the ids of files."""
+
+    game: str
+    variants: tuple[str, ...] = ()
+    parameters: Mapping[str, int | bool] = Factory(dict)
+    players: int | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.players, self.parameters)
+
+
+@define
+class Rulebook:
+    found: Found | None
+    """None if the files cannot even be read."""
+    files: Mapping[str, str]
+    """The page's id for each name in the sources."""
+    game: Game | None = None
+    mistakes: tuple[Diagnostic, ...] = ()
+    problem: str = ""
+    """What is wrong, where that is no line's fault."""
+    players: tuple[int, int] | None = None
+    _stamps: Mapping[Path, object] = Factory(dict)
+
+    @classmethod
+    def read(cls, folder: Folder, unsaved: Mapping[str, str], selection: Selection) -> Rulebook:
+        """`unsaved` holds texts that stand in for files, by their paths."""
+        try:
+            variants = [folder.path(variant) for variant in selection.variants]
+            found = find(folder.path(selection.game), variants, root=folder.root, overlay=unsaved)
+        except RuledslError as error:
+            watched = []
+            with contextlib.suppress(RuledslError):
+                watched += [folder.path(file) for file in (selection.game, *selection.variants)]
+            return cls(None, {}, problem=str(error), stamps=_stamps(watched))
+        files = {name: folder.id(path) for name, path in found.paths.items()}
+        book = cls(found, files, stamps=_stamps([*found.tried, *found.paths.values()]))
+        book._compile(found, selection.settings)
+        return book
+
+    @classmethod
+    def recorded(cls, sources: Sources, settings: Settings) -> Rulebook:
+        found = Found(sources, {}, (), frozenset())
+        book = cls(found, {name: RECORDED + name for name in sources.texts})
+        book._compile(found, settings)
+        return book
+
+    def _compile(self, found: Found, settings: Settings) -> None:
+        rules = merge(found.sources)
+        self.players = (rules.fewest, rules.most)
+        try:
+            players = settings.players and min(max(settings.players, rules.fewest), rules.most)
+            self.game = build_with_what_fits(found, Settings(players, settings.parameters))
+        except RulesError as error:
+            self.mistakes = error.diagnostics
+        except RuledslError as error:
+            self.problem = str(error)
+
+    @property
+    def outdated(self) -> bool:
+        """Whether something on disk has changed since it was read."""
+        return _stamps(self._stamps) != self._stamps
+
+    def check(self) -> list[Json]:
+        """Slower than compiling: it also tries other numbers of players and the scenarios, and warns."""
+        if self.found is None or self.game is None:
+            return self.diagnostics(self.mistakes)
+        return self.diagnostics(diagnose(self.found, Settings(None, self.game.settings.parameters)))
+
+    def diagnostics(self, mistakes: Iterable[Diagnostic]) -> list[Json]:
+        return [
+            {
+                **place(mistake.span, self.files),
+                "severity": mistake.severity,
+                "message": mistake.message,
+                "hint": mistake.hint,
+                "related": [{**place(span, self.files), "note": note} for span, note in mistake.related],
+            }
+            for mistake in mistakes
+        ]
+
+
+def build_with_what_fits(found: Found, settings: Settings) -> Game:
+    """A slider may have been moved for a parameter that an edit has since removed or narrowed."""
+    try:
+        return build(found, settings)
+    except RuledslError as error:
+        if isinstance(error, RulesError) or not settings.parameters:
+            raise
+    game = build(found, Settings(settings.players))
+    for name, value in settings.parameters.items():
+        with contextlib.suppress(RuledslError):
+            game = game.changed(parameters={name: value})
+    return game
+
+
+def names(game: Game) -> dict[str, str]:
+    """For completion: each of the game's names, and what it is."""
+    found = dict.fromkeys(game.program.symbols, "value") | _components(game.program)
+    for part in named_parts(merge(game.sources).parts):
+        if part.key.kind != "look" and (words := part.key.name.split()):
+            # `rival of ship` and `ship is clashing` are known by their own word.
+            found[words[0] if "of" in words else words[-1]] = part.key.kind
+    return {name: what for name, what in found.items() if name.isidentifier()}
+
+
+def _components(program: Program) -> dict[str, str]:
+    found = {kind.name: kind.role for kind in program.kinds}
+    found |= {each.name: "property" for each in program.variables if not each.internal}
+    for deck in program.decks:
+        found |= {name: "field" for fields in deck.fields for name in fields}
+        found |= {card.split()[0]: "card" for card in deck.cards} | {pile.name: "pile" for pile in deck.piles}
+    if (board := program.board) is not None:
+        found |= dict.fromkeys(board.fields, "field") | dict.fromkeys(board.kinds, "kind of space")
+        found |= dict.fromkeys(board.directions, "direction") | {board.name: "board"}
+    return found
+
+
+def _stamps(paths: Iterable[Path]) -> dict[Path, object]:
+    def stamp(path: Path) -> object:
+        try:
+            status = os.stat(path)
+        except (OSError, ValueError):
+            return None
+        return status.st_mtime_ns, status.st_size, status.st_ino
+
+    return {path: stamp(path) for path in paths}

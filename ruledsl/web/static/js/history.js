@@ -1,0 +1,85 @@
+// The narration, and the controls that go back and forth through the game.
+
+import { button, byId, changed, counted, fileName, fill, html } from "./dom.js";
+import { showLine } from "./files.js";
+import { play } from "./play.js";
+import { state } from "./server.js";
+
+const log = byId("log");
+const slider = byId("position");
+let wanted = null;
+let heard = 0;
+
+/** While the slider is dragged, only the latest position is asked for. */
+async function goTo(position) {
+  const idle = wanted === null;
+  wanted = position;
+  for (let asked = null; idle && asked !== wanted; ) {
+    asked = wanted;
+    await play("go", { position: asked });
+  }
+  if (idle) {
+    wanted = null;
+    slider.value = state.table.position;
+  }
+}
+
+export function drawHistory(table) {
+  const { position, length, lines } = table;
+  slider.max = length;
+  if (wanted === null) slider.value = position;
+  byId("move").textContent = `Move ${position} of ${length}`;
+  // Not `disabled`, which would drop the keyboard's focus at either end.
+  for (const id of ["undo", "back"]) byId(id).setAttribute("aria-disabled", position === 0);
+  byId("forward").setAttribute("aria-disabled", position === length || table.parted);
+  byId("force").checked = table.forcing;
+  byId("reveal").checked = table.reveal;
+  byId("reveal").parentElement.hidden = !table.has_secrets;
+  byId("lines").hidden = !lines.length;
+  if (changed(byId("lines"), lines)) {
+    const other = (moves, index) => html("option", { value: index }, `${index + 1}: ${counted(moves, "move")}`);
+    fill(byId("lines"), html("option", { value: "" }, counted(lines.length, "other line")), lines.map(other));
+  }
+  if (changed(log, table.events)) drawLog(table);
+}
+
+function drawLog({ events, untold }) {
+  const line = (event, index) =>
+    html(
+      "li",
+      { class: event.kind },
+      button(event.text, () => showLine(event), {
+        class: "told",
+        tabindex: index === events.length - 1 ? 0 : -1,
+        title: `${event.rule}: ${fileName(event.file ?? "")}, line ${event.line}`,
+        "data-focus": `told ${untold + index}`,
+      }),
+      event.position !== null &&
+        button("↩", () => goTo(event.position), { class: "rewind", tabindex: -1, "aria-label": "Go back to here", title: "Go back to here" }),
+    );
+  fill(log, untold > 0 && html("li", { class: "hint" }, `${counted(untold, "earlier line")}: step back to read them.`), events.map(line));
+  log.scrollTop = log.scrollHeight;
+  const news = events.slice(Math.max(heard - untold, events.length - 6, 0));
+  byId("announcer").textContent = news.map((event) => event.text).join(" ");
+  heard = untold + events.length;
+}
+
+// The log is one stop for Tab, and the arrows move within it.
+log.addEventListener("keydown", (event) => {
+  const way = { ArrowUp: -1, ArrowDown: 1 }[event.key];
+  const buttons = [...log.querySelectorAll("button")];
+  if (!way) return;
+  event.preventDefault();
+  buttons[buttons.indexOf(event.target) + way]?.focus();
+});
+
+slider.addEventListener("input", () => goTo(Number(slider.value)));
+byId("undo").addEventListener("click", () => play("undo"));
+byId("back").addEventListener("click", () => goTo((wanted ?? state.table.position) - 1));
+byId("forward").addEventListener("click", () => goTo((wanted ?? state.table.position) + 1));
+byId("force").addEventListener("change", ({ target }) => play("force", { on: target.checked }));
+byId("reveal").addEventListener("change", ({ target }) => play("reveal", { on: target.checked }));
+byId("lines").addEventListener("change", ({ target }) => {
+  if (target.value !== "") play("line", { line: Number(target.value) });
+  target.value = "";
+});

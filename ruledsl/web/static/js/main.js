@@ -1,0 +1,10 @@
+// The sandbox's page. It draws what the server says and sends back what people do: no rule is applied here.
+
+import "./files.js";
+import "./jobs.js";
+import "./records.js";
+import "./saving.js";
+import "./table.js";
+import { keepInTouch } from "./server.js";
+
+keepInTouch();

@@ -1,0 +1,110 @@
+// What each player and the table hold: values, pieces and cards. And the dice.
+
+import { byId, capital, changed, counted, fill, html, svg } from "./dom.js";
+import { colour, fitted, inkOn, seatBadge, seatColour } from "./looks.js";
+
+/** A pile with more different cards than this is drawn small. */
+const ROOMY_PILE = 7;
+
+export function drawPanels({ panels, seats, active, viewer, prompt, board }) {
+  const winners = prompt.winners ?? [];
+  if (!changed(byId("panels"), [panels, seats, active, viewer, winners, Boolean(board)])) return;
+  byId("panels").classList.toggle("alone", !board);
+  const sitter = (seat) =>
+    seats[seat - 1] !== "human" ? `${seats[seat - 1].replaceAll("_", " ")} bot` : viewer === seat ? "you" : "person";
+  const status = (seat) => (winners.includes(seat) ? "★ winner" : seat === active && "▸ to play");
+  const panel = ({ key, name, seat, facts, things, piles }) =>
+    html(
+      "section",
+      {
+        class: ["panel", seat ? "seat" : "shared", seat && status(seat) && "active", piles.length && "dealt"].filter(Boolean).join(" "),
+        style: seat ? { "--seat": seatColour(seat) } : {},
+        "aria-label": name,
+        "data-key": key,
+      },
+      html(
+        "h2",
+        {},
+        seat && seatBadge(seat),
+        name,
+        seat && html("small", {}, sitter(seat)),
+        seat && status(seat) && html("span", { class: "status" }, status(seat)),
+      ),
+      facts.length > 0 && html("div", { class: "facts" }, facts.map(fact)),
+      things.length > 0 && html("div", { class: "things" }, things.map(thing)),
+      piles.length > 0 && html("div", { class: "piles" }, piles.map(pile)),
+    );
+  fill(byId("panels"), panels.map(panel));
+}
+
+function fact({ name, value, symbol, value_look: look, secret }) {
+  const shown = secret ? "secret" : [look.symbol, value].filter(Boolean).join(" ");
+  const kind = !value ? "mark" : /^-?\d+$/.test(value) ? "number" : "word";
+  return html(
+    "span",
+    { class: `fact ${kind}` },
+    html("span", {}, symbol && `${symbol} `, name),
+    " ",
+    shown && html("b", {}, shown),
+  );
+}
+
+function thing({ key, name, symbol, facts }) {
+  return html("div", { class: "thing", "data-key": key }, html("i", {}, symbol && `${symbol} `, name), " ", facts.map(fact));
+}
+
+function pile({ name, size, cards, hidden, colour: back }) {
+  const backs = hidden > 3 ? [hidden] : Array(hidden).fill(null);
+  const style = { "--back": colour(back, "#39597a") };
+  return html(
+    "div",
+    { class: cards.length > ROOMY_PILE ? "pile tight" : "pile", role: "group", "aria-label": `${name}, ${counted(size, "card")}` },
+    html("h3", {}, name, " ", html("b", {}, size)),
+    html(
+      "div",
+      { class: "cards" },
+      cards.map(card),
+      backs.map((count) => html("div", { class: "card back", style, title: "Face down" }, html("b", {}, count ?? "?"))),
+      size === 0 && html("div", { class: "card empty", title: "Empty" }),
+    ),
+  );
+}
+
+function card({ key, name, fields, symbol, colour: paint, copies, depth, index, title }) {
+  const told = [name, ...fields.map((field) => field.join(" "))].join(", ");
+  return html(
+    "div",
+    { class: copies > 1 ? "card several" : "card", "data-key": key, title: told, style: { "--suit": colour(paint, "#55635f") } },
+    html("span", { class: "index" }, index),
+    html("span", { class: "symbol" }, symbol ?? index ?? capital(name).charAt(0)),
+    html("span", { class: "title", style: { "--letters": Math.max(...title.split(" ").map((word) => word.length)) } }, title),
+    (copies > 1 || depth) && html("span", { class: "copies" }, depth ?? `×${copies}`),
+  );
+}
+
+// prettier-ignore
+const PIPS = {
+  1: [4], 2: [2, 6], 3: [2, 4, 6], 4: [0, 2, 6, 8], 5: [0, 2, 4, 6, 8], 6: [0, 2, 3, 5, 6, 8],
+};
+
+export function drawDice({ dice, position }) {
+  if (!changed(byId("dice"), [dice, position])) return;
+  fill(byId("dice"), dice.map(die));
+}
+
+function die({ name, face, symbol, colour: wanted }) {
+  const paint = colour(wanted, "#fffdf7");
+  const pip = (at) => svg("circle", { cx: 13 * ((at % 3) - 1), cy: 13 * (Math.floor(at / 3) - 1), r: 4.6 });
+  const pips = !symbol && Object.hasOwn(PIPS, face) && !/^([2-9]|\d\d+)d\d/.test(name);
+  return html(
+    "div",
+    { class: "die", role: "img", "aria-label": `${name}: ${face}` },
+    svg(
+      "svg",
+      { viewBox: "-28 -28 56 56", fill: inkOn(paint) },
+      svg("rect", { x: -26, y: -26, width: 52, height: 52, rx: 11, fill: paint }),
+      pips ? PIPS[face].map(pip) : fitted(symbol ?? face, symbol || face.length < 4 ? 28 : 13, 46),
+    ),
+    html("small", {}, symbol ? face : name),
+  );
+}

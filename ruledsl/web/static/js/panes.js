@@ -1,0 +1,31 @@
+// Which pane is in front. A wide window always has the table beside it.
+
+import { byId } from "./dom.js";
+
+const tabs = [...document.querySelectorAll("nav button")];
+const narrow = matchMedia("(max-width: 899px)");
+
+export function showPane(name) {
+  const { dataset } = document.body;
+  dataset.front = name;
+  if (name !== "table") {
+    dataset.tab = name;
+    present(false);
+  }
+  mark();
+}
+
+function present(on) {
+  document.body.classList.toggle("presenting", on);
+  byId("present").setAttribute("aria-pressed", on);
+}
+
+function mark() {
+  const { front, tab } = document.body.dataset;
+  for (const each of tabs) each.setAttribute("aria-current", each.dataset.tab === (narrow.matches ? front : tab));
+}
+
+for (const tab of tabs) tab.addEventListener("click", () => showPane(tab.dataset.tab));
+byId("present").addEventListener("click", () => present(!document.body.classList.contains("presenting")));
+narrow.addEventListener("change", mark);
+mark();

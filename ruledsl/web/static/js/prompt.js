@@ -1,0 +1,141 @@
+// What the table is waiting for, and the options as buttons. The same options can be clicked where they lie.
+
+import { button, byId, capital, changed, fill, html, percent } from "./dom.js";
+import { lineLink } from "./files.js";
+import { seatBadge } from "./looks.js";
+import { choose, isPaused, play, step } from "./play.js";
+
+const prompt = byId("prompt");
+const felt = document.querySelector(".felt");
+
+const question = (seat, ...words) => html("p", { class: "question" }, seat && seatBadge(seat), html("span", {}, words));
+
+const options = (...buttons) => html("div", { class: "options" }, buttons);
+
+const primary = (label, onclick) => button(label, onclick, { class: "primary" });
+
+const newGame = () => primary("New game", () => play("restart"));
+
+const KINDS = {
+  busy: () => [question(null, "Playing through the moves…")],
+
+  decision(asked) {
+    const reasons = [...new Set(asked.barred.map((each) => each.why))];
+    const barred = (why) =>
+      html(
+        "div",
+        { class: "barred" },
+        asked.barred.filter((each) => each.why === why).map((each) => html("button", { disabled: true }, each.label)),
+        html("span", {}, `Not now: ${why.replace(/^if /, "only if ").replace(/^unless /, "") .replace(/^(that|whose) /, "only one $1 ")}`),
+      );
+    const option = ({ name, label, symbol, key }) =>
+      html(
+        "button",
+        { class: "option", "data-focus": name, "data-option": name, "data-for": key, onclick: () => choose(name) },
+        symbol && html("span", { "aria-hidden": "true" }, `${symbol} `),
+        label,
+      );
+    const words = asked.question || `Player ${asked.player}, choose${asked.secret ? " in secret" : ""}:`;
+    return [
+      question(asked.player, words, " ", lineLink(asked.name, asked.rule)),
+      options(asked.options.map(option)),
+      reasons.map(barred),
+    ];
+  },
+
+  handover({ player, holder }) {
+    if (holder) {
+      return [question(holder, `Player ${holder}, you are done for now.`), options(primary("Hide my view", () => play("look")))];
+    }
+    return [
+      question(player, `Pass the screen to player ${player}. The others look away.`),
+      options(primary(`I am player ${player}`, () => play("look", { player }))),
+    ];
+  },
+
+  chance({ name, options: outcomes }, table) {
+    const resume = () => play("resume");
+    if (!table.forcing) return [question(table.active, `Player ${table.active} to roll.`), options(primary(`Roll ${name}`, resume))];
+    const outcome = (each) =>
+      html(
+        "button",
+        { class: "option", "data-option": each.name, onclick: () => choose(each.name) },
+        each.label,
+        " ",
+        html("small", {}, percent(each.chance)),
+      );
+    const words = name ? `What comes of ${name}?` : "This draw is secret. To force it, show all secrets.";
+    return [question(null, words), options(outcomes.map(outcome), button("Leave it to chance", resume))];
+  },
+
+  waiting({ player }, table) {
+    const who = player ? `Player ${player}` : "Chance";
+    if (!table.running) return [question(player, `${who} is next.`), options(primary("Play on from here", () => play("resume")))];
+    if (isPaused()) return [question(player, `${who} is next.`), options(primary("Next move", () => step()))];
+    return [question(player, player ? `Player ${player} is choosing…` : "Rolling…")];
+  },
+
+  over({ winners }) {
+    const names = new Intl.ListFormat("en-GB").format(winners.map(String));
+    const words = winners.length > 1 ? `Players ${names} win.` : winners.length ? `Player ${names} wins.` : "Nobody wins.";
+    return [question(winners.length === 1 && winners[0], `The game is over. ${words}`), options(newGame())];
+  },
+
+  unfinished: (_, table) => [
+    question(null, `The game was cut off, unfinished, after ${table.turn.toLocaleString("en")} ${table.unit}s.`),
+    options(newGame()),
+  ],
+
+  failed: (failure) => [
+    question(null, "⚠ The rules failed: ", lineLink(failure.name, failure.rule)),
+    html("p", {}, failure.message ? `${capital(failure.message)}.` : "To see why, show all secrets."),
+    failure.values.length > 0 && html("p", {}, `Here ${failure.values.map((pair) => pair.join(" is ")).join("; ")}.`),
+    failure.cause && html("p", {}, "It came after ", lineLink(`line ${failure.cause.line} of ${failure.cause.rule}`, failure.cause), "."),
+    options(newGame()),
+  ],
+};
+
+export function drawPrompt(table) {
+  const asked = table.prompt;
+  if (changed(prompt, [asked, table.running, table.forcing, table.active, table.position, isPaused()])) {
+    const hadFocus = prompt.contains(document.activeElement);
+    prompt.dataset.kind = asked.kind;
+    fill(prompt, KINDS[asked.kind](asked, table));
+    // The keyboard stays here from one choice to the next. "New game" is too costly for a stray Enter.
+    const first = !["over", "failed", "unfinished"].includes(asked.kind) && prompt.querySelector(".options button");
+    if (hadFocus && !prompt.querySelector(":focus")) (first || prompt).focus({ preventScroll: true });
+  }
+  markChoices(asked);
+}
+
+function markChoices({ options: offered = [], barred = [] }) {
+  const [open, shut] = [offered, barred].map((each) => new Map(each.map((one) => [one.key, one])));
+  for (const element of felt.querySelectorAll("[data-key]")) {
+    const { key } = element.dataset;
+    element.classList.remove("pointed");
+    element.classList.toggle("barred", shut.has(key));
+    element.classList.toggle("choosable", open.has(key));
+    if (open.has(key)) element.dataset.choice = open.get(key).name;
+    else delete element.dataset.choice;
+  }
+}
+
+function pointAt({ target }) {
+  const key = target.closest("[data-for]")?.dataset.for;
+  for (const each of felt.querySelectorAll(".choosable")) each.classList.toggle("pointed", each.dataset.key === key);
+}
+
+const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+
+prompt.addEventListener("keydown", (event) => {
+  const buttons = [...prompt.querySelectorAll(".options button")];
+  if (!(event.key in ARROWS) || event.altKey || !buttons.length) return;
+  event.preventDefault();
+  buttons.at((buttons.indexOf(event.target) + ARROWS[event.key]) % buttons.length).focus();
+});
+prompt.addEventListener("focusin", pointAt);
+felt.addEventListener("pointerover", pointAt);
+felt.addEventListener("click", ({ target }) => {
+  const choice = target.closest("[data-choice]")?.dataset.choice;
+  if (choice !== undefined) choose(choice);
+});

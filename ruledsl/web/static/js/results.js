@@ -1,0 +1,50 @@
+// What a job found. The server has done the wording and the figures.
+
+import { button, html } from "./dom.js";
+import { lineLink } from "./files.js";
+import { showPane } from "./panes.js";
+import { attempt } from "./server.js";
+
+async function openStory(story) {
+  if (!(await attempt("job/story", { story }))) return;
+  showPane("table");
+  document.getElementById("position").focus({ preventScroll: true });
+}
+
+function finding({ title, text, place, story, events }) {
+  return html(
+    "li",
+    {},
+    html("strong", {}, place ? lineLink(title, place) : title),
+    text.map((line) => html("p", {}, line)),
+    events.length > 0 &&
+      html("details", {}, html("summary", {}, "The story"), html("ol", {}, events.map((event) => html("li", {}, lineLink(event.text, event))))),
+    story !== null && button("Open on the board", () => openStory(story)),
+  );
+}
+
+function grid({ heads, rows }) {
+  const cells = ([name, ...figures]) => [
+    html("th", { scope: "row" }, name),
+    figures.map(([figure, range]) => html("td", {}, figure, range && html("small", {}, range))),
+  ];
+  return html(
+    "div",
+    { class: "scroller", tabindex: 0, role: "group", "aria-label": "Figures" },
+    html(
+      "table",
+      {},
+      html("thead", {}, html("tr", {}, html("td"), heads.map((head) => html("th", { scope: "col" }, head)))),
+      html("tbody", {}, rows.map((each) => html("tr", {}, cells(each)))),
+    ),
+  );
+}
+
+export function result({ result: { good, verdict, table, findings, notes } }) {
+  return [
+    html("p", { class: `verdict ${good ?? ""}`, role: "status" }, { true: "✓ ", false: "✗ " }[good], verdict),
+    table && grid(table),
+    html("ul", { class: "findings" }, findings.map(finding)),
+    notes.map((note) => html("p", { class: "hint" }, note)),
+  ];
+}

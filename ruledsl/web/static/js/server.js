@@ -1,0 +1,103 @@
+// Talks to the server, and holds the last that it said. Every answer brings whichever parts have changed.
+
+import { toast } from "./dialog.js";
+import { byId, capital } from "./dom.js";
+
+const TOKEN = "ruledsl token";
+
+export const state = { rules: null, table: null, job: null, rulesVersion: 0, tableVersion: 0 };
+
+const listeners = { rules: [], table: [], job: [] };
+
+export const on = (part, listener) => listeners[part].push(listener);
+
+export class Refusal extends Error {
+  /** `status` is 0 if the server could not be reached. */
+  constructor(status, details) {
+    super(capital(details.error));
+    Object.assign(this, { status, details, lostTouch: status === 0 || status === 401 });
+  }
+}
+
+/** The token is shared between tabs, so opening a new server's link revives the old ones too. */
+function token() {
+  const given = new URLSearchParams(location.hash.slice(1)).get("token");
+  if (given) {
+    localStorage.setItem(TOKEN, given);
+    history.replaceState(null, "", location.pathname);
+  }
+  return localStorage.getItem(TOKEN) ?? "";
+}
+
+/** Without a body, it only reads. Throws a Refusal. */
+export async function request(route, body) {
+  let status = 0;
+  let answer = { error: "The server is not answering. Start 'ruledsl serve' again: what you have typed is kept." };
+  try {
+    const response = await fetch(`api/${route}?rules=${state.rulesVersion}&table=${state.tableVersion}`, {
+      method: body ? "POST" : "GET",
+      headers: { "X-Ruledsl-Token": token(), "Content-Type": "application/json" },
+      body: body && JSON.stringify(body),
+    });
+    answer = response.status < 500 ? await response.json() : { error: "The server failed. Its terminal says why." };
+    status = response.status;
+  } catch {
+    // It stays unanswered.
+  }
+  if (status !== 200) {
+    const refusal = new Refusal(status, answer);
+    if (refusal.lostTouch) warn(refusal.message);
+    throw refusal;
+  }
+  take(answer);
+  return answer;
+}
+
+/** A request whose refusal needs only to be told. Gives undefined if it was refused. */
+export async function attempt(route, body) {
+  try {
+    return await request(route, body);
+  } catch (error) {
+    report(error);
+  }
+}
+
+export function report(error) {
+  if (!(error instanceof Refusal)) throw error;
+  if (error.details.conflict === "behind") attempt("state");
+  else if (!error.lostTouch) toast(error.message);
+}
+
+function warn(message) {
+  if (byId("trouble").textContent !== message) byId("trouble").textContent = message;
+  byId("trouble").hidden = !message;
+}
+
+/** Answers can overtake one another, so an older one is dropped. */
+function take(answer) {
+  const news = [];
+  for (const part of ["rules", "table"]) {
+    if (part in answer && answer[`${part}_version`] > state[`${part}Version`]) {
+      state[part] = answer[part];
+      state[`${part}Version`] = answer[`${part}_version`];
+      news.push(part);
+    }
+  }
+  if (JSON.stringify(answer.job) !== JSON.stringify(state.job)) {
+    state.job = answer.job;
+    news.push("job");
+  }
+  warn(answer.trouble);
+  for (const part of news) listeners[part].forEach((listener) => listener(state[part]));
+}
+
+/** Brings in progress, changes on disk, and what other windows have done. */
+export async function keepInTouch() {
+  for (let quiet = Infinity; ; quiet += 1) {
+    if (quiet >= 5 || state.job?.status === "running") {
+      quiet = 0;
+      await attempt("state");
+    }
+    await new Promise((resolve) => setTimeout(resolve, 250));
+  }
+}

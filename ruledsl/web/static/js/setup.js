@@ -1,0 +1,110 @@
+// The choice of game, and the Set-up pane: variants, parameters and seats.
+
+import { button, byId, changed, fileName, fill, html } from "./dom.js";
+import { seatBadge } from "./looks.js";
+import { play } from "./play.js";
+import { attempt, on, state } from "./server.js";
+
+const LONGEST_SLIDER = 1000;
+
+let selecting = Promise.resolve();
+
+/** `change` may be a function of the selection. Changes queue, so that two quick ticks both count. */
+export function select(change) {
+  selecting = selecting.then(async () => {
+    const { selection } = state.rules;
+    await attempt("select", { ...selection, ...(change instanceof Function ? change(selection) : change) });
+  });
+}
+
+export const group = (title, ...rows) => html("fieldset", {}, html("legend", {}, title), rows);
+
+export const row = (label, ...controls) => html("label", { class: "row" }, html("span", {}, label), controls);
+
+export function menu(name, choices, chosen, onchange) {
+  const options = choices.map(([value, label]) => html("option", { value, selected: value === chosen }, label));
+  return html("select", { "data-focus": name, onchange: (event) => onchange?.(event.target.value) }, options);
+}
+
+export function tick(name, checked, onchange, ...label) {
+  const box = html("input", { type: "checkbox", checked, "data-focus": name, onchange: () => onchange?.(box.checked) });
+  return html("label", { class: "tick" }, box, html("span", {}, label));
+}
+
+function drawGames({ games, selection }) {
+  if (!changed(byId("game"), [games, selection.game])) return;
+  const option = (game) =>
+    html(
+      "option",
+      { value: game.id, selected: game.id === selection.game },
+      game.bundled ? game.title : `${game.title} (${game.id})`,
+    );
+  const shelf = (label, listed) => listed.length > 0 && html("optgroup", { label }, listed.map(option));
+  const [own, bundled] = [false, true].map((wanted) => games.filter((game) => game.bundled === wanted));
+  fill(byId("game"), shelf("In this folder", own), shelf("Bundled", bundled));
+}
+
+function variant({ id, title }, ticked) {
+  const toggle = (checked) =>
+    select(({ variants }) => ({ variants: [...variants.filter((each) => each !== id), ...(checked ? [id] : [])] }));
+  return tick(id, ticked.includes(id), toggle, title, " ", html("small", {}, fileName(id)));
+}
+
+function parameter({ name, value, low, high }) {
+  const label = name.replaceAll("_", " ");
+  const set = (chosen) => select(({ parameters }) => ({ parameters: { ...parameters, [name]: chosen } }));
+  if (typeof value === "boolean") return tick(name, value, set, label);
+  const onchange = ({ target }) => target.value !== "" && target.reportValidity() && set(Number(target.value));
+  const bounds = { min: low, max: high, value, onchange };
+  const number = html("input", { type: "number", "aria-label": `${label}, as a number`, "data-focus": name, ...bounds });
+  if (low === null || high - low > LONGEST_SLIDER) return row(label, number);
+  const oninput = ({ target }) => (number.value = target.value);
+  return row(label, html("input", { type: "range", "aria-label": label, "data-focus": `slide ${name}`, oninput, ...bounds }), number);
+}
+
+function players([fewest, most], count) {
+  const counts = Array.from({ length: most - fewest + 1 }, (_, index) => [fewest + index, fewest + index]);
+  return row("Players", menu("players", counts, count, (chosen) => select({ players: Number(chosen) })));
+}
+
+function seat({ seats, bots }, index) {
+  const choices = [["human", "A person"], ...bots.map((bot) => [bot, `Bot: ${bot.replaceAll("_", " ")}`])];
+  const change = (name) => play("seat", { seats: state.table.seats.with(index, name) });
+  return row([seatBadge(index + 1), ` Player ${index + 1}`], menu(`seat ${index}`, choices, seats[index], change));
+}
+
+function draw() {
+  const { rules, table } = state;
+  const shown = [rules.variants, rules.selection, rules.parameters, rules.players, rules.player_range, rules.recorded];
+  if (!changed(byId("setup"), [shown, table?.seats, table?.bots])) return;
+  const moved = rules.parameters.some((each) => each.value !== each.default);
+  const ranged = rules.player_range && rules.player_range[0] < rules.player_range[1];
+  const variants = rules.variants.map((each) => variant(each, rules.selection.variants));
+  const none = html("p", { class: "hint" }, "This game has none yet. Start one in the Rules pane.");
+  fill(
+    byId("setup"),
+    table &&
+      group(
+        "Seats",
+        ranged && !rules.recorded && players(rules.player_range, rules.players),
+        table.seats.map((_, index) => seat(table, index)),
+      ),
+    rules.recorded && html("p", { class: "hint" }, "A record has its own variants and parameters."),
+    !rules.recorded && group("Variants", variants.length ? variants : none),
+    !rules.recorded &&
+      rules.parameters.length > 0 &&
+      group(
+        "Parameters",
+        rules.parameters.map(parameter),
+        moved && button("Back to the defaults", () => select({ parameters: {} })),
+      ),
+  );
+}
+
+on("rules", drawGames);
+on("rules", draw);
+on("table", draw);
+byId("game").addEventListener("change", ({ target }) => {
+  const game = target.value;
+  selecting = selecting.then(() => attempt("open", { game }));
+});

@@ -1,0 +1,47 @@
+// Puts the table together.
+
+import { drawBoard } from "./board.js";
+import { button, byId, capital, changed, fill } from "./dom.js";
+import { drawHistory } from "./history.js";
+import { drawDice, drawPanels } from "./panels.js";
+import { showPane } from "./panes.js";
+import { play } from "./play.js";
+import { drawPrompt } from "./prompt.js";
+import { on, state } from "./server.js";
+
+function notice({ rules, table }) {
+  const mend = () => button("Show the mistakes", () => showPane("rules"));
+  if (!table) return ["There is no game to play until the rules are mended.", mend()];
+  if (!rules.playable) return ["The rules have mistakes, so the table has the last ones that worked.", mend()];
+  if (table.parted) return [`Move ${table.position + 1} of this game cannot be made under the changed rules. Play on from here.`];
+  if (table.position < table.length && table.prompt.kind !== "busy") {
+    return [`This is move ${table.position} of ${table.length}. Another choice here starts a new line, and keeps the old one.`];
+  }
+  return null;
+}
+
+function draw() {
+  const { table } = state;
+  const words = notice(state);
+  byId("table-notice").hidden = !words;
+  if (changed(byId("table-notice"), words?.[0] ?? "")) fill(byId("table-notice"), words);
+  byId("table").classList.toggle("bare", !table);
+  byId("title").textContent = table?.title ?? "";
+  document.title = `${table ? `${table.title} · ` : ""}ruledsl sandbox`;
+  if (!table) return;
+  const seen = table.viewer === "all" ? "all secrets shown" : table.viewer === "onlooker" ? "public view" : `player ${table.viewer}'s view`;
+  byId("turn").textContent = (table.turn ? `${capital(table.unit)} ${table.turn}` : "Setting up") + (table.has_secrets ? ` · ${seen}` : "");
+  drawBoard(table);
+  drawPanels(table);
+  drawDice(table);
+  drawPrompt(table);
+  drawHistory(table);
+}
+
+on("table", draw);
+byId("pace").addEventListener("change", draw);
+byId("restart").addEventListener("click", () => play("restart"));
+byId("skip").addEventListener("click", () => {
+  showPane("table");
+  (document.querySelector("#prompt .options button") ?? byId("prompt")).focus();
+});

@@ -1,0 +1,179 @@
+"""All that the page is told of a game in progress.
+
+It is made from the viewer's view. The seed, the moves, and what comes later in the line never leave the server.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from ruledsl.diagnostics import Span
+from ruledsl.drawing.scene import key_of, look, scene, spoken
+from ruledsl.machine import views
+from ruledsl.machine.code import PC, Decide
+from ruledsl.play import bots
+from ruledsl.play.match import Match, Step
+from ruledsl.play.view import View, seat_of
+from ruledsl.web.errors import Json
+from ruledsl.web.sitting import Sitting, is_die
+
+_LINES_TOLD = 300
+_DICE_SHOWN = 6
+_BARRED_SHOWN = 200
+
+
+def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
+    """`files` gives the page's id for each name in the game's sources."""
+    line, match = sitting.line, sitting.match
+    view = match.view(sitting.viewer)
+    # With no secret about, people share the screen, and the options of whoever is asked are on it.
+    asked = match.view(sitting.asked) if sitting.may_choose and sitting.asked else None
+    starts: dict[int, int] = {}
+    for step, mark in zip(match.steps, line.marks, strict=True):
+        starts.setdefault(step.turns, mark)
+    return {
+        "title": match.program.title,
+        "unit": match.program.unit,
+        "turn": match.turns,
+        "viewer": sitting.viewer,
+        "seats": sitting.seats,
+        "bots": bots.names(match.game),
+        "reveal": sitting.reveal,
+        "has_secrets": sitting.secretive,
+        "forcing": sitting.forcing,
+        "running": sitting.running,
+        "active": None
+        if match.ended
+        else match.player or (view.current if match.program.unit == "turn" else None),
+        "position": line.position,
+        "length": len(line.moves),
+        "parted": line.parted,
+        "lines": [len(moves) for moves in line.others],
+        "prompt": _prompt(sitting, asked, files),
+        "dice": _dice(sitting),
+        "untold": max(0, len(view.events) - _LINES_TOLD),
+        "events": [
+            {
+                **event.as_json(),
+                "file": files.get(event.file),
+                "kind": event.kind,
+                "turn": event.turn,
+                "position": starts.get(event.turn) if event.kind == "turn" else None,
+            }
+            for event in view.events[-_LINES_TOLD:]
+        ],
+        **scene(match.program, asked or view),
+    }
+
+
+def place(span: Span, files: Mapping[str, str]) -> Json:
+    return {"file": files.get(span.file), "line": span.line, "column": span.column, "end": span.end}
+
+
+def _prompt(sitting: Sitting, asked: View | None, files: Mapping[str, str]) -> Json:
+    match = sitting.match
+    if not sitting.line.settled:
+        return {"kind": "busy"}
+    if match.ended:
+        return _ending(sitting, files)
+    if asked is not None:
+        return _decision(match, asked, files)
+    if sitting.asked is not None:
+        return {"kind": "handover", "player": sitting.asked, "holder": sitting.holder}
+    if sitting.holds_die:
+        total = sum(match.pause.weights)
+        options = match.options if sitting.may_force and sitting.forcing else ()
+        return {
+            "kind": "chance",
+            "name": spoken(match.name) if sitting.may_force else None,
+            "options": [
+                {"name": each.name, "label": spoken(each.label), "chance": each.weight / total}
+                for each in options
+            ],
+        }
+    return {"kind": "waiting", "player": match.player}
+
+
+def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
+    program = match.program
+    paused, site = program.code[match.state[PC]], program.sites[match.state[PC]]
+    assert isinstance(paused, Decide)
+    barred = zip(view.barred, match.interpreter.barred(match.state), strict=True)
+    return {
+        "kind": "decision",
+        "player": view.deciding,
+        "name": spoken(view.decision),
+        "question": view.question,
+        "secret": paused.group is not None,
+        "rule": {"rule": site.rule, **place(site.span, files)},
+        "options": [
+            {
+                "name": option.name,
+                "label": spoken(option.label),
+                "key": key_of(program, option.value, paused.style),
+                "symbol": look(program, option.name)["symbol"],
+            }
+            for option in view.options
+        ],
+        "barred": [
+            {"label": spoken(name), "key": key_of(program, value, paused.style), "why": why}
+            for (name, why), (value, _) in barred
+            if not _unseen_card(match, view, value)
+        ][:_BARRED_SHOWN],
+    }
+
+
+def _unseen_card(match: Match, view: View, value: int) -> bool:
+    """To list such a card as barred would tell that it is there."""
+    for deck in match.program.decks:
+        pile, kind = divmod(value - deck.first, len(deck.cards))
+        if 0 <= pile < len(deck.piles):
+            return deck.cards[kind] not in view.piles[deck.piles[pile].label].cards
+    return False
+
+
+def _ending(sitting: Sitting, files: Mapping[str, str]) -> Json:
+    match = sitting.match
+    failure = match.failure
+    if failure is None:
+        return {"kind": match.status, "winners": match.winners}
+    withheld = sitting.secretive and not sitting.reveal
+    return {
+        "kind": "failed",
+        "name": failure.name,
+        "message": None if withheld else failure.message,
+        "values": [] if withheld else failure.values,
+        "rule": {"rule": failure.site.rule, **place(failure.site.span, files)},
+        "cause": failure.cause and {"rule": failure.cause.rule, **place(failure.cause.span, files)},
+    }
+
+
+def _dice(sitting: Sitting) -> list[Json]:
+    """What was rolled in the last turn that had a roll."""
+    match, rolled = sitting.match, list[Step]()
+    for step in reversed(match.steps[-_LINES_TOLD:]):
+        if len(rolled) == _DICE_SHOWN or (rolled and step.turns != rolled[0].turns):
+            break
+        if is_die(match.program, step.pc) and _seen(sitting, step):
+            rolled.insert(0, step)
+    return [
+        {
+            "name": spoken(move.name),
+            "face": spoken(move.option),
+            **look(match.program, move.option, move.name),
+        }
+        for move in map(match.named, rolled)
+    ]
+
+
+def _seen(sitting: Sitting, step: Step) -> bool:
+    program, seat = sitting.match.program, seat_of(sitting.match.program, sitting.viewer)
+    if sitting.reveal or not sitting.lasting_secrets:
+        return True
+    return any(
+        program.messages[told.message].kind == "roll"
+        and program.messages[told.message].site == program.sites[step.pc]
+        and told.values == (step.value,)
+        and views.hears(program, seat, told)
+        for told in sitting.match.output.told[step.told : step.told + 1]
+    )
