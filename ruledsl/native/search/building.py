@@ -11,7 +11,8 @@ import functools
 import platform
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -23,6 +24,16 @@ from ruledsl.native.search import knowledge
 
 _ENTRY = "search"
 _SOURCES = ("building", "dealing", "nodes", "primitives", "proofs", "records", "root", "trial")
+_WRAPPER = """
+define i64 @search(i64 %job) {{
+%result = alloca i64
+%exception = alloca ptr
+call i32 @"{}"(ptr %result, ptr %exception, i64 %job)
+%done = load i64, ptr %result
+ret i64 %done
+}}
+"""
+"""In place of numba's own, which needs Python to report the exceptions that the loop never raises."""
 _lock = threading.Lock()
 _kept: list[object] = []
 """Whatever owns the machine code."""
@@ -79,22 +90,38 @@ def _compile() -> Any:
         ) from error
     from ruledsl.native.search import primitives, root
 
-    return numba.cfunc("int64(int64)", **primitives.OPTIONS)(root.search)
+    with _unoptimised(numba):
+        return numba.cfunc("int64(int64)", **primitives.OPTIONS)(root.search)
+
+
+@contextmanager
+def _unoptimised(numba: Any) -> Iterator[None]:
+    """`jit` optimises the whole loop once. numba would do each function again for each of its callers."""
+    config = numba.core.config
+    with numba.core.compiler_lock.global_compiler_lock:
+        # Made on first use, with the settings of that moment, and then shared with all other numba code.
+        numba.core.registry.cpu_target.target_context.refresh()
+        before = config.OPT, config.LOOP_VECTORIZE
+        config.OPT, config.LOOP_VECTORIZE = type(config.OPT)(0), False
+        try:
+            yield
+        finally:
+            config.OPT, config.LOOP_VECTORIZE = before
 
 
 def _standing_alone(compiled: Any) -> bytes | None:
     """The loop in LLVM's assembly language; or None if this numba has left it in need of numba's runtime."""
     import llvmlite.binding as llvm
 
-    with llvm.create_context() as context, llvm.parse_assembly(compiled.inspect_llvm(), context) as module:
+    text = compiled.inspect_llvm() + _WRAPPER.format(compiled.native_name.removeprefix("cfunc."))
+    with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
         for value in (*module.functions, *module.global_variables):
-            if value.name == compiled.native_name:
-                value.name = _ENTRY
-            elif not value.is_declaration:
+            if value.name != _ENTRY and not value.is_declaration:
                 value.linkage = "internal"
         machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine()
-        builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=2))
-        builder.getModulePassManager().run(module, builder)
+        passes = llvm.create_new_module_pass_manager()
+        passes.add_global_dead_code_eliminate_pass()
+        passes.run(module, llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options()))
         outside = (
             value.name for value in (*module.functions, *module.global_variables) if value.is_declaration
         )

@@ -5,8 +5,6 @@ An open decision is picked by its upper confidence bound. A secret one is drawn 
 
 from __future__ import annotations
 
-from math import sqrt
-
 from ruledsl.native.abi import COUNT, SEAT, VALUES
 from ruledsl.native.search.primitives import (
     below,
@@ -15,6 +13,7 @@ from ruledsl.native.search.primitives import (
     native,
     node_at,
     scramble,
+    sqrt,
     step_at,
     times,
 )

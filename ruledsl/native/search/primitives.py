@@ -21,6 +21,7 @@ from ruledsl.native.search import records
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _WORD = ir.IntType(64)
+_ROOT = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
 _TYPES = {
     ctypes.c_int32: types.int32,
     ctypes.c_int64: types.int64,
@@ -101,6 +102,14 @@ def _scramble(builder: Any, result: Any, value: Any, steps: Any) -> Any:
         value = builder.mul(builder.xor(value, builder.lshr(value, _WORD(shift))), _WORD(factor))
     return builder.xor(value, builder.lshr(value, _WORD(31)))
 
+
+def _square_root(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    value = context.cast(builder, values[0], signature.args[0], types.float64)
+    return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [value.type], _ROOT), [value])
+
+
+sqrt = intrinsic(lambda typing, value: (types.float64(value), _square_root))
+"""numba's own calls the C library."""
 
 job_at = _element_of(records.Job)
 node_at = _element_of(records.Node)

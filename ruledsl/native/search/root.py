@@ -6,9 +6,7 @@ option stays, and each sweep is a step of regret matching.
 
 from __future__ import annotations
 
-from math import sqrt
-
-from ruledsl.native.search.primitives import below, choice_at, job_at, native
+from ruledsl.native.search.primitives import below, choice_at, job_at, native, sqrt
 from ruledsl.native.search.records import Job
 from ruledsl.native.search.trial import simulate
 

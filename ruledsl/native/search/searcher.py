@@ -72,7 +72,7 @@ class Searcher:
         halving: bool = True,
         stop: Stop | None = None,
     ) -> list[Finding]:
-        """The options still in the running after `budget` simulations: without `halving`, all that were tried.
+        """The options still in the running after `budget` simulations. Only `halving` drops any.
 
         Once `stop` is set, the findings mean nothing.
         """
