@@ -11,13 +11,24 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from ruledsl.lab.solve.effort import Effort
-from ruledsl.lab.solve.errors import RulesFailed, Stopped, TooLarge, Unsolvable
+from ruledsl.lab.solve.errors import QUICK_STATES, RulesFailed, Stopped, TooLarge, Unsolvable, refusal
 from ruledsl.play.game import Game
 
 if TYPE_CHECKING:
     from ruledsl.lab.solve.random_play import RandomPlay
+    from ruledsl.lab.solve.stalls import Stalls
 
-__all__ = ["Effort", "RulesFailed", "Stopped", "TooLarge", "Unsolvable", "solve_random"]
+__all__ = [
+    "QUICK_STATES",
+    "Effort",
+    "RulesFailed",
+    "Stopped",
+    "TooLarge",
+    "Unsolvable",
+    "find_stalls",
+    "refusal",
+    "solve_random",
+]
 
 _COMPILING = "compiling the solver. This takes a few seconds, the first time only."
 
@@ -28,6 +39,14 @@ def solve_random(game: Game, effort: Effort | None = None) -> RandomPlay:
         from ruledsl.lab.solve import random_play
 
         return random_play.solve(game, allowed)
+
+
+def find_stalls(game: Game, effort: Effort | None = None) -> Stalls:
+    """The positions from which one seat can make sure that the game never ends. It works out no chances."""
+    with _solving(effort) as allowed:
+        from ruledsl.lab.solve import stalls
+
+        return stalls.find(game, allowed)
 
 
 @contextlib.contextmanager

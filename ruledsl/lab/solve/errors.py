@@ -10,6 +10,9 @@ from ruledsl.play.records import Record
 MOST_STATES = 10_000_000
 """The default. Listing this many takes some seconds, and solving them about 2 GB."""
 
+QUICK_STATES = 1_500_000
+"""For a caller that solves only if it is cheap: a larger game is refused within a few seconds."""
+
 GRAPH_BYTES = 1_000_000_000
 """Room for `MOST_STATES` states and their edges. It binds first when states are large or have hundreds of
 options. Solving takes about as much again. A higher limit on states raises it in proportion."""
@@ -20,6 +23,8 @@ HIGHEST_LIMIT = 40_000_000
 BUDGET = 2_000
 """Millions of edge visits that best play may take: ten to twenty seconds. It counts work and not time, so
 that figures are the same on every machine."""
+
+_INSTEAD = "'ruledsl solve --policy random' still applies, and so does 'ruledsl simulate --bots hard'."
 
 
 class Unsolvable(RuledslError):
@@ -60,3 +65,28 @@ class RulesFailed(RuledslError):
 
 class Stopped(Exception):
     """The caller set its stop flag."""
+
+
+def refusal(game: Game) -> str | None:
+    """Why best play and stalls do not apply to a game, as far as its rules show that without any play."""
+    program = game.program
+    if game.players > 2:
+        return (
+            f"best play is for one player or two opponents, and this game of {game.title} has {game.players} "
+            f"players. Try --players 2 if the game allows it. {_INSTEAD}"
+        )
+    held = [(pile.label, pile.viewers) for deck in program.decks for pile in deck.piles]
+    held += [
+        each for variable in program.variables for each in zip(variable.labels, variable.viewers, strict=True)
+    ]
+    for label, viewers in held:
+        if viewers not in (0, program.everyone):
+            return secret_refusal(game, f"only player {viewers.bit_length()} sees {label}")
+    return None
+
+
+def secret_refusal(game: Game, secret: str) -> str:
+    return (
+        f"best play cannot be solved with hidden hands or other lasting secrets, and in {game.title} {secret}. "
+        f"If everyone could work that out anyway, declare it 'seen by all'. {_INSTEAD}"
+    )
