@@ -107,8 +107,7 @@ class Body(ABC):
         f, e, storage = self.f, self.e, self.storage
         match self.program.code[pc]:
             case code.Store(target, value):
-                stored = e.value(value, {})
-                f.store(e.address(target, {}), stored)
+                e.store(target, e.value(value, {}))
                 self.changed(target.slot, target.size)
             case code.Branch(test, otherwise):
                 f.branch(f.truth(e.value(test, {})), self.at(pc + 1), self.at(otherwise))

@@ -30,7 +30,7 @@ from ruledsl.machine.code import (
 from ruledsl.machine.program import Program
 from ruledsl.native import bounds
 from ruledsl.native.abi import INTERNAL
-from ruledsl.native.shapes import Search, Shapes
+from ruledsl.native.shapes import Row, Search, Shapes
 from ruledsl.native.storage import Storage
 from ruledsl.native.writer import LEAST, Aside, Function, Value, bounded, constant
 
@@ -103,11 +103,20 @@ class Expressions:
             self.f.loop(constant(count), body)
 
     def address(self, place: Load, scope: Scope) -> str:
+        index = self._index(place, scope)
+        return self.storage.slot(0) if index is None else self.storage.indexed(place.slot, index)
+
+    def store(self, place: Load, value: Value) -> None:
+        if (index := self._index(place, {})) is not None:
+            self.storage.put(place.slot, place.size, index, value)
+
+    def _index(self, place: Load, scope: Scope) -> Value | None:
+        """Checked to be within its array. None, after failing, for an array that is not within the state."""
         index = self.value(place.index, scope)
         if place.size < 1 or not self.storage.holds(place.slot, place.size):
             self.check("false")
-            return self.storage.slot(0)
-        return self.storage.indexed(place.slot, self.confine(index, 0, place.size - 1))
+            return None
+        return self.confine(index, 0, place.size - 1)
 
     def value(self, expr: Expr, scope: Scope) -> Value:
         match expr:
@@ -122,6 +131,8 @@ class Expressions:
             case Binary():
                 if (search := self.shapes.search(expr)) and (found := self._shared(search, scope)):
                     return self.f.number(found if expr.op == "!=" else self.f.negate(found))
+                if (row := self.shapes.row(expr)) and (equal := self._in_row(row, scope)):
+                    return self.f.number(equal if expr.op == "==" else self.f.negate(equal))
                 result = self.apply(expr.op, self.value(expr.left, scope), self.value(expr.right, scope))
                 if expr.fault is None:
                     return result
@@ -264,6 +275,27 @@ class Expressions:
         f.lines += aside.lines
         bit = f.let(f"shl i64 1, {self.apply('-', sought, constant(first))}")
         return f.let(f"icmp ne i64 {f.let(f'and i64 {self._masks[key]}, {bit}')}, 0")
+
+    def _in_row(self, row: Row, scope: Scope) -> str | None:
+        """Whether the slot holds what is sought, from one comparison of its whole array for the group."""
+        f, place = self.f, row.place
+        # Only the processors that have `pdep` are known to turn a vector into a mask in one step.
+        if self._hoisted is None or not f.module.deposit or not self.storage.holds(place.slot, place.size):
+            return None
+        finding, index = f.aside(partial(self.value, place.index, scope))
+        if not (finding.straight and index.fixed and index.within(0, place.size - 1)):
+            return None
+        key = id(place), id(row.sought)
+        if key not in self._masks:
+            making, sought = f.aside(partial(self.value, row.sought, {}))
+            self._masks[key] = None
+            if making.straight and sought.within(NONE, -NONE - 1):
+                comparing, mask = f.aside(partial(self.storage.matches, place.slot, place.size, sought))
+                self._hoisted += making.lines + comparing.lines
+                self._masks[key] = mask.text
+        if self._masks[key] is None:
+            return None
+        return f.let(f"icmp ne i64 {f.let(f'and i64 {self._masks[key]}, {1 << index.low}')}, 0")
 
     def _written_out(self, fold: Fold, scope: Scope) -> Value:
         def body(index: int) -> Value:

@@ -26,7 +26,7 @@ _STAMP = hashlib.sha256(repr(_CONSTANTS).encode()).hexdigest()[:8]
 
 def kernel(function: _F) -> _F:
     """For a loop that Python calls. It releases the GIL."""
-    # numba notices a change to the function's own file only. The name, which names the cache, covers the rest.
+    # numba notices a change to the function's own file only. The name, a key to its cache, covers the rest.
     function.__qualname__ += f"_{_STAMP}"
     try:
         return cast(_F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))

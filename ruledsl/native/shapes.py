@@ -12,6 +12,10 @@ from ruledsl.machine.code import Binary, Cond, Const, Expr, Fold, Guard, Index, 
 _ALLOWANCES = (600, 150, 40)
 _ROOM = 20_000
 _NOWHERE = Const(-(2**40))
+_ROW_SLOTS = range(6, 63)
+"""Fewer are as quickly compared one by one, and more do not fit in a mask."""
+_ROW_STEPS = 24
+"""A row that falls through is written a second time, and so is each row within it."""
 _SHARED_SAVING = 8
 """A shared search counts as this many times shorter: a guess, since the sharing may yet fall through."""
 
@@ -26,6 +30,17 @@ class Search:
     var: int
     count: int
     member: Expr
+    sought: Expr
+
+
+@frozen
+class Row:
+    """Asks whether a slot of a short array holds `sought`, which depends on the state alone.
+
+    This is how rules ask whether a space is empty, or whose it is.
+    """
+
+    place: Load
     sought: Expr
 
 
@@ -131,6 +146,19 @@ class Shapes:
 
     def written_out(self, count: int, work: Sequence[Expr]) -> bool:
         return count <= 1 or count * sum(map(self.steps, work)) <= self.allowance
+
+    def row(self, expr: Binary) -> Row | None:
+        if self.allowance and expr.op in ("==", "!="):
+            for place, sought in ((expr.left, expr.right), (expr.right, expr.left)):
+                if (
+                    isinstance(place, Load)
+                    and place.size in _ROW_SLOTS
+                    and self.steps(expr) <= _ROW_STEPS
+                    and free_variables(place)
+                    and not free_variables(sought)
+                ):
+                    return Row(place, sought)
+        return None
 
     def search(self, expr: Expr) -> Search | None:
         """For a comparison of a `find` with -1."""

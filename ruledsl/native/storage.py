@@ -25,6 +25,7 @@ class Storage:
         self.home = home
         self._named: set[int] = set()
         self._indexed: set[tuple[int, int]] = set()
+        self._rows: set[tuple[int, int]] = set()
         self._later: list[Callable[[], None]] = []
         self._edges = [0, slots]
 
@@ -41,6 +42,43 @@ class Storage:
             return self.slot(slot + index.low)
         self._indexed.add((slot, slot + index.high + 1))
         return self.f.at(self.slot(slot), index)
+
+    def put(self, slot: int, size: int, index: Value, value: Value) -> None:
+        """Sets one slot of an array. One that `matches` reads is written whole, or that read would stall."""
+        f = self.f
+        if index.fixed:
+            f.store(self.indexed(slot, index), value)
+            return
+
+        def write() -> None:
+            if (slot, size) not in self._rows:
+                f.store(f.at(self.slot(slot), index), value)
+                return
+            kind, home = f"<{size} x i32>", self.slot(slot)
+            lanes = ", ".join(f"i32 {lane}" for lane in range(size))
+            here = f.let(f"icmp eq {kind} {self._spread(index, size)}, <{lanes}>")
+            before = f.let(f"load {kind}, ptr {home}, align 4")
+            after = f.let(f"select <{size} x i1> {here}, {kind} {self._spread(value, size)}, {kind} {before}")
+            f.do(f"store {kind} {after}, ptr {home}, align 4")
+
+        self._named.add(slot)
+        self._indexed.add((slot, slot + index.high + 1))
+        self._defer(write)
+
+    def matches(self, slot: int, size: int, sought: Value) -> Value:
+        """A bit for each slot of an array that holds a value."""
+        f, kind = self.f, f"<{size} x i32>"
+        self._rows.add((slot, size))
+        self._indexed.add((slot, slot + size))
+        held = f.let(f"load {kind}, ptr {self.slot(slot)}, align 4")
+        equal = f.let(f"icmp eq {kind} {held}, {self._spread(sought, size)}")
+        bits = f.let(f"bitcast <{size} x i1> {equal} to i{size}")
+        return Value(f.let(f"zext i{size} {bits} to i64"), 0, 2**size - 1)
+
+    def _spread(self, value: Value, size: int) -> str:
+        f, kind = self.f, f"<{size} x i32>"
+        first = f.let(f"insertelement {kind} poison, i32 {f.let(f'trunc i64 {value} to i32')}, i64 0")
+        return f.let(f"shufflevector {kind} {first}, {kind} poison, {kind} zeroinitializer")
 
     def clear(self, slot: int, size: int) -> None:
         def write() -> None:

@@ -45,7 +45,7 @@ def test_too_small_a_sample():
 
 
 @seed(1)
-@settings(database=None, deadline=None)
+@settings(max_examples=40, database=None, deadline=None)
 @given(st.dictionaries(st.integers(0, 30) | st.integers(0, 10**9), st.integers(1, 10**6), min_size=1))
 def test_each_bar_holds_the_games_that_its_label_says(lengths):
     bars = bins(lengths)

@@ -52,6 +52,29 @@ def allowed(op, right):
     return right != 0 if op in ("//", "%") else 0 <= right <= 30 if op in ("<<", ">>") else True
 
 
+@pytest.mark.parametrize("size", [6, 9, 62])
+def test_an_array_that_is_compared_whole(size):
+    """Marks go into an array with a neighbour on each side. One value sought is too wide for a slot."""
+    last, each = size + 4, c.Load(4, size, c.Var(0))
+    mark, wide = c.Binary("+", c.Load(c.CURRENT), c.Const(1)), c.Binary("*", c.Load(3), c.Const(2**30))
+    free = c.Offer(0, size, c.Var(0), c.Binary("==", each, c.Const(0)))
+    code = [
+        c.Entry(),
+        c.Turn(),
+        c.Decide("where", c.Load(c.CURRENT), (free,), last, 0),
+        c.Store(c.Load(4, size, c.Load(last)), mark),
+        c.Store(c.Load(last), c.Fold("find", 0, size, c.Binary("==", mark, each))),
+        c.Store(c.Load(last + 1), c.Fold("sum", 0, size, c.Binary("!=", each, wide))),
+        c.Store(c.Load(c.CURRENT), c.Binary("-", c.Const(1), c.Load(c.CURRENT))),
+        c.Branch(c.Load(last - 1), 1),
+        c.Over(),
+    ]
+    made = program(code, initial=[0, 0, 0, 4] + [0] * (size + 2), metrics={"first": last, "unlike": last + 1})
+    assert set(same_games(made, 1, 8, 99)) == {Status.OVER}
+    if size < 9:
+        same_steps(made, 1, 4, 99)
+
+
 def test_operators_at_the_edges():
     """Each with both operands from the state, and with the right one constant. A result takes two slots."""
     rights = [c.Load(4), *map(c.Const, [-4, -1, 1, 2, 3, 8])]
