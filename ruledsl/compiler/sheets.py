@@ -17,6 +17,8 @@ from ruledsl.syntax.tree import Node
 
 _WHOLE = re.compile(r"([+-]?\d{1,12})([.,]0{1,2})?", re.ASCII)
 _NUMBER_LIKE = re.compile(r"[-+($€£]*\s*\d[\d\s.,'’/:eE+-]*[%)$€£]*|#[A-Z/0!?]+")
+_PUNCTUATION = re.compile(r"['’.,!?:()]")
+"""What the titles of real cards hold, and their names can do without."""
 
 
 @frozen
@@ -92,7 +94,7 @@ def _row(span: Span, cells: list[str], headings: list[str], key: str, spelled: d
     for column, cell in enumerate(cells):
         heading = headings[column] if column < len(headings) else ""
         if cell and heading:
-            nodes[spelled.get(heading, heading)] = _cell(span, heading, cell, spelled)
+            nodes[spelled.get(heading, heading)] = _cell(span, heading, cell, spelled, naming=heading == key)
         elif cell and any(headings[:column]):
             hint = "Give that column a heading, or put quotes round a cell that holds the separator."
             raise Mistake(span, f"'{cell}' is in a column that has no heading", hint)
@@ -106,7 +108,7 @@ def _row(span: Span, cells: list[str], headings: list[str], key: str, spelled: d
     return Row(span, nodes)
 
 
-def _cell(row: Span, heading: str, text: str, spelled: dict[str, str]) -> Node:
+def _cell(row: Span, heading: str, text: str, spelled: dict[str, str], *, naming: bool) -> Node:
     column = row.source.find(text) + 1
     span = Span(row.file, row.line, column, column + len(text), row.source) if column else row
     plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
@@ -116,7 +118,7 @@ def _cell(row: Span, heading: str, text: str, spelled: dict[str, str]) -> Node:
     if _NUMBER_LIKE.fullmatch(plain) or plain.startswith("="):
         hint = "Write a whole number in plain digits, with no separators, units or formula."
         raise Mistake(span, f"'{text}' in the column '{heading}' is not a whole number", hint)
-    name = _identifier(text)
+    name = _identifier(_PUNCTUATION.sub("", text) if naming else text)
     if not name.isidentifier():
         return Node("string", (text,), span)
     return Node("word", (spelled.get(name.casefold(), name.lower()),), span)

@@ -64,6 +64,7 @@ SHEET = "name,copies,rank\nguard,3,1\nold king,2,-4\n"
         "sep=;\n" + SHEET.replace(",", ";"),
         "My cards, version 2,,\n,,\n" + SHEET + ",,\n\n",
         SHEET.upper(),
+        SHEET.replace("old king", "Ol’d King!"),
         SHEET.replace(",", " , ").replace("-", "−"),
         re.sub(r"[^,\n]+", r'"\g<0>"', SHEET),
         SHEET.replace("3", "3.0").replace("\n", ",\n"),

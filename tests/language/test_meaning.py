@@ -272,5 +272,5 @@ def test_keywords_work_as_names():
 def test_a_numbered_space_has_properties():
     board = "track road from 0 to 9, going on:\n    toll is 4 at 3"
     assert said(program(one_turn("say \"{space 3's toll} {space 4's toll}\"", board))) == ["4 none"]
-    assert "10" in mistakes(one_turn("say \"{space 10's toll}\"", board))[0].message
+    assert "10" in mistakes(one_turn('say "{space 10\'s toll}"', board))[0].message
     assert mistakes(one_turn('say "{space 1}"', "grid field of 2 by 2"))
