@@ -143,7 +143,9 @@ def _show_properties(report: Report) -> None:
     games = f"{counted(report.examples, 'example')} among {counted(report.games, 'game')}"
     output.say(f"Search: {games}, for {players}{varying}")
     if report.unfinished:
-        output.say(f"  {report.unfinished:,} of the games had not ended when they were cut off.", fg="yellow")
+        share = f"{report.unfinished:,} of {counted(report.random_games, 'random game')}"
+        doubt = " Can the game end at all?" if report.unfinished == report.random_games else ""
+        output.say(f"  Cut off before the end: {share}.{doubt}", fg="yellow")
 
 
 def _show_coverage(coverage: Coverage) -> None:
@@ -199,10 +201,12 @@ def _show_mutant(verdict: Verdict) -> None:
         output.say(f"    + {mutant.after}", fg="green")
     if found is None:
         output.say(f"    It fails {verdict.name}.", dim=True)
+    elif found.proved:
+        output.say("    It plays the same in every position, with the settings that were tried.", dim=True)
     elif found.settings is None:
         output.say("    No play was found in which it matters: it may mean the same.", dim=True)
     else:
         when = f"in {found.unit} {found.turns}" if found.turns else "during setup"
         first = found.contrasts[0]
-        effect = f"{first.what}: {first.variant}, instead of {first.base}"
-        output.say(f"    It can matter {when} ({worded(found.settings)}), to {effect}.")
+        effect = f"{first.what[:1].upper()}{first.what[1:]}: {first.variant}, instead of {first.base}"
+        output.say(f"    It can matter {when} ({worded(found.settings)}). {effect}.")

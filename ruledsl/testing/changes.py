@@ -7,16 +7,19 @@ from typing import Literal
 
 from attrs import frozen
 
-from ruledsl.compiler.merge import Rules
+from ruledsl.compiler.merge import Rules, merge
 from ruledsl.compiler.parts import key_of
+from ruledsl.compiler.sources import Sources
 from ruledsl.diagnostics import Span
-from ruledsl.syntax.lines import clean
-from ruledsl.syntax.tree import Node, unparse
+from ruledsl.syntax.lines import clean, split_rows
+from ruledsl.syntax.tree import INDENT, Node, unparse
+
+Verb = Literal["adds", "removes", "changes", "moves"]
 
 
 @frozen
 class Change:
-    verb: Literal["adds", "removes", "changes"]
+    verb: Verb
     part: str
     """Such as `rule robbery`."""
     span: Span
@@ -29,19 +32,34 @@ class Change:
         return {"change": self.verb, "part": self.part, **where, "lines": list(self.lines)}
 
 
-def text_changes(base: Rules, variant: Rules) -> list[Change]:
+def text_changes(base_sources: Sources, sources: Sources) -> list[Change]:
+    base, variant = merge(base_sources), merge(sources)
     old, new = _parts(base), _parts(variant)
-    changes = []
+    changes, moved = [], _moved(old, new)
     if (base.fewest, base.most) != (variant.fewest, variant.most):
         counts = f"- {_seats(base)}", f"+ {_seats(variant)}"
         changes.append(Change("changes", "the number of players", Span(variant.files[-1], 1), counts))
     for name, node in new.items():
-        before, after = _lines(old.get(name)), _lines(node)
-        if before != after:
+        before, after = _lines(old.get(name), base_sources), _lines(node, sources)
+        if before != after or name in moved:
             span = next((each.span for each in node.walk() if each.span.file not in base.files), node.span)
-            changes.append(Change("changes" if before else "adds", name, span, _marked(before, after)))
-    gone = ((name, node) for name, node in old.items() if name not in new)
-    return changes + [Change("removes", name, node.span, _marked(_lines(node), [])) for name, node in gone]
+            verb: Verb = "moves" if before == after else "changes" if before else "adds"
+            changes.append(Change(verb, name, span, _marked(before, after)))
+    for name, node in old.items():
+        if name not in new:
+            changes.append(Change("removes", name, node.span, _marked(_lines(node, base_sources), [])))
+    return changes
+
+
+def _moved(old: dict[str, Node], new: dict[str, Node]) -> set[str]:
+    """Rules and modifiers act in the order of the text, so one that is put elsewhere is a change."""
+    before = [name for name, node in old.items() if name in new and node.kind in ("rule", "modifier")]
+    after = [name for name in new if name in before]
+    return {
+        name
+        for at, name in enumerate(after)
+        if new[name].span != old[name].span and set(after[:at]) != set(before[: before.index(name)])
+    }
 
 
 def _seats(rules: Rules) -> str:
@@ -60,8 +78,15 @@ def _parts(rules: Rules) -> dict[str, Node]:
     return parts
 
 
-def _lines(node: Node | None) -> list[str]:
-    return [] if node is None else [clean(line) for line in unparse([node]).splitlines()]
+def _lines(node: Node | None, sources: Sources) -> list[str]:
+    """With the rows of any spreadsheet that the part is read from."""
+    if node is None:
+        return []
+    lines = [clean(line) for line in unparse([node]).splitlines()]
+    for each in node.walk() if node.kind in ("deck", "list", "network") else ():
+        if each.kind == "string" and (sheet := sources.links.get(each.span.file, {}).get(each.word)):
+            lines += [INDENT + row for row in split_rows(sources.texts[sheet]) if row.strip()]
+    return lines
 
 
 def _marked(before: list[str], after: list[str]) -> tuple[str, ...]:

@@ -14,13 +14,15 @@ from typing import Any
 
 import pytest
 
+from ruledsl import limits
 from ruledsl.compiler.merge import merge
 from ruledsl.diagnostics import RuledslError, Span, printable
-from ruledsl.play.game import load
+from ruledsl.play.game import Game, load
 from ruledsl.play.loading import find
-from ruledsl.testing.plugin import number
+from ruledsl.testing.hooks import Hooks
+from ruledsl.testing.plugin import NOT_APPLYING, number
 from ruledsl.testing.properties import SETTINGS, properties
-from ruledsl.testing.scenarios import run_scenarios
+from ruledsl.testing.scenarios import ScenarioResult, run_scenarios
 
 Outcomes = dict[str, list[str]]
 """For each test's name, its status and what to say."""
@@ -46,17 +48,25 @@ class RuleFile(pytest.File):
             yield RuleTest.from_parent(self, name=_named(each.kind, each.name), span=each.span)
 
     @cached_property
+    def game(self) -> Game:
+        return load(self.path)
+
+    @cached_property
+    def results(self) -> list[ScenarioResult]:
+        return run_scenarios(self.game)
+
+    @cached_property
     def scenarios(self) -> Outcomes:
         from ruledsl.testing.wording import story
 
         return {
             _named("scenario", each.name): [
                 each.status,
-                f"does not apply: {each.reason}"
+                NOT_APPLYING + each.reason
                 if each.failure is None
                 else "\n".join([*story(each.events), "", str(each.failure)]),
             ]
-            for each in run_scenarios(load(self.path))
+            for each in self.results
         }
 
     @cached_property
@@ -67,12 +77,13 @@ class RuleFile(pytest.File):
         return self._search()
 
     def _search(self) -> Outcomes:
-        from ruledsl.testing.report import run_tests
+        from ruledsl.testing.report import run_with
         from ruledsl.testing.search import EXAMPLES
         from ruledsl.testing.wording import details, headline
 
         examples, seed = number(self.config, "examples") or EXAMPLES, number(self.config, "seed")
-        report = run_tests(load(self.path), examples=examples, seed=seed, remember=seed is None)
+        turns, remember = limits.DEFAULT_MAX_TURNS, seed is None
+        report = run_with(self.game, self.results, examples, seed, turns, remember, Hooks())
         outcomes = {}
         for each in report.properties:
             lines = [

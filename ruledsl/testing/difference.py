@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from attrs import evolve, frozen
 
 from ruledsl import limits
-from ruledsl.compiler.merge import merge
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
@@ -17,11 +17,11 @@ from ruledsl.play.view import Event
 from ruledsl.testing.changes import Change, text_changes
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.pairs import Aspect, Contrast, PairWorld
-from ruledsl.testing.ranges import Ranges
+from ruledsl.testing.ranges import Ranges, Setting
 from ruledsl.testing.report import checked_seed
 from ruledsl.testing.search import EXAMPLES
 from ruledsl.testing.shrinking import shorten
-from ruledsl.testing.walks import by_levels, novel, play_on, roam
+from ruledsl.testing.walks import Levels, by_levels, novel, play_on, roam
 from ruledsl.testing.worlds import Point, affordable
 
 _STEPS = 750
@@ -111,37 +111,60 @@ def diff(
     """
     seed = checked_seed(seed, examples, max_turns)
     found = compare(base, variant, examples, seed, max_turns, Hooks(progress, cancelled), _SHRINK_STEPS)
-    return evolve(found, changes=tuple(text_changes(merge(base.sources), merge(variant.sources))))
+    return evolve(found, changes=tuple(text_changes(base.sources, variant.sources)))
 
 
 def compare(
     base: Game, variant: Game, examples: int, seed: int, max_turns: int, hooks: Hooks, shrinking: int
 ) -> Difference:
-    result = Difference(variant.program.unit, seed, proved=True)
-    pairs = list(_pairs(base, variant))
-    for number, (one, other) in enumerate(pairs):
-        hooks.tell(number, len(pairs), "Comparing")
-        world, budget = PairWorld(one, other, max_turns, hooks), affordable(examples * _STEPS)
-        steps = budget if not number else budget // max(2, len(pairs) - 1)
-        every = by_levels(world, _differs, steps // 4)
-        point, games = every.best, 0
-        if point is None and not every.complete:
-            point, games = _look_further(world, steps // 4, seed + number)
-        result = evolve(
-            result,
-            tried=(*result.tried, Settings(other.players, dict(other.settings.parameters))),
-            games=result.games + games,
-            steps=result.steps + world.steps,
-            exhausted=result.exhausted if number else every.turns,
-            proved=result.proved and every.complete and point is None,
-        )
-        if point is not None:
-            shortest = every.complete
-            if not shortest:
-                hooks.tell(0, 1, "Shortening the story")
-                point, shortest = shorten(world, point, _differs, affordable(shrinking), seed)
-            return _told(evolve(result, shortest=shortest), world, point)
-    return result
+    pairs, budget = _Pairs(base, variant), affordable(examples * _STEPS)
+    settings = pairs.settings()
+    share = budget // max(2, len(settings) - 1)
+    looks: dict[Setting, _Look] = {}
+
+    def differs_with(setting: Setting) -> bool:
+        if setting not in looks and (games := pairs.compiled(setting)) is not None:
+            hooks.tell(min(len(looks), len(settings)), len(settings), "Comparing")
+            world = PairWorld(*games, max_turns, hooks)
+            looks[setting] = _look(world, share if looks else budget, seed + len(looks))
+        return setting in looks and looks[setting].point is not None
+
+    found = next(filter(differs_with, settings), None)
+    while found and (plainer := next(filter(differs_with, pairs.plainer(found)), None)):
+        found = plainer
+    result = Difference(
+        variant.program.unit,
+        seed,
+        tried=tuple(map(pairs.mine.settings, looks)),
+        games=sum(look.games for look in looks.values()),
+        steps=sum(look.world.steps for look in looks.values()),
+        exhausted=next((look.every.turns for look in looks.values()), 0),
+        proved=found is None
+        and all(look.every.complete and not look.world.cut_off for look in looks.values()),
+    )
+    if found is None:
+        return result
+    world, every, point, _ = looks[found]
+    assert point is not None
+    shortest = every.complete
+    if not shortest:
+        hooks.tell(0, 1, "Shortening the story")
+        point, shortest = shorten(world, point, _differs, affordable(shrinking), seed)
+    return _told(evolve(result, shortest=shortest, settings=pairs.mine.settings(found)), world, point)
+
+
+class _Look(NamedTuple):
+    world: PairWorld
+    every: Levels
+    point: Point | None
+    games: int
+
+
+def _look(world: PairWorld, steps: int, seed: int) -> _Look:
+    every = by_levels(world, _differs, steps // 4)
+    if every.best is not None or every.complete:
+        return _Look(world, every, every.best, 0)
+    return _Look(world, every, *_look_further(world, steps // 4, seed))
 
 
 def _differs(point: Point) -> bool:
@@ -164,7 +187,6 @@ def _told(result: Difference, world: PairWorld, point: Point) -> Difference:
         result,
         aspect=point.found.aspect,
         contrasts=point.found.contrasts,
-        settings=result.tried[-1],
         turns=point.turns,
         events=variant.events(),
         base_events=base.events(),
@@ -173,26 +195,35 @@ def _told(result: Difference, world: PairWorld, point: Point) -> Difference:
     )
 
 
-def _pairs(base: Game, variant: Game) -> Iterator[tuple[Game, Game]]:
+class _Pairs:
     """Both games with the same settings. A parameter that only one of them has is set in that one."""
-    theirs, mine = Ranges(base), Ranges(variant)
-    if not set(theirs.players) & set(mine.players):
-        raise RuledslError("the two games have no number of players in common")
-    corners = [each for each in mine.corners() if not each.changes]
-    ordered = [each for each in dict.fromkeys(corners + mine.spread()) if each.players in theirs.players]
-    found = 0
-    for setting in ordered:
+
+    def __init__(self, base: Game, variant: Game) -> None:
+        self.theirs, self.mine = Ranges(base), Ranges(variant)
+        self.players = [players for players in self.mine.players if players in self.theirs.players]
+        if not self.players:
+            raise RuledslError("the two games have no number of players in common")
+
+    def settings(self) -> list[Setting]:
+        """Every number of players, and then a few settings that are far from the defaults."""
+        plain = [Setting(players) for players in self.players]
+        others = (each for each in self.mine.spread() if each.changes and each.players in self.players)
+        return plain + list(others)[: max(_SETTINGS - len(plain), _SETTINGS // 2)]
+
+    def plainer(self, setting: Setting) -> Iterator[Setting]:
+        return (each for each in self.mine.plainer(setting) if each.players in self.players)
+
+    def compiled(self, setting: Setting) -> tuple[Game, Game] | None:
+        """None if either game does not allow the setting."""
         changes = dict(setting.changes)
-        twin = theirs.setting(setting.players, changes)
-        both = {name: value for name, value in changes.items() if name in base.parameters}
+        both = {name: value for name, value in changes.items() if name in self.theirs.game.parameters}
         try:
-            one, other = theirs.compiled(twin), mine.compiled(setting)
+            one = self.theirs.compiled(self.theirs.setting(setting.players, changes))
+            other = self.mine.compiled(setting)
         except RuledslError:
             if not changes:
                 raise
-            continue
-        if one is not None and other is not None and both.items() <= one.parameters.items():
-            yield one, other
-            found += 1
-            if found == _SETTINGS:
-                return
+            return None
+        if one is None or other is None or not both.items() <= one.parameters.items():
+            return None
+        return one, other

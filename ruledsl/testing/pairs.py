@@ -84,6 +84,8 @@ class _Inner(NamedTuple):
     variant: _Side
     queue: tuple[_Queued, ...]
     """What the base was asked in this turn, and the variant has not been yet."""
+    own_die: _Asked | None
+    """The first die that the variant rolled in this turn, of those that the base never rolls."""
 
 
 class PairWorld(World):
@@ -97,6 +99,8 @@ class PairWorld(World):
         dice = [{each.name for each in game.program.code if isinstance(each, Chance)} for game in self.games]
         self._unshared = dice[0] ^ dice[1]
         self._start: Point | None = None
+        self.cut_off = False
+        """Whether any play has been stopped at `max_turns`."""
 
     @property
     def steps(self) -> int:
@@ -108,25 +112,26 @@ class PairWorld(World):
                 self._go(n, _Side(list(game.program.initial), Pause(Status.TURN), 0, None, None, ()), None)
                 for n, game in enumerate(self.games)
             )
-            self._start = self._settle(base, variant, (), 0, 0, None)
+            self._start = self._settle(_Inner(base, variant, (), None), 0, 0, None)
         return self._start
 
     def after(self, point: Point, pick: int) -> Point:
-        base, variant, queue = point.inner
+        base, variant, queue, own_die = point.inner
         if base.asked is not None:
             queue = (*queue, _Queued(base.asked, base.asked.options[pick], base.taken))
             base = self._go(0, base, base.pause.values[pick])
         else:
+            own_die = own_die or (variant.asked if self._is_unshared(variant.asked) else None)
             variant = self._go(1, variant, variant.pause.values[pick])
         answer = Answer(point.question, point.values[pick], point.turns, point.last)
-        return self._settle(base, variant, queue, point.turns, point.depth + 1, answer)
+        return self._settle(_Inner(base, variant, queue, own_die), point.turns, point.depth + 1, answer)
 
     def key(self, point: Point) -> Hashable:
-        base, variant, queue = point.inner
+        base, variant, queue, _ = point.inner
         return tuple(base.state), tuple(variant.state), tuple(each[:2] for each in queue)
 
     def place(self, point: Point) -> Hashable:
-        base, variant, _ = point.inner
+        base, variant, *_ = point.inner
         return base.state[PC], variant.state[PC], base.state[CURRENT], point.question[0]
 
     def features(self, point: Point) -> Sequence[int]:
@@ -175,15 +180,8 @@ class PairWorld(World):
             self._questions[key] = _Asked(pause.seat, name, tuple(option.name for option in options), odds)
         return self._questions[key]
 
-    def _settle(
-        self,
-        base: _Side,
-        variant: _Side,
-        queue: tuple[_Queued, ...],
-        turns: int,
-        depth: int,
-        last: Answer | None,
-    ) -> Point:
+    def _settle(self, inner: _Inner, turns: int, depth: int, last: Answer | None) -> Point:
+        base, variant, queue, own_die = inner
         while True:
             while variant.asked is not None and (at := self._match(variant.asked, queue)) is not None:
                 pick = variant.asked.options.index(queue[at].option)
@@ -191,16 +189,29 @@ class PairWorld(World):
                     self._go(1, variant, variant.pause.values[pick]),
                     queue[:at] + queue[at + 1 :],
                 )
-            inner = _Inner(base, variant, queue)
+            inner = _Inner(base, variant, queue, own_die)
             parting = self._other_options(inner)
             if parting is None and (asking := base if base.asked else variant).asked is not None:
                 seat, name, options, _ = asking.asked
                 weights = asking.pause.weights if seat < 0 else [1] * len(options)
                 return Point(turns, depth, last, inner, (seat, name), options, weights)
             parting = parting or self._other_ending(inner)
+            self.cut_off |= base.pause.status is Status.TURN and turns >= self.max_turns
             if parting is not None or base.pause.status is not Status.TURN or turns >= self.max_turns:
-                return Point(turns, depth, last, inner, found=parting)
-            base, variant, queue, turns = self._go(0, base, None), self._go(1, variant, None), (), turns + 1
+                return Point(turns, depth, last, inner, found=parting and self._blaming_dice(parting, inner))
+            base, variant = self._go(0, base, None), self._go(1, variant, None)
+            queue, own_die, turns = (), None, turns + 1
+
+    def _is_unshared(self, asked: _Asked) -> bool:
+        return asked.seat < 0 and asked.name in self._unshared
+
+    def _blaming_dice(self, parting: Parting, inner: _Inner) -> Parting:
+        """Where one die has taken the place of another, that is the difference, and the rest follows."""
+        old = next((each.asked for each in inner.queue if self._is_unshared(each.asked)), None)
+        if old is None or (new := inner.own_die) is None:
+            return parting
+        dice = Contrast("the dice", f"{old.name}, showing {old}", f"{new.name}, showing {new}")
+        return Parting("odds", (dice, *parting.contrasts), parting.taken)
 
     def _match(self, asked: _Asked, queue: Sequence[_Queued]) -> int | None:
         """By name. Failing that, a question that offers just the same has only been renamed."""
@@ -218,7 +229,7 @@ class PairWorld(World):
         return next(renamed, None)
 
     def _other_options(self, inner: _Inner) -> Parting | None:
-        base, variant, queue = inner
+        base, variant, queue, _ = inner
         if Status.FAILED in (base.pause.status, variant.pause.status):
             return None
         mine = [(each.asked, each.before) for each in queue]
@@ -236,13 +247,13 @@ class PairWorld(World):
         return None
 
     def _other_ending(self, inner: _Inner) -> Parting | None:
-        base, variant, _ = inner
+        base, variant, *_ = inner
         taken = base.taken, variant.taken
         one, other = (side.pause.failure for side in (base, variant))
         if one is not None and other is not None:
             return None
         if one is not None or other is not None:
-            words = ("they hold" if each is None else f"they fail: {each.message}" for each in (one, other))
+            words = ("kept" if each is None else f"broken ({each.message})" for each in (one, other))
             return Parting("failure", (Contrast("the rules", *words),), taken)
         contrasts = [Contrast(*each) for each in self._shared.differences(base.state, variant.state)]
         results = self._result(base), self._result(variant)
@@ -256,12 +267,12 @@ class PairWorld(World):
 
     def _result(self, side: _Side) -> str:
         if side.pause.status is Status.TURN:
-            return "goes on"
+            return "not over"
         winners = [str(seat + 1) for seat in range(self.games[0].players) if side.state[WINNERS] >> seat & 1]
         return (
-            f"is won by player{'s' * (len(winners) > 1)} {listed(winners, 'and')}"
+            f"won by player{'s' * (len(winners) > 1)} {listed(winners, 'and')}"
             if winners
-            else "has no winner"
+            else "over, with no winner"
         )
 
 

@@ -10,6 +10,8 @@ from pathlib import Path
 
 import pytest
 
+NOT_APPLYING = "does not apply: "
+
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("ruledsl")
@@ -27,6 +29,15 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "ruledsl: a property or scenario of a rule file")
     number(config, "examples")
     number(config, "seed")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, str] | None:
+    """A variant may leave dozens of inherited scenarios behind. Counted apart, they hide no real skip."""
+    ours = report.skipped and "ruledsl" in getattr(report, "keywords", ())
+    if ours and isinstance(report.longrepr, tuple) and NOT_APPLYING in report.longrepr[2]:
+        return "not applying", "-", "SKIPPED"
+    return None
 
 
 def number(config: pytest.Config, name: str) -> int | None:

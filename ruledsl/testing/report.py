@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -75,6 +75,8 @@ class Report:
     """Games that Hypothesis chose."""
     games: int
     """Those, and all the others that were played from setup."""
+    random_games: int
+    """Those of `games` with fair dice and random decisions, each played to its end or to `max_turns`."""
     unfinished: int
     """Random games that were cut off at `max_turns`."""
     settings: tuple[Settings, ...]
@@ -130,11 +132,25 @@ def run_tests(
     With `remember`, failures are kept in the user's cache folder, and tried first unless there is a `seed`.
     Raises `Cancelled` soon after `cancelled()` is true.
     """
-    hooks, memory = Hooks(progress, cancelled), Memory(game.sources) if remember else None
+    hooks = Hooks(progress, cancelled)
+    return run_with(game, each_scenario(game.sources), examples, seed, max_turns, remember, hooks)
+
+
+def run_with(
+    game: Game,
+    results: Iterable[ScenarioResult],
+    examples: int,
+    seed: int | None,
+    max_turns: int,
+    remember: bool,
+    hooks: Hooks,
+) -> Report:
+    """`run_tests`, for a caller that may have the results of the scenarios already."""
+    memory = Memory(game.sources) if remember else None
     recalled = memory.recall() if memory is not None and seed is None else []
     seed = checked_seed(seed, examples, max_turns)
     scenarios = []
-    for result in each_scenario(game.sources):
+    for result in results:
         hooks.check()
         scenarios.append(result)
     search = Search(game, seed, max_turns, hooks, scenarios)
@@ -151,9 +167,9 @@ def run_tests(
         *(_of_possibility(search, rules, name) for name in unseen if not cut_short),
     ]
     return Report(
-        game.title, game.program.unit, seed, search.examples, search.games, search.unfinished, tried,
-        tuple(properties(rules)), tuple(scenarios), tuple(failures), tuple(unseen if cut_short else ()),
-        coverage,
+        game.title, game.program.unit, seed, search.examples, search.games, search.random_games,
+        search.unfinished, tried, tuple(properties(rules)), tuple(scenarios), tuple(failures),
+        tuple(unseen if cut_short else ()), coverage,
     )  # fmt: skip
 
 

@@ -14,7 +14,7 @@ from ruledsl.machine.code import PC, Chance, Watching
 from ruledsl.machine.interpreter import Failure, Interpreter
 from ruledsl.machine.program import Beat, Counter, Program, Scenario, Site
 from ruledsl.play.game import Game
-from ruledsl.play.match import Match
+from ruledsl.play.match import Choice, Match
 from ruledsl.play.naming import Option, fold, matching
 from ruledsl.play.view import Event
 
@@ -37,9 +37,10 @@ class ScenarioResult:
     turns: int = 0
     events: tuple[Event, ...] = ()
     reached: frozenset[Counter] = field(default=frozenset(), repr=False)
+    moves: tuple[Choice, ...] = field(default=(), repr=False)
 
 
-class _StagedGame(Game):
+class StagedGame(Game):
     """A game whose program has scenarios compiled into it."""
 
     def __init__(self, sources: Sources, program: Program) -> None:
@@ -62,7 +63,7 @@ def each_scenario(sources: Sources) -> Iterator[ScenarioResult]:
             yield ScenarioResult(staged.name, staged.site, "skipped", staged.skipped)
             continue
         if id(staged.program) not in games:
-            games[id(staged.program)] = _StagedGame(sources, staged.program)
+            games[id(staged.program)] = StagedGame(sources, staged.program)
         yield _run(games[id(staged.program)], staged, staged.scenario)
 
 
@@ -147,7 +148,7 @@ def _gap(scenario: Scenario, span: Span, problem: str) -> Failure:
 def _judge(staged: Staged, match: Match, gap: Failure | None) -> ScenarioResult:
     reached = frozenset(match.program.counters[index] for index in match.output.counts)
     result = ScenarioResult(
-        staged.name, staged.site, "passed", "", None, match.turns, match.events(), reached
+        staged.name, staged.site, "passed", "", None, match.turns, match.events(), reached, match.history
     )
     failure = gap or match.failure
     if failure is None:

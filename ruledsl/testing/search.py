@@ -69,7 +69,7 @@ class Search:
         self.leads: dict[tuple[str, str], Lead] = {}
         self.mistakes: dict[Setting, RulesError] = {}
         """Parameter values within their ranges, with which the rules do not compile."""
-        self.examples = self.games = self.unfinished = 0
+        self.examples = self.games = self.random_games = self.unfinished = 0
         self._generator = Generator.stream(seed, 0, 0)
         self._worlds: dict[Setting, GameWorld] = {}
         self._sweeps: dict[Setting, Sweep] = {}
@@ -232,6 +232,7 @@ class Search:
             played, unfinished = sweep.played, sweep.unfinished
             self._note(setting, sweep.failures(examples * _SWEPT_GAMES))
             self.games += sweep.played - played
+            self.random_games += sweep.played - played
             self.unfinished += sweep.unfinished - unfinished
 
     def _roam(self, setting: Setting, examples: int) -> None:

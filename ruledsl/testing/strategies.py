@@ -4,14 +4,18 @@ from __future__ import annotations
 
 from typing import TypeAlias, cast
 
+from hypothesis import note
 from hypothesis import strategies as st
 from hypothesis.errors import InvalidArgument
 
 from ruledsl import limits
+from ruledsl.compiler.sources import Settings
+from ruledsl.diagnostics import printable
 from ruledsl.machine.generator import Generator
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
-from ruledsl.testing.ranges import Ranges
+from ruledsl.testing.ranges import Ranges, worded
+from ruledsl.testing.wording import story
 
 _OPENING = 40
 """Choices that Hypothesis makes one by one. It drops a case of thousands, and shrinks hundreds too slowly."""
@@ -40,17 +44,8 @@ def plays(game: Games, *, max_turns: int = limits.DEFAULT_MAX_TURNS) -> st.Searc
 
     @st.composite
     def play(draw: st.DrawFn) -> Match:
-        match = Match(game if isinstance(game, Game) else draw(game), max_turns=max_turns)
-        opening = draw(st.lists(st.integers(0, limits.OPTIONS - 1), max_size=_OPENING))[::-1]
-        generator = Generator.stream(draw(st.integers(0, 2**32 - 1)), 0, 0)
-        while not match.ended:
-            _, seat, values, weights, _ = match.pause
-            if opening and len(values) > 1:
-                match.apply_value(values[opening.pop() % len(values)])
-            else:
-                match.apply_value(
-                    values[generator.weighted(weights) if seat < 0 else generator.below(len(values))]
-                )
+        match = _played(draw, game, max_turns)
+        note(_Story(match))
         return match
 
     return play()
@@ -65,12 +60,42 @@ def states(game: Games, *, max_turns: int = limits.DEFAULT_MAX_TURNS) -> st.Sear
 
     @st.composite
     def state(draw: st.DrawFn) -> Match:
-        match = draw(plays(game, max_turns=max_turns))
+        match = _played(draw, game, max_turns)
         if match.steps:
             match.rewind(draw(st.integers(0, len(match.steps) - 1)))
+        note(_Story(match))
         return match
 
     return state()
+
+
+def _played(draw: st.DrawFn, game: Games, max_turns: int) -> Match:
+    match = Match(game if isinstance(game, Game) else draw(game), max_turns=max_turns)
+    opening = draw(st.lists(st.integers(0, limits.OPTIONS - 1), max_size=_OPENING))[::-1]
+    generator = Generator.stream(draw(st.integers(0, 2**32 - 1)), 0, 0)
+    while not match.ended:
+        _, seat, values, weights, _ = match.pause
+        if len(values) == 1:
+            pick = 0
+        elif opening:
+            pick = opening.pop() % len(values)
+        else:
+            pick = generator.weighted(weights) if seat < 0 else generator.below(len(values))
+        match.apply_value(values[pick])
+    return match
+
+
+class _Story:
+    """Worded only if Hypothesis shows it, which it does for the example that fails."""
+
+    def __init__(self, match: Match) -> None:
+        self.match = match
+
+    def __repr__(self) -> str:
+        game, failure = self.match.game, self.match.failure
+        settings = worded(Settings(game.players, game.settings.parameters))
+        lines = [f"{game.title} ({settings})", *story(self.match.events())]
+        return printable("\n".join(lines if failure is None else [*lines, str(failure)]))
 
 
 def _check(game: Games, max_turns: int) -> None:

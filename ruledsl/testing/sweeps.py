@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator
 
+from ruledsl import limits
 from ruledsl.machine.code import Watching
 from ruledsl.machine.generator import Generator
 from ruledsl.testing.walks import Wanted
@@ -13,6 +15,9 @@ _TURNS_PER_GAME = 40
 """A sweep of long games plays fewer of them: this many turns for each game that was asked for."""
 _LARGEST_BATCH = 2_048
 _GAMES_PER_REPLAY = 500
+_TURNS_TO_JUDGE_BY = 2_000
+_SECONDS_NOT_WORTH_SAVING = 0.2
+_WATCHING = Watching.INVARIANTS | Watching.COUNTERS
 
 
 class Sweep:
@@ -23,6 +28,8 @@ class Sweep:
         self.played = 0
         self.unfinished = 0
         self.max_turns = world.max_turns
+        self._optimised = False
+        self._wait: float | None = None
 
     def failures(self, games: int) -> Iterator[Point]:
         """Plays about this many more. Without native code it plays none."""
@@ -32,22 +39,26 @@ class Sweep:
         from ruledsl.native.machine import Stop, play_games
         from ruledsl.native.playing import Ending
 
-        world, stop = self.world, Stop()
-        engine, seats = (
-            Engine(world.program, Watching.INVARIANTS | Watching.COUNTERS),
-            [None] * world.game.players,
-        )
+        world, stop, seats = self.world, Stop(), [None] * self.world.game.players
         end, turns, batch = self.played + games, games * _TURNS_PER_GAME, 1
         while self.played < end and turns > 0:
             world.runner.hooks.check()
             numbers = range(self.played, min(end, self.played + batch))
-            result = play_games(engine, seats, self.seed, numbers, self.max_turns, stop)
+            # Nothing interrupts native code here, so no one game may outlast the whole sweep.
+            cut_off = min(self.max_turns, max(games * _TURNS_PER_GAME, limits.DEFAULT_MAX_TURNS))
+            engine = Engine(world.program, _WATCHING, quick=not self._optimised)
+            engine.games(seats)
+            started = time.thread_time()
+            result = play_games(engine, seats, self.seed, numbers, cut_off, stop)
+            seconds = time.thread_time() - started
             for counter, count in result.counts.items():
                 world.counts[counter] = world.counts.get(counter, 0) + count
             spent = sum(length * count for length, count in result.lengths.items())
-            spent += result.unfinished * self.max_turns
+            spent += result.unfinished * cut_off
             self.played, self.unfinished = result.reached, self.unfinished + result.unfinished
             turns -= spent
+            if result.ending == Ending.DONE and spent > _TURNS_TO_JUDGE_BY:
+                self._consider_optimising(seconds * min(turns / spent, (end - self.played) / len(numbers)))
             batch = max(1, min(4 * batch, _LARGEST_BATCH, turns * batch // max(1, spent)))
             if result.ending == Ending.FAILED:
                 before = world.steps
@@ -66,6 +77,16 @@ class Sweep:
             if self.max_turns < 0:
                 break
         return best
+
+    def _consider_optimising(self, seconds_left: float) -> None:
+        """Both kinds of code play the same games, so the clock decides only how long a run takes."""
+        from ruledsl.native.engine import Engine
+
+        if not self._optimised and seconds_left > _SECONDS_NOT_WORTH_SAVING:
+            if self._wait is None:
+                seats = [None] * self.world.game.players
+                self._wait = Engine(self.world.program, _WATCHING).seconds_to_optimise(seats)
+            self._optimised = seconds_left > self._wait
 
     def _again(self, number: int) -> Point:
         world = self.world

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 from ruledsl.machine.program import Counter
 from ruledsl.play.view import Event
 from ruledsl.testing.ranges import worded
-from ruledsl.testing.report import Finding
+
+if TYPE_CHECKING:
+    from ruledsl.testing.report import Finding
 
 _FIRST_LINES = 16
 _LAST_LINES = 8

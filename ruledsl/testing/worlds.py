@@ -258,5 +258,5 @@ def pass_forced(match: Match) -> None:
 
 
 def identity(failure: Failure) -> tuple[str, str]:
-    """What makes two failures the same one."""
-    return failure.kind, failure.name
+    """What makes two failures the same one. A loop is blamed on whichever of its rules meets the limit."""
+    return failure.kind, "" if failure.kind == "endless" else failure.name

@@ -1,0 +1,38 @@
+"""The variants in faulty/. Each says in a comment which property it fails."""
+
+import re
+from contextlib import suppress
+from pathlib import Path
+
+from ruledsl import limits
+from ruledsl.testing.hooks import Cancelled, Hooks
+from ruledsl.testing.properties import blamed
+from ruledsl.testing.search import EXAMPLES, Search
+
+FOLDER = Path(__file__).parent / "faulty"
+
+FAULTS = {
+    path.stem: re.search(r"# Fails (\w+):", path.read_text("utf-8"))[1]
+    for path in sorted(FOLDER.glob("*.rules"))
+}
+
+
+def path_of(name):
+    return FOLDER / f"{name}.rules"
+
+
+def games_to_find(game, broken, seed, scenarios=()):
+    """How many games the search of `ruledsl test` plays before that property fails, or None if it never does.
+
+    It is the search at default settings, stopped at the find. A scenario that fails does not count.
+    """
+    search = None
+
+    def found():
+        leads = search.leads.values() if search else ()
+        return any(blamed(search.ranges.rules, lead.point.found).name == broken for lead in leads)
+
+    search = Search(game, seed, limits.DEFAULT_MAX_TURNS, Hooks(cancelled=found), scenarios)
+    with suppress(Cancelled):
+        search.run(EXAMPLES)
+    return search.games if found() or (not search.leads and broken in search.unseen()) else None
