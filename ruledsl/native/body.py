@@ -98,7 +98,8 @@ class Body(ABC):
                 f.label(self.at(pc))
             elif arrivals[pc] > 1 or pc in self.starts:
                 f.enter(self.at(pc))
-            running = self._instruction(pc)
+            with f.briefly():
+                running = self._instruction(pc)
         if running:
             f.jump(self.failure(INTERNAL))
 

@@ -117,6 +117,8 @@ class Function:
         self.lines: list[str] = []
         self.block = "start"
         self._names = 0
+        self._taken: list[tuple[str, str]] = []
+        self._spare: dict[str, list[str]] = {}
 
     def finish(self) -> None:
         head = [f"define {self.signature} nounwind {{", "prologue:", *self.prologue, "br label %start"]
@@ -207,9 +209,25 @@ class Function:
 
     def reserve(self, kind: str) -> str:
         """Room on the stack. LLVM turns a lone number into a register."""
-        name = f"%{self.name()}"
-        self.prologue.append(f"{name} = alloca {kind}")
+        if spare := self._spare.get(kind):
+            name = spare.pop()
+        else:
+            name = f"%{self.name()}"
+            self.prologue.append(f"{name} = alloca {kind}")
+        self._taken.append((kind, name))
         return name
+
+    @contextmanager
+    def briefly(self) -> Iterator[None]:
+        """What is reserved meanwhile is not needed afterwards.
+
+        Unoptimised code uses it again, or the frame of a large game would outgrow a thread's stack.
+        """
+        outer, self._taken = self._taken, []
+        yield
+        for kind, name in self._taken if self.module.quick else ():
+            self._spare.setdefault(kind, []).append(name)
+        self._taken = outer
 
     def cell(self, first: Value | int) -> str:
         """A 64-bit variable, set here."""

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from typing import ParamSpec, TypeVar
 
 from ruledsl.diagnostics import RuledslError
 from ruledsl.native.machine import Stop
@@ -25,13 +26,35 @@ _MOST_JOBS = 256
 _BATCHES_AHEAD = 200
 """For each job, past a batch that is slow to come back. Results wait in memory until they are in order."""
 _GAMES_WORTH_A_PROCESS = 100
+_STACK_BYTES = 16 * 2**20
+"""The frame of the largest game, and LLVM's recursion over it, need more than some systems give a thread."""
 
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 _Timed = tuple[Tally, float]
 _Submit = Callable[[range], Future[_Timed]]
 
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+class Threads(ThreadPoolExecutor):
+    """Threads that are fit to compile and run native code."""
+
+    _sizing = threading.Lock()
+
+    def __init__(self, jobs: int) -> None:
+        super().__init__(jobs, THREAD_NAME)
+
+    def submit(self, fn: Callable[_P, _T], /, *args: _P.args, **kwargs: _P.kwargs) -> Future[_T]:
+        # This is where a thread is started, and the size is a setting of the whole process.
+        with self._sizing:
+            usual = threading.stack_size(_STACK_BYTES)
+            try:
+                return super().submit(fn, *args, **kwargs)
+            finally:
+                threading.stack_size(usual)
 
 
 class Run:
@@ -107,7 +130,7 @@ def _workers(plan: Plan, jobs: int, games: range) -> Iterator[_Submit]:
         with _processes(plan, jobs, stop) as submit:
             yield submit
         return
-    threads = ThreadPoolExecutor(1 if all_python else jobs, THREAD_NAME)
+    threads = Threads(1 if all_python else jobs)
     interrupted = False
     try:
         # In a worker too, since Ctrl-C cannot reach a thread that is inside LLVM.

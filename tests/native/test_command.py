@@ -13,6 +13,7 @@ from ruledsl.cli import main
 from tests.native.samples import RACE, RARE
 
 ROOT = Path(__file__).resolve().parents[2]
+LEAST_STACK = max(32_768, os.sysconf("SC_THREAD_STACK_MIN")) if os.name == "posix" else 65_536
 
 
 @pytest.fixture(autouse=True)
@@ -139,8 +140,9 @@ def test_without_llvmlite_it_says_so_and_uses_the_reference():
     assert "native code cannot be loaded" in err
 
 
-def test_two_first_runs_at_once_and_neither_needs_numba_or_numpy(tmp_path_factory):
+def test_two_first_runs_at_once_without_numba_or_numpy_and_where_threads_get_little_stack(tmp_path_factory):
     before = "sys.modules['numba'] = sys.modules['numpy'] = None\n"
+    before += f"import threading; threading.stack_size({LEAST_STACK})\n"
     before += "from ruledsl.native import jit; jit._WORTH_KEEPING = 0"
     empty = tmp_path_factory.mktemp("cache")
     both = [start("simulate race.rules --seed 1 --json", before, XDG_CACHE_HOME=str(empty)) for _ in "ab"]

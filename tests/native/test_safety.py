@@ -13,7 +13,8 @@ from ruledsl.machine.interpreter import Status
 from ruledsl.native import abi
 from ruledsl.native.engine import Engine, address_of
 from ruledsl.native.machine import Stepper, Stop, play_games
-from ruledsl.native.playing import Ending
+from ruledsl.native.playing import Ending, write_games
+from ruledsl.native.writer import Module
 from tests.native.handmade import RandomProgram, program
 from tests.native.lockstep import KEPT, scrambled_states_stay_inside
 
@@ -95,6 +96,15 @@ def test_a_game_without_end_lets_other_threads_run_and_can_be_stopped():
     engine.games([None, None])
     threading.Timer(0.05, stop.set).start()
     assert play_games(engine, [None, None], 1, range(1), 2**62, stop)[:2] == (Ending.STOPPED, 0)
+
+
+def test_an_unoptimised_frame_does_not_grow_with_each_draw():
+    def reserved(draws):
+        module, draw = Module(quick=True, deposit=False), c.Chance("card", offering(60, BIG), 7, 0)
+        write_games(module, program([c.Entry(), *[draw] * draws, c.Over()]), KEPT, [None, None])
+        return str(module).count("alloca")
+
+    assert reserved(20) == reserved(1) > 0
 
 
 def test_a_function_keeps_its_code_alive():
