@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
+    from ruledsl.lab.solve import Effort, PerfectBot, Unsolvable, find_stalls, solve_best, solve_random
     from ruledsl.play.game import Game, load
     from ruledsl.play.match import Match
     from ruledsl.play.naming import Option
@@ -19,36 +20,48 @@ if TYPE_CHECKING:
 
 __all__ = [
     "Diagnostic",
+    "Effort",
     "Event",
     "Game",
     "GameFailed",
     "Match",
     "Option",
+    "PerfectBot",
     "Record",
     "RuledslError",
     "RulesError",
     "Simulation",
+    "Unsolvable",
     "View",
+    "find_stalls",
     "load",
     "run",
     "simulate",
+    "solve_best",
+    "solve_random",
 ]
 
 _HOMES = {
     "Diagnostic": "diagnostics",
+    "Effort": "lab.solve",
     "Event": "play.view",
     "Game": "play.game",
     "GameFailed": "play.simulation",
     "Match": "play.match",
     "Option": "play.naming",
+    "PerfectBot": "lab.solve",
     "Record": "play.records",
     "RuledslError": "diagnostics",
     "RulesError": "diagnostics",
     "Simulation": "play.simulation",
+    "Unsolvable": "lab.solve",
     "View": "play.view",
+    "find_stalls": "lab.solve",
     "load": "play.game",
     "run": "play.table",
     "simulate": "play.simulation",
+    "solve_best": "lab.solve",
+    "solve_random": "lab.solve",
 }
 
 if not TYPE_CHECKING:

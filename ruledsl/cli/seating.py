@@ -29,4 +29,10 @@ def resolve_with_people(game: Game, text: str) -> tuple[Bot | None, ...]:
 
 
 def _bot(game: Game, name: str) -> Bot:
+    if name == "perfect":
+        from ruledsl.cli.solve import shown_effort
+        from ruledsl.lab.solve import perfect
+
+        with shown_effort() as effort:
+            return perfect(game, effort)
     return bots.named(game, name)

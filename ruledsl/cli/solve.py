@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import textwrap
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NoReturn
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, NoReturn, cast
 
 import click
+from attrs import evolve
 
 from ruledsl.cli import figures, narration, options, output
 from ruledsl.cli.options import GameSpec
@@ -16,10 +18,15 @@ from ruledsl.lab.solve import errors
 from ruledsl.play.game import Game
 
 if TYPE_CHECKING:
+    from ruledsl.lab.solve.best_play import BestPlay
     from ruledsl.lab.solve.loops import Loop
     from ruledsl.lab.solve.random_play import RandomPlay
+    from ruledsl.lab.solve.stalls import Stalls
 
 _WIDTH = 100
+_DEADLOCK = "A deadlock: from here nothing can end the game"
+_UNSHOWN = 5e-7
+"""Less than this does not show in six places."""
 _NOTIONAL_GAMES = 10**12
 """The histogram is the one that `simulate` draws, which counts games."""
 _UNSEEN = 0.001
@@ -43,34 +50,63 @@ _UNSEEN = 0.001
     metavar="N",
     help="Refuse a game with more states.",
 )
+@click.option(
+    "--budget",
+    type=click.IntRange(1, errors.HIGHEST_BUDGET),
+    default=errors.BUDGET,
+    show_default=True,
+    metavar="N",
+    help="Stop working out best play after this many million steps.",
+)
 @click.option("--no-invariants", is_flag=True, help="Skip invariants. Ranges are always checked.")
+# Nothing here is random, but scripts give every command a seed.
+@click.option("--seed", type=int, hidden=True, expose_value=False)
 @options.record_option
 @options.json_option
 def command(
-    spec: GameSpec, policy: str, max_states: int, no_invariants: bool, record: str | None, as_json: bool
+    spec: GameSpec,
+    policy: str,
+    max_states: int,
+    budget: int,
+    no_invariants: bool,
+    record: str | None,
+    as_json: bool,
 ) -> None:
     """Work out exact figures for GAME from every state that it can reach.
+
+    Best play is for one player or two opponents, without hidden hands. It also finds stalls: positions from
+    which one player can make sure that the game never ends.
 
     --record saves the first story that is told: of a failure, a deadlock or a stall.
     """
     game = spec.load()
     try:
-        with progress("Solving") as advance:
-            effort = solve.Effort(
-                most_states=max_states,
-                invariants=not no_invariants,
-                progress=advance,
-                notify=lambda message: output.note(f"note: {message}"),
-            )
-            solved = solve.solve_random(game, effort)
+        with shown_effort() as effort:
+            effort = evolve(effort, most_states=max_states, budget=budget, invariants=not no_invariants)
+            solved = solve.solve_best(game, effort) if policy == "best" else solve.solve_random(game, effort)
     except solve.RulesFailed as failed:
         _tell_failure(failed, record, as_json=as_json)
+    _save(solved.stories, record)
     if as_json:
         output.emit_json(solved.as_json())
+        return
+    narration.heading(game)
+    if policy == "best":
+        _show_best(game, cast("BestPlay", solved), budget)
     else:
-        narration.heading(game)
-        _show_random(game, solved)
-    _save(solved.deadlocks, record)
+        _show_random(game, cast("RandomPlay", solved))
+
+
+@contextlib.contextmanager
+def shown_effort() -> Iterator[solve.Effort]:
+    """The default limits, with progress on stderr."""
+    with progress("Solving") as meter:
+
+        def advance(done: int, total: int | None, doing: str) -> None:
+            meter.total = total
+            meter(done, total, doing)
+
+        yield solve.Effort(progress=advance, notify=lambda message: output.note(f"note: {message}"))
 
 
 def _save(stories: Sequence[Loop], path: str | None) -> None:
@@ -109,9 +145,50 @@ def _show_random(game: Game, solved: RandomPlay) -> None:
     if shares and solved.longer < _UNSEEN:
         output.say()
         output.say(f"Finished games, by length in {unit}s", bold=True)
-        figures._histogram(shares)
+        figures.histogram(shares)
     for loop in solved.deadlocks:
-        _tell(game, "A deadlock: from here nothing can end the game", loop)
+        _tell(game, _DEADLOCK, loop)
+
+
+def _show_best(game: Game, solved: BestPlay, budget: int) -> None:
+    output.say(f"Best play: {_size(game, solved.states, solved.stalls.positions)}")
+    bound = solved.error_bound
+    exact = bound is not None and bound < _UNSHOWN
+    who = ["Together they"] if solved.together else [f"Player {seat}" for seat in range(1, game.players + 1)]
+    words = "can secure a chance of winning of" + ("" if exact else " at least")
+    _rows([(f"{name} {words}", chance) for name, chance in zip(who, solved.secures, strict=False)])
+    if exact:
+        _paragraph(
+            "These are exact to the digits shown." if len(who) > 1 else "That is exact to the digits shown."
+        )
+    else:
+        cut = f"Iteration stopped at its budget of {budget:,} million steps. " * solved.out_of_budget
+        known = "by an amount that is not known" if bound is None else f"by at most {bound:.6f}"
+        more = " A larger --budget may come closer." * solved.out_of_budget
+        _paragraph(f"{cut}The true chances may be higher, {known}.{more}")
+    if game.players == 2 and not solved.together and exact and (left := 1 - sum(solved.secures)) > 1e-6:
+        rest = f"the other {left:.6f}" if any(solved.secures) else "anything"
+        _paragraph(
+            f"Neither can be sure of {rest}: it may go to a draw, or to play that never ends.", gap=False
+        )
+    _show_stalls(game, solved.stalls)
+
+
+def _show_stalls(game: Game, stalls: Stalls) -> None:
+    output.say()
+    if not stalls.count:
+        output.say("No stalls: from no position can one player make sure that the game never ends.")
+        return
+    output.say(f"Stalls: {stalls.count:,} of {output.counted(stalls.positions, 'position')}", bold=True)
+    for player, count in enumerate(stalls.by_seat, 1):
+        opening = ", and from the opening" if player in stalls.opening else ""
+        if count:
+            output.say(
+                f"Player {player} can make sure that the game never ends from {count:,} of them{opening}."
+            )
+    for loop in stalls.stories:
+        stuck = any(loop.position == each.position for each in stalls.deadlocks)
+        _tell(game, _DEADLOCK if stuck else f"A stall: player {loop.seat} can keep this up for ever", loop)
 
 
 def _size(game: Game, states: int, positions: int) -> str:
@@ -120,7 +197,9 @@ def _size(game: Game, states: int, positions: int) -> str:
 
 def _rows(rows: Sequence[tuple[str, float]], *, gap: bool = True) -> None:
     """A figure too small for six places keeps its digits, so that it is not taken for 0."""
-    cells = [(name, f"{figure:.1e}" if 1e-13 < figure < 5e-7 else f"{figure:z,.6f}") for name, figure in rows]
+    cells = [
+        (name, f"{figure:.1e}" if 1e-13 < figure < _UNSHOWN else f"{figure:z,.6f}") for name, figure in rows
+    ]
     left, right = (max(map(len, column)) for column in zip(*cells, strict=True))
     if gap:
         output.say()
@@ -142,6 +221,7 @@ def _tell(game: Game, title: str, loop: Loop) -> None:
     before = loop.match.turns - loop.turns
     when = f"after {output.counted(before, unit)}" if before else "at the opening"
     _paragraph(f"The position, which can arise {when}: {loop.position}.", gap=False)
+    _paragraph(loop.remark, gap=False)
     narration.tell(loop.events)
     output.say()
     output.say("That is the same position again.")

@@ -6,13 +6,9 @@ import numpy as np
 
 from ruledsl.lab.solve.errors import Unsolvable
 from ruledsl.lab.solve.graph import Graph
+from ruledsl.lab.solve.sweeps import BOTH, NOBODY
 from ruledsl.native.enumeration import DECIDE, GROUP, SEALED, Array
 from ruledsl.native.kernels import kernel
-
-NOBODY = 2
-"""The role of a node at which chance decides, or nothing is to be decided. Roles 0 and 1 are the sides."""
-BOTH = 3
-"""The role of a secret group."""
 
 
 class Arena:
@@ -51,11 +47,17 @@ class Arena:
         cells = self.targets[self.firsts[node] : self.firsts[node + 1]].reshape(-1, self.columns[node])
         return cells.T if self.roles[node] == BOTH and side == 1 else cells
 
-    def avoidable(self, bad: Array, side: int | None) -> Array:
+    def lines(self, node: int, side: int) -> Array:
+        """For each row of that table, its first edge."""
+        edges = np.arange(self.firsts[node], self.firsts[node + 1]).reshape(-1, self.columns[node])
+        lines: Array = edges[0] if self.roles[node] == BOTH and side == 1 else edges[:, 0]
+        return lines
+
+    def avoidable(self, bad: Array, side: int | None, *, this_turn: bool = False) -> Array:
         """For each node, whether the side can make sure that play never comes to one of the `bad` nodes.
 
         Mixing cannot help with that, so in a secret group it needs one line that is safe against all of the
-        other side's. With None, no play at all may lead there.
+        other side's. With None, no play at all may lead there. With `this_turn`, later turns do not count.
         """
         size, edges = self.graph.size, len(self.targets)
         safe, ways, waiting = np.ones(size, bool), np.diff(self.firsts), np.empty(size, np.int32)
@@ -67,6 +69,8 @@ class Arena:
             lines = columns if side else ways[self.groups] // columns
             ways[self.roles != side] = 1
             ways[self.groups] = lines
+        if this_turn:
+            ways[self.graph.positions] = 2  # More than they have edges.
         into = np.zeros(size + 1, np.int32), np.empty(edges, np.int32)
         game = self.roles, self.firsts, self.targets, self.columns, self.sources()
         _spoil(

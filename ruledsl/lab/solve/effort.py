@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import contextlib
+from collections.abc import Callable, Iterator
 
 from attrs import Factory, frozen
 
@@ -12,6 +13,8 @@ from ruledsl.native.machine import Stop
 
 Progress = Callable[[int, int | None, str], None]
 """Given how much is done, of how much if that is known, and of what."""
+
+_COMPILING = "compiling the solver. This takes a few seconds, the first time only."
 
 
 @frozen(kw_only=True)
@@ -28,8 +31,8 @@ class Effort:
     def __attrs_post_init__(self) -> None:
         if not 1 <= self.most_states <= errors.HIGHEST_LIMIT:
             raise RuledslError(f"the limit on states must be from 1 to {errors.HIGHEST_LIMIT:,}")
-        if self.budget < 1:
-            raise RuledslError("the budget must be at least 1")
+        if not 1 <= self.budget <= errors.HIGHEST_BUDGET:
+            raise RuledslError(f"the budget must be from 1 to {errors.HIGHEST_BUDGET:,}")
 
     @property
     def most_bytes(self) -> int:
@@ -41,3 +44,23 @@ class Effort:
             raise errors.Stopped
         if self.progress is not None:
             self.progress(done, total, doing)
+
+
+@contextlib.contextmanager
+def solving(effort: Effort | None) -> Iterator[Effort]:
+    """Goes round all solving, and the imports that it needs."""
+    effort = effort or Effort()
+    try:
+        from ruledsl.native.kernels import announcing
+    except (ImportError, OSError) as error:
+        reason = str(error).strip().partition("\n")[0]
+        raise errors.Unsolvable(f"solving needs numba, which cannot be loaded here: {reason}") from error
+    notify = effort.notify or (lambda message: None)
+    try:
+        with announcing(lambda: notify(_COMPILING)):
+            yield effort
+    except MemoryError:
+        raise errors.Unsolvable(
+            "this machine has too little memory to solve this game. Try a smaller parameter, "
+            "or 'ruledsl simulate'."
+        ) from None

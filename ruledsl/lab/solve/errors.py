@@ -21,8 +21,11 @@ HIGHEST_LIMIT = 40_000_000
 """Packed states are found by 32-bit offsets, which reach this many states' share of `GRAPH_BYTES`."""
 
 BUDGET = 2_000
-"""Millions of edge visits that best play may take: ten to twenty seconds. It counts work and not time, so
+"""Millions of steps that best play may take, each about one visit to an edge. It counts work and not time, so
 that figures are the same on every machine."""
+
+HIGHEST_BUDGET = 10**9
+"""Weeks of work, and still far from the end of a 64-bit count."""
 
 _INSTEAD = "'ruledsl solve --policy random' still applies, and so does 'ruledsl simulate --bots hard'."
 
@@ -87,6 +90,7 @@ def refusal(game: Game) -> str | None:
 
 def secret_refusal(game: Game, secret: str) -> str:
     return (
-        f"best play cannot be solved with hidden hands or other lasting secrets, and in {game.title} {secret}. "
-        f"If everyone could work that out anyway, declare it 'seen by all'. {_INSTEAD}"
+        "best play cannot be solved with hidden hands or other lasting secrets, "
+        f"and in {game.title} {secret}. If everyone could work that out anyway, declare it 'seen by all'. "
+        f"{_INSTEAD}"
     )

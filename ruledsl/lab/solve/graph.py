@@ -237,7 +237,8 @@ def _shape(program: Program, metrics: Sequence[str]) -> Shape:
     keyed = [slot for slot in range(len(program.initial)) if slot not in program.memory]
     carried = [slot for slot in program.memory if slot not in program.metrics.values()]
     totals = [program.metrics[name] for name in metrics]
-    return Shape(*(np.array(each, np.int32) for each in (program.initial, keyed, carried, totals)), logs)
+    arrays = [np.array(each, np.int32) for each in (program.initial, keyed, carried, totals)]
+    return Shape._make([*arrays, logs])
 
 
 def _present_metrics(program: Program) -> tuple[str, ...]:
@@ -260,5 +261,5 @@ def _slots(part: object) -> Iterator[int]:
             yield part.slot
         if isinstance(part, tuple):
             waiting.extend(part)
-        elif attrs.has(type(part)):
-            waiting.extend(getattr(part, field.name) for field in attrs.fields(type(part)))
+        elif attrs.has(kind := type(part)):
+            waiting.extend(getattr(part, field.name) for field in attrs.fields(kind))

@@ -77,7 +77,7 @@ class System:
 
         def swept(vector: Array) -> Array:
             self._effort.report("Solving equations")
-            return _sweep_both_ways(matrix.indptr, matrix.indices, matrix.data, diagonal, vector)  # type: ignore[no-any-return]
+            return _sweep_both_ways(matrix.indptr, matrix.indices, matrix.data, diagonal, vector)
 
         sweeps = linalg.LinearOperator(matrix.shape, swept, dtype=float)
         found = np.zeros_like(given)

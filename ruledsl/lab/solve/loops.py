@@ -9,6 +9,7 @@ import numpy as np
 from attrs import field, frozen
 from scipy.sparse import csgraph
 
+from ruledsl.diagnostics import listed
 from ruledsl.lab.solve.effort import Effort
 from ruledsl.lab.solve.graph import Graph, adjacency, components
 from ruledsl.machine.code import CURRENT, Watching
@@ -24,6 +25,8 @@ _SAMPLED_TURNS = 500
 _KINDS_TRIED = 6
 _TRIES_OF_A_KIND = 5
 _LONGEST_SAMPLE = 200
+_SAMPLED_POSITIONS = 2_000
+_CHOICES_NAMED = 3
 
 
 @frozen
@@ -43,6 +46,8 @@ class Loop:
     """The length of the loop."""
     match: Match = field(repr=False, eq=False)
     """Has played the lead-in and the loop, and is cut off there."""
+    remark: str = ""
+    """For a stall, a sentence on the first narrow choice in the loop that the seat must get right, if any."""
 
     @property
     def record(self) -> Record:
@@ -54,7 +59,7 @@ class Loop:
 
     def as_json(self) -> dict[str, object]:
         return {
-            **({} if self.seat is None else {"seat": self.seat}),
+            **({} if self.seat is None else {"seat": self.seat, "remark": self.remark}),
             "position": self.position,
             "turns": self.turns,
             "events": [event.as_json() for event in self.events],
@@ -71,18 +76,31 @@ class Paths:
     spelled: Callable[[int], Sequence[int]]
 
 
-def find_loops(graph: Graph, paths: Paths, kept: Array, seat: int | None, effort: Effort) -> list[Loop]:
+@frozen(eq=False)
+class Staller:
+    player: int
+    brinks: Array
+    """The positions in which he could lose at once. A loop from one of them shows how he holds out."""
+    safe_lines: Callable[[int], Sequence[int]]
+    """For a node at which he could go wrong, an edge for each choice by which he does not."""
+
+
+def find_loops(
+    graph: Graph, paths: Paths, kept: Array, staller: Staller | None, effort: Effort
+) -> list[Loop]:
     """Loops along the kept edges: for each kind of turn that is met on one, a short loop with such a turn.
 
     The shortest loop of all is mostly one in which nothing happens, and that explains little.
     """
     search = _Search(graph, paths, kept)
-    kinds = sorted(search.sample_turns().items(), key=lambda each: -len(each[0]))
+    brinks = search.on_loops(staller.brinks if staller else graph.positions[:0])
+    kinds = sorted(search.sample_turns(brinks).items(), key=lambda each: -len(each[0]))
     loops = []
     for _, turns in kinds[:_KINDS_TRIED]:
         effort.report("Finding stories")
         closed = [search.closed(turn) for turn in sorted(turns, key=search.start)[:_TRIES_OF_A_KIND]]
-        loops.append(_told(graph, paths, search.from_earliest(min(closed, key=len)), seat))
+        loop = min(closed, key=len)
+        loops.append(_told(graph, paths, loop if len(brinks) else search.from_earliest(loop), staller))
     return loops
 
 
@@ -104,12 +122,16 @@ class _Search:
     def start(self, edges: Sequence[int]) -> int:
         return int(np.searchsorted(self.paths.firsts, np.int32(edges[0]), side="right")) - 1
 
-    def sample_turns(self) -> dict[frozenset[tuple[str, int]], list[list[int]]]:
-        """Single turns that lie on loops, by the lines of the rules that speak in them."""
+    def on_loops(self, nodes: Array) -> Array:
+        looping: Array = nodes[np.diff(self.matrix.indptr)[nodes] > 0]
+        return looping
+
+    def sample_turns(self, wanted: Array) -> dict[frozenset[tuple[str, int]], list[list[int]]]:
+        """Single turns on loops, from `wanted` if any, by the lines of the rules that speak in them."""
         graph, chance = self.graph, random.Random(0)
-        looping = np.flatnonzero(np.diff(self.matrix.indptr))
-        between = looping[graph.kinds[looping] == TURN]
-        starts = between if len(between) else looping[:1]
+        starts = wanted if len(wanted) else self.on_loops(graph.positions)
+        if not len(starts):
+            starts = self.on_loops(np.arange(graph.size))[:1]
         turns: dict[frozenset[tuple[str, int]], list[list[int]]] = {}
         seen = set()
         for _ in range(min(_SAMPLED_TURNS, 20 * len(starts))):
@@ -168,21 +190,56 @@ def _rules(events: Sequence[Event]) -> frozenset[tuple[str, int]]:
     return frozenset((event.file, event.line) for event in events)
 
 
-def _told(graph: Graph, paths: Paths, loop: list[int], seat: int | None) -> Loop:
-    edges = _spelled(paths, loop)
-    match = graph.match(graph.route(graph.source(edges[0])))
-    lead_in, turns, values, position = match.events(), match.turns, match.view("all").values, _position(match)
-    graph.follow(match, edges)
+def _told(graph: Graph, paths: Paths, loop: list[int], staller: Staller | None) -> Loop:
+    match = graph.match(graph.route(graph.source(paths.spelled(loop[0])[0])))
+    lead_in, turns, values = match.events(), match.turns, match.view("all").values
+    position, remark = _position(graph, match), ""
+    for edge in loop:
+        edges = paths.spelled(edge)
+        if staller is not None and not remark:
+            lines = staller.safe_lines(graph.source(edges[0]))
+            remark = _remark(graph, match, staller.player, [paths.spelled(line) for line in lines], turns)
+        graph.follow(match, edges)
     if match.turns:
         match.allow(match.turns)
-    return Loop(seat, position, values, lead_in, match.events(since=len(lead_in)), match.turns - turns, match)
+    events = match.events(since=len(lead_in))
+    player = None if staller is None else staller.player
+    return Loop(player, position, values, lead_in, events, match.turns - turns, match, remark)
 
 
-def _position(match: Match) -> str:
-    view = match.view("all")
-    facts = [f"{label} is {str(value).lower() if isinstance(value, bool) else value}"
-             for label, value in view.values.items() if value is not None]  # fmt: skip
+def _remark(graph: Graph, match: Match, player: int, lines: Sequence[Sequence[int]], before: int) -> str:
+    if not 0 < len(lines) <= _CHOICES_NAMED:
+        return ""
+    names = []
+    for line in lines:
+        tried = match.copy()
+        graph.follow(tried, line)
+        made = [each for each in map(tried.named, tried.steps[len(match.steps) :]) if each.player == player]
+        names.append(" with ".join(f"{each.option} ({each.name})" for each in made))
+    when = f"In {match.program.unit} {match.turns - before} of the loop" if match.turns > before else "Here"
+    return (
+        f"{when}, player {player} can be sure that the game goes on only by choosing {listed(names, 'or')}."
+    )
+
+
+def _position(graph: Graph, match: Match) -> str:
+    """Leaves out what is the same between all turns, such as state that is reset."""
+    view, program = match.view("all"), match.program
+    step = 1 + len(graph.positions) // _SAMPLED_POSITIONS
+    states = graph.states(graph.positions[::step])
+    varies = (states != match.state).any(axis=0) | (np.array(program.initial) != match.state)
+    labels = {
+        label
+        for variable in program.variables
+        for slot, label in enumerate(variable.labels, variable.slot)
+        if varies[slot]
+    }
+    facts = [
+        f"{label} is {str(value).lower() if isinstance(value, bool) else value}"
+        for label, value in view.values.items()
+        if value is not None and label in labels
+    ]
     facts += [f"{label} holds {', '.join(pile.cards)}" for label, pile in view.piles.items() if pile.cards]
-    if match.program.unit == "turn" and match.program.players > 1:
+    if program.unit == "turn" and program.players > 1:
         facts.append(f"player {match.state[CURRENT] + 1} is to move")
-    return "; ".join(facts) or "the only position"
+    return "; ".join(facts) or "everything is as it began"

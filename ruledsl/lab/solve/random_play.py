@@ -47,6 +47,10 @@ class RandomPlay:
     """Means. None also for a metric that looks back, with `earlier` or `happened`."""
     deadlocks: tuple[loops.Loop, ...] = field(repr=False)
 
+    @property
+    def stories(self) -> tuple[loops.Loop, ...]:
+        return self.deadlocks
+
     def as_json(self) -> dict[str, object]:
         return {
             "policy": "random",
@@ -73,7 +77,7 @@ def solve(game: Game, effort: Effort) -> RandomPlay:
     start[chain.live == 0] = 1
     visits = chain.system.visits(start)
     arrivals = _chance(visits @ chain.exits)
-    endings = {winners: 0.0 for winners in graph.endings.values()}
+    endings = dict.fromkeys(graph.endings.values(), 0.0)
     for node, winners in graph.endings.items():
         endings[winners] += float(arrivals[np.searchsorted(chain.sinks, node)])
     finished = math.fsum(endings.values())
@@ -160,7 +164,7 @@ class _Chain:
         return [float(gained[metrics == index].sum()) for index in range(len(graph.metrics))]
 
     def _finishing_everywhere(self, finishing: Array) -> Array:
-        known = (self.graph.kinds == OVER).astype(float)
+        known: Array = (self.graph.kinds == OVER).astype(float)
         known[self.live] = finishing
         while not np.array_equal(better := np.where(self.kept, known, self.steps @ known), known):
             self.effort.report("Solving equations")
@@ -170,7 +174,8 @@ class _Chain:
     def _chances(self) -> Array:
         graph, options = self.graph, np.diff(self.graph.firsts)
         totals = np.add.reduceat(graph.weights, graph.firsts[:-1][options > 0], dtype=np.int32)
-        return graph.weights / np.repeat(totals, options[options > 0])
+        chances: Array = graph.weights / np.repeat(totals, options[options > 0])
+        return chances
 
     def _folded(self) -> sparse.csr_array | None:
         """Between kept nodes, or None if that would be too large."""

@@ -1,6 +1,8 @@
-"""Positions from which one seat can make sure that the game never ends, whatever the dice and the rival do."""
+"""Positions from which one seat can keep the game from ever ending, whatever the dice and the rival do."""
 
 from __future__ import annotations
+
+from functools import partial
 
 import numpy as np
 from attrs import field, frozen
@@ -8,7 +10,7 @@ from attrs import field, frozen
 from ruledsl.lab.solve import hidden, loops
 from ruledsl.lab.solve.arena import Arena
 from ruledsl.lab.solve.effort import Effort
-from ruledsl.lab.solve.graph import Graph
+from ruledsl.lab.solve.sweeps import BOTH
 from ruledsl.native.enumeration import OVER, Array
 from ruledsl.play.game import Game
 
@@ -51,7 +53,9 @@ def stalls_in(arena: Arena, effort: Effort) -> Stalls:
         effort.report("Looking for stalls")
         safe.append(arena.avoidable(endings, seat))
         if safe[seat].any():
-            stories += loops.find_loops(graph, paths, _holding(arena, safe[seat], seat), seat + 1, effort)
+            kept = _holding(arena, safe[seat], seat)
+            staller = loops.Staller(seat + 1, _brinks(arena, seat), partial(_safe_lines, arena, kept, seat))
+            stories += loops.find_loops(graph, paths, kept, staller, effort)
             if not safe[seat][graph.positions].any():
                 positions = np.union1d(positions, graph.turn_loops[safe[seat][graph.turn_loops]])
     if stories and (stuck := arena.avoidable(endings, None)).any():
@@ -66,6 +70,24 @@ def stalls_in(arena: Arena, effort: Effort) -> Stalls:
         stories=loops.most_telling(stories),
         deadlocks=loops.most_telling(deadlocks),
     )
+
+
+def _brinks(arena: Arena, seat: int) -> Array:
+    """The positions from which some play ends the game within a turn, and not in the seat's favour."""
+    graph = arena.graph
+    losses = np.array([node for node, winners in graph.endings.items() if not winners >> seat & 1], np.int64)
+    calm = arena.avoidable(losses, None, this_turn=True)
+    brinks: Array = graph.positions[~calm[arena.targets[arena.firsts[graph.positions]]]]
+    return brinks
+
+
+def _safe_lines(arena: Arena, kept: Array, seat: int, node: int) -> list[int]:
+    """If the seat could go wrong at a node, an edge along each line on which it does not."""
+    if arena.roles[node] not in (seat, BOTH):
+        return []
+    edges = arena.lines(node, seat)
+    safe: list[int] = [] if kept[edges].all() else edges[kept[edges]].tolist()
+    return safe
 
 
 def _holding(arena: Arena, safe: Array, seat: int) -> Array:
