@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import sys
 import threading
 import webbrowser
@@ -11,13 +12,14 @@ import click
 
 from ruledsl.cli import options, output
 from ruledsl.cli.options import GameSpec
-from ruledsl.compiler.merge import merge
 from ruledsl.diagnostics import RuledslError, RulesError
 from ruledsl.play import shelf
 from ruledsl.play.game import build
 from ruledsl.play.loading import Found
+from ruledsl.play.table import HUMAN
 from ruledsl.web.desk import Desk
-from ruledsl.web.server import USUAL_PORT, serve
+from ruledsl.web.rulebook import base_and_variants
+from ruledsl.web.server import USUAL_PORT, Server
 
 
 @click.command()
@@ -29,32 +31,38 @@ from ruledsl.web.server import USUAL_PORT, serve
     help=f"Default: {USUAL_PORT}, or any free port if that is taken. 0 is any free port.",
 )
 @click.option("--no-browser", is_flag=True, help="Print the link, and do not open it.")
-def command(spec: GameSpec | None, port: int | None, no_browser: bool) -> None:
+@click.option(
+    "--bots",
+    metavar="A,B,...",
+    help=f"A bot or '{HUMAN}' for each seat, or one for all. Default: as last time.",
+)
+@options.optional_seed_option
+def command(
+    spec: GameSpec | None, port: int | None, no_browser: bool, bots: str | None, seed: int | None
+) -> None:
     """Edit, play and measure games in a browser. It serves the current folder, to this machine only."""
     found = spec and _found(spec)
-    desk = Desk(_folder(found))
-    if spec is not None and found is not None:
-        _open(desk, spec, found)
-
-    def ready(link: str) -> None:
-        output.say(f"The sandbox for {desk.folder.root} is at {link}")
-        output.note(
-            "Ctrl-C stops it. Unsaved text and the game in progress are kept."
-            if not desk.store.trouble
-            else desk.store.trouble
-        )
+    with contextlib.closing(Desk(_folder(found), seed)) as desk:
+        if spec is not None and found is not None:
+            _open(desk, spec, found)
+        if bots is not None:
+            names, sitting = [name.strip() for name in bots.split(",")], desk.table()
+            sitting.seat(names * sitting.match.game.players if len(names) == 1 else names)
+            desk.played()
+        server = Server(desk, port)
+        output.say(f"The sandbox for {desk.folder.root} is at {server.link}")
+        sys.stdout.flush()
+        output.note(desk.store.trouble or "Ctrl-C stops it. Unsaved text and the game in progress are kept.")
         if sys.stdout.isatty() and not no_browser:
-            threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
-
-    serve(desk, port, ready)
+            threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
+        server.run()
 
 
 def _found(spec: GameSpec) -> Found:
     found = spec.find()
-    try:
+    # The editor is the place to mend the rules, but not a bad --set.
+    with contextlib.suppress(RulesError):
         build(found, spec.settings)
-    except RulesError:
-        pass  # The editor is the place to mend those, unlike a bad --set.
     return found
 
 
@@ -75,8 +83,8 @@ def _folder(found: Found | None) -> Path:
 
 def _open(desk: Desk, spec: GameSpec, found: Found) -> None:
     """With only a game's name, it is as it was left: variants, parameters and play."""
-    game = merge(found.sources).game or found.sources.stack[0]
-    variants = [desk.folder.id(found.paths[name]) for name in found.sources.stack if name != game]
+    game, others = base_and_variants(found.sources)
+    variants = [desk.folder.id(found.paths[name]) for name in others]
     desk.open(desk.folder.id(found.paths[game]))
     if variants or spec.parameters or spec.players is not None:
         desk.select(variants, spec.parameters, spec.players)

@@ -71,12 +71,19 @@ class _Scene:
         unit = spacing(spots) / (1.3 if board.shape == "network" else 1)
         links = list(dict.fromkeys(link.name for link in board.links))
         kinds = {name: set(spaces) for name, spaces in board.kinds.items() if name not in links and spaces}
+        # A network's links are its roads. Elsewhere a link is something about the space where it starts.
+        starts = {
+            (link.name, link.start) for link in board.links if board.shape != "network" and not link.both_ways
+        }
         return {
             "name": spoken(board.name),
             "shape": board.shape,
             "colour": look(self.program, board.name)["colour"],
             "plain": look(self.program, "space"),
-            "kinds": [{"name": spoken(name), **look(self.program, name)} for name in kinds],
+            "kinds": [
+                {"name": spoken(name), "everywhere": len(spaces) == board.count, **look(self.program, name)}
+                for name, spaces in kinds.items()
+            ],
             "link_kinds": [{"name": spoken(name), **look(self.program, name)} for name in links],
             "spaces": [
                 {
@@ -84,13 +91,14 @@ class _Scene:
                     "name": spoken(self.program.name(space)),
                     "x": round(spots[space][0] / unit, 3),
                     "y": round(spots[space][1] / unit, 3),
+                    "starts": [index for index, name in enumerate(links) if (name, space) in starts],
                     "kinds": [index for index, spaces in enumerate(kinds.values()) if space in spaces],
                     "facts": self._space_facts(board, space),
                     **look(self.program, self.program.name(space)),
                 }
                 for space in board.spaces
             ],
-            "road": [[str(start), str(end)] for start, end in road(board)],
+            "road": [[str(start), str(end)] for start, end in road(board) if self.placed],
             "links": [
                 {
                     "kind": links.index(link.name),
@@ -153,7 +161,7 @@ class _Scene:
         return str(place + (1 if heading == board.directions[0] else -1))
 
     def _alike(self, kind: Kind) -> bool:
-        """Pieces with nothing but a place, several to an owner, need no telling apart unless one is chosen."""
+        """Pieces with nothing but a place, several to an owner, are alike unless one must be chosen."""
         own = [each for each in self.program.variables if each.kind == kind.name and not each.internal]
         many = kind.role == "piece" and len(own) == 1 and kind.count > len(set(kind.owners))
         return many and not any(0 <= option.value - kind.first < kind.count for option in self.view.options)
@@ -164,14 +172,14 @@ class _Scene:
         """One for each player and team, then one for the table. What a player owns is in their panel."""
         kinds = self.program.kinds
         panels = [
-            self._panel(kind.first + index, self._heading(kind, index))
+            self._panel(kind.first + index, self._heading(kind, index), role)
             for role in ("player", "team")
             for kind in kinds
             if kind.role == role
             for index in range(kind.count)
         ]
         table = next(kind for kind in kinds if kind.role == "table")
-        panels.append(self._panel(table.first, "Table"))
+        panels.append(self._panel(table.first, "Table", "table"))
         for kind in (kind for kind in kinds if kind.role in ("piece", "list")):
             for seat in dict.fromkeys(kind.owners):
                 own = [kind.first + index for index, owner in enumerate(kind.owners) if owner == seat]
@@ -189,10 +197,11 @@ class _Scene:
             name += f" (players {', '.join(map(str, seats))})"
         return name[:1].upper() + name[1:]
 
-    def _panel(self, holder: int, name: str) -> Json:
+    def _panel(self, holder: int, name: str, role: str) -> Json:
         return {
             "key": str(holder),
             "name": name,
+            "role": role,
             "seat": self.seats.get(holder),
             "facts": self._facts(holder),
             "things": [],

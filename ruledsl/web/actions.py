@@ -7,13 +7,15 @@ from collections.abc import Callable
 
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.files import read_text
+from ruledsl.play.game import Game
 from ruledsl.play.records import RECORD_BYTES, Record
 from ruledsl.web import filing, studies
 from ruledsl.web.body import Body
 from ruledsl.web.desk import Desk
-from ruledsl.web.errors import Json
+from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.folder import RECORDS
 from ruledsl.web.jobs import Job
+from ruledsl.web.sitting import Thought
 
 Action = Callable[[Body], Json | None]
 """What it returns goes to the page, beside the state."""
@@ -27,8 +29,11 @@ class Actions:
         self.job: Job | None = None
         self._lock = threading.RLock()
         self._thinking = threading.Lock()
+        self._thought: tuple[Thought, int] | None = None
+        """A bot's last thought, and the version of the table that it is about."""
         self.reading: dict[str, Action] = {
             "state": self._held(self._refresh),
+            "listing": self._held(lambda body: desk.relist()),
             "check": self._check,
             "records": self._records,
         }
@@ -48,12 +53,17 @@ class Actions:
         self.writing |= {"step": self._step, "record/open": self._open_record, "job/story": self._open_story}
 
     def state(self, rules_known: int | None, table_known: int | None) -> Json:
+        """It follows every action."""
         with self._lock:
+            if self._thought is not None and self._thought[1] != self.desk.table_version:
+                self._thought[0].abandon()
             return {**self.desk.state(rules_known, table_known), "job": self.job and self.job.describe()}
 
     def close(self) -> None:
         if self.job is not None:
             self.job.cancel()
+        if self._thought is not None:
+            self._thought[0].abandon()
         with self._lock:
             self.desk.close()
 
@@ -81,6 +91,8 @@ class Actions:
         self.desk.select(body.texts("variants"), body.parameters(), body.optional("players", int))
 
     def _edit(self, body: Body) -> Json:
+        if body.get("folder", str) != str(self.desk.folder.root):
+            raise Conflict("folder", "This address now serves another folder. Reload the page.")
         file = body.get("file", str)
         saved = self.desk.drafts.edit(file, body.get("text", str), body.get("over", str))
         self.desk.reload()
@@ -129,14 +141,14 @@ class Actions:
         self.desk.played()
 
     def _step(self, body: Body) -> None:
-        """A bot thinks with the desk free. If anything has happened by the time it is done, it has thought in vain."""
+        """A bot thinks with the desk free. If anything happens at the table meanwhile, it gives up."""
         steps = body.number("steps", 1, _MOST_STEPS)
         with self._thinking:
             with self._lock:
                 sitting = self.desk.table()
                 if not sitting.running or not self.desk.played(steps):
                     return
-                thought, version = sitting.thought(), self.desk.table_version
+                thought, version = self._thought = sitting.thought(), self.desk.table_version
             value = thought.conclude()
             with self._lock:
                 if version == self.desk.table_version:
@@ -162,9 +174,10 @@ class Actions:
             filing.open_record(self.desk, record, match)
 
     def _start_job(self, body: Body) -> None:
+        self.desk.refresh()
         task = studies.prepare(self.desk, body)
         self._cancel_job(body)
-        self.job = Job(task)
+        self.job = Job(task, self.desk.selection.game)
 
     def _cancel_job(self, body: Body) -> None:
         if self.job is not None:
@@ -174,5 +187,8 @@ class Actions:
         if self.job is None:
             raise RuledslError("no job has been run")
         story = self.job.story(body.get("story", int))
+        game = Game(story.sources, story.settings)
         with self._lock:
-            self.desk.stage(story.game, story.moves, story.position, reveal=True)
+            sitting = self.desk.stage(game, story.moves, story.position, story.scenario)
+            sitting.reveal, sitting.story = True, story.caption
+            self.desk.reload()

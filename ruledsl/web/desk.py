@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from attrs import asdict, evolve
 
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import RuledslError
+from ruledsl.machine.generator import Generator
 from ruledsl.play.game import Game
 from ruledsl.play.match import Choice
 from ruledsl.syntax.lines import keywords
 from ruledsl.web import telling
 from ruledsl.web.drafts import Drafts, revision, tidy
 from ruledsl.web.errors import Conflict, Json
-from ruledsl.web.folder import BUNDLED, Folder, variants_of
-from ruledsl.web.rulebook import Rulebook, Selection, names
+from ruledsl.web.folder import BUNDLED, Folder, stem, variants_of
+from ruledsl.web.rulebook import Rulebook, Selection, alike, base_and_variants, names
 from ruledsl.web.sitting import Sitting
 from ruledsl.web.store import Store
 
@@ -28,7 +30,8 @@ class Desk:
     The table has the last rules that compiled, so a half-typed line does not stop the game.
     """
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, seed: int | None = None) -> None:
+        self._seeds = _secret_seed if seed is None else Generator(seed).next
         self.folder = Folder(root)
         self.store = Store(self.folder.root)
         self.drafts = Drafts(self.folder, self.store)
@@ -72,7 +75,7 @@ class Desk:
         game = Rulebook.recorded(sources, Settings(table["players"], table["parameters"])).game
         if game is not None:
             self.sitting, self.recorded, self._table_files = (
-                Sitting(game, play),
+                Sitting(game, self._seeds, play),
                 table["recorded"],
                 table["files"],
             )
@@ -111,16 +114,22 @@ class Desk:
         if self.book.outdated:
             self.reload(listing=True)
 
+    def relist(self) -> None:
+        """Finds files that have been made or removed meanwhile."""
+        entries, self.entries = self.entries, self.folder.rule_files()
+        self.rules_version += entries != self.entries
+
     def _lay(self, game: Game) -> None:
         self._table_files = self.book.files
         if self.sitting is None:
-            self.sitting = Sitting(game)
+            self.sitting = Sitting(game, self._seeds)
             return
         old = self.sitting.line.game
         if (old.sources, old.settings) != (game.sources, game.settings):
             self.sitting.line.change_rules(game)
         if old.players != game.players:
             self.sitting.begin()
+            self.sitting.line.others.clear()
 
     def _keep_rules(self) -> None:
         table = None
@@ -149,18 +158,37 @@ class Desk:
         self.store.put(f"play:{self.selection.game}", self.sitting.saved())
         return thinking
 
-    def stage(self, game: Game, moves: Sequence[Choice], position: int, *, reveal: bool) -> Sitting:
-        """Puts another game's moves on the table. If its rules are the editor's, edits go on applying to it."""
-        own = Rulebook.read(self.folder, self.drafts.overlay(), self.selection).found
-        self.recorded = own is None or _texts(own.sources) != _texts(game.sources)
-        if not self.recorded:
-            self.selection = evolve(self.selection, **asdict(game.settings))
-        self.sitting = self.sitting or Sitting(game)
+    def stage(
+        self, game: Game, moves: Sequence[Choice], position: int, scenario: str | None = None
+    ) -> Sitting:
+        """Puts another game's moves on the table. If files hold its rules, edits go on applying to it."""
+        self.relist()
+        likely = list(self._namesakes(game))
+        books = ((each, Rulebook.read(self.folder, self.drafts.overlay(), each)) for each in likely)
+        same = next(
+            (each for each, book in books if book.found and alike(book.found.sources, game.sources)), None
+        )
+        chosen = same or next(iter(likely), self.selection)
+        if chosen.game != self.selection.game:
+            self._open(chosen.game)
+        self.selection, self.recorded = chosen, same is None
+        self.sitting = self.sitting or Sitting(game, self._seeds)
         self.sitting.line.change_rules(game)
-        self.sitting.begin(moves, position)
-        self.sitting.reveal, self.sitting.forcing = reveal, False
-        self.reload()
+        self.sitting.begin(moves, position, scenario)
+        self.sitting.forcing = False
         return self.sitting
+
+    def _namesakes(self, game: Game) -> Iterator[Selection]:
+        """Each choice of files that are called as the game's were, the open ones first."""
+        base, variants = base_and_variants(game.sources)
+        games = [self.selection.game, *(entry.id for entry in self.entries if entry.base is None)]
+        for file in (each for each in dict.fromkeys(games) if stem(each) == stem(base)):
+            known = {entry.stem: entry.id for entry in variants_of(file, self.entries)}
+            if file == self.selection.game:
+                known |= {stem(each): each for each in self.selection.variants}
+            if all(stem(each) in known for each in variants):
+                ticked = tuple(known[stem(each)] for each in variants)
+                yield Selection(file, ticked, game.settings.parameters, game.settings.players)
 
     # --- What the page is told ----------------------------------------------------------------------
 
@@ -213,9 +241,9 @@ class Desk:
         return [self.drafts.describe(file, text) for file, text in texts.items()]
 
 
-def _texts(sources: Sources) -> tuple[list[str], list[str]]:
-    """What decides the rules, whatever the files were called where a record was made."""
-    return [tidy(sources.texts[name]) for name in sources.stack], sorted(map(tidy, sources.texts.values()))
+def _secret_seed() -> int:
+    """Never shown, and too long to guess from the dice, since it decides every hidden card."""
+    return int.from_bytes(os.urandom(8))
 
 
 def _listed(titles: Mapping[str, str], chosen: Sequence[str]) -> list[Json]:

@@ -90,7 +90,7 @@ class Drafts:
         self.store.put("drafts", self._drafts)
 
     def save(self, file: str, target: str, over: str | None) -> None:
-        """Writes `file` as `target`. To replace what the draft did not start from, name its revision in `over`."""
+        """Writes `file` as `target`. To replace a text that has changed, give its revision as `over`."""
         path, text = self.folder.writable(target), self.text(file)
         there = self.on_disk(target)
         if target != file and target in self._drafts:

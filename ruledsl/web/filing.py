@@ -124,6 +124,8 @@ def _changeable(sources: Sources) -> str:
 def save_record(desk: Desk, name: str) -> str:
     """Writes the whole line of play. The page never gets the record, which holds every secret."""
     sitting = desk.table()
+    if sitting.line.scenario is not None:
+        raise RuledslError("this game began from a scenario, and a record must begin with setup")
     path = desk.folder.writable(name if name.lower().endswith(RECORDS) else name + RECORDS[0], RECORDS)
     if os.path.lexists(path):
         raise Conflict("taken", f"There is already a file called {desk.folder.id(path)}.")
@@ -142,7 +144,8 @@ def _at_the_end(line: Timeline) -> Match:
 
 def open_record(desk: Desk, record: Record, match: Match) -> None:
     """`match` is the record, replayed. People keep their seats, and a failure shows everything."""
-    sitting = desk.stage(match.game, match.history, len(match.steps), reveal=match.failure is not None)
+    sitting = desk.stage(match.game, match.history, len(match.steps))
+    sitting.reveal = match.failure is not None
     if HUMAN in record.bots:
         sitting.seat_where_possible(record.bots)
-    desk.played()
+    desk.reload()

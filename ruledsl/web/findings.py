@@ -44,12 +44,11 @@ class Findings:
         )
         self._stories += [story] if story else []
 
-    def add_failed_play(self, title: str, match: Match, selection: tuple[str, ...] | None = None) -> None:
+    def add_failed_play(self, title: str, match: Match) -> None:
         failure = match.failure
         assert failure is not None
         text = explained(failure)
-        story = story_of(match, f"{title}. {text[0]}", selection=selection)
-        self.add(title, text, failure.site.span, match.events(), story)
+        self.add(title, text, failure.site.span, match.events(), story_of(match, f"{title}. {text[0]}"))
 
     def outcome(
         self, good: bool | None, verdict: str, notes: Iterable[str] = (), table: Json | None = None
@@ -58,13 +57,11 @@ class Findings:
         return Outcome({**result, "notes": list(notes)}, tuple(self._stories))
 
 
-def story_of(
-    match: Match, caption: str, *, turns: int = 1, selection: tuple[str, ...] | None = None
-) -> Story:
+def story_of(match: Match, caption: str, *, turns: int = 1) -> Story:
     """It opens where its last `turns` begin."""
     before = sum(step.turns <= match.turns - turns for step in match.steps)
     settings = Settings(match.game.players, match.game.settings.parameters)
-    return Story(match.game.sources, settings, match.history, before, caption, selection=selection)
+    return Story(match.game.sources, settings, match.history, before, caption)
 
 
 def explained(failure: Failure) -> list[str]:

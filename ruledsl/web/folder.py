@@ -1,6 +1,7 @@
 """The served folder, and the one place where a name from the page becomes a path.
 
-The page knows a file by its id: its path within the folder, or `bundled:` and its path among the bundled games.
+The page knows a file by its id: its path within the folder, or `bundled:` and its path among the
+bundled games.
 """
 
 from __future__ import annotations

@@ -19,8 +19,8 @@ from ruledsl.web.tasks import Outcome, Progress, Story, Task
 class Job:
     """The worker is sent the task, and sends back a stream of `Progress` and then an `Outcome`."""
 
-    def __init__(self, task: Task) -> None:
-        self.task = task
+    def __init__(self, task: Task, game: str) -> None:
+        self.task, self.game = task, game
         self._started = time.time_ns() // 1_000_000
         self._progress = Progress("Starting")
         self._outcome: Outcome | None = None
@@ -40,6 +40,7 @@ class Job:
         return {
             "id": self._started,
             "title": self.task.title,
+            "game": self.game,
             "status": status,
             "progress": {"doing": progress.doing, "share": progress.share},
             "error": outcome and outcome.error,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import os
+import traceback
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.machine.program import Program
 from ruledsl.play.game import Game, build, diagnose
 from ruledsl.play.loading import Found, find
+from ruledsl.web.drafts import tidy
 from ruledsl.web.errors import Json
 from ruledsl.web.folder import Folder
 from ruledsl.web.telling import place
@@ -75,15 +77,19 @@ class Rulebook:
         return book
 
     def _compile(self, found: Found, settings: Settings) -> None:
-        rules = merge(found.sources)
-        self.players = (rules.fewest, rules.most)
         try:
+            rules = merge(found.sources)
+            self.players = (rules.fewest, rules.most)
             players = settings.players and min(max(settings.players, rules.fewest), rules.most)
             self.game = build_with_what_fits(found, Settings(players, settings.parameters))
         except RulesError as error:
             self.mistakes = error.diagnostics
         except RuledslError as error:
             self.problem = str(error)
+        except Exception:
+            # The text is kept across restarts, so it must never lock its author out of the editor.
+            traceback.print_exc()
+            self.problem = "this text meets a fault in ruledsl itself. Please report what the terminal shows."
 
     @property
     def outdated(self) -> bool:
@@ -123,13 +129,30 @@ def build_with_what_fits(found: Found, settings: Settings) -> Game:
     return game
 
 
+def base_and_variants(sources: Sources) -> tuple[str, list[str]]:
+    """The name of the game's own file, and of those that were asked for on top of it."""
+    base = merge(sources).game or sources.stack[0]
+    return base, [name for name in sources.stack if name != base]
+
+
+def alike(one: Sources, other: Sources) -> bool:
+    """Whether they give the same rules, whatever the files were called where each was read."""
+
+    def texts(sources: Sources) -> tuple[list[str], list[str]]:
+        variants = base_and_variants(sources)[1]
+        return [tidy(sources.texts[name]) for name in variants], sorted(map(tidy, sources.texts.values()))
+
+    return texts(one) == texts(other)
+
+
 def names(game: Game) -> dict[str, str]:
     """For completion: each of the game's names, and what it is."""
-    found = dict.fromkeys(game.program.symbols, "value") | _components(game.program)
+    found = dict.fromkeys(game.program.symbols, "value")
     for part in named_parts(merge(game.sources).parts):
         if part.key.kind != "look" and (words := part.key.name.split()):
             # `rival of ship` and `ship is clashing` are known by their own word.
             found[words[0] if "of" in words else words[-1]] = part.key.kind
+    found |= _components(game.program)
     return {name: what for name, what in found.items() if name.isidentifier()}
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import secrets
 import socket
-from collections.abc import Callable
 
 import uvicorn
 
@@ -19,26 +18,36 @@ HOST = "127.0.0.1"
 USUAL_PORT = 8765
 
 
-def serve(desk: Desk, port: int | None, ready: Callable[[str], None]) -> None:
-    """Until it is interrupted. `ready` gets the page's link once connections are accepted."""
-    actions, token = Actions(desk), secrets.token_urlsafe(24)
-    try:
-        with _listen(port) as listener:
-            port = listener.getsockname()[1]
-            config = uvicorn.Config(
-                application(actions, port, token),
-                log_level="error",
-                lifespan="off",
-                ws="none",
-                proxy_headers=False,
-                server_header=False,
-                timeout_graceful_shutdown=2,
-            )
-            # After the #, so that the token is in no request line and no log.
-            ready(f"http://{HOST}:{port}/#token={token}")
-            uvicorn.Server(config).run([listener])
-    finally:
-        actions.close()
+class Server:
+    """It listens from the moment that it is made, and answers once it is run."""
+
+    def __init__(self, desk: Desk, port: int | None) -> None:
+        self._actions, token = Actions(desk), secrets.token_urlsafe(24)
+        self._listener = _listen(port)
+        port = self._listener.getsockname()[1]
+        # After the #, so that the token is in no request line and no log.
+        self.link = f"http://{HOST}:{port}/#token={token}"
+        config = uvicorn.Config(
+            application(self._actions, port, token),
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Until it is interrupted or stopped."""
+        try:
+            with self._listener:
+                self._uvicorn.run([self._listener])
+        finally:
+            self._actions.close()
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
 
 
 def _listen(port: int | None) -> socket.socket:

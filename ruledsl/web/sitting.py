@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import os
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.machine.code import PC, Chance, Const, Decide, Say
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.program import Program
-from ruledsl.play import bots
+from ruledsl.play import bots, thinking
 from ruledsl.play.game import Game
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.naming import matching
@@ -42,25 +41,23 @@ def _keeps_secrets(program: Program) -> bool:
     )
 
 
-def _new_seed() -> int:
-    """Never shown, and too long to guess from the dice, since it decides every hidden card."""
-    return int.from_bytes(os.urandom(8))
-
-
 class Sitting:
-    def __init__(self, game: Game, saved: Json | None = None) -> None:
+    def __init__(self, game: Game, seeds: Callable[[], int], saved: Json | None = None) -> None:
+        self._seeds = seeds
         self.line = Timeline(game, saved and saved["line"])
-        self._seed: int = saved["seed"] if saved else _new_seed()
+        self._seed: int = saved["seed"] if saved else self._seeds()
         self._seats: list[str] = saved["seats"] if saved else [HUMAN]
         self.reveal: bool = saved["reveal"] if saved else False
         """The designer's view, which shows every secret."""
         self.forcing: bool = saved["forcing"] if saved else False
         """Whether play waits at the next roll or draw, for someone to pick its outcome."""
+        self.story: str = saved["story"] if saved else ""
+        """What a job found, if these moves are its story. Play then waits at their end."""
         self.holder: int | None = None
         """Of several people, the one who is alone with the screen."""
 
     def saved(self) -> Json:
-        settings = {"seats": self._seats, "reveal": self.reveal, "forcing": self.forcing}
+        settings = {"seats": self._seats, "reveal": self.reveal, "forcing": self.forcing, "story": self.story}
         return {"line": self.line.saved(), "seed": self._seed, **settings}
 
     # --- Who is there -------------------------------------------------------------------------------
@@ -72,7 +69,7 @@ class Sitting:
     @property
     def seats(self) -> list[str]:
         """A strategy that an edit has removed plays at random until it is back."""
-        known, players = (HUMAN, *bots.names(self.line.game)), self.line.game.players
+        known, players = (HUMAN, *bots.names(self.match.game)), self.match.game.players
         return [name if name in known else "random" for name in [*self._seats, *[""] * players][:players]]
 
     @property
@@ -80,11 +77,12 @@ class Sitting:
         return [seat for seat, name in enumerate(self.seats, 1) if name == HUMAN]
 
     def seat(self, names: Sequence[str]) -> None:
-        game = self.line.game
+        game = self.match.game
         if len(names) != game.players:
             raise RuledslError(f"there are {len(names)} seats given for {game.players} players")
-        for name in set(names) - {HUMAN, *bots.names(game)}:
-            raise RuledslError(f"there is no bot called '{name}' here")
+        known = [HUMAN, *bots.names(game)]
+        for name in set(names) - set(known):
+            raise RuledslError(f"there is no bot called '{name}' here. A seat takes {listed(known)}.")
         self.seat_where_possible(names)
 
     def seat_where_possible(self, names: Sequence[str]) -> None:
@@ -164,10 +162,12 @@ class Sitting:
         """Whether play goes on without anyone."""
         if not self.line.settled:
             return True
-        return self.line.at_tip and not self.match.ended and self.asked is None and not self.holds_die
+        if self.story or not self.line.at_tip or self.match.ended:
+            return False
+        return self.asked is None and not self.holds_die
 
     def run(self, *, steps: int = 0) -> bool:
-        """Makes the moves that are not worth watching, and `steps` of the others. True if a bot must think."""
+        """Makes the moves not worth watching, and `steps` of the others. True if a bot must think."""
         deadline = time.monotonic() + _SLICE
         while self.running:
             if not self.line.settled:
@@ -186,7 +186,7 @@ class Sitting:
 
     def _start_over_if_nothing_is_lost(self) -> None:
         """An edit that changes only how the game is set up should leave it ready to play."""
-        if self.line.parted and not self.match.turns:
+        if self.line.parted and not self.match.turns and not self.story:
             self.line.cut()
 
     def _worth_watching(self) -> bool:
@@ -211,7 +211,7 @@ class Sitting:
             return pause.values[0]
         if self.match.player is None:
             return pause.values[self._luck().weighted(pause.weights)]
-        return bots.named(self.line.game, self.seats[pause.seat]).choose(self.match, self._luck())
+        return bots.named(self.match.game, self.seats[pause.seat]).choose(self.match, self._luck())
 
     def _luck(self) -> Generator:
         """It depends on the position alone, so undo and a restart bring the same dice again."""
@@ -226,13 +226,17 @@ class Sitting:
         if option is None:
             raise RuledslError(f"'{name}' is not an option here")
         self.forcing &= not self.may_force
+        moves = self.line.moves[:]
         self.line.play(option.value)
+        if moves != self.line.moves:
+            self.story = ""
         if self.holder != self.match.player and not self.lasting_secrets:
             self.holder = None
 
     def resume(self) -> None:
         """Plays on from here, rolling the die if one is held."""
         self.line.cut()
+        self.story = ""
         if self.holds_die:
             self.forcing = False
             self.line.play(self._automatic())
@@ -254,18 +258,26 @@ class Sitting:
 
     def switch(self, line: int) -> None:
         self.line.switch(line)
-        self.holder = None
+        self.holder, self.story = None, ""
 
-    def begin(self, moves: Sequence[Choice] = (), goal: int = 0) -> None:
-        self.line.begin(list(moves), goal)
-        self._seed, self.holder = _new_seed(), None
+    def begin(self, moves: Sequence[Choice] = (), goal: int = 0, scenario: str | None = None) -> None:
+        """Secrets are hidden again, or a look at one game would spoil the next."""
+        self.line.begin(list(moves), goal, scenario)
+        self._seed, self.holder, self.story, self.reveal = self._seeds(), None, "", False
 
 
 class Thought:
     """A bot's choice, worked out on a copy of the match, so that the table stays free meanwhile."""
 
     def __init__(self, match: Match, bot: str, luck: Generator) -> None:
-        self._match, self._bot, self._luck = match, bot, luck
+        from ruledsl.native.machine import Stop
+
+        self._match, self._bot, self._luck, self._stop = match, bot, luck, Stop()
+
+    def abandon(self) -> None:
+        """From any thread. `conclude` then soon returns, with a choice that is not to be used."""
+        self._stop.set()
 
     def conclude(self) -> int:
-        return bots.named(self._match.game, self._bot).choose(self._match, self._luck)
+        with thinking.stopped_by(self._stop):
+            return bots.named(self._match.game, self._bot).choose(self._match, self._luck)

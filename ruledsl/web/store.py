@@ -81,4 +81,5 @@ class Store:
             self._db = None
 
     def _complain(self, error: Exception) -> None:
-        self.trouble = f"Unsaved text and games will not outlast this server, as {FOLDER} cannot be written: {reason(error)}."
+        why = f"{FOLDER} cannot be written: {reason(error)}"
+        self.trouble = f"Unsaved text and games will not outlast this server, as {why}."

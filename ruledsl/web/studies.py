@@ -116,7 +116,6 @@ class Row:
     sources: Sources
     settings: Settings
     files: Files
-    variants: tuple[str, ...] | None
 
 
 def _rows(desk: Desk, played: Game, variants: list[str]) -> Iterator[Row]:
@@ -133,9 +132,9 @@ def _rows(desk: Desk, played: Game, variants: list[str]) -> Iterator[Row]:
         if book.game.players != played.players:
             raise RuledslError(f"{name} is not for {played.players} players. Change their number in Set-up.")
         on_the_table &= (book.game.sources, book.game.parameters) != (played.sources, played.parameters)
-        yield Row(name, book.game.sources, book.game.settings, book.files, ticked)
+        yield Row(name, book.game.sources, book.game.settings, book.files)
     if on_the_table:
-        yield Row("on the table", played.sources, played.settings, desk.book.files, None)
+        yield Row("on the table", played.sources, played.settings, desk.book.files)
 
 
 @frozen
@@ -164,9 +163,7 @@ class Compare:
         except GameFailed as failed:
             row = self.rows[games.index(failed.match.game)]
             found = Findings(row.files)
-            found.add_failed_play(
-                f"Failed in game {failed.number:,} of {row.name}", failed.match, row.variants
-            )
+            found.add_failed_play(f"Failed in game {failed.number:,} of {row.name}", failed.match)
             return found.outcome(False, "The rules failed, so there are no figures.")
         found = Findings({})
         for row in self.rows[1:]:
@@ -221,21 +218,22 @@ class Stalls:
         game, found = Game(self.sources, self.settings), Findings(self.files)
         effort = solve.Effort(progress=_meter(tell), notify=lambda note: tell(Progress(sentence(note)[:-2])))
         try:
-            solved = solve.solve_best(game, effort)
+            solved = solve.find_stalls(game, effort)
         except solve.RulesFailed as failed:
             found.add_failed_play("Failed", failed.match)
             return found.outcome(False, "The rules fail in some play, so the game cannot be solved.")
         except solve.TooLarge as error:
             advice = "Try fewer players or a smaller parameter in Set-up."
             raise RuledslError(f"{game.title} is too large to solve: {error.excess}. {advice}") from None
-        for loop in solved.stalls:
-            title = f"Player {loop.seat} can keep the game going"
-            lap = f"It comes back to this position after {counted(loop.turns, game.program.unit)}"
+        for loop in (*solved.deadlocks, *solved.stories):
+            title = f"Player {loop.seat} can keep the game going" if loop.seat else "Nothing can end the game"
+            lap = f"Play comes back to this position after {counted(loop.turns, game.program.unit)}"
             story = story_of(loop.match, f"{title}. {lap}.", turns=loop.turns)
             found.add(title, [f"{lap}: {loop.position}."], None, loop.events, story)
-        secured = (f"{share:.1%} for player {seat}" for seat, share in enumerate(solved.secures, 1))
-        notes = [
-            f"Best play secures a chance of winning of {listed(secured, 'and')}. There are {solved.states:,} states."
-        ]
-        stalled = f"Best play can stall in {counted(solved.stall_count, 'position')}."
-        return found.outcome(not solved.stall_count, stalled if solved.stall_count else "No stalls.", notes)
+        if not solved.count:
+            return found.outcome(True, f"No stall among {counted(solved.positions, 'position')}.")
+        opening = listed((f"player {seat}" for seat in solved.opening), "and")
+        notes = [sentence(f"{opening} can stall from the very start")] if solved.opening else []
+        return found.outcome(
+            False, f"Stalls in {solved.count:,} of {counted(solved.positions, 'position')}.", notes
+        )

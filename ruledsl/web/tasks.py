@@ -33,8 +33,6 @@ class Story:
     caption: str
     scenario: str | None = None
     """The scenario whose position it starts from, in place of setup."""
-    selection: tuple[str, ...] | None = None
-    """The variants that give these rules, if they are not those that are ticked."""
 
 
 @frozen

@@ -1,16 +1,18 @@
 """All that the page is told of a game in progress.
 
-It is made from the viewer's view. The seed, the moves, and what comes later in the line never leave the server.
+It is made from the viewer's view. The seed and the moves never leave the server.
 """
 
 from __future__ import annotations
 
+import re
+from collections import defaultdict
 from collections.abc import Mapping
 
 from ruledsl.diagnostics import Span
 from ruledsl.drawing.scene import key_of, look, scene, spoken
 from ruledsl.machine import views
-from ruledsl.machine.code import PC, Decide
+from ruledsl.machine.code import NONE, PC, Decide
 from ruledsl.play import bots
 from ruledsl.play.match import Match, Step
 from ruledsl.play.view import View, seat_of
@@ -19,7 +21,7 @@ from ruledsl.web.sitting import Sitting, is_die
 
 _LINES_TOLD = 300
 _DICE_SHOWN = 6
-_BARRED_SHOWN = 200
+_BARRED_SENT = 200
 
 
 def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
@@ -48,6 +50,8 @@ def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
         "position": line.position,
         "length": len(line.moves),
         "parted": line.parted,
+        "story": sitting.story,
+        "scenario": line.scenario,
         "lines": [len(moves) for moves in line.others],
         "prompt": _prompt(sitting, asked, files),
         "dice": _dice(sitting),
@@ -98,12 +102,12 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
     program = match.program
     paused, site = program.code[match.state[PC]], program.sites[match.state[PC]]
     assert isinstance(paused, Decide)
-    barred = zip(view.barred, match.interpreter.barred(match.state), strict=True)
     return {
         "kind": "decision",
         "player": view.deciding,
         "name": spoken(view.decision),
         "question": view.question,
+        "what": _what(match, paused),
         "secret": paused.group is not None,
         "rule": {"rule": site.rule, **place(site.span, files)},
         "options": [
@@ -115,12 +119,47 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
             }
             for option in view.options
         ],
-        "barred": [
-            {"label": spoken(name), "key": key_of(program, value, paused.style), "why": why}
-            for (name, why), (value, _) in barred
-            if not _unseen_card(match, view, value)
-        ][:_BARRED_SHOWN],
+        "barred": _barred(match, view, paused),
     }
+
+
+def _barred(match: Match, view: View, paused: Decide) -> list[Json]:
+    """Grouped by the condition that bars them."""
+    groups = defaultdict(list)
+    for (name, why), (value, _) in zip(view.barred, match.interpreter.barred(match.state), strict=True):
+        if not _unseen_card(match, view, value):
+            groups[why].append({"label": spoken(name), "key": key_of(match.program, value, paused.style)})
+    return [
+        {"why": _reason(why), "count": len(options), "options": options[:_BARRED_SENT]}
+        for why, options in groups.items()
+    ]
+
+
+def _what(match: Match, paused: Decide) -> str:
+    """The kind of thing that is to be chosen, if it is one: `a card`."""
+    program = match.program
+    value = next(each for each in match.pause.values if each != NONE or len(match.pause.values) == 1)
+    if paused.style.kind in ("set", "truth"):
+        return ""
+    if paused.style.kind == "space":
+        return "a space"
+    if any(0 <= value - deck.first < len(deck.piles) * len(deck.cards) for deck in program.decks):
+        return "a card"
+    kind = next((spoken(kind.name) for kind in program.kinds if 0 <= value - kind.first < kind.count), "")
+    return kind and f"{'an' if kind[0] in 'aeio' else 'a'} {kind}"
+
+
+def _reason(condition: str) -> str:
+    """From the words of the rule: `unless X` bars an option because X, and `if X` allows it only if X."""
+    first, _, rest = re.sub(r"(?i)^so that ", "if ", spoken(condition)).partition(" ")
+    match first.lower():
+        case "unless":
+            return f"Not now, as {rest}"
+        case "if":
+            return f"Only if {rest}"
+        case "that" | "whose" | "with":
+            return f"Only one {first} {rest}"
+    return f"Only if {first} {rest}"
 
 
 def _unseen_card(match: Match, view: View, value: int) -> bool:

@@ -3,17 +3,35 @@
 from __future__ import annotations
 
 import time
+from functools import lru_cache
 
 from attrs import astuple
 
+from ruledsl.compiler.build import compile_scenarios
 from ruledsl.diagnostics import RuledslError
+from ruledsl.machine.code import PC
 from ruledsl.play.game import Game
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.naming import matching
+from ruledsl.testing.scenarios import StagedGame
 from ruledsl.web.errors import Json
 
 _OTHER_LINES = 12
 """Lines that were left by branching or by a new game. The oldest are forgotten."""
+
+
+@lru_cache(maxsize=2)
+def _opening(game: Game, scenario: str) -> Match | None:
+    """Nothing arms the scenario's `expect` lines, so play can go on from its position."""
+    try:
+        staged = next((each for each in compile_scenarios(game.sources) if each.name == scenario), None)
+    except RuledslError:
+        return None
+    if staged is None or staged.program is None or staged.scenario is None:
+        return None
+    start = list(staged.program.initial)
+    start[PC] = staged.scenario.entry
+    return Match(StagedGame(game.sources, staged.program), pause_at_turns=True, start=start)
 
 
 class Timeline:
@@ -28,18 +46,24 @@ class Timeline:
         self.game = game
         self.moves = [Choice(*move) for move in saved["moves"]]
         self.others = [[Choice(*move) for move in line] for line in saved["others"]]
+        self.scenario: str | None = saved.get("scenario")
+        """The scenario whose position the moves start from, in place of setup."""
+        self._staging: Match | None = None
         self.goal: int = saved["goal"]
-        """The position that was asked for. It is kept when the rules cannot get there, as the next edit may."""
+        """The position asked for. It is kept if the rules cannot get there, as the next edit may."""
         self._restart()
 
     def saved(self) -> Json:
         moves, *others = (
             [astuple(move, recurse=False) for move in line] for line in (self.moves, *self.others)
         )
-        return {"moves": moves, "others": others, "goal": self.goal}
+        return {"moves": moves, "others": others, "goal": self.goal, "scenario": self.scenario}
 
     def _restart(self) -> None:
-        self.match = Match(self.game, pause_at_turns=True)
+        if self.scenario is not None:
+            # While an edit has broken the scenario, it stays as it last worked.
+            self._staging = _opening(self.game, self.scenario) or self._staging
+        self.match = self._staging.copy() if self._staging else Match(self.game, pause_at_turns=True)
         self.position = 0
         self.parted = False
         """Whether the next move is impossible under the present rules."""
@@ -75,7 +99,7 @@ class Timeline:
                 return
 
     def _replay(self, move: Choice) -> None:
-        """An edit may add or remove steps that offer no choice, and those do not part the game from its moves."""
+        """An edit may add or remove steps that offer no choice, without parting the game from its moves."""
         match = self.match
         same = match.player == move.player and (move.player is not None or match.name == move.name)
         option = matching(match.options, move.option) if same else None
@@ -103,16 +127,16 @@ class Timeline:
         self.position = self.goal = self.position + 1
         self.parted = False
 
-    def cut(self, *, keep: bool = True) -> None:
+    def cut(self) -> None:
         """Ends the line here."""
         if not self.at_tip:
-            if keep:
-                self._set_aside()
+            self._set_aside()
             self.moves = self.moves[: self.position]
         self.goal, self.parted = self.position, False
 
-    def begin(self, moves: list[Choice], goal: int = 0) -> None:
+    def begin(self, moves: list[Choice], goal: int = 0, scenario: str | None = None) -> None:
         self._set_aside()
+        self.scenario, self._staging = scenario, None
         self.moves, self.goal = moves, goal
         self._restart()
 
@@ -123,5 +147,5 @@ class Timeline:
         self.begin(moves, len(moves))
 
     def _set_aside(self) -> None:
-        if self.moves:
+        if self.moves and self.scenario is None:
             self.others = [*self.others, self.moves][-_OTHER_LINES:]

@@ -1,33 +1,40 @@
 // Draws the board as SVG. One space is UNIT across.
 
 import { byId, changed, fill, html, svg } from "./dom.js";
-import { colour, dashes, fitted, hexagon, inkOn, lineColour, seatColour, seatShape, tint } from "./looks.js";
+import { colour, dashes, lineColour } from "./looks.js";
 import { placePieces } from "./pieces.js";
+import { swatch, tile } from "./spaces.js";
 
 const UNIT = 100;
 const GROUND = "#cdbb94";
-const PLAIN = "#fbf6e9";
-const LARGEST = 135;
+const LARGEST = 150;
 /** Pixels across a space. A board that would be smaller scrolls. */
 const SMALLEST = 26;
 
 const layers = Object.fromEntries(["ground", "pieces"].map((name) => [name, svg("g", { class: name })]));
 const canvas = svg("svg", { role: "img" }, layers.ground, layers.pieces);
 const legend = html("figcaption");
+/** The spaces that have a symbol. */
+let pictured = new Set();
 byId("board").append(html("div", { class: "canvas" }, canvas), legend);
 
 export function drawBoard({ board, pieces }) {
   byId("board").hidden = !board;
   if (!board) return;
-  const spots = new Map(board.spaces.map((space) => [space.key, { x: space.x * UNIT, y: space.y * UNIT }]));
-  if (changed(canvas, board)) {
+  // Links may have to run between the rows of a track.
+  const row = board.road.length > 0 && board.links.length > 0 ? 1.1 * UNIT : UNIT;
+  const spots = new Map(board.spaces.map((space) => [space.key, { x: space.x * UNIT, y: space.y * row }]));
+  if (changed(canvas, [board, pieces.length])) {
     const links = board.links.map((link) => (board.shape === "network" ? route : leap)(board, link, spots));
-    const tiles = board.spaces.map((space) => tile(board, space, spots.get(space.key)));
-    const layered = board.shape === "network" ? [links, tiles] : [tiles, links];
-    fill(layers.ground, ground(board, [...spots.values()], pieces), road(board, spots), layered);
+    const tiles = board.spaces.map((space) => tile(board, space, spots.get(space.key), pieces.length > 0));
+    const [faces, markings] = ["face", "markings"].map((part) => tiles.map((each) => each[part]));
+    // A link over a track runs under the names and symbols that it crosses.
+    const layered = board.shape === "network" ? [links, faces] : [faces, links];
+    fill(layers.ground, ground(board, [...spots.values()], pieces), road(board, spots), layered, markings);
     fill(legend, key(board));
+    pictured = new Set(board.spaces.filter((_, index) => tiles[index].symbol).map((space) => space.key));
   }
-  placePieces(layers.pieces, pieces, spots, board.shape);
+  placePieces(layers.pieces, pieces, spots, pictured);
   canvas.setAttribute("aria-label", description(board, pieces));
 }
 
@@ -39,9 +46,9 @@ function description(board, pieces) {
 }
 
 function ground(board, spots, pieces) {
-  const margin = board.shape === "network" ? 80 : 72;
+  const margin = board.shape === "network" ? 76 : 66;
   const [xs, ys] = ["x", "y"].map((axis) => spots.map((spot) => spot[axis]));
-  const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin - (pieces.some((each) => each.stack) ? 14 : 0)];
+  const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin - (pieces.some((each) => each.stack) ? 16 : 0)];
   const [width, height] = [Math.max(...xs) + margin - x, Math.max(...ys) + margin - y];
   canvas.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
   byId("board").style.setProperty("--widest", `${(width * LARGEST) / UNIT}px`);
@@ -63,60 +70,7 @@ function along(from, to, share) {
   return `translate(${from.x + dx * share} ${from.y + dy * share}) rotate(${(Math.atan2(dy, dx) * 180) / Math.PI})`;
 }
 
-const kindColour = (board, index) => colour(board.kinds[index].colour, tint(index));
-
 const linkColour = (board, index) => colour(board.link_kinds[index].colour, lineColour(index));
-
-function outline(shape) {
-  if (shape === "hexgrid") return svg("path", { d: hexagon(55) });
-  if (shape === "network") return svg("circle", { r: 50 });
-  const half = shape === "grid" ? 47 : 43;
-  return svg("rect", { x: -half, y: -half, width: 2 * half, height: 2 * half, rx: shape === "grid" ? 7 : 13 });
-}
-
-function tile(board, space, { x, y }) {
-  const kinds = space.kinds.map((index) => board.kinds[index]);
-  const looks = [space, ...kinds.toReversed(), ...space.facts.map((fact) => fact.value_look)];
-  const automatic = kinds.length > 0 && tint(space.kinds.at(-1));
-  const paint = colour(...looks.map((each) => each.colour), automatic, board.plain.colour, PLAIN);
-  const symbol = [...looks, board.plain].find((each) => each.symbol)?.symbol;
-  const owner = space.facts.find((fact) => fact.seat)?.seat;
-  const facts = space.facts.filter((fact) => !fact.seat).map((fact) => brief(fact, symbol));
-  const words = [kinds.map((kind) => kind.name).join(", "), facts.filter(Boolean).join(" · ")].filter(Boolean);
-  const round = board.shape === "hexgrid" || board.shape === "network";
-  const face = outline(board.shape);
-  face.setAttribute("class", "face");
-  face.setAttribute("fill", paint);
-  const told = [space.name, ...kinds.map((kind) => kind.name), ...space.facts.map((f) => `${f.name} ${f.value}`.trim())];
-  return svg(
-    "g",
-    { class: "space", transform: `translate(${x} ${y})`, "data-key": space.key, fill: inkOn(paint) },
-    svg("title", {}, told.join(", ")),
-    face,
-    symbol && fitted(symbol, words.length > 1 ? 28 : 36, 60, { y: words.length > 1 ? -7 : words.length ? 0 : 5 }),
-    fitted(space.name, 18, round ? 66 : 74, round ? { class: "name", y: -31 } : { class: "name corner", x: -37, y: -29 }),
-    words.map((line, index) => {
-      const lowest = symbol ? 30 : 4 + 9 * words.length - 9;
-      return fitted(line, symbol ? 14 : 17, round ? 72 : 78, { y: lowest - (words.length - 1 - index) * (symbol ? 14 : 18) });
-    }),
-    owner && flag(owner),
-  );
-}
-
-/** A fact in few letters. A word needs no name before it, and a number does. */
-function brief(fact, symbol) {
-  if (fact.value_look.symbol && fact.value_look.symbol !== symbol) return fact.value_look.symbol;
-  return /^[-\d?]/.test(fact.value) || !fact.value ? `${fact.symbol ?? fact.name} ${fact.value}`.trim() : fact.value;
-}
-
-function flag(seat) {
-  return svg(
-    "g",
-    { transform: "translate(30 -14) scale(0.5)" },
-    svg("path", { class: "token", d: seatShape(seat), fill: seatColour(seat) }),
-    svg("text", { "font-size": 32, fill: "#fff" }, String(seat)),
-  );
-}
 
 const ARROW = "M-12-12L12 0L-12 12L-7 0Z";
 
@@ -127,21 +81,35 @@ function route(board, link, spots) {
   return stroked(board, link.kind, d, link.both_ways ? [] : [along(from, to, 0.5)]);
 }
 
-/** A link over a track or grid: a curve, from a dot to an arrow. */
+/** A link over a track or grid, from a dot to an arrow. It keeps off the middle of its two spaces. */
 function leap(board, link, spots) {
   const [from, to] = [spots.get(link.from), spots.get(link.to)];
   const [dx, dy] = [to.x - from.x, to.y - from.y];
-  const bow = Math.min(0.3, 55 / Math.hypot(dx, dy));
-  const bend = { x: from.x + dx / 2 + dy * bow, y: from.y + dy / 2 - dx * bow };
-  const [start, end] = [from, to].map((spot) => {
-    const share = 16 / Math.hypot(bend.x - spot.x, bend.y - spot.y);
-    return { x: spot.x + (bend.x - spot.x) * share, y: spot.y + (bend.y - spot.y) * share };
-  });
-  const d = `M${start.x} ${start.y}Q${bend.x} ${bend.y} ${end.x} ${end.y}`;
-  const arrows = [along(bend, end, 1), ...(link.both_ways ? [along(bend, start, 1)] : [])];
+  const length = Math.hypot(dx, dy) || 1;
+  const alongRows = Math.abs(dx) > 1.5 * UNIT && Math.abs(dy) < (Math.abs(dx) > 3.5 * UNIT ? 1.2 : 0.2) * UNIT;
+  let [start, end, first, last, d] = [];
+  if (alongRows) {
+    // Such a link would cover a run of spaces, so it goes along the gap between the rows.
+    const gap = (dy ? (from.y + to.y) / 2 : from.y - 0.55 * UNIT) + (link.kind % 2 ? 5 : -5);
+    const way = Math.sign(dx);
+    [start, end] = [from, to].map((spot) => ({ x: spot.x + 28, y: spot.y + 24 * Math.sign(gap - spot.y) }));
+    [first, last] = [start, end].map(({ x }) => ({ x, y: gap }));
+    d = `M${at(start)}Q${at(first)} ${start.x + 26 * way} ${gap}H${end.x - 26 * way}Q${at(last)} ${at(end)}`;
+  } else {
+    const bow = Math.min(0.22, 45 / length);
+    first = last = { x: from.x + dx / 2 + dy * bow, y: from.y + dy / 2 - dx * bow };
+    [start, end] = [from, to].map((spot) => {
+      const share = 30 / (Math.hypot(first.x - spot.x, first.y - spot.y) || 1);
+      return { x: spot.x + (first.x - spot.x) * share, y: spot.y + (first.y - spot.y) * share };
+    });
+    d = `M${at(start)}Q${at(first)} ${at(end)}`;
+  }
+  const arrows = [along(last, end, 1), ...(link.both_ways ? [along(first, start, 1)] : [])];
   const dot = !link.both_ways && svg("circle", { class: "head", cx: start.x, cy: start.y, r: 9 });
   return stroked(board, link.kind, d, arrows, dot);
 }
+
+const at = ({ x, y }) => `${x} ${y}`;
 
 function stroked(board, kind, d, arrows, ...more) {
   return svg(
@@ -156,13 +124,9 @@ function stroked(board, kind, d, arrows, ...more) {
 }
 
 function key(board) {
-  const swatch = (kind, index) => {
-    const paint = kindColour(board, index);
-    return html("span", { class: "swatch", style: { background: paint, color: inkOn(paint) } }, kind.symbol);
-  };
   const sample = (index) => svg("svg", { viewBox: "0 -14 90 28" }, stroked(board, index, "M8 0H82", []));
   return [
-    board.kinds.map((kind, index) => html("span", {}, swatch(kind, index), kind.name)),
+    board.kinds.map((kind, index) => !kind.everywhere && html("span", {}, swatch(board, index), kind.name)),
     board.link_kinds.map((kind, index) => html("span", {}, sample(index), kind.name)),
   ];
 }

@@ -47,7 +47,7 @@ function drawLog({ events, untold }) {
   const line = (event, index) =>
     html(
       "li",
-      { class: event.kind },
+      { "data-kind": event.kind },
       button(event.text, () => showLine(event), {
         class: "told",
         tabindex: index === events.length - 1 ? 0 : -1,

@@ -17,11 +17,13 @@ const about = (words) => html("p", { class: "hint" }, words);
 
 function testForm() {
   const fixed = tick("fixed", false, null, "Keep to the players and parameters in Set-up");
-  const run = () => start({ kind: "test", fixed: fixed.control.checked });
+  const examples = html("input", { type: "number", min: 1, max: 100000, value: 200, required: true });
+  const run = () => examples.reportValidity() && start({ kind: "test", fixed: fixed.control.checked, examples: Number(examples.value) });
   return group(
     "Test",
     about("Plays the scenarios, and searches for play that breaks the rules. A parameter that you have moved stays where it is."),
     fixed,
+    row("Examples", examples),
     button("Run the test", run, { class: "primary" }),
   );
 }
@@ -42,7 +44,7 @@ function compareForm({ variants, selection }, bots) {
     });
   return group(
     "Compare",
-    about("Bots play the game, each variant ticked here, and your unsaved or adjusted rules if they differ from those."),
+    about("Bots play the game and each variant ticked here, as they are saved. If the rules on the table differ from those, they play them too."),
     ticks,
     row("Games of each", games),
     row("Bots", bot),
@@ -53,7 +55,7 @@ function compareForm({ variants, selection }, bots) {
 function stallsForm() {
   return group(
     "Stalls",
-    about("Solves the game as it is set up, and looks for loops that best play never leaves. It takes one or two players, and no hidden hands."),
+    about("Lists every position, to find those where a player can keep the game going for ever. It takes one or two players, and no hidden hands."),
     button("Look for stalls", () => start({ kind: "stalls" }), { class: "primary" }),
   );
 }
@@ -81,7 +83,7 @@ function drawJob(job) {
     cancelled: () => html("p", {}, "Cancelled."),
     done: () => (job.error ? html("pre", { class: "refusal" }, job.error) : result(job)),
   };
-  const heading = job && html("h2", { tabindex: -1 }, job.title);
+  const heading = job && html("h2", { tabindex: -1 }, job.title, " ", html("small", {}, fileName(job.game)));
   fill(byId("job"), job && html("section", { class: "result", "data-status": job.status }, heading, parts[job.status]()));
   if (hadFocus) heading?.focus();
 }

@@ -9,7 +9,7 @@ const SEATS = [
 ];
 const TINTS = ["#f6d98c", "#b7dcc4", "#f2b8a2", "#b9d3ee", "#d9c2ea", "#d8e09b", "#f4c3d6", "#a9dede"];
 const LINES = ["#2f7d4f", "#b4482d", "#3a62ad", "#85509f", "#8a6a12"];
-const DASHES = [null, "20 12", "2 14", "24 10 2 10"];
+const DASHES = [null, "14 12", "1 12", "22 11 1 11"];
 const INK = "#22312f";
 
 const polygon = (sides, radius, turn) =>
@@ -30,6 +30,7 @@ export const tint = (index) => TINTS[index % TINTS.length];
 export const lineColour = (index) => LINES[index % LINES.length];
 export const dashes = (index) => DASHES[index % DASHES.length];
 
+const segmenter = new Intl.Segmenter();
 const canvas = document.createElement("canvas").getContext("2d");
 
 /** The first of the colours that the browser knows, as #rrggbb. */
@@ -41,15 +42,24 @@ export function colour(...wanted) {
   return null;
 }
 
+const channels = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+
+/** A #rrggbb colour that is `share` of the way to another. */
+export function mixed(one, other, share) {
+  const towards = channels(other);
+  const parts = channels(one).map((value, index) => Math.round(value + (towards[index] - value) * share));
+  return `#${parts.map((value) => value.toString(16).padStart(2, "0")).join("")}`;
+}
+
 /** A colour for text that can be read on a #rrggbb background. */
 export function inkOn(background) {
-  const [red, green, blue] = [1, 3, 5].map((at) => (parseInt(background.slice(at, at + 2), 16) / 255) ** 2.2);
+  const [red, green, blue] = channels(background).map((value) => (value / 255) ** 2.2);
   return 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.22 ? INK : "#ffffff";
 }
 
 /** Centred text of at most `width`: first smaller, and then cut short. */
 export function fitted(words, size, width, attributes = {}) {
-  const letters = [...new Intl.Segmenter().segment(words)].map((each) => each.segment);
+  const letters = [...segmenter.segment(words)].map((each) => each.segment);
   const most = Math.max(2, Math.floor(width / (0.72 * size * 0.56)));
   const shown = letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : words;
   canvas.font = `600 ${size}px system-ui, sans-serif`;

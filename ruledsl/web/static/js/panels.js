@@ -4,7 +4,7 @@ import { byId, capital, changed, counted, fill, html, svg } from "./dom.js";
 import { colour, fitted, inkOn, seatBadge, seatColour } from "./looks.js";
 
 /** A pile with more different cards than this is drawn small. */
-const ROOMY_PILE = 7;
+const ROOMY_PILE = 8;
 
 export function drawPanels({ panels, seats, active, viewer, prompt, board }) {
   const winners = prompt.winners ?? [];
@@ -13,11 +13,11 @@ export function drawPanels({ panels, seats, active, viewer, prompt, board }) {
   const sitter = (seat) =>
     seats[seat - 1] !== "human" ? `${seats[seat - 1].replaceAll("_", " ")} bot` : viewer === seat ? "you" : "person";
   const status = (seat) => (winners.includes(seat) ? "★ winner" : seat === active && "▸ to play");
-  const panel = ({ key, name, seat, facts, things, piles }) =>
+  const panel = ({ key, name, role, seat, facts, things, piles }) =>
     html(
       "section",
       {
-        class: ["panel", seat ? "seat" : "shared", seat && status(seat) && "active", piles.length && "dealt"].filter(Boolean).join(" "),
+        class: ["panel", role, seat && status(seat) && "active", piles.length && "dealt"].filter(Boolean).join(" "),
         style: seat ? { "--seat": seatColour(seat) } : {},
         "aria-label": name,
         "data-key": key,
@@ -26,15 +26,22 @@ export function drawPanels({ panels, seats, active, viewer, prompt, board }) {
         "h2",
         {},
         seat && seatBadge(seat),
-        name,
-        seat && html("small", {}, sitter(seat)),
-        seat && status(seat) && html("span", { class: "status" }, status(seat)),
+        html("span", {}, name, seat && html("small", {}, sitter(seat), status(seat) && [" ", html("b", {}, status(seat))])),
       ),
       facts.length > 0 && html("div", { class: "facts" }, facts.map(fact)),
       things.length > 0 && html("div", { class: "things" }, things.map(thing)),
       piles.length > 0 && html("div", { class: "piles" }, piles.map(pile)),
     );
-  fill(byId("panels"), panels.map(panel));
+  // With cards about, the viewer's own panel is the large one, nearest to the prompt.
+  const own = (each) => each.seat === viewer && each.piles.length > 0 && seats.length > 2;
+  const rows = {
+    common: panels.filter((each) => each.role === "table"),
+    teams: panels.filter((each) => each.role === "team"),
+    seats: panels.filter((each) => each.seat && !own(each)),
+    own: panels.filter(own),
+  };
+  const row = ([name, members]) => members.length > 0 && html("div", { class: `panels ${name}`, "data-count": members.length }, members.map(panel));
+  fill(byId("panels"), Object.entries(rows).map(row));
 }
 
 function fact({ name, value, symbol, value_look: look, secret }) {
@@ -50,21 +57,20 @@ function fact({ name, value, symbol, value_look: look, secret }) {
 }
 
 function thing({ key, name, symbol, facts }) {
-  return html("div", { class: "thing", "data-key": key }, html("i", {}, symbol && `${symbol} `, name), " ", facts.map(fact));
+  return html("div", { class: "thing", "data-key": key }, symbol && html("span", { class: "emblem" }, symbol), html("i", {}, name), " ", facts.map(fact));
 }
 
 function pile({ name, size, cards, hidden, colour: back }) {
-  const backs = hidden > 3 ? [hidden] : Array(hidden).fill(null);
   const style = { "--back": colour(back, "#39597a") };
   return html(
     "div",
-    { class: cards.length > ROOMY_PILE ? "pile tight" : "pile", role: "group", "aria-label": `${name}, ${counted(size, "card")}` },
+    { class: cards.length > ROOMY_PILE ? "pile tight" : cards.length ? "pile" : "pile closed", role: "group", "aria-label": `${name}, ${counted(size, "card")}` },
     html("h3", {}, name, " ", html("b", {}, size)),
     html(
       "div",
       { class: "cards" },
       cards.map(card),
-      backs.map((count) => html("div", { class: "card back", style, title: "Face down" }, html("b", {}, count ?? "?"))),
+      hidden > 0 && html("div", { class: hidden > 1 ? "card back several" : "card back", style, title: "Face down" }, hidden > 1 && html("b", {}, `×${hidden}`)),
       size === 0 && html("div", { class: "card empty", title: "Empty" }),
     ),
   );
@@ -75,8 +81,8 @@ function card({ key, name, fields, symbol, colour: paint, copies, depth, index, 
   return html(
     "div",
     { class: copies > 1 ? "card several" : "card", "data-key": key, title: told, style: { "--suit": colour(paint, "#55635f") } },
-    html("span", { class: "index" }, index),
-    html("span", { class: "symbol" }, symbol ?? index ?? capital(name).charAt(0)),
+    html("span", { class: "index" }, (symbol || title) && index),
+    html("span", { class: "symbol" }, symbol ?? (title ? capital(title).charAt(0) : index)),
     html("span", { class: "title", style: { "--letters": Math.max(...title.split(" ").map((word) => word.length)) } }, title),
     (copies > 1 || depth) && html("span", { class: "copies" }, depth ?? `×${copies}`),
   );

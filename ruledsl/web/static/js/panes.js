@@ -25,6 +25,27 @@ function mark() {
   for (const each of tabs) each.setAttribute("aria-current", each.dataset.tab === (narrow.matches ? front : tab));
 }
 
+const WIDTH = "ruledsl rules width";
+const divider = byId("divider");
+
+/** As a percentage of the window. */
+function widen(share) {
+  const width = Math.round(Math.min(60, Math.max(20, share)));
+  document.body.style.setProperty("--rules-width", `${width}%`);
+  divider.ariaValueNow = width;
+  localStorage.setItem(WIDTH, width);
+}
+
+divider.addEventListener("pointerdown", (event) => {
+  event.preventDefault();
+  divider.setPointerCapture(event.pointerId);
+});
+divider.addEventListener("pointermove", ({ pointerId, clientX }) => {
+  if (divider.hasPointerCapture(pointerId)) widen((100 * clientX) / innerWidth);
+});
+divider.addEventListener("keydown", ({ key }) => widen(Number(divider.ariaValueNow) + ({ ArrowLeft: -3, ArrowRight: 3 }[key] ?? 0)));
+widen(Number(localStorage.getItem(WIDTH)) || 33);
+
 for (const tab of tabs) tab.addEventListener("click", () => showPane(tab.dataset.tab));
 byId("present").addEventListener("click", () => present(!document.body.classList.contains("presenting")));
 narrow.addEventListener("change", mark);

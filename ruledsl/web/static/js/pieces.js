@@ -9,7 +9,8 @@ const DEEPEST_CARGO = 2;
 
 const elements = new Map();
 
-export function placePieces(layer, pieces, spots, shape) {
+/** `pictured` has the spaces with a symbol, which a piece that is nobody's leaves in sight. */
+export function placePieces(layer, pieces, spots, pictured) {
   const byPlace = new Map();
   for (const piece of pieces) byPlace.set(piece.place, [...(byPlace.get(piece.place) ?? []), piece]);
   const drawn = new Set();
@@ -28,14 +29,19 @@ export function placePieces(layer, pieces, spots, shape) {
   }
 
   for (const [place, spot] of spots) {
-    const here = bundles(byPlace.get(place) ?? [], 3);
+    let here = bundles(byPlace.get(place) ?? [], 3);
+    const lying = here.filter((piece) => !piece.seat);
+    if (pictured.has(place) && lying.length === 1) {
+      put(lying[0], spot.x + 27, spot.y - 25, 0.72, 0);
+      here = here.filter((piece) => piece.seat);
+    }
     const columns = Math.ceil(Math.sqrt(here.length));
     const rows = Math.ceil(here.length / columns);
-    const scale = columns === 1 ? (shape === "grid" ? 1.2 : 1.05) : 1.65 / columns;
+    const scale = columns === 1 ? 1 : 1.55 / columns;
     here.forEach((piece, index) => {
       const row = Math.floor(index / columns);
       const across = (index % columns) - (Math.min(columns, here.length - row * columns) - 1) / 2;
-      put(piece, spot.x + across * 56 * scale, spot.y + 5 + (row - (rows - 1) / 2) * 54 * scale, scale, 0);
+      put(piece, spot.x + across * 56 * scale, spot.y + 1 + (row - (rows - 1) / 2) * 54 * scale, scale, 0);
     });
   }
   for (const [key, element] of elements) {
@@ -84,8 +90,8 @@ function counter(piece, paint, label) {
   return [
     svg("path", { class: "shadow", d, transform: "translate(1 4)" }),
     svg("path", { class: "token", d, fill: paint }),
-    both && svg("circle", { r: 19, fill: "#fff", "fill-opacity": 0.88 }),
-    fitted(piece.symbol ?? label, 27, 36, { fill: both ? paint : inkOn(paint), y: 1 }),
+    both && svg("circle", { r: 18, fill: "#fff" }),
+    fitted(piece.symbol ?? label, both ? 24 : 27, both ? 30 : 36, { fill: both ? paint : inkOn(paint), y: 1 }),
     both && tag(label, 20, 20, paint),
   ];
 }

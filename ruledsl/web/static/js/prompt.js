@@ -5,6 +5,8 @@ import { lineLink } from "./files.js";
 import { seatBadge } from "./looks.js";
 import { choose, isPaused, play, step } from "./play.js";
 
+const BARRED_LISTED = 8;
+
 const prompt = byId("prompt");
 const felt = document.querySelector(".felt");
 
@@ -20,13 +22,12 @@ const KINDS = {
   busy: () => [question(null, "Playing through the moves…")],
 
   decision(asked) {
-    const reasons = [...new Set(asked.barred.map((each) => each.why))];
-    const barred = (why) =>
+    const barred = ({ why, count, options: shut }) =>
       html(
         "div",
-        { class: "barred" },
-        asked.barred.filter((each) => each.why === why).map((each) => html("button", { disabled: true }, each.label)),
-        html("span", {}, `Not now: ${why.replace(/^if /, "only if ").replace(/^unless /, "") .replace(/^(that|whose) /, "only one $1 ")}`),
+        { class: "reason" },
+        shut.slice(0, count > BARRED_LISTED ? 3 : count).map((each) => html("button", { disabled: true }, each.label)),
+        html("span", {}, count > BARRED_LISTED && `and ${(count - 3).toLocaleString("en")} more. `, `${why}.`),
       );
     const option = ({ name, label, symbol, key }) =>
       html(
@@ -35,11 +36,13 @@ const KINDS = {
         symbol && html("span", { "aria-hidden": "true" }, `${symbol} `),
         label,
       );
-    const words = asked.question || `Player ${asked.player}, choose${asked.secret ? " in secret" : ""}:`;
+    const wanted = ["choose", asked.what, asked.secret && "in secret"].filter(Boolean).join(" ");
+    const words = asked.question || `Player ${asked.player}, ${wanted}.`;
+    const aside = asked.question && asked.secret && html("small", {}, "In secret. ");
     return [
-      question(asked.player, words, " ", lineLink(asked.name, asked.rule)),
+      question(asked.player, words, " ", aside, lineLink(`line ${asked.rule.line}`, asked.rule)),
       options(asked.options.map(option)),
-      reasons.map(barred),
+      asked.barred.map(barred),
     ];
   },
 
@@ -70,7 +73,12 @@ const KINDS = {
 
   waiting({ player }, table) {
     const who = player ? `Player ${player}` : "Chance";
-    if (!table.running) return [question(player, `${who} is next.`), options(primary("Play on from here", () => play("resume")))];
+    if (!table.running) {
+      const resume = () => play("resume");
+      const ahead = table.position < table.length && !table.parted;
+      const forward = ahead && primary("Next move", () => play("go", { position: table.position + 1 }));
+      return [question(player, `${who} is next.`), options(forward, (ahead ? button : primary)("Play on from here", resume))];
+    }
     if (isPaused()) return [question(player, `${who} is next.`), options(primary("Next move", () => step()))];
     return [question(player, player ? `Player ${player} is choosing…` : "Rolling…")];
   },
@@ -97,7 +105,7 @@ const KINDS = {
 
 export function drawPrompt(table) {
   const asked = table.prompt;
-  if (changed(prompt, [asked, table.running, table.forcing, table.active, table.position, isPaused()])) {
+  if (changed(prompt, [asked, table.running, table.forcing, table.active, table.position, table.length, isPaused()])) {
     const hadFocus = prompt.contains(document.activeElement);
     prompt.dataset.kind = asked.kind;
     fill(prompt, KINDS[asked.kind](asked, table));
@@ -109,7 +117,7 @@ export function drawPrompt(table) {
 }
 
 function markChoices({ options: offered = [], barred = [] }) {
-  const [open, shut] = [offered, barred].map((each) => new Map(each.map((one) => [one.key, one])));
+  const [open, shut] = [offered, barred.flatMap((each) => each.options)].map((each) => new Map(each.map((one) => [one.key, one])));
   for (const element of felt.querySelectorAll("[data-key]")) {
     const { key } = element.dataset;
     element.classList.remove("pointed");

@@ -8,17 +8,17 @@ import { attempt } from "./server.js";
 async function openStory(story) {
   if (!(await attempt("job/story", { story }))) return;
   showPane("table");
-  document.getElementById("position").focus({ preventScroll: true });
+  document.querySelector("#table-notice button")?.focus();
 }
 
-function finding({ title, text, place, story, events }) {
+function finding({ title, text, place, story, events, untold }) {
   return html(
     "li",
     {},
     html("strong", {}, place ? lineLink(title, place) : title),
     text.map((line) => html("p", {}, line)),
     events.length > 0 &&
-      html("details", {}, html("summary", {}, "The story"), html("ol", {}, events.map((event) => html("li", {}, lineLink(event.text, event))))),
+      html("details", {}, html("summary", {}, "The story"), html("ol", { start: untold + 1 }, events.map((event) => html("li", {}, lineLink(event.text, event))))),
     story !== null && button("Open on the board", () => openStory(story)),
   );
 }

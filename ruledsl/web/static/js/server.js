@@ -75,6 +75,8 @@ function warn(message) {
 
 /** Answers can overtake one another, so an older one is dropped. */
 function take(answer) {
+  // Another server has taken over the address. What this page has not sent stays in the browser, for its own folder.
+  if (state.rules && answer.rules && answer.rules.folder !== state.rules.folder) return location.reload();
   const news = [];
   for (const part of ["rules", "table"]) {
     if (part in answer && answer[`${part}_version`] > state[`${part}Version`]) {
@@ -93,7 +95,9 @@ function take(answer) {
 
 /** Brings in progress, changes on disk, and what other windows have done. */
 export async function keepInTouch() {
-  for (let quiet = Infinity; ; quiet += 1) {
+  addEventListener("focus", () => attempt("listing"));
+  await attempt("listing");
+  for (let quiet = 0; ; quiet += 1) {
     if (quiet >= 5 || state.job?.status === "running") {
       quiet = 0;
       await attempt("state");

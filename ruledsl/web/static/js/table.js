@@ -1,7 +1,7 @@
 // Puts the table together.
 
 import { drawBoard } from "./board.js";
-import { button, byId, capital, changed, fill } from "./dom.js";
+import { button, byId, capital, changed, fill, html } from "./dom.js";
 import { drawHistory } from "./history.js";
 import { drawDice, drawPanels } from "./panels.js";
 import { showPane } from "./panes.js";
@@ -13,6 +13,11 @@ function notice({ rules, table }) {
   const mend = () => button("Show the mistakes", () => showPane("rules"));
   if (!table) return ["There is no game to play until the rules are mended.", mend()];
   if (!rules.playable) return ["The rules have mistakes, so the table has the last ones that worked.", mend()];
+  if (table.story && !table.parted) {
+    const ahead = table.position < table.length;
+    const forward = () => ahead && play("go", { position: table.position + 1 });
+    return [`${ahead ? "Step through the story" : "That is the whole story"}. ${table.story}`, button("Next move", forward, { "aria-disabled": String(!ahead) })];
+  }
   if (table.parted) return [`Move ${table.position + 1} of this game cannot be made under the changed rules. Play on from here.`];
   if (table.position < table.length && table.prompt.kind !== "busy") {
     return [`This is move ${table.position} of ${table.length}. Another choice here starts a new line, and keeps the old one.`];
@@ -24,9 +29,9 @@ function draw() {
   const { table } = state;
   const words = notice(state);
   byId("table-notice").hidden = !words;
-  if (changed(byId("table-notice"), words?.[0] ?? "")) fill(byId("table-notice"), words);
+  if (changed(byId("table-notice"), words?.[0] ?? "")) fill(byId("table-notice"), words && [html("span", {}, words[0]), words[1]]);
   byId("table").classList.toggle("bare", !table);
-  byId("title").textContent = table?.title ?? "";
+  byId("title").textContent = (table?.title ?? "") + (table?.scenario ? `: ${table.scenario.replaceAll("_", " ")}` : "");
   document.title = `${table ? `${table.title} · ` : ""}ruledsl sandbox`;
   if (!table) return;
   const seen = table.viewer === "all" ? "all secrets shown" : table.viewer === "onlooker" ? "public view" : `player ${table.viewer}'s view`;

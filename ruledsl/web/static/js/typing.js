@@ -57,7 +57,7 @@ async function sendAll() {
   while (waiting.size) {
     const [[file, entry]] = waiting;
     try {
-      const { revision } = await request("edit", { file, ...entry });
+      const { revision } = await request("edit", { folder: state.rules.folder, file, ...entry });
       keep(file, waiting.get(file) === entry ? null : waiting.has(file) && { ...waiting.get(file), over: revision });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;

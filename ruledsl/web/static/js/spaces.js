@@ -1,0 +1,84 @@
+// One space of the board: its face, and what is written on it.
+
+import { html, svg } from "./dom.js";
+import { colour, fitted, hexagon, inkOn, lineColour, mixed, seatColour, seatShape, tint } from "./looks.js";
+
+const PLAIN = "#fbf6e9";
+const MARKED = "#3a3129";
+
+const kindColour = (board, index) => colour(board.kinds[index].colour, tint(index));
+
+export function swatch(board, index) {
+  const paint = kindColour(board, index);
+  return html("span", { class: "swatch", style: { background: paint, color: inkOn(paint) } }, board.kinds[index].symbol);
+}
+
+function outline(shape, attributes) {
+  if (shape === "hexgrid") return svg("path", { d: hexagon(55), ...attributes });
+  if (shape === "network") return svg("circle", { r: 45, ...attributes });
+  const half = shape === "grid" ? 47 : 43;
+  return svg("rect", { x: -half, y: -half, width: 2 * half, height: 2 * half, rx: shape === "grid" ? 7 : 13, ...attributes });
+}
+
+/** `trodden` says whether the game has pieces. Without them a space has more room for what it holds. */
+export function tile(board, space, { x, y }, trodden) {
+  const kinds = space.kinds.map((index) => board.kinds[index]);
+  const links = space.starts.map((index) => board.link_kinds[index]);
+  const looks = [space, ...kinds.toReversed(), ...space.facts.map((fact) => fact.value_look)];
+  const symbol = [...looks, ...links, board.plain].find((each) => each.symbol)?.symbol;
+  const linked = links.length > 0 && mixed(colour(links[0].colour, lineColour(space.starts[0])), "#ffffff", 0.68);
+  const automatic = kinds.length > 0 && tint(space.kinds.at(-1));
+  let paint = colour(...looks.map((each) => each.colour), automatic, linked, board.plain.colour, PLAIN);
+  if (!trodden && space.facts.some((fact) => !fact.value)) paint = mixed(paint, MARKED, 0.75);
+
+  const names = [...kinds.filter((kind) => !kind.everywhere), ...links].map((each) => each.name);
+  const facts = space.facts.filter((fact) => !fact.seat).map((fact) => brief(fact, symbol));
+  const lines = (facts.length ? [names.join(", "), facts.join(" · ")] : [names.slice(0, -1).join(", "), names.at(-1)]).filter(Boolean);
+  const owner = space.facts.find((fact) => fact.seat)?.seat;
+  const round = board.shape === "hexgrid" || board.shape === "network";
+  const roomy = board.shape === "network" ? !lines.length : !trodden && !board.shape.endsWith("grid");
+  const numeral = roomy && !symbol && !owner;
+  const told = [space.name, ...names, ...space.facts.map((fact) => `${fact.name} ${fact.value}`.trim())];
+  const transform = `translate(${x} ${y})`;
+  const lowest = round ? 29 : 33;
+  return {
+    symbol,
+    face: svg(
+      "g",
+      { class: "space", transform, "data-key": space.key },
+      svg("title", {}, told.join(", ")),
+      outline(board.shape, { class: "face", fill: paint }),
+      outline(board.shape, { class: "ring glow" }),
+      outline(board.shape, { class: "ring" }),
+    ),
+    markings: svg(
+      "g",
+      { class: "markings", transform, fill: inkOn(paint) },
+      symbol && fitted(symbol, lines.length > 1 ? 28 : 38, 60, { y: lines.length > 1 ? -6 : lines.length ? 0 : 5 }),
+      svg(
+        "g",
+        { class: "words", stroke: paint },
+        numeral
+          ? fitted(space.name, space.name.length > 3 ? 22 : 38, 74, { y: lines.length ? -6 : 0 })
+          : fitted(space.name, 18, round ? 66 : 74, round ? { y: -31 } : { class: "corner", x: -37, y: -29 }),
+        lines.map((line, index) => fitted(line, 14, round ? 70 : 78, { y: lowest - (lines.length - 1 - index) * 14 })),
+      ),
+      owner && flag(owner, !trodden && !symbol ? "translate(0 4) scale(1.05)" : "translate(30 -14) scale(0.5)"),
+    ),
+  };
+}
+
+/** A fact in few letters. A word needs no name before it, and a number does. */
+function brief(fact, symbol) {
+  if (fact.value_look.symbol && fact.value_look.symbol !== symbol) return fact.value_look.symbol;
+  return /^[-\d?]/.test(fact.value) || !fact.value ? `${fact.symbol ?? fact.name} ${fact.value}`.trim() : fact.value;
+}
+
+function flag(seat, transform) {
+  return svg(
+    "g",
+    { transform },
+    svg("path", { class: "token", d: seatShape(seat), fill: seatColour(seat) }),
+    svg("text", { "font-size": 30, fill: "#fff" }, String(seat)),
+  );
+}
