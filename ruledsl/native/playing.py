@@ -71,7 +71,7 @@ class _Player(Body):
         room = max((candidates(p) for p in pauses if isinstance(p, code.Decide | code.Chance)), default=0)
         self.picks = Picks(self.e, room)
         self.turns, self.pauses, self.max_turns = function.cell(0), function.cell(0), function.cell(0)
-        self.chance = function.cell(0)
+        self.chance = function.reserve(randomness.GENERATOR)
 
     def failure(self, fault: int) -> str:
         return "failed"
@@ -122,7 +122,7 @@ def write_playout(module: Module, program: Program, watching: Watching) -> None:
     starts = [pc for pc, each in enumerate(program.code) if isinstance(each, Pause | code.Entry)]
     home = None if _worth_splitting(module, program) else "%state"
     player = _Player(f, program, watching & ~Watching.COUNTERS, starts, home)
-    f.set(player.chance, f.get("%generator"))
+    randomness.set_state(f, player.chance, f.get("%generator"))
     f.set(player.max_turns, "%most")
     player.storage.exchange("%state", inward=True)
     player.changed(CURRENT, 1)
@@ -152,7 +152,7 @@ class _Simulator(_Player):
         home = None if _worth_splitting(module, program) else "%scratch"
         super().__init__(function, program, watching, [program.initial[PC]], home)
         self.seats = seats
-        self.generators = function.reserve(f"[{program.players} x i64]")
+        self.generators = function.reserve(f"[{program.players} x {randomness.GENERATOR}]")
 
     def poll(self) -> None:
         f = self.f
@@ -161,7 +161,7 @@ class _Simulator(_Player):
 
     def decide(self, decision: code.Decide) -> Value:
         f, seat = self.f, self.seat(decision)
-        generator = f.at(self.generators, seat, "i64")
+        generator = f.at(self.generators, seat, randomness.GENERATOR)
         lines = {
             number: decision.strategies[number]
             for number in sorted({each for each in self.seats if each is not None})
@@ -192,9 +192,10 @@ class _Simulator(_Player):
         f.unless(f.compare("slt", game, f.get(order(END))), "done")
         self.poll()
         played = randomness.derive(f, f.get(order(RUN)).text, game)
-        f.set(self.chance, randomness.derive(f, played, 0))
+        randomness.set_state(f, self.chance, randomness.derive(f, played, 0))
         for seat in range(program.players):
-            f.set(f.at(self.generators, seat, "i64"), randomness.derive(f, played, seat + 1))
+            generator = f.at(self.generators, seat, randomness.GENERATOR)
+            randomness.set_state(f, generator, randomness.derive(f, played, seat + 1))
         for cell in (self.turns, self.pauses, self.work):
             f.set(cell, 0)
         self.storage.fill(program.initial)

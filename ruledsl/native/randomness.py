@@ -1,4 +1,8 @@
-"""`machine/generator.py` as LLVM. A generator is the address of its 64 bits."""
+"""`machine/generator.py` as LLVM. A generator is the address of its 64 bits, then the bits of its next draw.
+
+Most branches on a draw are guessed wrong. With its bits worked out a draw ahead, the processor learns of
+the next wrong guess without waiting for two multiplications.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +10,7 @@ from ruledsl.machine.generator import GAMMA, MIX_1, MIX_2
 from ruledsl.native.writer import Function, Module, Value, bounded, constant
 
 MOST_TICKETS = 2**31
+GENERATOR = "[2 x i64]"
 _LOW = 2**32 - 1
 _PAIR = "{i64, i64}"
 
@@ -23,10 +28,17 @@ def derive(f: Function, parent: str, number: Value | int) -> str:
     return mix(f, f.let(f"add i64 {parent}, {stride}"))
 
 
-def _draw(f: Function, state: Value | str, count: Value | str) -> tuple[str, str]:
-    """The next state, and its top 32 random bits times `count`."""
-    state = f.let(f"add i64 {state}, {constant(GAMMA)}")
-    return state, f.let(f"mul nuw i64 {f.let(f'lshr i64 {mix(f, state)}, 32')}, {count}")
+def _step(f: Function, state: Value | str) -> str:
+    return f.let(f"add i64 {state}, {constant(GAMMA)}")
+
+
+def _bits(f: Function, state: str) -> str:
+    return f.let(f"lshr i64 {mix(f, state)}, 32")
+
+
+def set_state(f: Function, generator: str, state: Value | str) -> None:
+    f.set(generator, state)
+    f.set(f.at(generator, 1, "i64"), _bits(f, _step(f, state)))
 
 
 def _write_redraw(module: Module) -> None:
@@ -34,7 +46,8 @@ def _write_redraw(module: Module) -> None:
     f = Function(module, f"internal {_PAIR} @redraw(i64 %state, i64 %count) cold noinline")
     state, unfair = f.cell(Value("%state")), f.let(f"urem i64 {2**32}, %count")
     f.enter("again")
-    after, product = _draw(f, f.get(state), "%count")
+    after = _step(f, f.get(state))
+    product = f.let(f"mul nuw i64 {_bits(f, after)}, %count")
     f.set(state, after)
     f.unless(f.let(f"icmp uge i64 {f.let(f'and i64 {product}, {_LOW}')}, {unfair}"), "again")
     half = f.let(f"insertvalue {_PAIR} poison, i64 {after}, 0")
@@ -45,7 +58,7 @@ def _write_redraw(module: Module) -> None:
 def ticket(f: Function, generator: str, count: Value) -> Value:
     """`Generator.below` for a count from 1 to `MOST_TICKETS`, except that a count of 1 draws too."""
     before = f.get(generator)
-    state, product = _draw(f, before, count)
+    state, product = _step(f, before), f.let(f"mul nuw i64 {f.get(f.at(generator, 1, 'i64'))}, {count}")
     surely_fair = constant(2**32 % count.low) if count.fixed else count
     if surely_fair.high:
         f.module.once(_write_redraw)
@@ -60,7 +73,7 @@ def ticket(f: Function, generator: str, count: Value) -> Value:
             f.phi([(Value(first), usual), (second, doubtful)]).text
             for first, second in zip((state, product), again, strict=True)
         )
-    f.set(generator, state)
+    set_state(f, generator, state)
     index = f.let(f"lshr i64 {product}, 32")
     f.do(f"call void @llvm.assume(i1 {f.let(f'icmp ult i64 {index}, {count.high}')})")
     return bounded(index, 0, count.high - 1)
@@ -83,5 +96,9 @@ def below(f: Function, generator: str, count: Value, options: Value | None = Non
 def write_below(module: Module) -> None:
     f = Function(module, "i64 @below(ptr %generator, i64 %wanted)")
     count = f.let(f"call i64 @llvm.smin.i64(i64 %wanted, i64 {MOST_TICKETS})")
-    f.do(f"ret i64 {below(f, '%generator', Value(count, high=MOST_TICKETS))}")
+    generator = f.reserve(GENERATOR)
+    set_state(f, generator, f.get("%generator"))
+    index = below(f, generator, Value(count, high=MOST_TICKETS))
+    f.set("%generator", f.get(generator))
+    f.do(f"ret i64 {index}")
     f.finish()
