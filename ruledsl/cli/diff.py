@@ -11,7 +11,7 @@ from ruledsl.cli.options import GameSpec
 from ruledsl.cli.output import counted
 from ruledsl.cli.progress import progress
 from ruledsl.compiler.sources import Settings, references
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.play.game import Game
 from ruledsl.testing import wording
 from ruledsl.testing.changes import Change
@@ -123,8 +123,12 @@ def _show_effort(found: Difference) -> None:
     if found.proved:
         output.say("Every position that play can reach was tried, with:")
     else:
-        every = f"all play of up to {counted(found.exhausted, found.unit)} with the first setting, and "
-        effort = f"{counted(found.games, 'game')} and a search of the corners, {found.steps:,} steps in all"
-        output.say(f"Tried: {every if found.exhausted else ''}{effort}. The settings were:")
+        efforts = []
+        if found.exhausted:
+            efforts.append(f"all play of up to {counted(found.exhausted, found.unit)} with the first setting")
+        if found.games:
+            efforts += [counted(found.games, "game"), "a search of the corners"]
+        output.say(f"Tried, in {counted(found.steps, 'step')}: {listed(efforts, 'and') or 'the setup'}.")
+        output.say("The settings were:")
     for settings in found.tried:
         output.say(f"  {worded(settings)}")

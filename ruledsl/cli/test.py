@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import textwrap
 from collections.abc import Iterable
 
 import click
@@ -19,6 +20,8 @@ from ruledsl.testing.mutation import Mutation, Verdict, mutate
 from ruledsl.testing.ranges import worded
 from ruledsl.testing.report import Report, run_tests
 from ruledsl.testing.search import EXAMPLES
+
+_WIDTH = 100
 
 
 @click.command()
@@ -116,9 +119,13 @@ def _tally(statuses: Iterable[str], skipped: str) -> str:
 
 def _show_scenarios(report: Report) -> None:
     output.say(f"Scenarios: {_tally((each.status for each in report.scenarios), 'not applying')}")
+    by_reason: dict[str, list[str]] = {}
     for each in report.scenarios:
         if each.status == "skipped":
-            output.say(f"  {each.name} does not apply: {each.reason}", dim=True)
+            by_reason.setdefault(each.reason, []).append(each.name)
+    for reason, names in by_reason.items():
+        said = f"{listed(names, 'and')} {'do' if len(names) > 1 else 'does'} not apply: {reason}"
+        output.say(textwrap.fill(said, _WIDTH, initial_indent="  ", subsequent_indent="    "), dim=True)
 
 
 def _show_properties(report: Report) -> None:

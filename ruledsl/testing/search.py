@@ -155,12 +155,12 @@ class Search:
 
         if self.ranges.free:
             run_examples(choose, 1 + examples // _EXAMPLES_PER_SETTING, self.seed)
-        return [setting for setting in dict.fromkeys(chosen) if self.world(setting) is not None]
+        return list(dict.fromkeys(chosen))
 
     def _play_examples(self, examples: int) -> None:
         self.hooks.tell(0, examples, "Playing")
-        settings = self._choose_settings(examples)
-        plain = [setting for setting in settings if not setting.changes]
+        chosen, settings = self._choose_settings(examples), list[Setting]()
+        plain = [setting for setting in chosen if not setting.changes]
         times: Tally[object] = Tally()
         left = examples * _PLAY_STEPS
 
@@ -187,9 +187,11 @@ class Search:
             times.update(hit)
             return sum(1 / times[counter] for counter in hit)
 
-        for setting in settings:
-            steps = min(examples, EXAMPLES) * _PLAY_STEPS // (4 * len(settings))
-            finish(setting, self._worlds[setting].start(), self._generator.next(), steps)
+        steps = min(examples, EXAMPLES) * _PLAY_STEPS // (4 * len(chosen))
+        for setting in chosen:
+            if (world := self.world(setting)) is not None:
+                settings.append(setting)
+                finish(setting, world.start(), self._generator.next(), steps)
         run_examples(example, examples, self.seed)
 
     def _dig(self, examples: int) -> None:

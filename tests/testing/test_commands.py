@@ -1,0 +1,159 @@
+"""`test`, `diff` and `--watch`, as a designer meets them."""
+
+import time
+
+import pytest
+
+from ruledsl.cli import watch
+from tests.testing.samples import ROPE_ON_A_LEDGE, WELL, variant
+
+TEST = "test variant.rules --examples 10"
+
+
+def test_a_failure_is_told_with_its_line_and_values(cli):
+    variant(ROPE_ON_A_LEDGE)
+    ran = cli(f"{TEST} --seed 1")
+    assert ran.code == 1
+    assert "FAILED ropes_never_return, in turn 3 (2 players)\n  1. Player 1's turn.\n" in ran.out
+    assert "25 |     expect player's ropes is at most player's earlier ropes" in ran.out
+    assert ran.out.endswith("Failed: ropes_never_return.\n")
+
+
+def test_the_json_of_test(cli):
+    variant(ROPE_ON_A_LEDGE)
+    report = cli(f"{TEST} --seed 1 --json").json
+    [failure] = report["failures"]
+    assert (report["ok"], report["examples"], failure["name"], failure["turns"]) == (
+        False, 10, "ropes_never_return", 3
+    )  # fmt: skip
+    assert set(failure["events"][0]) >= {"text", "rule", "line"}
+    assert report["coverage"]["rules"] == {"reached": 2, "total": 2}
+
+
+def test_a_recorded_story_replays_to_the_same_failure(cli, folder):
+    variant(ROPE_ON_A_LEDGE)
+    story = cli(f"{TEST} --seed 1 --json --record story.json").json["failures"][0]["events"]
+    (folder / "variant.rules").unlink()
+    replayed = cli("replay story.json --json")
+    assert replayed.code == 1 and replayed.json["events"] == story
+
+
+def test_a_pass_leaves_no_record_and_no_litter(cli, folder):
+    ran = cli("test well.rules --examples 5 --record story.json")
+    assert ran.code == 0 and ran.out.endswith("Passed.\n") and "was not written" in ran.err
+    assert {path.name for path in folder.iterdir()} <= {"well.rules", "march.rules", "cache"}
+
+
+def test_a_failure_is_tried_first_until_it_is_mended(cli):
+    def remembered(more=""):
+        report = cli(f"{TEST} --json {more}").json
+        return report["examples"], [each["remembered"] for each in report["failures"]]
+
+    variant(ROPE_ON_A_LEDGE)
+    assert remembered("--seed 1") == (10, [False])
+    assert remembered() == (0, [True])
+    assert remembered("--seed 1") == (10, [False])
+    variant("# An edit that moves every line.\n" + ROPE_ON_A_LEDGE)
+    assert "a failure from last time is still there" in cli(TEST).out
+    variant("")
+    assert remembered() == (10, [])
+    variant(ROPE_ON_A_LEDGE)
+    assert remembered() == (0, [True])
+
+
+@pytest.mark.parametrize(
+    "junk",
+    ["", "[]", '{"version": 1, "failures": [[2, {}, [[1]]]]}', '{"version": 1, "failures": [[9, {}, []]]}'],
+)
+def test_a_damaged_memory_is_ignored(cli, folder, junk):
+    variant("add invariant low: every player's rung is below 4\n", players=2)
+    cli(f"{TEST} --seed 1")
+    [kept] = (folder / "cache/failures").iterdir()
+    kept.write_text(junk)
+    assert cli(f"{TEST} --json").json["examples"] == 10
+
+
+def test_what_was_not_reached_or_does_not_apply_is_listed(cli):
+    wind = "add rule wind when turn starts:\n    roll 1d2 as gust\n    if gust is 3:\n        end turn\n"
+    variant(f"remove rule escape\n{wind}")
+    ran = cli("test variant.rules --examples 2 --max-turns 50 --seed 1")
+    assert ran.code == 0
+    assert "a_slip does not apply: before this line, chance must settle 1d2 (1 or 2)" in ran.out
+    assert "Never reached:\n    variant.rules:6: the branch 'if gust is 3'" in ran.out
+    assert "Can the game end at all?" in ran.out
+
+
+def test_a_mistake_in_a_scenario_stops_it_from_starting(cli):
+    variant("add scenario typo for 2 players:\n    when player 1 chooses clmb\n    expect depth is 6\n")
+    ran = cli(TEST)
+    assert ran.code == 2 and ran.err.startswith("variant.rules:4:27: error")
+
+
+@pytest.mark.parametrize("stack", ["variant.rules", "well.rules --variant variant.rules"])
+def test_diff_shows_the_text_and_the_play(cli, stack):
+    variant("set depth to 7\n")
+    ran = cli(f"diff {stack} --seed 1 --record play.json")
+    assert ran.code == 0
+    assert "  - parameter depth is 6, from 4 to 8\n  + parameter depth is 7, from 4 to 8\n" in ran.out
+    assert "They differ in turn 3 (2 players). No shorter play does." in ran.out
+    assert cli("replay play.json --json").json["turns"] == 3
+
+
+def test_diff_says_how_hard_it_looked(cli):
+    variant("")
+    said = cli("diff variant.rules --examples 5 --seed 1").out
+    assert "No difference in play was found.\nTried, in " in said and "3 players, depth=8" in said
+    found = cli("diff variant.rules --examples 5 --seed 1 --json").json
+    assert (found["differs"], found["turns"], found["events"]) == (False, None, [])
+    assert f"{found['searched']['steps']:,} steps" in said
+
+
+def test_diff_needs_a_variant(cli):
+    ran = cli("diff well.rules")
+    assert ran.code == 2 and "Name a variant" in ran.err
+
+
+@pytest.fixture
+def editor(monkeypatch):
+    """Makes one of the given edits whenever --watch has waited a while, and presses Ctrl-C after the last."""
+
+    def start(*edits):
+        left, polls = list(edits), 0
+
+        def sleep(seconds):
+            nonlocal polls
+            polls += 1
+            if polls % 5 == 0:
+                if not left:
+                    raise KeyboardInterrupt
+                left.pop(0)()
+
+        monkeypatch.setattr(watch, "time", type("Clock", (), {"sleep": sleep, "strftime": time.strftime}))
+
+    return start
+
+
+def test_check_watches_the_bases_too_and_outlives_a_missing_file(cli, folder, editor):
+    variant("")
+    base, own = folder / "well.rules", folder / "variant.rules"
+    editor(
+        lambda: base.write_text(WELL.replace("by pips", "by pipz")),
+        lambda: base.write_text(WELL),
+        lambda: own.rename(folder / "away"),
+        lambda: (folder / "away").rename(own),
+    )
+    ran = cli("check variant.rules --watch")
+    summaries = [line for line in ran.out.splitlines() if line.startswith("variant.rules: ")]
+    assert ["error" in line for line in summaries] == [False, True, False, False]
+    assert (ran.code, ran.err.count("Watching for changes"), ran.err.count("there is no game")) == (0, 5, 1)
+
+
+def test_test_watches_a_rule_being_mended(cli, editor):
+    variant(ROPE_ON_A_LEDGE)
+    editor(lambda: variant(""))
+    ran = cli(f"{TEST} --seed 1 --watch")
+    assert ran.out.index("Failed: ropes_never_return.") < ran.out.index("Passed.")
+
+
+def test_watch_cannot_print_json(cli):
+    assert cli("check well.rules --watch --json").code == 2

@@ -1,0 +1,159 @@
+"""What counts as a difference between a game and a variant, and what does not."""
+
+import pytest
+
+from ruledsl import RuledslError, load
+from ruledsl.testing import diff
+from tests.testing.samples import game, variant
+
+CLIMB = """\
+replace option climb:
+    roll {die} as pips
+    if pips is 1:
+        lower player's rung by 1, not below 0
+    otherwise:
+        raise player's rung by pips, not above depth
+"""
+REWORDED = """\
+replace option climb:
+    roll 1d4 as luck
+    if luck is above 1:
+        raise player's rung by luck, not above depth
+        say "Up!"
+    otherwise if player's rung is above 0:
+        lower player's rung by 1
+"""
+
+
+def against(changes, of="well", examples=10, **more):
+    return diff(load(f"{of}.rules"), variant(changes, of), examples=examples, seed=1, **more)
+
+
+def contrasts(found):
+    return [(each.what, each.base, each.variant) for each in found.contrasts]
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        REWORDED,
+        "add die bone: 1, 2, 3, 4\n" + CLIMB.format(die="bone"),
+        'add rule weather when turn starts:\n    roll 1d6 as wind\n    say "Wind {wind}."\n',
+        "add table has:\n    wet: a mark\nadd rule drip when turn starts:\n    mark table as wet\n",
+        "add invariant never_holds: every player's rung is 0\n",
+    ],
+    ids=["reworded", "a die renamed", "another die's queue", "state of its own", "an invariant"],
+)
+def test_no_difference(changes):
+    found = against(changes)
+    assert not found.differs and found.turns is None and found.changes
+    assert found.exhausted >= 2 and found.games > 0 and len(found.tried) == 6
+
+
+def test_a_small_game_is_proved_the_same_unless_play_was_cut_off():
+    settings = {"players": 2, "parameters": {"depth": 4}}
+    both = load("well.rules", **settings), variant(REWORDED, **settings)
+    assert diff(*both, seed=1).proved
+    assert not diff(*both, seed=1, max_turns=2).proved
+
+
+def test_options():
+    found = against("remove option rope\n")
+    assert (found.aspect, found.turns, found.shortest) == ("options", 1, True)
+    assert contrasts(found) == [("player 1's options", "climb or rope", "climb")]
+
+
+def test_a_new_decision():
+    found = against("add rule ask when turn starts:\n    let player choose a number from 1 to 2 as mood\n")
+    assert contrasts(found) == [("player 1's options", "not asked", "1 or 2")]
+
+
+def test_the_odds_of_one_die():
+    variant("add die bone: 1, 2\n" + CLIMB.format(die="bone"), name="boned")
+    found = against("replace die bone: 1, 2, 2\n", "boned")
+    assert found.aspect == "odds"
+    assert contrasts(found) == [("the odds of bone", "1 (1/2) or 2 (1/2)", "1 (1/3) or 2 (2/3)")]
+
+
+def test_one_die_in_the_place_of_another():
+    found = against(CLIMB.format(die="1d6"))
+    what, before, after = contrasts(found)[0]
+    assert (found.aspect, what, before[:3], after[:3]) == ("odds", "the dice", "1d4", "1d6")
+
+
+def test_state_counts_only_at_the_end_of_a_turn():
+    lend = "add rule lend when turn starts:\n    set player's rung to 0\n"
+    found = against(lend)
+    assert (found.aspect, found.turns) == ("state", 3)
+    detour = """\
+add rule stumble when turn starts:
+    note player's rung as was
+    set player's rung to 0
+    set player's rung to was
+"""
+    assert not against(detour).differs
+
+
+def test_winners():
+    found = against("set depth to 7\n")
+    assert (found.aspect, found.turns, found.shortest) == ("winners", 3, True)
+    assert contrasts(found) == [("the game", "won by player 1", "not over")]
+    _, without, with_it = found.forked()
+    assert ([each.text for each in without], with_it) == (["Player 1 wins."], ())
+
+
+def test_whose_turn_is_next():
+    found = against("add rule again, after escape, when turn ends:\n    give player an extra turn\n")
+    assert contrasts(found) == [("the next turn", "player 2's", "player 1's")]
+
+
+def test_a_failure_on_one_side():
+    found = against("add rule spare when turn starts:\n    raise player's ropes by 1\n")
+    assert (found.aspect, found.turns) == ("failure", 1)
+
+
+def test_a_difference_at_the_end_of_a_long_game():
+    found = against("remove rule rest\n", "march", examples=200)
+    assert (found.turns, contrasts(found)[0][1:]) == (149, ("true", "false"))
+
+
+def test_only_the_parameters_that_matter_are_named():
+    found = against("add parameter dry is false\nadd rule d when turn starts, if dry:\n    end game, drawn\n")
+    assert (found.settings.players, found.settings.parameters) == (2, {"dry": True})
+
+
+def test_games_with_no_player_count_in_common():
+    with pytest.raises(RuledslError, match="no number of players in common"):
+        diff(load("well.rules"), load("march.rules"))
+
+
+def test_changes_to_the_text():
+    changes = (
+        'remove option rope\nremove scenario a_slip\nadd rule hi when turn starts:  # new\n    say "Hi."\n'
+    )
+    found = {(each.verb, each.part): each.lines for each in against(changes).changes}
+    assert set(found) == {("changes", "turn"), ("adds", "rule hi"), ("removes", "scenario a_slip")}
+    assert found["adds", "rule hi"] == ("+ rule hi when turn starts:", '+     say "Hi."')
+    assert [line[0] for line in found["changes", "turn"]].count("-") == 3
+
+
+def test_a_rule_that_only_moves_is_a_change():
+    rule = 'add rule sigh, {} escape, when turn ends:\n    say "Phew."\n'
+    variant(rule.format("after"), name="sighing")
+    found = against("remove rule sigh\n" + rule.format("before"), "sighing", examples=1)
+    assert [(each.verb, each.part) for each in found.changes] == [("moves", "rule sigh")]
+
+
+def test_the_rows_of_a_spreadsheet_are_part_of_the_text(folder):
+    (folder / "other").mkdir()
+    (folder / "cards.csv").write_text("name,copies\nsun,1\nrain,1\n")
+    (folder / "other/cards.csv").write_text("name,copies\nsun,1\nrain,2\n")
+    base = game(
+        'game "Sky" for 1 player\ndeck sky from "cards.csv"\ntable has:\n'
+        "    stock: a pile of sky, starting full, seen by none\n"
+        "turn:\n    draw a card in stock as weather\n    end game, drawn\n",
+        "sky",
+    )
+    found = diff(base, variant('replace deck sky from "cards.csv"\n', "sky", "other/wet"), seed=1)
+    assert [line for line in found.changes[0].lines if line[0] != " "] == ["-     rain,1", "+     rain,2"]
+    assert ("rain in stock", "1", "2") in contrasts(found)

@@ -1,0 +1,111 @@
+"""The small changes that are made, and who is credited with noticing each."""
+
+import pytest
+
+from ruledsl import load
+from ruledsl.testing import mutate
+from ruledsl.testing.mutants import mutants
+from tests.testing.samples import ROPE_ON_A_LEDGE, game, variant
+
+TALLY = """\
+game "Tally" for 1 player
+table has:
+    score: a number from 0 to 9, starting at 0
+    bonus: a number from 0 to 1, starting at 0
+    spare: a number from 0 to 9, starting at 0
+    luck: a mark
+turn:
+    roll 1d2 as pips
+    raise score by pips, not above 9
+    set bonus to 1
+    set spare to 4
+    mark table as luck
+    end game, won by player
+invariant has_a_bonus after each game:
+    expect bonus is above 0
+possibility lucky: luck
+scenario two for 1 player:
+    when 1d2 rolls 2
+    expect score is 2 and the winner is player 1
+"""
+
+
+def changes_to(*lines):
+    text = "add rule tried when turn starts:\n" + "".join(f"    {line}\n" for line in lines)
+    found = mutants(variant(text).sources)
+    return {each.after for each in found if each.span.file == "variant.rules" and each.span.line == 4}
+
+
+@pytest.mark.parametrize(
+    ("lines", "changed"),
+    [
+        (["set player's rung to 3"], {"", "set player's rung to 4", "set player's rung to 2"}),
+        (
+            ["raise player's rung by depth"],
+            {
+                "",
+                "lower player's rung by depth",
+                "raise player's rung by depth + 1",
+                "raise player's rung by depth - 1",
+            },
+        ),
+        (
+            ["if player's rung is above depth:", "    end turn"],
+            {"if player's rung is not above depth:", "if player's rung is at least depth:"},
+        ),
+        (['say "{depth + 1}"'], set()),
+        (["if depth is 5:", '    say "Five."'], set()),
+    ],
+)
+def test_the_changes_that_are_made(lines, changed):
+    assert changes_to(*lines) == changed
+
+
+def test_tests_and_declarations_are_left_alone():
+    assert {each.span.line for each in mutants(load("well.rules").sources)} == {
+        12,
+        13,
+        14,
+        16,
+        17,
+        18,
+        19,
+        21,
+        22,
+    }
+
+
+def test_each_kind_of_test_gets_its_credit_and_survivors_say_whether_they_matter():
+    text = TALLY.replace("when 1d2 rolls 2", "given table is luck and bonus is 1\n    when 1d2 rolls 2")
+    mutation = mutate(game(text), examples=4, seed=1)
+    verdicts = {(each.mutant.before, each.mutant.after): each for each in mutation.verdicts}
+
+    def noticed(before, after=""):
+        return verdicts[before, after].noticed_by, verdicts[before, after].name
+
+    assert noticed("end game, won by player") == ("scenario", "two")
+    assert noticed("set bonus to 1") == ("invariant", "has_a_bonus")
+    assert noticed("mark table as luck") == ("possibility", "lucky")
+    matters = verdicts["set spare to 4", "set spare to 5"]
+    assert matters in mutation.survivors and matters.difference.contrasts[0].variant == "5"
+    same = verdicts["raise score by pips, not above 9", "raise score by pips"]
+    assert same in mutation.survivors and same.difference.proved
+    assert mutation.invalid > 0
+    assert mutation.score == pytest.approx(1 - len(mutation.survivors) / len(verdicts))
+
+
+def test_a_stronger_scenario_leaves_fewer_survivors(cli):
+    game(TALLY)
+    weak = cli("test game.rules --mutate --examples 4 --seed 1")
+    assert weak.code == 0
+    assert "+ set spare to 5\n    It can matter in turn 1 (1 player). Spare: 5, instead of 4." in weak.out
+    game(TALLY + "    expect spare is 4\n")
+    strong = cli("test game.rules --mutate --examples 4 --seed 1 --json").json["mutation"]
+    assert {each["line"] for each in strong["survivors"]} == {9}
+    assert strong["noticed"] == strong["mutants"] - len(strong["survivors"])
+
+
+def test_rules_that_fail_are_not_mutated(cli):
+    variant(ROPE_ON_A_LEDGE)
+    ran = cli("test variant.rules --mutate --examples 10 --seed 1")
+    assert ran.code == 1 and "Nothing was mutated: mend the failures first." in ran.out

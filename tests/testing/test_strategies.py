@@ -1,0 +1,89 @@
+"""The public Hypothesis strategies, and with them the invariants of the bundled games."""
+
+import pytest
+from hypothesis import HealthCheck, find, given, seed, settings
+from hypothesis.errors import InvalidArgument
+
+from ruledsl import load
+from ruledsl.compiler.merge import merge
+from ruledsl.play import shelf
+from ruledsl.testing import games, plays, states
+from tests.testing.samples import ROPE_ON_A_LEDGE, variant
+
+
+def few(examples):
+    return settings(
+        max_examples=examples,
+        database=None,
+        deadline=None,
+        derandomize=True,
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def drawn(strategy, examples):
+    found = []
+    few(examples)(given(strategy)(lambda each: found.append(each)))()
+    return found
+
+
+def test_games_vary_what_is_free_and_shrink_to_the_defaults():
+    tried = {(each.players, each.parameters["depth"]) for each in drawn(games(load("well.rules")), 60)}
+    assert {players for players, _ in tried} == {2, 3} and {4, 6, 8} <= {depth for _, depth in tried}
+    assert {each.players for each in drawn(games(load("well.rules", players=3)), 10)} == {3}
+    plainest = find(games(load("well.rules")), lambda each: each.players == 3, settings=few(50))
+    assert plainest.parameters == {"depth": 6}
+
+
+def test_plays_reach_the_end_of_a_long_game_or_are_cut_off():
+    assert {match.status for match in drawn(plays(load("march.rules")), 5)} == {"over"}
+    cut = drawn(plays(load("march.rules"), max_turns=7), 5)
+    assert {(match.status, match.turns) for match in cut} == {("unfinished", 7)}
+
+
+def test_states_lie_all_along_a_game_and_can_be_played_on():
+    found = drawn(states(load("march.rules")), 25)
+    assert min(match.turns for match in found) == 1 and max(match.turns for match in found) > 100
+    for match in found:
+        before = len(match.history)
+        match.apply(match.options[0])
+        assert len(match.history) == before + 1
+
+
+def test_a_falsifying_play_is_shown_as_a_story():
+    @seed(1)
+    @settings(few(300), derandomize=False)
+    @given(plays(variant(ROPE_ON_A_LEDGE)))
+    def check(match):
+        assert match.failure is None
+
+    with pytest.raises(AssertionError) as failed:
+        check()
+    shown = "\n".join(failed.value.__notes__)
+    assert "(2 players)\n  1. Player 1's turn." in shown and "ropes_never_return" in shown
+
+
+@pytest.mark.parametrize("call", [games, plays, states, lambda _: plays(load("well.rules"), max_turns=0)])
+def test_bad_arguments(call):
+    with pytest.raises(InvalidArgument):
+        call("well.rules")
+
+
+STACKS = [
+    (name, *extra)
+    for name in shelf.games()
+    if shelf.variants(name)
+    for extra in [(), *((each,) for each in shelf.variants(name))]
+]
+
+
+@pytest.mark.parametrize("stack", STACKS, ids="+".join)
+def test_every_invariant_holds_with_every_variant_and_player_count(stack):
+    """By the reference interpreter alone. The plugin's far longer search of each file is mostly native."""
+    game = load(stack[0], stack[1:])
+    rules = merge(game.sources)
+    assert game.program.invariants
+    for players in range(rules.fewest, rules.most + 1):
+        each = game if players == game.players else game.changed(players=players)
+        for match in drawn(plays(each, max_turns=60), 3):
+            assert match.failure is None, str(match.failure)
