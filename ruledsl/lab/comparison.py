@@ -144,9 +144,10 @@ def play_blocks(
     ]
 
 
-def differences(rows: Sequence[Blocks]) -> tuple[Difference, ...]:
-    """Between every two rule sets, in every measure that both have."""
-    wanted = [(a, b, measure) for a, b in combinations(rows, 2) for measure in _shared(a, b)]
+def differences(rows: Sequence[Blocks], *, from_first: bool = False) -> tuple[Difference, ...]:
+    """Between every two rule sets, or the first and each other, in every measure that both have."""
+    pairs = [(rows[0], row) for row in rows[1:]] if from_first else combinations(rows, 2)
+    wanted = [(a, b, measure) for a, b in pairs for measure in _shared(a, b)]
     found = []
     for a, b, measure in wanted:
         estimate = estimates.paired_difference(_columns(measure, a), _columns(measure, b), len(wanted))

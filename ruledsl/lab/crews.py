@@ -6,7 +6,7 @@ import functools
 import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
@@ -14,7 +14,7 @@ from ruledsl.native.machine import Stop
 from ruledsl.play.batches import Plan, play_range, prepare
 from ruledsl.play.simulation import Interrupted, Simulation, conclude
 from ruledsl.play.tally import Tally
-from ruledsl.play.workers import THREAD_NAME, Progress, cores
+from ruledsl.play.workers import Progress, Threads, cores
 
 _Key = TypeVar("_Key")
 _In = TypeVar("_In")
@@ -71,7 +71,7 @@ class Local:
     def __init__(self, jobs: int) -> None:
         self.jobs = jobs
         self.stop = Stop()
-        self.threads = ThreadPoolExecutor(jobs, THREAD_NAME)
+        self.threads = Threads(jobs)
 
     def width(self) -> int:
         return self.jobs

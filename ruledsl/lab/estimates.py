@@ -45,7 +45,7 @@ class Estimate:
         return Estimate(*(min(high, max(low, each)) for each in (self.value, self.low, self.high)))
 
 
-def rate(hits: int, games: int, among: int = 1) -> Estimate:
+def rate(hits: float, games: float, among: int = 1) -> Estimate:
     """Wilson's score interval."""
     if not games:
         return Estimate(0.0, 0.0, 1.0)
@@ -80,6 +80,14 @@ def mean(values: ArrayLike, among: int = 1) -> Estimate | None:
     return ratio(totals, np.ones_like(totals), among)
 
 
+def count(times: Sequence[int]) -> Estimate:
+    """How often something happens in a game. What was never seen may still happen in a few games."""
+    found = mean(times)
+    if found is None or not any(times):
+        return rate(0, len(times))
+    return found.within(0, math.inf)
+
+
 def ratio(totals: ArrayLike, counts: ArrayLike, among: int = 1) -> Estimate | None:
     """The mean of things that come several to a game, given each game's total and count. None without any."""
     parts = _pulls(totals, counts)
@@ -87,6 +95,17 @@ def ratio(totals: ArrayLike, counts: ArrayLike, among: int = 1) -> Estimate | No
         return None
     value, pulls, units = parts
     return around(value, float(pulls @ pulls) * units / max(1, units - 1), units, among)
+
+
+def share(hits: ArrayLike, chances: ArrayLike) -> Estimate | None:
+    """A rate whose chances come several to a game: Wilson's interval, for as many as they are worth."""
+    parts = _pulls(hits, chances)
+    if parts is None:
+        return None
+    value, pulls, games = parts
+    variance = float(pulls @ pulls) * games / max(1, games - 1)
+    worth = min(value * (1 - value) / variance, float(np.sum(chances))) if variance > 1e-18 else games
+    return rate(value * worth, worth)
 
 
 def paired_difference(
@@ -112,20 +131,24 @@ def advantages(
 
     The intervals hold together. Two sides make one comparison, as each mirrors the other.
     """
-    found = []
     among *= len(sides) if len(sides) > 2 else 1
-    for side in sides:
-        edges = [
-            (bool(winners & side) - sum(bool(winners & each) for each in sides) / len(sides), times)
-            for winners, times in outcomes.items()
-        ]
-        # As if each side had also won one game alone, so that a few one-sided games prove nothing.
-        imagined = 1 - 1 / len(sides)
-        total = sum(edge * times for edge, times in edges)
-        squares = sum(edge * edge * times for edge, times in edges) + imagined
-        variance = (squares - total * total / (games + len(sides))) / max(1, games) ** 2
-        found.append(around(total / max(1, games), variance, games, among).within(-1, 1))
-    return found
+    return [advantage(outcomes, games, side, sides, among) for side in sides]
+
+
+def advantage(
+    outcomes: Mapping[int, int], games: int, side: int, sides: Sequence[int], among: int = 1
+) -> Estimate:
+    """The same for one side that was picked beforehand."""
+    edges = [
+        (bool(winners & side) - sum(bool(winners & each) for each in sides) / len(sides), times)
+        for winners, times in outcomes.items()
+    ]
+    # As if each side had also won one game alone, so that a few one-sided games prove nothing.
+    imagined = 1 - 1 / len(sides)
+    total = sum(edge * times for edge, times in edges)
+    squares = sum(edge * edge * times for edge, times in edges) + imagined
+    variance = (squares - total * total / (games + len(sides))) / max(1, games) ** 2
+    return around(total / max(1, games), variance, games, among).within(-1, 1)
 
 
 def _pulls(totals: ArrayLike, counts: ArrayLike) -> tuple[float, Floats, int] | None:

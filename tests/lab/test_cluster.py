@@ -29,7 +29,9 @@ def untimed(document):
 def dask(folder, *arguments):
     common = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
     with (folder / "dask.log").open("a") as log:
-        process = subprocess.Popen([sys.executable, "-m", "dask", *arguments, *common], cwd=folder, stderr=log)
+        process = subprocess.Popen(
+            [sys.executable, "-m", "dask", *arguments, *common], cwd=folder, stderr=log
+        )
     try:
         yield process
     finally:
@@ -59,7 +61,16 @@ def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed(cli, samp
             assert ran.code == 2 and "has had no worker" in ran.err
 
         # Without a nanny, nothing starts a killed worker again.
-        worker = "worker", address, "--no-nanny", "--nthreads", "1", "--local-directory", str(samples), "--name"
+        worker = (
+            "worker",
+            address,
+            "--no-nanny",
+            "--nthreads",
+            "1",
+            "--local-directory",
+            str(samples),
+            "--name",
+        )
         with (
             dask(samples, *worker, "doomed") as doomed,
             dask(samples, *worker, "spared"),
@@ -73,7 +84,9 @@ def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed(cli, samp
                 "compare toss.rules renamed.rules --games 3000",
                 "sweep toss.rules --over edge=4,5 --target fair --games 3000 --out out.csv",
             ):
-                here, there = (cli(f"{command} --seed 1 --json {more}") for more in ("", f"--scheduler {address}"))
+                here, there = (
+                    cli(f"{command} --seed 1 --json {more}") for more in ("", f"--scheduler {address}")
+                )
                 assert (there.code, untimed(there.json)) == (here.code, untimed(here.json))
                 assert there.code == ("fragile" in command)
 

@@ -17,7 +17,9 @@ def verdicts(document):
 
 def test_each_row_is_what_simulate_gives_whatever_the_jobs(cli):
     alone = cli("simulate quicksand --variant shorter --games 777 --seed 5 --json").json
-    one, three = (cli(f"compare quicksand base shorter --games 777 --seed 5 --jobs {n} --json").json for n in (1, 3))
+    one, three = (
+        cli(f"compare quicksand base shorter --games 777 --seed 5 --jobs {n} --json").json for n in (1, 3)
+    )
     assert [row["name"] for row in one["rows"]] == ["base", "shorter"]
     assert untimed(one["rows"][1]) == untimed(three["rows"][1]) == untimed(alone)
     assert one["differences"] == three["differences"]
@@ -47,7 +49,9 @@ def test_more_comparisons_widen_each_interval():
 
 def test_plus_applies_both_variants(cli):
     both = cli("compare x_marks_the_spot base variant_1+variant_2 --games 50 --seed 2 --json").json["rows"][1]
-    alone = cli("simulate x_marks_the_spot --variant variant_1 --variant variant_2 --games 50 --seed 2 --json")
+    alone = cli(
+        "simulate x_marks_the_spot --variant variant_1 --variant variant_2 --games 50 --seed 2 --json"
+    )
     assert untimed(both) == untimed(alone.json)
 
 
@@ -66,7 +70,11 @@ def test_rules_that_fail_are_told_and_recorded(cli, samples):
 
 @pytest.mark.parametrize(
     ("names", "message"),
-    [("base shortr", "Did you mean 'shorter'"), ("shorter+", "lacks a variant's name"), ("base " * 21, "limit is 20")],
+    [
+        ("base shortr", "Did you mean 'shorter'"),
+        ("shorter+", "lacks a variant's name"),
+        ("base " * 21, "limit is 20"),
+    ],
 )
 def test_bad_names_are_refused(cli, names, message):
     ran = cli(f"compare quicksand {names}")

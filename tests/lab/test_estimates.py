@@ -56,7 +56,11 @@ def test_intervals_cover_the_exact_figures_95_times_in_100(games):
 
 
 def test_the_intervals_of_a_comparison_hold_together(games):
-    truths = {"win_rate_1": WINS[1] - WINS[0], "win_rate_2": WINS[0] - WINS[1], "length": LENGTHS[1] - LENGTHS[0]}
+    truths = {
+        "win_rate_1": WINS[1] - WINS[0],
+        "win_rate_2": WINS[0] - WINS[1],
+        "length": LENGTHS[1] - LENGTHS[0],
+    }
     together, lengths = [], []
     for seed in range(150):
         plans = [make_plan(game, seed=seed) for game in games]
@@ -72,9 +76,13 @@ def test_the_intervals_of_a_comparison_hold_together(games):
 
 @pytest.mark.parametrize("likeness", [-0.9, 0, 0.9])
 def test_a_paired_difference_covers_however_the_two_hang_together(likeness):
-    draws = np.random.default_rng(1).multivariate_normal([0, 30], [[1e4, 1e4 * likeness], [1e4 * likeness, 1e4]], (2000, 40))
+    draws = np.random.default_rng(1).multivariate_normal(
+        [0, 30], [[1e4, 1e4 * likeness], [1e4 * likeness, 1e4]], (2000, 40)
+    )
     ones = [1] * 40
-    assert about_95([covers(estimates.paired_difference((a, ones), (b, ones)), 30) for a, b in draws.swapaxes(1, 2)])
+    assert about_95(
+        [covers(estimates.paired_difference((a, ones), (b, ones)), 30) for a, b in draws.swapaxes(1, 2)]
+    )
 
 
 def test_many_looks_at_one_game_count_as_one_game():

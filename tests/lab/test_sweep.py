@@ -41,7 +41,9 @@ def interrupt_after(patch, games):
 
 
 def test_rows_cover_every_combination_and_are_what_simulate_gives(cli):
-    rows = cli("sweep toss.rules --over rounds=2..7:4 --over players=2,3 --games 300 --seed 4 --json").json["rows"]
+    rows = cli("sweep toss.rules --over rounds=2..7:4 --over players=2,3 --games 300 --seed 4 --json").json[
+        "rows"
+    ]
     assert [tuple(row["parameters"].values()) for row in rows] == [(2, 2), (2, 3), (6, 2), (6, 3)]
     assert [(row["length"]["mean"], len(row["win_rate"])) for row in rows] == [(2, 2), (2, 3), (6, 2), (6, 3)]
     alone = cli("simulate toss.rules --set rounds=6 --players 3 --games 300 --seed 4 --json").json
@@ -53,9 +55,15 @@ def test_results_go_to_csv_and_json(cli, samples):
     assert cli(f"{command} out.csv").code == cli(f"{command} out.json").code == 0
     with open("out.csv", newline="") as file:
         rows = list(csv.DictReader(file))
-    assert [(row["edge"], float(row["win_rate_1"]), float(row["length"])) for row in rows] == [("0", 0, 3), ("10", 1, 3)]
+    assert [(row["edge"], float(row["win_rate_1"]), float(row["length"])) for row in rows] == [
+        ("0", 0, 3),
+        ("10", 1, 3),
+    ]
     assert 0.9 < float(rows[1]["win_rate_1_low"]) < 1
-    assert [row["win_rate"] for row in json.loads((samples / "out.json").read_text())["rows"]] == [[0, 1], [1, 0]]
+    assert [row["win_rate"] for row in json.loads((samples / "out.json").read_text())["rows"]] == [
+        [0, 1],
+        [1, 0],
+    ]
     assert not list(samples.glob("*.partial"))
 
 
@@ -67,7 +75,9 @@ def test_text_in_a_csv_is_never_a_formula():
 
 
 def test_a_target_is_found_and_confirmed_on_fresh_games(cli, played):
-    ran = cli("sweep toss.rules --over rounds=4,5 --over edge=4..6 --target length=5,fair --games 20000 --seed 1 --json")
+    ran = cli(
+        "sweep toss.rules --over rounds=4,5 --over edge=4..6 --target length=5,fair --games 20000 --seed 1 --json"
+    )
     target = ran.json["target"]
     assert (target["best"], target["verdict"]) == ({"rounds": 5, "edge": 5}, "met")
     assert [each["verdict"] for each in target["candidates"]] == ["met", "missed", "missed"]
@@ -76,7 +86,9 @@ def test_a_target_is_found_and_confirmed_on_fresh_games(cli, played):
 
 
 def test_a_target_is_not_called_met_on_too_few_games_or_when_out_of_reach(cli):
-    assert "may meet the target" in cli("sweep toss.rules --over edge=5 --target fair --games 100 --seed 1").out
+    assert (
+        "may meet the target" in cli("sweep toss.rules --over edge=5 --target fair --games 100 --seed 1").out
+    )
     ran = cli("sweep toss.rules --over rounds=2,4 --target length>9 --games 50")
     assert "No values were found that meet the target. The nearest is rounds=4." in ran.out
 

@@ -1,0 +1,75 @@
+"""How much skill matters: one side plays well, and the others badly."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from attrs import evolve, frozen
+
+from ruledsl.lab import estimates
+from ruledsl.lab.estimates import Estimate
+from ruledsl.lab.report.tracing import Trace
+from ruledsl.play.batches import Plan
+from ruledsl.play.bots import Bot
+
+WEAK = ("random", "easy")
+
+
+@frozen(eq=False)
+class Contest:
+    strong: str
+    weak: str
+    games: int
+    wins: Estimate
+    """Of the strong side."""
+    weak_wins: float
+    """Of each weak side."""
+    edge: Estimate
+    """The first less the second."""
+    plan: Plan
+    example: Trace
+
+
+def seatings(plan: Plan, weak: Bot, sides: Sequence[int]) -> list[Plan]:
+    """With the strong bot on each side in turn. Without rivals there is one, in which all are weak."""
+    seats = range(plan.game.players)
+    masks = sides if len(sides) > 1 else [0]
+    return [
+        evolve(plan, bots=tuple(plan.bots[0] if side >> seat & 1 else weak for seat in seats), counters=False)
+        for side in masks
+    ]
+
+
+def against(plans: Sequence[Plan], weak: str, sides: Sequence[int], traces: Sequence[Trace]) -> Contest:
+    """Game `i` was played by plan `i`, counting round."""
+    count = len(sides)
+    # The sides are renumbered so that the strong one is always the first.
+    results = [
+        sum(bool((each.winners or 0) & sides[(each.index + n) % count]) << n for n in range(count))
+        for each in traces
+    ]
+    wins = estimates.rate(sum(result & 1 for result in results), len(traces))
+    lead = estimates.advantage(Counter(results), len(traces), 1, [1 << n for n in range(count)])
+    edge = Estimate(*(count / (count - 1) * each for each in (lead.value, lead.low, lead.high))).within(-1, 1)
+    example = traces[results.index(1)] if 1 in results else traces[0]
+    strong = plans[0].bots[sides[0].bit_length() - 1].name
+    plan = plans[example.index % count]
+    return Contest(strong, weak, len(traces), wins, wins.value - edge.value, edge, plan, example)
+
+
+def beside(plan: Plan, weak: str, strong: Sequence[Trace], others: Sequence[Trace]) -> Contest:
+    """Where players have no rivals, the two bots play games of their own."""
+    theirs, ours = ((sum(bool(each.winners) for each in traces), len(traces)) for traces in (others, strong))
+    example = next((each for each in strong if each.winners), strong[0])
+    edge = estimates.rate_difference(theirs, ours)
+    return Contest(
+        plan.bots[0].name,
+        weak,
+        len(others),
+        estimates.rate(*ours),
+        theirs[0] / theirs[1],
+        edge,
+        plan,
+        example,
+    )

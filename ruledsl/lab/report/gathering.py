@@ -1,0 +1,185 @@
+"""Plays all that a report needs, on every core."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_COMPLETED, Future, wait
+from itertools import islice
+
+from attrs import evolve
+
+from ruledsl import limits
+from ruledsl.lab import crews, solve
+from ruledsl.lab.comparison import Blocks, differences, play_blocks
+from ruledsl.lab.measures import sides as sides_of
+from ruledsl.lab.report import choices, contests, sizing
+from ruledsl.lab.report.contests import Contest
+from ruledsl.lab.report.course import course
+from ruledsl.lab.report.proofs import prove
+from ruledsl.lab.report.study import Report, Study
+from ruledsl.lab.report.tracing import Trace, trace
+from ruledsl.machine.code import Decide
+from ruledsl.machine.program import Program
+from ruledsl.native import jit
+from ruledsl.play import bots
+from ruledsl.play.batches import Plan
+from ruledsl.play.bots import Bot
+from ruledsl.play.game import Game
+from ruledsl.play.simulation import make_plan
+from ruledsl.play.tally import Tally
+
+MOST_RULE_SETS = 8
+"""As many as there are colours that people can tell apart."""
+MOST_GAMES = 100_000
+"""Every game that is followed stays in memory."""
+
+Progress = Callable[[int, int | None, str], None]
+
+_TRIAL = 20
+_RANDOM_TRACES = 100
+_WAKE_SECONDS = 0.1
+
+
+def gather(
+    rule_sets: Sequence[tuple[str, Game]],
+    seed: int,
+    *,
+    games: int | None = None,
+    seats: Callable[[Game], Sequence[Bot]] | None = None,
+    max_turns: int | None = None,
+    jobs: int | None = None,
+    progress: Progress = lambda done, total, doing: None,
+    notify: Callable[[str], None] | None = None,
+) -> Report:
+    """`sizing` chooses the number of `games`, the bots in the `seats` and `max_turns`, unless they are given.
+
+    Raises `GameFailed` if the rules fail in a game that is played.
+    """
+    jit.require()
+    names, rules = [name for name, _ in rule_sets], [game for _, game in rule_sets]
+    given = None if seats is None else [tuple(seats(game)) for game in rules]
+    limit = max_turns or limits.DEFAULT_MAX_TURNS
+    random_plans = [make_plan(game, seed=seed, max_turns=limit, counters=True) for game in rules]
+    with crews.local(jobs) as crew:
+        effort = solve.Effort(most_states=solve.QUICK_STATES, stop=crew.stop, notify=notify)
+        players = _Players(crew, progress)
+        count = min(
+            sizing.random_games(each.tally, limit) for each, _ in play_blocks(crew, random_plans, _TRIAL)
+        )
+        random = play_blocks(
+            crew, random_plans, count, lambda done, total: progress(done, total, "Playing at random")
+        )
+        cut = max_turns or sizing.cut_off(each.tally for each, _ in random)
+        plans = [evolve(plan, max_turns=cut) for plan in random_plans]
+        # One after another, so that a machine with many cores holds only one graph at a time.
+        proofs = crew.threads.submit(lambda: [prove(game, effort) for game in rules])
+        wandering = players.play("Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False)
+        strong = given or _strongest(rules, wandering)
+        plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
+        good = players.good_play(plans, games)
+        sides = [
+            _sides(game.program, each.tally, traces)
+            for game, (each, _), traces in zip(rules, random, good, strict=True)
+        ]
+        skill = [players.contests(*each) for each in zip(plans, sides, good, strict=True)]
+        while not wait([proofs], _WAKE_SECONDS).done:
+            progress(0, None, "Looking for stalls")
+    studies = tuple(
+        Study(
+            name=names[n],
+            plan=plan,
+            traces=tuple(good[n]),
+            random=random[n][0],
+            random_traces=tuple(wandering[n]),
+            sides=sides[n],
+            course=course(good[n], sides[n]),
+            choices=tuple(choices.choices(good[n])),
+            firings=tuple(choices.firings(plan.game.program, good[n], random[n][0].tally)),
+            visits=tuple(choices.visits(plan.game.program, good[n])),
+            contests=skill[n],
+            proof=proofs.result()[n],
+        )
+        for n, plan in enumerate(plans)
+    )
+    well = [Blocks(each.name, each.program, [game.tally for game in each.traces]) for each in studies]
+    blindly = [
+        Blocks(each.name, each.program, blocks) for each, (_, blocks) in zip(studies, random, strict=True)
+    ]
+    return Report(studies, differences(well, from_first=True), differences(blindly, from_first=True))
+
+
+def _strongest(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> list[tuple[Bot, ...]]:
+    """The same bots for every rule set, or their figures could not be compared."""
+    if not any(isinstance(each, Decide) for game in rules for each in game.program.code):
+        return [bots.seated(game, "random") for game in rules]
+    quick = (
+        name
+        for name in sizing.STRONG
+        if all(sizing.affordable(game, _bot(name), each) for game, each in zip(rules, at_random, strict=True))
+    )
+    bot = _bot(next(quick, sizing.STRONG[-1]))
+    return [(bot,) * game.players for game in rules]
+
+
+def _bot(name: str) -> Bot:
+    """Not `bots.named`, as a rule file may give one of these names to a strategy."""
+    if name == "random":
+        return bots.RandomBot()
+    return bots.SearchBot(name, bots.LEVELS.get(name) or int(name.removeprefix("mcts:")))
+
+
+def _sides(program: Program, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, ...]:
+    """Nothing in the rules declares a game to be cooperative: it shows in who wins."""
+    results = {*at_random.outcomes, *(each.winners for each in traces)} - {0, None}
+    return (program.everyone,) if results == {program.everyone} else sides_of(program)
+
+
+class _Players:
+    def __init__(self, crew: crews.Local, progress: Progress) -> None:
+        self.crew, self.progress = crew, progress
+
+    def good_play(self, plans: Sequence[Plan], games: int | None) -> list[list[Trace]]:
+        rows, doing = [[plan] for plan in plans], f"Playing with {plans[0].bots[0].name} bots"
+        if games is not None:
+            return self.play(doing, rows, range(games), True)
+        first = self.play("Trying the bots", rows, range(_TRIAL), True)
+        rest = self.play(doing, rows, range(_TRIAL, sizing.games(list(zip(plans, first, strict=True)))), True)
+        return [[*head, *tail] for head, tail in zip(first, rest, strict=True)]
+
+    def contests(self, plan: Plan, sides: Sequence[int], good: Sequence[Trace]) -> tuple[Contest, ...]:
+        if not any(each.decisions for each in good):
+            return ()
+        strong = plan.bots[0].name
+        names = [name for name in contests.WEAK if strong not in (name, "random")]
+        rows = [contests.seatings(plan, _bot(name), sides) for name in names]
+        games = sizing.duels(len(good), len(sides))
+        # Games of their own, so that these share no luck with the games that they are set beside.
+        first = len(good) * len(sides)
+        played = self.play(f"{plan.game.name} against weak bots", rows, range(first, first + games), False)
+        return tuple(
+            contests.against(row, name, sides, traces)
+            if len(sides) > 1
+            else contests.beside(plan, name, good, traces)
+            for name, row, traces in zip(names, rows, played, strict=True)
+        )
+
+    def play(
+        self, doing: str, rows: Sequence[Sequence[Plan]], games: range, closely: bool
+    ) -> list[list[Trace]]:
+        """The same games for each row, whose plans take turns."""
+        wanted = ((row[index % len(row)], index) for index in games for row in rows)
+        futures: list[Future[Trace]] = []
+        busy: set[Future[Trace]] = set()
+        while True:
+            for plan, index in islice(wanted, 4 * self.crew.jobs - len(busy)):
+                futures.append(self.crew.threads.submit(trace, plan, index, self.crew.stop, closely=closely))
+                busy.add(futures[-1])
+            self.progress(len(futures) - len(busy), len(games) * len(rows), doing)
+            if not busy:
+                break
+            done, busy = wait(busy, _WAKE_SECONDS, FIRST_COMPLETED)
+            if any(each.exception() for each in done):
+                break
+        # In order, so that the failure that is told is the same however the games were shared out.
+        traces = [future.result() for future in futures]
+        return [traces[n :: len(rows)] for n in range(len(rows))]

@@ -1,0 +1,120 @@
+"""The board, coloured by how often each space is visited."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.axes import Axes
+from matplotlib.cm import ScalarMappable
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import PowerNorm
+from matplotlib.figure import Figure
+from matplotlib.patches import FancyArrowPatch
+
+from ruledsl.drawing import layout
+from ruledsl.lab.estimates import Estimate
+from ruledsl.lab.report.charts import GREY, WIDTH, label, panels
+from ruledsl.lab.report.study import Study
+from ruledsl.machine.program import Program
+
+_TALLEST = 6.0
+_READABLE = 19
+"""In points: a smaller space has no words in it."""
+_ROOMY = 38
+_LARGEST = 64
+_MOST_ARROWS = 200
+
+
+def heat_map(studies: Sequence[Study]) -> Figure | None:
+    """All rule sets share one scale, which goes by the square root so that one busy space hides no others."""
+    shown = [study for study in studies if study.visits]
+    if not shown:
+        return None
+    boards = [_spots(study.program) for study in shown]
+    sizes = [np.ptp(list(spots.values()), axis=0) + 1.2 for spots in boards]
+    across, down = np.max(sizes, axis=0)
+    columns = 2 if len(shown) > 1 and 72 * WIDTH / 2 / across >= _ROOMY else 1
+    inches = min((WIDTH - 0.5) / columns / across, _TALLEST / down, _LARGEST / 72)
+    titles = [f"{study.name}: " * (len(studies) > 1) + f"times {study.visits[0].verb}" for study in shown]
+    figure, made = panels(titles, down * inches + 0.4, columns)
+    figure.set_figheight(figure.get_figheight() + 0.3)
+    most = max(each.value for study in shown for each in study.visits[0].per_game.values())
+    scale = ScalarMappable(PowerNorm(0.5, 0, most), colormaps["YlOrRd"])
+    for axes, study, spots in zip(made, shown, boards, strict=True):
+        _ways(axes, study.program, spots, 72 * inches)
+        _spaces(axes, study.program, spots, study.visits[0].per_game, scale, 72 * inches)
+        left, top = np.min(list(spots.values()), axis=0) - 0.6
+        axes.set(xlim=(left, left + across), ylim=(top + down, top), aspect="equal")
+        axes.set_axis_off()
+    bar = figure.colorbar(scale, ax=made, location="bottom", shrink=0.5, aspect=40, pad=0.02)
+    bar.set_label("times in one game")
+    return figure
+
+
+def _spots(program: Program) -> dict[int, tuple[float, float]]:
+    """With the nearest two spaces one unit apart, and more where lines run between them."""
+    spots = layout.positions(program)
+    assert program.board is not None
+    unit = layout.spacing(spots)
+    return {space: (across / unit, down / unit) for space, (across, down) in spots.items()}
+
+
+def _ways(axes: Axes, program: Program, spots: Mapping[int, tuple[float, float]], points: float) -> None:
+    board = program.board
+    assert board is not None
+    roads = [(link.start, link.end) for link in board.links if board.shape == "network" and not link.one_way]
+    lines = [(spots[start], spots[end]) for start, end in (*layout.road(board), *roads)]
+    axes.add_collection(LineCollection(lines, colors="#b9c0c8", linewidths=points / 9, zorder=0))
+    jumps = [link for link in board.links if board.shape != "network" or link.one_way]
+    for link in jumps if len(jumps) <= _MOST_ARROWS else ():
+        arrow = FancyArrowPatch(
+            spots[link.start],
+            spots[link.end],
+            arrowstyle="<|-|>" if link.both_ways else "-|>",
+            mutation_scale=9,
+            shrinkA=0.36 * points,
+            shrinkB=0.36 * points,
+            color="#27496d",
+            alpha=0.55,
+            zorder=2,
+        )
+        axes.add_patch(arrow)
+
+
+def _spaces(
+    axes: Axes,
+    program: Program,
+    spots: Mapping[int, tuple[float, float]],
+    visits: Mapping[int, Estimate],
+    scale: ScalarMappable,
+    points: float,
+) -> None:
+    board = program.board
+    assert board is not None
+    shapes = {"hexgrid": (6, 0.56), "grid": (4, 0.68), "network": (24, 0.42)}
+    corners, radius = shapes.get(board.shape, (4, 0.61))
+    angles = (np.arange(corners) + 0.5) * 2 * math.pi / corners
+    outline = radius * np.stack([np.cos(angles), np.sin(angles)], axis=1)
+    times = np.array([visits[space].value for space in spots])
+    colours = np.where(times[:, None] > 0, scale.to_rgba(times), 1.0)
+    cells = [outline + spot for spot in spots.values()]
+    axes.add_collection(PolyCollection(cells, facecolors=colours, edgecolors=GREY, linewidths=0.5, zorder=1))
+    if points < _READABLE:
+        return
+    # A kind that covers much of the board says little about one space.
+    few = sorted(board.kinds.items(), key=lambda pair: -len(pair[1]))
+    kinds = {space: kind for kind, spaces in few if 4 * len(spaces) <= board.count for space in spaces}
+    for (space, (across, down)), count, colour in zip(spots.items(), times, colours, strict=True):
+        ink = "white" if colour[:3] @ (0.3, 0.59, 0.11) < 0.5 else "#1c2128"
+        figure = f"{count:.0f}" if count >= 10 or not count else f"{count:.{1 + int(count < 1)}f}"
+        lines = [(-0.24, label(program.name(space), 8), 0.18, "normal"), (0.03, figure, 0.24, "bold")]
+        if points >= _ROOMY and space in kinds:
+            lines.append((0.28, label(kinds[space].replace("_", " "), 10), 0.15, "normal"))
+        for lower, text, size, weight in lines:
+            size = min(11.0, max(5.5, size * points))
+            axes.text(
+                across, down + lower, text, ha="center", va="center", size=size, weight=weight, color=ink
+            )

@@ -1,0 +1,104 @@
+"""What an option or a card is worth: from one and the same position, each is tried in turn.
+
+Counting the wins of whoever took an option would credit it with the position that it was taken in.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ruledsl.machine.code import CURRENT, PC, Decide
+from ruledsl.machine.generator import Generator
+from ruledsl.machine.program import Program
+from ruledsl.play import naming, thinking
+from ruledsl.play.match import Match
+
+SIMULATIONS = 600
+"""For one position, shared among all that is tried there."""
+_MOST_CARDS = 12
+"""Of one draw. From a larger deck, so many are drawn at random."""
+
+
+class Key(NamedTuple):
+    kind: Literal["option", "card", "turned"]
+    """A `card` goes to a player's pile. One that is `turned` does not, and counts for whose turn it is."""
+    group: str
+    """The decision, the pile that a card goes to, or the pile that it is turned from."""
+    name: str
+
+    @property
+    def place(self) -> str:
+        return {"option": "", "card": "drawn to ", "turned": "turned from "}[self.kind] + self.group
+
+
+class Probe(NamedTuple):
+    key: Key
+    shift: float
+    """The chance of winning with it, less the chance with the others that were possible."""
+    weight: float
+    turn: int | None
+    """When the game itself went this way, if it did."""
+
+
+class _Tried(NamedTuple):
+    key: Key
+    chance: float
+    odds: int
+    happened: bool
+
+
+def option_key(program: Program, pc: int, value: int) -> Key:
+    decision, rule = program.code[pc], program.sites[pc].rule
+    assert isinstance(decision, Decide)
+    group = rule if decision.name == rule else f"{decision.name} in {rule}"
+    return Key("option", group, naming.name(program, value, decision.style))
+
+
+def options(match: Match, taken: int, weight: float, luck: Generator) -> list[Probe]:
+    """As the bots' search judges them, knowing only what the player knows. The game went on with `taken`."""
+    advice = thinking.hint(match, simulations=SIMULATIONS, seed=luck.next())
+    values = [each.option.value for each in advice]
+    tried = [
+        _Tried(option_key(match.program, match.state[PC], value), each.win, 1, value == taken)
+        for value, each in zip(values, advice, strict=True)
+    ]
+    return _shifts(tried, weight, match.turns)
+
+
+def cards(match: Match, taken: int, weight: float, luck: Generator) -> list[Probe]:
+    """By playouts from each card that could be drawn here, all with the same luck."""
+    program, outcomes = match.program, list(match.options)
+    while len(outcomes) > _MOST_CARDS:
+        outcomes.pop(luck.below(len(outcomes)))
+    source = match.name.rpartition("'s ")[2]
+    seed, tried = luck.next(), []
+    for outcome in outcomes:
+        after = match.copy()
+        after.apply_value(outcome.value)
+        taker = None if after.failure else _taker(program, match.state, after.state)
+        if taker is not None:
+            seat, pile = taker
+            judged = thinking.chances(program, after.state, Generator(seed), SIMULATIONS // len(outcomes))
+            key = Key("card", pile, outcome.name) if pile else Key("turned", source, outcome.name)
+            tried.append(_Tried(key, judged[seat], outcome.weight, outcome.value == taken))
+    return _shifts(tried, weight, match.turns)
+
+
+def _shifts(tried: Sequence[_Tried], weight: float, turn: int) -> list[Probe]:
+    total, worth = sum(each.odds for each in tried), sum(each.chance * each.odds for each in tried)
+    return [
+        Probe(key, chance - (worth - chance * odds) / (total - odds), weight, turn if happened else None)
+        for key, chance, odds, happened in tried
+        if odds < total
+    ]
+
+
+def _taker(program: Program, before: Sequence[int], after: Sequence[int]) -> tuple[int, str] | None:
+    """The seat that a draw was for, and the name of its pile that grew, if one did."""
+    owners = {kind.first + n: owner for kind in program.kinds for n, owner in enumerate(kind.owners)}
+    for deck in program.decks:
+        for slot, pile in enumerate(deck.piles, deck.sizes):
+            if after[slot] > before[slot] and (seat := owners.get(pile.holder)) is not None:
+                return seat, pile.name
+    return (before[CURRENT], "") if program.unit == "turn" else None

@@ -1,0 +1,155 @@
+"""All that a report knows of one rule set, and its figures by name."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from attrs import frozen
+
+from ruledsl.diagnostics import listed
+from ruledsl.lab import estimates
+from ruledsl.lab.comparison import Difference
+from ruledsl.lab.estimates import Estimate
+from ruledsl.lab.goals import SEAT_ADVANTAGE
+from ruledsl.lab.measures import measures, seat_advantage
+from ruledsl.lab.report.choices import Choice, Firing, Visits
+from ruledsl.lab.report.contests import Contest
+from ruledsl.lab.report.course import Course
+from ruledsl.lab.report.proofs import Proof
+from ruledsl.lab.report.tracing import Trace
+from ruledsl.lab.wording import Scale, counted
+from ruledsl.machine.program import Program
+from ruledsl.play.batches import Plan
+from ruledsl.play.simulation import Simulation
+from ruledsl.play.tally import Tally
+
+CIRCLING = 5
+"""A game goes in circles if one position begins so many of its turns."""
+
+
+class Figure(NamedTuple):
+    label: str
+    estimate: Estimate | None
+    scale: Scale
+
+
+@frozen(eq=False, slots=False)
+class Study:
+    name: str
+    plan: Plan
+    """Of good play."""
+    traces: tuple[Trace, ...]
+    random: Simulation
+    random_traces: tuple[Trace, ...]
+    """The first few of those games, cut off where good play is."""
+    sides: tuple[int, ...]
+    """A single side, where all win or lose together."""
+    course: Course | None
+    choices: tuple[Choice, ...]
+    firings: tuple[Firing, ...]
+    visits: tuple[Visits, ...]
+    contests: tuple[Contest, ...]
+    proof: Proof
+
+    @property
+    def program(self) -> Program:
+        return self.plan.game.program
+
+    @property
+    def bots(self) -> str:
+        names = [bot.name for bot in self.plan.bots]
+        return listed(names[:1] if len(set(names)) == 1 else names, "and")
+
+    @property
+    def sample(self) -> str:
+        return f"{counted(len(self.traces), 'game')} of {self.bots} bots"
+
+    @property
+    def random_sample(self) -> str:
+        return f"{counted(self.random.games, 'game')} of random bots"
+
+    @cached_property
+    def tally(self) -> Tally:
+        return sum((trace.tally for trace in self.traces), Tally())
+
+    @cached_property
+    def figures(self) -> dict[str, Figure]:
+        """Of good play."""
+        found = self._plain(self.tally, self.traces)
+        metrics = {name: found.pop(name) for name in list(found) if name.startswith("metrics.")}
+        return {**found, **dict(self._deeper()), **metrics}
+
+    @cached_property
+    def random_figures(self) -> dict[str, Figure]:
+        return self._plain(self.random.tally, self.random_traces)
+
+    def as_json(self) -> dict[str, Any]:
+        name = self.program.name
+        return {
+            "name": self.name,
+            "bots": [bot.name for bot in self.plan.bots],
+            "games": len(self.traces),
+            "measures": {key: _json(each.estimate) for key, each in self.figures.items()},
+            "random": {
+                "games": self.random.games,
+                "measures": {key: _json(each.estimate) for key, each in self.random_figures.items()},
+            },
+            "stall_count": self.proof.stalls and self.proof.stalls.count,
+            "swings": self.course and [_json(each) for each in self.course.swings],
+            "rules": [
+                {"name": each.name, "kind": each.kind, "per_game": _json(each.per_game)}
+                for each in self.firings
+            ],
+            "spaces": {
+                way.verb.split()[0]: {name(space): _json(each) for space, each in way.per_game.items()}
+                for way in self.visits
+            },
+            "choices": [
+                {
+                    **each.key._asdict(),
+                    "taken": _json(each.taken),
+                    "habit": each.habit,
+                    "shift": _json(each.shift),
+                }
+                for each in self.choices
+            ],
+        }
+
+    def _plain(self, tally: Tally, traces: Sequence[Trace]) -> dict[str, Figure]:
+        found = {}
+        for name, measure in measures(self.program).items():
+            if name == "draw_rate" and len(self.sides) > 1:
+                found[SEAT_ADVANTAGE] = Figure("Seat advantage", seat_advantage(self.program, tally), "share")
+            if name == "length":
+                found["circling_rate"] = Figure("Goes in circles", estimates.rate(*circling(traces)), "share")
+            found[name] = Figure(measure.label, measure.of(tally), measure.scale)
+        return found
+
+    def _deeper(self) -> Iterator[tuple[str, Figure]]:
+        if course := self.course:
+            yield "lead_changes", Figure("Lead changes", course.lead_changes, "number")
+            yield "comebacks", Figure("Halfway leader loses", course.comebacks, "share")
+            yield "settled", Figure("Settled after", course.settled, "share")
+            yield "early_swings", Figure("Swings in the first half", course.early_swings, "share")
+            yield "late_swings", Figure("Swings in the last fifth", course.late_swings, "share")
+        for contest in self.contests:
+            yield f"skill.{contest.weak}", Figure(f"Edge over {contest.weak} bots", contest.edge, "points")
+
+
+@frozen(eq=False)
+class Report:
+    studies: tuple[Study, ...]
+    differences: tuple[Difference, ...]
+    """Of each rule set from the first, in good play."""
+    random_differences: tuple[Difference, ...]
+
+
+def circling(traces: Sequence[Trace]) -> tuple[int, int]:
+    """How many games went in circles, and of how many."""
+    return sum(trace.repeats >= CIRCLING for trace in traces), len(traces)
+
+
+def _json(estimate: Estimate | None) -> dict[str, Any] | None:
+    return None if estimate is None else {"value": estimate.value, "ci": estimate.ci}

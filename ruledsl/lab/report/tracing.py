@@ -1,0 +1,200 @@
+"""Plays one game as `simulate` would, and keeps what a tally cannot: how it went, turn by turn."""
+
+from __future__ import annotations
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from attrs import frozen
+
+from ruledsl.lab.crews import Cancelled
+from ruledsl.lab.estimates import Floats
+from ruledsl.lab.report import probes
+from ruledsl.lab.report.probes import Key, Probe
+from ruledsl.machine.code import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide
+from ruledsl.machine.generator import Generator
+from ruledsl.machine.interpreter import Status
+from ruledsl.native.machine import NativeInterpreter, Stop
+from ruledsl.play import thinking
+from ruledsl.play.batches import NativeMatch, Plan, replay_failure
+from ruledsl.play.match import Match
+from ruledsl.play.simulation import GameFailed
+from ruledsl.play.table import Table
+from ruledsl.play.tally import FailedGame, Sums, Tally
+
+PLAYOUTS = 200
+"""For each of the two estimates of a position."""
+JUDGED = 150
+"""The most turns of one game whose chances are estimated. In a longer game they are evenly spaced."""
+PROBES = 8
+"""The most decisions of one game that are looked into, and the most draws of cards."""
+_OWN_STREAM = 1_000
+"""Past those of the dice and the bots, so that watching a game does not change it."""
+
+
+class Use(NamedTuple):
+    """Of one option, in decisions where there was a choice."""
+
+    offered: int = 0
+    taken: int = 0
+    by_luck: float = 0.0
+    """How often random play would have taken it."""
+    turn: int = 0
+    """When it was first offered."""
+
+
+@frozen(eq=False)
+class Trace:
+    index: int
+    values: array[int]
+    """Every decision and draw."""
+    turns: int
+    winners: int | None
+    """A mask of seats, or None if the game was cut off."""
+    metrics: dict[str, int]
+    counts: dict[int, int]
+    chances: Floats
+    """By judged turn, estimate and seat. The two estimates share no luck, so their noise can be cancelled."""
+    standings: Floats | None
+    """By turn and seat, with NaN for one that cannot be worked out."""
+    repeats: int
+    """How many turns began at the position that began most."""
+    loop: tuple[int, int]
+    """The turns that had gone when that position came for the first time, and for the second."""
+    chosen: Mapping[int, int]
+    """How often each space was chosen."""
+    uses: dict[Key, Use]
+    probes: tuple[Probe, ...]
+    decisions: int
+
+    @property
+    def tally(self) -> Tally:
+        if self.winners is None:
+            return Tally(unfinished=1)
+        metrics = {name: Sums(1, value, value * value) for name, value in self.metrics.items()}
+        return Tally({self.winners: 1}, 0, {self.turns: 1}, metrics)
+
+
+class _Sample:
+    """A few moments of a game, each as likely as any other to be kept (reservoir sampling)."""
+
+    def __init__(self, luck: Generator) -> None:
+        self.luck, self.seen = luck, 0
+        self.kept: dict[int, Match] = {}
+
+    def offer(self, match: Match) -> None:
+        self.seen += 1
+        place = self.seen - 1 if self.seen <= PROBES else self.luck.below(self.seen)
+        if place < PROBES:
+            self.kept[place] = match.copy()
+
+    def probed(
+        self, ended: Match, probe: Callable[[Match, int, float, Generator], list[Probe]]
+    ) -> Iterator[Probe]:
+        """Each kept moment stands for its share of them all."""
+        for each in self.kept.values():
+            yield from probe(each, ended.steps[len(each.steps)].value, self.seen / len(self.kept), self.luck)
+
+
+def judged_turns(turns: int) -> range:
+    return range(0, turns, max(1, -(-turns // JUDGED)))
+
+
+def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
+    """Only a game that is followed `closely` has chances and probes. Raises `GameFailed` and `Cancelled`."""
+    program = plan.game.program
+    match = NativeMatch(plan, NativeInterpreter(plan.game.interpreter(plan.watching)))
+    table, luck = Table(match, plan.bots, plan.seed, index), Generator.stream(plan.seed, index, _OWN_STREAM)
+    starts: list[array[int]] = []
+    decisions, draws = _Sample(luck), _Sample(luck)
+    with thinking.stopped_by(stop):
+        while not (match.ended or stop.is_set()):
+            if match.pause.status is Status.TURN:
+                starts.append(array("i", match.state))
+            elif closely and len(match.pause.values) > 1:
+                paused = program.code[match.state[PC]]
+                if not isinstance(paused, Chance):
+                    decisions.offer(match)
+                elif paused.source is not None:
+                    draws.offer(match)
+            table.step()
+        if stop.is_set():
+            raise Cancelled
+        values = array("i", (step.value for step in match.steps))
+        if match.failure is not None:
+            raise GameFailed(replay_failure(plan, FailedGame(index, tuple(values))))
+        found = (*decisions.probed(match, probes.options), *draws.probed(match, probes.cards))
+        followed = starts if closely and match.status == "over" else []
+        chances = [
+            [thinking.chances(program, followed[turn], luck, PLAYOUTS) for _ in range(2)]
+            for turn in judged_turns(len(followed))
+        ]
+    seen = defaultdict(list)
+    for turn, state in enumerate(starts):
+        seen[state[: program.memory.start].tobytes()].append(turn)
+    returns = max(seen.values(), key=len, default=[0])
+    return Trace(
+        index=index,
+        values=values,
+        turns=match.turns,
+        winners=match.state[WINNERS] if match.status == "over" else None,
+        metrics=match.metrics,
+        counts=match.output.counts,
+        chances=np.array(chances, dtype=float).reshape(-1, 2, program.players),
+        standings=_standings(match, followed) if program.standing else None,
+        repeats=len(returns),
+        loop=(returns[0], returns[:2][-1]),
+        chosen=_chosen(match),
+        uses=_uses(match) if closely else {},
+        probes=found,
+        decisions=sum(
+            step.pause.status is Status.DECIDE and len(step.pause.values) > 1 for step in match.steps
+        ),
+    )
+
+
+def retold(plan: Plan, traced: Trace, turns: int | None = None) -> Match:
+    """The game again with its narration, to its end or for so many turns."""
+    match = Match(plan.game, max_turns=plan.max_turns if turns is None else turns)
+    for value in traced.values:
+        if match.ended:
+            break
+        match.apply_value(value)
+    return match
+
+
+def _standings(match: Match, starts: list[array[int]]) -> Floats:
+    standing, value = match.program.standing, match.interpreter.value
+    rows = [[value(each, state) for each in standing] for state in map(list, starts)]
+    scores = np.array(rows, dtype=float).reshape(len(starts), len(standing))
+    return np.where(scores == NONE, np.nan, scores)
+
+
+def _chosen(match: Match) -> Counter[int]:
+    board, code = match.program.board, match.program.code
+    return Counter(
+        step.value
+        for step in match.steps
+        if board and step.value in board.spaces and isinstance(asked := code[step.pc], Decide)
+        if asked.style.kind == "space" or (step.value >= FIRST_SYMBOL and asked.style.kind == "plain")
+    )
+
+
+def _uses(match: Match) -> dict[Key, Use]:
+    alike = defaultdict(list)
+    for step in match.steps:
+        if step.pause.status is Status.DECIDE and len(step.pause.values) > 1:
+            alike[step.pc, tuple(step.pause.values), step.value].append(step.turns)
+    uses: dict[Key, Use] = {}
+    for (pc, values, chosen), turns in alike.items():
+        keys, times = [probes.option_key(match.program, pc, value) for value in values], len(turns)
+        for key, copies in Counter(keys).items():
+            offered, taken, by_luck, first = uses.get(key, Use(turn=turns[0]))
+            took = key == keys[values.index(chosen)]
+            uses[key] = Use(
+                offered + times, taken + times * took, by_luck + times * copies / len(keys), first
+            )
+    return uses
