@@ -84,10 +84,10 @@ def printable(text: str) -> str:
     return "".join("\ufffd" if _steers(character) else character for character in text)
 
 
-def suggest(word: str, known: Iterable[str]) -> str:
+def suggest(word: str, known: Iterable[str], *, cutoff: float = 0.65) -> str:
     """A sentence that offers the nearest known word, or "" when none is near."""
     by_folded = {name.casefold(): name for name in sorted(known) if name != word}
-    near = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=0.65)
+    near = difflib.get_close_matches(word.casefold(), by_folded, n=1, cutoff=cutoff)
     return f"Did you mean '{by_folded[near[0]]}'?" if near else ""
 
 

@@ -120,9 +120,10 @@ def _stray(cx: Context, scope: Scope, node: Node) -> None:
 
 def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
     """With an `until`, which is sure to follow a whole pass, the body's names last beyond it."""
-    e, times = cx.e, node.args[0]
+    e, bound = cx.e, node.args[0]
+    going, times = (bound.args[0], None) if bound is not None and bound.kind == "while" else (None, bound)
     leaves_early = any(each.kind == "end" and each.word == "repeat" for each in node.walk())
-    outlasts = until is not None and times is None and not leaves_early
+    outlasts = until is not None and bound is None and not leaves_early
     depth, done = e.top, e.label()
     left = None
     with cx.mistakes.catching():
@@ -134,6 +135,8 @@ def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
         if left is not None:
             e.goto_if(x.op("<=", left, 0), done)
             e.increase(left, -1)
+        with cx.mistakes.catching():
+            e.goto_if(x.FALSE if going is None else x.not_(values.truth(cx, scope, going)), done)
         statements(cx, inner, node.body)
         finished: Expr = x.FALSE
         with cx.mistakes.catching():

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from attrs import evolve, frozen
 
@@ -39,9 +39,10 @@ def compile_game(sources: Sources, settings: Settings | None = None) -> Program:
     return program
 
 
-def compile_scenarios(sources: Sources) -> list[Staged]:
+def compile_scenarios(sources: Sources, only: Collection[str] | None = None) -> list[Staged]:
     """Each has its own players and parameters. Those that share them share a program."""
     build = _Build(sources)
+    build.scenarios = [node for node in build.scenarios if only is None or node.word in only]
     staged = {
         node: Staged(node.word, Site(node.span, node.word), build.inherits(node)) for node in build.scenarios
     }
@@ -58,15 +59,15 @@ def compile_scenarios(sources: Sources) -> list[Staged]:
 def check(sources: Sources, settings: Settings | None = None) -> tuple[Diagnostic, ...]:
     """Every error and warning.
 
-    The rules are lowered once. The declarations are also tried with the most players, unless the settings
-    fix their number, and with the settings of each scenario.
+    The rules are lowered for the fewest players and the most, unless the settings fix their number. The
+    declarations are also tried with the settings of each scenario.
     """
     build, settings = _Build(sources), settings or Settings()
-    build.lower(settings)
-    if settings.players is None and build.rules.most > build.rules.fewest:
-        build.lower(evolve(settings, players=build.rules.most), in_full=False)
     for staging, nodes in build.stagings():
         build.lower(staging, nodes, in_full=False)
+    build.lower(settings)
+    if settings.players is None and build.rules.most > build.rules.fewest:
+        build.lower(evolve(settings, players=build.rules.most))
     return build.mistakes.all
 
 
@@ -82,6 +83,8 @@ class _Build:
         """The scenarios that cannot be run, and why."""
         self._nodes = nodes_by_kind(self.rules)
         self._hopeless = not self.rules.whole
+        self._used: set[Node] = set()
+        """The defines that the scenarios so far have used."""
 
     def inherits(self, scenario: Node) -> bool:
         return self.rules.bases[scenario.span.file] != set(self.rules.files)
@@ -115,9 +118,17 @@ class _Build:
             if in_full:
                 watchers.prepare(cx)
             rehearsed = [watcher for node in staged if (watcher := self._rehearse(cx, node)) is not None]
-            return _lower(cx, declared, rehearsed) if in_full else None
+            if in_full:
+                cx.lowered |= self._used
+                return _lower(cx, declared, rehearsed)
+            self._used |= cx.lowered
+            return None
         except TooLarge as error:
-            self.mistakes.add(error.diagnostic)
+            found = error.diagnostic
+            crowded = cx.world.players > self.rules.fewest
+            self.mistakes.add(
+                evolve(found, message=f"with {cx.world.players} players, " * crowded + found.message)
+            )
         except RecursionError:
             hint = "Use fewer blocks, actions and defines within one another."
             self.mistakes.error(cx.e.site.span, "written out in full, the rules are too deeply nested", hint)

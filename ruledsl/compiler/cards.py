@@ -45,11 +45,34 @@ def _two_piles(cx: Context, scope: Scope, first: Node, second: Node) -> tuple[Pi
     return one, other
 
 
-def put(cx: Context, scope: Scope, node: Node, pile: Value) -> None:
-    what, preposition, written = node.args
+def _check_preposition(preposition: Node, pile: Value) -> None:
     if preposition.word == "on" or (preposition.word != "into" and pile.ordered is False):
         hint = "Write 'into'. A pile declared as 'a stack of ...' also takes 'onto' and 'under'."
         raise Mistake(preposition, f"cards cannot go '{preposition.word}' this pile", hint)
+
+
+def top(cx: Context, scope: Scope, written: Node) -> Value:
+    """`the top of STACK`. A value cannot draw, so the card must be one whose place is fixed."""
+    stack = values.pile(cx, scope, written)
+    if not stack.ordered or stack.past:
+        hint = "Name a property that is declared as 'a stack of ...', and put cards 'onto' it."
+        raise Mistake(written, f"'{written.span.text}' has no order here, and so no top", hint)
+    deck = fitting.deck_of(cx, stack)
+    cx.secrets_read += [stack.secret] if stack.secret else []
+    cx.slots_read.add(deck.counts.slot)
+
+    def uppermost(index: Expr) -> Expr:
+        pile = Pile(cx, deck, index, ordered=True)
+        wording = ("nobody has turned up the top card of ", pile.name, ". First 'show the top 1 of' it")
+        card = cx.e.guard(pile.order(0), pile.card(x.add(pile.order(0), -1)).expr, "rule", *wording)
+        return x.cond(pile.size, card, NONE)
+
+    return Value(cx.e.share(fitting.pile_index(cx, stack, written), uppermost), deck.type.or_none())
+
+
+def put(cx: Context, scope: Scope, node: Node, pile: Value) -> None:
+    what, preposition, written = node.args
+    _check_preposition(preposition, pile)
     target = Pile.of(cx, pile, written)
     narrate = not narration.spoken_for(scope, what.span.text)
     if what.kind != "some":
@@ -104,7 +127,7 @@ def _put_one(
     elif what.kind in ("name", "get") and any(key[1] == last_word(what) for key in cx.world.properties):
         with contextlib.suppress(Mistake):  # It may be a define of the same name.
             slot = assign.target(cx, scope, what).slot
-    piles.transfer(scope, source, kind, target, where, from_top=False, narrate=narrate)
+    piles.transfer(scope, source, kind, target, where, from_top=values.is_top(cx, what), narrate=narrate)
     if slot is not None:
         cx.e.store(slot, target.card(kind).expr)
     return source, kind
@@ -123,12 +146,11 @@ def deal(cx: Context, scope: Scope, node: Node) -> None:
 
 def play(cx: Context, scope: Scope, node: Node) -> None:
     """Whoever owns the pile that the card comes from plays it. From any other pile, `player` does."""
-    e, world, (what, written) = cx.e, cx.world, node.args
+    e, world, (what, preposition, written) = cx.e, cx.world, node.args
     pile = values.pile(cx, scope, written)
+    _check_preposition(preposition, pile)
     target = Pile.of(cx, pile, written)
-    source, kind = _put_one(
-        cx, scope, what, pile, target, "onto" if target.ordered else "into", narrate=False
-    )
+    source, kind = _put_one(cx, scope, what, pile, target, preposition.word, narrate=False)
     seats = {
         value: world.things["player"].first + seat
         for things in world.things.values()
@@ -136,7 +158,7 @@ def play(cx: Context, scope: Scope, node: Node) -> None:
         if seat is not None
     }
     owners = [seats.get(each.holder, NONE) for each in target.deck.piles]
-    someone = "player" in scope.names or ("turn" in cx.flows and not scope.setting_up)
+    someone = "player" in scope.names or cx.has_turn(scope)
     fallback = names.lookup(cx, scope, Node("word", ("player",), node.span)).expr if someone else x.NOTHING
     who = e.keep(
         e.share(e.lookup(owners, source.index), lambda owner: x.cond(x.eq(owner, NONE), fallback, owner))

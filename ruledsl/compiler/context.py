@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 
 from attrs import Factory, define, evolve, field, frozen
@@ -123,9 +123,10 @@ class Scope:
     def binding(self, name: str, value: Value) -> Scope:
         return evolve(self, names={**self.names, name: Name(value)})
 
-    def entering(self, part: Node, names: dict[str, Name]) -> Scope:
-        """Within an action, rule or define, which sees none of its caller's names."""
-        return evolve(self.inner(), names=names, running=(*self.running, part), following=())
+    def entering(self, part: Node, names: dict[str, Name], carried: Iterable[str] = ("player",)) -> Scope:
+        """Within an action, rule or define, which sees only the `carried` ones of its caller's names."""
+        kept = {word: self.names[word] for word in carried if word in self.names}
+        return evolve(self.inner(), names=kept | names, running=(*self.running, part), following=())
 
 
 def nodes_by_kind(rules: Rules) -> dict[str, list[Node]]:
@@ -172,6 +173,10 @@ class Context:
 
     def all(self, kind: str) -> list[Node]:
         return self.nodes.get(kind, [])
+
+    def has_turn(self, scope: Scope) -> bool:
+        """Whether it is somebody's turn: not in setup, nor in a round between its turns."""
+        return "turn" in self.flows and not scope.setting_up and (scope.in_turn or not scope.in_round)
 
     def site(self, node: Node, rule: str | None = None) -> Site:
         return Site(node.span, rule or self.e.site.rule)

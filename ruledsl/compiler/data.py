@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
 from itertools import product
 from math import prod
@@ -11,8 +12,9 @@ from ruledsl.compiler import fitting, values
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.sheets import read_sheet
-from ruledsl.compiler.types import NUMBER, TRUTH, Type, Value, constant
+from ruledsl.compiler.types import NUMBER, TRUTH, Type, Value, article, constant
 from ruledsl.compiler.world import Deck, Field, refuse_reserved
+from ruledsl.diagnostics import suggest
 from ruledsl.machine.code import NONE, Const
 from ruledsl.syntax.tree import Node
 
@@ -57,10 +59,8 @@ def field(cx: Context, given: Sequence[Value | None], at: Node) -> Field:
         elif {type_.sort, each.type.sort} <= {"word", "thing", "face"}:
             type_ = Type("face")
         else:
-            assert isinstance(each.expr, Const)
-            message = (
-                f"this field is {type_} in some places, but '{cx.world.name(each.expr.value)}' is {each.type}"
-            )
+            usual = Counter(str(it.type) for it in given if it and it.type.sort != "none").most_common(2)
+            message = f"this field is {usual[0][0]} in some places, but {usual[-1][0]} in others"
             raise Mistake(at, message, "Give it the same sort of value everywhere, or leave it out.")
     blank = 0 if type_ == TRUTH else NONE
     found = tuple(int(each.expr.value) if each and isinstance(each.expr, Const) else blank for each in given)
@@ -71,12 +71,24 @@ def _fields(cx: Context, rows: Sequence[dict[str, tuple[Value, Node]]]) -> dict[
     found = {}
     for name in dict.fromkeys(name for row in rows for name in row):
         written = [row[name] for row in rows if name in row]
-        odd = next(
-            (node for value, node in written if value.type.sort != written[0][0].type.sort), written[0][1]
-        )
+        usual = Counter(value.type.sort for value, _ in written).most_common(1)[0][0]
+        odd = next((node for value, node in written if value.type.sort != usual), written[0][1])
+        _warn_of_typos(cx, written)
         with cx.mistakes.catching(name):
             found[name] = field(cx, [row[name][0] if name in row else None for row in rows], odd)
     return found
+
+
+def _warn_of_typos(cx: Context, written: Sequence[tuple[Value, Node]]) -> None:
+    """Among a list's entries, a word may be meant, such as a joker's suit. Not so one that is nearly one."""
+    world = cx.world
+    kinds = {value.type.of for value, _ in written if value.type.sort == "thing"}
+    entries = [world.name(each) for kind in kinds for each in world.things[kind].values]
+    for value, node in written:
+        if value.type.sort == "word" and (near := suggest(node.word, entries)):
+            cx.mistakes.warn(
+                node, f"'{node.span.text}' is not {article(min(kinds))}, as others here are", near
+            )
 
 
 def _written(name: Node, fields: Sequence[Node]) -> Entry:

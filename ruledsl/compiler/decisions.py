@@ -196,7 +196,7 @@ def _asking(cx: Context, scope: Scope, node: Node, chooser: Value) -> Asking:
         candidate, bar = (found.unfiltered or found).copies(var), found.bar
         if (condition := terms.get("such_that")) is not None:
             weight = x.and_(weight, values.truth(cx, scope.binding(name, item), condition.args[0]))
-            bar = f"{bar} {condition.span.text}".strip()
+            bar = f"{bar}, {condition.span.text}".lstrip(", ")
     offers = [
         Offer(
             var.id,

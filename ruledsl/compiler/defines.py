@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 from attrs import evolve
 
 from ruledsl.compiler import exprs as x
-from ruledsl.compiler import fitting, groups, values
+from ruledsl.compiler import fitting, groups, nouns, values
 from ruledsl.compiler.context import Context, Name, Scope
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.parts import term_text
@@ -43,7 +43,7 @@ def type_named(cx: Context, noun: Node) -> Type:
         return plain[word]
     if word in ("card", "pile"):
         if not world.decks:
-            raise Mistake(noun, "this game has no cards", "Declare a deck first.")
+            raise nouns.no_cards(cx, noun)
         return Type("card" if word == "card" else "pile")
     known = [*world.things, *plain, "space", "card", "pile"]
     raise cx.mistakes.unknown(noun, f"'{word}' is not a kind of thing", known, f"Use {listed(known)}.")
@@ -101,7 +101,12 @@ def enter(cx: Context, scope: Scope, define: Node, given: Mapping[str, Value], a
                 at, f"'{text}' needs its inputs", f"Write, in brackets: ({text} with ... as {label})"
             )
     cx.lowered.add(define)
-    return scope.entering(define, {name: Name(value) for name, value in given.items()})
+    return scope.entering(define, {name: Name(value) for name, value in given.items()}, kinds(cx))
+
+
+def kinds(cx: Context) -> list[str]:
+    """The nouns that mean within a define whatever they name where it is used."""
+    return [*(kind for kind in cx.world.things if kind != "table"), "space", "card", "number", "direction"]
 
 
 def use(cx: Context, scope: Scope, define: Node, given: Mapping[str, Value], at: Node) -> Value:

@@ -64,7 +64,7 @@ def _winners(cx: Context, scope: Scope, won: Node) -> Expr:
     mask = narration.mask_of(cx, found, who)
     if ties is not None and ties.word == "shared":
         return mask
-    alone = x.ne(cx.e.fold("only", found.count, found.copies), -2)
+    alone = x.ne(groups.fold(cx, "only", found), -2)
     if ties is None:
         wording = f"'{who.span.text}' fits more than one. Add ', drawn if tied' or ', shared if tied'"
         return cx.e.guard(alone, mask, "rule", wording)

@@ -110,6 +110,8 @@ def do(cx: Context, scope: Scope, node: Node) -> None:
     """First the `starts` rules; then the first `instead` rule that fits, or else the body; then `ends`."""
     e, name = cx.e, node.word
     action = cx.actions.get(name)
+    if action is None and name == "nothing" and node.args[1] is None:
+        return
     if action is None:
         is_rule = any(rule.word == name for rule in cx.all("rule"))
         hint = "That is a rule, which fires by itself." if is_rule else f"Declare it, as in: action {name}:"

@@ -143,11 +143,11 @@ def _turns(cx: Context, outer: Scope, node: Node | None) -> None:
     if closing is not None:
         scope = evolve(scope, exits={"round": Exit(e.label(), closing)})
     with e.loop(10, "turns are skipped for ever") as done:
-        if node is not None:
+        if passed is not None:
+            e.goto_if(x.eq(passed, players), done)
+        elif node is not None and node.args[1] is not None:
             with cx.mistakes.catching():
-                e.goto_if(
-                    values.truth(cx, outer, node.args[1]) if passed is None else x.eq(passed, players), done
-                )
+                e.goto_if(values.truth(cx, outer, node.args[1]), done)
         onward, settled = e.label(), e.label()
         if out is not None:
             e.goto_if(x.not_(e.exists(players, lambda seat: x.not_(evolve(out, index=seat)))), done)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Literal
 
 from attrs import evolve, frozen
 
@@ -33,6 +34,8 @@ class Group:
     """The words of the filter."""
     pile: Value | None = None
     """The one pile that its cards are in."""
+    quickly: Callable[[Callable[[Group], Expr]], Expr] | None = None
+    """For `as_a_whole`: gives the same group, with what all its members share worked out just once."""
 
 
 def group(
@@ -116,7 +119,12 @@ def where(base: Group, test: Callable[[Value], Expr]) -> Group:
     def contains(value: Value) -> Expr:
         return x.and_(base.contains(value), test(evolve(value, type=base.type)))
 
-    return evolve(base, copies=copies, contains=contains, size=None)
+    return evolve(base, copies=copies, contains=contains, size=None, quickly=None)
+
+
+def as_a_whole(found: Group, use: Callable[[Group], Expr]) -> Expr:
+    """For a `use` that walks over all the members within one expression."""
+    return use(found) if found.quickly is None else found.quickly(use)
 
 
 def has(cx: Context, found: Group, value: Value, node: Node) -> Expr:
@@ -127,16 +135,20 @@ def has(cx: Context, found: Group, value: Value, node: Node) -> Expr:
 
 
 def quantify(cx: Context, word: str, found: Group, test: Callable[[Value], Expr]) -> Expr:
-    def witness(index: Expr) -> Expr:
-        holds = test(found.item(index))
-        return x.and_(found.copies(index), x.not_(holds) if word == "every" else holds)
+    def witness(among: Group, index: Expr) -> Expr:
+        holds = test(among.item(index))
+        return x.and_(among.copies(index), x.not_(holds) if word == "every" else holds)
 
-    witnessed = cx.e.exists(found.count, witness)
+    witnessed = as_a_whole(found, lambda it: cx.e.exists(it.count, lambda index: witness(it, index)))
     return witnessed if word == "a" else x.not_(witnessed)
 
 
 def size(cx: Context, found: Group) -> Expr:
-    return found.size or cx.e.fold("sum", found.count, found.copies)
+    return found.size or fold(cx, "sum", found)
+
+
+def fold(cx: Context, op: Literal["find", "only", "sum"], found: Group) -> Expr:
+    return as_a_whole(found, lambda it: cx.e.fold(op, it.count, it.copies))
 
 
 def pick(cx: Context, found: Group, index: Expr) -> Value:
@@ -148,14 +160,14 @@ def pick(cx: Context, found: Group, index: Expr) -> Value:
 def first(cx: Context, found: Group, node: Node) -> Value:
     """`put a marker ...`: any will do, so it is the first."""
     wording = f"nothing is '{node.span.text}'"
-    index = cx.e.keep(cx.e.fold("find", found.count, found.copies))
+    index = cx.e.keep(fold(cx, "find", found))
     cx.e.require(x.op("<=", 0, index), "rule", wording)
     return found.item(index)
 
 
 def only(cx: Context, found: Group, node: Node, *, none_if_tied: bool = False) -> Value:
     """`the ...`: the one member, or none."""
-    index = cx.e.fold("only", found.count, found.copies)
+    index = fold(cx, "only", found)
     if not none_if_tied:
         wording = f"'{node.span.text}' fits more than one, and the rules do not say how to break the tie"
         index = cx.e.share(index, lambda it: cx.e.guard(x.ne(it, -2), it, "rule", wording))
@@ -163,7 +175,7 @@ def only(cx: Context, found: Group, node: Node, *, none_if_tied: bool = False) -
 
 
 def _others(cx: Context, scope: Scope, found: Group, noun: Node, det: Node) -> Group:
-    named = [*scope.names, *(["player"] if "turn" in cx.flows and not scope.setting_up else [])]
+    named = [*scope.names, *(["player"] if cx.has_turn(scope) else [])]
     word = next((word for word in (noun.word, found.type.noun) if word in named), None)
     if word is not None:
         one = names.lookup(cx, scope, Node("word", (word,), det.span))
@@ -174,6 +186,8 @@ def _others(cx: Context, scope: Scope, found: Group, noun: Node, det: Node) -> G
 
 def _passes(cx: Context, scope: Scope, member: Value, filter_: Node) -> Expr:
     with cx.visiting(filter_):
+        if filter_.kind == "filters":
+            return x.and_(*(_passes(cx, scope, member, each) for each in filter_.args))
         if filter_.kind == "whose":
             member = names.follow(cx, scope, member, filter_.args[0])
         return claims.test(cx, scope, member, filter_.args[-1], filter_)
@@ -182,17 +196,32 @@ def _passes(cx: Context, scope: Scope, member: Value, filter_: Node) -> Expr:
 def _best(cx: Context, scope: Scope, base: Group, ranking: Node) -> Group:
     """Those that no other member beats. Later keys break ties."""
 
-    def beats(rival: Value, member: Value, keys: Sequence[Node]) -> Expr:
-        if not keys:
-            return x.FALSE
-        way, key = keys[0].args
-        theirs, mine = (
-            fitting.as_number(cx, names.follow(cx, scope, it, key), key).expr for it in (rival, member)
-        )
-        lead = x.op("-", theirs, mine) if way.word == "highest" else x.op("-", mine, theirs)
+    def merit(member: Value, best: Node) -> Expr:
+        way, key = best.args
         with cx.visiting(key):
-            return cx.e.share(lead, lambda it: x.cond(it, x.op("<", 0, it), beats(rival, member, keys[1:])))
+            amount = fitting.as_number(cx, names.follow(cx, scope, member, key), key).expr
+        return amount if way.word == "highest" else x.op("-", 0, amount)
 
-    return where(
-        base, lambda member: quantify(cx, "no", base, lambda rival: beats(rival, member, ranking.args))
+    def narrow(among: Group, keys: Sequence[Node], use: Callable[[Group], Expr]) -> Expr:
+        if not keys:
+            return use(among)
+        top = cx.e.fold(
+            "max",
+            among.count,
+            lambda index: x.cond(among.copies(index), merit(among.item(index), keys[0]), NONE),
+        )
+        return cx.e.share(
+            top,
+            lambda it: narrow(where(among, lambda member: x.eq(merit(member, keys[0]), it)), keys[1:], use),
+        )
+
+    def quickly(use: Callable[[Group], Expr]) -> Expr:
+        return narrow(base, ranking.args, use)
+
+    return evolve(
+        base,
+        copies=lambda index: x.and_(base.copies(index), quickly(lambda it: it.copies(index))),
+        contains=lambda value: quickly(lambda it: it.contains(value)),
+        size=None,
+        quickly=quickly,
     )

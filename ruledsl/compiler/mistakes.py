@@ -2,12 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
+from attrs import evolve
+
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic, Span, suggest
+from ruledsl.syntax import habits
+from ruledsl.syntax.lines import clean
 from ruledsl.syntax.tree import Node
+
+_GUESSING = re.compile(
+    r"nothing is called|no things called|do not say (what|which)|is needed here|not say which card"
+)
+"""Mistakes whose own hints may miss what the designer was trying to say."""
 
 
 class Mistake(Exception):
@@ -48,7 +58,12 @@ class Mistakes:
 
     def add(self, mistake: Diagnostic) -> None:
         """An action is checked at each use, so only the first mistake at a place is kept."""
-        self._found.setdefault((mistake.span, mistake.severity), mistake)
+        span = mistake.span
+        if mistake.severity == "error" and _GUESSING.search(mistake.message):
+            mistake = evolve(
+                mistake, hint=habits.hint(clean(span.source), span.column - 1, span.end - 1) or mistake.hint
+            )
+        self._found.setdefault((span, mistake.severity), mistake)
 
     def error(self, at: Node | Span, message: str, hint: str, *related: tuple[Span, str]) -> None:
         self.add(Mistake(at, message, hint, *related).diagnostic)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler import defines, fitting, values
+from ruledsl.compiler import defines, directions, fitting, values
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.emitter import at_index
@@ -27,7 +27,7 @@ def lookup(cx: Context, scope: Scope, name: Node) -> Value:
             raise Echo
         cx.secrets_read += given.secrets
         return given.value
-    if word == "player" and "turn" in cx.flows and not scope.setting_up:
+    if word == "player" and cx.has_turn(scope):
         return current_player(cx, scope)
     if ("table", word) in world.properties or ("table", word) in world.piles:
         return _property(cx, scope, world.constants["table"], name, name)
@@ -70,7 +70,7 @@ def numbered(cx: Context, node: Node) -> Value:
 def _unknown(cx: Context, scope: Scope, name: Node) -> Exception:
     word, world = name.word, cx.world
     holders = [holder for holder, each in (*world.properties, *world.piles) if each == word]
-    if word in cx.mistakes.doubtful and not holders:
+    if word in cx.mistakes.doubtful and not holders and not (word == "player" and "turn" in cx.flows):
         return Echo()
     if holders:
         return Mistake(name, f"say whose {word} this is", f"Write, for example: {holders[0]}'s {word}")
@@ -202,6 +202,8 @@ def _property(cx: Context, scope: Scope, holder: Value, name: Node, whole: Node)
         return defines.use(cx, scope, define, {noun: holder}, whole)
     if (fixed := _fixed(cx, holder, word, whole) or _passing(cx, scope, holder, word, whole)) is not None:
         return fixed
+    if (beside := directions.step(cx, scope, holder, name, whole)) is not None:
+        return beside
     offered = _offered(cx, holder.type)
     hint = (
         f"It has: {listed(offered[:14], 'and')}."
@@ -288,7 +290,7 @@ def _offered(cx: Context, type_: Type) -> list[str]:
     if type_.sort == "card":
         found += world.decks[type_.of].fields
     elif type_.sort == "space" and world.board is not None:
-        found += world.board.fields
+        found += dict.fromkeys([*world.board.fields, *directions.straight(world.board)])
     elif type_.sort == "thing" and noun != "table":
         things = world.things[noun]
         found += [*things.fields, "number"]

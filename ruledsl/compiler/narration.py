@@ -117,7 +117,9 @@ def mask_of(cx: Context, found: groups.Group, node: Node) -> Expr:
             )
         return x.op("<<", 1, fitting.seat_of(cx, fitting.fit(cx, member, PLAYER, node), node))
 
-    return cx.e.fold("sum", found.count, lambda index: x.cond(found.copies(index), seats(index), 0))
+    return groups.as_a_whole(
+        found, lambda it: cx.e.fold("sum", it.count, lambda index: x.cond(it.copies(index), seats(index), 0))
+    )
 
 
 def say(cx: Context, scope: Scope, node: Node) -> None:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler import claims, defines, fitting, groups, names, values
+from ruledsl.compiler import claims, defines, directions, fitting, groups, names, values
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Scope
-from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.parts import term_text
 from ruledsl.compiler.types import DIRECTION, NUMBER, WORD, Secret, Type, Value, number
 from ruledsl.compiler.world import Deck
@@ -26,6 +26,11 @@ def noun(cx: Context, scope: Scope, node: Node, deck: Deck | None) -> groups.Gro
             return _belonging(cx, scope, name, node.args[1])
         case "noun_range":
             return _stretch(cx, scope, name, node.args[1])
+        case "noun_beyond":
+            kind, ray = _plain(cx, scope, name, None), _by_search(cx, directions.ray(cx, scope, node), node)
+            return (
+                ray if name.word == "space" else groups.where(ray, lambda it: groups.has(cx, kind, it, name))
+            )
     return _plain(cx, scope, name, deck)
 
 
@@ -285,9 +290,15 @@ def only_deck(cx: Context, at: Node) -> Deck:
     decks = list(cx.world.decks.values())
     if len(decks) == 1:
         return decks[0]
-    hint = f"Write, for example: card of {decks[0].name}" if decks else "Declare a deck first."
-    problem = "say which deck this card is of" if decks else "this game has no cards"
-    raise cx.mistakes.unknown(at, problem, (), hint)
+    if not decks:
+        raise no_cards(cx, at)
+    hint = f"Write, for example: card of {decks[0].name}"
+    raise cx.mistakes.unknown(at, "say which deck this card is of", (), hint)
+
+
+def no_cards(cx: Context, at: Node) -> Exception:
+    had_a_mistake = cx.all("deck") or "deck" in cx.mistakes.doubtful
+    return Echo() if had_a_mistake else Mistake(at, "this game has no cards", "Declare a deck first.")
 
 
 def face_type(cx: Context, faces: list[int]) -> Type:

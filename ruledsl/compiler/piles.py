@@ -162,7 +162,7 @@ def transfer(
             _update_knowledge(source, kind, target, witnesses)
         if target.is_stack != x.FALSE:
             with e.when(target.is_stack):
-                _insert(target, kind, where, witnesses)
+                insert(target, kind, where, witnesses)
         e.increase(target.count(kind), 1)
         e.increase(target.size, 1)
     watchers.changed(cx, scope, deck.counts, deck.sizes)
@@ -188,7 +188,7 @@ def _close_gap(stack: Pile, depth: Expr) -> None:
         e.store(stack.seen(last), 0)
 
 
-def _insert(stack: Pile, kind: Expr, where: Where, witnesses: Expr) -> None:
+def insert(stack: Pile, kind: Expr, where: Where, witnesses: Expr) -> None:
     e = stack.cx.e
     e.require(
         x.op("<", stack.size, stack.deck.total),

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections import Counter
 from collections.abc import Iterator
 
 from ruledsl.compiler import assign, defines, events, groups, narration, nouns, strategies, values
 from ruledsl.compiler.context import Context, Exit, Name, Scope
-from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.parts import Key, named_parts, term_text
 from ruledsl.compiler.types import PLAYER, Type, Value
 from ruledsl.syntax.tree import Node
@@ -64,7 +65,7 @@ def _check_names(cx: Context) -> None:
             if trigger.word not in known:
                 what = "action" if trigger.kind == "instead" else "turn, round, phase or action"
                 hint = (
-                    "Use 'setup:' for the start of the game."
+                    "Use 'setup:' for the start of the game. What happens at its end goes above 'end game'."
                     if trigger.word == "game"
                     else "Declare it first."
                 )
@@ -110,7 +111,13 @@ def _try_out(cx: Context, node: Node) -> None:
     anywhere = Exit(e.label())
     exits = ["turn", "round", *(each.word for each in (*cx.all("phase"), *cx.all("action")))]
     exits += (f"cancel {name}" for name in (*cx.actions, "play"))
-    scope = Scope(exits=dict.fromkeys(exits, anywhere), in_round=True, last=True)
+    takes_turns = any(each.kind in ("take_turns", "take_one_turn") for each in node.walk())
+    scope = Scope(exits=dict.fromkeys(exits, anywhere), in_round=takes_turns, last=True)
+    # Where it would be used, any of these might be in reach.
+    for kind in defines.kinds(cx) if node.kind == "define" else ["player"]:
+        with contextlib.suppress(Mistake, Echo):
+            type_ = defines.type_named(cx, Node("word", (kind,), node.span))
+            scope.names[kind] = Name(_stand_in(cx, type_))
     if len(cx.world.decks) > 1 and any(n.kind == "word" and n.word in ("card", "pile") for n in node.walk()):
         return  # Which deck is meant is known only from a use.
     if node.kind == "define":

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from attrs import evolve
 
-from ruledsl.compiler import assign, chance, claims, fitting, groups, moves, values, watchers
+from ruledsl.compiler import assign, chance, claims, fitting, groups, moves, piles, values, watchers
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Period, Scope, Watcher
 from ruledsl.compiler.emitter import Label
@@ -142,6 +142,7 @@ def _given_cards(cx: Context, scope: Scope, holder: Value, subject: Node, operan
         return groups.has(cx, found, pile.card(kind), operand)
 
     if word == "no":
+        piles.forget_order(pile)
         with e.counting(deck.kinds) as kind, e.when(fits(kind)):
             e.increase(pile.size, x.op("-", 0, pile.count(kind)))
             e.store(pile.count(kind), 0)
@@ -171,6 +172,10 @@ def _given_cards(cx: Context, scope: Scope, holder: Value, subject: Node, operan
                 e.increase(stock.count(kind), -1)
                 e.increase(stock.size, -1)
         e.place(fetched)
+        # A stack that starts full is a stock, in no known order. Any other is built up card by card.
+        if pile.ordered:
+            with e.when(e.lookup([int(index not in deck.full) for index in range(len(every))], pile.index)):
+                piles.insert(pile, kind, "onto", pile.viewers)
         e.increase(pile.count(kind), 1)
         e.increase(pile.size, 1)
 

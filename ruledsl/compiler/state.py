@@ -54,9 +54,11 @@ def declare_has(cx: Context, node: Node, seen: dict[tuple[str, str], Node]) -> N
         elif holder not in cx.world.things:
             known = [*cx.world.things, "space"]
             message = f"there are no things called '{holder}'"
-            raise cx.mistakes.unknown(
-                node.args[0], message, known, f"Use {listed(known)}. Cards have fields."
-            )
+            hint = f"Use {listed(known)}. Cards have fields."
+            if cx.world.board is not None and holder in cx.world.board.kinds:
+                message, known = f"a {holder} is a kind of space, and all spaces have the same properties", []
+                hint = "Write 'each space has:'."
+            raise cx.mistakes.unknown(node.args[0], message, known, hint)
         for line in lines:
             name = line.args[1]
             with cx.mistakes.catching(name.word), cx.visiting(line):
@@ -77,13 +79,12 @@ def _declare(cx: Context, holder: str, line: Node) -> None:
     viewers = _viewers(cx, holder, seen_by, traits.get("seen", line))
     if noun.word in ("pile", "stack"):
         _refuse(traits, ("or_none", "starting", "reset"), "a pile", "Piles start empty, or 'starting full'.")
-        if each is not None or "seen" not in traits:
-            hint = (
-                f"Add ', seen by ...' with {listed(_SEEN_BY)}."
-                if each is None
-                else "Declare each pile by name."
-            )
-            raise Mistake(line, "a pile needs a name of its own, and must say who sees its cards", hint)
+        if each is not None:
+            hint = f"Declare each pile by name, or put one under 'each {name.word} has:'."
+            raise Mistake(line, "a pile needs a name of its own", hint)
+        if "seen" not in traits:
+            hint = f"Add ', seen by ...' with {listed(_SEEN_BY)}."
+            raise Mistake(line, "a pile must say who sees its cards", hint)
         _declare_piles(cx, holder, line, viewers, seen_by, traits.get("full"))
         return
     _refuse(traits, ("full",), "anything but a pile", "Write 'starting at ...'.")

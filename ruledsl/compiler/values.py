@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from attrs import evolve
 
-from ruledsl.compiler import claims, defines, fitting, groups, names
+from ruledsl.compiler import cards, claims, defines, fitting, groups, names
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
@@ -165,7 +165,28 @@ def _the(cx: Context, scope: Scope, node: Node) -> Value:
     noun = node.args[0].args[0]
     if noun.kind == "noun_range" and noun.word == "distance":
         return names.distance(cx, scope, *noun.args[1].args)
+    if is_top(cx, node):
+        return cards.top(cx, scope, noun.args[1])
     return groups.only(cx, groups.group(cx, scope, node.args[0]), node)
+
+
+def is_top(cx: Context, node: Node) -> bool:
+    """Whether this is `the top of STACK`."""
+    while node.kind == "brackets":
+        node = node.args[0]
+    if node.kind != "the" or any(node.args[0].args[1:]):
+        return False
+    noun = node.args[0].args[0]
+    defined = any(term == "t_relation" and name == "top" for term, _, name in cx.world.defines)
+    return bool(noun.kind == "noun_of" and noun.word == "top" and not defined)
+
+
+def _the_first(cx: Context, scope: Scope, node: Node) -> Value:
+    found = groups.group(cx, scope, node.args[0])
+    if found.type.sort == "card":
+        hint = "Write 'the top of' a stack, or 'the card ... with the lowest' of some field."
+        raise Mistake(node, "cards lie in no order that would make one the first", hint)
+    return groups.pick(cx, found, groups.fold(cx, "find", found))
 
 
 def _the_one(cx: Context, scope: Scope, node: Node) -> Value:
@@ -231,6 +252,7 @@ _LOWERINGS: dict[str, Callable[[Context, Scope, Node], Value]] = {
     "some": _some,
     "the": _the,
     "the_one": _the_one,
+    "the_first": _the_first,
     "count": _count,
     "aggregate": _aggregate,
     "both": _logic,

@@ -164,6 +164,7 @@ def _parts_of(cx: Context, scope: Scope, node: Node) -> Iterator[tuple[str, Valu
             "get",
             "the",
             "the_one",
+            "the_first",
             "count",
             "aggregate",
             "happened",

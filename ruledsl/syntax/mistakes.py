@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection
 
 from ruledsl.diagnostics import listed, suggest
+from ruledsl.syntax.lines import keywords
 
 _CLASSES = {
     "NAME": "a name",
@@ -28,19 +29,6 @@ _SIGNS = {
     ";": "Put each statement on a line of its own, and commas between the items of a list.",
     '"': 'Close the quotation with a second " on the same line.',
     "'": "Words go in double quotes. An apostrophe is only for 's, as in player's score.",
-}
-
-_HABITS = {
-    "else": "Write 'otherwise'.",
-    "elif": "Write 'otherwise if'.",
-    "while": "Write 'repeat:' with its lines, and then 'until ...'.",
-    "print": "Write 'say'.",
-    "increase": "Write 'raise ... by ...'.",
-    "decrease": "Write 'lower ... by ...'.",
-    "choose": "Say who decides: 'let player choose ...'.",
-    "win": "Write 'end game, won by ...'.",
-    "when": "A rule has a name, and stands by itself at the margin: 'rule NAME when ...:'.",
-    "option": "An option belongs directly below a line such as 'let player choose:'.",
 }
 
 _STARTS = {
@@ -80,6 +68,9 @@ _FORMS = {
     "move": "move player forward by 3",
     "put": "put pawn on 0",
     "deal": "deal 2 from stock to player's hand",
+    "play": "play chosen into discards",
+    "show": "show player's hand to every player",
+    "take": "take turns, starting with dealer, until a player is out",
     "do": "do pay with player as payer, 3 as price",
     "say": 'say "{player} pays the toll."',
     "end": "end game, won by player",
@@ -108,9 +99,12 @@ def unexpected(start: str, before: str, found: str, accepts: Collection[str]) ->
     `accepts` holds the text of each keyword or sign that could come, and the names of other tokens.
     """
     words = sorted(word for word in accepts if word not in _CLASSES)
-    near = suggest(found, [word for word in words if word.isalpha()]) if len(found) > 2 else ""
+    # A word of the language is no slip of the hand for another.
+    spelt_right = len(found) <= 3 or found in keywords()
+    near = "" if spelt_right else suggest(found, [word for word in words if word.isalpha()], cutoff=0.72)
     if not before.strip() and start in _STARTS:
-        return f"a line here cannot start with '{found}'", _HABITS.get(found) or near or _STARTS[start]
+        stray = "An option belongs directly below a line such as 'let player choose:'." * (found == "option")
+        return f"a line here cannot start with '{found}'", stray or near or _STARTS[start]
     if not found and ":" in accepts:
         return "this line needs a ':' at its end", "Add it, and indent the lines that belong below."
     if found in ("and", "or") and ({"and", "or"} - {found}) & set(accepts):
@@ -122,7 +116,8 @@ def unexpected(start: str, before: str, found: str, accepts: Collection[str]) ->
     if {"NAME", "NUMBER", "("} <= set(accepts):
         wanted = "a value"
     else:
-        choices = [f"'{word}'" for word in words if word not in _OPERATORS or len(words) < 3]
+        shown = [word for word in words if word not in _OPERATORS or len(words) < 3]
+        choices = ["a property with 's" if word == "'s" else f"'{word}'" for word in shown]
         classes = [text for token, text in _CLASSES.items() if token in accepts]
         if "'s" in accepts:
             classes = [text for text in classes if text != "a number"]

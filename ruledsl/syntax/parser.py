@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic, Span
-from ruledsl.syntax import mistakes
+from ruledsl.syntax import habits, mistakes
 from ruledsl.syntax.lines import GRAMMAR, Line, clean, read_lines
 from ruledsl.syntax.tree import File, Node
 
@@ -189,10 +189,10 @@ def _tree(code: str, start: str) -> Tree[Token]:
     except UnexpectedToken as error:
         at = len(code) if error.token.type == "$END" else error.token.start_pos or 0
         found = "" if error.token.type == "$END" else str(error.token)
-        accepts = [_spelling(terminal) for terminal in error.accepts or error.expected]
-        raise _Unreadable(
-            at, at + len(found), *mistakes.unexpected(start, code[:at], found, accepts)
-        ) from None
+        accepts = {_spelling(terminal) for terminal in error.accepts or error.expected}
+        message, hint = mistakes.unexpected(start, code[:at], found, accepts)
+        end = at + len(found)
+        raise _Unreadable(at, end, message, habits.hint(code, at, end) or hint) from None
 
 
 def _refuse_strays(code: str) -> None:
@@ -206,8 +206,8 @@ def _refuse_strays(code: str) -> None:
 
 
 def _spelling(terminal: str) -> str:
-    if terminal == "$END":
-        return terminal
+    if terminal in ("$END", "_ALSO"):
+        return "and" if terminal == "_ALSO" else terminal
     pattern = _lark().get_terminal(terminal).pattern
     return pattern.value if pattern.type == "str" else terminal
 

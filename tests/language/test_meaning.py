@@ -274,3 +274,131 @@ def test_a_numbered_space_has_properties():
     assert said(program(one_turn("say \"{space 3's toll} {space 4's toll}\"", board))) == ["4 none"]
     assert "10" in mistakes(one_turn('say "{space 10\'s toll}"', board))[0].message
     assert mistakes(one_turn('say "{space 1}"', "grid field of 2 by 2"))
+
+
+def test_player_means_the_same_within_defines_actions_and_their_rules():
+    parts = """
+        grid field of 2 by 1
+        each space has:
+            disc: a player, starting at player 2
+        define space is mine: space's disc is player
+        define player's discs: the count of every space that is mine
+        action greet:
+            say "{player} has {player's discs}"
+        rule echo when greet ends:
+            say "bye {player}"
+    """
+    assert said(
+        program(one_turn("for each player:\n    do greet\nsay \"{player's next's discs}\"", parts))
+    ) == [
+        *("Player 1 has 0", "bye player 1", "Player 2 has 2", "bye player 2", "2"),
+    ]
+
+
+def test_a_define_sees_the_things_that_are_named_where_it_is_used():
+    parts = """
+        grid field of 3 by 2
+        define direction is open: space's direction is not none
+        define space's ways: the count of every direction that is open
+    """
+    assert said(program(one_turn("say \"{a1's ways} {b1's ways}\"", parts))) == ["3 5"]
+
+
+@pytest.mark.parametrize(
+    ("board", "start", "way", "spaces"),
+    [
+        ("track t from 2 to 6, going on or back", "4", "on", "5 6"),
+        ("track t from 2 to 6, going on or back", "5", "back", "4 3 2"),
+        ("track t from 2 to 6, going on or back", "6", "on", ""),
+        ("loop t from 1 to 4, going on or back", "3", "on", "4 1 2"),
+        ("loop t from 1 to 4, going on or back", "2", "back", "1 4 3"),
+        ("grid t of 4 by 3", "d1", "southwest", "C2 B3"),
+        ("grid t of 4 by 3", "b3", "north", "B2 B1"),
+        ("hexgrid t of radius 1", "a1", "southeast", "B2 B3"),
+    ],
+)
+def test_the_spaces_beyond_one_come_nearest_first(board, start, way, spaces):
+    body = f"""
+        note {way} as way
+        for each space beyond {start} going way:
+            say "{{space}}"
+        say "{{the first space beyond {start} going {way}}}"
+        say "{{({start})'s way}}"
+    """
+    *walked, first, next_one = said(program(one_turn(body, board)))
+    assert walked == spaces.split()
+    assert first == next_one == [*walked, "None"][0]
+
+
+def test_repeat_while_asks_before_each_pass():
+    body = """
+        note 0 as n
+        repeat while n is below 0:
+            say "never"
+        repeat while n is below 3:
+            raise n by 1
+        say "{n}"
+    """
+    assert said(program(one_turn(body))) == ["3"]
+
+
+def test_filters_and_rankings_together():
+    parts = """
+        list nut:
+            acorn: size 2, taste 1, shell true
+            pecan: size 2, taste 5, shell true
+            cashew: size 3, taste 9
+            hazel: size 1, taste 7, shell true
+        define best: a nut whose shell is true with the highest size
+    """
+    body = """
+        say "{the nut whose size is 2 and whose taste is above 1 and that is not hazel}"
+        say "{the count of every best} {the best with the lowest taste} {the best whose taste is 5}"
+        say "{the nut with the lowest size then the lowest taste} {hazel is a best} {pecan is a best}"
+        for each best:
+            say "{best}"
+    """
+    assert said(program(one_turn(body, parts))) == [
+        "Pecan",
+        "2 acorn pecan",
+        "Hazel false true",
+        "Acorn",
+        "Pecan",
+    ]
+
+
+def test_the_top_of_a_stack():
+    parts = """
+        deck d:
+            low: 2 copies
+            high: 1 copy
+        table has:
+            stock: a stack of d, starting full, seen by none
+            heap: a stack of d, seen by all
+    """
+    body = """
+        say "{the top of heap}"
+        put a low in stock onto heap
+        put a high in stock onto heap
+        note the low in stock as last
+        play last onto heap
+        put the top of heap into stock
+        say "{the top of heap}"
+    """
+    assert said(program(one_turn(body, parts))) == ["None", "High"]
+    assert "nobody has turned up" in failure(program(one_turn("note the top of stock as c", parts))).message
+
+
+def test_check_tries_the_most_players_and_the_scenarios_defines():
+    game = one_turn("do nothing", "piece p: 300 for each player").replace("2 players", "2 to 4 players")
+    assert "too large" in next(each for each in mistakes(game) if each.severity == "error").message
+    parts = """
+        table has:
+            pot: a number from 0 to 9
+        define little: 1
+        define some: little + 1
+        scenario s for 2 players:
+            given pot is some
+            expect pot is 2
+    """
+    assert mistakes(one_turn("do nothing", parts)) == ()

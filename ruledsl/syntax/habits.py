@@ -1,0 +1,97 @@
+"""Ways in which people put things before they know the language, and what to write instead.
+
+These only choose the hint for a line that has a mistake anyway, so they need not be exact.
+"""
+
+from __future__ import annotations
+
+import re
+
+_LONGEST = 300
+"""Some of the patterns would be slow on a huge line."""
+_COUNT = "the count of every card in PILE"
+_HABITS = (
+    # Whole statements.
+    (r"^else\b|^elif\b", "Write 'otherwise', or 'otherwise if'."),
+    (r"^while\b", "Write 'repeat while ...:'."),
+    (
+        r"^repeat until\b.*",
+        "Put 'until ...' on a line of its own after the block, or write 'repeat while ...:'.",
+    ),
+    (r"^print\b", "Write 'say'."),
+    (r"^(increase|increment|gain)\b|^add \S+ to\b", "Write 'raise ... by ...'."),
+    (r"^(decrease|decrement|subtract|reduce|pay|spend)\b", "Write 'lower ... by ...'."),
+    (r"^choose\b|^\w+ chooses?\b", "Say who decides: 'let player choose ...'."),
+    (r"^win\b|^\S+ wins?\b|^game over\b", "Write 'end game, won by ...'."),
+    (r"^\S+ rolls\b", "Write: roll 1d6 as face"),
+    (r"^\S+ moves\b", "Write: move player forward by 3"),
+    (r"^\S+ (gains|gets|scores|loses|pays)\b", "Write 'raise ... by ...' or 'lower ... by ...'."),
+    (
+        r"^\S+ draws\b|^draw (a|\d+) cards? from\b.*",
+        "To take cards, write: deal 1 from stock to player's hand",
+    ),
+    (r"^discard\b", "Write 'put ... into' a pile."),
+    (r"^reveal\b", "Write 'show ... to every player'."),
+    (r"^skip\b", "Write 'make ... miss a turn'."),
+    (r"^pass$", "Write 'do nothing'."),
+    (r"^give .* another turn", "Write 'give ... an extra turn'."),
+    (r"^eliminate (?!.* from ).*", "Add 'from game' or 'from round'."),
+    (r"^put \d+ cards?\b.*", "Write 'deal 2 from ... to ...', or 'put a card ...' within 'repeat 2 times:'."),
+    (r"^(set|raise|lower|mark|show|move) (every|each)\b.*", "Write it for one, within 'for each ...:'."),
+    (r"^(set|raise|lower|mark|move) the \w+'s", "Leave out 'the', as in: raise player's score by 1"),
+    (r"^(set|raise|lower|mark|move) (an?|the) \w+", "Pick it first: note the ... as chosen"),
+    (r"^(set|raise|lower) \w+ (?!to\b|by\b)[a-z_]+ (to|by)\b", "A property takes 's, as in: player's score"),
+    (r"^roll .* as \w+,.*", "Roll each die on a line of its own, or within 'for each'."),
+    (
+        r"^let \S+ choose \w+(, \w+)* or \w+",
+        "Write 'let ... choose:', with an 'option NAME:' below it for each.",
+    ),
+    (r"^option \w+ \w+", "A name is one word. Join its parts with '_'."),
+    # Parts.
+    (r"^(rule )?when\b.*", "A rule has a name, and stands by itself at the margin: 'rule NAME when ...:'."),
+    (r"\bwhen (an?|the|any) \w+ (enters|lands|plays)", "Name just the kind, as in: when player plays a card"),
+    (r"^invariant \w+ after each \w+: \S.*", "End the line at the ':', and indent 'expect ...' below it."),
+    (r"^remove \w+$", "Say what kind of part it is, as in 'remove rule ...' or 'remove option ...'."),
+    (r"^otherwise [^:]+$", "The last line of a define is just its value, with no 'otherwise'."),
+    # Conditions and values.
+    (r"\bis (not )?((greater|more|higher|bigger) than|over (?=\d))", "Write 'is above'."),
+    (r"\bis (not )?((less|fewer|lower|smaller) than|under (?=\d))", "Write 'is below'."),
+    (r"\S+ or (more|higher|above)\b", "Write 'is at least ...'."),
+    (r"\S+ or (less|fewer|lower|below)\b", "Write 'is at most ...'."),
+    (r"\bis (not )?between\b.*", "Write: is a number from 1 to 6"),
+    (r"\b(equals|is equal to)\b", "Write 'is'."),
+    (r"\bis (not )?empty\b", "Of a pile, write 'holds no card' or 'holds a card'."),
+    (r"\bis (even|odd)\b", "Write 'modulo 2 is 0' for even, and 'modulo 2 is 1' for odd."),
+    (r"\b(if|unless|until|and|or|expect) not \w+", "Put 'not' after 'is', or write 'holds no ...'."),
+    (r"\b(does not|doesn't|isn't) \w+", "Write 'is not ...', or 'holds no ...'."),
+    (r"\b(has|contains) (an?|no)\b", "Write 'holds', as in: player's hand holds a card"),
+    (r"\bis -?\w+ or -?\d+\b", "Name the subject each time, as in: face is 4 or face is 5"),
+    (r"\bthe (size|length|number) of \S+", f"To count, write: {_COUNT}"),
+    (
+        r"\bholds (an? |card )?\d+( \w+)?",
+        f"Write 'holds a card whose rank is 8 and whose ...', or '{_COUNT} is 8'.",
+    ),
+    (
+        r"[-+*/] the (count|total|highest|lowest|first|distance) \w+",
+        "Put brackets round the value that starts with 'the'.",
+    ),
+    (
+        r"\bthe (count|total) .* (that|whose) .*\w+ [-+*/] ",
+        "Put brackets round the value that starts with 'the'.",
+    ),
+    (r"\b(by|to|is) (one|two|three|four|five|six|ten)\b", "Write numbers in digits."),
+    (
+        r"\b(round|turn) is (at \w+ |above |below )?\d",
+        "Count them in a property of the table, and raise it each time.",
+    ),
+)
+
+
+def hint(code: str, start: int, end: int) -> str:
+    """Advice on a mistake from `start` to `end` of a line's code, or "" if it is no known habit."""
+    margin = len(code) - len(code.lstrip())
+    for pattern, advice in _HABITS if len(code) < _LONGEST else ():
+        for match in re.finditer(pattern, code[margin:]):
+            if start - margin <= match.end() and match.start() < max(end, start + 1) - margin:
+                return advice
+    return ""
