@@ -9,6 +9,7 @@ import importlib
 import io
 import os
 import sys
+import threading
 from collections.abc import Sequence
 from typing import NoReturn
 
@@ -37,6 +38,7 @@ COMMANDS = {
 """Each is `command` in the module of its name. The summaries are here so that help imports none of them."""
 
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+_GRACE_SECONDS = 0.3
 
 
 class _LazyGroup(click.Group):
@@ -96,7 +98,19 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         sys.excepthook(type(error), error, error.__traceback__)
         output.note("This is a fault in ruledsl, not in your rules. Please report it, with the lines above.")
         code = output.OWN_FAULT
+    if code == output.INTERRUPTED and arguments is None:
+        _abandon_workers()
     sys.exit(code)
+
+
+def _abandon_workers() -> None:
+    """Python would wait for a worker that is deep in compiling or in a search, and nobody else wants to."""
+    busy = [thread for thread in threading.enumerate() if thread.name.startswith("ruledsl-")]
+    for thread in busy:
+        thread.join(_GRACE_SECONDS / len(busy))
+    if any(thread.is_alive() for thread in busy):
+        sys.stderr.flush()
+        os._exit(output.INTERRUPTED)
 
 
 def _run(arguments: list[str]) -> int:

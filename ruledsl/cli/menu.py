@@ -12,6 +12,7 @@ from ruledsl.play.naming import Option, fold, matching
 
 _ITS_OWN_KEY = re.compile(r"[-a-z]?\d+")
 _NUMBERED = re.compile(r"\D+ (\d+)")
+_PLUS = " + "
 _LISTED = 8
 _ALIASES = {"?": "help", "exit": "quit"}
 
@@ -30,9 +31,13 @@ class Menu:
         self.options = tuple(options)
         self.commands = tuple(commands)
         names = [option.name for option in options]
+        self.members: list[str] = []
+        """Where the options are sets, what they are made of."""
+        if any(_PLUS in name for name in names):
+            self.members = list(dict.fromkeys(part for name in names for part in name.split(_PLUS)))
         own = [found[1] if (found := _NUMBERED.fullmatch(name)) else "" for name in names]
         used = [number for number in own if number]
-        if any(_ITS_OWN_KEY.fullmatch(part) for name in names for part in name.split(" + ")):
+        if self.members or any(map(_ITS_OWN_KEY.fullmatch, names)):
             self.keys = [""] * len(names)
         elif used and len(set(used)) == len(used) >= len(names) - 1:
             self.keys = own
@@ -41,6 +46,13 @@ class Menu:
 
     @property
     def entries(self) -> list[str]:
+        things = [member for member in self.members if member != "none"]
+        if len(things) > 2 and len(self.options) >= 2 ** len(things) - 1:
+            return [
+                "One or more of:",
+                *(f"[{each}]" for each in things),
+                *["or [none]"] * ("none" in self.members),
+            ]
         return [
             f"[{key}] {option.label}" if key else f"[{option.name}]{option.label.removeprefix(option.name)}"
             for key, option in zip(self.keys, self.options, strict=True)
@@ -57,7 +69,7 @@ class Menu:
         typed = fold(answer)
         if not typed:
             return Unclear("Type one of the options, or 'help'.")
-        chosen = matching(self.options, answer) or matching(self.options, re.sub(r"[ ,]+", "+", answer))
+        chosen = matching(self.options, answer) or self._set(answer)
         if chosen is not None:
             return chosen
         if typed in self.keys:
@@ -73,6 +85,21 @@ class Menu:
         names = [option.name for option in self.options]
         near = "" if typed.isdigit() else suggest(answer, [*names, *self.commands])
         return self._command(typed) or Unclear(f"That is not an option. {near or f'Type {_some(names)}.'}")
+
+    def _set(self, answer: str) -> Option | None:
+        """The set whose members are listed, each by its name or by its number alone."""
+        known = {found[1]: each for each in self.members if (found := _NUMBERED.fullmatch(each))}
+        known |= {fold(each): each for each in self.members}
+        words, listed_ = [word for word in re.split(r"[\s,+]+", answer) if word], []
+        while words:
+            size = next(
+                (n for n in range(min(len(words), 6), 0, -1) if fold(" ".join(words[:n])) in known), 0
+            )
+            if not size:
+                return None
+            listed_.append(known[fold(" ".join(words[:size]))])
+            del words[:size]
+        return matching(self.options, _PLUS.join(listed_))
 
     def _command(self, typed: str) -> str | None:
         begun = [command for command in self.commands if typed and command.startswith(typed)]

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 from ruledsl.cli import output
-from ruledsl.diagnostics import listed
+from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.play.files import read_text
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
+from ruledsl.play.records import Record
 from ruledsl.play.view import Event, Viewer
 
 
@@ -16,6 +20,16 @@ def heading(game: Game, bots: Sequence[str] = (), seed: int | None = None) -> No
     details += [f"{name}={str(value).lower()}" for name, value in game.settings.parameters.items()]
     details += [] if seed is None else [f"seed {seed}"]
     output.say(f"{game.title}: {', '.join(details)}", bold=True)
+
+
+def note_edits(record: Record) -> None:
+    """So that nobody waits for an edit to take effect in a game that holds its own rules."""
+    for name, text in record.sources.texts.items():
+        with contextlib.suppress(RuledslError):
+            if read_text(Path(name), name) != text:
+                output.note(
+                    f"{name} has changed since this was saved. The record keeps the rules that it had."
+                )
 
 
 def tell(events: Iterable[Event]) -> None:

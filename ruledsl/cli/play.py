@@ -59,11 +59,26 @@ def command(
         game = spec.load()
         seats = seating.resolve_with_people(game, bots or _one_person(game))
         table = Table(Match(game, max_turns=max_turns), seats, new_seed() if seed is None else seed)
+    if record is not None and (resume is None or Path(record).resolve() != Path(resume).resolve()):
+        _set_aside(Path(record))
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
         code = _sit(table, record or resume)
     if as_json:
         output.emit_json(narration.match_json(table.match, table.seed))
     output.stop(code)
+
+
+def _set_aside(path: Path) -> None:
+    """A game that was left to be finished later is not written over by a new one."""
+    try:
+        earlier = Record.read(path)
+    except RuledslError:
+        return
+    if earlier.result.status == "open" and earlier.choices:
+        spares = (path.with_stem(f"{path.stem}-earlier{f'-{n}' * (n > 1)}") for n in itertools.count(1))
+        spare = next(each for each in spares if not os.path.lexists(each))
+        earlier.write(spare)
+        output.note(f"The unfinished game in {path} is kept as {spare}.")
 
 
 def _one_person(game: Game) -> str:
@@ -72,6 +87,7 @@ def _one_person(game: Game) -> str:
 
 def _resumed(record: Record, bots: str | None, seed: int | None, max_turns: int | None) -> Table:
     match = record.replay(max_turns=max_turns)
+    narration.note_edits(record)
     names = bots or (",".join(record.bots) if HUMAN in record.bots else _one_person(match.game))
     seed = record.seed if seed is None else seed
     seats = seating.resolve_with_people(match.game, names)

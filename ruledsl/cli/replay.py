@@ -17,6 +17,7 @@ def command(file: str, player: int | None, as_json: bool) -> None:
     """Play the record in FILE again. It holds its own rules, so no other file is needed."""
     record = Record.read(file)
     match = record.replay()
+    narration.note_edits(record)
     viewer: Viewer = "all" if player is None else player
     events = match.events(viewer)
     if as_json:

@@ -189,7 +189,12 @@ class Sitting:
 
     def _offer(self, view: View, menu: Menu) -> None:
         output.say()
-        output.say(view.question or f"Player {view.deciding}, choose:", bold=True)
+        what = (
+            ""
+            if view.decision in (None, "turn", "round", "setup")
+            else f" ({view.decision})".replace("_", " ")
+        )
+        output.say(view.question or f"Player {view.deciding}, choose{what}:", bold=True)
         entries = [Text(printable(entry)) for entry in menu.entries]
         self._print(Text("  ") + line for line in wrapped(entries, self.console.width - 2))
         # Only a rule's exceptions: that a taken square cannot be chosen goes without saying.

@@ -131,7 +131,8 @@ def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
     again = e.label()
     inner = evolve(scope.inner(), exits={**scope.exits, "repeat": Exit(done)}, last=False)
     e.place(again)
-    with e.charged(limits.LOOP_WORK, "this 'repeat' goes round for ever, with no decision or draw"):
+    how = "for ever" if times is None else "too many times"
+    with e.charged(limits.LOOP_WORK, f"this 'repeat' goes round {how}, with no decision or draw"):
         if left is not None:
             e.goto_if(x.op("<=", left, 0), done)
             e.increase(left, -1)

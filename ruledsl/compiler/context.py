@@ -116,6 +116,8 @@ class Scope:
     so_far: Mapping[Node, Value] = Factory(dict)
     """In a modifier, the value that its define has until then."""
     rolls: dict[Node, Value] = Factory(dict)
+    used_at: Node | None = None
+    """Within defines, where the outermost one is used."""
 
     def inner(self) -> Scope:
         return evolve(self, names=dict(self.names), own=set(), shown=list(self.shown))

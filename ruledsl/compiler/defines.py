@@ -101,7 +101,8 @@ def enter(cx: Context, scope: Scope, define: Node, given: Mapping[str, Value], a
                 at, f"'{text}' needs its inputs", f"Write, in brackets: ({text} with ... as {label})"
             )
     cx.lowered.add(define)
-    return scope.entering(define, {name: Name(value) for name, value in given.items()}, kinds(cx))
+    inner = scope.entering(define, {name: Name(value) for name, value in given.items()}, kinds(cx))
+    return evolve(inner, used_at=scope.used_at or at)
 
 
 def kinds(cx: Context) -> list[str]:

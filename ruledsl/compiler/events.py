@@ -29,7 +29,7 @@ def announce(cx: Context, scope: Scope, event: str, subject: str, given: Mapping
 
 
 def about(cx: Context, actor: Value, thing: Value) -> Callable[[Scope, Node], Expr | None]:
-    """Whether a trigger such as `ship enters a rock` fits, or None if it is about another kind of actor."""
+    """Whether a trigger such as `cart enters a ford` fits, or None if it is about another kind of actor."""
 
     def fits(scope: Scope, trigger: Node) -> Expr | None:
         who, what = trigger.args

@@ -42,7 +42,7 @@ def group(
     cx: Context, scope: Scope, node: Node, *, other: Node | None = None, deck: Deck | None = None
 ) -> Group:
     """`other` is the word that leaves out whichever one the noun now names. `deck` says what `card` means."""
-    noun, filter_, ranking = (*node.args, None, None)[:3]
+    noun, (filter_, ranking) = node.args[0], (*node.args[1:], None, None)[:2]
     with cx.visiting(node):
         found = nouns.noun(cx, scope, noun, deck)
         if other is not None:

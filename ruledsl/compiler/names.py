@@ -74,15 +74,16 @@ def _unknown(cx: Context, scope: Scope, name: Node) -> Exception:
         return Echo()
     if holders:
         return Mistake(name, f"say whose {word} this is", f"Write, for example: {holders[0]}'s {word}")
+    used = [] if scope.used_at is None else [(scope.used_at.span, "the define is used here")]
     if word == "player":
         hint = "Put the line within 'for each player:', or name one, as in 'player 1'."
-        return Mistake(name, "it is nobody's turn here, so 'player' means no one", hint)
+        return Mistake(name, "it is nobody's turn here, so 'player' means no one", hint, *used)
     if word in world.dice:
         return Mistake(name, f"'{word}' is a die, and must be rolled", f"Write first: roll {word} as face")
     several = word in world.things or word in ("winner", "card", "space")
     if several or (world.board is not None and word in world.board.kinds):
         hint = f"Write '{article(word)}', 'every {word}' or 'the {word} ...', or use 'for each {word}:'."
-        return Mistake(name, f"there can be more than one {word}, and nothing here says which", hint)
+        return Mistake(name, f"there can be more than one {word}, and nothing here says which", hint, *used)
     if word in world.declared:
         where = (world.declared[word].span, "it is declared here")
         return Mistake(

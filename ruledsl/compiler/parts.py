@@ -47,7 +47,7 @@ def term_text(term: Node) -> str:
 
 
 def last_word(path: Node) -> str:
-    """`bid`, of `ship's bid`: what a decision or a draw is named after."""
+    """`load`, of `cart's load`: what a decision or a draw is named after."""
     return [node.word for node in path.walk() if node.kind == "word"][-1]
 
 

@@ -114,10 +114,10 @@ def _try_out(cx: Context, node: Node) -> None:
     takes_turns = any(each.kind in ("take_turns", "take_one_turn") for each in node.walk())
     scope = Scope(exits=dict.fromkeys(exits, anywhere), in_round=takes_turns, last=True)
     # Where it would be used, any of these might be in reach.
-    for kind in defines.kinds(cx) if node.kind == "define" else ["player"]:
+    for word in defines.kinds(cx) if node.kind == "define" else ["player"]:
         with contextlib.suppress(Mistake, Echo):
-            type_ = defines.type_named(cx, Node("word", (kind,), node.span))
-            scope.names[kind] = Name(_stand_in(cx, type_))
+            type_ = defines.type_named(cx, Node("word", (word,), node.span))
+            scope.names[word] = Name(_stand_in(cx, type_))
     if len(cx.world.decks) > 1 and any(n.kind == "word" and n.word in ("card", "pile") for n in node.walk()):
         return  # Which deck is meant is known only from a use.
     if node.kind == "define":

@@ -97,7 +97,7 @@ class _State:
         if variable.style.kind == "truth":
             return text(name if value else "")
         if value == NONE:
-            return text("off the board" if variable.name == "place" else "", "dim")
+            return text("off the board" if variable.name == "place" and self.program.board else "", "dim")
         words = self.program.name(value, variable.style)
         if (
             self.program.looks.get(variable.kind, {}).get("stack") == variable.name

@@ -159,7 +159,7 @@ class BoardDrawing:
         self.marks = short_names(self.kinds, 1 if self.plain_grid else 3)
         self.marks = {name: tokens.symbol(name) or mark for name, mark in self.marks.items()}
         built_in = {*board.directions, *links, "row", "column"}
-        self.fields = [values for name, values in board.fields.items() if name not in built_in]
+        self.fields = {name: values for name, values in board.fields.items() if name not in built_in}
         self.notes = {space: " ".join(notes) for space, notes in self._notes().items()}
 
     def lines(self, width: int) -> list[Text]:
@@ -188,6 +188,10 @@ class BoardDrawing:
             for name, mark in self.marks.items()
             if mark != name
         ]
+        changing = [each for each in self.program.variables if each.kind == "space" and not each.internal]
+        bare = [each.name for each in changing if len(changing) == 1 and each is not self.tokens.claims]
+        if written := [*self.fields, *bare]:
+            entries.append(text(f"(spaces show: {', '.join(written)})", "dim"))
         names = dict.fromkeys(link.name for link in self.board.links)
         network = self.board.shape == "network"
         if (
@@ -209,7 +213,9 @@ class BoardDrawing:
 
     def _printed(self, space: int) -> str:
         """What the rules have written on a space."""
-        return " ".join(values[space] for values in self.fields if values.get(space, "none") != "none")
+        return " ".join(
+            values[space] for values in self.fields.values() if values.get(space, "none") != "none"
+        )
 
     def _notes(self) -> dict[int, list[str]]:
         """What play has left on each space."""

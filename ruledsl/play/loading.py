@@ -158,7 +158,7 @@ class _Finder:
             or self._named(text, [shelf.folder()], but=origin)
             or self._variant_of_any(text, shelf.folder(), but=origin)
         )
-        # A variant of `pig` that is put on someone's own pig.rules means that one: it cannot mean both.
+        # A variant of `dash` that is put on someone's own dash.rules means that one: it cannot mean both.
         namesake = self.game is not None and _fold(self.game.stem) == _fold(text)
         if self.game and namesake and (path is None or _is_game(path.name, self._text(path, path.name))):
             return self.game

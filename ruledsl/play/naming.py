@@ -55,7 +55,10 @@ def matching(among: Sequence[Option], text: str) -> Option | None:
 
 def fold(text: str) -> str:
     """Without what people type either way: letter case, spaces, underscores and the order of a set."""
-    words = re.sub(r"[\s_]+", "", unicodedata.normalize("NFKC", text).casefold())
+    apart = re.sub(
+        r"(?<=\d)[\s_]+(?=\d)", ",", unicodedata.normalize("NFKC", text).casefold()
+    )  # 1 2 is not 12
+    words = re.sub(r"[\s_]+", "", apart)
     return "+".join(sorted(words.split("+")))
 
 

@@ -28,6 +28,13 @@ from ruledsl.cli.menu import Menu, Unclear
         ("player 2,player 3,none", "n", "none"),
         ("1,2,1 + 2", "2, 1", "1 + 2"),
         ("ant,bee,ant + bee", "bee ant", "ant + bee"),
+        ("12,1 + 2", "1 2", "1 + 2"),
+        ("3,12", "1 2", None),
+        ("die 1,die 2,die 1 + die 2", "2", "die 2"),
+        ("die 1,die 2,die 1 + die 2", "2 1", "die 1 + die 2"),
+        ("die 1,die 2,die 1 + die 2", "die 1 die 2", "die 1 + die 2"),
+        ("die 1,die 2,die 1 + die 2", "3", None),
+        ("red ant,bee,red ant + bee", "bee, red ant", "red ant + bee"),
     ],
 )
 def test_what_an_answer_means(names, typed, meant):

@@ -34,15 +34,33 @@ def test_leaving_before_any_choice_leaves_no_file(cli, folder):
     assert not list(folder.glob("*.json"))
 
 
+def test_a_new_game_does_not_write_over_an_unfinished_one(cli):
+    line = "play race --set length=20 --seed 3 --record game.json"
+    cli(line, typed="run\nrun\n")
+    before = chosen("game.json")
+    assert "game-earlier.json" in cli(line, typed="quit\n").err
+    assert chosen("game-earlier.json") == before != chosen("game.json")
+
+
+def test_a_record_says_when_its_file_has_since_been_edited(cli, folder):
+    cli("play race --seed 3 --set length=20 --record game.json", typed="run\n")
+    assert "has changed" not in cli("replay game.json").err
+    (folder / "race.rules").write_text("edited")
+    assert "race.rules has changed" in cli("replay game.json").err
+    assert "race.rules has changed" in cli("play --resume game.json").err
+
+
 def test_a_failure_in_play_is_kept(cli):
     ran = cli("play race --bots human --set fragile=true --seed 5", typed="run\n" * 9)
     assert ran.code == 1 and "stays_clean" in ran.out
     assert cli("replay race-5.json").code == 1
 
 
-def test_nothing_printed_depends_on_a_bid_until_all_are_in(cli):
+def test_nothing_printed_depends_on_a_bid_until_all_are_in(cli, folder):
     line = "play bids --bots human --seed 1 --record game.json"
-    assert cli(line, typed="7q\n73\nlog\nboard\n") == cli(line, typed="7z\n78\nlog\nboard\n")
+    first = cli(line, typed="7q\n73\nlog\nboard\n")
+    (folder / "game.json").unlink()
+    assert first == cli(line, typed="7z\n78\nlog\nboard\n")
     assert cli(line, typed="73\n75\n").out != cli(line, typed="78\n75\n").out
 
 
