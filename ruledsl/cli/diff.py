@@ -19,7 +19,7 @@ from ruledsl.testing.difference import Difference, diff
 from ruledsl.testing.ranges import worded
 from ruledsl.testing.search import EXAMPLES
 
-_CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ")
+_CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ", "standing")
 _CONTEXT = 2
 _CONTRASTS = 12
 

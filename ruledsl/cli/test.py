@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 import textwrap
 from collections.abc import Iterable
 
@@ -16,9 +17,10 @@ from ruledsl.cli.watch import run_or_watch
 from ruledsl.diagnostics import listed
 from ruledsl.testing import wording
 from ruledsl.testing.coverage import KINDS, Coverage
-from ruledsl.testing.mutation import Mutation, Verdict, mutate
+from ruledsl.testing.hooks import Progress
+from ruledsl.testing.mutation import TRYING, Mutation, Verdict, mutate
 from ruledsl.testing.ranges import worded
-from ruledsl.testing.report import Report, run_tests
+from ruledsl.testing.report import SHORTENING, Report, run_tests
 from ruledsl.testing.search import EXAMPLES
 
 _WIDTH = 100
@@ -61,7 +63,8 @@ def command(
     def work() -> int:
         game = spec.load()
         mutation = None
-        with progress("Testing") as meter:
+        with progress("Testing") as bar:
+            meter = bar if sys.stderr.isatty() else _in_a_log()
             if mutating:
                 mutation = mutate(game, examples=examples, seed=seed, max_turns=max_turns, progress=meter)
                 report = mutation.report
@@ -81,6 +84,18 @@ def command(
         return 0 if report.ok else output.RULES_FAILED
 
     run_or_watch(spec, work, watch=watch, as_json=as_json)
+
+
+def _in_a_log() -> Progress:
+    """Where there is no bar to watch, the slow stages are named as they begin."""
+    said = set()
+
+    def tell(done: int, total: int, doing: str) -> None:
+        if doing not in said and (doing.startswith(SHORTENING) or doing == TRYING):
+            said.add(doing)
+            output.note(f"{doing}: {total} of them." if doing == TRYING else f"{doing}, which fails.")
+
+    return tell
 
 
 def _save(report: Report, path: str) -> str:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 from typing import Literal
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ruledsl.compiler.merge import Rules, merge
 from ruledsl.compiler.parts import key_of
@@ -70,11 +70,12 @@ def _seats(rules: Rules) -> str:
 def _parts(rules: Rules) -> dict[str, Node]:
     parts: dict[str, Node] = {}
     for node in rules.parts:
-        name = str(key_of(node) or clean(node.text).rstrip(":"))
-        # A kind of thing can have several blocks of properties.
-        while name in parts:
-            name += " (more)"
-        parts[name] = node
+        if node.kind == "has":
+            # A kind of thing can have several of these blocks, so it is each line that has a name.
+            for line in node.body:
+                parts[str(key_of(line, node))] = evolve(node, body=(line,), span=line.span)
+        else:
+            parts[str(key_of(node) or clean(node.text).rstrip(":"))] = node
     return parts
 
 

@@ -98,11 +98,11 @@ def _name(part: Node) -> str:
 def _only_narrates(line: Node) -> bool:
     if line.kind in ("if", "otherwise", "for"):
         return all(map(_only_narrates, line.body))
-    return line.kind == "say"
+    return line.kind == "say" or (line.kind == "do" and line.word == "nothing")
 
 
 def _in_line(line: Node, parent: Node | None) -> Iterator[_Edit]:
-    if line.kind == "say" or (_only_narrates(line) and (parent is None or not _steers(line, parent))):
+    if _only_narrates(line) and not (line.body and parent is not None and _steers(line, parent)):
         return
     more_rows = line.text.count("\n")
     if parent is not None and parent.kind in _STATEMENTS_IN and not line.body:
@@ -166,7 +166,7 @@ def _flipped(node: Node) -> Iterator[_Edit]:
         for word in (each for each in node.args if each is not None and each.kind == "word"):
             if word.word in _OPPOSITES:
                 yield _Edit("flipped", word.span, _OPPOSITES[word.word])
-    elif node.kind in ("if", "otherwise", "until") and (test := node.args[0]) is not None:
+    elif node.kind in ("if", "otherwise", "until", "while") and (test := node.args[0]) is not None:
         if not _is_flipped_within(test):
             yield _Edit("flipped", test.span, f"({test.span.text}) is false")
     elif node.kind == "is":

@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import frozen
 
 from ruledsl import limits
+from ruledsl.compiler.build import compile_scenarios
 from ruledsl.compiler.merge import Rules, merge
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.game import Game
@@ -16,8 +17,10 @@ from ruledsl.testing.hooks import Cancelled, Hooks, Progress
 from ruledsl.testing.mutants import Mutant, mutants
 from ruledsl.testing.properties import blamed
 from ruledsl.testing.report import Report, run_tests
-from ruledsl.testing.scenarios import each_scenario
+from ruledsl.testing.scenarios import ScenarioResult, each_scenario
 from ruledsl.testing.search import EXAMPLES, Search
+
+TRYING = "Trying mutants"
 
 _MUTANT_SHARE = 4
 """Each mutant is searched with this many times fewer examples than the rules themselves."""
@@ -99,7 +102,7 @@ def mutate(
     judge = _Judge(game, report, max(1, examples // _MUTANT_SHARE), max_turns, hooks.quiet())
     verdicts = []
     for number, mutant in enumerate(every):
-        hooks.tell(number, len(every), "Trying mutants")
+        hooks.tell(number, len(every), TRYING)
         try:
             verdicts.append(judge.verdict(mutant))
         except Cancelled:
@@ -115,11 +118,17 @@ class _Judge:
         self.seed = report.seed
         self.rules: Rules = merge(game.sources)
         self.applying = {result.name for result in report.scenarios if result.status == "passed"}
+        together: dict[int, set[str]] = {}
+        for staged in compile_scenarios(game.sources):
+            together.setdefault(id(staged.program), set()).add(staged.name)
+        self.groups = sorted(together.values(), key=lambda names: -len(names & self.applying))
+        """Of scenarios that share a program. Most mutants fall to the first, and need no other compiled."""
 
     def verdict(self, mutant: Mutant) -> Verdict:
         """Raises `RuledslError` if the mutant does not compile."""
-        changed, results = Game(mutant.sources, self.game.settings), []
-        for result in each_scenario(mutant.sources):
+        results: list[ScenarioResult] = []
+        for result in (each for names in self.groups for each in each_scenario(mutant.sources, names)):
+            self.hooks.check()
             # An inherited scenario answers for its own files, so there it may not just cease to apply.
             own = mutant.span.file in self.rules.bases[result.site.span.file]
             if result.status == "failed" or (
@@ -127,6 +136,7 @@ class _Judge:
             ):
                 return Verdict(mutant, "scenario", result.name)
             results.append(result)
+        changed = Game(mutant.sources, self.game.settings)
         search = Search(changed, self.seed, self.max_turns, self.hooks, results)
         search.run(self.examples, first_only=True)
         for lead in search.leads.values():

@@ -55,7 +55,9 @@ class _Asked(NamedTuple):
 
     @property
     def subject(self) -> str:
-        return f"the odds of {self.name}" if self.seat < 0 else f"player {self.seat + 1}'s options"
+        if self.seat < 0:
+            return f"the odds of {self.name}"
+        return f"player {self.seat + 1}'s options ({self.name})"
 
     def __str__(self) -> str:
         odds = dict(self.odds)

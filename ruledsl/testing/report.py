@@ -25,6 +25,8 @@ from ruledsl.testing.ranges import worded
 from ruledsl.testing.scenarios import ScenarioResult, each_scenario
 from ruledsl.testing.search import EXAMPLES, Search
 
+SHORTENING = "Shortening the story of "
+
 
 @frozen
 class Finding:
@@ -186,7 +188,8 @@ def _stories(search: Search) -> list[Finding]:
     leads = sorted(search.leads.values(), key=lambda lead: lead.rank)
     findings = []
     for number, first in enumerate(leads):
-        search.hooks.tell(number, len(leads), "Shortening the story")
+        name = blamed(search.ranges.rules, first.point.found).name
+        search.hooks.tell(number, len(leads), f"{SHORTENING}{name}")
         lead = search.shortened(first, share=1 + number)
         world = search.world(lead.setting)
         assert world is not None

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Literal
 
 from attrs import evolve, field, frozen
@@ -56,9 +56,9 @@ def run_scenarios(game: Game | Sources) -> list[ScenarioResult]:
     return list(each_scenario(game.sources if isinstance(game, Game) else game))
 
 
-def each_scenario(sources: Sources) -> Iterator[ScenarioResult]:
+def each_scenario(sources: Sources, only: Collection[str] | None = None) -> Iterator[ScenarioResult]:
     games: dict[int, Game] = {}
-    for staged in compile_scenarios(sources):
+    for staged in compile_scenarios(sources, only):
         if staged.program is None or staged.scenario is None:
             yield ScenarioResult(staged.name, staged.site, "skipped", staged.skipped)
             continue

@@ -18,7 +18,7 @@ from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.memory import Remembered
 from ruledsl.testing.ranges import Below, Ranges, Setting
 from ruledsl.testing.scenarios import ScenarioResult
-from ruledsl.testing.shrinking import shorten
+from ruledsl.testing.shrinking import effort, shorten
 from ruledsl.testing.sweeps import Sweep
 from ruledsl.testing.walks import by_levels, novel, play_on, roam
 from ruledsl.testing.worlds import GameWorld, Point, affordable, identity
@@ -257,7 +257,7 @@ class Search:
         sweep = Sweep(world, self._generator.next())
 
         def sooner(best: Point) -> Point:
-            return sweep.sooner(best, wanted, _SHRINK_GAMES // share)
+            return sweep.sooner(best, wanted, effort(_SHRINK_GAMES, best) // share)
 
         point, proved = shorten(world, lead.point, wanted, steps, self.seed, sooner)
         return Lead(lead.setting, point, lead.remembered, proved)

@@ -13,6 +13,8 @@ from ruledsl.testing.walks import Wanted, by_levels, nearest, novel
 from ruledsl.testing.worlds import Answer, Point, World
 
 _LOOK_AHEAD = 3
+_LONG_STORY = 10
+"""Turns. A shorter story has less to lose, and gets that much less of the effort."""
 
 
 def shorten(
@@ -27,21 +29,28 @@ def shorten(
 
     `sooner` is a further way to look for one that is shorter than the one that it is given.
     """
-    share = steps // 10
+    share = effort(steps, point) // 10
     every = by_levels(world, wanted, 2 * share, point)
     best = every.best or point
     if every.complete:
         return (best if best is not point else _cut(world, best, wanted, share)), True
     best = sooner(best) if sooner is not None else best
+    share = effort(steps, best) // 10
     best = by_levels(world, wanted, 2 * share, best, novel(world)).best or best
     best = _cut(world, best, wanted, share)
-    stop, width = world.steps + 4 * share, 8
+    stop, width, far_first = world.steps + 4 * share, 8, True
     while world.steps < stop and best.turns > every.turns + 1 and width < 2_000:
-        keep = nearest(world, _just_before(world, best), width, seed + width)
+        keep = nearest(world, _just_before(world, best), width, seed + world.steps, far_first=far_first)
         found = by_levels(world, wanted, stop - world.steps, best, keep).best or best
-        best, width = found, width * (1 if found.turns < best.turns else 3)
+        if found.turns == best.turns:
+            width, far_first = width * (1 if far_first else 3), not far_first
+        best = found
     best = _cut(world, best, wanted, share)
     return best, best.turns <= every.turns + 1
+
+
+def effort(most: int, story: Point) -> int:
+    return most * min(story.turns + 1, _LONG_STORY) // _LONG_STORY
 
 
 def _just_before(world: World, end: Point) -> Point:

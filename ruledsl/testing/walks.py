@@ -17,6 +17,8 @@ _LEANINGS = (1, 8, 8, 64, 512)
 _BIASED_ANSWERS = 300
 """In one turn. After that play is fair, or a loaded die could keep an honest turn going for ever."""
 _ROAM = 24
+_FARTHEST = 10_000
+"""A greater gap is between a number and a name or `none`, and measures nothing."""
 
 Wanted = Callable[[Point], bool]
 Keep = Callable[[list[Point]], list[Point]]
@@ -156,15 +158,24 @@ def novel(world: World) -> Keep:
     return lambda level: [point for point in level if is_new(point)]
 
 
-def nearest(world: World, goal: Point, width: int, seed: int) -> Keep:
-    """Keeps the points that look most like the goal, and a few others by lot."""
+def nearest(world: World, goal: Point, width: int, seed: int, *, far_first: bool) -> Keep:
+    """Keeps the points that look most like the goal, and a few others by lot.
+
+    Each part of the state counts alike, or with `far_first` by how far it has to go. That suits a race, where
+    it would only hold a piece up to match the small things early.
+    """
     generator = Generator.stream(seed, 2, 0)
     aim, origin = world.features(goal)[1:], world.features(world.start())[1:]
     spans = [max(1, abs(there - here)) for there, here in zip(aim, origin, strict=True)]
+    weights = [span if far_first and span < _FARTHEST else 1 for span in spans]
 
     def distance(point: Point) -> float:
-        values = zip(world.features(point)[1:], aim, spans, strict=True)
-        return sum(min(1.0, abs(value - there) / span) for value, there, span in values if value != there)
+        parts = zip(world.features(point)[1:], aim, spans, weights, strict=True)
+        return sum(
+            weight * min(1.0, abs(value - there) / span)
+            for value, there, span, weight in parts
+            if value != there
+        )
 
     def keep(level: list[Point]) -> list[Point]:
         if len(level) <= width:

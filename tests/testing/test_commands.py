@@ -17,6 +17,7 @@ def test_a_failure_is_told_with_its_line_and_values(cli):
     assert "FAILED ropes_never_return, in turn 3 (2 players)\n  1. Player 1's turn.\n" in ran.out
     assert "25 |     expect player's ropes is at most player's earlier ropes" in ran.out
     assert ran.out.endswith("Failed: ropes_never_return.\n")
+    assert ran.err == "Shortening the story of ropes_never_return, which fails.\n"
 
 
 def test_the_json_of_test(cli):

@@ -60,12 +60,12 @@ def test_a_small_game_is_proved_the_same_unless_play_was_cut_off():
 def test_options():
     found = against("remove option rope\n")
     assert (found.aspect, found.turns, found.shortest) == ("options", 1, True)
-    assert contrasts(found) == [("player 1's options", "climb or rope", "climb")]
+    assert contrasts(found) == [("player 1's options (turn)", "climb or rope", "climb")]
 
 
 def test_a_new_decision():
     found = against("add rule ask when turn starts:\n    let player choose a number from 1 to 2 as mood\n")
-    assert contrasts(found) == [("player 1's options", "not asked", "1 or 2")]
+    assert contrasts(found) == [("player 1's options (mood)", "not asked", "1 or 2")]
 
 
 def test_the_odds_of_one_die():
@@ -135,6 +135,14 @@ def test_changes_to_the_text():
     assert set(found) == {("changes", "turn"), ("adds", "rule hi"), ("removes", "scenario a_slip")}
     assert found["adds", "rule hi"] == ("+ rule hi when turn starts:", '+     say "Hi."')
     assert [line[0] for line in found["changes", "turn"]].count("-") == 3
+
+
+def test_each_property_is_a_part():
+    found = against("add each player has:\n    wet: a mark\n    cold: a mark\n", examples=1)
+    assert [(each.verb, each.part, each.span.line) for each in found.changes] == [
+        ("adds", "property player's wet", 4),
+        ("adds", "property player's cold", 5),
+    ]
 
 
 def test_a_rule_that_only_moves_is_a_change():

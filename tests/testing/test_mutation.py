@@ -53,6 +53,8 @@ def changes_to(*lines):
             ["if player's rung is above depth:", "    end turn"],
             {"if player's rung is not above depth:", "if player's rung is at least depth:"},
         ),
+        (["repeat while false:", "    end turn"], {"repeat while true:", "repeat while (false) is false:"}),
+        (["do nothing"], set()),
         (['say "{depth + 1}"'], set()),
         (["if depth is 5:", '    say "Five."'], set()),
     ],
