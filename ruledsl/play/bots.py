@@ -94,6 +94,8 @@ def named(game: Game, name: str) -> Bot:
         return SearchBot(name, LEVELS[name])
     if name.partition(":")[0] == "mcts":
         return SearchBot(name, _budget(name))
+    if name == "perfect":
+        raise RuledslError("from Python, pass ruledsl.PerfectBot() in place of the name 'perfect'")
     known = [*names(game), "mcts:N"]
     hint = suggest(name, names(game)) or f"The bots for this game are {listed(known, 'and')}."
     raise RuledslError(f"there is no bot called '{name}'. {hint}")

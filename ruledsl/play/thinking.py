@@ -6,14 +6,16 @@ Native code is loaded by the first call, so importing this costs nothing.
 from __future__ import annotations
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from attrs import frozen
 
+from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.program import Program
@@ -30,6 +32,12 @@ MOST_SIMULATIONS = 10_000_000
 _RARE = 0.15
 """An option of a mixed strategy that has less than this part of the greatest share is taken for noise."""
 _TICKETS = 2**20
+_LONG_TURN = limits.PAUSES_PER_TURN // 5
+"""Decisions and draws. Past this many in one turn a bot picks at random, so as not to make it endless."""
+_NAP_SECONDS = 0.1
+
+THREAD_NAME = "ruledsl-search"
+_T = TypeVar("_T")
 
 _lock = threading.Lock()
 _stop: ContextVar[Stop | None] = ContextVar("stop", default=None)
@@ -73,9 +81,11 @@ def stopped_by(stop: Stop) -> Iterator[None]:
 def choose(match: Match, simulations: int, generator: Generator) -> int:
     """The value of an option. It takes one draw from the generator, as a random choice does."""
     own = Generator(generator.next())
+    if len(match.steps) >= _LONG_TURN and match.steps[-_LONG_TURN].turns == match.turns:
+        return match.pause.values[own.below(len(match.pause.values))]
     findings = _search(match, simulations, own.next(), halving=True)
     if not any(finding.share for finding in findings):
-        return max(findings, key=lambda finding: finding.worth).value
+        return max(findings, key=lambda finding: (finding.worth, finding.hope)).value
     return findings[own.weighted([round(share * _TICKETS) for share in _shares(findings)])].value
 
 
@@ -88,7 +98,9 @@ def hint(match: Match, *, simulations: int = 10_000, seed: int = 0) -> tuple[Adv
     findings = _search(match, max(simulations, len(options)), Generator(seed).next(), halving=False)
     secret = any(finding.share for finding in findings)
     shares = _shares(findings) if secret else [0.0] * len(findings)
-    ranked = sorted(zip(shares, findings, strict=True), key=lambda pair: (-pair[0], -pair[1].worth))
+    ranked = sorted(
+        zip(shares, findings, strict=True), key=lambda pair: (-pair[0], -pair[1].worth, -pair[1].hope)
+    )
     return tuple(
         Advice(options[each.value], each.win, each.draw, share if secret else None) for share, each in ranked
     )
@@ -100,7 +112,10 @@ def chances(program: Program, state: Sequence[int], generator: Generator, simula
     It comes from random playouts, which are cut short and judged by the standing if the rules give one.
     """
     check_budget(simulations)
-    return searcher(program).chances(state, budget=simulations, seed=generator.next(), stop=_stop.get())
+    seed = generator.next()
+    return _interruptibly(
+        lambda stop: searcher(program).chances(state, budget=simulations, seed=seed, stop=stop)
+    )
 
 
 def check_budget(simulations: int) -> None:
@@ -109,16 +124,44 @@ def check_budget(simulations: int) -> None:
 
 
 def _search(match: Match, budget: int, seed: int, *, halving: bool) -> list[Finding]:
-    found = searcher(match.program)
-    return found.search(
-        found.blindfold.knowledge(match.state, match.pause.seat),
-        match.pause.values,
-        budget=budget,
-        seed=seed,
-        turns_left=match.max_turns - match.turns,
-        halving=halving,
-        stop=_stop.get(),
-    )
+    def search(stop: Stop | None) -> list[Finding]:
+        found = searcher(program)
+        knowledge = found.blindfold.knowledge(state, pause.seat)
+        return found.search(
+            knowledge, pause.values, budget=budget, seed=seed, turns_left=left, halving=halving, stop=stop
+        )
+
+    # Copied, since after Ctrl-C the match may move on before the search has given up.
+    program, state, pause, left = match.program, match.state[:], match.pause, match.max_turns - match.turns
+    return _interruptibly(search)
+
+
+def _interruptibly(work: Callable[[Stop | None], _T]) -> _T:
+    """In native code the main thread would be deaf to Ctrl-C, so it waits for another to do the work."""
+    if threading.current_thread() is not threading.main_thread():
+        return work(_stop.get())
+    from ruledsl.native.machine import Stop
+
+    stop = _stop.get() or Stop()
+    result: Future[_T] = Future()
+
+    def carry_out() -> None:
+        try:
+            result.set_result(work(stop))
+        except BaseException as error:
+            result.set_exception(error)
+
+    thread = threading.Thread(target=carry_out, name=THREAD_NAME)
+    try:
+        thread.start()
+        # A signal that is handed to the other thread does not end a wait.
+        while not wait([result], _NAP_SECONDS).done:
+            pass
+    except BaseException:
+        stop.set()
+        raise
+    thread.join()
+    return result.result()
 
 
 def _shares(findings: list[Finding]) -> list[float]:

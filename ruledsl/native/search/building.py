@@ -23,7 +23,7 @@ from ruledsl.native import abi, cache, jit
 from ruledsl.native.search import knowledge
 
 _ENTRY = "search"
-_SOURCES = ("building", "dealing", "nodes", "primitives", "proofs", "records", "root", "trial")
+_SOURCES = ("building", "dealing", "habits", "nodes", "primitives", "proofs", "records", "root", "trial")
 _WRAPPER = """
 define i64 @search(i64 %job) {{
 %result = alloca i64

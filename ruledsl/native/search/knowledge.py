@@ -34,6 +34,8 @@ class Knowledge:
     """That group's `log`, or 0."""
     earlier: array[int]
     """What the seat itself has chosen in that group so far."""
+    tables: tuple[array[int], ...]
+    """Those that the recipe has the addresses of."""
 
 
 class Blindfold:
@@ -77,9 +79,8 @@ class Blindfold:
         # Last, since by now any card that a slot names is one that the seat knows of.
         for deck in self.decks:
             wiping.deck(deck)
-        return Knowledge(
-            wiping.state, array("q", [*wiping.recipe, *wiping.pointing, END]), seat, log, earlier
-        )
+        recipe = array("q", [*wiping.recipe, *wiping.pointing, END])
+        return Knowledge(wiping.state, recipe, seat, log, earlier, tuple(wiping.tables))
 
 
 class _Wiping:
@@ -90,6 +91,7 @@ class _Wiping:
         self.pc = state[PC]
         self.seat = seat
         self.recipe: list[int] = []
+        self.tables: list[array[int]] = []
         self.pointing: list[int] = []
         """Steps that must wait until the cards are dealt."""
         self.vague: set[int] = set()
@@ -139,12 +141,15 @@ class _Wiping:
         priors = self.blindfold.priors
         rows = priors.rows(self.pc, tuple(hidden), seen, tuple(self.state[slot] for slot in seen))
         if rows is not None:
-            self.recipe += [ROW, address_of(rows), len(rows) // len(hidden), len(hidden), *hidden]
+            self._copy_a_row(rows, tuple(hidden))
         for slot, values in hidden.items():
             self.state[slot] = 0
             if rows is None and values:
-                table = priors.spread(values)
-                self.recipe += [ROW, address_of(table), len(table), 1, slot]
+                self._copy_a_row(priors.spread(values), (slot,))
+
+    def _copy_a_row(self, table: array[int], slots: Slots) -> None:
+        self.tables.append(table)
+        self.recipe += [ROW, address_of(table), len(table) // len(slots), len(slots), *slots]
 
     def _point(self, slot: int, deck: Deck) -> None:
         self.vague.add(slot)

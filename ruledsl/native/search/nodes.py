@@ -6,6 +6,7 @@ An open decision is picked by its upper confidence bound. A secret one is drawn 
 from __future__ import annotations
 
 from ruledsl.native.abi import COUNT, SEAT, VALUES
+from ruledsl.native.search.habits import shuns
 from ruledsl.native.search.primitives import (
     below,
     edge_at,
@@ -17,10 +18,16 @@ from ruledsl.native.search.primitives import (
     step_at,
     times,
 )
-from ruledsl.native.search.proofs import worth_of
-from ruledsl.native.search.records import Job, Node
+from ruledsl.native.search.proofs import end_with, worth_of
+from ruledsl.native.search.records import MOST_NODES, Job, Node
 
 _FINE = 2**30
+_DOUBT = 0.05
+"""The variance that a node is taken to have before any result."""
+_WANDERING = 0.3
+"""The part of secret picks that is uniform, so that every option's regret stays known."""
+_FAMILIAR = 30
+"""Visits after which a node tries even the options that are shunned."""
 
 
 @native
@@ -58,19 +65,20 @@ def key_of(job: Job, veil: int) -> int:
 def find(job: Job, key: int) -> int:
     """The index of a node, which is made if it is new; or -1 if the tree is full."""
     count = job.out[COUNT]
-    index: int = key & (job.node_room - 1)
-    while True:
-        node = node_at(job.nodes, index)
-        if node.stamp != job.stamp:
-            break
-        if node.key == key and node.count == count:
+    place = key & (job.places - 1)
+    while job.directory[place] // MOST_NODES == job.stamp:
+        index: int = job.directory[place] % MOST_NODES
+        if node_at(job.nodes, index).key == key and node_at(job.nodes, index).count == count:
             return index
-        index = (index + 1) & (job.node_room - 1)
-    if 2 * job.nodes_used >= job.node_room or job.edges_used + count > job.edge_room:
+        place = (place + 1) & (job.places - 1)
+    index = job.nodes_used
+    if 2 * index >= job.places or job.edges_used + count > job.edge_room:
         return -1
-    node.key, node.stamp, node.first, node.count, node.sweep = key, job.stamp, job.edges_used, count, -1
+    job.directory[place] = job.stamp * MOST_NODES + index
+    node = node_at(job.nodes, index)
+    node.key, node.first, node.count, node.sweep = key, job.edges_used, count, -1
     node.visits = node.total = node.squares = 0.0
-    node.proof = 0
+    node.proof = node.floor = node.moment = 0
     for each in range(job.edges_used, job.edges_used + count):
         edge = edge_at(job.edges, each)
         edge.visits = edge.total = edge.regret = 0.0
@@ -82,20 +90,23 @@ def find(job: Job, key: int) -> int:
 
 @native
 def most_promising(job: Job, node: Node) -> int:
-    """The bound widens with the spread of this node's results, so it suits any scale of standing."""
+    """The bound widens with the spread of this node's results, so it suits any scale of standing.
+
+    There is nothing to learn from an option that is proved, so `learn` takes those into account instead.
+    """
     start = below(job, node.count)
-    spread = (node.squares - node.total * node.total / max(node.visits, 1.0) + job.tuning[1]) / (
-        node.visits + 1.0
-    )
-    reach = job.tuning[0] * sqrt(max(spread, 0.0) * sqrt(node.visits))
+    spread = (node.squares - node.total * node.total / max(node.visits, 1.0) + _DOUBT) / (node.visits + 1.0)
+    reach = sqrt(max(spread, 0.0) * sqrt(node.visits))
     best, highest = start, -1.0
     for offset in range(node.count):
         index = start + offset - (node.count if start + offset >= node.count else 0)
         edge = edge_at(job.edges, node.first + index)
-        if edge.visits == 0.0:
-            return index
         if edge.proof:
-            bound = worth_of(job, edge.proof, job.out[SEAT], job.turns)
+            continue
+        if edge.visits == 0.0:
+            if not (job.racing and node.visits < _FAMILIAR and shuns(job, job.out[VALUES + index])):
+                return index
+            bound = -0.5
         else:
             bound = (edge.total + reach * sqrt(edge.visits)) / edge.visits
         if bound > highest:
@@ -109,7 +120,7 @@ def draw_lots(job: Job, node: Node) -> None:
     regrets = 0.0
     for index in range(node.count):
         regrets += max(edge_at(job.edges, node.first + index).regret, 0.0)
-    wandering = job.tuning[2] if regrets > 0.0 else 1.0
+    wandering = _WANDERING if regrets > 0.0 else 1.0
     ticket = below(job, _FINE) / _FINE
     for index in range(node.count):
         regret = edge_at(job.edges, node.first + index).regret
@@ -123,7 +134,7 @@ def draw_lots(job: Job, node: Node) -> None:
 @native
 def learn(job: Job) -> None:
     """Credits each decision of the simulation with what its end was worth to the seat that made it."""
-    for depth in range(job.depth):
+    for depth in range(job.depth - 1, -1, -1):
         step = step_at(job.steps, depth)
         node, edge = node_at(job.nodes, step.node), edge_at(job.edges, step.edge)
         worth = job.worth[step.seat]
@@ -139,3 +150,5 @@ def learn(job: Job) -> None:
         node.total += step.weight * worth
         node.squares += step.weight * worth * worth
         edge.total += worth
+        if node.floor and worth_of(job, node.floor, step.seat, step.turns) * edge.visits >= edge.total:
+            end_with(job, node.floor, step.turns)

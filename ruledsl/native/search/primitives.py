@@ -115,6 +115,7 @@ job_at = _element_of(records.Job)
 node_at = _element_of(records.Node)
 edge_at = _element_of(records.Edge)
 step_at = _element_of(records.Step)
+habit_at = _element_of(records.Habit)
 choice_at = _element_of(records.Choice)
 
 int32s_at = _primitive(

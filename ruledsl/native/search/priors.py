@@ -10,7 +10,7 @@ from __future__ import annotations
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from ruledsl import limits
 from ruledsl.machine.code import PC
@@ -23,6 +23,7 @@ from ruledsl.native.machine import Stepper
 _STEPS = 40_000
 _STEPS_A_GAME = 2_000
 _SLOTS_KEPT = 4_000_000
+_TABLES_KEPT = 128
 _ENOUGH = 12
 """Fewer examples than this are too narrow a guess."""
 
@@ -31,19 +32,17 @@ _Rows = dict[tuple[int, ...], "array[int]"]
 
 
 class Priors:
-    """Threads can share it. The tables that it gives stay in memory as long as it does."""
+    """Threads can share it."""
 
     def __init__(self, program: Program) -> None:
         self._program = program
-        self._rows: dict[tuple[int, Slots, Slots], _Rows] = {}
+        # Where secrets are shown one by one, there is no end to the mixtures of hidden and seen.
+        self._rows = lru_cache(_TABLES_KEPT)(self._gather)
         self._ranges: dict[Sequence[int], array[int]] = {}
 
     def rows(self, pc: int, hidden: Slots, seen: Slots, values: tuple[int, ...]) -> array[int] | None:
         """Examples of the `hidden` slots, end to end: if there are enough, where the `seen` have `values`."""
-        key = (pc, hidden, seen)
-        rows = self._rows.get(key)
-        if rows is None:
-            rows = self._rows.setdefault(key, self._gather(pc, hidden, seen))
+        rows = self._rows(pc, hidden, seen)
         return rows.get(values) or rows.get(())
 
     def spread(self, values: Sequence[int]) -> array[int]:

@@ -29,32 +29,43 @@ def worth_of(job: Job, proof: int, seat: int, turns: int) -> float:
 
 
 @native
+def end_with(job: Job, proof: int, turns: int) -> None:
+    """Makes a proof the result of the present simulation."""
+    for seat in range(job.players):
+        job.wins[seat], job.worth[seat] = proof >> seat & 1, worth_of(job, proof, seat, turns)
+    job.draw = proof % PROVED == 0
+
+
+@native
 def prove(job: Job, winners: int) -> bool:
     """Carries an ending back up the walk, as far as it was forced. Says whether that is to the root."""
-    proof, turns, lots = PROVED + winners, job.turns, job.lots
+    proof, turns = PROVED + winners, job.turns
     for depth in range(job.depth - 1, -1, -1):
         step = step_at(job.steps, depth)
-        if step.lots != lots:
+        if step.lots != job.lots:
             return False
         node, edge = node_at(job.nodes, step.node), edge_at(job.edges, step.edge)
         edge.proof = proof + (turns - step.turns) * TURN
-        node.proof = edge.proof if edge.proof >> step.seat & 1 else _best(job, node, step.seat)
+        _review(job, node, step.seat)
         if not node.proof:
             return False
         proof, turns = node.proof, step.turns
     # The best of a node's proofs need not be the one that this walk took.
     job.proof = proof + turns * TURN
-    forced: bool = lots == 0
+    forced: bool = job.lots == 0
     return forced
 
 
 @native
-def _best(job: Job, node: Node, seat: int) -> int:
-    best, highest = 0, -1.0
+def _review(job: Job, node: Node, seat: int) -> None:
+    """A node is proved by one option that wins, or by all of them."""
+    highest, proved = -1.0, 0
     for index in range(node.first, node.first + node.count):
         proof = edge_at(job.edges, index).proof
-        if not proof:
-            return 0
-        if worth_of(job, proof, seat, 0) > highest:
-            best, highest = proof, worth_of(job, proof, seat, 0)
-    return best
+        if proof:
+            proved += 1
+            worth = worth_of(job, proof, seat, 0)
+            if worth > highest:
+                node.floor, highest = proof, worth
+    if proved == node.count or node.floor >> seat & 1:
+        node.proof = node.floor

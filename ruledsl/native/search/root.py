@@ -7,28 +7,39 @@ option stays, and each sweep is a step of regret matching.
 from __future__ import annotations
 
 from ruledsl.native.search.primitives import below, choice_at, job_at, native, sqrt
-from ruledsl.native.search.records import Job
+from ruledsl.native.search.records import Choice, Job
 from ruledsl.native.search.trial import simulate
+
+_TIE_SWEEPS = 50
 
 
 def search(address: int) -> int:
-    """Goes on with the job at an address until it has done `until` simulations, or is stopped."""
+    """Does the job at an address until its budget is spent, all is proved, or it is stopped."""
     job = job_at(address, 0)
-    if job.done == 0:
-        _begin(job)
-    while job.done < job.until and not job.stop[0]:
-        simulate(job, choice_at(job.choices, job.position))
-        job.done += 1
+    _begin(job)
+    while job.done < job.budget and not job.stop[0]:
+        choice = _at(job, job.position)
+        if not choice.forced:
+            simulate(job, choice)
+            job.done += 1
         if job.count == 0:
+            choice.forced = 0
             job.sweep += 1
             for seat in range(job.players):
                 job.totals[seat] += job.wins[seat]
             continue
         job.position += 1
-        if job.position == job.living:
-            _end_sweep(job)
+        if job.position == job.living and _end_sweep(job):
+            _break_ties(job)
+            break
     done: int = job.done
     return done
+
+
+@native
+def _at(job: Job, place: int) -> Choice:
+    choice: Choice = choice_at(job.choices, job.order[place])
+    return choice
 
 
 @native
@@ -36,63 +47,95 @@ def _begin(job: Job) -> None:
     """The options are shuffled, so that ties favour none, nor does a budget too small to try them all."""
     job.stamp += 1
     job.luck[0] = job.seed
-    job.sweep = job.position = job.stage = job.stages = job.edges_used = job.nodes_used = 0
+    job.done = job.sweep = job.position = job.stage = job.stages = job.dropped = 0
+    job.edges_used = job.nodes_used = job.settled = 0
     job.living = min(job.count, job.budget)
     while 1 << job.stages < job.living:
         job.stages += 1
     for seat in range(job.players):
-        job.totals[seat] = 0.0
-    for index in range(job.count):
-        choice, other = choice_at(job.choices, index), choice_at(job.choices, below(job, index + 1))
-        choice.value = other.value
-        other.value = job.values[index]
+        job.totals[seat] = job.sums[seat] = job.squares[seat] = 0.0
+    for index in range(max(job.count, 1)):
+        choice, other = choice_at(job.choices, index), below(job, index + 1)
+        job.order[index] = job.order[other]
+        job.order[other] = index
+        choice.value, choice.forced = job.values[index], 0
         choice.weight = choice.worth = choice.wins = choice.draws = choice.regret = choice.shares = 0.0
-        choice.share = 1.0 / job.living
+        choice.share, choice.hope = 1.0 / max(job.living, 1), 0.0
 
 
 @native
-def _end_sweep(job: Job) -> None:
+def _end_sweep(job: Job) -> bool:
+    """Says whether there is nothing left to find out."""
     job.sweep += 1
     job.position = 0
     # Later sweeps meet a tree that plays better.
     weight, expected = sqrt(job.sweep), 0.0
-    for index in range(job.living):
-        choice = choice_at(job.choices, index)
+    for place in range(job.living):
+        choice = _at(job, place)
         choice.weight += weight
-        if choice.forced:
-            choice.worth, choice.wins = choice.weight * choice.latest, choice.weight * choice.latest_win
-            choice.draws = choice.weight * choice.latest_draw
-            continue
-        choice.worth += weight * choice.latest
-        choice.wins += weight * choice.latest_win
-        choice.draws += weight * choice.latest_draw
+        part = 1.0 if choice.forced else weight / choice.weight
+        choice.worth += part * (choice.latest - choice.worth)
+        choice.wins += part * (choice.latest_win - choice.wins)
+        choice.draws += part * (choice.latest_draw - choice.draws)
         expected += choice.share * choice.latest
+        if choice.forced and choice.latest_win + choice.latest_draw == 0.0 and job.dropped:
+            _replace(job, place)
     if job.log:
         _match_regrets(job, expected)
     elif job.halving and job.living > 2 and job.done * job.stages >= job.budget * (job.stage + 1):
         _halve(job)
+    proved = 0
+    for place in range(job.living):
+        proved += _at(job, place).forced
+    settled: bool = proved == job.living
+    return settled
+
+
+@native
+def _break_ties(job: Job) -> None:
+    """Of two moves that draw, one may still give the rival more ways to go wrong."""
+    job.settled = 1
+    for _ in range(min(_TIE_SWEEPS, (job.budget - job.done) // job.living)):
+        job.sweep += 1
+        for place in range(job.living):
+            simulate(job, _at(job, place))
+            _at(job, place).hope += _at(job, place).latest
+            job.done += 1
+        if job.stop[0]:
+            return
 
 
 @native
 def _match_regrets(job: Job, expected: float) -> None:
     regrets = 0.0
-    for index in range(job.living):
-        choice = choice_at(job.choices, index)
+    for place in range(job.living):
+        choice = _at(job, place)
         choice.regret += choice.latest - expected
         regrets += max(choice.regret, 0.0)
-    for index in range(job.living):
-        choice = choice_at(job.choices, index)
+    for place in range(job.living):
+        choice = _at(job, place)
         choice.share = max(choice.regret, 0.0) / regrets if regrets > 0.0 else 1.0 / job.living
         choice.shares += job.sweep * choice.share
 
 
 @native
 def _halve(job: Job) -> None:
+    """Those that are dropped follow the living in `order`, best first."""
     job.stage += 1
     for _ in range(job.living // 2):
-        last = worst = choice_at(job.choices, job.living - 1)
-        for index in range(job.living - 1):
-            if choice_at(job.choices, index).worth < worst.worth:
-                worst = choice_at(job.choices, index)
-        worst.value, worst.worth, worst.wins, worst.draws = last.value, last.worth, last.wins, last.draws
         job.living -= 1
+        job.dropped += 1
+        worst = last = job.living
+        for place in range(last):
+            if _at(job, place).worth < _at(job, worst).worth:
+                worst = place
+        job.order[worst], job.order[last] = job.order[last], job.order[worst]
+
+
+@native
+def _replace(job: Job, place: int) -> None:
+    """A sure loss makes way for the best option that was dropped."""
+    job.order[place] = job.order[job.living]
+    job.dropped -= 1
+    for later in range(job.living, job.living + job.dropped):
+        job.order[later] = job.order[later + 1]

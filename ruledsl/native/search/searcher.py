@@ -1,36 +1,38 @@
-"""Runs searches for Python: one `Searcher` for each program, and one set of buffers for each thread."""
+"""Runs searches: one `Searcher` for each program, and one set of buffers for each search under way."""
 
 from __future__ import annotations
 
 import ctypes
-import threading
-import time
 from array import array
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple
 
+from ruledsl import limits
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
 from ruledsl.native.engine import Engine, address_of, zeros
 from ruledsl.native.machine import Stop
 from ruledsl.native.search import building
 from ruledsl.native.search.knowledge import END, Blindfold, Knowledge
-from ruledsl.native.search.records import DEEPEST, Choice, Edge, Job, Node, Step
+from ruledsl.native.search.records import DEEPEST, HABITS, MOST_NODES, Choice, Edge, Habit, Job, Node, Step
 from ruledsl.native.search.sight import Sight
 from ruledsl.native.search.survey import LONGEST_PLAYOUT, Survey, survey
 
-_SLICE_SECONDS = 0.05
-"""How long the loop runs at a time. Python sees Ctrl-C only in between."""
-_MOST_NODES = 2**20
 _MOST_EDGES = 2**21
-"""With the nodes, about 110 MB. A tree that is full stops growing, and the search goes on."""
+"""With the nodes, about 115 MB. A tree that is full stops growing, and the search goes on."""
+_PLACES_KEPT = 2**17
+"""The memory of a larger tree is given back after each search."""
 _PLAYED_OUT = 100
 """Turns that any playout may take, unless the standing cuts it short."""
+_GLANCE = 2
+"""Rounds, or turns for each player, after which a long race is judged by the standing."""
+_PATIENCE = 0.4
+"""The part of a usual game's length after which an ending counts half."""
 _MARGIN = 0.4
 """Less than a half, so that any win is worth more than any loss."""
 _NEVER = zeros("i", 1)
 _AS_IT_IS = array("q", [END])
-TUNING = array("d", [1.0, 0.05, 0.3, 2, 0.4, 2, 1.0, 0, 0, 0])
 
 
 class Finding(NamedTuple):
@@ -39,6 +41,8 @@ class Finding(NamedTuple):
     value: int
     worth: float
     """What the search seeks: 1 for a win at once, 0 for a loss at once."""
+    hope: float
+    """Between options that are proved to be worth the same, the higher leaves more room for mistakes."""
     win: float
     draw: float
     share: float
@@ -56,10 +60,8 @@ class Searcher:
         self.sight = Sight.of(program)
         self.blindfold = Blindfold(program)
         self.engine = Engine(program)
-        self.engine.address("advance")
         self.rivals = array("d", (weight for row in self.survey.rivals for weight in row))
-        self._threads = threading.local()
-        self._slice = 1
+        self._idle = [_Bench(self)]
 
     def search(
         self,
@@ -76,51 +78,52 @@ class Searcher:
 
         Once `stop` is set, the findings mean nothing.
         """
-        bench = self._bench()
-        job, options = bench.job, array("i", values)
-        bench.make_room(budget, len(options), len(knowledge.recipe))
-        job.known, job.recipe = address_of(knowledge.state), address_of(knowledge.recipe)
-        job.earlier, job.earlier_count = address_of(knowledge.earlier), len(knowledge.earlier)
-        job.seat, job.log = knowledge.seat, knowledge.log
-        job.values, job.count, job.halving = address_of(options), len(options), halving
-        self._run(job, budget, seed, turns_left, stop)
-        return bench.findings()
+        options = array("i", values)
+        with self._bench() as bench:
+            job = bench.job
+            bench.make_room(budget, len(options), len(knowledge.recipe))
+            job.known, job.recipe = address_of(knowledge.state), address_of(knowledge.recipe)
+            job.earlier, job.earlier_count = address_of(knowledge.earlier), len(knowledge.earlier)
+            job.seat, job.log = knowledge.seat, knowledge.log
+            job.values, job.count, job.halving = address_of(options), len(options), halving
+            self._run(job, budget, seed, turns_left, stop)
+            return bench.findings()
 
     def chances(
         self, state: Sequence[int], *, budget: int, seed: int, stop: Stop | None = None
     ) -> list[float]:
         """How often each seat wins from a pause, in playouts that know every secret and use no tree."""
-        bench, known = self._bench(), array("i", state)
+        known = array("i", state)
         if len(known) != len(self.program.initial):
             raise ValueError("this state is not one of this program's")
-        job = bench.job
-        job.known, job.recipe = address_of(known), address_of(_AS_IT_IS)
-        job.seat = job.log = job.count = 0
-        self._run(job, budget, seed, LONGEST_PLAYOUT, stop)
-        return [total / budget for total in bench.totals]
+        with self._bench() as bench:
+            job = bench.job
+            job.known, job.recipe = address_of(known), address_of(_AS_IT_IS)
+            job.seat, job.log, job.values, job.count = 0, 0, address_of(_NEVER), 0
+            self._run(job, budget, seed, LONGEST_PLAYOUT, stop)
+            return [total / budget for total in bench.totals]
 
-    def _bench(self) -> _Bench:
-        bench: _Bench | None = getattr(self._threads, "bench", None)
-        if bench is None:
-            bench = self._threads.bench = _Bench(self)
-        return bench
+    @contextmanager
+    def _bench(self) -> Iterator[_Bench]:
+        try:
+            bench = self._idle.pop()
+        except IndexError:
+            bench = _Bench(self)
+        yield bench
+        if bench.job.places <= _PLACES_KEPT:
+            self._idle.append(bench)
 
     def _run(self, job: Job, budget: int, seed: int, turns_left: int, stop: Stop | None) -> None:
         job.seed, job.budget, job.horizon = seed, budget, max(0, min(self.horizon, turns_left))
         job.stop = address_of(_NEVER) if stop is None else stop.address
-        job.done = done = 0
-        while done < budget:
-            job.until, started = min(budget, done + self._slice), time.perf_counter()
-            before, done = done, self.loop(ctypes.addressof(job))
-            if done < job.until:
-                break
-            pace = (done - before) / max(time.perf_counter() - started, 1e-6)
-            self._slice = max(1, min(int(pace * _SLICE_SECONDS), 4 * self._slice, 2**20))
+        self.loop(ctypes.addressof(job))
 
 
 def _outlook(program: Program, found: Survey) -> tuple[int, float]:
     """The turns that a simulation may begin, and how much the final standing counts beside the result."""
-    length, glance = found.length, int(TUNING[5]) * (program.players if program.unit == "turn" else 1)
+    length, glance = found.length, _GLANCE * (program.players if program.unit == "turn" else 1)
+    # Where points are scored only now and then, a shorter look would see none.
+    glance = min(max(glance, int(2 * found.pace)), _PLAYED_OUT)
     # A game of set length is no race: what a player has left to spend counts, and standings omit it.
     near = length is not None and length <= (_PLAYED_OUT if found.steady else 3 * glance)
     if program.standing and not near:
@@ -139,12 +142,11 @@ class _Bench:
         for name in ("advance", "options", "playout", *["standing"] * bool(program.standing)):
             setattr(job, name, searcher.engine.address(name))
         job.neutral, job.drawn = found.fair_share, found.fair_share * found.has_rivals
-        job.patience, job.scale, job.par = (
-            TUNING[4] * max(10, found.length or 100),
-            found.scale * TUNING[6],
-            found.par,
-        )
-        job.margin, job.provable = searcher.margin, not (searcher.margin or program.has_secrets)
+        job.patience = _PATIENCE * max(10, found.length or _PLAYED_OUT)
+        job.scale, job.par = found.scale, found.par
+        job.racing = bool(program.standing) and not searcher.margin
+        stacked = any(pile.order is not None for deck in program.decks for pile in deck.piles)
+        job.margin, job.provable = searcher.margin, not (searcher.margin or program.has_secrets or stacked)
         self.totals = array("d", [0.0] * program.players)
         self._buffers: dict[str, array[int] | array[float]] = {
             "sight": sight.sight,
@@ -157,21 +159,26 @@ class _Bench:
             "scores": zeros("q", program.players),
             "worth": zeros("d", program.players),
             "wins": zeros("d", program.players),
+            "sums": zeros("d", program.players),
+            "squares": zeros("d", program.players),
             "totals": self.totals,
-            "tuning": TUNING,
         }
         for name, buffer in self._buffers.items():
             setattr(job, name, buffer.buffer_info()[0])
-        self._arrays: dict[str, ctypes.Array[ctypes.Structure]] = {}
+        self._arrays: dict[str, ctypes.Array[Any]] = {}
         self._reserve("steps", Step, DEEPEST)
         self._reserve("choices", Choice, 1)
+        self._reserve("habits", Habit, HABITS)
+        self._reserve("trail", ctypes.c_int32, 2 * DEEPEST)
+        self._reserve("order", ctypes.c_int32, limits.OPTIONS)
 
     def make_room(self, budget: int, options: int, recipe: int) -> None:
         """The room that a search may use depends on its budget alone, so that its result does too."""
         job = self.job
-        job.node_room = min(_MOST_NODES, 4 << budget.bit_length())
-        job.edge_room = min(_MOST_EDGES, 32 * budget + 2 * abi.OUT_SLOTS)
-        self._reserve("nodes", Node, job.node_room)
+        job.places = min(2 * MOST_NODES, 8 << budget.bit_length())
+        job.edge_room = min(_MOST_EDGES, 64 * budget + 2 * abi.OUT_SLOTS)
+        self._reserve("directory", ctypes.c_int64, job.places)
+        self._reserve("nodes", Node, job.places // 2)
         self._reserve("edges", Edge, job.edge_room)
         self._reserve("choices", Choice, options)
         self._reserve("pool", ctypes.c_int32, recipe)
@@ -182,11 +189,9 @@ class _Bench:
             setattr(self.job, name, ctypes.addressof(made))
 
     def findings(self) -> list[Finding]:
-        choices = self._arrays["choices"][: self.job.living]
-        weight, shares = choices[0].weight or 1.0, sum(choice.shares for choice in choices) or 1.0
+        choices = [self._arrays["choices"][index] for index in self._arrays["order"][: self.job.living]]
+        shares = sum(choice.shares for choice in choices) or 1.0
         return [
-            Finding(
-                each.value, each.worth / weight, each.wins / weight, each.draws / weight, each.shares / shares
-            )
+            Finding(each.value, each.worth, each.hope, each.wins, each.draws, each.shares / shares)
             for each in choices
         ]

@@ -60,8 +60,10 @@ def _unseen(program: Program, seat: int) -> tuple[set[int], list[int]]:
         for index, pile in enumerate(deck.piles):
             if not pile.viewers >> seat & 1:
                 unseen.update(range(deck.counts + index * kinds, deck.counts + (index + 1) * kinds))
-            for first in (pile.order, pile.seen):
-                unseen.update(() if first is None else range(first, first + deck.total))
+            if pile.order is not None and pile.seen is not None:
+                depths = [first + depth for depth in range(deck.total) for first in (pile.order, pile.seen)]
+                unseen.update(depths)
+                shown += depths
         if deck.known is not None:
             for other in set(range(program.players)) - {seat}:
                 unseen.update(

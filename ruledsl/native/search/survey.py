@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from array import array
 from collections.abc import Sequence
+from itertools import pairwise
 from math import sqrt
 
 from attrs import evolve, frozen
@@ -37,6 +38,8 @@ class Survey:
     """Whether nearly all games are of about that length, as when each turn spends a card."""
     rivals: tuple[tuple[float, ...], ...]
     """For each seat, how much each other counts as a rival: a whole team counts as one."""
+    pace: float = 1.0
+    """The mean number of turns from one change in the standings to the next."""
     scale: float = 1.0
     """The lead in standing that makes a win two and a half times as likely."""
     par: float = 0.0
@@ -78,7 +81,11 @@ def survey(program: Program) -> Survey:
     if 10 * len(lengths) >= games:
         short, usual, long = (sorted(lengths)[len(lengths) * tenths // 10] for tenths in (1, 5, 9))
         found = Survey(usual, len(lengths) == games and 5 * (long - short) <= usual, rivals)
-    return _fitted(found, samples[:: 1 + len(samples) * program.players // _SAMPLES]) if samples else found
+    if not samples:
+        return found
+    changes = sum(before[0] != after[0] for before, after in pairwise(samples))
+    found = evolve(found, pace=len(samples) / max(1, changes))
+    return _fitted(found, samples[:: 1 + len(samples) * program.players // _SAMPLES])
 
 
 def _play(program: Program) -> tuple[list[int], set[int], list[_Sample], int]:

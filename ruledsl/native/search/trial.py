@@ -8,8 +8,9 @@ from __future__ import annotations
 
 from ruledsl.machine.code import NONE, PC, WINNERS
 from ruledsl.machine.interpreter import Status
-from ruledsl.native.abi import COUNT, SEAT, TOTAL, VALUES, WEIGHTS
+from ruledsl.native.abi import COUNT, SEAT, TOTAL, TURNS, VALUES, WEIGHTS
 from ruledsl.native.search.dealing import imagine
+from ruledsl.native.search.habits import by_habit, note, reflect
 from ruledsl.native.search.nodes import draw_lots, find, key_of, learn, most_promising
 from ruledsl.native.search.primitives import (
     below,
@@ -21,12 +22,21 @@ from ruledsl.native.search.primitives import (
     scramble,
     step_at,
 )
-from ruledsl.native.search.proofs import PROVED, TURN, faded, prove
+from ruledsl.native.search.proofs import PROVED, TURN, end_with, faded, prove
 from ruledsl.native.search.records import DEEPEST, Choice, Job
 
 _DECIDE, _CHANCE, _TURN, _OVER, _FAILED = (int(status) for status in Status)
+_GO_ON = -1
 _LONGEST_WALK = 5_000
 """Pauses in the tree. After these a playout takes over, which knows an endless turn when it meets one."""
+_FRESH = 2
+"""A walk leaves the tree at a node with fewer visits than this."""
+_PROVING = 4
+"""It goes past so many more while all is open and free of luck, since proofs grow from the ends."""
+_PAIRED_TURNS = 8
+"""Turns that each get their own luck. Later ones are played this many at a time, which is quicker."""
+_CIRCLING = -0.01
+"""Worse than a loss, which is the only way to get on with a game that is lost."""
 
 
 @native
@@ -34,22 +44,25 @@ def simulate(job: Job, choice: Choice) -> None:
     """Tries one option of the root, and sets its `latest` figures."""
     luck = scramble(job.seed, job.sweep + 1)
     job.luck[0] = luck
-    job.depth = job.turns = job.lots = 0
+    job.depth = job.turns = job.lots = job.noted = 0
+    job.circling = -1
     imagine(job)
     status = _walk(job, choice, luck) if job.count else call_2(job.options, job.state, job.out)
     choice.forced = status == _OVER and job.provable and prove(job, job.state[WINNERS] & (PROVED - 1))
-    if choice.forced:
-        job.state[WINNERS], job.turns = job.proof % PROVED, job.proof // TURN
     if status in (_DECIDE, _CHANCE):
         status = call_4(job.playout, job.state, job.luck, 0, job.out)
     while status == _TURN and job.turns < job.horizon and not job.stop[0]:
-        job.turns += 1
-        job.luck[0] = scramble(luck, -job.turns)
-        status = call_4(job.playout, job.state, job.luck, 1, job.out)
+        job.luck[0] = scramble(luck, -job.turns - 1)
+        turns = 1 if job.turns < _PAIRED_TURNS else min(_PAIRED_TURNS, job.horizon - job.turns)
+        status = call_4(job.playout, job.state, job.luck, turns, job.out)
+        job.turns += job.out[TURNS]
     _judge(job, status)
+    reflect(job)
     learn(job)
+    if choice.forced:
+        end_with(job, job.proof, 0)
     choice.latest, choice.latest_win = job.worth[job.seat], job.wins[job.seat]
-    choice.latest_draw = status == _OVER and job.state[WINNERS] == 0 and job.drawn > 0.0
+    choice.latest_draw = job.draw and job.drawn > 0.0
 
 
 @native
@@ -57,49 +70,90 @@ def _walk(job: Job, choice: Choice, luck: int) -> int:
     """Goes as far as the tree does, and one decision more. Gives the status there."""
     state, out = job.state, job.out
     status: int = call_4(job.advance, state, 0, out, 0) if job.log else call_2(job.options, state, out)
-    own, opening, leaving = 0, job.log != 0, False
-    job.lots += opening
+    job.own = job.fresh = job.repeats = 0
+    job.mover, job.opening, job.leaving = job.seat, job.log != 0, job.settled
+    job.lots += job.opening
+    if job.done == 0 and status == _DECIDE:
+        job.root_key = key_of(job, job.veils[state[PC]])
     for _ in range(_LONGEST_WALK):
-        value = out[VALUES]
+        job.value = out[VALUES]
+        if job.stop[0]:
+            return _FAILED
         if status == _DECIDE:
-            veil = job.veils[state[PC]]
-            opening = opening and job.veils[veil] == job.log
-            if own <= job.earlier_count and out[SEAT] == job.seat:
-                value = job.earlier[own] if own < job.earlier_count else choice.value
-                own += 1
-                if not _offered(job, value):
-                    return _FAILED
-            elif out[COUNT] > 1:
-                index = -1 if job.depth == DEEPEST else find(job, key_of(job, veil))
-                if index < 0:
-                    if own > job.earlier_count:
-                        return status
-                    value = out[VALUES + below(job, out[COUNT])]
-                elif node_at(job.nodes, index).proof:
-                    state[WINNERS] = node_at(job.nodes, index).proof % PROVED
-                    job.turns += node_at(job.nodes, index).proof // TURN
-                    return _OVER
-                else:
-                    leaving = leaving or (node_at(job.nodes, index).visits < job.tuning[3] and not opening)
-                    share = choice.share if opening else -1.0
-                    value = out[VALUES + _pick(job, index, job.veils[veil] != 0, share)]
+            ending = _decide(job, choice)
+            if ending != _GO_ON:
+                return ending
         elif status == _CHANCE:
             job.lots += out[COUNT] > 1
             ticket, index = below(job, out[TOTAL]), 0
             while index + 1 < out[COUNT] and ticket >= out[WEIGHTS + index]:
                 ticket -= out[WEIGHTS + index]
                 index += 1
-            value = out[VALUES + index]
-        elif status == _TURN and job.turns < job.horizon and not job.stop[0]:
+            job.value = out[VALUES + index]
+        elif status == _TURN and job.turns < job.horizon:
             job.turns += 1
             job.luck[0] = scramble(luck, -job.turns)
-            opening = False
+            job.opening = 0
         else:
             return status
-        status = call_4(job.advance, state, value, out, 0)
-        if leaving and own > job.earlier_count:
+        status = call_4(job.advance, state, job.value, out, 0)
+        if job.leaving and job.own > job.earlier_count and not job.racing:
             break
     return status
+
+
+@native
+def _decide(job: Job, choice: Choice) -> int:
+    """Sets `job.value` to an option of the present decision, or else gives the status that ends the walk."""
+    out, veil = job.out, job.veils[job.state[PC]]
+    job.opening = job.opening and job.veils[veil] == job.log
+    if job.own <= job.earlier_count and out[SEAT] == job.seat:
+        job.value = job.earlier[job.own] if job.own < job.earlier_count else choice.value
+        job.own += 1
+        return _GO_ON if _offered(job, job.value) else _FAILED
+    if out[COUNT] == 1:
+        return _GO_ON
+    if job.leaving and job.racing:
+        job.lots += 1
+        job.value = by_habit(job)
+        note(job, job.value)
+        return _GO_ON
+    key = key_of(job, veil)
+    if key == job.root_key and job.turns == 0 and not job.log:
+        # Nothing has come of the root's option, so whoever liked it then will take it again.
+        job.repeats += 1
+        job.value = choice.value
+        return _GO_ON if job.lots and job.repeats < DEEPEST and _offered(job, job.value) else _circle(job)
+    index = -1 if job.depth == DEEPEST else find(job, key)
+    if index < 0:
+        job.lots += 1
+        job.value, job.leaving = out[VALUES + below(job, out[COUNT])], 1
+        return _GO_ON
+    node, moment = node_at(job.nodes, index), scramble(job.done, (job.turns << 32) + job.lots + 1)
+    if node.moment == moment:
+        return _circle(job)
+    if node.proof:
+        job.state[WINNERS] = node.proof % PROVED
+        job.turns += node.proof // TURN
+        return _OVER
+    if node.visits < _FRESH and not job.opening:
+        job.fresh += 1
+        job.leaving |= job.fresh > (_PROVING if job.provable and job.lots == 0 else 0)
+    node.moment, job.mover = moment, out[SEAT]
+    job.value = out[VALUES + _pick(job, index, job.veils[veil] != 0, choice.share if job.opening else -1.0)]
+    if job.racing:
+        note(job, job.value)
+    return _GO_ON
+
+
+@native
+def _circle(job: Job) -> int:
+    """The walk is back where it was, with no turn or luck since.
+
+    Where rules let a player dither, that would otherwise look better than any bad move, and for ever.
+    """
+    job.circling = job.mover
+    return _FAILED
 
 
 @native
@@ -140,6 +194,7 @@ def _pick(job: Job, index: int, secret: bool, share: float) -> int:
 def _judge(job: Job, status: int) -> None:
     """Fills `wins` and `worth`."""
     winners = job.state[WINNERS]
+    job.draw = status == _OVER and winners == 0
     judged = (
         (status == _TURN or (status == _OVER and job.margin > 0.0))
         and job.standing != 0
@@ -156,7 +211,7 @@ def _judge(job: Job, status: int) -> None:
             worth = job.wins[seat]
         else:
             job.wins[seat], worth = 0.0, job.neutral
-        job.worth[seat] = faded(job, worth, job.turns)
+        job.worth[seat] = _CIRCLING if seat == job.circling else faded(job, worth, job.turns)
 
 
 @native
