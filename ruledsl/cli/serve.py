@@ -41,7 +41,7 @@ def command(
     spec: GameSpec | None, port: int | None, no_browser: bool, bots: str | None, seed: int | None
 ) -> None:
     """Edit, play and measure games in a browser. It serves the current folder, to this machine only."""
-    found = spec and _found(spec)
+    found = None if spec is None else _found(spec)
     with contextlib.closing(Desk(_folder(found), seed)) as desk:
         if spec is not None and found is not None:
             _open(desk, spec, found)

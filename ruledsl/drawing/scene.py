@@ -67,8 +67,9 @@ class _Scene:
 
     def board(self, board: Board) -> Json:
         spots = positions(self.program)
-        # Networks get room for their links between the spaces.
-        unit = spacing(spots) / (1.3 if board.shape == "network" else 1)
+        # Networks get room between the spaces for their links, and for names, which go underneath.
+        room = 1 if board.shape != "network" else 1.3 if board.first < FIRST_SYMBOL else 1.75
+        unit = spacing(spots) / room
         links = list(dict.fromkeys(link.name for link in board.links))
         kinds = {name: set(spaces) for name, spaces in board.kinds.items() if name not in links and spaces}
         # A network's links are its roads. Elsewhere a link is something about the space where it starts.
@@ -111,15 +112,13 @@ class _Scene:
         }
 
     def _space_facts(self, board: Board, space: int) -> list[Json]:
-        facts = [
-            self._worded(name, values[space]) for name, values in board.fields.items() if space in values
-        ]
-        changing = (self._fact(*each) for each in self.held[True, space])
-        facts += [fact for fact in changing if fact and fact["value"] != "0"]
+        """What changes in play comes first."""
+        facts = [fact for each in self.held[True, space] if (fact := self._fact(*each))]
         for deck in self.program.decks:
             piles = (pile for pile in deck.piles if pile.holder == space)
-            facts += [self._worded(p.name, str(n)) for p in piles if (n := self.view.piles[p.label].size)]
-        return facts
+            facts += [self._worded(pile.name, str(self.view.piles[pile.label].size)) for pile in piles]
+        fields = (self._worded(name, of[space]) for name, of in board.fields.items() if space in of)
+        return [*({**fact, "changes": True} for fact in facts), *fields]
 
     # --- Pieces -------------------------------------------------------------------------------------
 
@@ -234,7 +233,9 @@ class _Scene:
         if variable.style.kind == "truth":
             return self._worded(name, "") if value else None
         if value == NONE:
-            return self._worded("off the board", "") if variable.name == "place" else None
+            return (
+                self._worded("off the board", "") if variable.name == "place" and self.program.board else None
+            )
         fact = self._worded("on" if variable.name == "place" else name, self.program.name(value))
         return {**fact, "seat": self.seats.get(value)}
 

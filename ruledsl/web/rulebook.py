@@ -149,15 +149,15 @@ def names(game: Game) -> dict[str, str]:
     """For completion: each of the game's names, and what it is."""
     found = dict.fromkeys(game.program.symbols, "value")
     for part in named_parts(merge(game.sources).parts):
-        if part.key.kind != "look" and (words := part.key.name.split()):
-            # `rival of ship` and `ship is clashing` are known by their own word.
+        if part.key.kind not in ("look", "scenario") and (words := part.key.name.split()):
+            # `driver of cart` and `cart is loaded` are known by their own word.
             found[words[0] if "of" in words else words[-1]] = part.key.kind
     found |= _components(game.program)
     return {name: what for name, what in found.items() if name.isidentifier()}
 
 
 def _components(program: Program) -> dict[str, str]:
-    found = {kind.name: kind.role for kind in program.kinds}
+    found: dict[str, str] = {kind.name: kind.role for kind in program.kinds}
     found |= {each.name: "property" for each in program.variables if not each.internal}
     for deck in program.decks:
         found |= {name: "field" for fields in deck.fields for name in fields}

@@ -103,7 +103,7 @@ class Test:
         text, story = explained(finding.failure), None
         if finding.kind == "scenario":
             moves = next(each.moves for each in report.scenarios if each.name == finding.name)
-            story = Story(self.sources, self.settings, moves, 0, " ".join([f"{title}.", *text]), finding.name)
+            story = Story(self.sources, self.settings, moves, 0, f"{title}. {text[-1]}", finding.name)
         found.add(title, text, finding.failure.site.span, finding.events, story)
 
 
@@ -229,7 +229,9 @@ class Stalls:
             title = f"Player {loop.seat} can keep the game going" if loop.seat else "Nothing can end the game"
             lap = f"Play comes back to this position after {counted(loop.turns, game.program.unit)}"
             story = story_of(loop.match, f"{title}. {lap}.", turns=loop.turns)
-            found.add(title, [f"{lap}: {loop.position}."], None, loop.events, story)
+            found.add(
+                title, filter(None, [f"{lap}: {loop.position}.", loop.remark]), None, loop.events, story
+            )
         if not solved.count:
             return found.outcome(True, f"No stall among {counted(solved.positions, 'position')}.")
         opening = listed((f"player {seat}" for seat in solved.opening), "and")

@@ -9,10 +9,12 @@ import re
 from collections import defaultdict
 from collections.abc import Mapping
 
+from attrs import evolve
+
 from ruledsl.diagnostics import Span
 from ruledsl.drawing.scene import key_of, look, scene, spoken
 from ruledsl.machine import views
-from ruledsl.machine.code import NONE, PC, Decide
+from ruledsl.machine.code import FIRST_SYMBOL, NONE, PC, Decide
 from ruledsl.play import bots
 from ruledsl.play.match import Match, Step
 from ruledsl.play.view import View, seat_of
@@ -66,7 +68,7 @@ def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
             }
             for event in view.events[-_LINES_TOLD:]
         ],
-        **scene(match.program, asked or view),
+        **scene(match.program, evolve(view, options=asked.options) if asked else view),
     }
 
 
@@ -145,6 +147,8 @@ def _what(match: Match, paused: Decide) -> str:
         return "a space"
     if any(0 <= value - deck.first < len(deck.piles) * len(deck.cards) for deck in program.decks):
         return "a card"
+    if value < FIRST_SYMBOL:
+        return f"a number for {spoken(paused.name)}"
     kind = next((spoken(kind.name) for kind in program.kinds if 0 <= value - kind.first < kind.count), "")
     return kind and f"{'an' if kind[0] in 'aeio' else 'a'} {kind}"
 

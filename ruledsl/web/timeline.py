@@ -24,7 +24,7 @@ _OTHER_LINES = 12
 def _opening(game: Game, scenario: str) -> Match | None:
     """Nothing arms the scenario's `expect` lines, so play can go on from its position."""
     try:
-        staged = next((each for each in compile_scenarios(game.sources) if each.name == scenario), None)
+        staged = next(iter(compile_scenarios(game.sources, [scenario])), None)
     except RuledslError:
         return None
     if staged is None or staged.program is None or staged.scenario is None:

@@ -34,7 +34,7 @@ export function drawBoard({ board, pieces }) {
     fill(legend, key(board));
     pictured = new Set(board.spaces.filter((_, index) => tiles[index].symbol).map((space) => space.key));
   }
-  placePieces(layers.pieces, pieces, spots, pictured);
+  placePieces(layers.pieces, pieces, spots, pictured, board.shape === "network" ? 1.3 : 1);
   canvas.setAttribute("aria-label", description(board, pieces));
 }
 
@@ -46,13 +46,13 @@ function description(board, pieces) {
 }
 
 function ground(board, spots, pieces) {
-  const margin = board.shape === "network" ? 76 : 66;
+  const margin = board.shape === "network" ? 82 : 66;
   const [xs, ys] = ["x", "y"].map((axis) => spots.map((spot) => spot[axis]));
   const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin - (pieces.some((each) => each.stack) ? 16 : 0)];
   const [width, height] = [Math.max(...xs) + margin - x, Math.max(...ys) + margin - y];
   canvas.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
   byId("board").style.setProperty("--widest", `${(width * LARGEST) / UNIT}px`);
-  byId("board").style.setProperty("--narrowest", `${(width * SMALLEST) / UNIT}px`);
+  byId("board").style.setProperty("--narrowest", `${(width * SMALLEST) / (board.shape === "network" ? 1.6 * UNIT : UNIT)}px`);
   byId("board").style.setProperty("--shape", width / height);
   return svg("rect", { class: "land", x, y, width, height, rx: 26, fill: colour(board.colour, GROUND) });
 }

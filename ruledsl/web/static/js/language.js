@@ -35,11 +35,14 @@ function complete(context) {
   const inProse = /#|"[^{]*$|['’]s?$/.test(before);
   if (inProse || (!word && !context.explicit)) return null;
   const { names, keywords } = state.rules;
+  // After a whole word, or a name that is being made up, Enter must start a new line.
+  const done = word && (Object.hasOwn(names, word.text) || keywords.includes(word.text) || /\bas \S*$/.test(before));
+  if (done && !context.explicit) return null;
   const options = [
     ...Object.entries(names).map(([label, detail]) => ({ label, detail, boost: 1 })),
     ...keywords.filter((label) => !Object.hasOwn(names, label)).map((label) => ({ label })),
   ];
-  return { from: word ? word.from : context.pos, options, validFor: new RegExp(`^${WORD.source}$`, "u") };
+  return { from: word ? word.from : context.pos, options };
 }
 
 export const rulesLanguage = [

@@ -81,8 +81,8 @@ function card({ key, name, fields, symbol, colour: paint, copies, depth, index, 
   return html(
     "div",
     { class: copies > 1 ? "card several" : "card", "data-key": key, title: told, style: { "--suit": colour(paint, "#55635f") } },
-    html("span", { class: "index" }, (symbol || title) && index),
-    html("span", { class: "symbol" }, symbol ?? (title ? capital(title).charAt(0) : index)),
+    html("span", { class: "index" }, symbol && index),
+    html("span", { class: "symbol" }, symbol ?? index ?? capital(title).charAt(0)),
     html("span", { class: "title", style: { "--letters": Math.max(...title.split(" ").map((word) => word.length)) } }, title),
     (copies > 1 || depth) && html("span", { class: "copies" }, depth ?? `×${copies}`),
   );
@@ -101,7 +101,7 @@ export function drawDice({ dice, position }) {
 function die({ name, face, symbol, colour: wanted }) {
   const paint = colour(wanted, "#fffdf7");
   const pip = (at) => svg("circle", { cx: 13 * ((at % 3) - 1), cy: 13 * (Math.floor(at / 3) - 1), r: 4.6 });
-  const pips = !symbol && Object.hasOwn(PIPS, face) && !/^([2-9]|\d\d+)d\d/.test(name);
+  const pips = !symbol && Object.hasOwn(PIPS, face) && (/^1d[2-6]$/.test(name) || !/^\d+d\d/.test(name));
   return html(
     "div",
     { class: "die", role: "img", "aria-label": `${name}: ${face}` },

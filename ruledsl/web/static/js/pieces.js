@@ -10,7 +10,7 @@ const DEEPEST_CARGO = 2;
 const elements = new Map();
 
 /** `pictured` has the spaces with a symbol, which a piece that is nobody's leaves in sight. */
-export function placePieces(layer, pieces, spots, pictured) {
+export function placePieces(layer, pieces, spots, pictured, size) {
   const byPlace = new Map();
   for (const piece of pieces) byPlace.set(piece.place, [...(byPlace.get(piece.place) ?? []), piece]);
   const drawn = new Set();
@@ -31,13 +31,14 @@ export function placePieces(layer, pieces, spots, pictured) {
   for (const [place, spot] of spots) {
     let here = bundles(byPlace.get(place) ?? [], 3);
     const lying = here.filter((piece) => !piece.seat);
-    if (pictured.has(place) && lying.length === 1) {
-      put(lying[0], spot.x + 27, spot.y - 25, 0.72, 0);
+    if (pictured.has(place) && lying.length <= 3) {
+      const small = lying.length > 1 ? 0.56 : 0.72;
+      lying.forEach((piece, index) => put(piece, spot.x + 29, spot.y - 27 + 26 * index, small, 0));
       here = here.filter((piece) => piece.seat);
     }
     const columns = Math.ceil(Math.sqrt(here.length));
     const rows = Math.ceil(here.length / columns);
-    const scale = columns === 1 ? 1 : 1.55 / columns;
+    const scale = size * (columns === 1 ? 1 : 1.55 / columns);
     here.forEach((piece, index) => {
       const row = Math.floor(index / columns);
       const across = (index % columns) - (Math.min(columns, here.length - row * columns) - 1) / 2;
@@ -78,6 +79,7 @@ function token(piece, facing) {
   const own = piece.several && piece.number !== null && `#${piece.number}`;
   return [
     svg("title", {}, told.filter(Boolean).join(", ")),
+    svg("circle", { class: "aura", r: 39 }),
     facing !== false && svg("path", { class: "token", d: "M24-11L41 0L24 11Z", fill: paint, transform: `rotate(${facing})` }),
     piece.stack ? stack(piece, paint, label) : counter(piece, paint, label),
     (piece.copies > 1 || own) && tag(piece.copies > 1 ? `×${piece.copies}` : own, -17, 23, "#ffffff", 19),
@@ -90,8 +92,8 @@ function counter(piece, paint, label) {
   return [
     svg("path", { class: "shadow", d, transform: "translate(1 4)" }),
     svg("path", { class: "token", d, fill: paint }),
-    both && svg("circle", { r: 18, fill: "#fff" }),
-    fitted(piece.symbol ?? label, both ? 24 : 27, both ? 30 : 36, { fill: both ? paint : inkOn(paint), y: 1 }),
+    piece.symbol && svg("circle", { r: 18, fill: "#fff" }),
+    fitted(piece.symbol ?? label, piece.symbol ? 25 : 27, piece.symbol ? 31 : 36, { fill: both ? paint : inkOn(piece.symbol ? "#ffffff" : paint), y: 1 }),
     both && tag(label, 20, 20, paint),
   ];
 }

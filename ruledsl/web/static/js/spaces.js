@@ -32,15 +32,22 @@ export function tile(board, space, { x, y }, trodden) {
   if (!trodden && space.facts.some((fact) => !fact.value)) paint = mixed(paint, MARKED, 0.75);
 
   const names = [...kinds.filter((kind) => !kind.everywhere), ...links].map((each) => each.name);
-  const facts = space.facts.filter((fact) => !fact.seat).map((fact) => brief(fact, symbol));
-  const lines = (facts.length ? [names.join(", "), facts.join(" · ")] : [names.slice(0, -1).join(", "), names.at(-1)]).filter(Boolean);
+  // With no piece to make room for, a number that changes in play is what the space is about.
+  const amount = !trodden && space.facts.find((fact) => fact.changes && /^-?\d+$/.test(fact.value));
+  const lines = writing(names, space.facts, amount, symbol);
   const owner = space.facts.find((fact) => fact.seat)?.seat;
   const round = board.shape === "hexgrid" || board.shape === "network";
-  const roomy = board.shape === "network" ? !lines.length : !trodden && !board.shape.endsWith("grid");
-  const numeral = roomy && !symbol && !owner;
+  const captioned = board.shape === "network" && !/^-?\d+$/.test(space.name);
+  const roomy = board.shape === "network" ? !lines.length && !captioned : !trodden && !board.shape.endsWith("grid");
+  const numeral = roomy && !symbol && !owner && !amount;
   const told = [space.name, ...names, ...space.facts.map((fact) => `${fact.name} ${fact.value}`.trim())];
   const transform = `translate(${x} ${y})`;
   const lowest = round ? 29 : 33;
+  function name() {
+    if (captioned) return fitted(space.name, 19, 150, { class: "caption", y: 58 });
+    if (numeral) return fitted(space.name, 38, 74, { y: lines.length ? -6 : 0 });
+    return fitted(space.name, 18, round ? 66 : 74, round ? { y: -31 } : { class: "corner", x: -37, y: -29 });
+  }
   return {
     symbol,
     face: svg(
@@ -54,18 +61,28 @@ export function tile(board, space, { x, y }, trodden) {
     markings: svg(
       "g",
       { class: "markings", transform, fill: inkOn(paint) },
-      symbol && fitted(symbol, lines.length > 1 ? 28 : 38, 60, { y: lines.length > 1 ? -6 : lines.length ? 0 : 5 }),
+      amount && fitted(amount.value, 34, 60, { y: lines.length > 1 ? -6 : 0 }),
+      symbol && amount && fitted(symbol, 20, 24, { x: 27, y: round ? -8 : -27 }),
+      symbol && !amount && fitted(symbol, lines.length > 1 ? 28 : 38, 60, { y: lines.length > 1 ? -6 : lines.length ? 0 : 5 }),
       svg(
         "g",
         { class: "words", stroke: paint },
-        numeral
-          ? fitted(space.name, space.name.length > 3 ? 22 : 38, 74, { y: lines.length ? -6 : 0 })
-          : fitted(space.name, 18, round ? 66 : 74, round ? { y: -31 } : { class: "corner", x: -37, y: -29 }),
+        name(),
         lines.map((line, index) => fitted(line, 14, round ? 70 : 78, { y: lowest - (lines.length - 1 - index) * 14 })),
       ),
-      owner && flag(owner, !trodden && !symbol ? "translate(0 4) scale(1.05)" : "translate(30 -14) scale(0.5)"),
+      owner && flag(owner, !trodden && !symbol && !amount ? "translate(0 4) scale(1.05)" : "translate(30 -14) scale(0.5)"),
     ),
   };
+}
+
+/** At most two lines. What changes in play has the lower one to itself, and the tooltip has everything. */
+function writing(names, facts, amount, symbol) {
+  const worded = (fact) => (fact === amount ? fact.name : brief(fact, symbol));
+  const shown = facts.filter((fact) => !fact.seat && (fact === amount || !fact.changes || fact.value !== "0"));
+  const [changing, fixed] = [true, undefined].map((changes) => shown.filter((fact) => fact.changes === changes).map(worded));
+  const words = [...names, ...fixed];
+  const lines = changing.length ? [names.length ? names : fixed, changing] : [words.slice(0, 1), words.slice(1)];
+  return lines.map((line) => line.join(" · ")).filter(Boolean);
 }
 
 /** A fact in few letters. A word needs no name before it, and a number does. */

@@ -15,7 +15,7 @@ function notice({ rules, table }) {
   if (!rules.playable) return ["The rules have mistakes, so the table has the last ones that worked.", mend()];
   if (table.story && !table.parted) {
     const ahead = table.position < table.length;
-    const forward = () => ahead && play("go", { position: table.position + 1 });
+    const forward = () => ahead && play("go", { position: state.table.position + 1 });
     return [`${ahead ? "Step through the story" : "That is the whole story"}. ${table.story}`, button("Next move", forward, { "aria-disabled": String(!ahead) })];
   }
   if (table.parted) return [`Move ${table.position + 1} of this game cannot be made under the changed rules. Play on from here.`];
@@ -30,12 +30,14 @@ function draw() {
   const words = notice(state);
   byId("table-notice").hidden = !words;
   if (changed(byId("table-notice"), words?.[0] ?? "")) fill(byId("table-notice"), words && [html("span", {}, words[0]), words[1]]);
+  byId("table-notice").classList.toggle("passing", !state.rules.playable);
   byId("table").classList.toggle("bare", !table);
-  byId("title").textContent = (table?.title ?? "") + (table?.scenario ? `: ${table.scenario.replaceAll("_", " ")}` : "");
+  byId("title").textContent = table?.title ?? "";
   document.title = `${table ? `${table.title} · ` : ""}ruledsl sandbox`;
   if (!table) return;
   const seen = table.viewer === "all" ? "all secrets shown" : table.viewer === "onlooker" ? "public view" : `player ${table.viewer}'s view`;
-  byId("turn").textContent = (table.turn ? `${capital(table.unit)} ${table.turn}` : "Setting up") + (table.has_secrets ? ` · ${seen}` : "");
+  const when = table.turn ? `${capital(table.unit)} ${table.turn}` : "Setting up";
+  byId("turn").textContent = [when, table.scenario && "from a scenario", table.has_secrets && seen].filter(Boolean).join(" · ");
   drawBoard(table);
   drawPanels(table);
   drawDice(table);

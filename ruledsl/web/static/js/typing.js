@@ -3,7 +3,7 @@
 import { choose, toast } from "./dialog.js";
 import { Refusal, request, state } from "./server.js";
 
-const PAUSE = 70;
+const PAUSE = 20;
 const RETRY = 1500;
 
 /** By file: the text, and `over`, the server's revision that it was typed over. */

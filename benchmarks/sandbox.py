@@ -1,0 +1,110 @@
+"""From a key pressed in the editor to a playable game under the new rules, in a real Chromium."""
+
+from __future__ import annotations
+
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from playwright.sync_api import Page, expect, sync_playwright
+
+from ruledsl.play import shelf
+
+TARGET_MS = 300
+EDITS = 9
+MOVES = 6
+"""Choices made first, since an edit also plays the game so far again."""
+
+# The edit lengthens the game's title, which only compiled rules can put on the table. The clock runs in the
+# page, from the key going down to the first frame drawn with that title and with something to click.
+STOPWATCH = """title => {
+  window.lap = new Promise((resolve) => {
+    addEventListener("keydown", ({ timeStamp }) => {
+      const look = () => {
+        const ready = document.querySelector("#title").textContent.startsWith(title)
+          && document.querySelector("#prompt .options button");
+        if (ready) setTimeout(() => resolve(performance.now() - timeStamp));
+        else requestAnimationFrame(look);
+      };
+      requestAnimationFrame(look);
+    }, { once: true, capture: true });
+  });
+}"""
+
+
+@contextmanager
+def sandbox() -> Iterator[Page]:
+    command = [sys.executable, "-m", "ruledsl", "serve", "--port", "0", "--seed", "1"]
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        sync_playwright() as playwright,
+        subprocess.Popen(
+            command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True
+        ) as server,
+    ):
+        try:
+            assert server.stdout is not None
+            link = server.stdout.readline().split()[-1]
+            page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+            page.set_viewport_size({"width": 1440, "height": 900})
+            page.add_init_script("localStorage.setItem('ruledsl pace', 'instant')")
+            page.goto(link)
+            yield page
+        finally:
+            server.terminate()
+
+
+def settle(page: Page) -> None:
+    expect(page.locator("#prompt")).to_have_attribute("data-kind", re.compile("decision|chance|over"))
+
+
+def measure(page: Page, game: str) -> list[float]:
+    with page.expect_response(re.compile("api/open")) as opened:
+        page.locator("#game").select_option(f"bundled:{game}.rules")
+    title = opened.value.json()["table"]["title"]
+    expect(page.locator("#title")).to_have_text(title)
+    for _ in range(MOVES):
+        settle(page)
+        if page.locator("#prompt").get_attribute("data-kind") != "over":
+            before = page.locator("#move").inner_text()
+            page.locator("#prompt .options button").first.click()
+            expect(page.locator("#move")).not_to_have_text(before)
+    settle(page)
+    page.locator(".cm-content").focus()
+    page.keyboard.press("Control+Home")
+    for _ in 'game "':
+        page.keyboard.press("ArrowRight")
+    laps = []
+    for edit in range(1, EDITS + 1):
+        page.evaluate(STOPWATCH, "x" * edit + title)
+        # The fuller check, which follows each edit, is over before the next.
+        with page.expect_response(re.compile("api/check")):
+            page.keyboard.press("x")
+            laps.append(page.evaluate("window.lap"))
+    return laps
+
+
+def main(games: list[str]) -> int:
+    print(f"From a key to a playable game, {EDITS} edits each. Target: a median under {TARGET_MS} ms.")
+    print(f"{'':24} {'median':>9} {'slowest':>9}")
+    expect.set_options(timeout=60_000)
+    missed = False
+    with sandbox() as page:
+        for game in games or shelf.games():
+            laps = measure(page, game)
+            median = statistics.median(laps)
+            missed |= median >= TARGET_MS
+            print(
+                f"{game:24} {median:6.0f} ms {max(laps):6.0f} ms{'  MISSED' * (median >= TARGET_MS)}",
+                flush=True,
+            )
+    return int(missed)
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,263 @@
+"""The page, in a real Chromium."""
+
+import re
+from itertools import cycle
+
+from playwright.sync_api import expect
+
+from ruledsl.play import shelf
+from tests.play.samples import RACE, write
+from tests.web.kit import until
+
+MARKUP = "<img src=x onerror=alert(1)><b id=bold>"
+HOSTILE = f"""\
+game "{MARKUP}" for 1 player
+
+track road from 0 to 3, going forward:
+    goal at 3
+
+each player has:
+    place: a space, starting at 0
+
+look goal: symbol "<img/>"
+
+turn:
+    say "{MARKUP}"
+    let player choose a number from 1 to 2 as pace, asking "{MARKUP}"
+    move player forward by pace, not past goal
+
+rule finish when player enters goal:
+    end game, won by player
+"""
+
+
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def panel(page, name):
+    return page.get_by_role("region", name=name, exact=True)
+
+
+def click_and_wait(page, target):
+    """Until the table has moved on, and bots and dice have done."""
+    before = page.locator("#move").inner_text()
+    target.click()
+    expect(page.locator("#move")).not_to_have_text(before)
+    expect(page.locator("#prompt")).not_to_have_attribute("data-kind", re.compile("waiting|busy"))
+
+
+def retype(page, line, text):
+    """Types over the end of the line that holds some words."""
+    page.locator(".cm-line", has_text=line).first.click()
+    page.keyboard.press("End")
+    for _ in line:
+        page.keyboard.press("Shift+ArrowLeft")
+    page.keyboard.type(text)
+
+
+def play_to_the_end(page, pick):
+    prompt = page.locator("#prompt")
+    expect(prompt).to_have_attribute("data-kind", re.compile("decision|chance"))
+    for _ in range(300):
+        if prompt.get_attribute("data-kind") == "over":
+            return prompt.inner_text()
+        click_and_wait(page, pick(prompt.locator(".options button")))
+    raise AssertionError("the game did not end")
+
+
+def test_quicksand_is_played_to_the_end_and_adventurers_sink(page, box):
+    page.goto(box.link)
+    page.get_by_label("Game", exact=True).select_option(label="Quicksand")
+    expect(page.locator("#title")).to_have_text("Quicksand")
+    heights = set()
+
+    def pick(options):
+        height = int(re.search(r"height\s+(\d)", panel(page, "Player 1").inner_text())[1])
+        assert page.locator(".piece", has_text="player 1,").locator(".layer").count() == height
+        heights.add(height)
+        return options.first
+
+    winner = re.search(r"Player (\d) wins", play_to_the_end(page, pick))[1]
+    assert len(heights) > 1
+    expect(page.get_by_role("img", name="The swamp")).to_have_accessible_name(
+        re.compile(f"player {winner} on 60")
+    )
+    expect(panel(page, f"Player {winner}")).to_contain_text("winner")
+
+
+def test_the_pirate_game_is_played_to_the_end(page, box):
+    box.sit("bundled:x_marks_the_spot.rules")
+    page.goto(box.link)
+    button(page, "Set-up").click()
+    page.get_by_role("slider", name="island").fill("8")
+    expect(page.locator(".space")).to_have_count(9)
+    page.get_by_role("combobox", name="Player 2").select_option("straight")
+    expect(panel(page, "Player 2")).to_contain_text("straight bot")
+    expect(page.locator(".piece", has_text="treasure")).to_be_visible()
+    turns = cycle(range(6))
+    assert "wins" in play_to_the_end(page, lambda options: options.nth(next(turns) % options.count()))
+    expect(page.locator("#log")).to_contain_text("digs up the treasure")
+
+
+def test_an_edit_takes_effect_and_an_error_shows_on_its_line(page, box, folder):
+    box.sit("race.rules", "human", "human")
+    page.goto(box.link)
+    expect(page.locator("#prompt .reason")).to_contain_text("Only if player is on a mud")
+    expect(button(page, "rest")).to_be_disabled()
+    button(page, "walk").click()
+    expect(panel(page, "Player 1")).to_contain_text("on 2")
+    button(page, "Player 1 moves forward 2 from 0.").click()
+    expect(page.locator(".cm-activeLine")).to_have_text("move player forward by 2")
+    expect(page.locator(".cm-activeLine .tok-keyword")).to_have_text("move")
+
+    retype(page, "by 2", "by lenth ")
+    expect(page.locator(".cm-activeLine .cm-lintRange-error")).to_have_text("lenth")
+    expect(page.locator("#problems")).to_contain_text("Error, line 17")
+    retype(page, "lenth ", "len")
+    page.get_by_role("option", name="length").click()
+    page.keyboard.type(" - 3")
+    expect(panel(page, "Player 1")).to_contain_text("on 7")
+    expect(page.locator("#problems")).to_be_empty()
+
+    page.keyboard.press("Control+s")
+    expect(page.locator("#file-status")).to_have_text("Saved")
+    assert (folder / "race.rules").read_text() == RACE.replace("by 2", "by length - 3")
+
+
+def test_a_failures_story_opens_on_the_board(page, box):
+    page.goto(box.link)
+    button(page, "Measure").click()
+    page.get_by_label("Examples").fill("10")
+    button(page, "Run the test").click()
+    expect(page.locator(".verdict")).to_contain_text("1 failure")
+    button(page, "Open on the board").click()
+    expect(page.locator("#move")).to_have_text("Move 0 of 2")
+    for move in (1, 2):
+        page.keyboard.press("Enter")
+        expect(page.locator("#move")).to_have_text(f"Move {move} of 2")
+    expect(panel(page, "Player 1")).to_contain_text("on 3")
+    page.locator("#prompt").get_by_role("button", name="stays_clean").click()
+    expect(page.locator(".cm-activeLine")).to_contain_text("invariant stays_clean")
+
+    button(page, "Measure").click()
+    page.get_by_label("Games of each").fill("1000000000")
+    box.post("select", variants=[], parameters={"length": 30})
+    button(page, "Compare").click()
+    button(page, "Cancel").click()
+    expect(page.locator("#job")).to_contain_text("Cancelled")
+
+
+def test_hot_seat_play_hides_each_hand_and_takes_a_click_on_a_card(page, box):
+    box.sit("hands.rules", "human", "human")
+    page.goto(box.link)
+    faces = page.locator(".panel.player .card[data-key]")
+    expect(button(page, "I am player 1")).to_be_visible()
+    expect(faces).to_have_count(0)
+    button(page, "I am player 1").click()
+    button(page, "96").click()
+    panel(page, "Player 1").locator(".card.choosable").first.click()
+    button(page, "Hide my view").click()
+    button(page, "I am player 2").click()
+    expect(panel(page, "Player 2").locator(".card[data-key]")).to_have_count(2)
+    expect(faces).to_have_count(2)
+    expect(panel(page, "Player 1")).to_contain_text("code secret")
+    expect(page.locator("#table")).not_to_contain_text("is 96")
+
+
+def test_a_space_can_be_clicked_and_a_game_played_by_keyboard_alone(page, box):
+    box.sit("bundled:tic_tac_toe.rules", "human", "human")
+    page.goto(box.link)
+    expect(button(page, "a1")).to_be_visible()
+    for key in ("Tab", "Enter", "ArrowRight"):
+        page.keyboard.press(key)
+    for move in (1, 2):
+        page.keyboard.press("Enter")
+        expect(page.locator("#move")).to_have_text(f"Move {move} of {move}")
+    expect(page.locator("#log")).to_contain_text(re.compile("Player 1 chooses b1.*Player 2 chooses a1"))
+    page.locator(".space", has_text="c3").click()
+    expect(page.locator("#log")).to_contain_text("Player 1 chooses c3")
+    button(page, "Undo").press("Enter")
+    expect(page.locator("#move")).to_have_text("Move 2 of 3")
+    page.locator(".cm-content").focus()
+    for key in ("Escape", "Tab"):
+        page.keyboard.press(key)
+    expect(page.locator(".cm-content")).not_to_be_focused()
+
+
+def test_markup_in_names_and_narration_stays_text(page, box, folder):
+    name = "<img src=x>.rules"
+    write(folder, {name: HOSTILE})
+    box.sit(name)
+    box.edit(name, "rule finish", f'invariant odd: "{MARKUP}"\n\nrule finish')
+    page.goto(box.link)
+    for place in ("#title", "#game", "#log", "#prompt"):
+        expect(page.locator(place)).to_contain_text(MARKUP)
+    expect(page.locator("#board")).to_contain_text("<img")
+    expect(page.locator("#files")).to_contain_text(name)
+    expect(page.locator("#problems")).to_contain_text("Error")
+    assert page.locator("img[src=x], #bold").count() == 0
+
+
+def test_text_typed_while_the_server_is_down_outlasts_a_reload_and_the_restart(page, box, start):
+    page.goto(box.link)
+    click_and_wait(page, button(page, "run"))
+    story = page.locator("#log").text_content()
+    retype(page, "3 players", "3 players  # first")
+    until(lambda: "first" in box.file("race.rules")["text"])
+    page.reload()
+    expect(page.locator(".cm-line").first).to_contain_text("# first")
+
+    # The new server does not know this page's token, so it takes none of the text.
+    box = start()
+    expect(page.locator("#trouble")).to_be_visible()
+    retype(page, "first", "second")
+    page.reload()
+    expect(page.locator("#trouble")).to_contain_text("Open the link")
+    page.goto(box.link)
+    expect(page.locator(".cm-line").first).to_contain_text("# second")
+    expect(page.locator("#log")).to_have_text(story)
+    until(lambda: "second" in box.file("race.rules")["text"])
+
+
+def test_saving_over_a_changed_file_asks_and_can_keep_both(page, box, folder):
+    page.goto(box.link)
+    retype(page, "3 players", "4 players")
+    until(lambda: box.file("race.rules")["unsaved"])
+    (folder / "race.rules").write_text(RACE + "# Theirs.\n")
+    button(page, "Save").click()
+    button(page, "Keep both").click()
+    page.get_by_role("dialog").get_by_role("button", name="Save").click()
+    expect(page.locator("#files")).to_have_text("race_2.rules")
+    assert (folder / "race.rules").read_text() == RACE + "# Theirs.\n"
+    assert (folder / "race_2.rules").read_text() == RACE.replace("3 players", "4 players")
+
+
+def test_a_roll_is_forced_and_the_record_saved_and_opened(page, box, folder):
+    box.sit("race.rules", "human", "human")
+    page.goto(box.link)
+    page.get_by_label("Force the next roll").click()
+    until(lambda: box.table["forcing"])
+    expect(page.get_by_label("Force the next roll")).to_be_checked()
+    button(page, "run").click()
+    button(page, "5 16.7%").click()
+    expect(page.get_by_role("img", name="1d6: 5")).to_be_visible()
+    button(page, "Records").click()
+    page.get_by_role("dialog").get_by_role("button", name="Save").click()
+    button(page, "New game").click()
+    expect(panel(page, "Player 1")).to_contain_text("on 0")
+    button(page, "Records").click()
+    page.get_by_label("from elsewhere").set_input_files(folder / "records/race_1.json")
+    expect(panel(page, "Player 1")).to_contain_text("on 5")
+
+
+def test_every_bundled_game_fits_a_phone(page, box):
+    page.set_viewport_size({"width": 360, "height": 740})
+    page.goto(box.link)
+    for game in shelf.games():
+        with page.expect_response(re.compile("api/open")) as opened:
+            page.locator("#game").select_option(f"bundled:{game}.rules")
+        expect(page.locator("#title")).to_have_text(opened.value.json()["table"]["title"])
+        expect(page.locator("#prompt .options button").first).to_be_in_viewport()
+        for part in ("html", "#table"):
+            assert page.locator(part).evaluate("e => e.scrollWidth <= e.clientWidth"), game
