@@ -30,8 +30,10 @@ def shorten(
     `sooner` is a further way to look for one that is shorter than the one that it is given.
     """
     share = effort(steps, point) // 10
-    every = by_levels(world, wanted, 2 * share, point)
-    best = every.best or point
+    # A story of the same length beats this bound, so a short one comes out the same whatever the seed.
+    bound = point._replace(depth=point.depth + 1)
+    every = by_levels(world, wanted, 2 * share, bound)
+    best = point if every.best is None or every.best is bound else every.best
     if every.complete:
         return (best if best is not point else _cut(world, best, wanted, share)), True
     best = sooner(best) if sooner is not None else best

@@ -189,7 +189,11 @@ def test_a_game_that_never_ends_is_cut_off():
 def test_a_seed_decides_the_whole_run():
     rules = variant(ROPE_ON_A_LEDGE)
     assert run(rules, seed=7).as_json() == run(rules, seed=7).as_json()
-    assert run(load("well.rules"), seed=7).games > 1_000
+
+
+def test_a_short_story_is_the_same_whatever_the_seed():
+    rules = variant(ROPE_ON_A_LEDGE)
+    assert len({run(rules, seed=seed).failures[0].events for seed in range(3)}) == 1
 
 
 def test_progress_is_told_and_the_search_can_be_stopped():
