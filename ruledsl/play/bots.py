@@ -107,7 +107,7 @@ def _budget(name: str) -> int:
     digits, most = name.partition(":")[2], thinking.MOST_SIMULATIONS
     if not (digits.isascii() and digits.isdigit() and len(digits) < 20 and 1 <= int(digits) <= most):
         raise RuledslError(
-            f"the bot '{name}' needs a number of simulations from 1 to {most:,} after the colon, as in mcts:1000"
+            f"the bot '{name}' needs from 1 to {most:,} simulations after the colon, as in mcts:1000"
         )
     return int(digits)
 

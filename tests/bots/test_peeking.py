@@ -1,0 +1,127 @@
+"""Two games that look the same to a player get the same thoughts from his bot."""
+
+import pytest
+from hypothesis import HealthCheck, Phase, given, seed, settings
+from hypothesis import strategies as st
+
+from ruledsl import Match
+from ruledsl.machine.generator import Generator
+from ruledsl.native.search.knowledge import Blindfold
+from ruledsl.play import thinking
+from ruledsl.play.bots import seated
+from ruledsl.play.table import Table
+from tests.bots.samples import MASKS, SPY, after, bundled, choices, game_of
+from tests.native.rule_files import rule_files
+
+GAMES = {
+    "kuhn_poker": lambda: bundled("kuhn_poker"),
+    "sealed_note": lambda: bundled("sealed_note"),
+    "high_tide": lambda: bundled("high_tide"),
+    "goofspiel": lambda: bundled("goofspiel"),
+    "x_marks_the_spot": lambda: bundled("x_marks_the_spot"),
+    "masks": lambda: game_of(MASKS),
+    "spy": lambda: game_of(SPY),
+}
+DEALING = """\
+setup:
+    for each player:
+        deal 1 from stock to player's hand
+"""
+
+
+def examples(count):
+    return settings(
+        max_examples=count,
+        database=None,
+        deadline=None,
+        phases=[Phase.generate],
+        suppress_health_check=list(HealthCheck),
+    )
+
+
+def twins(game, number, steps):
+    """Pairs of matches at a decision, which differ only in what the player who must choose has not seen.
+
+    Both are really played: a second match follows the first, but turns off wherever that does not show.
+    """
+    luck = Generator(number)
+    table = Table(Match(game, max_turns=50), seated(game), number)
+    match = table.match
+    others = {player: match.copy() for player in range(1, game.players + 1)}
+    for _ in range(steps):
+        if not table.step() or match.ended:
+            return
+        for player, other in others.items():
+            others[player] = follow(match, other, player, luck)
+        if match.player and len(match.options) > 1 and others[match.player].state != match.state:
+            yield match, others[match.player]
+
+
+def follow(match, other, player, luck):
+    """`other` one step on, looking as `match` does. If no step will do, it starts afresh from `match`."""
+    values, seen = list(other.pause.values), match.view(player)
+    tried = [values[luck.below(len(values))] for _ in range(2 * (other.player != player))]
+    for value in dict.fromkeys([*tried, match.steps[-1].value]):
+        if value in values:
+            ahead = other.copy()
+            ahead.apply_value(value)
+            if not ahead.ended and ahead.view(player) == seen:
+                return ahead
+    return match.copy()
+
+
+@pytest.mark.parametrize("name", GAMES)
+def test_secrets_change_neither_a_choice_nor_a_hint(name):
+    game, compared = GAMES[name](), []
+
+    @seed(1)
+    @examples(30 if name in ("kuhn_poker", "spy") else 6)
+    @given(st.integers(0, 2**64 - 1))
+    def check(number):
+        for first, second in twins(game, number, 45):
+            hints = [thinking.hint(match, simulations=60, seed=number) for match in (first, second)]
+            assert hints[0] == hints[1]
+            assert choices(first, "easy", 1) == choices(second, "easy", 1)
+            compared.append(number)
+
+    check()
+    assert len(compared) >= 10
+
+
+def test_a_search_is_told_the_same_in_any_rules():
+    compared = []
+
+    @seed(2)
+    @examples(20)
+    @given(rule_files(), st.integers(0, 2**64 - 1))
+    def check(text, number):
+        game = game_of(text + DEALING)
+        blindfold = Blindfold(game.program)
+        for pair in twins(game, number, 40):
+            first, second = (blindfold.knowledge(match.state, match.pause.seat) for match in pair)
+            assert first == second
+            compared.append(number)
+
+    check()
+    assert len(compared) >= 10
+
+
+@pytest.mark.parametrize(
+    ("looks", "truth"),
+    [(["see_hand", "name_hand"], "5"), (["see_top", "6", "name_top"], "6"), (["see_code", "name_code"], "4")],
+)
+def test_a_bot_uses_what_it_was_shown(looks, truth):
+    assert set(choices(after(game_of(SPY), "2", 3, "5", 4, *looks))) == {truth}
+
+
+def test_an_unseen_card_is_any_but_its_own():
+    match = after(game_of(SPY), "2", 3, "5", 4, "see_nothing", "name_hand")
+    chances = {advice.option.name: advice.win for advice in thinking.hint(match)}
+    assert chances.pop("2") == 0
+    assert list(chances.values()) == pytest.approx([1 / 5] * 5, abs=0.04)
+
+
+def test_a_bot_knows_that_looking_will_pay():
+    *looks, last = thinking.hint(after(game_of(SPY), "2", 3, "5", 4))
+    assert last.option.name == "see_nothing" and last.win < 0.3
+    assert min(advice.win for advice in looks) > 0.9

@@ -1,0 +1,119 @@
+"""No rules make a search crash or hang, and it can always be stopped."""
+
+import signal
+import threading
+
+import pytest
+from hypothesis import given, seed
+from hypothesis import strategies as st
+
+import ruledsl
+from ruledsl import limits
+from ruledsl.machine.generator import Generator
+from ruledsl.native.machine import Stop
+from ruledsl.native.search import searcher
+from ruledsl.play import thinking
+from tests.bots import samples
+from tests.bots.samples import after, bundled, choices, game_of
+from tests.bots.test_peeking import examples
+from tests.native.rule_files import rule_files
+
+HAZARDS = {
+    "range": ["raise pot by 10"],
+    "division by zero": ["set pot to 7 / pot rounded down"],
+    "endless loop": ["repeat:", "    set pot to 1"],
+    "endless draws": ["repeat:", "    roll 1d2 as pot"],
+    "endless decisions": ["repeat:", "    let player choose a number from 1 to 2 as pot"],
+    "no option": ["let player choose a number from 1 to 2 as nothing, so that nothing is above pot + 5"],
+}
+
+
+@pytest.mark.parametrize("hazard", HAZARDS)
+def test_rules_that_fail_in_a_bots_thoughts_do_no_harm(hazard):
+    game = game_of(samples.HAZARD.format(lines="\n".join(" " * 12 + line for line in HAZARDS[hazard])))
+    assert choices(after(game), "easy", 2) == ["win", "win"]
+    # Once there is no way out, the game fails as it does without bots.
+    match = after(game, "risk")
+    while match.status == "decision" and len(match.steps) < 3:
+        match.apply(choices(match, "mcts:5", 1)[0])
+    assert match.ended or hazard in ("endless draws", "endless decisions")
+
+
+@seed(3)
+@examples(6)
+@given(rule_files(), st.integers(0, 2**64 - 1))
+def test_search_plays_any_rules_alike_on_both_engines(text, number):
+    def outcome(engine):
+        try:
+            game = game_of(text)
+            return ruledsl.simulate(game, 3, bots="mcts:30", seed=number, engine=engine, max_turns=6).tally
+        except ruledsl.GameFailed as failed:
+            return str(failed), failed.match.history
+
+    assert outcome("native") == outcome("reference")
+
+
+@pytest.mark.parametrize("thought", ['say "Hm."', "roll 1d6 as face"])
+def test_a_bot_gets_on_with_a_lost_game(thought):
+    match = ruledsl.run(game_of(samples.DITHER.format(thinking=thought)), "medium", seed=1)
+    assert [choice.option for choice in match.history] == ["move", "9"]
+
+
+def test_in_a_very_long_turn_a_bot_picks_at_random():
+    match = after(game_of(samples.DITHER.format(thinking='say "Hm."')))
+    for _ in range(limits.PAUSES_PER_TURN // 5):
+        match.apply_value(match.pause.values[0])
+    assert set(choices(match, seeds=10)) == {"think", "move"}
+
+
+def test_a_large_state_and_more_options_than_simulations():
+    match = after(game_of(samples.SPRAWL), "1")
+    assert len(match.state) > 5000
+    assert choices(match, "medium", 1) == ["777"]
+    assert len(set(choices(match, "mcts:1"))) > 1
+
+
+def test_a_full_tree_stops_growing(monkeypatch):
+    monkeypatch.setattr(searcher, "MOST_NODES", 4)
+    monkeypatch.setattr(searcher, "_MOST_EDGES", 20)
+    assert set(choices(after(bundled("pig")))) == {"roll"}
+
+
+def test_a_search_owes_nothing_to_those_before_it():
+    match = after(bundled("pig"), "roll", 6)
+    first = thinking.hint(match, simulations=300)
+    thinking.hint(after(bundled("pig")), simulations=5000, seed=4)
+    assert thinking.hint(match, simulations=300) == first
+
+
+@pytest.fixture
+def searches(monkeypatch):
+    """The simulations that each search of Pig did."""
+    found, done = thinking.searcher(bundled("pig").program), []
+    loop = found.loop
+    monkeypatch.setattr(found, "loop", lambda job: done.append(loop(job)))
+    return done
+
+
+def test_a_stop_flag_ends_a_search(searches):
+    stop, match = Stop(), after(bundled("pig"))
+    threading.Timer(0.02, stop.set).start()
+    with thinking.stopped_by(stop):
+        assert thinking.choose(match, thinking.MOST_SIMULATIONS, Generator(1)) in match.pause.values
+    assert searches[0] < thinking.MOST_SIMULATIONS
+
+
+def test_ctrl_c_ends_a_search(searches):
+    match = after(bundled("pig"))
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
+            thinking.choose(match, thinking.MOST_SIMULATIONS, Generator(1))
+    finally:
+        signal.signal(signal.SIGINT, before)
+    for thread in threading.enumerate():
+        if thread.name == thinking.THREAD_NAME:
+            thread.join()
+    assert sum(searches) < thinking.MOST_SIMULATIONS
+    assert choices(match, seeds=1) == ["roll"]
