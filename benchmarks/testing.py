@@ -45,10 +45,12 @@ def from_the_shell(*arguments: str) -> tuple[dict[str, Any], float, str]:
         before, started = os.times(), time.perf_counter()
         done = subprocess.run(
             [*command, "test", *arguments, "--json"],
-            stdout=subprocess.PIPE,
+            capture_output=True,
             env={**os.environ, "XDG_CACHE_HOME": folder},
         )
         seconds, after = time.perf_counter() - started, os.times()
+    if not done.stdout:
+        sys.exit(done.stderr.decode(errors="replace"))
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
     return json.loads(done.stdout), seconds, f"{seconds:4.1f} s ({cpu:4.1f} s of CPU)"
 
@@ -86,7 +88,7 @@ def faults() -> Iterator[Line]:
         scenarios = run_scenarios(game)
         efforts = [games_to_find(game, broken, seed, scenarios) for seed in SEEDS]
         found = sorted(games for games in efforts if games is not None)
-        spread = f", after {found[0]:,} to {found[-1]:,} games" if found else ""
+        spread = f", within {found[-1]:,} games" if found else ""
         yield f"{name:22} {broken:24} {len(found)} of {len(SEEDS)} seeds{spread}", len(found) == len(SEEDS)
 
 

@@ -102,7 +102,7 @@ def _save(report: Report, path: str) -> str:
     for finding in report.failures:
         if finding.record is not None:
             finding.record.write(path)
-            return f"The story of {finding.name} is saved. To see it again: ruledsl replay {path}"
+            return f"The story of {finding.property} is saved. To see it again: ruledsl replay {path}"
     return f"No game failed from setup, so {path} was not written."
 
 
@@ -122,7 +122,7 @@ def _show(report: Report) -> None:
     if report.ok:
         output.say("Passed.", fg="green", bold=True)
     else:
-        names = listed(dict.fromkeys(finding.name for finding in report.failures), "and")
+        names = listed(dict.fromkeys(finding.property for finding in report.failures), "and")
         output.say(f"Failed: {names}.", fg="red", bold=True)
 
 

@@ -6,6 +6,7 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from functools import cached_property
@@ -17,6 +18,7 @@ import pytest
 from ruledsl import limits
 from ruledsl.compiler.merge import merge
 from ruledsl.diagnostics import RuledslError, Span, printable
+from ruledsl.play.files import read_text
 from ruledsl.play.game import Game, load
 from ruledsl.play.loading import find
 from ruledsl.testing.hooks import Hooks
@@ -32,8 +34,20 @@ def _named(kind: str, name: str) -> str:
     return f"{kind.replace('-', '_')}[{name}]"
 
 
+def _is_another_programs(path: Path) -> bool:
+    """udev, firewalls and others use the suffix too."""
+    try:
+        return not re.search(
+            r"^\W*(game|variant)\b", read_text(path, path.name), re.IGNORECASE | re.MULTILINE
+        )
+    except RuledslError:
+        return False
+
+
 class RuleFile(pytest.File):
     def collect(self) -> Iterator[pytest.Item]:
+        if not self.session.isinitpath(self.path) and _is_another_programs(self.path):
+            return
         try:
             rules = merge(find(self.path).sources)
         except RuledslError:

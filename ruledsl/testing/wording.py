@@ -35,11 +35,10 @@ def story(events: Sequence[Event], margin: str = "  ", *, resumed: bool = False)
 def headline(finding: Finding, unit: str) -> str:
     if finding.kind == "scenario":
         return f"FAILED scenario {finding.name}"
-    where = f" in {finding.name}" if finding.name != finding.property else ""
     if finding.record is None or finding.settings is None:
         return f"FAILED {finding.property}"
     when = f"in {unit} {finding.turns:,}" if finding.turns else "during setup"
-    return f"FAILED {finding.property}{where}, {when} ({worded(finding.settings)})"
+    return f"FAILED {finding.property}, {when} ({worded(finding.settings)})"
 
 
 def details(finding: Finding) -> Iterator[str]:

@@ -20,6 +20,13 @@ def test_a_failure_is_told_with_its_line_and_values(cli):
     assert ran.err == "Shortening the story of ropes_never_return, which fails.\n"
 
 
+def test_a_built_in_failure_goes_by_its_property(cli):
+    variant("add rule spare when turn starts:\n    raise player's ropes by 1\n")
+    said = cli("test variant.rules --examples 1 --seed 1").out
+    assert "FAILED values_stay_in_range, in turn 1 (2 players)" in said
+    assert "in spare, player 1's ropes becomes 3" in said and "Failed: values_stay_in_range" in said
+
+
 def test_the_json_of_test(cli):
     variant(ROPE_ON_A_LEDGE)
     report = cli(f"{TEST} --seed 1 --json").json

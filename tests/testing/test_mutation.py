@@ -97,13 +97,15 @@ def test_each_kind_of_test_gets_its_credit_and_survivors_say_whether_they_matter
 
 
 def test_a_stronger_scenario_leaves_fewer_survivors(cli):
-    game(TALLY)
+    text = TALLY.replace("possibility lucky: luck\n", "").replace("    mark table as luck\n", "")
+    text = text.replace("    luck: a mark\n", "")
+    game(text)
     weak = cli("test game.rules --mutate --examples 4 --seed 1")
     assert weak.code == 0
     assert "+ set spare to 5\n    It can matter in turn 1 (1 player). Spare: 5, instead of 4." in weak.out
-    game(TALLY + "    expect spare is 4\n")
+    game(text + "    expect spare is 4\n")
     strong = cli("test game.rules --mutate --examples 4 --seed 1 --json").json["mutation"]
-    assert {each["line"] for each in strong["survivors"]} == {9}
+    assert {each["line"] for each in strong["survivors"]} == {8}
     assert strong["noticed"] == strong["mutants"] - len(strong["survivors"])
 
 

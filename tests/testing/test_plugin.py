@@ -4,6 +4,7 @@ import subprocess
 import sys
 from xml.etree import ElementTree
 
+from ruledsl.testing.collecting import _once
 from tests.testing.samples import ROPE_ON_A_LEDGE, variant
 
 QUICK = ["--ruledsl-examples=10", "--ruledsl-seed=1"]
@@ -26,6 +27,7 @@ def pytest(*arguments):
 
 def test_each_property_and_scenario_is_a_test(folder):
     (folder / "march.rules").write_text('game "Broken" for 1 player\nturn\n')
+    (folder / "99-usb.rules").write_text('SUBSYSTEM=="usb", MODE="0660"\n')
     variant(ROPE_ON_A_LEDGE + "add rule wind when turn starts:\n    roll 1d2 as gust\n")
     said, outcomes = pytest(*QUICK, "-rs")
     assert {name: outcome for (file, name), outcome in outcomes.items() if file == "well"} == dict.fromkeys(
@@ -53,9 +55,18 @@ def test_each_property_and_scenario_is_a_test(folder):
 
 def test_patterns_choose_the_files_but_one_that_is_named_is_always_tested(folder):
     (folder / "pytest.ini").write_text("[pytest]\nruledsl_files = elsewhere/*.rules\n")
-    assert pytest()[1] == {}
-    said, outcomes = pytest("well.rules", "-m", "ruledsl", "-k", "scenario")
-    assert outcomes == {("well", "scenario[a_slip]"): "passed"}, said
+    (folder / "elsewhere").mkdir()
+    (folder / "near").mkdir()
+    for name in ("elsewhere/matched", "near/passed_over"):
+        variant("", name=name)
+    said, outcomes = pytest("elsewhere", "near", "well.rules", "-m", "ruledsl", "-k", "scenario")
+    assert [file for file, _ in outcomes] == ["elsewhere.matched", "well"], said
+
+
+def test_workers_share_one_search(folder):
+    first = {"invariant[a]": ["failed", "A story."]}
+    assert _once(folder / "shared.json", lambda: first) == first
+    assert _once(folder / "shared.json", dict) == first
 
 
 def test_a_bad_option_is_refused():
