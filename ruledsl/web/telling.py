@@ -156,6 +156,8 @@ def _what(match: Match, paused: Decide) -> str:
 def _reason(condition: str) -> str:
     """From the words of the rule: `unless X` bars an option because X, and `if X` allows it only if X."""
     first, _, rest = re.sub(r"(?i)^so that ", "if ", spoken(condition)).partition(" ")
+    # The compiler gives only the first line of a condition that goes on in the next.
+    rest += " …" * rest.endswith((" and", " or", ","))
     match first.lower():
         case "unless":
             return f"Not now, as {rest}"

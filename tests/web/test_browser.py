@@ -1,13 +1,16 @@
 """The page, in a real Chromium."""
 
+import os
 import re
+import shutil
 from itertools import cycle
 
-from playwright.sync_api import expect
+import pytest
+from playwright.sync_api import expect, sync_playwright
 
 from ruledsl.play import shelf
 from tests.play.samples import RACE, write
-from tests.web.kit import until
+from tests.web.kit import PATIENCE, until
 
 MARKUP = "<img src=x onerror=alert(1)><b id=bold>"
 HOSTILE = f"""\
@@ -29,6 +32,43 @@ turn:
 rule finish when player enters goal:
     end game, won by player
 """
+
+
+def find_chromium():
+    for name in ("chromium", "chromium-browser", "google-chrome"):
+        if path := shutil.which(name):
+            return path
+    with sync_playwright() as playwright:
+        return shutil.which(playwright.chromium.executable_path)
+
+
+CHROMIUM = find_chromium()
+NO_BROWSER = "needs Chromium: run 'sudo apt install chromium' or '.venv/bin/playwright install chromium'"
+if CHROMIUM is None and os.environ.get("RULEDSL_REQUIRE_BROWSER") != "1":
+    pytest.skip(NO_BROWSER, allow_module_level=True)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    assert CHROMIUM, NO_BROWSER
+    expect.set_options(timeout=PATIENCE * 1000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser, start):
+    """Fails the test if the page throws, or asks any other host for anything."""
+    context = browser.new_context(viewport={"width": 1440, "height": 900}, reduced_motion="reduce")
+    context.set_default_timeout(PATIENCE * 1000)
+    context.add_init_script("localStorage.setItem('ruledsl pace', 'instant')")
+    opened, faults = context.new_page(), []
+    opened.on("pageerror", lambda error: faults.append(error.stack))
+    opened.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
+    opened.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
+    yield opened
+    context.close()
+    assert not faults
 
 
 def button(page, name):

@@ -27,7 +27,7 @@ const KINDS = {
         "div",
         { class: "reason" },
         shut.slice(0, count > BARRED_LISTED ? 3 : count).map((each) => html("button", { disabled: true }, each.label)),
-        html("span", {}, count > BARRED_LISTED && `and ${(count - 3).toLocaleString("en")} more. `, `${why}.`),
+        html("span", {}, count > BARRED_LISTED && `and ${(count - 3).toLocaleString("en")} more. `, why.endsWith("…") ? why : `${why}.`),
       );
     const option = ({ name, label, symbol, key }) =>
       html(
