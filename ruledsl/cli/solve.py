@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import os
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NoReturn, cast
@@ -79,6 +80,9 @@ def command(
 
     --record saves the first story that is told: of a failure, a deadlock or a stall.
     """
+    # Read when NumPy loads. The solver's products are too short to share out, and with other programs
+    # running, threads that wait for one another make them many times slower.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     game = spec.load()
     try:
         with shown_effort() as effort:

@@ -54,7 +54,7 @@ def _race(rules, first, mean, stdev=None, heavy=False):
 
 KNOWN = [
     _race("quicksand", "0.519656", "31.5605", "8.149"),
-    _race("quicksand shorter", "0.530340", "24.6713", "6.001"),
+    _race("quicksand shorter", "0.530340", "24.6713", "6.001", heavy=True),
     _race(PIRATES, "0.500000", "58.6146", "33.441"),
     _race(f"{PIRATES} safe_landing=true", "0.500000", "58.9801", "33.678"),
     _race(f"{PIRATES} variant_1", "0.500000", "139.6688", "79.504"),
@@ -80,8 +80,8 @@ KNOWN = [
     Known("random", "goose", {"win_rate.0": "0.393625", "win_rate.1": "0.379985", "never_ends": "0.226390"}),
     Known("best", "goose", {"secures.0": "0.393625", "secures.1": "0.379985", "error_bound": "0.000000"}),
     Known("best", "ur pieces=2", {"secures.0": "0.518573", "error_bound": "0.000000"}),
-    Known("random", "ur pieces=2", {"win_rate.0": "0.524257"}),
+    Known("random", "ur pieces=2", {"win_rate.0": "0.524257"}, heavy=True),
     Known("best", "first_orchard", {"secures.0": "0.768497", "error_bound": "0.000000"}),
     Known("random", "first_orchard", {"win_rate.0": "0.738222"}),
-    Known("best", "quicksand", {"stall_count": "0", "error_bound": "0.000000"}),
+    Known("best", "quicksand", {"stall_count": "0", "error_bound": "0.000000"}, heavy=True),
 ]

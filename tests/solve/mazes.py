@@ -129,7 +129,8 @@ def guaranteed(spots, seat, mixes):
     for replies in np.ndindex(*map(len, ways)):
         steps = np.eye(len(values))
         steps[:SPOTS] = [ways[spot][reply] for spot, reply in enumerate(replies)]
-        for _ in range(40):
+        # A best mix can leave a loop once in 10**13 rounds, so this plays 2**80 of them.
+        for _ in range(80):
             steps = steps @ steps
             steps /= steps.sum(axis=1, keepdims=True)
         worst = np.minimum(worst, (steps @ values)[:SPOTS])

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import threading
+from bisect import bisect_left
+from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from attrs import evolve, frozen
@@ -21,7 +23,6 @@ PERFECT = "perfect"
 _KEPT_STATES = 12_000_000
 """Solved games stay in memory, the latest first, until they have this many states in all."""
 _KEPT_GAMES = 32
-_TICKETS = 2**30
 
 _lock = threading.Lock()
 _solved: dict[Game, Strategy] = {}
@@ -34,10 +35,10 @@ class PerfectBot:
     name: str = PERFECT
 
     def choose(self, match: Match, generator: Generator) -> int:
-        weights = strategy(match.game).weights(match.state)
-        total = sum(weights)
-        tickets = [round(_TICKETS * weight / total) for weight in weights]
-        return match.pause.values[generator.weighted(tickets)]
+        # Not `generator.weighted`: its 31 bits would lose the rare choices on which a mix can depend.
+        totals = list(accumulate(strategy(match.game).weights(match.state)))
+        share = ((generator.next() >> 11) + 1) / 2**53
+        return match.pause.values[bisect_left(totals, share * totals[-1])]
 
 
 def perfect(game: Game, effort: Effort | None = None) -> PerfectBot:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
 
@@ -13,6 +14,9 @@ from ruledsl.lab.solve.errors import Unsolvable
 from ruledsl.lab.solve.values import room_for
 from ruledsl.native.enumeration import SEALED, Array
 from ruledsl.play.game import Game
+
+_REMEMBERED = 50_000
+"""Decisions whose weights are kept, as working them out takes longer than the rest of a move."""
 
 _TIE = 1e-12
 """Chances that differ by less than this share are taken to be equal."""
@@ -28,14 +32,19 @@ class Strategy:
         self._parts = np.zeros(self.graph.size, np.int32)
         sizes = np.diff(contest.plan.parts)
         self._parts[contest.plan.order] = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        self._weights = lru_cache(_REMEMBERED)(self._weigh)
 
-    def weights(self, state: Sequence[int]) -> list[float]:
+    def weights(self, state: Sequence[int]) -> Sequence[float]:
         """For each option of the decision that a state is at. Another's secret choice has no say in them."""
-        graph, node = self.graph, self.graph.find(state)
+        node = self.graph.find(state)
         if node is None:
             raise Unsolvable(
                 "the bot 'perfect' knows only positions that play can reach from setup, and this is not one"
             )
+        return self._weights(node)
+
+    def _weigh(self, node: int) -> list[float]:
+        graph = self.graph
         seat, side, group = int(graph.seats[node]), int(self._arena.sides[node]), node
         while graph.kinds[group] == SEALED:
             group = graph.source(int(graph.parents[group]))

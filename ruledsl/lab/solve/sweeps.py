@@ -131,9 +131,10 @@ def _simplex(table: Array, labels: Array, mix: Array, rows: int, columns: int) -
 @helper
 def _table_bound(
     bounds: Array, cells: Array, rows: int, columns: int, down: int, across: int, upper: bool, room: Room
-) -> float:
-    """A bound on the value of a table whose rows are the side's, with the mix that proves it in `room.mix`.
+) -> tuple[float, float]:
+    """A bound on the value of a table whose rows are the side's, and the best bound that needs no mixing.
 
+    The mix that proves the first is left in `room.mix`.
     Row `r` and column `c` lead to node `cells[r * down + c * across]`.
     """
     table, labels, mix = room
@@ -174,18 +175,18 @@ def _table_bound(
             slack = (mine + 2) * _ROUNDING
             value = most / total * (1 + slack) if upper else least / total * (1 - slack)
             if value < ceiling if upper else value > floor:
-                return value
+                return value, ceiling if upper else floor
     for line in range(rows + columns):
         mix[line] = 0
     mix[best_row] = mix[rows + best_column] = 1
-    return ceiling if upper else floor
+    return (ceiling, ceiling) if upper else (floor, floor)
 
 
 @kernel
 def table_bound(
     bounds: Array, cells: Array, rows: int, columns: int, down: int, across: int, upper: bool, room: Room
 ) -> float:
-    return _table_bound(bounds, cells, rows, columns, down, across, upper, room)
+    return _table_bound(bounds, cells, rows, columns, down, across, upper, room)[0]
 
 
 @kernel
@@ -222,12 +223,12 @@ def improve(
                 width = int(np.int64(columns[node]))
                 height = (end - first) // width
                 shape = (width, height, 1, width) if side else (height, width, width, 1)
-                new = _table_bound(
+                new, unmixed = _table_bound(
                     bounds, targets[first:end], shape[0], shape[1], shape[2], shape[3], upper, room
                 )
-                if upper and 0 < new < 1:
-                    new = old if new <= old <= new * (1 + 2 * _JITTER) else min(1.0, new * (1 + _JITTER))
-                elif not upper and new > old:
+                if upper:
+                    new = old if new <= old <= new * (1 + 2 * _JITTER) else min(unmixed, new * (1 + _JITTER))
+                elif new > old:
                     for line in range(shape[0]):
                         mixes[choices[node] + line] = room.mix[line]
             elif role == side:

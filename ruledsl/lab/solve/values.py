@@ -12,9 +12,6 @@ from ruledsl.lab.solve.graph import adjacency, components
 from ruledsl.lab.solve.sweeps import PART, UNSETTLED, WORK, Plan, Room
 from ruledsl.native.enumeration import Array
 
-MOST_SWEEPS = 1_000_000
-"""Of one part. Otherwise a tiny game that never settles would take the whole budget over its last digits."""
-
 MARGIN = 1e-10
 """Upper bounds are guessed to lie this share above the lower ones."""
 
@@ -81,10 +78,9 @@ class Values:
 
     def raise_lower(self, budget: int) -> None:
         """Every part is swept at least once, and none can use up the share of those before it in play."""
-        sweep, spare = int(self._plan.costs.sum()), MOST_SWEEPS
-        while not self.settled and spare and (not self.work or self.work + sweep <= budget):
-            most = max(1, min(spare, (budget - self.work) // sweep))
-            self.settled, spare = self._pass(self.lower, most, budget, upper=False), spare - most
+        sweep = int(self._plan.costs.sum())
+        while not self.settled and (not self.work or self.work + sweep <= budget):
+            self.settled = self._pass(self.lower, max(1, (budget - self.work) // sweep), budget, upper=False)
 
     def upper(self, budget: int) -> float | None:
         """A chance at the start that the side cannot beat, if one just above the lower bound can be proved.
@@ -92,7 +88,7 @@ class Values:
         Any values that a step of the game cannot raise are at least the true ones, which are the least such.
         """
         guess = np.minimum(1, self.lower * (1 + MARGIN))
-        most = max(2, min(MOST_SWEEPS, (budget - self.work) // int(self._plan.costs.sum())))
+        most = max(2, (budget - self.work) // int(self._plan.costs.sum()))
         return float(guess[0]) if self._pass(guess, most, budget, upper=True) else None
 
     def strategy(self, node: int) -> Array:
