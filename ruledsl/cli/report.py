@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import logging
 from collections.abc import Sequence
 
@@ -78,7 +79,7 @@ def command(
                 max_turns=max_turns,
                 jobs=jobs,
                 progress=advance,
-                notify=lambda message: output.note(f"note: {message}"),
+                notify=functools.cache(lambda message: output.note(f"note: {message}")),
             )
             advance(0, 1, "Drawing the charts")
             from ruledsl.lab.report.page import page

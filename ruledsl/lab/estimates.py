@@ -143,12 +143,13 @@ def advantage(
         (bool(winners & side) - sum(bool(winners & each) for each in sides) / len(sides), times)
         for winners, times in outcomes.items()
     ]
-    # As if each side had also won one game alone, so that a few one-sided games prove nothing.
-    imagined = 1 - 1 / len(sides)
-    total = sum(edge * times for edge, times in edges)
-    squares = sum(edge * edge * times for edge, times in edges) + imagined
-    variance = (squares - total * total / (games + len(sides))) / max(1, games) ** 2
-    return around(total / max(1, games), variance, games, among).within(-1, 1)
+    # As if the sides had shared some more games evenly (Agresti and Coull), so that a few prove nothing.
+    z = float(ndtri(1 - RISK / 2 / among))
+    total, padded = sum(edge * times for edge, times in edges), games + z * z
+    squares = sum(edge * edge * times for edge, times in edges) + z * z * (len(sides) - 1) / len(sides) ** 2
+    margin = z * math.sqrt(max(0.0, squares - total * total / padded)) / padded
+    value, centre = total / max(1, games), total / padded
+    return Estimate(value, min(value, centre - margin), max(value, centre + margin)).within(-1, 1)
 
 
 def _pulls(totals: ArrayLike, counts: ArrayLike) -> tuple[float, Floats, int] | None:

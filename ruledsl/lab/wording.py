@@ -20,6 +20,8 @@ def value(estimate: Estimate | None, scale: Scale) -> str:
 def interval(estimate: Estimate | None, scale: Scale) -> str:
     if estimate is None or not estimate.bounded:
         return "too few games" if estimate else ""
+    if estimate.low == estimate.high:
+        return "never varied"
     return f"{_number(estimate.low, estimate, scale)} to {_number(estimate.high, estimate, scale)}"
 
 

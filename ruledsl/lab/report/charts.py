@@ -20,9 +20,10 @@ from ruledsl.diagnostics import printable
 from ruledsl.lab import estimates
 from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.measures import side_name
-from ruledsl.lab.report.course import STAGES
 from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import Study
+from ruledsl.lab.report.swings import STAGES
+from ruledsl.lab.wording import counted
 from ruledsl.play.tally import Tally
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0569b", "#b98600", "#3fa0d6", "#6b4c2a", "#222222")
@@ -42,6 +43,8 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
     "axes.axisbelow": True,
+    "figure.constrained_layout.hspace": 0.07,
+    "figure.constrained_layout.wspace": 0.05,
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
     "svg.fonttype": "none",
@@ -80,22 +83,32 @@ def panels(titles: Sequence[str], height: float, columns: int = 2) -> tuple[Figu
     return figure, made
 
 
+def _titles(studies: Sequence[Study], among: Sequence[Study]) -> list[str]:
+    return [study.name * (len(among) > 1) for study in studies]
+
+
+def _keys(study: Study) -> list[str]:
+    if study.bots == "random":
+        return [counted(len(study.traces), "game"), counted(study.random.games, "game")]
+    return [f"{label(study.bots, 24)} bots", "random bots"]
+
+
 def lengths(studies: Sequence[Study]) -> Figure | None:
     tallies = [tally for each in studies for tally in (each.tally, each.random.tally) if tally.lengths]
     if not tallies:
         return None
-    low, high = min(min(each.lengths) for each in tallies), max(percentile(each, 0.98) for each in tallies)
+    low, high = min(min(each.lengths) for each in tallies), max(percentile(each, 0.96) for each in tallies)
     width = math.ceil((high - low + 1) / _BARS)
     edges = np.arange(low, high + width + 1, width) - 0.5
-    figure, made = panels([each.name for each in studies], 2.3)
+    figure, made = panels(_titles(studies, studies), 2.3)
     for axes, study, colour in zip(made, studies, COLOURS, strict=False):
         axes.stairs(_shares(study.tally, edges), edges, fill=True, color=colour, alpha=0.85)
         axes.stairs(_shares(study.random.tally, edges), edges, color="#30363d", linewidth=1.2)
         keys = [Patch(color=colour), Line2D([], [], color="#30363d", linewidth=1.2)]
         beyond = (1 - _shares(each, edges).sum() for each in (study.tally, study.random.tally))
         names = [
-            f"{label(bots, 24)} bots" + f", {share:.0%} longer or unfinished" * bool(share >= 0.005)
-            for bots, share in zip((study.bots, "random"), beyond, strict=True)
+            bots + f", {share:.0%} longer or unfinished" * bool(share >= 0.005)
+            for bots, share in zip(_keys(study), beyond, strict=True)
         ]
         axes.legend(keys, names, loc="upper right", fontsize=8.5)
         axes.set(xlabel=f"{study.program.unit}s", ylabel="share of games")
@@ -106,7 +119,7 @@ def lengths(studies: Sequence[Study]) -> Figure | None:
 
 
 def results(studies: Sequence[Study]) -> Figure:
-    figure, made = panels([each.name for each in studies], 1.5 + 0.3 * max(len(s.sides) for s in studies))
+    figure, made = panels(_titles(studies, studies), 1.5 + 0.3 * max(len(s.sides) for s in studies))
     for axes, study, colour in zip(made, studies, COLOURS, strict=False):
         solo = len(study.sides) == 1
         names = ["Won"] if solo else [f"{side_name(side).capitalize()} wins" for side in study.sides]
@@ -116,28 +129,26 @@ def results(studies: Sequence[Study]) -> Figure:
             _dots(axes, rates, [shade] * len(rates), offset, hollow=shade == GREY)
         _rows(axes, [*names, "Lost" if solo else "No winner", "Unfinished"])
         keys = [Line2D([], [], color=colour, marker="o"), Line2D([], [], color=GREY, marker="o", mfc="white")]
-        axes.legend(keys, [f"{label(study.bots, 24)} bots", "random bots"], fontsize=8.5, loc="lower right")
+        axes.legend(keys, _keys(study), fontsize=8.5, loc="lower right")
         axes.set_xlim(-0.02, 1.02)
         _percent(axes, "x")
     return figure
 
 
 def swings(studies: Sequence[Study]) -> Figure | None:
-    shown = [
-        (s, s.course, c) for s, c in zip(studies, COLOURS, strict=False) if s.course and s.course.late_swings
-    ]
+    shown = [(s, s.swings, colour) for s, colour in zip(studies, COLOURS, strict=False) if s.swings]
     if not shown:
         return None
-    figure, made = panels([study.name for study, _, _ in shown], 2.2)
-    for axes, (_, course, colour) in zip(made, shown, strict=True):
-        values, errors = _spread(course.swings)
+    figure, made = panels(_titles([study for study, _, _ in shown], studies), 2.2)
+    for axes, (_, found, colour) in zip(made, shown, strict=True):
+        values, errors = _spread(found.stages)
         middles = (np.arange(STAGES) + 0.5) / STAGES
         axes.bar(middles, values, 0.9 / STAGES, yerr=errors, color=colour, error_kw={"linewidth": 1})
         even = axes.axhline(1 / STAGES, color=GREY, linestyle="--", linewidth=1)
         axes.legend([even], ["if spread evenly"], loc="upper left", fontsize=8.5)
         axes.set(xlabel="part of the game gone", ylabel="share of the swings", xlim=(0, 1))
         _percent(axes, "xy")
-    _same_height(made, 1.1)
+    _same_height(made, 1.05)
     return figure
 
 
@@ -147,7 +158,7 @@ def leads(studies: Sequence[Study]) -> Figure | None:
     ]
     if not shown:
         return None
-    figure, made = panels([study.name for study, _, _ in shown], 2.2)
+    figure, made = panels(_titles([study for study, _, _ in shown], studies), 2.2)
     for axes, (study, course, colour) in zip(made, shown, strict=True):
         values, (below, above) = _spread(course.held)
         marks = np.arange(1, STAGES) / STAGES

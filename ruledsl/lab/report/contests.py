@@ -12,6 +12,7 @@ from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.report.tracing import Trace
 from ruledsl.play.batches import Plan
 from ruledsl.play.bots import Bot
+from ruledsl.play.tally import Tally
 
 WEAK = ("random", "easy")
 
@@ -58,18 +59,9 @@ def against(plans: Sequence[Plan], weak: str, sides: Sequence[int], traces: Sequ
     return Contest(strong, weak, len(traces), wins, wins.value - edge.value, edge, plan, example)
 
 
-def beside(plan: Plan, weak: str, strong: Sequence[Trace], others: Sequence[Trace]) -> Contest:
+def beside(plan: Plan, weak: str, strong: Sequence[Trace], others: Tally) -> Contest:
     """Where players have no rivals, the two bots play games of their own."""
-    theirs, ours = ((sum(bool(each.winners) for each in traces), len(traces)) for traces in (others, strong))
+    ours, theirs = (sum(bool(each.winners) for each in strong), len(strong)), (others.wins(0), others.games)
     example = next((each for each in strong if each.winners), strong[0])
-    edge = estimates.rate_difference(theirs, ours)
-    return Contest(
-        plan.bots[0].name,
-        weak,
-        len(others),
-        estimates.rate(*ours),
-        theirs[0] / theirs[1],
-        edge,
-        plan,
-        example,
-    )
+    wins, edge = estimates.rate(*ours), estimates.rate_difference(theirs, ours)
+    return Contest(plan.bots[0].name, weak, others.games, wins, theirs[0] / theirs[1], edge, plan, example)

@@ -50,7 +50,7 @@ def game(study: Study, trace: Trace, turns: range | None = None, *, plan: Plan |
     against = "" if plan is study.plan else "-" + "-".join(dict.fromkeys(names))
     return _example(
         f"{study.name}-{trace.index + 1}{against}",
-        f"Game {trace.index + 1:,}{rivals}, {ending}",
+        f"game {trace.index + 1:,}{rivals}, {ending}",
         Record.of(match, seed=plan.seed, index=trace.index, bots=names),
         [event for event in match.events() if event.turn in turns],
         _position(retold(plan, trace, turns[0] - 1)) if turns[0] > 1 else "",
@@ -81,13 +81,13 @@ def firing(study: Study, trace: Trace, rule: str) -> Example:
 def loop(study: Study, found: Loop) -> Example:
     name = f"{study.name}-{'deadlock' if found.seat is None else 'stall'}"
     holder = "" if found.seat is None else f", held by player {found.seat}"
-    caption = f"Once round the loop, in {counted(found.turns, study.program.unit)}{holder}"
+    caption = f"once round the loop, in {counted(found.turns, study.program.unit)}{holder}"
     return _example(name, caption, found.record, found.events, found.position)
 
 
 def failure(study: Study, match: Match) -> Example:
     events = match.events()[-_LINES:]
-    return _example(f"{study.name}-failure", "The play that fails", Record.of(match), events, "")
+    return _example(f"{study.name}-failure", "the play that fails", Record.of(match), events, "")
 
 
 def _position(match: Match) -> str:

@@ -14,12 +14,11 @@ from ruledsl.lab.goals import FAIR
 from ruledsl.lab.measures import side_name
 from ruledsl.lab.report import examples
 from ruledsl.lab.report.choices import Choice
-from ruledsl.lab.report.course import LATE, STAGES
 from ruledsl.lab.report.examples import Example
 from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import CIRCLING, Report, Study, circling
-from ruledsl.lab.report.tracing import Trace, judged_turns
-from ruledsl.lab.wording import counted, figure, value
+from ruledsl.lab.report.tracing import Trace
+from ruledsl.lab.wording import counted, figure
 from ruledsl.play.tally import Tally
 
 Tone = Literal["problem", "notable", "sound"]
@@ -106,17 +105,20 @@ def _stalls(study: Study) -> Iterator[Case]:
     # Every deadlock is a stall as well, and is told once.
     dead = {each.rules for each in proof.deadlocks}
     if stalls and (stories := [each for each in stalls.stories if each.rules not in dead]):
-        opening = ", the opening among them" if stalls.opening else ""
+        some = "all" if stalls.count == stalls.positions else f"{stalls.count:,} of the"
+        where = f"{some} {counted(stalls.positions, 'position')}{', the opening too' * bool(stalls.opening)}"
         yield Case(
             "problem",
             "One player can keep the game from ever ending, whatever else happens.",
-            f"It can be done from {stalls.count:,} of the {counted(stalls.positions, 'position')}{opening}. "
-            f"This is exact, and rests on no bot. {stories[0].remark}".strip(),
+            f"It can be done from {where}. This is exact, and rests on no bot. {stories[0].remark}".strip(),
             examples.loop(study, stories[0]),
         )
     elif not proof.deadlocks and not (stalls and stalls.count):
-        headline = "No player can keep the game going for ever." if stalls else "The game cannot get stuck."
-        yield Case("sound", headline, searched, examples.game(study, _longest(study)))
+        headline = (
+            "No player can force the game to go on for ever." if stalls else "The game cannot get stuck."
+        )
+        together = " Players may still keep it going between them." * bool(study.tally.unfinished)
+        yield Case("sound", headline, searched + together, examples.game(study, _longest(study)))
 
 
 def _loops(study: Study) -> Iterator[Case]:
@@ -130,11 +132,13 @@ def _loops(study: Study) -> Iterator[Case]:
         f"{counted(len(study.random_traces), 'random game')}."
     )
     ended = f"{_of(study, 'unfinished_rate')} were still going after {counted(cut, unit)}"
+    if study.proof.deadlocks and more.low <= 0:
+        return
     if worst.repeats >= CIRCLING and (more.low > 0 or (unfinished and _stuck(study, worst))):
         also = f" {ended[0].upper()}{ended[1:]}." if unfinished else " All of them did finish."
         yield Case(
             "problem" if unfinished or more.low > 0.25 else "notable",
-            "Games go round in circles.",
+            "Games go round in circles, or stand still.",
             f"Of {study.sample}, {circles}{also} In the game below, one position came {worst.repeats:,} times.",
             examples.circle(study, worst),
         )
@@ -180,7 +184,7 @@ def _changes(report: Report, study: Study) -> Iterator[Case]:
     effects = [effect for each in good if (effect := _effect(each))]
     changed = f"changes {listed([each.measure.label for each in good[:_NAMED]], 'and')}"
     evidence = f"Against {first.name}, in {study.sample}: {_differences(good)}.{at_random}"
-    yield Case("notable", f"{study.name} {listed(effects, 'and') or changed}.", evidence, example)
+    yield Case("notable", f"The variant {listed(effects, 'and') or changed}.", evidence, example)
 
 
 def _effect(difference: Difference) -> str:
@@ -262,31 +266,23 @@ def _results(study: Study) -> Iterator[Case]:
 
 
 def _swings(study: Study) -> Iterator[Case]:
-    course = study.course
-    if course is None or (late := course.late_swings) is None:
+    if (swings := study.swings) is None:
         return
     tone: Tone = "notable"
-    if late.low > 0.5:
+    if swings.late.low > 0.5:
         tone, headline = "problem", "The swings come late: the last fifth of a game outweighs all the rest."
-    elif late.low > LATE_SWINGS:
+    elif swings.late.low > LATE_SWINGS:
         headline = "The swings come late."
-    elif late.high < DEAD_ENDING:
+    elif swings.late.high < DEAD_ENDING:
         tone, headline = "problem", "The ending is a formality: the swings are over before it."
     else:
-        tone, headline = "sound", "The swings are not clearly bunched at the start or the end."
-
-    def ending(number: int) -> float:
-        swings = course.stories[number].swings
-        return float(swings[STAGES - LATE :].sum() / max(swings.sum(), 1e-9))
-
-    story = course.stories[min(range(len(course.stories)), key=lambda n: abs(ending(n) - late.value))]
-    turn = judged_turns(story.trace.turns)[int(story.changes.argmax())] + 1
+        tone, headline = "sound", "There is no clear sign that the swings come too early or too late."
     evidence = (
-        f"In {study.sample}, the last fifth held {figure(late, 'share')} of the swings in the chance of "
-        f"winning, and the whole first half {figure(course.early_swings, 'share')}. "
-        f"The game below had its biggest in {study.program.unit} {turn:,}."
+        f"In {study.sample}, the last fifth held {figure(swings.late, 'share')} of the swings in the chance "
+        f"of winning, and the whole first half {figure(swings.early, 'share')}. "
+        f"The game below had its biggest in {study.program.unit} {swings.turn:,}."
     )
-    yield Case(tone, headline, evidence, examples.at(study, story.trace, turn))
+    yield Case(tone, headline, evidence, examples.at(study, swings.example, swings.turn))
 
 
 def _lead(study: Study) -> Iterator[Case]:
@@ -303,7 +299,7 @@ def _lead(study: Study) -> Iterator[Case]:
     elif comebacks.low > RUNAWAY:
         tone, headline = "sound", "Comebacks happen."
     else:
-        tone, headline = "sound", "Comebacks are not clearly rare."
+        tone, headline = "sound", "There is no clear sign that the result is settled too early."
     evidence = (
         f"In {study.sample}, {leader} {figure(comebacks, 'share')}. The lead changed "
         f"{figure(course.lead_changes, 'number', 'times')} a game, and was settled for good after "
@@ -330,8 +326,7 @@ def _length(study: Study) -> Iterator[Case]:
     elif blind and good.low > 1.2 * blind.high:
         headline = "Good play takes much longer than random play."
     else:
-        tone, headline = "sound", f"A game lasts about {value(good, 'number')} {units}."
-        headline = headline if good.value >= 2 else f"A game hardly lasts more than one {study.program.unit}."
+        tone, headline = "sound", f"A game lasts about {counted(round(good.value), study.program.unit)}."
     evidence += f" Random bots took {figure(blind, 'number')}." if blind else " No random game finished."
     yield Case(tone, headline, evidence, examples.game(study, _typical(study)))
 
@@ -357,9 +352,9 @@ def _skill(study: Study) -> Iterator[Case]:
         headline = "Skill matters."
     told = [
         f"In {counted(each.games, 'game')} against {each.weak}, {each.strong} won {figure(each.wins, 'share')} "
-        f"and {'each rival' if len(study.sides) > 2 else each.weak} {each.weak_wins:.0%}."
+        f"and {'each rival' if len(study.sides) > 2 else each.weak} {100 * each.weak_wins:.3g}%."
         if len(study.sides) > 1
-        else f"In {counted(each.games, 'game')}, {each.weak} bots won {each.weak_wins:.0%}, and {each.strong} "
+        else f"In {counted(each.games, 'game')}, {each.weak} bots won {100 * each.weak_wins:.3g}%, and {each.strong} "
         f"bots differ from that by {figure(each.edge, 'points')}."
         for each in study.contests
     ]
@@ -439,7 +434,7 @@ def _some(told: Sequence[str], between: str) -> str:
 
 
 def _longest(study: Study) -> Trace:
-    return max(study.traces, key=lambda each: each.turns)
+    return max(study.traces, key=lambda each: (each.winners is not None, each.turns))
 
 
 def _typical(study: Study) -> Trace:

@@ -9,7 +9,7 @@ from itertools import islice
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.lab import crews, solve
+from ruledsl.lab import crews
 from ruledsl.lab.comparison import Blocks, differences, play_blocks
 from ruledsl.lab.measures import sides as sides_of
 from ruledsl.lab.report import choices, contests, sizing
@@ -19,7 +19,6 @@ from ruledsl.lab.report.proofs import prove
 from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, trace
 from ruledsl.machine.code import Decide
-from ruledsl.machine.program import Program
 from ruledsl.native import jit
 from ruledsl.play import bots
 from ruledsl.play.batches import Plan
@@ -61,7 +60,6 @@ def gather(
     limit = max_turns or limits.DEFAULT_MAX_TURNS
     random_plans = [make_plan(game, seed=seed, max_turns=limit, counters=True) for game in rules]
     with crews.local(jobs) as crew:
-        effort = solve.Effort(most_states=solve.QUICK_STATES, stop=crew.stop, notify=notify)
         players = _Players(crew, progress)
         count = min(
             sizing.random_games(each.tally, limit) for each, _ in play_blocks(crew, random_plans, _TRIAL)
@@ -69,19 +67,17 @@ def gather(
         random = play_blocks(
             crew, random_plans, count, lambda done, total: progress(done, total, "Playing at random")
         )
-        cut = max_turns or sizing.cut_off(each.tally for each, _ in random)
+        tallies = [each.tally for each, _ in random]
+        cut = max_turns or sizing.cut_off(tallies)
         plans = [evolve(plan, max_turns=cut) for plan in random_plans]
         # One after another, so that a machine with many cores holds only one graph at a time.
-        proofs = crew.threads.submit(lambda: [prove(game, effort) for game in rules])
+        proofs = crew.threads.submit(lambda: [prove(game, crew.stop, notify) for game in rules])
         wandering = players.play("Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False)
         strong = given or _strongest(rules, wandering)
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
         good = players.good_play(plans, games)
-        sides = [
-            _sides(game.program, each.tally, traces)
-            for game, (each, _), traces in zip(rules, random, good, strict=True)
-        ]
-        skill = [players.contests(*each) for each in zip(plans, sides, good, strict=True)]
+        sides = [_sides(*each) for each in zip(rules, tallies, good, strict=True)]
+        skill = [players.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
         while not wait([proofs], _WAKE_SECONDS).done:
             progress(0, None, "Looking for stalls")
     studies = tuple(
@@ -94,7 +90,7 @@ def gather(
             sides=sides[n],
             course=course(good[n], sides[n]),
             choices=tuple(choices.choices(good[n])),
-            firings=tuple(choices.firings(plan.game.program, good[n], random[n][0].tally)),
+            firings=tuple(choices.firings(plan.game.program, good[n], tallies[n])),
             visits=tuple(choices.visits(plan.game.program, good[n])),
             contests=skill[n],
             proof=proofs.result()[n],
@@ -128,10 +124,10 @@ def _bot(name: str) -> Bot:
     return bots.SearchBot(name, bots.LEVELS.get(name) or int(name.removeprefix("mcts:")))
 
 
-def _sides(program: Program, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, ...]:
+def _sides(game: Game, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, ...]:
     """Nothing in the rules declares a game to be cooperative: it shows in who wins."""
     results = {*at_random.outcomes, *(each.winners for each in traces)} - {0, None}
-    return (program.everyone,) if results == {program.everyone} else sides_of(program)
+    return (game.program.everyone,) if results == {game.program.everyone} else sides_of(game.program)
 
 
 class _Players:
@@ -146,22 +142,27 @@ class _Players:
         rest = self.play(doing, rows, range(_TRIAL, sizing.games(list(zip(plans, first, strict=True)))), True)
         return [[*head, *tail] for head, tail in zip(first, rest, strict=True)]
 
-    def contests(self, plan: Plan, sides: Sequence[int], good: Sequence[Trace]) -> tuple[Contest, ...]:
-        if not any(each.decisions for each in good):
+    def contests(
+        self, plan: Plan, sides: Sequence[int], good: Sequence[Trace], at_random: Tally
+    ) -> tuple[Contest, ...]:
+        strong, found = plan.bots[0].name, []
+        if strong == "random" or not any(each.decisions for each in good):
             return ()
-        strong = plan.bots[0].name
-        names = [name for name in contests.WEAK if strong not in (name, "random")]
-        rows = [contests.seatings(plan, _bot(name), sides) for name in names]
-        games = sizing.duels(len(good), len(sides))
         # Games of their own, so that these share no luck with the games that they are set beside.
         first = len(good) * len(sides)
-        played = self.play(f"{plan.game.name} against weak bots", rows, range(first, first + games), False)
-        return tuple(
-            contests.against(row, name, sides, traces)
-            if len(sides) > 1
-            else contests.beside(plan, name, good, traces)
-            for name, row, traces in zip(names, rows, played, strict=True)
-        )
+        games = range(first, first + sizing.duels(len(good), len(sides)))
+        for weak in (name for name in contests.WEAK if name != strong):
+            if len(sides) == 1 and weak == "random":
+                found.append(contests.beside(plan, weak, good, at_random))
+                continue
+            plans = contests.seatings(plan, _bot(weak), sides)
+            (traces,) = self.play(f"{plan.game.name}: {strong} against {weak}", [plans], games, False)
+            found.append(
+                contests.against(plans, weak, sides, traces)
+                if len(sides) > 1
+                else contests.beside(plan, weak, good, sum((each.tally for each in traces), Tally()))
+            )
+        return tuple(found)
 
     def play(
         self, doing: str, rows: Sequence[Sequence[Plan]], games: range, closely: bool

@@ -26,10 +26,12 @@ _READABLE = 19
 _ROOMY = 38
 _LARGEST = 64
 _MOST_ARROWS = 200
+_LOPSIDED = 6
+"""If the busiest space has so many times the usual visits, colours go by the square root."""
 
 
 def heat_map(studies: Sequence[Study]) -> Figure | None:
-    """All rule sets share one scale, which goes by the square root so that one busy space hides no others."""
+    """All rule sets share one scale."""
     shown = [study for study in studies if study.visits]
     if not shown:
         return None
@@ -41,8 +43,9 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
     titles = [f"{study.name}: " * (len(studies) > 1) + f"times {study.visits[0].verb}" for study in shown]
     figure, made = panels(titles, down * inches + 0.4, columns)
     figure.set_figheight(figure.get_figheight() + 0.3)
-    most = max(each.value for study in shown for each in study.visits[0].per_game.values())
-    scale = ScalarMappable(PowerNorm(0.5, 0, most), colormaps["YlOrRd"])
+    times = [each.value for study in shown for each in study.visits[0].per_game.values() if each.value]
+    most, power = max(times), 0.5 if max(times) > _LOPSIDED * np.median(times) else 1.0
+    scale = ScalarMappable(PowerNorm(power, 0, most), colormaps["YlOrRd"])
     for axes, study, spots in zip(made, shown, boards, strict=True):
         _ways(axes, study.program, spots, 72 * inches)
         _spaces(axes, study.program, spots, study.visits[0].per_game, scale, 72 * inches)
@@ -50,14 +53,15 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
         axes.set(xlim=(left, left + across), ylim=(top + down, top), aspect="equal")
         axes.set_axis_off()
     bar = figure.colorbar(scale, ax=made, location="bottom", shrink=0.5, aspect=40, pad=0.02)
+    ticks = sorted({float(f"{most * share ** (1 / power):.1g}") for share in (0, 0.25, 0.5, 0.7)} | {most})
+    bar.set_ticks(ticks, labels=[f"{tick:,.0f}" if tick >= 10 else f"{tick:.2g}" for tick in ticks])
     bar.set_label("times in one game")
     return figure
 
 
 def _spots(program: Program) -> dict[int, tuple[float, float]]:
-    """With the nearest two spaces one unit apart, and more where lines run between them."""
+    """With the nearest two spaces one unit apart."""
     spots = layout.positions(program)
-    assert program.board is not None
     unit = layout.spacing(spots)
     return {space: (across / unit, down / unit) for space, (across, down) in spots.items()}
 
@@ -74,7 +78,8 @@ def _ways(axes: Axes, program: Program, spots: Mapping[int, tuple[float, float]]
             spots[link.start],
             spots[link.end],
             arrowstyle="<|-|>" if link.both_ways else "-|>",
-            mutation_scale=9,
+            connectionstyle="arc3,rad=0.2",
+            mutation_scale=10,
             shrinkA=0.36 * points,
             shrinkB=0.36 * points,
             color="#27496d",
@@ -112,7 +117,8 @@ def _spaces(
         figure = f"{count:.0f}" if count >= 10 or not count else f"{count:.{1 + int(count < 1)}f}"
         lines = [(-0.24, label(program.name(space), 8), 0.18, "normal"), (0.03, figure, 0.24, "bold")]
         if points >= _ROOMY and space in kinds:
-            lines.append((0.28, label(kinds[space].replace("_", " "), 10), 0.15, "normal"))
+            kind = label(kinds[space].replace("_", " "))
+            lines.append((0.28, kind if len(kind) <= 9 else f"{kind[:8].strip()}…", 0.145, "normal"))
         for lower, text, size, weight in lines:
             size = min(11.0, max(5.5, size * points))
             axes.text(

@@ -43,7 +43,7 @@ def page(report: Report, found: Sequence[Finding]) -> str:
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
-        finalize=lambda value: printable(value) if isinstance(value, str) else value,
+        finalize=lambda value: printable(value) if type(value) is str else value,
     )
     environment.filters.update(base64=_base64, counted=counted)
     drawn = list(_charts(report.studies))
@@ -72,7 +72,8 @@ def _charts(studies: Sequence[Study]) -> Iterator[Chart]:
             "board",
             "Where the action is",
             heat_map,
-            f"From {good}. The figure on a space is for one game, all players together. White is never.",
+            f"From {good}. The figure on a space is for one game, all players together. "
+            "A move that ends the game on its way does not land.",
         ),
         (
             "swings",

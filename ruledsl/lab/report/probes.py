@@ -5,7 +5,9 @@ Counting the wins of whoever took an option would credit it with the position th
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ruledsl.machine.code import CURRENT, PC, Decide
@@ -51,8 +53,18 @@ class _Tried(NamedTuple):
 def option_key(program: Program, pc: int, value: int) -> Key:
     decision, rule = program.code[pc], program.sites[pc].rule
     assert isinstance(decision, Decide)
-    group = rule if decision.name == rule else f"{decision.name} in {rule}"
+    group = f"{decision.name} in {rule}" if decision.name in _reused(program) else decision.name
     return Key("option", group, naming.name(program, value, decision.style))
+
+
+@lru_cache(maxsize=16)
+def _reused(program: Program) -> frozenset[str]:
+    """The names that decisions in different rules share."""
+    pairs = zip(program.code, program.sites, strict=True)
+    places = Counter(
+        name for name, _ in {(each.name, site.rule) for each, site in pairs if isinstance(each, Decide)}
+    )
+    return frozenset(name for name, rules in places.items() if rules > 1)
 
 
 def options(match: Match, taken: int, weight: float, luck: Generator) -> list[Probe]:

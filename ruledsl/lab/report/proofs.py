@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from ruledsl.lab import solve
+from ruledsl.native.machine import Stop
 from ruledsl.play.game import Game
 
 if TYPE_CHECKING:
     from ruledsl.lab.solve.loops import Loop
     from ruledsl.lab.solve.stalls import Stalls
+
+_SLOTS = 80_000_000
+"""Over all the states that are listed, since a large state takes longer."""
 
 
 @frozen(eq=False)
@@ -25,9 +30,14 @@ class Proof:
     failure: solve.RulesFailed | None = None
 
 
-def prove(game: Game, effort: solve.Effort) -> Proof:
+def prove(game: Game, stop: Stop, notify: Callable[[str], None] | None = None) -> Proof:
+    open_to_all = solve.refusal(game) is None
+    most = min(solve.QUICK_STATES, _SLOTS // len(game.program.initial))
+    # With more players or with hidden hands, a search finds only deadlocks, and seldom comes to an end.
+    most = max(1, most if open_to_all else most // 4)
+    effort = solve.Effort(most_states=int(float(f"{most:.2g}")), stop=stop, notify=notify)
     try:
-        if solve.refusal(game) is None:
+        if open_to_all:
             stalls = solve.find_stalls(game, effort)
             summary = f"all {stalls.positions:,} positions, for stalls and deadlocks"
             return Proof(summary, stalls.positions, stalls, stalls.deadlocks)

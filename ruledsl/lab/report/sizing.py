@@ -23,8 +23,8 @@ MOST_GAMES = 1_000
 RANDOM_GAMES = 20_000
 SHORTEST_CUT = 200
 
-_SECONDS = 25
-_SECONDS_FOR_EACH = 15
+_SECONDS = 12
+_SECONDS_FOR_EACH = 22
 """Of one core, for the whole report and then for each rule set."""
 _SLOWEST_GAME = 2.0
 _RANDOM_TURNS = 10_000_000

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,6 +19,7 @@ from ruledsl.lab.report.choices import Choice, Firing, Visits
 from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import Course
 from ruledsl.lab.report.proofs import Proof
+from ruledsl.lab.report.swings import Swings
 from ruledsl.lab.report.tracing import Trace
 from ruledsl.lab.wording import Scale, counted
 from ruledsl.machine.program import Program
@@ -70,6 +72,10 @@ class Study:
     def random_sample(self) -> str:
         return f"{counted(self.random.games, 'game')} of random bots"
 
+    @property
+    def swings(self) -> Swings | None:
+        return self.course.swings if self.course else None
+
     @cached_property
     def tally(self) -> Tally:
         return sum((trace.tally for trace in self.traces), Tally())
@@ -97,7 +103,7 @@ class Study:
                 "measures": {key: _json(each.estimate) for key, each in self.random_figures.items()},
             },
             "stall_count": self.proof.stalls and self.proof.stalls.count,
-            "swings": self.course and [_json(each) for each in self.course.swings],
+            "swings": self.swings and [_json(each) for each in self.swings.stages],
             "rules": [
                 {"name": each.name, "kind": each.kind, "per_game": _json(each.per_game)}
                 for each in self.firings
@@ -124,7 +130,11 @@ class Study:
                 found[SEAT_ADVANTAGE] = Figure("Seat advantage", seat_advantage(self.program, tally), "share")
             if name == "length":
                 found["circling_rate"] = Figure("Goes in circles", estimates.rate(*circling(traces)), "share")
-            found[name] = Figure(measure.label, measure.of(tally), measure.scale)
+            estimate = measure.of(tally)
+            # A few long games can make an interval so wide that it reaches where no game went.
+            if estimate and estimate.bounded and all(measure.sums(each.tally).total >= 0 for each in traces):
+                estimate = estimate.within(min(0, estimate.value), math.inf)
+            found[name] = Figure(measure.label, estimate, measure.scale)
         return found
 
     def _deeper(self) -> Iterator[tuple[str, Figure]]:
@@ -132,8 +142,9 @@ class Study:
             yield "lead_changes", Figure("Lead changes", course.lead_changes, "number")
             yield "comebacks", Figure("Halfway leader loses", course.comebacks, "share")
             yield "settled", Figure("Settled after", course.settled, "share")
-            yield "early_swings", Figure("Swings in the first half", course.early_swings, "share")
-            yield "late_swings", Figure("Swings in the last fifth", course.late_swings, "share")
+        if swings := self.swings:
+            yield "early_swings", Figure("Swings in the first half", swings.early, "share")
+            yield "late_swings", Figure("Swings in the last fifth", swings.late, "share")
         for contest in self.contests:
             yield f"skill.{contest.weak}", Figure(f"Edge over {contest.weak} bots", contest.edge, "points")
 

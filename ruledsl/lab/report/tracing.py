@@ -109,12 +109,18 @@ def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
     match = NativeMatch(plan, NativeInterpreter(plan.game.interpreter(plan.watching)))
     table, luck = Table(match, plan.bots, plan.seed, index), Generator.stream(plan.seed, index, _OWN_STREAM)
     starts: list[array[int]] = []
+    seen: dict[bytes, list[int]] = defaultdict(list)
+    # Choices from a position count once in a game, or those of a standoff would drown the rest.
+    fresh = {0}
     decisions, draws = _Sample(luck), _Sample(luck)
     with thinking.stopped_by(stop):
         while not (match.ended or stop.is_set()):
             if match.pause.status is Status.TURN:
                 starts.append(array("i", match.state))
-            elif closely and len(match.pause.values) > 1:
+                before = seen[starts[-1][: program.memory.start].tobytes()]
+                fresh.update(() if before else [match.turns + 1])
+                before.append(match.turns)
+            elif closely and match.turns in fresh and len(match.pause.values) > 1:
                 paused = program.code[match.state[PC]]
                 if not isinstance(paused, Chance):
                     decisions.offer(match)
@@ -132,9 +138,6 @@ def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
             [thinking.chances(program, followed[turn], luck, PLAYOUTS) for _ in range(2)]
             for turn in judged_turns(len(followed))
         ]
-    seen = defaultdict(list)
-    for turn, state in enumerate(starts):
-        seen[state[: program.memory.start].tobytes()].append(turn)
     returns = max(seen.values(), key=len, default=[0])
     return Trace(
         index=index,
@@ -148,7 +151,7 @@ def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
         repeats=len(returns),
         loop=(returns[0], returns[:2][-1]),
         chosen=_chosen(match),
-        uses=_uses(match) if closely else {},
+        uses=_uses(match, fresh) if closely else {},
         probes=found,
         decisions=sum(
             step.pause.status is Status.DECIDE and len(step.pause.values) > 1 for step in match.steps
@@ -183,10 +186,10 @@ def _chosen(match: Match) -> Counter[int]:
     )
 
 
-def _uses(match: Match) -> dict[Key, Use]:
+def _uses(match: Match, fresh: set[int]) -> dict[Key, Use]:
     alike = defaultdict(list)
     for step in match.steps:
-        if step.pause.status is Status.DECIDE and len(step.pause.values) > 1:
+        if step.pause.status is Status.DECIDE and len(step.pause.values) > 1 and step.turns in fresh:
             alike[step.pc, tuple(step.pause.values), step.value].append(step.turns)
     uses: dict[Key, Use] = {}
     for (pc, values, chosen), turns in alike.items():

@@ -1,0 +1,129 @@
+"""Each side's chance of winning as a game goes on, and when it changes most."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from attrs import frozen
+from scipy.optimize import minimize
+from scipy.special import expit, logit
+
+from ruledsl.lab import estimates
+from ruledsl.lab.estimates import Estimate, Floats
+from ruledsl.lab.measures import seats_of
+from ruledsl.lab.report.tracing import PLAYOUTS, Trace, judged_turns
+
+STAGES = 10
+LATE = 2
+"""The last so many stages are the ending."""
+
+_GROUPS = 20
+_MOST_GAMES = 5_000
+"""More would take much memory, and hardly narrow the intervals."""
+
+
+@frozen(eq=False)
+class Swings:
+    """A swing is the square of a change in the chances, since only squares add up alike over long and short
+    turns. Each figure is a share of all the swings."""
+
+    stages: tuple[Estimate, ...]
+    early: Estimate
+    """The first half."""
+    late: Estimate
+    example: Trace
+    """A game whose ending has about that share."""
+    turn: int
+    """Of its biggest swing, from 1."""
+
+
+class Odds:
+    """Playouts are random, and a lead is worth something else between real bots. So their estimates are
+    bent to fit the games' results, by logistic regression. Four weights are too few to learn those by heart.
+    """
+
+    def __init__(self, finished: Sequence[Trace], sides: Sequence[int]) -> None:
+        self.games, self.sides = finished[:_MOST_GAMES], sides
+        curves = [self._curves(each) for each in self.games]
+        self._won = np.array(
+            [[bool((each.winners or 0) & side) for side in sides] for each in self.games], float
+        )
+        # As many moments of each game, or one long standoff would outweigh all the others.
+        moments = (np.arange(STAGES) + 0.5) / STAGES
+        self._fitted = np.array([each[(moments * len(each)).astype(int)] for each in curves])
+        self._all, sizes = np.concatenate(curves), [len(each) for each in curves]
+        self._game, self._lasts = np.repeat(np.arange(len(sizes)), sizes), np.cumsum(sizes) - 1
+        self._parts = np.concatenate([_parts(each.turns) for each in self.games])
+        self._weights = self._fit(np.ones(len(self.games), bool))
+
+    def chances(self, trace: Trace) -> Floats:
+        """By turn and side."""
+        judged: Floats = expit(self._curves(trace) @ self._weights).mean(axis=1)
+        return judged[np.arange(trace.turns) // judged_turns(trace.turns).step]
+
+    def swings(self) -> Swings | None:
+        """The intervals come from leaving out groups of games and fitting again (the jackknife)."""
+        squares, groups = self._squares(self._weights), min(_GROUPS, len(self.games))
+        if squares.sum() <= 0:
+            return None
+        others = []
+        for group in range(groups):
+            kept = np.arange(len(self.games)) % groups != group
+            others.append(self._shares(self._squares(self._fit(kept)) * kept[self._game]))
+        variances = np.var(others, axis=0) * (groups - 1)
+        *stages, early, late = (
+            estimates.around(float(share), float(variance), groups).within(0, 1)
+            for share, variance in zip(self._shares(squares), variances, strict=True)
+        )
+        whole, ending = (
+            np.bincount(self._game, squares * w) for w in (1, self._parts[:, -LATE:].sum(axis=1))
+        )
+        usual = int(np.abs(ending / np.maximum(whole, 1e-9) - late.value).argmin())
+        turn = judged_turns(self.games[usual].turns)[int(squares[self._game == usual].argmax())]
+        return Swings(tuple(stages), early, late, self.games[usual], turn + 1)
+
+    def _curves(self, trace: Trace) -> Floats:
+        """A constant, and curves that all rise with the chance, so that any mix of them keeps its order."""
+        chances = np.stack([trace.chances[..., seats_of(side)].mean(axis=-1) for side in self.sides], axis=-1)
+        odds = logit((chances * PLAYOUTS + 0.5) / (PLAYOUTS + 1)) - self._even
+        return np.stack([np.ones_like(odds), odds, np.tanh(odds), odds * odds * odds / 10], axis=-1)
+
+    @property
+    def _even(self) -> float:
+        return float(logit(1 / max(2, len(self.sides))))
+
+    def _fit(self, kept: np.ndarray) -> Floats:
+        curves = self._fitted[kept]
+        wins = np.broadcast_to(self._won[kept, None, None, :], curves.shape[:-1]).ravel()
+        curves = curves.reshape(-1, 4)
+        # A slight pull to the playouts as they are, which counts for less as games are added.
+        unbent, pull = np.array([self._even, 1.0, 0.0, 0.0]), 0.5 / kept.sum()
+
+        def loss(weights: Floats) -> tuple[float, Floats]:
+            odds, away = curves @ weights, weights - unbent
+            surprise = float(np.mean(np.logaddexp(0, odds) - wins * odds) + pull * away @ away / 2)
+            return surprise, (expit(odds) - wins) @ curves / len(wins) + pull * away
+
+        best = minimize(loss, unbent, jac=True, method="L-BFGS-B", bounds=[(None, None), *[(0, None)] * 3])
+        return np.round(np.asarray(best.x, dtype=float), 4)
+
+    def _squares(self, weights: Floats) -> Floats:
+        """For each judged turn of each game."""
+        before = expit(self._all @ weights)
+        after = np.roll(before, -1, axis=0)
+        after[self._lasts] = self._won[:, None, :]
+        # The product of two estimates of a change is its square, without the noise that a square would add.
+        squares: Floats = (after - before).prod(axis=1).mean(axis=1)
+        return squares
+
+    def _shares(self, squares: Floats) -> Floats:
+        stages = squares @ self._parts / max(squares.sum(), 1e-9)
+        return np.array([*stages, stages[: STAGES // 2].sum(), stages[-LATE:].sum()])
+
+
+def _parts(turns: int) -> Floats:
+    """How much of the play from each judged turn to the next lies in each stage."""
+    marks = np.array([*judged_turns(turns), turns])[:, None]
+    gone = np.clip((np.linspace(0, turns, STAGES + 1) - marks[:-1]) / np.diff(marks, axis=0), 0, 1)
+    return np.diff(gone, axis=1)

@@ -1,0 +1,197 @@
+"""The report's measures and findings, on games whose answers are known."""
+
+import functools
+
+import pytest
+
+import ruledsl
+from ruledsl.lab import solve
+from ruledsl.lab.report import sizing, tracing
+from ruledsl.lab.report.findings import findings
+from ruledsl.lab.report.gathering import gather
+from ruledsl.play import bots
+from ruledsl.play.records import Record
+from ruledsl.play.tally import Tally
+from tests.lab.samples import sample, tug_exactly
+
+
+@pytest.fixture(autouse=True)
+def few_random_games(monkeypatch):
+    monkeypatch.setattr(sizing, "RANDOM_GAMES", 2000)
+
+
+def report_of(*games, count=60, bot=None, **more):
+    seats = bot and functools.partial(bots.seated, bots=bot)
+    return gather([(game.name, game) for game in games], 1, games=count, seats=seats, jobs=1, **more)
+
+
+def about(report, topic):
+    return [each for each in findings(report) if each.topic == topic]
+
+
+def only(report, topic):
+    (finding,) = about(report, topic)
+    (case,) = finding.cases.values()
+    return case
+
+
+def near(estimate, truth, width):
+    """Inside an interval that is half as wide again, so that one seed in twenty does not fail."""
+    return abs(estimate.value - truth) <= 0.75 * (estimate.high - estimate.low) < width
+
+
+def test_the_course_of_a_game_is_what_counting_every_case_gives():
+    report = report_of(sample("tug"), count=1000)
+    study = report.studies[0]
+    for name, truth in tug_exactly().items():
+        assert near(study.figures[name].estimate, truth, 0.12), name
+    assert sum(each.value for each in study.swings.stages) == pytest.approx(1)
+
+    fired = {each.name: each for each in study.firings}
+    assert near(fired["heads"].per_game, 4.5, 0.2) and fired["heads"].at_random == pytest.approx(
+        4.5, abs=0.15
+    )
+    assert fired["finish"].per_game.value == 1
+    assert fired["whitewash"].per_game.value == 0 < fired["whitewash"].per_game.high
+    assert [each.value for each in study.visits[0].per_game.values()] == [0, *[1] * 9]
+    assert "whitewash" in only(report, "rules").evidence and "heads" not in only(report, "rules").evidence
+    assert only(report, "skill").headline == "There is nothing to decide: it is all luck."
+    assert only(report, "seats").tone == only(report, "lead").tone == "sound"
+
+
+def test_a_game_that_its_last_round_decides():
+    report = report_of(sample("tug", finale=21), count=300)
+    assert report.studies[0].swings.late.value > 0.95
+    late = only(report, "swings")
+    assert (late.tone, late.example.events[0].turn) == ("problem", 9) and "come late" in late.headline
+    assert "counts for little" in only(report, "lead").headline
+
+
+def test_a_game_that_its_first_round_decides():
+    report = report_of(sample("tug", opener=21))
+    figures = report.studies[0].figures
+    assert figures["comebacks"].estimate.value == figures["lead_changes"].estimate.value == 0
+    assert figures["settled"].estimate.value == pytest.approx(1 / 9)
+    assert "formality" in only(report, "swings").headline
+    assert "settled early" in only(report, "lead").headline
+
+
+def test_a_long_game_is_judged_at_evenly_spaced_turns(monkeypatch):
+    monkeypatch.setattr(tracing, "JUDGED", 3)
+    study = report_of(sample("tug", finale=21), count=100).studies[0]
+    assert len(study.traces[0].chances) == 3
+    # The last three rounds now make one swing, and the last fifth is 1.8 of them.
+    assert study.swings.late.value == pytest.approx(0.6, abs=0.03)
+
+
+def test_options_and_cards_are_worth_what_they_change():
+    report = report_of(sample("gamble"), count=300)
+    study = report.studies[0]
+    found = {each.key.name: each for each in study.choices}
+    assert found["wise"].shift.value == pytest.approx(0.6, abs=0.02) == -found["rash"].shift.value
+    # Playouts are random, and win half the time without the ace.
+    assert found["ace"].shift.value == pytest.approx(0.5, abs=0.02) == -found["plain"].shift.value
+    assert [found[name].habit for name in ("wise", "rash", "ace")] == ["always", "never", None]
+    always, never = (next(iter(each.cases.values())) for each in about(report, "habits"))
+    assert "wise" in always.evidence and "rash" in never.evidence
+    cards, options = (next(iter(each.cases.values())) for each in about(report, "worth"))
+    assert "best is “ace”" in cards.evidence and "worst is “rash”" in options.evidence
+    assert any("ace" in event.text for event in cards.example.events)
+
+    assert near(study.figures["seat_advantage"].estimate, 0.35, 0.1)
+    assert only(report, "seats")[:2] == ("problem", "Player 1 has an advantage.")
+    # The good bot wins 85% in seat 1. In seat 2 it wins when the random one loses, which is 37.5%.
+    assert near(study.contests[0].wins, (0.85 + 0.375) / 2, 0.2)
+    assert study.contests[0].edge.value == pytest.approx(2 * study.contests[0].wins.value - 1)
+
+
+def test_random_bots_have_no_habits():
+    study = report_of(sample("gamble"), bot="random").studies[0]
+    assert {each.habit for each in study.choices} == {None}
+
+
+def test_good_bots_find_the_loop_of_a_game_that_is_too_large_to_solve(monkeypatch):
+    monkeypatch.setattr(solve, "QUICK_STATES", 1)
+    report = report_of(sample("chicken"), count=10, bot="easy", max_turns=40)
+    study, loop = report.studies[0], only(report, "loops")
+    assert "more than 1 state" in study.proof.summary and not about(report, "stalls")
+    assert (study.tally.unfinished, study.random.unfinished) == (10, 0)
+    assert (loop.tone, loop.headline) == ("problem", "Games go round in circles, or stand still.")
+    assert "one position came 20 times" in loop.evidence
+    assert {event.turn for event in loop.example.events} == {1, 2}
+    assert loop.example.record.replay().status == "unfinished"
+    # The same position, over and over, is one decision for each player.
+    assert {use.offered for use in study.traces[0].uses.values()} == {2}
+    assert only(report, "skill").tone == "sound"
+
+
+def test_a_long_game_is_not_taken_for_a_loop():
+    report = report_of(sample("toss", rounds=50), count=10, max_turns=20)
+    assert only(report, "loops").headline == "No game finished."
+    assert not about(report, "length") and not about(report, "seats")
+
+
+def test_a_stall_is_proved_where_there_is_one():
+    report = report_of(sample("chicken"), sample("bully"), count=10, bot="easy", max_turns=20)
+    assert [(each.tone, *each.cases) for each in about(report, "stalls")] == [
+        ("problem", "bully"),
+        ("sound", "chicken"),
+    ]
+    assert findings(report)[0].topic == "stalls"
+
+
+def test_a_deadlock_is_told_once():
+    report = report_of(ruledsl.load("goose"), count=20, max_turns=300)
+    assert [each.headline for each in findings(report) if each.tone == "problem"] == [
+        "The game can get stuck, so that nothing can end it."
+    ]
+
+
+def test_variants_differ_or_do_not():
+    games = [
+        ("base", sample("toss")),
+        ("same", sample("renamed")),
+        ("long", sample("toss", rounds=9, edge=9)),
+    ]
+    report = gather(games, 1, games=100, jobs=1)
+    assert {name: each.headline for each in about(report, "variants") for name in each.cases} == {
+        "same": "There is no clear difference from base.",
+        "long": "The variant helps player 1 and makes games longer.",
+    }
+
+
+def test_players_who_win_together_are_one_side():
+    report = report_of(ruledsl.load("first_orchard", players=3), count=40, bot="fullest_tree")
+    assert report.studies[0].sides == (0b111,) and not about(report, "seats")
+    assert only(report, "results").headline == "The game can be won, and can be lost."
+    assert report.studies[0].contests[0].weak_wins == pytest.approx(0.738222, abs=0.035)
+
+
+@pytest.mark.parametrize(
+    ("name", "players"),
+    [("kuhn_poker", 2), ("goofspiel", 3), ("tic_tac_toe", 2), ("shut_the_box", 1), ("sealed_note", 3)],
+)
+def test_it_plays_the_games_of_simulate_and_every_example_replays(name, players, monkeypatch):
+    monkeypatch.setattr(solve, "QUICK_STATES", 20_000)
+    monkeypatch.setattr(sizing, "FEWEST_GAMES", 4)
+    game = ruledsl.load(name, players=players)
+    report = report_of(game, count=12, bot="easy")
+    study, plain = report.studies[0], ruledsl.simulate(game, 12, bots="easy", seed=1, jobs=1).tally
+    assert study.tally == plain
+    records = {case.example.record.to_json() for each in findings(report) for case in each.cases.values()}
+    assert records and all(Record.from_json(text).replay().status == "over" for text in records)
+
+
+def test_the_work_goes_by_the_rules_and_not_by_the_clock(monkeypatch):
+    monkeypatch.setattr(sizing, "_SECONDS", 0.1)
+    monkeypatch.setattr(sizing, "_SECONDS_FOR_EACH", 0)
+    short, long = (report_of(sample("toss", rounds=n), count=None).studies[0] for n in (1, 50))
+    assert len(short.traces) > len(long.traces) == sizing.FEWEST_GAMES
+    assert [each.index for each in short.traces] == list(range(len(short.traces)))
+    monkeypatch.setattr(sizing, "_SLOWEST_GAME", 0)
+    assert report_of(sample("gamble"), count=2).studies[0].bots == "easy"
+
+
+def test_good_play_is_cut_off_well_past_the_length_of_random_play():
+    assert [sizing.cut_off([Tally({1: 9}, 0, {turns: 9})]) for turns in (5, 300, 9000)] == [200, 400, 10_000]
+    assert sizing.cut_off([Tally(unfinished=9)]) == 200

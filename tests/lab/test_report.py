@@ -1,0 +1,154 @@
+"""`ruledsl report`, and its page in a real browser."""
+
+import base64
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from ruledsl.lab import solve
+from ruledsl.lab.report import sizing
+from tests.lab.samples import TUG
+from tests.web.conftest import browser  # noqa: F401
+
+MARKUP = "<script>alert(1)</script> & $x_$ 海"
+# One game in a million fails.
+RARE = """game "Rare" for 1 player
+table has:
+    ones: a number from 0 to 5, starting at 0
+turn:
+    roll 1d10 as face
+    if face is not 1:
+        end game, won by player
+    raise ones by 1
+"""
+
+
+@pytest.fixture(autouse=True)
+def little_work(monkeypatch):
+    monkeypatch.setattr(sizing, "RANDOM_GAMES", 500)
+    monkeypatch.setattr(sizing, "FEWEST_GAMES", 4)
+    monkeypatch.setattr(solve, "QUICK_STATES", 20_000)
+
+
+def pictures(path):
+    """The words in each chart. Parsing also shows that it is well formed."""
+    found = re.findall(
+        r'<section id="(\w+)">\s*<h2>[^<]*</h2>\s*<figure>.*?base64,([^"]+)', path.read_text("utf-8"), re.S
+    )
+    return {
+        name: [text.strip() for text in ElementTree.fromstring(base64.b64decode(data)).itertext()]
+        for name, data in found
+    }
+
+
+def test_the_page_opens_offline_and_its_records_replay(cli, samples, browser):  # noqa: F811
+    ran = cli(
+        "report x_marks_the_spot variant_2 --set island=7 --games 24 --bots easy --seed 1 --out x.html --json"
+    )
+    assert ran.code == 0 and [row["name"] for row in ran.json["rows"]] == ["base", "variant_2"]
+    context = browser.new_context(offline=True, viewport={"width": 400, "height": 800})
+    page, asked = context.new_page(), []
+    page.on("request", lambda request: asked.append(request.url))
+    page.on("console", lambda message: asked.append(message.text))
+    page.goto((samples / "x.html").as_uri())
+    assert [url for url in asked if not url.startswith("data:")] == [page.url]
+
+    assert page.locator("h3").all_text_contents() == [each["headline"] for each in ran.json["findings"]]
+    assert page.locator(".case").count() == page.locator(".case a[download]").count()
+    charts = page.eval_on_selector_all(
+        "img", "all => all.map(img => img.naturalWidth && img.closest('section').id)"
+    )
+    assert charts == ["lengths", "results", "board", "swings", "leads", "ranking", "variants"]
+    assert all("24 games of easy bots" in text for text in page.locator("figcaption").all_text_contents())
+    assert page.evaluate(
+        "[...document.querySelectorAll('a[href^=\"#\"]')].every(a => document.querySelector(a.hash))"
+    )
+    assert page.evaluate("document.documentElement.scrollWidth") <= 400
+    assert page.locator("tbody th").first.evaluate("cell => getComputedStyle(cell).textAlign") == "left"
+
+    stall = page.locator("article").first.locator(".case").last
+    assert (
+        "keep the game from ever ending" in page.locator("h3").first.inner_text()
+        and "variant_2" in stall.inner_text()
+    )
+    stall.locator("summary").click()
+    with page.expect_download() as saving:
+        stall.get_by_text("Save the whole record").click()
+    saving.value.save_as(samples / saving.value.suggested_filename)
+    replayed = cli(stall.locator("code").inner_text().removeprefix("ruledsl "))
+    assert replayed.code == 0
+    assert all(line in replayed.out for line in stall.locator(".story li").all_text_contents())
+    context.close()
+
+
+def test_a_seed_gives_one_page_whatever_the_jobs(cli, samples):
+    one, three = (cli(f"report gamble.rules --games 30 --seed 3 --jobs {n} --out {n}.html") for n in (1, 3))
+    assert one.code == 0 and one.out == three.out and "Player 1 has an advantage." in one.out
+    assert (samples / "1.html").read_bytes() == (samples / "3.html").read_bytes()
+
+
+def test_users_text_stays_text(cli, samples):
+    hostile = TUG.replace('"Tug"', f'"{MARKUP}"').replace(
+        "    move marker", f'    say "{MARKUP}"\n    move marker'
+    )
+    (samples / "tug.rules").write_text(hostile, "utf-8")
+    (samples / "$a_$ & '海'.rules").write_text('variant "V" of "tug.rules"\n', "utf-8")
+    assert cli("report", "tug.rules", "$a_$ & '海'.rules", "--games", 3, "--seed", 1).code == 0
+    text = (samples / "report.html").read_text("utf-8")
+    assert "<script" not in text and "<li>&lt;script&gt;alert(1)" in text
+    assert "$a_$ & '海'.rules" in pictures(samples / "report.html")["lengths"]
+    assert all(re.fullmatch(r"[\w+-]+\.json", name) for name in re.findall(r"ruledsl replay ([^<]*)", text))
+
+
+@pytest.mark.parametrize(
+    ("game", "words"),
+    [
+        ("salt_road", ["c3", "market"]),
+        ("tic_tac_toe", ["b2", "times chosen"]),
+        ("x_marks_the_spot --variant routes", ["39", "port"]),
+    ],
+)
+def test_the_heat_map_draws_every_kind_of_board(cli, folder, game, words):
+    assert cli(f"report {game} --games 2 --bots random --max-turns 60 --seed 1").code == 0
+    assert set(words) <= set(pictures(folder / "report.html")["board"])
+
+
+def test_a_game_that_ends_in_setup_has_a_report(cli, folder):
+    (folder / "none.rules").write_text(
+        'game "None" for 1 player\nsetup:\n    end game, lost\nturn:\n    say "No."\n'
+    )
+    ran = cli("report none.rules --games 1 --seed 1")
+    assert ran.code == 0 and "hardly ever won" in ran.out
+
+
+def test_rules_that_fail_in_play_leave_the_last_report_alone(cli, samples):
+    (samples / "report.html").write_text("earlier")
+    ran = cli("report toss.rules --set fragile=true --record failed.json")
+    assert ran.code == 1 and "sturdy" in ran.err
+    assert cli("replay failed.json").code == 1 and (samples / "report.html").read_text() == "earlier"
+
+
+def test_a_failure_that_no_bot_meets_is_the_first_finding(cli, samples):
+    (samples / "rare.rules").write_text(RARE)
+    ran = cli("report rare.rules --games 2 --seed 1 --json --record failed.json")
+    assert ran.code == 1 and ran.json["findings"][0]["headline"] == "The rules can fail."
+    assert cli("replay failed.json").code == 1 and "The rules can fail." in (
+        samples / "report.html"
+    ).read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("--out toss.rules", "ends in .html"),
+        ("--out nowhere/report.html", "nowhere"),
+        ("--bots clever", "no bot called 'clever'"),
+        ("--games 0", "--games"),
+        ("missing", "missing"),
+        ("base " * 9, "limit is 8"),
+    ],
+)
+def test_bad_arguments_are_refused_before_any_work(cli, samples, arguments, message):
+    ran = cli(f"report toss.rules {arguments}")
+    assert ran.code == 2 and message in ran.err and not (samples / "report.html").exists()
