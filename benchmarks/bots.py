@@ -39,7 +39,7 @@ def open_spiel(budget: int) -> Player:
 
 
 def ours(match: ruledsl.Match, program: Program, budget: int) -> Player:
-    """All that a bot does for a decision. No ending is near enough to prove, so it spends its whole budget."""
+    """All that a bot does for a decision. No ending is near enough to prove, so the whole budget goes."""
     searcher = Searcher(program)
 
     def search(times: int) -> None:

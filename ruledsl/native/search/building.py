@@ -88,6 +88,8 @@ def _compile() -> Any:
         raise jit.NativeUnavailable(
             f"search bots need numba, which cannot be loaded here: {reason}"
         ) from error
+    if numba.core.config.DISABLE_JIT:
+        raise jit.NativeUnavailable("search bots need numba, which NUMBA_DISABLE_JIT turns off")
     from ruledsl.native.search import primitives, root
 
     with _unoptimised(numba):

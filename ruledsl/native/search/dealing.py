@@ -33,7 +33,8 @@ def imagine(job: Job) -> None:
 @native
 def _deal(job: Job, at: int) -> int:
     state, pool, recipe = job.state, job.pool, job.recipe
-    left, piles = recipe[at], recipe[at + 1]
+    left: int = recipe[at]
+    piles = recipe[at + 1]
     for card in range(left):
         pool[card] = recipe[at + 2 + card]
     at += 2 + left

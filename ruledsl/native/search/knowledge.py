@@ -121,7 +121,9 @@ class _Wiping:
                     self._point(local.slot, deck)
 
     def variable(self, variable: Variable) -> None:
-        state, hidden, seen = self.state, [], []
+        state = self.state
+        hidden: list[int] = []
+        seen: list[int] = []
         for index, viewers in enumerate(variable.viewers):
             if variable.shown is not None:
                 state[variable.shown + index] &= 1 << self.seat

@@ -67,9 +67,9 @@ def find(job: Job, key: int) -> int:
     count = job.out[COUNT]
     place = key & (job.places - 1)
     while job.directory[place] // MOST_NODES == job.stamp:
-        index: int = job.directory[place] % MOST_NODES
+        index = job.directory[place] % MOST_NODES
         if node_at(job.nodes, index).key == key and node_at(job.nodes, index).count == count:
-            return index
+            return int(index)
         place = (place + 1) & (job.places - 1)
     index = job.nodes_used
     if 2 * index >= job.places or job.edges_used + count > job.edge_room:
@@ -85,7 +85,7 @@ def find(job: Job, key: int) -> int:
         edge.proof = 0
     job.nodes_used += 1
     job.edges_used += count
-    return index
+    return int(index)
 
 
 @native
@@ -94,7 +94,7 @@ def most_promising(job: Job, node: Node) -> int:
 
     There is nothing to learn from an option that is proved, so `learn` takes those into account instead.
     """
-    start = below(job, node.count)
+    start: int = below(job, node.count)
     spread = (node.squares - node.total * node.total / max(node.visits, 1.0) + _DOUBT) / (node.visits + 1.0)
     reach = sqrt(max(spread, 0.0) * sqrt(node.visits))
     best, highest = start, -1.0

@@ -36,7 +36,7 @@ _PROVING = 4
 _PAIRED_TURNS = 8
 """Turns that each get their own luck. Later ones are played this many at a time, which is quicker."""
 _CIRCLING = -0.01
-"""Worse than a loss, which is the only way to get on with a game that is lost."""
+"""What dithering is worth: less than a loss, so that even a lost game is played on."""
 
 
 @native
