@@ -317,3 +317,24 @@ turn:
     if plot is 777:
         end game, won by player
 """
+
+TRAITOR = """\
+game "Traitor" for 4 players
+
+table has:
+    lot: a number from 1 to 4, seen by none
+
+each player has:
+    traitor: a mark, seen by owner
+
+setup:
+    roll 1d4 as lot
+    for each player whose number is lot:
+        mark player as traitor
+
+turn:
+    let player choose a player as suspect
+    if suspect is traitor:
+        end game, won by every player that is not traitor
+    end game, won by the player that is traitor
+"""

@@ -10,7 +10,7 @@ from ruledsl.native.search.knowledge import Blindfold
 from ruledsl.play import thinking
 from ruledsl.play.bots import seated
 from ruledsl.play.table import Table
-from tests.bots.samples import MASKS, SPY, after, bundled, choices, game_of
+from tests.bots.samples import MASKS, SPY, TRAITOR, after, bundled, choices, game_of
 from tests.native.rule_files import rule_files
 
 GAMES = {
@@ -125,3 +125,10 @@ def test_a_bot_knows_that_looking_will_pay():
     *looks, last = thinking.hint(after(game_of(SPY), "2", 3, "5", 4))
     assert last.option.name == "see_nothing" and last.win < 0.3
     assert min(advice.win for advice in looks) > 0.9
+
+
+def test_secret_roles_are_drawn_as_the_rules_deal_them():
+    """Drawn one by one, each of the others would be the traitor half of the time."""
+    chances = {advice.option.name: advice.win for advice in thinking.hint(after(game_of(TRAITOR), 3))}
+    assert chances.pop("player 1") == 0
+    assert list(chances.values()) == pytest.approx([1 / 3] * 3, abs=0.05)
