@@ -73,6 +73,8 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
     if arguments is None:
         # Start-up makes many objects and no garbage, and what is left at the end need not be searched.
         gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+        # Work is shared among the cores already, and OpenBLAS's own threads would spin against it.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         atexit.register(gc.freeze)
     for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
         if getattr(sys, name) is None:

@@ -18,6 +18,7 @@ from ruledsl.compiler import (
     flow,
     loops,
     moves,
+    names,
     narration,
     showing,
     values,
@@ -29,8 +30,6 @@ from ruledsl.compiler.mistakes import Mistake
 from ruledsl.machine.code import Expr
 from ruledsl.syntax.tree import Node
 
-_NAMING = {"note": 1, "roll": 1, "draw": 1, "choose": 2}
-"""Statements whose locals outlast them, and which argument is the name."""
 _IN_INVARIANTS = ("if", "for", "note", "expect")
 
 
@@ -51,8 +50,8 @@ def statements(cx: Context, scope: Scope, lines: Sequence[Node]) -> None:
         with cx.mistakes.catching(), cx.visiting(node):
             _statement(cx, here, lines[at:end])
             done = True
-        if not done and node.kind in _NAMING:
-            _give_up_on(cx, scope, node.args[_NAMING[node.kind]])
+        if not done and node.kind in names.NAMING:
+            _give_up_on(cx, scope, node.args[names.NAMING[node.kind]])
         if node.kind in ("end", "cancel") and following and following[0].kind != "unread":
             cx.mistakes.warn(
                 following[0], f"this line is never reached, after '{node.span.text}'", "Move it up."
@@ -91,7 +90,7 @@ def _statement(cx: Context, scope: Scope, nodes: Sequence[Node]) -> None:
         _if(cx, scope, nodes)
     elif node.kind == "repeat":
         _repeat(cx, scope, node, nodes[1] if len(nodes) > 1 else None)
-    elif node.kind in _NAMING:
+    elif node.kind in names.NAMING:
         _lowerings()[node.kind](cx, scope, node)
     else:
         with cx.e.scope():
@@ -125,9 +124,11 @@ def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
     leaves_early = any(each.kind == "end" and each.word == "repeat" for each in node.walk())
     outlasts = until is not None and bound is None and not leaves_early
     depth, done = e.top, e.label()
-    left = None
+    left, outer_passes = None, cx.passes
     with cx.mistakes.catching():
-        left = None if times is None else e.keep(values.amount(cx, scope, times).expr)
+        if times is not None:
+            left = e.keep(count := values.amount(cx, scope, times).expr)
+            cx.passes = [*outer_passes, (left, x.add(count, -1))]
     again = e.label()
     inner = evolve(scope.inner(), exits={**scope.exits, "repeat": Exit(done)}, last=False)
     e.place(again)
@@ -143,6 +144,7 @@ def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
         with cx.mistakes.catching():
             finished = x.FALSE if until is None else values.truth(cx, inner, until.args[0])
         e.goto_if(x.not_(finished), again)
+    cx.passes = outer_passes
     if outlasts:
         scope.names.update(inner.names)
         scope.own.update(inner.own)
@@ -153,7 +155,9 @@ def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
 
 def _phase(cx: Context, scope: Scope, node: Node) -> None:
     with cx.visiting(node, node.word):
+        cx.open_here(node.word, scope)
         cx.e.count("phase", node.word)
+        cx.phases.append(node.word)
         ends = events.rules_for(cx, "ends", node.word)
         events.announce(cx, scope, "starts", node.word, scope.names)
         done = cx.e.label()
@@ -161,6 +165,8 @@ def _phase(cx: Context, scope: Scope, node: Node) -> None:
         block(cx, evolve(scope, exits=exits, part=node.word, last=scope.last and not ends), node.body)
         cx.e.place(done)
         events.announce(cx, scope, "ends", node.word, scope.names)
+        cx.phases.pop()
+        endings.scenario_exits(cx, node.word)
 
 
 def _put(cx: Context, scope: Scope, node: Node) -> None:

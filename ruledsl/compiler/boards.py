@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from math import sqrt
 from typing import get_args
@@ -221,7 +221,7 @@ class _Marks:
         one_way = not both_ways and node.args[2] is not None
         if node.word not in self.link_names:
             self.link_names.append(self.cx.world.claim(node.args[0]))
-        for start, end in (pair for chain in node.args[1].args for pair in pairwise(chain.args)):
+        for start, end in self._ends(node.args[1]):
             with self.cx.mistakes.catching():
                 link = Link(node.word, self.space(start), self.space(end), both_ways, one_way)
                 if link in self.board.links or link.start == link.end:
@@ -231,10 +231,30 @@ class _Marks:
 
     two_way_links = links
 
+    def _ends(self, written: Node) -> Iterator[tuple[Node, Node]]:
+        if written.kind != "string":
+            yield from (pair for chain in written.args for pair in pairwise(chain.args))
+            return
+        for row in read_sheet(self.cx, written, "from"):
+            with self.cx.mistakes.catching():
+                if set(row.cells) != {"from", "to"}:
+                    hint = "Give each link a row, with one space under 'from' and one under 'to'."
+                    raise Mistake(row.span, "a link has two ends, and nothing else", hint)
+                start, end = (_space_in(row.cells[column]) for column in ("from", "to"))
+                yield start, end
+
+    def listed_lines(self, node: Node) -> None:
+        lines = [tuple(map(self.space, line.args)) for line in node.args[1].args]
+        for line, written in zip(lines, node.args[1].args, strict=True):
+            if len(set(line)) < len(line) or lines.count(line) > 1:
+                raise Mistake(written, f"this {node.word}, or a space of it, is listed twice", "Remove one.")
+        self._add_lines(node.args[0], lines)
+
     def lines(self, node: Node) -> None:
         name, length, ways = node.args
         if not self.cells:
-            raise Mistake(node, "only a grid has lines", "Mark these spaces with a kind instead.")
+            hint = f"List them, as in: {name.word} through 1 and 2 and 3, 4 and 5 and 6"
+            raise Mistake(node, "only a grid has straight lines", hint)
         size = values.fixed_number(self.cx, length, 2, limits.SPACES)
         known = [way for way, names in _LINE_WAYS.items() if names[0] in self.board.directions]
         found = []
@@ -254,9 +274,14 @@ class _Marks:
         found = list(dict.fromkeys(found))
         if not found:
             raise Mistake(length, f"no line of {size} fits on this board", "Make the lines shorter.")
+        self._add_lines(name, found)
+
+    def _add_lines(self, name: Node, lines: list[tuple[int, ...]]) -> None:
         world = self.cx.world
-        labels = [f"{world.name(line[0])} to {world.name(line[-1])}" for line in found]
-        world.add_things(world.claim(name), "line", labels).spaces = tuple(found)
+        labels = [f"{world.name(line[0])} to {world.name(line[-1])}" for line in lines]
+        if len(set(labels)) < len(labels):
+            labels = [" and ".join(map(world.name, line)) for line in lines]
+        world.add_things(world.claim(name), "line", labels).spaces = tuple(lines)
 
     def named_spaces(self, node: Node) -> None:
         if self.board.shape != "network" or self.board.numbered:
@@ -271,9 +296,7 @@ class _Marks:
         seen: set[int] = set()
         for row in read_sheet(self.cx, node.args[0], key):
             with self.cx.mistakes.catching():
-                space = self.space(
-                    row.cells[key] if row.cells[key].kind == "number" else data.as_name(row.cells[key])
-                )
+                space = self.space(_space_in(row.cells[key]))
                 if space in seen:
                     raise Mistake(row.span, f"space {self.cx.world.name(space)} has two rows", "Remove one.")
                 seen.add(space)
@@ -302,6 +325,10 @@ class _Marks:
                 board.fields[name] = Field(board.type.or_none(), tuple([*ends, NONE][0] for ends in exits))
         if board.shape == "network":
             _lay_network(board)
+
+
+def _space_in(cell: Node) -> Node:
+    return cell if cell.kind == "number" else data.as_name(cell)
 
 
 def _lay_network(board: Board) -> None:

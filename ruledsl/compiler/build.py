@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from attrs import evolve, frozen
 
 from ruledsl.compiler import assemble, declare, flow, review, scenarios, watchers
-from ruledsl.compiler.context import Context, Watcher, nodes_by_kind
+from ruledsl.compiler.context import Context, Scope, Watcher, nodes_by_kind
 from ruledsl.compiler.merge import Rules, merge, seats
 from ruledsl.compiler.mistakes import Mistake, Mistakes, TooLarge
 from ruledsl.compiler.sources import Settings, Sources
@@ -192,17 +192,15 @@ def _lower(cx: Context, declared: int, rehearsed: Sequence[Watcher]) -> Program 
     cx.memory_closed = True
     e.top = e.size = len(world.initial)
     cx.scenarios = [(watcher, slot, e.label()) for watcher, slot in zip(rehearsed, armed, strict=True)]
-    starts = (e.label(), e.label())
-    cx.first_turn = starts[1]
     e.emit(Entry())
-    e.place(starts[0])
+    cx.open_here("setup", Scope())
     if "turn" in cx.flows or "round" in cx.flows:
         flow.game(cx)
     elif not mistakes.doubtful & {"turn", "round"}:
         mistakes.error(
             cx.rules.header, "this game has no 'turn:' and no 'round:'", "Add one, to say what players do."
         )
-    lowered = [scenarios.lower(cx, *scenario, starts) for scenario in cx.scenarios]
+    lowered = [scenarios.lower(cx, *scenario) for scenario in cx.scenarios]
     standing, looks = assemble.standing(cx), assemble.looks(cx)
     review.review(cx)
     return (

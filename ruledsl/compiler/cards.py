@@ -9,12 +9,13 @@ from attrs import evolve
 from ruledsl.compiler import assign, events, fitting, groups, loops, names, narration, piles, values, watchers
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Exit, Name, Scope
+from ruledsl.compiler.emitter import at_index
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.piles import Pile, Where
 from ruledsl.compiler.types import PLAYER, Value
 from ruledsl.compiler.world import Deck
-from ruledsl.machine.code import NONE, Expr, Load
+from ruledsl.machine.code import NONE, Chance, Expr, Load, Offer
 from ruledsl.syntax.tree import Node
 
 
@@ -81,11 +82,11 @@ def put(cx: Context, scope: Scope, node: Node, pile: Value) -> None:
     word, found = groups.some(cx, scope, what, target.deck)
     if word != "every":
         card = groups.first(cx, groups.one_of(cx, scope, what, target.deck), what)
-        piles.transfer(
-            scope, *_source(cx, card, target, what), target, preposition.word, from_top=False, narrate=narrate
-        )
+        piles.transfer(scope, *_source(cx, card, target, what), target, preposition.word, narrate=narrate)
+    elif found.type == target.deck.type and preposition.word != "into":
+        _stack_up(cx, scope, found, target, preposition.word, what)
     elif found.type == target.deck.type and found.unfiltered is None:
-        _gather(cx, scope, found, target, preposition.word, what)
+        _gather(cx, scope, found, target, what)
     else:
         with loops.each(cx, scope, found) as card:
             piles.transfer(
@@ -93,12 +94,35 @@ def put(cx: Context, scope: Scope, node: Node, pile: Value) -> None:
                 *_source(cx, card, target, what),
                 target,
                 preposition.word,
-                from_top=False,
                 narrate=True,
             )
 
 
-def _gather(cx: Context, scope: Scope, found: groups.Group, target: Pile, where: Where, at: Node) -> None:
+def _stack_up(cx: Context, scope: Scope, found: groups.Group, target: Pile, where: Where, at: Node) -> None:
+    """Several cards onto or under a stack. A whole stack keeps its order, and any others are shuffled."""
+    e = cx.e
+    narration.tell(cx, "card", f"E{at.span.text[1:]} goes {where} ", target.name, ".")
+    name, source_name = last_word(at.args[1].args[0]), None if found.pile is None else found.pile.expr
+    if found.pile is not None and found.size is not None:
+        source = Pile.of(cx, found.pile, at)
+        with e.counting(e.keep(source.size)):
+            depth = e.pin(x.add(source.size, -1) if where == "onto" else x.FALSE)
+            kind = piles.settle(source, depth, name)
+            piles.transfer(scope, source, kind, target, where, depth=depth, narrate=False, face_down=True)
+        return
+    waiting, var = e.local(found.count), e.var()
+    with e.counting(found.count) as index:
+        e.store(at_index(waiting, index), found.copies(index))
+    with e.counting(e.keep(e.fold("sum", found.count, lambda index: at_index(waiting, index)))):
+        card = Value(picked := e.local(), found.type)
+        offer = Offer(var.id, found.count, found.item(var).expr, at_index(waiting, var))
+        e.emit(Chance(name, (offer,), picked.slot, e.fault("no_option", "no card is left"), source_name))
+        which = e.keep(e.fold("find", found.count, lambda index: x.eq(found.item(index).expr, picked)))
+        e.increase(at_index(waiting, which), -1)
+        piles.transfer(scope, *_source(cx, card, target, at), target, where, narrate=False, face_down=True)
+
+
+def _gather(cx: Context, scope: Scope, found: groups.Group, target: Pile, at: Node) -> None:
     """Whole piles, told in one line. With no filter to change its mind, the list needs no fixing first."""
     e = cx.e
     if found.pile is None:
@@ -110,8 +134,8 @@ def _gather(cx: Context, scope: Scope, found: groups.Group, target: Pile, where:
     with e.counting(found.count) as index, e.when(found.copies(index)):
         source, kind = _source(cx, found.item(index), target, at)
         with e.when(x.ne(source.index, target.index)), e.counting(e.keep(source.count(kind))):
-            piles.transfer(scope, source, kind, target, where, from_top=False, narrate=False)
-    if where == "into" and target.is_stack != x.FALSE:
+            piles.transfer(scope, source, kind, target, "into", narrate=False)
+    if target.is_stack != x.FALSE:
         piles.forget_order(target)
 
 
@@ -123,11 +147,20 @@ def _put_one(
     name = scope.names.get(what.word) if what.kind == "name" else None
     slot = None if name is None else name.slot
     if name is not None:
-        name.secrets = (pile.secret,) if pile.secret else ()
+        # A card that was in plain sight is no secret, wherever it goes.
+        name.secrets = (pile.secret,) if pile.secret and name.secrets else ()
     elif what.kind in ("name", "get") and any(key[1] == last_word(what) for key in cx.world.properties):
         with contextlib.suppress(Mistake):  # It may be a define of the same name.
             slot = assign.target(cx, scope, what).slot
-    piles.transfer(scope, source, kind, target, where, from_top=values.is_top(cx, what), narrate=narrate)
+    piles.transfer(
+        scope,
+        source,
+        kind,
+        target,
+        where,
+        depth=x.FALSE if values.is_top(cx, what) else None,
+        narrate=narrate,
+    )
     if slot is not None:
         cx.e.store(slot, target.card(kind).expr)
     return source, kind
@@ -140,7 +173,7 @@ def deal(cx: Context, scope: Scope, node: Node) -> None:
     with cx.e.counting(1 if count == x.TRUE else count):
         kind = piles.settle(source, x.FALSE, last_word(node.args[1]))
         piles.transfer(
-            scope, source, kind, target, "onto" if target.ordered else "into", from_top=True, narrate=True
+            scope, source, kind, target, "onto" if target.ordered else "into", depth=x.FALSE, narrate=True
         )
 
 

@@ -122,6 +122,6 @@ def draw(cx: Context, scope: Scope, node: Node) -> None:
                 cx,
                 "roll",
                 viewers,
-                [f"The {label} is drawn: ", result.slot, "."],
-                [f"The {label} is drawn in secret."],
+                ["Chance picks ", result.slot, f" ({label})."],
+                [f"Chance picks in secret ({label})."],
             )

@@ -20,6 +20,7 @@ from ruledsl.compiler.parts import (
     splice,
     term_text,
 )
+from ruledsl.compiler.types import article
 from ruledsl.diagnostics import listed, suggest
 from ruledsl.syntax.tree import File, Node
 
@@ -34,6 +35,19 @@ class _Change:
     key: Key
     within: tuple[Key, ...]
     line: Node
+
+
+def _changes_an_entry(line: Node) -> bool:
+    return line.word == "entry" if line.kind == "remove" else bool(line.args[0].kind == "list_has")
+
+
+def _with_an_entry_on_each_line(part: Node) -> Node:
+    """Only a line can be a part."""
+    written = part.args[-1] if part.kind == "list" else None
+    if written is None or written.kind != "items":
+        return part
+    entries = (Node("entry", (name, None), name.span, text=name.word) for name in written.args)
+    return evolve(part, args=(part.args[0], None), body=tuple(entries), text=f"list {part.word}:")
 
 
 class Patchwork:
@@ -54,6 +68,8 @@ class Patchwork:
             self.parts = self._without_duplicates(lines)
             self._index = None
             return
+        if any(map(_changes_an_entry, lines)):
+            self.parts, self._index = tuple(map(_with_an_entry_on_each_line, self.parts)), None
         for line in lines:
             with self.mistakes.catching():
                 if line.kind in ("add", "replace"):
@@ -80,7 +96,7 @@ class Patchwork:
 
     def _add_or_replace(self, line: Node) -> None:
         part = line.args[0]
-        if part.kind not in ("has", "board_has", "deck_has"):
+        if part.kind not in ("has", "board_has", "deck_has", "list_has"):
             key = key_of(part)
             assert key is not None
             if line.kind == "add":
@@ -104,8 +120,9 @@ class Patchwork:
             self._note("add", key, (), members[0])
             self._edit((len(self.parts),), 0, [evolve(block, body=tuple(members))])
             return
-        holder = self._one(Key("board") if block.kind == "board_has" else Key("deck", block.word), block)
-        if members[0].kind in ("marking", "lines", "cards"):
+        whole = block.kind.removesuffix("_has")
+        holder = self._one(Key(whole) if whole == "board" else Key(whole, block.word), block)
+        if members[0].kind in ("marking", "lines", "listed_lines", "cards", "entry"):
             self._refuse_existing(key, members[0])
         self._note("add", key, (holder.key,), members[0])
         text = holder.node.text if holder.node.body else holder.node.span.text.rstrip(":") + ":"
@@ -169,7 +186,7 @@ class Patchwork:
                     break
                 theirs = change.line.span.file
                 if not any({theirs, self._file} <= bases for bases in self.bases.values()):
-                    message = f"{self._file} and {theirs} both add a {part.kind} at the same place"
+                    message = f"{self._file} and {theirs} both add {article(part.kind)} at the same place"
                     hint = "Write a variant of both: the order after 'of' then decides which comes first."
                     raise Mistake(line, message, hint, (change.line.span, "the other is added here"))
                 last = max(last, index + 1)

@@ -80,6 +80,14 @@ class Watcher:
 
 
 @frozen
+class Opening:
+    label: Label
+    passes: tuple[tuple[Load, Expr], ...]
+    names: tuple[str, ...]
+    """The names in reach there, and the actions and rules around it, which a scenario cannot supply."""
+
+
+@frozen
 class Sealed:
     """An open secret group, within which a seat's choices wait in `log`."""
 
@@ -164,7 +172,12 @@ class Context:
         self.memory_closed = False
         self.groups: list[SecretGroup] = []
         self.endings: dict[tuple[bool, bool], Label] = {}
-        self.first_turn: Label | None = None
+        self.openings: dict[str, Opening] = {}
+        """Where scenarios can start: at `turn`, and at each phase."""
+        self.passes: list[tuple[Load, Expr]] = []
+        """The counter of each open `repeat N times`, and what it holds in the first pass."""
+        self.phases: list[str] = []
+        """Those that are being lowered."""
         self.scenarios: list[tuple[Watcher, Load, Label]] = []
         """Each with the slot that arms it, and where its `expect` lines are."""
         self.option_symbols: dict[str, int] = {}
@@ -175,6 +188,13 @@ class Context:
 
     def all(self, kind: str) -> list[Node]:
         return self.nodes.get(kind, [])
+
+    def open_here(self, name: str, scope: Scope) -> None:
+        """Lets scenarios start here, unless the part has been lowered before."""
+        if self.scenarios and name not in self.openings:
+            needs = (*scope.names, *(part.word for part in scope.running))
+            self.openings[name] = Opening(label := self.e.label(), tuple(self.passes), needs)
+            self.e.place(label)
 
     def has_turn(self, scope: Scope) -> bool:
         """Whether it is somebody's turn: not in setup, nor in a round between its turns."""

@@ -14,7 +14,7 @@ from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.sheets import read_sheet
 from ruledsl.compiler.types import NUMBER, TRUTH, Type, Value, article, constant
 from ruledsl.compiler.world import Deck, Field, refuse_reserved
-from ruledsl.diagnostics import suggest
+from ruledsl.diagnostics import listed, suggest
 from ruledsl.machine.code import NONE, Const
 from ruledsl.syntax.tree import Node
 
@@ -48,8 +48,22 @@ def datum(cx: Context, node: Node) -> Value:
     return cx.world.word(word) if known is None or names_a_kind else known
 
 
+def _as_spaces(cx: Context, given: Sequence[Value | None]) -> Sequence[Value | None]:
+    """The name of a kind of space is a word, unless all the field's words each name one space."""
+
+    def space(value: Value | None) -> Value | None:
+        if value is None or value.type.sort != "word" or not isinstance(value.expr, Const):
+            return value
+        named = cx.world.constants.get(cx.world.name(value.expr.value))
+        return named if named is not None and named.type.sort == "space" else value
+
+    spaces = [space(each) for each in given]
+    return given if any(each is not None and each.type.sort == "word" for each in spaces) else spaces
+
+
 def field(cx: Context, given: Sequence[Value | None], at: Node) -> Field:
     """Where it is not given, a field is none, or false if it is true or false elsewhere."""
+    given = _as_spaces(cx, given)
     type_ = Type("none")
     for each in (each for each in given if each is not None and each.type.sort != "none"):
         if type_.sort == "none":
@@ -61,7 +75,7 @@ def field(cx: Context, given: Sequence[Value | None], at: Node) -> Field:
         else:
             usual = Counter(str(it.type) for it in given if it and it.type.sort != "none").most_common(2)
             message = f"this field is {usual[0][0]} in some places, but {usual[-1][0]} in others"
-            raise Mistake(at, message, "Give it the same sort of value everywhere, or leave it out.")
+            raise Mistake(at, message, "Give it one value, of the same sort everywhere, or leave it out.")
     blank = 0 if type_ == TRUTH else NONE
     found = tuple(int(each.expr.value) if each and isinstance(each.expr, Const) else blank for each in given)
     return Field(type_.or_none() if NONE in found else type_, found)
@@ -148,6 +162,7 @@ def declare_deck(cx: Context, node: Node) -> None:
     if not rows:
         cx.mistakes.doubtful |= {"card", "pile"}
         raise Echo
+    _warn_of_lost_fields(cx, node, rows)
     deck.total = sum(deck.copies)
     if not 0 < deck.total <= limits.CARDS:
         raise Mistake(
@@ -155,6 +170,19 @@ def declare_deck(cx: Context, node: Node) -> None:
         )
     deck.fields = _fields(cx, rows)
     cx.world.decks[deck.name] = deck
+
+
+def _warn_of_lost_fields(cx: Context, deck: Node, rows: Sequence[dict[str, tuple[Value, Node]]]) -> None:
+    """A variant's line stands for the whole card, which is easy to forget."""
+    changed = {
+        line.args[0] for line in deck.body if line.kind == "cards" and line.span.file != deck.span.file
+    }
+    kept = [set(row) for row in rows if row["name"][1] not in changed]
+    for row in (row for row in rows if kept and row["name"][1] in changed):
+        if missing := sorted(set.intersection(*kept) - set(row)):
+            hint = f"Give it each field, or write ', {missing[0]} none'."
+            message = f"this card has no {listed(missing)}, which all the game's own cards have"
+            cx.mistakes.warn(row["name"][1], message, hint)
 
 
 def _refuse_misnamed_copies(lines: Sequence[tuple[Entry, Node | None, Sequence[Node]]]) -> None:
@@ -202,6 +230,9 @@ def _series(cx: Context, node: Node) -> Sequence[tuple[int, Type]]:
         low = values.fixed_number(cx, bounds.args[0])
         high = values.fixed_number(cx, bounds.args[1], low, low + limits.THINGS - 1)
         return [(value, NUMBER) for value in range(low, high + 1)]
+    board = cx.world.board
+    if board is not None and (name.word == "space" or name.word in board.kinds):
+        return [(space, board.type) for space in board.kinds.get(name.word, board.spaces)]
     if name.word not in cx.world.things:
         hint = f"Declare a list called {name.word}, or give a range: for each {name.word} from 1 to 9"
         raise cx.mistakes.unknown(name, f"there is no list called '{name.word}'", cx.world.things, hint)

@@ -62,7 +62,7 @@ def ask(cx: Context, scope: Scope, asking: Asking, slot: Load) -> None:
             offers=tuple(asking.offers),
             target=slot.slot,
             fault=cx.e.fault("no_option", *wording),
-            style=asking.type.style,
+            style=narration.SPACE if asking.type.sort == "space" else asking.type.style,
             question=question,
             group=None if scope.sealed is None else scope.sealed.number,
             strategies=strategies.advice(cx, scope, asking),

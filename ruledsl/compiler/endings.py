@@ -95,7 +95,12 @@ def lower_all(cx: Context) -> None:
         cx.e.emit(Over())
 
 
-def scenario_exits(cx: Context) -> None:
-    """A scenario that has had its last answer goes no further than this."""
-    for _, armed, expectations in cx.scenarios:
-        cx.e.goto_if(armed, expectations)
+def scenario_exits(cx: Context, phase: str | None = None) -> None:
+    """A scenario that has had its last answer goes no further than this.
+
+    One that starts from a phase plays it out. No other stops at the end of a phase.
+    """
+    for watcher, armed, expectations in cx.scenarios:
+        start = watcher.node.args[2].word if watcher.node.args[2] else None
+        if start == phase if phase else start not in cx.phases:
+            cx.e.goto_if(armed, expectations)

@@ -54,9 +54,7 @@ def _span(cx: Context, scope: Scope, node: Node, *, counted: bool) -> None:
     e, unit = cx.e, node.word
     _reset(cx, scope, unit)
     if counted:
-        if cx.first_turn is not None:
-            e.place(cx.first_turn)
-            cx.first_turn = None
+        cx.open_here("turn", scope)
         e.emit(Turn())
     watchers.begin(cx, cx.periods[unit])
     if unit == "turn":
@@ -124,7 +122,13 @@ def take_turns(cx: Context, scope: Scope, node: Node) -> None:
         )
     if (leader := node.args[0]) is not None:
         cx.e.store(_SEAT, fitting.seat_of(cx, values.player(cx, scope, leader.args[0]), leader.args[0]))
+    # A scenario starts at a turn, so it skips whatever gave the round its names.
+    entered = cx.e.keep(1) if cx.scenarios and scope.names else None
     _turns(cx, scope, node)
+    if entered is not None:
+        name = next(iter(scope.names))
+        wording = f"the scenario began at a turn, and cannot go on without '{name}'. Start it from a phase"
+        cx.e.require(entered, "given", wording)
 
 
 def _turns(cx: Context, outer: Scope, node: Node | None) -> None:

@@ -13,10 +13,12 @@ from ruledsl.compiler import (
     fitting,
     groups,
     names,
+    values,
 )
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Name, Scope
 from ruledsl.compiler.emitter import at_index
+from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import NUMBER, Value
 from ruledsl.machine.code import NONE, Expr, Load
 from ruledsl.syntax.tree import Node
@@ -39,6 +41,8 @@ def looping(cx: Context, scope: Scope, node: Node) -> Iterator[tuple[Scope, Valu
         with cx.reading_secrets() as secrets:
             found = groups.group(cx, scope, written, other=other)
             found.copies(cx.e.var())
+            if order is not None and order.kind == "from_seat":
+                found, order = _round_the_table(cx, scope, found, order), None
             if order is not None:
                 fitting.as_number(
                     cx, names.follow(cx, scope, found.item(cx.e.var()), order.args[1]), order.args[1]
@@ -56,6 +60,22 @@ def looping(cx: Context, scope: Scope, node: Node) -> Iterator[tuple[Scope, Valu
     inner.names[name.word] = Name(None)
     with cx.e.scope():
         yield inner, None
+
+
+def _round_the_table(cx: Context, scope: Scope, found: groups.Group, order: Node) -> groups.Group:
+    """The same players in the order of play, from one of them."""
+    players, leader = cx.world.players, order.args[0]
+    if found.type.noun != "player" or found.count != players:
+        raise Mistake(order, "only players can be taken round the table", "Order others by a property.")
+    seat = cx.e.pin(fitting.seat_of(cx, values.player(cx, scope, leader), leader))
+    step = cx.e.pin(names.turn_step(cx, scope))
+
+    def shifted(index: Expr) -> Expr:
+        return x.op("%", x.add(seat, x.op("*", index, step)), players)
+
+    return evolve(
+        found, item=lambda i: found.item(shifted(i)), copies=lambda i: found.copies(shifted(i)), quickly=None
+    )
 
 
 @contextmanager

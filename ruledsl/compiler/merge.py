@@ -50,7 +50,7 @@ def merge(sources: Sources) -> Rules:
         mistakes.error(extra, f'"{extra.word}" is another game than "{games[0].word}"', hint, first)
     whole = len(games) == 1 and all(name in order.files for name in sources.stack) and not order.broken
     patchwork = Patchwork(mistakes, order.bases)
-    fewest, most = _players(headers, mistakes)
+    fewest, most = _players(headers, order.bases, mistakes)
     for file in files if whole else ():
         patchwork.apply(file)
     header = games[0].span if games else Span(sources.stack[0], 1)
@@ -79,12 +79,16 @@ def seats(node: Node) -> tuple[int, int]:
     return low, high
 
 
-def _players(headers: list[Node], mistakes: Mistakes) -> tuple[int, int]:
+def _players(headers: list[Node], bases: dict[str, frozenset[str]], mistakes: Mistakes) -> tuple[int, int]:
+    """A file's count takes the place of its bases'. Those of unrelated files must all hold."""
     fewest, most = 1, limits.PLAYERS
     stated: list[Node] = []
-    for node in (header.args[-1] for header in headers if header.args[-1] is not None):
+    counts = {header.span.file: header.args[-1] for header in headers if header.args[-1] is not None}
+    for file, node in counts.items():
         with mistakes.catching():
             low, high = seats(node)
+            if any(file in bases[other] for other in counts if other != file):
+                continue
             if low > most or high < fewest:
                 others = ((other.span, "it must also be within this") for other in stated)
                 hint = "Change one of the counts, or leave one of the variants out."

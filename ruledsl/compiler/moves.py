@@ -22,7 +22,8 @@ from ruledsl.compiler.context import Context, Move, Name, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import DIRECTION, Value
 from ruledsl.compiler.world import Board
-from ruledsl.machine.code import NONE, Chance, Count, Expr, Offer, Watching
+from ruledsl.machine.code import NONE, Chance, Count, Expr, Offer, Style, Watching
+from ruledsl.machine.program import MessageKind
 from ruledsl.syntax.tree import Node
 
 _GOING, _STOPPED, _ENDED = range(3)
@@ -45,6 +46,18 @@ def _place(cx: Context, scope: Scope, thing: Value, at: Node) -> assign.Target:
     found = _slot(cx, scope, thing, "place", at)
     assert found is not None
     return found
+
+
+def _tell(
+    cx: Context,
+    scope: Scope,
+    thing: Value,
+    at: Node,
+    *wording: str | Expr | tuple[Expr, Style],
+    kind: MessageKind = "move",
+) -> None:
+    """Only those who see a thing's place hear how it moves."""
+    narration.tell(cx, kind, thing.expr, *wording, to=assign.viewers(cx, _place(cx, scope, thing, at)))
 
 
 def _direction(cx: Context, scope: Scope, board: Board, word: Node) -> Expr:
@@ -111,9 +124,9 @@ def move(cx: Context, scope: Scope, node: Node) -> None:
     with e.when(x.and_(x.ne(steps, 0), x.TRUE if limit == x.NOTHING else x.ne(place, limit))):
         if node.kind == "move":
             told: list[str | Expr] = [" moves ", way, " "] if len(board.directions) > 1 else [" moves "]
-            narration.tell(cx, "move", mover.expr, *told, steps, " from ", place, ".")
+            _tell(cx, scope, mover, path, *told, steps, " from ", place, ".")
         elif node.kind == "along":
-            narration.tell(cx, "move", mover.expr, f" follows the {node.args[1].word.replace('_', ' ')}.")
+            _tell(cx, scope, mover, path, f" follows the {node.args[1].word.replace('_', ' ')}.")
         done = e.label()
         chain = scope.move or Move(done, *(e.local() for _ in range(8)))
         for slot, value in (
@@ -178,7 +191,7 @@ def _way_out(
                     decisions.Asking("way", chooser, at, ways.type, offers),
                     goal,
                 )
-            narration.tell(cx, "choice", mover.expr, " takes the way by ", goal, ".")
+            _tell(cx, scope, mover, at, " takes the way by ", goal, ".", kind="choice")
     return goal
 
 
@@ -223,7 +236,7 @@ def _walk(cx: Context, scope: Scope, board: Board, kind: str, node: Node) -> Non
         events.fire(cx, scope, events.rules_for(cx, "enters"), given, events.about(cx, mover, here), going)
         e.goto_if(x.or_(x.eq(chain.left, 0), x.not_(going)), arrived)
     with e.when(landing := x.ne(chain.halt, _ENDED)):
-        narration.tell(cx, "move", mover.expr, " lands on ", (place.slot, narration.SPACE), ".")
+        _tell(cx, scope, mover, at, " lands on ", (place.slot, narration.SPACE), ".")
         _count(cx, board, 0, place.slot)
         events.fire(cx, scope, events.rules_for(cx, "lands"), given, events.about(cx, mover, here), landing)
     e.goto(chain.done)
@@ -248,7 +261,7 @@ def turn(cx: Context, scope: Scope, node: Node) -> None:
             opposites,
             cx.e.index(heading.slot, board.first_direction, len(opposites), mover.expr, " has no heading"),
         )
-        narration.tell(cx, "move", mover.expr, " turns round.")
+        _tell(cx, scope, mover, path, " turns round.")
     else:
         way = _direction(cx, scope, board, word)
     assign.write(cx, scope, heading, way)
@@ -292,9 +305,9 @@ def relocate(cx: Context, scope: Scope, thing: Value, where: Value, at: Node, wr
     fitting.fit(cx, where, place.type, written)
     if not narration.spoken_for(scope, at.span.text, f"{at.span.text}'s place", written.span.text):
         if where.type.sort == "none":
-            narration.tell(cx, "move", thing.expr, " is taken off the board.")
+            _tell(cx, scope, thing, at, " is taken off the board.")
         else:
-            narration.tell(cx, "move", thing.expr, " is put on ", (where.expr, narration.SPACE), ".")
+            _tell(cx, scope, thing, at, " is put on ", (where.expr, narration.SPACE), ".")
     _halt(cx, scope, thing, _ENDED)
     assign.write(cx, scope, place, where.expr)
     if cx.world.board is not None and where.type.sort == "space":

@@ -19,6 +19,9 @@ from ruledsl.diagnostics import listed
 from ruledsl.machine.code import CURRENT, NONE, Expr, Load
 from ruledsl.syntax.tree import Node
 
+NAMING = {"note": 1, "roll": 1, "draw": 1, "choose": 2}
+"""Statements whose locals outlast them, and which argument is the name."""
+
 
 def lookup(cx: Context, scope: Scope, name: Node) -> Value:
     word, world = name.word, cx.world
@@ -89,7 +92,11 @@ def _unknown(cx: Context, scope: Scope, name: Node) -> Exception:
         return Mistake(
             name, f"'{word}' has no value here", "Use it below its declaration, or as what it is.", where
         )
-    hint = "Declare it first. A name given with 'as' lasts only to the end of its block."
+    naming = (node.args[at] for kind, at in NAMING.items() for node in cx.all(kind))
+    if given := next((each for each in naming if each.kind in ("name", "word") and each.word == word), None):
+        hint = "A name lasts only to the end of its block. To keep a value, declare it under 'table has:'."
+        return Mistake(name, f"'{word}' is out of reach here", hint, (given.span, "it is given here"))
+    hint = "Declare it first."
     return cx.mistakes.unknown(name, f"nothing is called '{word}' here", _known(cx, scope), hint)
 
 

@@ -11,7 +11,7 @@ from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.parts import term_text
 from ruledsl.compiler.types import DIRECTION, NUMBER, WORD, Secret, Type, Value, number
-from ruledsl.compiler.world import Deck
+from ruledsl.compiler.world import Deck, Field
 from ruledsl.diagnostics import listed
 from ruledsl.machine.code import NONE, WINNERS, Const, Expr, Load
 from ruledsl.syntax.tree import Node
@@ -64,6 +64,10 @@ def _plain(cx: Context, scope: Scope, name: Node, deck: Deck | None) -> groups.G
     known += (world.name(value) for each in world.decks.values() for value in each.fields["name"].values)
     known += (key[2] for key, each in world.defines.items() if defines.group_of(each))
     hint = "After 'a', 'every' or 'the' comes a kind of thing, such as player, space or card."
+    entry = world.constants.get(word)
+    if entry is not None and any(entry.type.of in each.fields for each in world.decks.values()):
+        hint = f"Write just '{word}', or for a card: card whose {entry.type.of} is {word}"
+        raise Mistake(name, f"'{word}' is a single {entry.type.of}, not a kind of thing", hint)
     if (
         word in scope.names
         or word in world.constants
@@ -134,10 +138,7 @@ def _within(cx: Context, scope: Scope, name: Node, place: Node) -> groups.Group:
                 raise cx.mistakes.unknown(
                     name, f"the cards of {deck.name} have no '{name.word}'", deck.fields, hint
                 )
-            field = deck.fields[name.word]
-            return groups.listing(
-                cx, evolve(field.type, optional=False), [v for v in dict.fromkeys(field.values) if v != NONE]
-            )
+            return _values_of(cx, deck.fields[name.word])
     holder = values.value(cx, scope, place)
     found = members(cx, scope, holder, place)
     if found is None:
@@ -146,8 +147,28 @@ def _within(cx: Context, scope: Scope, name: Node, place: Node) -> groups.Group:
         )
     if name.word == found.type.noun:
         return found
+    if found.pile is not None and name.word in fitting.deck_of(cx, holder).fields:
+        return _field_values(cx, found, name)
     kind = _plain(cx, scope, name, fitting.deck_of(cx, holder) if found.pile else None)
     return groups.where(found, lambda it: groups.has(cx, kind, it, name))
+
+
+def _values_of(cx: Context, field: Field) -> groups.Group:
+    found = [value for value in dict.fromkeys(field.values) if value != NONE]
+    return groups.listing(cx, evolve(field.type, optional=False), found)
+
+
+def _field_values(cx: Context, cards: groups.Group, name: Node) -> groups.Group:
+    """`rank in PILE`: those that a card there has."""
+    field = cx.world.decks[cards.type.of].fields[name.word]
+
+    def of(card: Value) -> Expr:
+        return cx.e.lookup(field.values, fitting.card_kind(cx, card, name))
+
+    return groups.where(
+        _values_of(cx, field),
+        lambda it: groups.quantify(cx, "a", cards, lambda card: x.eq(of(card), it.expr)),
+    )
 
 
 def members(cx: Context, scope: Scope, holder: Value, at: Node) -> groups.Group | None:

@@ -10,7 +10,7 @@ from attrs import evolve, frozen
 from ruledsl.syntax.tree import Node
 
 BOARDS = ("track", "network", "grid", "hexagon")
-FEATURES = ("marking", "space_field", "links", "two_way_links", "lines")
+FEATURES = ("marking", "space_field", "links", "two_way_links", "lines", "listed_lines")
 _BY_NAME = {
     **{kind: kind for kind in ("parameter", "die", "deck", "list", "piece", "team", "modifier", "rule")},
     **{kind: kind for kind in ("action", "invariant", "possibility", "metric", "strategy", "look")},
@@ -18,6 +18,7 @@ _BY_NAME = {
     **dict.fromkeys(FEATURES, "feature"),
     "always": "invariant",
     "cards": "card",
+    "entry": "entry",
 }
 _TERMS = {"t_value": "{}", "t_adjective": "{} is {}", "t_property": "{}'s {}", "t_relation": "{} of {}"}
 

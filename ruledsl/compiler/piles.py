@@ -135,21 +135,36 @@ def settle(pile: Pile, depth: Expr, name: str) -> Load:
 
 
 def transfer(
-    scope: Scope, source: Pile, kind: Expr, target: Pile, where: Where, *, from_top: bool, narrate: bool
+    scope: Scope,
+    source: Pile,
+    kind: Expr,
+    target: Pile,
+    where: Where,
+    *,
+    depth: Expr | None = None,
+    narrate: bool,
+    face_down: bool = False,
 ) -> None:
-    """Moves one card. A seat that sees neither pile, nor knew the card, hears only that one moved."""
+    """Moves one card, from a `depth` that has been settled or else from wherever it lies.
+
+    A seat that sees neither pile, nor knew the card, hears only that one moved. `face_down` is for one of
+    several that go together: to see the pile that they came from is not to know their order.
+    """
     cx, deck = source.cx, source.deck
     e = cx.e
     with e.scope():
         witnesses = x.op("|", source.viewers, target.viewers)
-        if not from_top:
+        placers = e.keep(target.viewers) if face_down else None
+        if depth is None:
             e.require(source.count(kind), "rule", source.card(kind).expr, " is no longer in ", source.name)
         if source.is_stack != x.FALSE:
             witnesses = slot = e.keep(witnesses)
             with e.when(source.is_stack):
-                depth = x.FALSE if from_top else e.keep(_depth_of(source, kind))
-                e.store(slot, x.op("|", slot, source.seen(depth)))
-                _close_gap(source, depth)
+                at = e.keep(_depth_of(source, kind)) if depth is None else depth
+                e.store(slot, x.op("|", slot, source.seen(at)))
+                if placers is not None and depth is not None:
+                    e.store(placers, x.op("|", placers, source.seen(at)))
+                _close_gap(source, at)
         if narrate:
             way = {"into": " to ", "onto": " onto ", "under": " under "}[where]
             ends: list[str | Expr] = [" goes from ", source.name, way, target.name, "."]
@@ -162,7 +177,7 @@ def transfer(
             _update_knowledge(source, kind, target, witnesses)
         if target.is_stack != x.FALSE:
             with e.when(target.is_stack):
-                insert(target, kind, where, witnesses)
+                insert(target, kind, where, placers or witnesses)
         e.increase(target.count(kind), 1)
         e.increase(target.size, 1)
     watchers.changed(cx, scope, deck.counts, deck.sizes)

@@ -50,7 +50,7 @@ def _check_names(cx: Context) -> None:
                 "Rename one.",
                 (first.span, "first here"),
             )
-        if node.word in ("turn", "round", "game", "repeat", "play") and (node.kind, node.word) != (
+        if node.word in ("setup", "turn", "round", "game", "repeat", "play") and (node.kind, node.word) != (
             "phase",
             "play",
         ):
@@ -67,6 +67,8 @@ def _check_names(cx: Context) -> None:
                 hint = (
                     "Use 'setup:' for the start of the game. What happens at its end goes above 'end game'."
                     if trigger.word == "game"
+                    else "To follow a rule, make its lines an action."
+                    if any(rule.word == trigger.word for rule in cx.all("rule"))
                     else "Declare it first."
                 )
                 raise cx.mistakes.unknown(

@@ -9,11 +9,12 @@ from attrs import evolve
 
 from ruledsl.compiler import assign, chance, claims, fitting, groups, moves, piles, values, watchers
 from ruledsl.compiler import exprs as x
-from ruledsl.compiler.context import Context, Period, Scope, Watcher
+from ruledsl.compiler.context import Context, Opening, Period, Scope, Watcher
 from ruledsl.compiler.emitter import Label
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.piles import Pile
 from ruledsl.compiler.types import PLAYER, Value
+from ruledsl.diagnostics import listed
 from ruledsl.machine.code import CURRENT, NONE, Const, Entry, Expr, Load, Over, Watching
 from ruledsl.machine.program import Beat, Scenario
 from ruledsl.syntax.tree import Node
@@ -35,6 +36,12 @@ def rehearse(cx: Context, node: Node) -> Watcher:
         cx.mistakes.error(
             node, "this scenario expects nothing", "End it with a line such as: expect player 1 is on 5"
         )
+    starts = ["setup", *(phase.word for phase in cx.all("phase"))]
+    with cx.mistakes.catching():
+        if (start := node.args[2]) is not None and start.word not in starts:
+            raise cx.mistakes.unknown(
+                start, f"there is no phase called '{start.word}'", starts, f"Use {listed(starts)}."
+            )
     with cx.visiting(node, node.word), cx.e.discarding():
         _givens(cx, node)
         _beats(cx, node)
@@ -42,24 +49,36 @@ def rehearse(cx: Context, node: Node) -> Watcher:
     return watcher
 
 
-def lower(
-    cx: Context, watcher: Watcher, armed: Load, expectations: Label, starts: tuple[Label, Label]
-) -> Scenario:
-    """`starts` is where setup begins, and where the first turn does."""
+def _opening(cx: Context, node: Node) -> Opening | None:
+    start = node.args[2]
+    opening = cx.openings.get("turn" if start is None else start.word)
+    if start is not None and (opening is None or opening.names):
+        why = "play never reaches it" if opening is None else f"it depends on '{opening.names[0]}'"
+        cx.mistakes.error(
+            start, f"a scenario cannot start from {start.word}: {why}", "Start from a phase around it."
+        )
+    return opening
+
+
+def lower(cx: Context, watcher: Watcher, armed: Load, expectations: Label) -> Scenario:
     e, node = cx.e, watcher.node
     with cx.visiting(node, node.word):
         entry, beats = e.emit(Entry()), _beats(cx, node)
         first_fault = len(e.faults)
         _givens(cx, node)
-        from_setup = node.args[2] is not None
-        if not from_setup:
+        if node.args[2] is None or node.args[2].word != "setup":
             watchers.start_play(cx)
-            watchers.begin(cx, cx.periods["round"])
+            for unit in ("round", "turn"):
+                watchers.begin(cx, cx.periods[unit])
         e.faults[first_fault:] = [evolve(fault, kind="given") for fault in e.faults[first_fault:]]
         watchers.begin(cx, watcher.period)
         if not beats:
             e.store(armed, 1)
-        e.goto(starts[0] if from_setup else starts[1] if beats else expectations)
+        opening = _opening(cx, node)
+        if opening is not None and (beats or node.args[2] is not None):
+            for counter, left in opening.passes:
+                e.store(counter, left)
+            e.goto(opening.label)
         e.place(expectations)
         _expectations(cx, watcher)
         e.emit(Over())

@@ -47,7 +47,7 @@ def references(name: str, text: str) -> list[Reference]:
         bases = file.header.args[1].args
         found += [Reference(base.word, base.kind == "string", False, base.span) for base in bases]
     for node in (node for part in file.parts for node in part.walk()):
-        if node.kind in ("deck", "list", "spaces_file"):
+        if node.kind in ("deck", "list", "spaces_file", "links", "two_way_links"):
             sheets = (arg for arg in node.args if arg is not None and arg.kind == "string")
             found += [Reference(sheet.word, True, True, sheet.span) for sheet in sheets]
     return found

@@ -74,6 +74,9 @@ def _declare(cx: Context, holder: str, line: Node) -> None:
     each, name, noun, *rest = line.args
     world, traits = cx.world, _traits(rest)
     refuse_reserved(name)
+    if name.word == "place" and holder in world.things and world.things[holder].role == "piece":
+        _hide_place(cx, holder, line, traits)
+        return
     _refuse_taken(cx, holder, name, for_each=each is not None)
     seen_by = traits["seen"].word if "seen" in traits else "all"
     viewers = _viewers(cx, holder, seen_by, traits.get("seen", line))
@@ -118,6 +121,18 @@ def _declare(cx: Context, holder: str, line: Node) -> None:
             )
     if seen_by != "all" and cx.all("show"):
         added.shown = world.reserve(added.array.size, cx.e.site)
+
+
+def _hide_place(cx: Context, kind: str, line: Node, traits: dict[str, Node]) -> None:
+    """A piece has a place already. All that is left to say is who sees it."""
+    if line.args[2].span.text != "space" or set(traits) != {"seen"}:
+        hint = "To keep it secret, write just: place: a space, seen by owner"
+        raise Mistake(line.args[1], f"every {kind} already has a 'place'", hint)
+    place = cx.world.properties[kind, "place"]
+    place.seen_by = traits["seen"].word
+    place.viewers = tuple(_viewers(cx, kind, place.seen_by, traits["seen"]))
+    if cx.all("show"):
+        place.shown = cx.world.reserve(place.array.size, cx.e.site)
 
 
 def _refuse_taken(cx: Context, holder: str, name: Node, *, for_each: bool) -> None:
@@ -286,7 +301,9 @@ def declare_internals(cx: Context) -> None:
         ways = range(board.first_direction, board.first_direction + len(board.directions))
         for holder, name in list(world.properties):
             if name == "place" and (holder, "heading") not in world.properties:
-                keep(holder, "heading", DIRECTION, ways, ways[0])
+                heading = keep(holder, "heading", DIRECTION, ways, ways[0])
+                place = world.properties[holder, name]
+                heading.viewers, heading.seen_by = place.viewers, place.seen_by
     for mark in list(world.properties.values()):
         lasting = (node.args[3] for node in cx.all("mark") if node.args[3] and node.args[2].word == mark.name)
         for unit in sorted({each.args[1].word.removesuffix("s") for each in lasting}):

@@ -121,6 +121,14 @@ def _arith(cx: Context, scope: Scope, node: Node) -> Value:
     return Value(remainder, number(min(right.type.low + 1, 0), max(right.type.high - 1, 0)))
 
 
+def _extreme(cx: Context, scope: Scope, node: Node) -> Value:
+    left, right = (amount(cx, scope, each) for each in node.args[1:])
+    operator: Operator = "min" if node.word == "lower" else "max"
+    pick = OPERATORS[operator]
+    extent = number(pick(left.type.low, right.type.low), pick(left.type.high, right.type.high))
+    return Value(x.op(operator, left.expr, right.expr), extent)
+
+
 def _divide(cx: Context, scope: Scope, node: Node) -> Value:
     left, right = amount(cx, scope, node.args[0]), amount(cx, scope, node.args[1])
     divisor = _divisor(cx, right, node.args[1])
@@ -248,6 +256,7 @@ _LOWERINGS: dict[str, Callable[[Context, Scope, Node], Value]] = {
     "dice": _dice,
     "arith": _arith,
     "divide": _divide,
+    "extreme": _extreme,
     "earlier": _earlier,
     "some": _some,
     "the": _the,

@@ -164,7 +164,10 @@ class Program:
             return " + ".join(self.name(m) for bit, m in enumerate(style.members) if value >> bit & 1)
         text = self.symbols[value - FIRST_SYMBOL] if value >= FIRST_SYMBOL else str(value)
         if style.kind == "space" and self.board is not None:
-            kinds = [kind for kind, spaces in self.board.kinds.items() if value in spaces]
+            roads = {link.name for link in self.board.links if self.board.shape == "network"}
+            kinds = [
+                kind for kind, spaces in self.board.kinds.items() if value in spaces and kind not in roads
+            ]
             if kinds:
                 return f"{text} ({', '.join(kinds).replace('_', ' ')})"
         return text

@@ -91,7 +91,8 @@ def _pile(program: Program, state: Sequence[int], seat: int, deck: Deck, index: 
         counts = row(deck.counts, index)
     elif deck.known is not None:
         seats = range(program.players) if seat == ONLOOKER else [seat]
-        known = (row(deck.known, each * len(deck.piles) + index) for each in seats)
+        unseeing = (each for each in seats if not sees(program, each, pile.viewers))
+        known = (row(deck.known, each * len(deck.piles) + index) for each in unseeing)
         counts = [min(column) for column in zip(*known, strict=True)]
     cards = tuple(card for card, count in zip(deck.cards, counts, strict=True) for _ in range(count))
     if pile.order is None or pile.seen is None:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
 from ruledsl.compiler.sources import Settings, Sources
-from ruledsl.diagnostics import Diagnostic, RulesError
+from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.machine.code import Watching
 from ruledsl.play.loading import Found, PathLike, find
 
@@ -99,3 +99,8 @@ def with_missing_files(found: Found, diagnostics: Iterable[Diagnostic]) -> tuple
     """The compiler notices a missing file too, but only the loader knows where it looked."""
     said = {mistake.span for mistake in found.diagnostics}
     return (*found.diagnostics, *(mistake for mistake in diagnostics if mistake.span not in said))
+
+
+def refuse_non_game(game: object) -> None:
+    if not isinstance(game, Game):
+        raise RuledslError(f"{game!r} is not a game. Use ruledsl.load() to get one.")

@@ -17,7 +17,7 @@ from ruledsl.machine import views
 from ruledsl.machine.code import CURRENT, NONE, PC, WINNERS, Chance, Decide, Watching
 from ruledsl.machine.interpreter import Failure, Output, Pause, Status
 from ruledsl.play import naming
-from ruledsl.play.game import Game
+from ruledsl.play.game import Game, refuse_non_game
 from ruledsl.play.naming import Option
 from ruledsl.play.view import Event, View, Viewer, seat_of, worded
 
@@ -70,6 +70,7 @@ class Match:
         start: Sequence[int] | None = None,
     ) -> None:
         """`start` is a state at an `Entry` or a pause, to begin from in place of setup."""
+        refuse_non_game(game)
         if max_turns < 0:
             raise RuledslError(f"max_turns cannot be negative, and it is {max_turns}")
         self.game = game

@@ -13,7 +13,7 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.native import jit
 from ruledsl.play.batches import EngineName, Plan, replay_failure
 from ruledsl.play.bots import BotLike, PythonBot, seated
-from ruledsl.play.game import Game
+from ruledsl.play.game import Game, refuse_non_game
 from ruledsl.play.intervals import Interval, Mean, wilson
 from ruledsl.play.records import Record
 from ruledsl.play.table import SEEDS, Table, new_seed
@@ -158,8 +158,7 @@ def make_plan(
     notify: Callable[[str], None] | None = None,
 ) -> Plan:
     """Checks the arguments. Without native code it tells `notify`, or else warns, and falls back."""
-    if not isinstance(game, Game):
-        raise RuledslError(f"{game!r} is not a game. Use ruledsl.load() to get one.")
+    refuse_non_game(game)
     if engine not in get_args(EngineName):
         raise RuledslError(f"the engine is 'native' or 'reference', and {engine!r} is neither")
     seed = new_seed() if seed is None else _whole("seed", seed, 0, SEEDS[-1])

@@ -28,8 +28,11 @@ _HABITS = (
     (r"^\S+ (gains|gets|scores|loses|pays)\b", "Write 'raise ... by ...' or 'lower ... by ...'."),
     (
         r"^\S+ draws\b|^draw (a|\d+) cards? from\b.*",
-        "To take cards, write: deal 1 from stock to player's hand",
+        "Write 'deal 1 from stock to ...', or to pick one and leave it there, 'draw a card in ...'.",
     ),
+    (r"^shuffle .* into\b.*", "Write: put every card in discards into stock"),
+    (r"^let \S+ choose \d+ .*", "Choose one at a time, within 'repeat 2 times:'."),
+    (r"^\w+ of \w+, .*", "List the lines, as in: mill through a1 and b1 and c1, a2 and b2 and c2"),
     (r"^discard\b", "Write 'put ... into' a pile."),
     (r"^reveal\b", "Write 'show ... to every player'."),
     (r"^skip\b", "Write 'make ... miss a turn'."),
@@ -66,9 +69,13 @@ _HABITS = (
     (r"\b(does not|doesn't|isn't) \w+", "Write 'is not ...', or 'holds no ...'."),
     (r"\b(has|contains) (an?|no)\b", "Write 'holds', as in: player's hand holds a card"),
     (r"\bis -?\w+ or -?\d+\b", "Name the subject each time, as in: face is 4 or face is 5"),
-    (r"\bthe (size|length|number) of \S+", f"To count, write: {_COUNT}"),
+    (r"\bthe (size|length|number) of \S+", f"Write '(the count of every player)', or '({_COUNT})'."),
     (
-        r"\bholds (an? |card )?\d+( \w+)?",
+        r"\bthe (min|max|minimum|maximum|smaller|larger|lesser|greater) of .*",
+        "Write 'the lower of' or 'the higher of'.",
+    ),
+    (
+        r"\bholds (an? |card )?\d+( \w+)?|\bholds (?!an? |no |every |the |another )\w+ \w+$",
         f"Write 'holds a card whose rank is 8 and whose ...', or '{_COUNT} is 8'.",
     ),
     (

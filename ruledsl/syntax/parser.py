@@ -24,7 +24,7 @@ from ruledsl.syntax.tree import File, Node
 _BODIES = {
     "feature": ("track", "network", "grid", "hexagon", "board_has"),
     "cards": ("deck", "deck_has"),
-    "entry": ("list",),
+    "entry": ("list", "list_has"),
     "property": ("has",),
     "case": ("define",),
     "preference": ("strategy",),
@@ -190,9 +190,20 @@ def _tree(code: str, start: str) -> Tree[Token]:
         at = len(code) if error.token.type == "$END" else error.token.start_pos or 0
         found = "" if error.token.type == "$END" else str(error.token)
         accepts = {_spelling(terminal) for terminal in error.accepts or error.expected}
+        if "NAME" in accepts and found.isalpha() and (tree := _with_a_name(error)) is not None:
+            return tree
         message, hint = mistakes.unexpected(start, code[:at], found, accepts)
         end = at + len(found)
         raise _Unreadable(at, end, message, habits.hint(code, at, end) or hint) from None
+
+
+def _with_a_name(error: UnexpectedToken) -> Tree[Token] | None:
+    """Reads on with a keyword as a name. LALR merges states, so one may be lexed where none can come."""
+    with contextlib.suppress(UnexpectedToken, UnexpectedCharacters):
+        error.interactive_parser.feed_token(error.token.update(type="NAME"))
+        tree: Tree[Token] = error.interactive_parser.resume_parse()  # type: ignore[no-untyped-call]
+        return tree
+    return None
 
 
 def _refuse_strays(code: str) -> None:

@@ -402,3 +402,32 @@ def test_check_tries_the_most_players_and_the_scenarios_defines():
             expect pot is 2
     """
     assert mistakes(one_turn("do nothing", parts)) == ()
+
+
+def test_round_the_table_from_a_player():
+    loop = 'for each other player as p, starting with player 3:\n    say "{p\'s number}"\n'
+    assert said(program(one_turn(loop + "reverse the turn order\n" + loop, players=4))) == list("342324")
+
+
+def test_a_map_and_its_cards():
+    parts = """
+        network map:
+            spaces ash, birch, cedar
+            port at ash, cedar
+            capital at birch
+            road between "roads.csv"
+            coast through ash and cedar
+        deck tickets:
+            ticket: 1 copy for each port, goal capital
+        table has:
+            stock: a pile of tickets, starting full, seen by all
+    """
+    body = """
+        for each port in stock:
+            say "{the distance from port to ash} {a coast holds port}"
+        for each card in stock:
+            say "{the distance from card's port to card's goal}"
+        say "{the higher of 2 and 5} {a coast holds birch}"
+    """
+    compiled = program(one_turn(body, parts), roads="From;To\nAsh;Birch\nbirch;cedar\n")
+    assert said(compiled) == ["0 true", "2 true", "1", "1", "5 false"]

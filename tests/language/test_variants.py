@@ -3,7 +3,7 @@ import pytest
 from ruledsl.compiler.build import compile_scenarios
 from ruledsl.compiler.merge import merge
 from ruledsl.syntax.tree import unparse
-from tests.language.kit import mistakes, program, said, sources
+from tests.language.kit import mistakes, one_turn, program, said, sources
 
 GAME = """
 game "Base" for 2 to 4 players
@@ -103,6 +103,33 @@ def test_player_counts_intersect_and_a_scenario_outside_them_does_not_apply():
     )
     assert (merge(stack).fewest, merge(stack).most) == (2, 2)
     assert "cannot be played" in compile_scenarios(stack)[0].skipped
+
+
+def test_a_variant_can_seat_more_players_than_its_base():
+    rules = merge(sources(GAME, "a", a=variant("", "game for 3 to 6 players")))
+    assert (rules.fewest, rules.most) == (3, 6)
+
+
+def test_the_entries_of_a_list_are_parts():
+    game = one_turn('for each fruit:\n    say "{fruit}"', "list fruit: fig, plum")
+    change = variant("add list fruit has:\n    pear\nremove entry fig")
+    assert said(program(game, "v", v=change)) == ["Plum", "Pear"]
+    text = 'game "Base" for 2 players\n' + unparse(merge(sources(game, "v", v=change)).parts)
+    assert said(program(text)) == ["Plum", "Pear"]
+
+
+def test_a_card_that_loses_a_field_is_warned_about():
+    parts = """
+        deck d:
+            low: 1 copy, rank 1
+            high: 1 copy, rank 2
+        table has:
+            stock: a pile of d, starting full, seen by all
+    """
+    game = one_turn("note the count of every card in stock as n", parts)
+    (found,) = mistakes(game, "v", v=variant("replace deck d has:\n    low: 3 copies"))
+    assert (found.span.file, found.severity, "no rank" in found.message) == ("v", "warning", True)
+    assert not mistakes(game, "v", v=variant("replace deck d has:\n    low: 3 copies, rank none"))
 
 
 def test_what_a_variant_leaves_unused_is_not_warned_about():
