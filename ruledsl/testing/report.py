@@ -78,9 +78,9 @@ class Report:
     games: int
     """Those, and all the others that were played from setup."""
     random_games: int
-    """Those of `games` with fair dice and random decisions, each played to its end or to `max_turns`."""
+    """Those of `games` with fair dice and random decisions, each played to its end if it has one."""
     unfinished: int
-    """Random games that were cut off at `max_turns`."""
+    """Random games that were cut off: at `max_turns`, or sooner once others have lasted that long."""
     settings: tuple[Settings, ...]
     properties: tuple[Property, ...]
     scenarios: tuple[ScenarioResult, ...]

@@ -15,8 +15,13 @@ _TURNS_PER_GAME = 40
 """A sweep of long games plays fewer of them: this many turns for each game that was asked for."""
 _LARGEST_BATCH = 2_048
 _GAMES_PER_REPLAY = 500
+_STALLED = 4
+"""Once some games have not ended, one that lasts this many times the longest that did is given up."""
+_GAMES_TO_JUDGE_BY = 20
 _TURNS_TO_JUDGE_BY = 2_000
 _SECONDS_NOT_WORTH_SAVING = 0.2
+_MARGIN = 2.5
+"""Optimised code takes time to run too, and with invariants in it the wait can be twice the forecast."""
 _WATCHING = Watching.INVARIANTS | Watching.COUNTERS
 
 
@@ -28,6 +33,7 @@ class Sweep:
         self.played = 0
         self.unfinished = 0
         self.max_turns = world.max_turns
+        self._longest = 0
         self._optimised = False
         self._wait: float | None = None
 
@@ -44,8 +50,7 @@ class Sweep:
         while self.played < end and turns > 0:
             world.runner.hooks.check()
             numbers = range(self.played, min(end, self.played + batch))
-            # Nothing interrupts native code here, so no one game may outlast the whole sweep.
-            cut_off = min(self.max_turns, max(games * _TURNS_PER_GAME, limits.DEFAULT_MAX_TURNS))
+            cut_off = self._cut_off(games)
             engine = Engine(world.program, _WATCHING, quick=not self._optimised)
             engine.games(seats)
             started = time.thread_time()
@@ -53,6 +58,7 @@ class Sweep:
             seconds = time.thread_time() - started
             for counter, count in result.counts.items():
                 world.counts[counter] = world.counts.get(counter, 0) + count
+            self._longest = max([self._longest, *result.lengths])
             spent = sum(length * count for length, count in result.lengths.items())
             spent += result.unfinished * cut_off
             self.played, self.unfinished = result.reached, self.unfinished + result.unfinished
@@ -78,6 +84,13 @@ class Sweep:
                 break
         return best
 
+    def _cut_off(self, games: int) -> int:
+        if self.unfinished and self.played - self.unfinished >= _GAMES_TO_JUDGE_BY:
+            # Some games stall for good, and a few hundred of those would use up the whole sweep.
+            return min(self.max_turns, _STALLED * max(self._longest, _TURNS_PER_GAME))
+        # Nothing interrupts native code here, so no one game may outlast the whole sweep.
+        return min(self.max_turns, max(games * _TURNS_PER_GAME, limits.DEFAULT_MAX_TURNS))
+
     def _consider_optimising(self, seconds_left: float) -> None:
         """Both kinds of code play the same games, so the clock decides only how long a run takes."""
         from ruledsl.native.engine import Engine
@@ -86,7 +99,7 @@ class Sweep:
             if self._wait is None:
                 seats = [None] * self.world.game.players
                 self._wait = Engine(self.world.program, _WATCHING).seconds_to_optimise(seats)
-            self._optimised = seconds_left > self._wait
+            self._optimised = seconds_left > _MARGIN * self._wait
 
     def _again(self, number: int) -> Point:
         world = self.world

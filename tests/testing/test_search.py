@@ -186,6 +186,23 @@ def test_a_game_that_never_ends_is_cut_off():
     assert report.ok and report.unfinished == report.random_games > 0
 
 
+def test_games_that_stall_do_not_use_up_the_search():
+    pit = """\
+game "Pit" for 1 player
+table has:
+    stuck: a mark
+turn:
+    roll 1d2 as luck
+    if luck is 1:
+        mark table as stuck
+    if stuck is false:
+        end game, won by player
+"""
+    report = run(game(pit), examples=200)
+    # At 10,000 turns for each that stalls, the turns would run out after about 240 games.
+    assert report.random_games > 2_000 and 0.4 < report.unfinished / report.random_games < 0.6
+
+
 def test_a_seed_decides_the_whole_run():
     rules = variant(ROPE_ON_A_LEDGE)
     assert run(rules, seed=7).as_json() == run(rules, seed=7).as_json()
