@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from attrs import frozen
 
@@ -244,10 +245,27 @@ def adjust(cx: Context, scope: Scope, node: Node) -> None:
 
 
 def _change(cx: Context, scope: Scope, to: Target, value: Expr, secrets: list[Secret]) -> None:
-    if to.name is not None and secrets:
-        to.name.secrets += tuple(secrets)
-        mark_hidden(cx, to.slot, to.type, secrets)
+    if to.name is not None:
+        cx.names_changed.append((to.name, to.slot, to.type))
+        _taint(cx, to.name, to.slot, to.type, secrets)
     write(cx, scope, to, value if to.of is None or x.is_cheap(value) else cx.e.keep(value), narrate=True)
+
+
+def _taint(cx: Context, name: Name, slot: Load, type_: Type, secrets: Sequence[Secret]) -> None:
+    if secrets:
+        name.secrets += tuple(secrets)
+        mark_hidden(cx, slot, type_, secrets)
+
+
+@contextmanager
+def steered(cx: Context) -> Iterator[list[Secret]]:
+    """Around an `if` or a loop. An older name that it changes gives away the secrets put in the list."""
+    depth, changes, exits = cx.e.top, len(cx.names_changed), len(cx.secret_exits)
+    secrets: list[Secret] = []
+    yield secrets
+    for name, slot, type_ in cx.names_changed[changes:]:
+        if slot.slot < depth:
+            _taint(cx, name, slot, type_, [*secrets, *cx.secret_exits[exits:]])
 
 
 def mark_target(cx: Context, scope: Scope, path: Node, name: Node) -> Target:

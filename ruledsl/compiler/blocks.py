@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 
 from attrs import evolve
@@ -27,6 +28,7 @@ from ruledsl.compiler import (
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Exit, Name, Scope
 from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.types import Secret, number
 from ruledsl.machine.code import Expr
 from ruledsl.syntax.tree import Node
 
@@ -87,9 +89,11 @@ def _statement(cx: Context, scope: Scope, nodes: Sequence[Node]) -> None:
             node, "an invariant only looks, and changes nothing", "Use 'expect', 'if', 'for each' and 'note'."
         )
     if node.kind == "if":
-        _if(cx, scope, nodes)
+        with assign.steered(cx) as secrets:
+            _if(cx, scope, nodes, secrets)
     elif node.kind == "repeat":
-        _repeat(cx, scope, node, nodes[1] if len(nodes) > 1 else None)
+        with assign.steered(cx) as secrets:
+            _repeat(cx, scope, node, nodes[1] if len(nodes) > 1 else None, secrets)
     elif node.kind in names.NAMING:
         _lowerings()[node.kind](cx, scope, node)
     else:
@@ -97,13 +101,23 @@ def _statement(cx: Context, scope: Scope, nodes: Sequence[Node]) -> None:
             _lowerings()[node.kind](cx, scope, node)
 
 
-def _if(cx: Context, scope: Scope, branches: Sequence[Node]) -> None:
+@contextmanager
+def _steering(cx: Context, secrets: list[Secret]) -> Iterator[None]:
+    """Around the condition or the count of a block: adds the secrets that it reads."""
+    with cx.mistakes.catching(), cx.reading_secrets() as read:
+        yield
+        secrets += read
+
+
+def _if(cx: Context, scope: Scope, branches: Sequence[Node], secrets: list[Secret]) -> None:
     after = cx.e.label()
     for branch in branches:
         with cx.visiting(branch):
             test: Expr = x.TRUE
-            with cx.mistakes.catching():
+            with _steering(cx, secrets):
                 test = x.TRUE if branch.args[0] is None else values.truth(cx, scope, branch.args[0])
+            if secrets and any(each.kind == "end" and each.word == "repeat" for each in branch.walk()):
+                cx.secret_exits += secrets
             with cx.e.when(test, None if branch is branches[-1] else after):
                 if scope.watcher is None:
                     cx.e.count("branch", branch.span.text.rstrip(":"))
@@ -117,7 +131,7 @@ def _stray(cx: Context, scope: Scope, node: Node) -> None:
     raise Mistake(node, f"this '{node.kind}' does not follow {opener}", hint)
 
 
-def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
+def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None, secrets: list[Secret]) -> None:
     """With an `until`, which is sure to follow a whole pass, the body's names last beyond it."""
     e, bound = cx.e, node.args[0]
     going, times = (bound.args[0], None) if bound is not None and bound.kind == "while" else (None, bound)
@@ -125,10 +139,12 @@ def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
     outlasts = until is not None and bound is None and not leaves_early
     depth, done = e.top, e.label()
     left, outer_passes = None, cx.passes
-    with cx.mistakes.catching():
+    with _steering(cx, secrets):
         if times is not None:
-            left = e.keep(count := values.amount(cx, scope, times).expr)
-            cx.passes = [*outer_passes, (left, x.add(count, -1))]
+            left = e.keep((count := values.amount(cx, scope, times)).expr)
+            cx.passes = [*outer_passes, (left, x.add(count.expr, -1))]
+    if left is not None:
+        assign.mark_hidden(cx, left, number(0, max(0, count.type.high - 1)), secrets)
     again = e.label()
     inner = evolve(scope.inner(), exits={**scope.exits, "repeat": Exit(done)}, last=False)
     e.place(again)
@@ -137,11 +153,11 @@ def _repeat(cx: Context, scope: Scope, node: Node, until: Node | None) -> None:
         if left is not None:
             e.goto_if(x.op("<=", left, 0), done)
             e.increase(left, -1)
-        with cx.mistakes.catching():
+        with _steering(cx, secrets):
             e.goto_if(x.FALSE if going is None else x.not_(values.truth(cx, scope, going)), done)
         statements(cx, inner, node.body)
         finished: Expr = x.FALSE
-        with cx.mistakes.catching():
+        with _steering(cx, secrets):
             finished = x.FALSE if until is None else values.truth(cx, inner, until.args[0])
         e.goto_if(x.not_(finished), again)
     cx.passes = outer_passes

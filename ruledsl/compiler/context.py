@@ -12,7 +12,7 @@ from ruledsl.compiler.emitter import Emitter, Label, at_index
 from ruledsl.compiler.merge import Rules
 from ruledsl.compiler.mistakes import Mistakes, TooLarge
 from ruledsl.compiler.sources import Sources
-from ruledsl.compiler.types import Secret, Value
+from ruledsl.compiler.types import Secret, Type, Value
 from ruledsl.compiler.world import Property, World
 from ruledsl.machine.code import Expr, Load, Style, Watching
 from ruledsl.machine.layout import SecretGroup
@@ -182,6 +182,9 @@ class Context:
         """Each with the slot that arms it, and where its `expect` lines are."""
         self.option_symbols: dict[str, int] = {}
         self.secrets_read: list[Secret] = []
+        self.names_changed: list[tuple[Name, Load, Type]] = []
+        self.secret_exits: list[Secret] = []
+        """The secrets that decide whether an `end repeat` is reached."""
         self.slots_read: set[int] = set()
         self.space_counters = (0, 0)
         self._steps = self._depth = 0

@@ -48,7 +48,8 @@ def looping(cx: Context, scope: Scope, node: Node) -> Iterator[tuple[Scope, Valu
                     cx, names.follow(cx, scope, found.item(cx.e.var()), order.args[1]), order.args[1]
                 )
         first_local = cx.e.top
-        with each(cx, scope, found, order) as member:
+        with assign.steered(cx) as steering, each(cx, scope, found, order) as member:
+            steering += secrets
             if secrets and cx.e.top > first_local:
                 assign.mark_hidden(cx, Load(first_local, cx.e.top - first_local), NUMBER, secrets)
             if member.type.sort == "card" or name.word in cx.reassigned:
