@@ -72,7 +72,7 @@ def timing() -> int:
     print(f"ruledsl {' '.join(REPORT)}, with empty caches, on {min(2, cores())} cores")
     print(f"{first['games']} games of {first['bots'][0]} bots for each rule set")
     print(
-        f"{wall:.0f} s on the clock, {used.ru_utime + used.ru_stime:.0f} s of CPU. Target: {TARGET_SECONDS} s."
+        f"{wall:.0f} s on the clock, {used.ru_utime + used.ru_stime:.0f} s of CPU. Target {TARGET_SECONDS} s."
     )
     return int(wall >= TARGET_SECONDS)
 
@@ -119,7 +119,7 @@ def followed() -> Iterator[Trial]:
 
 def coverage() -> int:
     print(
-        f"How often a 95% interval has the exact figure in it, from {GAMES} games ({FOLLOWED_GAMES} for coins)"
+        f"How often a 95% interval covers the exact figure, from {GAMES} games ({FOLLOWED_GAMES} for coins)"
     )
     missed = False
     for trials in (tallied, compared, followed):

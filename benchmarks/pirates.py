@@ -22,7 +22,7 @@ from ruledsl.play.game import Game
 from ruledsl.play.match import Match
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
-GAMES, SEED, CUT = 200, 1, 500
+SEED, CUT = 1, 500
 ISLAND = 20
 GROUPS = (
     (("base", 2), ("variant_1", 2), ("variant_2", 2), ("variant_3", 2)),
@@ -57,7 +57,7 @@ def load(name: str, players: int = 2) -> Game:
 
 def play(group: Sequence[tuple[str, int]]) -> tuple[Study, ...]:
     named = [(name + f", {players} players" * (players > 2), load(name, players)) for name, players in group]
-    return gather(named, SEED, games=GAMES, max_turns=CUT).studies
+    return gather(named, SEED, games=200 if group is GROUPS[0] else 100, max_turns=CUT).studies
 
 
 def voyages(study: Study) -> list[Voyage]:

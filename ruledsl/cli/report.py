@@ -42,7 +42,7 @@ from ruledsl.play.simulation import GameFailed
     "--max-turns",
     type=click.IntRange(1, limits.BIGGEST_NUMBER),
     metavar="N",
-    help="Cut a game off after this many turns. Default: 10000, and for good play well past random play's length.",
+    help="Cut a game off after this many turns. Default: 10000 for random play, and fewer for good play.",
 )
 @studying.jobs_option
 @options.record_option

@@ -76,7 +76,8 @@ def test_text_in_a_csv_is_never_a_formula():
 
 def test_a_target_is_found_and_confirmed_on_fresh_games(cli, played):
     ran = cli(
-        "sweep toss.rules --over rounds=4,5 --over edge=4..6 --target length=5,fair --games 20000 --seed 1 --json"
+        "sweep toss.rules --over rounds=4,5 --over edge=4..6 --target length=5,fair "
+        "--games 20000 --seed 1 --json"
     )
     target = ran.json["target"]
     assert (target["best"], target["verdict"]) == ({"rounds": 5, "edge": 5}, "met")

@@ -139,7 +139,8 @@ def _loops(study: Study) -> Iterator[Case]:
         yield Case(
             "problem" if unfinished or more.low > 0.25 else "notable",
             "Games go round in circles, or stand still.",
-            f"Of {study.sample}, {circles}{also} In the game below, one position came {worst.repeats:,} times.",
+            f"Of {study.sample}, {circles}{also} "
+            f"In the game below, one position came {worst.repeats:,} times.",
             examples.circle(study, worst),
         )
     elif unfinished:
@@ -351,11 +352,12 @@ def _skill(study: Study) -> Iterator[Case]:
     else:
         headline = "Skill matters."
     told = [
-        f"In {counted(each.games, 'game')} against {each.weak}, {each.strong} won {figure(each.wins, 'share')} "
-        f"and {'each rival' if len(study.sides) > 2 else each.weak} {100 * each.weak_wins:.3g}%."
+        f"In {counted(each.games, 'game')} against {each.weak}, {each.strong} won "
+        f"{figure(each.wins, 'share')} and "
+        f"{'each rival' if len(study.sides) > 2 else each.weak} {100 * each.weak_wins:.3g}%."
         if len(study.sides) > 1
-        else f"In {counted(each.games, 'game')}, {each.weak} bots won {100 * each.weak_wins:.3g}%, and {each.strong} "
-        f"bots differ from that by {figure(each.edge, 'points')}."
+        else f"In {counted(each.games, 'game')}, {each.weak} bots won {100 * each.weak_wins:.3g}%, and "
+        f"{each.strong} bots differ from that by {figure(each.edge, 'points')}."
         for each in study.contests
     ]
     yield Case(tone, headline, " ".join(told), examples.game(study, first.example, plan=first.plan))

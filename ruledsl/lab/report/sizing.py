@@ -4,12 +4,16 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
+import attrs
 import numpy as np
 
 from ruledsl import limits
 from ruledsl.lab.report import probes
 from ruledsl.lab.report.tracing import PLAYOUTS, PROBES, Trace, judged_turns
+from ruledsl.machine import code
+from ruledsl.machine.program import Program
 from ruledsl.play import thinking
 from ruledsl.play.batches import Plan
 from ruledsl.play.bots import Bot, SearchBot
@@ -26,7 +30,7 @@ SHORTEST_CUT = 200
 _SECONDS = 12
 _SECONDS_FOR_EACH = 22
 """Of one core, for the whole report and then for each rule set."""
-_SLOWEST_GAME = 2.0
+_SLOWEST_GAME = 2.5
 _RANDOM_TURNS = 10_000_000
 _DUELS = 1.3
 """The games against weak bots add this much."""
@@ -72,14 +76,38 @@ def duels(games: int, sides: int) -> int:
 
 
 def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
-    """What following a game like these would take. The weights are microseconds, measured on a dozen games."""
-    slots, horizon = len(game.program.initial), thinking.searcher(game.program).horizon
+    """What following a game like these would take. The weights are microseconds, as once measured."""
+    program, searcher = game.program, thinking.searcher(game.program)
+    slots = len(program.initial)
+    step = 0.015 + slots / 7_000 + _bulk(program) / 300_000
     simulations = sum(bot.simulations for bot in bots if isinstance(bot, SearchBot)) / len(bots)
     total = 0.0
     for trace in traces:
-        steps = len(trace.values) + trace.turns
-        playout = steps * min(0.5, horizon / max(1, trace.turns)) * (0.02 + slots / 7_000)
+        steps, turns = len(trace.values) + trace.turns, max(1, trace.turns)
+        playout = step * steps / turns * min(searcher.horizon, max(turns, searcher.survey.length or 0) / 2)
         searched = trace.decisions * simulations + min(PROBES, trace.decisions) * probes.SIMULATIONS
-        judged = len(judged_turns(trace.turns)) * 2 * (20 + PLAYOUTS * playout)
-        total += 200 + steps * (25 + slots / 15) + searched * (0.5 + 2 * playout) + judged
+        judged = len(judged_turns(trace.turns)) * 2 * (25 + PLAYOUTS * playout)
+        total += 300 + steps * (35 + slots / 15) + searched * (0.8 + 2 * playout) + judged
     return total / len(traces) / 1e6
+
+
+@lru_cache(maxsize=16)
+def _bulk(program: Program) -> int:
+    """How many operations the rules have, with each counted as often as a search over things may do it."""
+    total, pc = 0, 0
+    while pc < len(program.code):
+        instruction = program.code[pc]
+        if isinstance(instruction, code.Watch):
+            pc = max(instruction.end, pc + 1)
+            continue
+        waiting: list[tuple[object, int]] = [(getattr(instruction, "offers", instruction), 1)]
+        while waiting:
+            part, times = waiting.pop()
+            if isinstance(part, tuple):
+                waiting += [(each, times) for each in part]
+            elif attrs.has(type(part)) and not isinstance(part, code.Const | code.Var | code.Say):
+                times *= part.count if isinstance(part, code.Fold | code.Offer) else 1
+                total += times
+                waiting += [(getattr(part, each.name), times) for each in attrs.fields(type(part))]
+        pc += 1
+    return total
