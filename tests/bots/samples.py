@@ -338,3 +338,30 @@ turn:
         end game, won by every player that is not traitor
     end game, won by the player that is traitor
 """
+
+HIDING = """\
+game "Hiding" for 2 players
+
+# Secret moves, and a rule that asks the other player while one is under way.
+
+loop lane from 0 to 5, going on or back:
+    gate at 0
+
+piece fox: 1 for each player, starting on gate
+
+each fox has:
+    place: a space, seen by owner
+
+each player has:
+    stride: a number from 1 to 3, seen by owner
+
+turn:
+    let player choose a number from 1 to 3 as player's stride
+    for each fox of player:
+        move fox on by player's stride
+
+rule hunt when fox lands on a space:
+    let player's next choose a space as guess
+    if fox is on guess:
+        end game, won by player's next
+"""

@@ -10,7 +10,7 @@ from ruledsl.native.search.knowledge import Blindfold
 from ruledsl.play import thinking
 from ruledsl.play.bots import seated
 from ruledsl.play.table import Table
-from tests.bots.samples import MASKS, SPY, TRAITOR, after, bundled, choices, game_of
+from tests.bots.samples import HIDING, MASKS, SPY, TRAITOR, after, bundled, choices, game_of
 from tests.native.rule_files import rule_files
 
 GAMES = {
@@ -21,6 +21,7 @@ GAMES = {
     "x_marks_the_spot": lambda: bundled("x_marks_the_spot"),
     "masks": lambda: game_of(MASKS),
     "spy": lambda: game_of(SPY),
+    "hiding": lambda: game_of(HIDING),
 }
 DEALING = """\
 setup:
@@ -132,3 +133,39 @@ def test_secret_roles_are_drawn_as_the_rules_deal_them():
     chances = {advice.option.name: advice.win for advice in thinking.hint(after(game_of(TRAITOR), 3))}
     assert chances.pop("player 1") == 0
     assert list(chances.values()) == pytest.approx([1 / 3] * 3, abs=0.05)
+
+
+GUESS = """\
+game "Guess" for 2 players
+
+each player has:
+    code: a number from 1 to 2, seen by owner
+
+setup:
+    roll 1d2 as player 2's code
+
+turn:
+    note 0 as answer
+{lines}
+    let player choose a number from 1 to 2 as guess
+    if guess is answer:
+        end game, won by player 1
+    end game, won by player 2
+"""
+COPIES = {
+    "set": ["set answer to player 2's code"],
+    "if": ["set answer to 1", "if player 2's code is 2:", "    set answer to 2"],
+    "times": ["repeat player 2's code times:", "    raise answer by 1"],
+    "while": ["repeat while answer is below player 2's code:", "    raise answer by 1"],
+    "until": ["repeat:", "    raise answer by 1", "until answer is player 2's code"],
+    "end": ["repeat:", "    raise answer by 1", "    if answer is player 2's code:", "        end repeat"],
+    "for each": ["set answer to 1", "for each player whose code is 2:", "    raise answer by 1"],
+}
+
+
+@pytest.mark.parametrize("way", COPIES)
+def test_a_name_that_was_worked_out_from_a_secret_is_secret(way):
+    game = game_of(GUESS.format(lines="\n".join(f"    {line}" for line in COPIES[way])))
+    first, second = (thinking.hint(after(game, code), simulations=400) for code in (1, 2))
+    assert first == second
+    assert [advice.win for advice in first] == pytest.approx([0.5, 0.5], abs=0.15)
