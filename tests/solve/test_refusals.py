@@ -5,6 +5,7 @@ import pytest
 import ruledsl
 from ruledsl.lab import solve
 from ruledsl.lab.solve import errors, values
+from ruledsl.lab.solve.graph import Graph
 from ruledsl.native.machine import Stop
 from tests.solve import samples
 from tests.solve.known import PIRATES, load
@@ -72,6 +73,18 @@ def test_large_states_are_refused_by_the_memory_that_they_take(monkeypatch):
     monkeypatch.setattr(errors, "GRAPH_BYTES", 1_000_000)
     with pytest.raises(solve.TooLarge, match=r"states fill the .* allowed.* --set \(goal\)"):
         solve.solve_random(load("pig"))
+
+
+def test_work_that_would_not_fit_in_memory_is_refused_before_it_begins(monkeypatch):
+    goose = load("goose")
+    footprint = Graph(goose, ruledsl.Effort(), metrics=True).footprint
+    monkeypatch.setattr(errors, "WORK_BYTES", footprint + 100_000)
+    solve.solve_best(goose)
+    with pytest.raises(solve.TooLarge, match="states would take about"):
+        solve.solve_random(goose)
+    monkeypatch.setattr(errors, "WORK_BYTES", footprint // 2)
+    with pytest.raises(solve.TooLarge, match="states would take about"):
+        solve.solve_best(goose)
 
 
 def test_huge_tables_of_secret_choices_are_refused(monkeypatch):

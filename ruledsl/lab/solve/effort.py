@@ -10,6 +10,7 @@ from attrs import Factory, frozen
 from ruledsl.diagnostics import RuledslError
 from ruledsl.lab.solve import errors
 from ruledsl.native.machine import Stop
+from ruledsl.play.game import Game
 
 Progress = Callable[[int, int | None, str], None]
 """Given how much is done, of how much if that is known, and of what."""
@@ -36,7 +37,16 @@ class Effort:
 
     @property
     def most_bytes(self) -> int:
-        return errors.GRAPH_BYTES * max(self.most_states, errors.MOST_STATES) // errors.MOST_STATES
+        return self._scaled(errors.GRAPH_BYTES)
+
+    def check_room(self, game: Game, states: int, needed: int) -> None:
+        """Refuses work that is expected to take more bytes than are allowed."""
+        if needed > (allowed := self._scaled(errors.WORK_BYTES)):
+            excess = f"its {states:,} states would take about {needed / 1e9:.1f} GB, and {allowed / 1e9:g} GB"
+            raise errors.TooLarge(game, f"{excess} are allowed")
+
+    def _scaled(self, size: int) -> int:
+        return size * max(self.most_states, errors.MOST_STATES) // errors.MOST_STATES
 
     def report(self, doing: str, done: int = 0, total: int | None = None) -> None:
         """Also the place where work is given up."""

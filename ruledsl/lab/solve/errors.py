@@ -8,14 +8,17 @@ from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 
 MOST_STATES = 10_000_000
-"""The default. Listing this many takes some seconds, and solving them about 2 GB."""
+"""The default. Listing this many takes some seconds, and about 1 GB."""
 
 QUICK_STATES = 1_500_000
 """For a caller that solves only if it is cheap: a larger game is refused within a few seconds."""
 
 GRAPH_BYTES = 1_000_000_000
 """Room for `MOST_STATES` states and their edges. It binds first when states are large or have hundreds of
-options. Solving takes about as much again. A higher limit on states raises it in proportion."""
+options. A higher limit on states raises it in proportion."""
+
+WORK_BYTES = 3_000_000_000
+"""The same for solving, the graph included. It is estimated from the counts before the work begins."""
 
 HIGHEST_LIMIT = 40_000_000
 """Packed states are found by 32-bit offsets, which reach this many states' share of `GRAPH_BYTES`."""

@@ -28,6 +28,8 @@ _SLICE_SECONDS = 0.1
 """How long native code runs before Python looks for Ctrl-C and moves the progress bar."""
 _FIRST_ROOM = 4096
 _GROWTH = 1.3
+_NODE_BYTES, _EDGE_BYTES = 30, 20
+"""What a search of the graph adds to it, from measured peaks."""
 _NEEDS = {
     native.NO_STATES: ("offsets", "kinds", "seats", "parents", "firsts"),
     native.NO_BYTES: ("packed",),
@@ -60,6 +62,9 @@ class Graph:
         self._table, self._packed, self._offsets = store.table, store.packed, store.offsets
         if failed:
             self._fail(self.route(expanded), int(store.tally[native.BAD_OPTION]), expanded)
+        self.footprint = sum(each.nbytes for each in store) + _NODE_BYTES * self.size + _EDGE_BYTES * edges
+        """About the most memory that the graph and a search of it take."""
+        effort.check_room(game, self.size, self.footprint)
         effort.report("Looking for loops")
         self.turn_loops = self._turn_loops()
         """Nodes within turns, at least one on every loop that passes no pause between turns."""

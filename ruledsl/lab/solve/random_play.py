@@ -22,6 +22,9 @@ FOLDED_ENTRIES = 25_000_000
 FOLDED_DEPTH = 2_000
 """The same for the pauses in one turn, each of which costs a product of matrices."""
 
+_ROW_BYTES, _ENTRY_BYTES = 250, 45
+"""What solving a chain takes, from measured peaks: GMRES's vectors, and several forms of the matrix."""
+
 TAIL = 1e-9
 """The distribution of lengths stops when the longer games are no more than this share."""
 DISTRIBUTION_WORK = 3_000_000_000
@@ -129,6 +132,10 @@ class _Chain:
             (self._chances(), graph.targets, graph.firsts), shape=(graph.size, graph.size)
         )
         folded = self._folded()
+        rows, entries = (graph.size, self.steps.nnz) if folded is None else (folded.shape[0], folded.nnz)
+        effort.check_room(
+            graph.game, graph.size, graph.footprint + _ROW_BYTES * rows + _ENTRY_BYTES * entries
+        )
         if folded is None:
             self.kept[:] = True
             folded = self.steps.copy()

@@ -54,7 +54,7 @@ def plan_for(arena: Arena, budget: int) -> Plan:
 
 def room_for(rows: Array | int, columns: Array | int) -> Room:
     """Room for any one of some tables."""
-    cells, lines = np.max((rows + 1) * (columns + 1), initial=1), np.max(rows + columns, initial=1)
+    cells, lines = int(np.max((rows + 1) * (columns + 1), initial=1)), int(np.max(rows + columns, initial=1))
     return Room(np.empty(cells), np.empty(lines, np.int64), np.empty(lines))
 
 
