@@ -263,7 +263,7 @@ class _Scene:
         loose = Counter(seen.cards) - Counter(card for card, _ in placed)
         places = {seen.size: "bottom", 1: "top"}
         cards = [
-            {**self._card(deck, index, card), "copies": 1, "depth": places.get(depth, f"{depth} down")}
+            {**self._card(deck, index, card), "copies": 1, "depth": places.get(depth, f"#{depth}")}
             for card, depth in placed[:_CARDS_DRAWN]
         ]
         cards += [

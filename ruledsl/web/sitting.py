@@ -41,6 +41,11 @@ def _keeps_secrets(program: Program) -> bool:
     )
 
 
+@lru_cache(maxsize=4)
+def _all_chance(program: Program) -> bool:
+    return not any(isinstance(each, Decide) for each in program.code)
+
+
 class Sitting:
     def __init__(self, game: Game, seeds: Callable[[], int], saved: Json | None = None) -> None:
         self._seeds = seeds
@@ -148,7 +153,7 @@ class Sitting:
             return False
         if self.forcing:
             return self.guarded or len(match.pause.values) > 1
-        if not match.turns or match.program.unit != "turn" or not is_die(match.program, match.state[PC]):
+        if not match.turns or match.program.unit != "turn" or not self._is_an_event():
             return False
         for step in reversed(match.steps):
             if step.turns < match.turns:
@@ -192,8 +197,12 @@ class Sitting:
     def _worth_watching(self) -> bool:
         match = self.match
         if match.status == "chance":
-            return match.turns > 0 and is_die(match.program, match.state[PC])
+            return match.turns > 0 and self._is_an_event()
         return self.guarded or len(match.pause.values) > 1
+
+    def _is_an_event(self) -> bool:
+        """Whether the present draw is more than dealing. Where nobody ever decides, it is the whole game."""
+        return is_die(self.match.program, self.match.state[PC]) or _all_chance(self.match.program)
 
     def _thinker(self) -> str | None:
         """The bot that must choose now, if it may take a while."""

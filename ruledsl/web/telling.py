@@ -91,6 +91,7 @@ def _prompt(sitting: Sitting, asked: View | None, files: Mapping[str, str]) -> J
         options = match.options if sitting.may_force and sitting.forcing else ()
         return {
             "kind": "chance",
+            "die": is_die(match.program, match.state[PC]),
             "name": spoken(match.name) if sitting.may_force else None,
             "options": [
                 {"name": each.name, "label": spoken(each.label), "chance": each.weight / total}

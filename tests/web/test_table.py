@@ -8,7 +8,7 @@ import pytest
 from ruledsl.play import bots, shelf, thinking
 from ruledsl.play.records import Record
 from ruledsl.web import sitting
-from tests.play.samples import RACE, write
+from tests.play.samples import HANDS, RACE, write
 from tests.web.kit import ENDLESS, PATIENCE, Refused, facts, until
 
 CARDS = re.compile("acorn|bell|crown|drum|ember|flute|gem")
@@ -41,6 +41,16 @@ def test_a_space_tells_what_changes_before_what_is_fixed(box):
         (fact["name"], fact["value"], "changes" in fact) for fact in box.table["board"]["spaces"][3]["facts"]
     ]
     assert told == [("seeds", "0", True), ("toll", "2", False)]
+
+
+def test_a_game_of_draws_alone_waits_for_its_player(box, folder):
+    opening = HANDS[: HANDS.index("turn:")]
+    rest = "turn:\n    deal 1 from stock to played\n    if stock holds no card:\n        end game, drawn\n"
+    write(folder, {"draws.rules": opening + rest})
+    box.sit("draws.rules")
+    assert (box.run()["prompt"]["kind"], box.table["turn"]) == ("chance", 1)
+    box.play("resume")
+    assert (box.run()["prompt"]["kind"], box.table["turn"]) == ("chance", 3)
 
 
 def test_a_double_click_chooses_once(box):
@@ -137,7 +147,7 @@ def test_no_answer_holds_another_seats_card(box):
 def test_forcing_a_hidden_draw_needs_the_secrets_shown(box):
     box.sit("hands.rules")
     box.play("force", on=True)
-    assert box.play("restart")["prompt"] == {"kind": "chance", "name": None, "options": []}
+    assert box.play("restart")["prompt"] == {"kind": "chance", "die": False, "name": None, "options": []}
     with pytest.raises(Refused):
         box.choose("gem")
     assert len(box.play("reveal", on=True)["prompt"]["options"]) == 7

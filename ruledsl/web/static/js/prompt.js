@@ -56,9 +56,12 @@ const KINDS = {
     ];
   },
 
-  chance({ name, options: outcomes }, table) {
+  chance({ name, die, options: outcomes }, table) {
     const resume = () => play("resume");
-    if (!table.forcing) return [question(table.active, `Player ${table.active} to roll.`), options(primary(`Roll ${name}`, resume))];
+    if (!table.forcing) {
+      const words = `Player ${table.active} to ${die ? "roll" : "draw"}.`;
+      return [question(table.active, words), options(primary(die ? `Roll ${name}` : "Draw", resume))];
+    }
     const outcome = (each) =>
       html(
         "button",
