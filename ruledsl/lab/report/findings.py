@@ -26,7 +26,7 @@ HEADINGS: dict[Tone, str] = {"problem": "Problems", "notable": "Worth knowing", 
 
 MANY_DRAWS = 0.1
 LATE_SWINGS = 0.3
-"""The last fifth's share, past which the swings come late. Past a half it outweighs all the rest."""
+"""The swings come late if the last fifth holds more than this share, or the whole first half less."""
 DEAD_ENDING = 0.15
 RUNAWAY = 0.15
 RARE = 0.05
@@ -272,7 +272,7 @@ def _swings(study: Study) -> Iterator[Case]:
     tone: Tone = "notable"
     if swings.late.low > 0.5:
         tone, headline = "problem", "The swings come late: the last fifth of a game outweighs all the rest."
-    elif swings.late.low > LATE_SWINGS:
+    elif swings.late.low > LATE_SWINGS or swings.early.high < LATE_SWINGS:
         headline = "The swings come late."
     elif swings.late.high < DEAD_ENDING:
         tone, headline = "problem", "The ending is a formality: the swings are over before it."
@@ -295,6 +295,8 @@ def _lead(study: Study) -> Iterator[Case]:
     tone: Tone = "notable"
     if comebacks.high < RUNAWAY:
         tone, headline = "problem", "The result is settled early: comebacks are rare."
+    elif comebacks.low > by_luck and len(study.sides) > 1:
+        headline = "The leader at halfway usually loses."
     elif comebacks.low > 0.7 * by_luck:
         headline = "A lead at halfway counts for little."
     elif comebacks.low > RUNAWAY:
@@ -394,7 +396,7 @@ def _worth(study: Study) -> Iterator[Case]:
             trace, turn = next((pair for pair in seen if pair[1] is not None), (study.traces[0], None))
             yield Case(
                 "notable",
-                f"Some {noun} shift the chance of winning much more than others.",
+                f"Some {noun} clearly shift the chance of winning.",
                 f"Against the others that were possible at the same moment in {study.sample}, "
                 f"{listed(told, 'and')}.",
                 examples.at(study, trace, turn or 0),
@@ -406,7 +408,11 @@ def _rules(study: Study) -> Iterator[Case]:
     if rare:
         told = [
             f"{each.name} came into {figure(each.in_games, 'share')}, and "
-            + (f"fired {each.at_random:.2g} times a random game" if each.at_random else "into no random game")
+            + (
+                f"fired {each.at_random:.2g} times in each random game"
+                if each.at_random
+                else "into no random game"
+            )
             for each in rare
         ]
         shown = next((each for each in rare if each.example), None)
