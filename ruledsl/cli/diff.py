@@ -5,11 +5,11 @@ from __future__ import annotations
 import click
 from attrs import evolve
 
-from ruledsl import limits
 from ruledsl.cli import options, output
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.output import counted
 from ruledsl.cli.progress import progress
+from ruledsl.cli.test import examples_option
 from ruledsl.compiler.sources import Settings, references
 from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.play.game import Game
@@ -17,7 +17,6 @@ from ruledsl.testing import wording
 from ruledsl.testing.changes import Change
 from ruledsl.testing.difference import Difference, diff
 from ruledsl.testing.ranges import worded
-from ruledsl.testing.search import EXAMPLES
 
 _CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ", "standing")
 _CONTEXT = 2
@@ -26,14 +25,7 @@ _CONTRASTS = 12
 
 @click.command()
 @options.game_options
-@click.option(
-    "--examples",
-    type=click.IntRange(1, limits.BIGGEST_NUMBER),
-    default=EXAMPLES,
-    show_default=True,
-    metavar="N",
-    help="How hard to look. Twice as many takes twice as long.",
-)
+@examples_option("How hard to look. Twice as many takes twice as long.")
 @options.seed_option
 @options.max_turns_option
 @options.record_option

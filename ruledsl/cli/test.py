@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import click
 
@@ -26,16 +26,16 @@ from ruledsl.testing.search import EXAMPLES
 _WIDTH = 100
 
 
+def examples_option(meaning: str) -> Callable[[options.Command], options.Command]:
+    kind = click.IntRange(1, limits.BIGGEST_NUMBER)
+    return click.option(
+        "--examples", type=kind, default=EXAMPLES, show_default=True, metavar="N", help=meaning
+    )
+
+
 @click.command()
 @options.game_options
-@click.option(
-    "--examples",
-    type=click.IntRange(1, limits.BIGGEST_NUMBER),
-    default=EXAMPLES,
-    show_default=True,
-    metavar="N",
-    help="Games for Hypothesis to choose. The rest of the search grows with it.",
-)
+@examples_option("Games for Hypothesis to choose. The rest of the search grows with it.")
 @click.option(
     "--mutate", "mutating", is_flag=True, help="List small changes to the rules that no test notices."
 )

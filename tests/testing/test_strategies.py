@@ -7,6 +7,7 @@ from hypothesis.errors import InvalidArgument
 from ruledsl import load
 from ruledsl.compiler.merge import merge
 from ruledsl.play import shelf
+from ruledsl.play.loading import find as find_files
 from ruledsl.testing import games, plays, states
 from tests.testing.samples import ROPE_ON_A_LEDGE, variant
 
@@ -78,12 +79,9 @@ STACKS = [
 
 
 @pytest.mark.parametrize("stack", STACKS, ids="+".join)
-def test_every_invariant_holds_with_every_variant_and_player_count(stack):
-    """By the reference interpreter alone. The plugin's far longer search of each file is mostly native."""
-    game = load(stack[0], stack[1:])
-    rules = merge(game.sources)
+def test_every_invariant_holds_with_every_variant(stack):
+    """With the most players. The plugin's search of games/ has Hypothesis try every other number too."""
+    game = load(stack[0], stack[1:], players=merge(find_files(stack[0], stack[1:]).sources).most)
     assert game.program.invariants
-    for players in range(rules.fewest, rules.most + 1):
-        each = game if players == game.players else game.changed(players=players)
-        for match in drawn(plays(each, max_turns=60), 3):
-            assert match.failure is None, str(match.failure)
+    for match in drawn(plays(game, max_turns=60), 3):
+        assert match.failure is None, str(match.failure)
