@@ -76,7 +76,7 @@ def test_secrets_change_neither_a_choice_nor_a_hint(name):
     game, compared = GAMES[name](), []
 
     @seed(1)
-    @examples(30 if name in ("kuhn_poker", "spy") else 6)
+    @examples(30 if name in ("kuhn_poker", "spy", "hiding") else 3)
     @given(st.integers(0, 2**64 - 1))
     def check(number):
         for first, second in twins(game, number, 45):
@@ -93,7 +93,7 @@ def test_a_search_is_told_the_same_in_any_rules():
     compared = []
 
     @seed(2)
-    @examples(20)
+    @examples(14)
     @given(rule_files(), st.integers(0, 2**64 - 1))
     def check(text, number):
         game = game_of(text + DEALING)

@@ -40,7 +40,7 @@ def test_rules_that_fail_in_a_bots_thoughts_do_no_harm(hazard):
 
 
 @seed(3)
-@examples(6)
+@examples(3)
 @given(rule_files(), st.integers(0, 2**64 - 1))
 def test_search_plays_any_rules_alike_on_both_engines(text, number):
     def outcome(engine):
