@@ -47,7 +47,8 @@ def ending(match: Match) -> str:
     length = output.counted(match.turns, unit)
     when = f"in {unit} {match.turns:,}" if match.turns else "during setup"
     if match.failure is not None:
-        return f"The rules failed {when}: {match.failure.name}."
+        name = match.failure.name
+        return f"The rules failed {when}{'' if name in ('setup', 'round', 'turn') else f': {name}'}."
     if match.status == "unfinished":
         return f"Unfinished: cut off after {length}."
     if match.status != "over":

@@ -98,7 +98,8 @@ class Emitter:
         return value if test == x.TRUE else code.Guard(test, value, self.fault(kind, *wording))
 
     def fault(self, kind: FaultKind, *wording: str | Expr | tuple[Expr, Style]) -> int:
-        parts, values = split_wording([f"in {self.site.rule}, ", *wording])
+        rule = self.site.rule
+        parts, values = split_wording([f"in {'the ' * (rule in ('turn', 'round'))}{rule}, ", *wording])
         return self.add_fault(Fault(kind, self.site.rule, self.site, parts, values))
 
     def add_fault(self, fault: Fault) -> int:

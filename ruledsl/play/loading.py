@@ -167,7 +167,7 @@ class _Finder:
         if self._named(text, [origin.parent]) == origin:
             raise Unreadable("a variant cannot build on itself", "After 'of', name the game that it changes.")
         hint = 'A file elsewhere is named by its path, in quotes: of "../games/race.rules"'
-        raise self._not_found("game or variant", text, [*near, shelf.folder()], hint)
+        raise self._not_found("game or variant", text, [*near, shelf.folder()], hint, but=origin.stem)
 
     def _spreadsheet(self, origin: Path, text: str) -> Path:
         suffix = Path(text).suffix.lower()
@@ -230,7 +230,9 @@ class _Finder:
     def _listing(self, place: Path) -> list[str]:
         return shelf.rule_files(place) if self._may_read(_real(place)) else []
 
-    def _not_found(self, what: str, text: str, places: Sequence[Path], otherwise: str) -> Unreadable:
+    def _not_found(
+        self, what: str, text: str, places: Sequence[Path], otherwise: str, but: str = ""
+    ) -> Unreadable:
         wanted = self.home / text
         if self._may_read(_real(wanted)) and text and os.path.isdir(wanted) and what != "game or variant":
             return Unreadable(f"{text} is a folder, not a rule file", f"Name a {SUFFIX} file.")
@@ -239,7 +241,7 @@ class _Finder:
             return Unreadable(f"there is no {what} called '{text}'", hint)
         places = list(dict.fromkeys(places))
         known = {name for place in places for name in self._listing((place / text).parent)}
-        near = suggest(Path(text).name.removesuffix(SUFFIX), known)
+        near = suggest(Path(text).name.removesuffix(SUFFIX), known - {but})
         if os.path.isabs(text):
             return Unreadable(f"there is no {what} called '{text}'", near)
         there = (place for place in places if self._may_read(place) and os.path.isdir(place))
