@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterable, Sequence
+from itertools import groupby
 from pathlib import Path
 
 from ruledsl.cli import output
@@ -13,6 +14,8 @@ from ruledsl.play.game import Game
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.play.view import Event, Viewer
+
+_ENDS_OF_A_TURN = 250
 
 
 def heading(game: Game, bots: Sequence[str] = (), seed: int | None = None) -> None:
@@ -30,6 +33,17 @@ def note_edits(record: Record) -> None:
                 output.note(
                     f"{name} has changed since this was saved. The record keeps the rules that it had."
                 )
+
+
+def tell_story(events: Iterable[Event]) -> None:
+    """A whole game at once. A turn that goes round in circles is told without its middle."""
+    for _, grouped in groupby(events, lambda event: event.turn):
+        turn = list(grouped)
+        if len(turn) > 4 * _ENDS_OF_A_TURN:
+            tell(turn[:_ENDS_OF_A_TURN])
+            output.say(f"  ({len(turn) - 2 * _ENDS_OF_A_TURN:,} more lines)")
+            turn = turn[-_ENDS_OF_A_TURN:]
+        tell(turn)
 
 
 def tell(events: Iterable[Event]) -> None:

@@ -182,7 +182,7 @@ def play(cx: Context, scope: Scope, node: Node) -> None:
     e, world, (what, preposition, written) = cx.e, cx.world, node.args
     pile = values.pile(cx, scope, written)
     _check_preposition(preposition, pile)
-    target = Pile.of(cx, pile, written)
+    first_local, target = e.top, Pile.of(cx, pile, written)
     source, kind = _put_one(cx, scope, what, pile, target, preposition.word, narrate=False)
     seats = {
         value: world.things["player"].first + seat
@@ -211,6 +211,7 @@ def play(cx: Context, scope: Scope, node: Node) -> None:
         narration.confide(
             cx, "card", hearers, [who, " plays ", card.value.expr, "."], [who, " plays a card."]
         )
+    e.wipe(first_local, who.slot)
     player, cancelled = Value(who, PLAYER, stable=True), e.label()
     firing = evolve(scope, exits={**scope.exits, "cancel play": Exit(cancelled)}, last=False)
     rules = [rule for rule in events.rules_for(cx, "plays") if _may_be_of(cx, rule.args[2].args[1], target)]

@@ -53,6 +53,13 @@ class Move:
     links: Load
     entries: dict[str, Label] = field(factory=dict, init=False)
     """For each kind of thing that the chain moves, where its steps begin."""
+    secrets: list[Secret] = field(factory=list, init=False)
+    """What the later links of the chain are worked out from."""
+
+    @property
+    def course(self) -> Load:
+        """The locals that say where the move is going, from `way` to `taken`."""
+        return Load(self.way.slot, self.taken.slot + 1 - self.way.slot)
 
 
 @define

@@ -158,6 +158,13 @@ class Emitter:
             code.Entry() if isinstance(i, code.Say | code.Count) else i for i in self.code[start:]
         ]
 
+    def hide_since(self, start: int, local: code.HiddenLocal) -> None:
+        """For a secret that reaches decisions which are already written, by a jump back."""
+        self.code[start:] = [
+            evolve(i, hidden=tuple(dict.fromkeys((*i.hidden, local)))) if isinstance(i, code.Decide) else i
+            for i in self.code[start:]
+        ]
+
     def counter(self, counter: Counter) -> int:
         return self.counters.setdefault(counter, len(self.counters))
 
@@ -197,9 +204,13 @@ class Emitter:
         self.top = depth
         self.hidden = [entry for entry in self.hidden if entry[0].slot < depth]
 
+    def wipe(self, start: int, stop: int) -> None:
+        """Zeroes spent locals. Left alone, they could carry a secret into a decision."""
+        if stop > start:
+            self.emit(code.Clear(start, stop - start))
+
     def _clear_from(self, depth: int) -> None:
-        if self.top > depth:
-            self.emit(code.Clear(depth, self.top - depth))
+        self.wipe(depth, self.top)
 
     # --- Control ---
 

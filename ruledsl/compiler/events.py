@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
 from attrs import evolve
 
@@ -10,11 +12,18 @@ from ruledsl.compiler import assign, blocks, claims, defines, names, values, wat
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Exit, Name, Scope
 from ruledsl.compiler.mistakes import Mistake
-from ruledsl.compiler.types import Value
-from ruledsl.machine.code import Expr
+from ruledsl.compiler.types import Secret, Value, number
+from ruledsl.machine.code import Expr, Load
 from ruledsl.syntax.tree import Node
 
 _BITS = 30
+
+
+class _Judged(NamedTuple):
+    rule: Node
+    scope: Scope
+    test: Expr
+    secrets: list[Secret]
 
 
 def rules_for(cx: Context, event: str, subject: str | None = None) -> list[Node]:
@@ -64,31 +73,42 @@ def fire(
     A rule that is running does not fire again, which is what keeps every game free of recursion.
     """
     e = cx.e
-    judged = []
+    judged: list[_Judged] = []
+    subject = [secret for word in ("card", "space") if word in given for secret in given[word].secrets]
     for rule in (rule for rule in rules if rule not in scope.running):
         inner = enter(scope, rule, given)
         test: Expr | None = x.TRUE
-        with cx.mistakes.catching(), cx.visiting(rule, rule.word):
+        with cx.reading_secrets() as secrets, cx.mistakes.catching(), cx.visiting(rule, rule.word):
             test = fits(inner, rule.args[2])
+            secrets += subject if test != x.TRUE else []
             test = test and x.and_(test, values.guard(cx, inner, rule.args[3]))
         if test is not None:
-            judged.append((rule, inner, test))
+            judged.append(_Judged(rule, inner, test, secrets))
     if len(judged) == 1:
-        ((rule, inner, test),) = judged
-        with cx.visiting(rule, rule.word), e.when(x.and_(still, test)):
-            run(cx, inner, rule)
+        with cx.visiting(judged[0].rule, judged[0].rule.word), e.when(x.and_(still, judged[0].test)):
+            run(cx, judged[0].scope, judged[0].rule)
         return
     with e.scope():
-        batches = [judged[start : start + _BITS] for start in range(0, len(judged), _BITS)]
-        masks = [
-            e.keep(x.total(x.cond(test, 1 << n, 0) for n, (_, _, test) in enumerate(each)))
-            for each in batches
-        ]
-        for batch, mask in zip(batches, masks, strict=True):
+        batches = [(batch, _verdicts(cx, batch)) for batch in _batches(judged)]
+        for batch, mask in batches:
             with e.when(mask):
-                for n, (rule, inner, _) in enumerate(batch):
-                    with cx.visiting(rule, rule.word), e.when(x.and_(x.bit(mask, n), still)):
-                        run(cx, inner, rule)
+                for n, each in enumerate(batch):
+                    with cx.visiting(each.rule, each.rule.word), e.when(x.and_(x.bit(mask, n), still)):
+                        run(cx, each.scope, each.rule)
+
+
+def _batches(judged: list[_Judged]) -> Iterator[list[_Judged]]:
+    """Runs of rules whose verdicts share a number. Those that depend on a secret are kept apart."""
+    for _, alike in groupby(judged, lambda each: bool(each.secrets)):
+        rules = list(alike)
+        yield from (rules[start : start + _BITS] for start in range(0, len(rules), _BITS))
+
+
+def _verdicts(cx: Context, batch: list[_Judged]) -> Load:
+    mask = cx.e.keep(x.total(x.cond(each.test, 1 << n, 0) for n, each in enumerate(batch)))
+    secrets = [secret for each in batch for secret in each.secrets]
+    assign.mark_hidden(cx, mask, number(0, 2 ** len(batch) - 1), secrets)
+    return mask
 
 
 def enter(scope: Scope, part: Node, given: Mapping[str, Name]) -> Scope:

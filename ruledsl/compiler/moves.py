@@ -20,9 +20,9 @@ from ruledsl.compiler import (
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Move, Name, Scope
 from ruledsl.compiler.mistakes import Mistake
-from ruledsl.compiler.types import DIRECTION, Value
+from ruledsl.compiler.types import DIRECTION, NUMBER, Secret, Value
 from ruledsl.compiler.world import Board
-from ruledsl.machine.code import NONE, Chance, Count, Expr, Offer, Style, Watching
+from ruledsl.machine.code import NONE, Chance, Count, Expr, HiddenLocal, Offer, Style, Watching
 from ruledsl.machine.program import MessageKind
 from ruledsl.syntax.tree import Node
 
@@ -93,7 +93,13 @@ def _limit(cx: Context, scope: Scope, not_past: Node | None) -> Expr:
 
 def move(cx: Context, scope: Scope, node: Node) -> None:
     """`move ... by`, `to` and `along`. Within a move's rule it is a jump back: so a chain is a loop."""
-    e, path = cx.e, node.args[0]
+    with cx.reading_secrets() as secrets:
+        _move(cx, scope, node, secrets)
+
+
+def _move(cx: Context, scope: Scope, node: Node, secrets: list[Secret]) -> None:
+    """`secrets` fills with what the move is worked out from, which includes the mover's place."""
+    e, path, first_local = cx.e, node.args[0], cx.e.top
     if scope.move is not None and not scope.last:
         hint = "It ends the old move, so put it last. To relocate a piece and go on, use 'put'."
         raise Mistake(node, "a move within a move's rule must be the last thing that the rule does", hint)
@@ -145,14 +151,22 @@ def move(cx: Context, scope: Scope, node: Node) -> None:
                 f"moves set one another off for ever: this is link {limits.CHAIN_LINKS + 1} of the chain"
             )
             e.require(x.op("<=", chain.links, limits.CHAIN_LINKS), "endless", wording)
+        elif secrets:
+            e.wipe(first_local, chain.mover.slot)
         if mover.type.of not in chain.entries:
             chain.entries[mover.type.of] = evolve(e.label(), depth=chain.links.slot + 1)
         e.goto(chain.entries[mover.type.of])
-        if scope.move is None:
+        if scope.move is not None:
+            chain.secrets += (secret for secret in secrets if secret.holder != place)
+        else:
+            assign.mark_hidden(cx, chain.course, NUMBER, secrets)
+            start = len(e.code)
             written: list[str] = []
             while waiting := [kind for kind in chain.entries if kind not in written]:
                 written.append(waiting[0])
                 _walk(cx, evolve(scope, move=chain, last=True, running=()), board, waiting[0], node)
+            if chain.secrets:
+                e.hide_since(start, HiddenLocal(chain.course.slot, chain.course.size, None, range(1)))
             e.place(done)
 
 
@@ -219,7 +233,9 @@ def _walk(cx: Context, scope: Scope, board: Board, kind: str, node: Node) -> Non
     place = _place(cx, scope, mover, at)
     heading = _slot(cx, scope, mover, "heading", at)
     here = Value(place.slot, board.type)
-    given = {kind: Name(mover), "space": Name(here)}
+    with cx.reading_secrets() as secrets:
+        names.place_of(cx, scope, mover, at)
+    given = {kind: Name(mover), "space": Name(here, secrets=tuple(secrets))}
     e.place(chain.entries[kind])
     with e.loop() as arrived:
         with e.scope():

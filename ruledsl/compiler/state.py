@@ -9,10 +9,11 @@ from attrs import evolve
 from ruledsl.compiler import fitting, nouns, values
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Echo, Mistake
+from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.types import DIRECTION, TRUTH, Type, number
 from ruledsl.compiler.world import Deck, PileProperty, Property, refuse_reserved
 from ruledsl.diagnostics import listed
-from ruledsl.limits import BIGGEST_NUMBER
+from ruledsl.limits import BIGGEST_NUMBER, REMEMBERED_SLOTS
 from ruledsl.machine import layout
 from ruledsl.machine.code import NONE, Const
 from ruledsl.syntax.tree import Node
@@ -267,8 +268,19 @@ def lay_out_deck(cx: Context, deck: Deck) -> None:
             if stack >= 0:
                 order, seen = (array.slot + stack * deck.total for array in (deck.order, deck.seen))
                 deck.piles[index] = evolve(deck.piles[index], order=order, seen=seen)
-    if (stacks or cx.all("show")) and any(pile.viewers != world.everyone for pile in deck.piles):
-        deck.known = world.reserve(world.players * deck.counts.size, site)
+    room = world.players * deck.counts.size
+    watched = room <= REMEMBERED_SLOTS and _takes_in_plain_sight(cx, deck)
+    if (stacks or cx.all("show") or watched) and any(pile.viewers != world.everyone for pile in deck.piles):
+        deck.known = world.reserve(room, site)
+
+
+def _takes_in_plain_sight(cx: Context, deck: Deck) -> bool:
+    """Whether a card may go into a hand while another seat knows which. To remember that costs speed."""
+    seen_by = {name: each.seen_by for (_, name), each in cx.world.piles.items() if each.deck is deck}
+    hands = {name for name, who in seen_by.items() if who in ("owner", "team")}
+    targets = [node.args[-1] for kind in ("put", "play", "swap") for node in cx.all(kind)]
+    targets += (node.args[2] for node in cx.all("deal") if seen_by.get(last_word(node.args[1])) != "none")
+    return any(last_word(target) in hands for target in targets if target.kind in ("name", "get"))
 
 
 def declare_internals(cx: Context) -> None:

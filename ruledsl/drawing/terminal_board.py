@@ -189,7 +189,11 @@ class BoardDrawing:
             if mark != name
         ]
         changing = [each for each in self.program.variables if each.kind == "space" and not each.internal]
-        bare = [each.name for each in changing if len(changing) == 1 and each is not self.tokens.claims]
+        bare = [
+            each.name
+            for each in changing
+            if len(changing) == 1 and each is not self.tokens.claims and any(each.viewers)
+        ]
         if written := [*self.fields, *bare]:
             entries.append(text(f"(spaces show: {', '.join(written)})", "dim"))
         names = dict.fromkeys(link.name for link in self.board.links)

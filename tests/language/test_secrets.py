@@ -1,11 +1,13 @@
 """What the lines that handle secrets give away."""
 
 from collections import Counter
+from textwrap import dedent
 
 import pytest
 
 from ruledsl.machine import views
-from ruledsl.machine.interpreter import Output
+from ruledsl.machine.code import PC
+from ruledsl.machine.interpreter import Output, Status
 from tests.language.kit import mistakes, one_turn, pauses, program, said
 
 DECK = """
@@ -78,3 +80,52 @@ def test_only_those_who_see_a_place_hear_of_its_moves(mover, parts):
     name = mover if mover != "player" else "player 1"
     for label in (f"{name}'s place", f"{name}'s heading"):
         assert [last_view(compiled, seat).values[label] is None for seat in (0, 1)] == [False, True]
+
+
+ASK = "    let player 1 choose a number from 1 to 2 as guess\n"
+CODE = "table has:\n    code: a number from 1 to 2, seen by none\n"
+ROAD = "track road from 0 to 9, going on\npiece spy: 1, starting on 0\n"
+HIDDEN_ROAD = ROAD + "each spy has:\n    place: a space, seen by none\n"
+WAITING = {
+    "a guard": (
+        "do go",
+        f"action go:\n    do nothing\nrule a when go starts:\n{ASK}rule b when go starts, if code is 1:",
+    ),
+    "a card": (
+        "deal 3 from heap to stock\nput a card in stock whose rank is code into player 2's hand\n"
+        "note the card in player 2's hand as c\nplay c into stock",
+        f"{dedent(DECK)}rule a when player plays a card:\n{ASK}"
+        "rule b when player plays a card whose rank is 1:",
+    ),
+    "a place": (
+        "move spy by code",
+        f"{HIDDEN_ROAD}rule a when spy lands on a space:\n{ASK}rule b when spy lands on 1:",
+    ),
+    "steps": ("move spy by code", f"{ROAD}rule a when spy enters 1:\n{ASK}rule b when spy enters 9:"),
+    "later steps": (
+        "move spy by 1",
+        f"{ROAD}rule a when spy enters 2:\n{ASK}rule c when spy lands on 1:\n    move spy by code\n"
+        "rule b when spy enters 9:",
+    ),
+}
+
+
+@pytest.mark.parametrize("what", WAITING)
+def test_what_waits_behind_a_decision_gives_no_secret_away(what):
+    body, parts = WAITING[what]
+    parts = (CODE + parts + "\n    do nothing").replace("rule a ", "rule first ")
+    compiled, seen = program(one_turn("roll 1d2 as code\n" + body, parts)), {}
+    for seed in range(12):
+        state = next(state for state, pause in pauses(compiled, seed) if pause.status is Status.DECIDE)
+        hidden = {each.slot + n for each in compiled.code[state[PC]].hidden for n in range(each.size)}
+        code = views.view(compiled, state, views.ALL_SEEING).values["code"]
+        seen[code] = {
+            slot: state[slot] for slot in range(compiled.memory.stop, len(state)) if slot not in hidden
+        }
+    assert seen[1] == seen[2]
+
+
+def test_a_card_that_is_taken_in_the_open_is_remembered():
+    parts = DECK.replace("a stack", "a pile")
+    compiled = program(one_turn("put a card in heap whose rank is 2 into player 2's hand", parts))
+    assert last_view(compiled, 0).piles["player 2's hand"].cards == ("2",)
