@@ -15,7 +15,7 @@ from ruledsl.lab.measures import sides as sides_of
 from ruledsl.lab.report import choices, contests, sizing
 from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import course
-from ruledsl.lab.report.proofs import prove
+from ruledsl.lab.report.proofs import Proof, prove
 from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, trace
 from ruledsl.machine.code import Decide
@@ -32,7 +32,7 @@ MOST_RULE_SETS = 8
 MOST_GAMES = 100_000
 """Every game that is followed stays in memory."""
 
-Progress = Callable[[int, int | None, str], None]
+Progress = Callable[[int, int, str], None]
 
 _TRIAL = 20
 _RANDOM_TRACES = 100
@@ -71,15 +71,17 @@ def gather(
         cut = max_turns or sizing.cut_off(tallies)
         plans = [evolve(plan, max_turns=cut) for plan in random_plans]
         # One after another, so that a machine with many cores holds only one graph at a time.
-        proofs = crew.threads.submit(lambda: [prove(game, crew.stop, notify) for game in rules])
+        proofs: list[Proof] = []
+        proving = crew.threads.submit(proofs.extend, (prove(game, crew.stop, notify) for game in rules))
         wandering = players.play("Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False)
         strong = given or _strongest(rules, wandering)
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
         good = players.good_play(plans, games)
         sides = [_sides(*each) for each in zip(rules, tallies, good, strict=True)]
         skill = [players.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
-        while not wait([proofs], _WAKE_SECONDS).done:
-            progress(0, None, "Looking for stalls")
+        while not wait([proving], _WAKE_SECONDS).done:
+            progress(len(proofs), len(rules), "Looking for stalls")
+        proving.result()
     studies = tuple(
         Study(
             name=names[n],
@@ -93,7 +95,7 @@ def gather(
             firings=tuple(choices.firings(plan.game.program, good[n], tallies[n])),
             visits=tuple(choices.visits(plan.game.program, good[n])),
             contests=skill[n],
-            proof=proofs.result()[n],
+            proof=proofs[n],
         )
         for n, plan in enumerate(plans)
     )
