@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from pathlib import PurePath
+
 import click
 from attrs import evolve
 
@@ -21,6 +23,7 @@ from ruledsl.testing.ranges import worded
 _CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ", "standing")
 _CONTEXT = 2
 _CONTRASTS = 12
+_SETTINGS = 8
 
 
 @click.command()
@@ -60,6 +63,15 @@ def _both(spec: GameSpec) -> tuple[Game, Game]:
     if not spec.variants:
         bases = (each for each in references(first, sources.texts[first]) if not each.spreadsheet)
         stack = tuple(sources.links[first][each.text] for each in bases)
+    if not stack and spec.parameters:
+        lines = "".join(
+            f"\n    set {name} to {str(value).lower()}" for name, value in spec.parameters.items()
+        )
+        raise RuledslError(
+            f"there is nothing to compare {spec.game} with, since --set applies to both sides.\n"
+            "Save this variant beside the game, and name its file with --variant in place of --set:\n"
+            f'    variant "Changed" of {PurePath(first).stem}{lines}'
+        )
     if not stack:
         raise RuledslError(f"there is nothing to compare {spec.game} with. Name a variant: --variant NAME")
     base = Game(evolve(sources, stack=stack), Settings(spec.players))
@@ -92,8 +104,13 @@ def _show_play(found: Difference) -> None:
     assert found.settings is not None
     when = f"in {found.unit} {found.turns:,}" if found.turns else "during setup"
     proof = " No shorter play does." if found.shortest and found.turns else ""
-    output.say(f"They differ {when} ({worded(found.settings)}).{proof}", bold=True)
     common, base, variant = found.forked()
+    dice_alone = found.unmatched_dice and found.aspect == "odds"
+    if dice_alone:
+        output.say(f"The dice differ {when} ({worded(found.settings)}), and could not be matched.", bold=True)
+        base = variant = ()
+    else:
+        output.say(f"They differ {when} ({worded(found.settings)}).{proof}", bold=True)
     for line in wording.story(common):
         output.say(line)
     for label, events, colour in (("Without the variant:", base, "red"), ("With it:", variant, "green")):
@@ -108,6 +125,13 @@ def _show_play(found: Difference) -> None:
         output.say(f"  with it:             {each.variant}")
     if len(found.contrasts) > _CONTRASTS:
         output.say(f"And {len(found.contrasts) - _CONTRASTS} more.")
+    if dice_alone:
+        output.say(
+            "\nFrom here the two games have unrelated throws, so diff cannot tell whether they play alike."
+        )
+        output.say("To compare their results over many games, use ruledsl compare.")
+    elif found.unmatched_dice:
+        output.say("\nThese dice could not be matched, so the rest may come only from unrelated throws.")
 
 
 def _show_effort(found: Difference) -> None:
@@ -122,5 +146,13 @@ def _show_effort(found: Difference) -> None:
             efforts += [counted(found.games, "game"), "a search of the corners"]
         output.say(f"Tried, in {counted(found.steps, 'step')}: {listed(efforts, 'and') or 'the setup'}.")
         output.say("The settings were:")
-    for settings in found.tried:
+    for settings in found.tried[:_SETTINGS]:
         output.say(f"  {worded(settings)}")
+    if len(found.tried) > _SETTINGS:
+        output.say(f"  and {len(found.tried) - _SETTINGS:,} more")
+    if found.possible_settings > 1:
+        output.say(f"That is {wording.share_of_settings(len(found.tried), found.possible_settings)}.")
+    if found.never_ran:
+        output.say("\nBut these lines of the variant never ran:", fg="yellow", bold=True)
+        for line in wording.by_line(found.never_ran):
+            output.say(f"  {line}")

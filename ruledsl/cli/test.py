@@ -111,7 +111,7 @@ def _show(report: Report) -> None:
     for finding in report.failures:
         output.say()
         output.say(wording.headline(finding, report.unit), fg="red", bold=True)
-        for line in wording.details(finding):
+        for line in wording.details(finding, report.unit):
             output.say(line)
     output.say()
     _show_scenarios(report)
@@ -119,7 +119,11 @@ def _show(report: Report) -> None:
     if not any(finding.record for finding in report.failures):
         _show_coverage(report.coverage)
     output.say()
-    if report.ok:
+    if report.ok and not report.ended:
+        output.say("Passed, but no game ever ended. Can the game end at all?", fg="yellow", bold=True)
+    elif report.ok and report.unfinished == report.random_games > 0:
+        output.say("Passed, but no random game ended.", fg="yellow", bold=True)
+    elif report.ok:
         output.say("Passed.", fg="green", bold=True)
     else:
         names = listed(dict.fromkeys(finding.property for finding in report.failures), "and")
@@ -163,11 +167,11 @@ def _show_properties(report: Report) -> None:
     varied = [name for name, tried in values.items() if len(tried) > 1]
     varying = f", varying {listed(varied, 'and')}" if varied else ""
     games = f"{counted(report.examples, 'example')} among {counted(report.games, 'game')}"
-    output.say(f"Search: {games}, for {players}{varying}")
+    share = wording.share_of_settings(len(report.settings), report.possible_settings)
+    output.say(f"Search: {games}, for {players}{varying}" + f" ({share})" * (report.possible_settings > 1))
     if report.unfinished:
         share = f"{report.unfinished:,} of {counted(report.random_games, 'random game')}"
-        doubt = " Can the game end at all?" if report.unfinished == report.random_games else ""
-        output.say(f"  Cut off before the end: {share}.{doubt}", fg="yellow")
+        output.say(f"  Cut off before the end: {share}.", fg="yellow")
 
 
 def _show_coverage(coverage: Coverage) -> None:

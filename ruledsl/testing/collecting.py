@@ -103,7 +103,10 @@ class RuleFile(pytest.File):
             lines = [
                 line
                 for finding in report.failures_of(each)
-                for line in (f"{headline(finding, report.unit)}, with seed {report.seed}", *details(finding))
+                for line in (
+                    f"{headline(finding, report.unit)}, with seed {report.seed}",
+                    *details(finding, report.unit),
+                )
             ]
             said = "\n".join(lines) or "another failure ended the search"
             outcomes[_named(each.kind, each.name)] = [report.status(each), said]

@@ -35,12 +35,6 @@ class Coverage:
         return {kind: (reached.count(kind), every.count(kind)) for kind in KINDS if kind in every}
 
     def as_json(self) -> dict[str, object]:
-        def entries(counters: Iterable[Counter]) -> list[dict[str, object]]:
-            return [
-                {"kind": c.kind, "name": c.name, "file": c.site.span.file, "line": c.site.span.line}
-                for c in counters
-            ]
-
         counts = self.counts()
         return {
             **{
@@ -50,6 +44,12 @@ class Coverage:
             "unreached": entries(self.unreached),
             "scenarios_only": entries(self.scenarios_only),
         }
+
+
+def entries(counters: Iterable[Counter]) -> list[dict[str, object]]:
+    return [
+        {"kind": c.kind, "name": c.name, "file": c.site.span.file, "line": c.site.span.line} for c in counters
+    ]
 
 
 def measure(
@@ -73,6 +73,12 @@ def measure(
         tuple(each for key, each in ordered if key not in by_play and key in staged),
         tuple(each for key, each in ordered if key not in by_play and key not in staged),
     )
+
+
+def live(program: Program) -> set[Counter]:
+    """The lines and possibilities that the compiler has not ruled out, given the program's settings."""
+    counted = (program.counters[each.counter] for each in program.code if isinstance(each, Count))
+    return {each for each in counted if each.kind not in ("space", "step")}
 
 
 def _is_line(counter: Counter) -> bool:

@@ -11,10 +11,13 @@ from ruledsl import limits
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
+from ruledsl.machine.program import Counter
 from ruledsl.play.game import Game
 from ruledsl.play.records import Record
 from ruledsl.play.view import Event
+from ruledsl.testing.breadth import more_settings
 from ruledsl.testing.changes import Change, text_changes
+from ruledsl.testing.coverage import KINDS, entries, live
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.pairs import Aspect, Contrast, PairWorld
 from ruledsl.testing.ranges import Ranges, Setting
@@ -27,6 +30,9 @@ from ruledsl.testing.worlds import Point, affordable
 _STEPS = 750
 """For each example, with the plainest settings. All the others together get as much again."""
 _SETTINGS = 8
+"""About this many get a long look. The rest get a glance."""
+_GLANCE_STEPS = 2_000
+_HUNTED_SETTINGS = 4
 _SHRINK_STEPS = 150_000
 
 
@@ -55,6 +61,12 @@ class Difference:
     """The turns within which all play was tried, with the first of the settings."""
     proved: bool = False
     """Whether every position was tried, with each of the settings."""
+    possible_settings: int = 1
+    """How many could have been `tried`."""
+    never_ran: tuple[Counter, ...] = ()
+    """If no difference was found: the lines of the variant's own files that no play reached."""
+    unmatched_dice: bool = False
+    """Whether each game had a throw in the last turn that the other had not."""
 
     @property
     def differs(self) -> bool:
@@ -84,9 +96,12 @@ class Difference:
             "parameters": self.settings and dict(self.settings.parameters),
             "shortest": self.shortest,
             "changes": [change.as_json() for change in self.changes],
+            "unmatched_dice": self.unmatched_dice,
+            "never_ran": entries(self.never_ran),
             "seed": self.seed,
             "searched": {
                 "settings": len(self.tried),
+                "possible_settings": self.possible_settings,
                 "games": self.games,
                 "steps": self.steps,
                 "exhausted_turns": self.exhausted,
@@ -117,21 +132,9 @@ def diff(
 def compare(
     base: Game, variant: Game, examples: int, seed: int, max_turns: int, hooks: Hooks, shrinking: int
 ) -> Difference:
-    pairs, budget = _Pairs(base, variant), affordable(examples * _STEPS)
-    settings = pairs.settings()
-    share = budget // max(2, len(settings) - 1)
-    looks: dict[Setting, _Look] = {}
-
-    def differs_with(setting: Setting) -> bool:
-        if setting not in looks and (games := pairs.compiled(setting)) is not None:
-            hooks.tell(min(len(looks), len(settings)), len(settings), "Comparing")
-            world = PairWorld(*games, max_turns, hooks)
-            looks[setting] = _look(world, share if looks else budget, seed + len(looks))
-        return setting in looks and looks[setting].point is not None
-
-    found = next(filter(differs_with, settings), None)
-    while found and (plainer := next(filter(differs_with, pairs.plainer(found)), None)):
-        found = plainer
+    pairs = _Pairs(base, variant)
+    survey = _Survey(pairs, examples, seed, max_turns, hooks)
+    found, looks = survey.differing(), survey.looks
     result = Difference(
         variant.program.unit,
         seed,
@@ -141,9 +144,10 @@ def compare(
         exhausted=next((look.every.turns for look in looks.values()), 0),
         proved=found is None
         and all(look.every.complete and not look.world.cut_off for look in looks.values()),
+        possible_settings=pairs.count,
     )
     if found is None:
-        return result
+        return evolve(result, never_ran=survey.never_ran())
     world, every, point, _ = looks[found]
     assert point is not None
     shortest = every.complete
@@ -158,6 +162,93 @@ class _Look(NamedTuple):
     every: Levels
     point: Point | None
     games: int
+
+
+class _Survey:
+    """A long look at a few settings, a glance at many, and a long look at those with lines yet to run."""
+
+    def __init__(self, pairs: _Pairs, examples: int, seed: int, max_turns: int, hooks: Hooks) -> None:
+        self.pairs, self.examples, self.seed = pairs, examples, seed
+        self.max_turns, self.hooks = max_turns, hooks
+        self.looks: dict[Setting, _Look] = {}
+        self._leading = pairs.settings()
+        self._budget = affordable(examples * _STEPS)
+        self._share = self._budget // max(2, len(self._leading) - 1)
+        self._studied: set[Setting] = set()
+
+    def differing(self) -> Setting | None:
+        """The plainest setting with which the games were seen to differ."""
+        found = self._first("Comparing", self._leading, self._study) or self._widen() or self._hunt()
+        while found and (plainer := next(filter(self._study, self.pairs.plainer(found)), None)):
+            found = plainer
+        return found
+
+    def never_ran(self) -> tuple[Counter, ...]:
+        worlds = [look.world for look in self.looks.values()]
+        own = {each for world in worlds for each in world.games[1].program.counters if self._is_own(each)}
+        missing = own.difference(*(world.ran() for world in worlds))
+        return tuple(sorted(missing, key=lambda c: (c.site.span.file, c.site.span.line, c.kind, c.name)))
+
+    def _is_own(self, counter: Counter) -> bool:
+        is_line = counter.kind in KINDS and counter.kind != "space"
+        return is_line and counter.site.span.file not in self.pairs.theirs.rules.files
+
+    def _first(
+        self, doing: str, settings: list[Setting], differs: Callable[[Setting], bool]
+    ) -> Setting | None:
+        for number, setting in enumerate(settings):
+            self.hooks.tell(number, len(settings), doing)
+            if differs(setting):
+                return setting
+        return None
+
+    def _widen(self) -> Setting | None:
+        more = more_settings(self.pairs.mine, set(self._leading), self.examples, self.seed)
+        steps = self._budget // 2 // max(1, len(more))
+        provable = all(look.every.complete for look in self.looks.values())
+
+        def differs(setting: Setting) -> bool:
+            if provable:
+                return self._try(setting, _look, 4 * steps)
+            return self._try(setting, _glance, min(steps, _GLANCE_STEPS))
+
+        return self._first("Trying other settings", more, differs)
+
+    def _hunt(self) -> Setting | None:
+        """Where the variant has lines that have not run, or that no long look has had."""
+        lines = {
+            key: set(filter(self._is_own, live(look.world.games[1].program)))
+            for key, look in self.looks.items()
+        }
+        known = {each for setting in self._studied & set(lines) for each in lines[setting]}
+        known -= set(self.never_ran())
+        hosts = [setting for setting in lines if setting not in self._studied and lines[setting] - known]
+        hosts.sort(key=lambda setting: -setting.players)
+        return self._first("Looking for what is unreached", hosts[:_HUNTED_SETTINGS], self._study)
+
+    def _study(self, setting: Setting) -> bool:
+        if setting not in self._studied:
+            self._studied.add(setting)
+            self._try(setting, _look, self._share if self.looks else self._budget)
+        return setting in self.looks and self.looks[setting].point is not None
+
+    def _try(self, setting: Setting, how: Callable[[PairWorld, int, int], _Look], steps: int) -> bool:
+        old = self.looks.get(setting)
+        if old is not None and (old.point is not None or old.every.complete):
+            return old.point is not None
+        if (games := self.pairs.compiled(setting)) is None:
+            return False
+        world = PairWorld(*games, self.max_turns, self.hooks) if old is None else old.world
+        look = how(world, steps, self.seed + len(self.looks))
+        self.looks[setting] = look if old is None else look._replace(games=old.games + look.games)
+        return look.point is not None
+
+
+def _glance(world: PairWorld, steps: int, seed: int) -> _Look:
+    generator, games, point = Generator.stream(seed, 0, 0), 0, world.start()
+    while not _differs(point) and world.start().values and (not games or world.steps < steps):
+        games, point = games + 1, play_on(world, world.start(), generator.next(), steps)
+    return _Look(world, Levels(None, False, 0, 0), point if _differs(point) else None, games)
 
 
 def _look(world: PairWorld, steps: int, seed: int) -> _Look:
@@ -187,6 +278,7 @@ def _told(result: Difference, world: PairWorld, point: Point) -> Difference:
         result,
         aspect=point.found.aspect,
         contrasts=point.found.contrasts,
+        unmatched_dice=point.found.unmatched,
         turns=point.turns,
         events=variant.events(),
         base_events=base.events(),
@@ -203,15 +295,22 @@ class _Pairs:
         self.players = [players for players in self.mine.players if players in self.theirs.players]
         if not self.players:
             raise RuledslError("the two games have no number of players in common")
+        self.mine.players = self.players
+        self._refused: set[Setting] = set()
+
+    @property
+    def count(self) -> int:
+        """Of all settings, less those that either game has been found not to allow."""
+        return self.mine.count_without(self._refused)
 
     def settings(self) -> list[Setting]:
         """Every number of players, and then a few settings that are far from the defaults."""
         plain = [Setting(players) for players in self.players]
-        others = (each for each in self.mine.spread() if each.changes and each.players in self.players)
+        others = (each for each in self.mine.spread() if each.changes)
         return plain + list(others)[: max(_SETTINGS - len(plain), _SETTINGS // 2)]
 
     def plainer(self, setting: Setting) -> Iterator[Setting]:
-        return (each for each in self.mine.plainer(setting) if each.players in self.players)
+        return self.mine.plainer(setting)
 
     def compiled(self, setting: Setting) -> tuple[Game, Game] | None:
         """None if either game does not allow the setting."""
@@ -223,7 +322,8 @@ class _Pairs:
         except RuledslError:
             if not changes:
                 raise
-            return None
+            one = other = None
         if one is None or other is None or not both.items() <= one.parameters.items():
+            self._refused.add(setting)
             return None
         return one, other

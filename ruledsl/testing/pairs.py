@@ -6,6 +6,7 @@ whatever else is rolled in between. A die that only one game rolls is no differe
 
 from __future__ import annotations
 
+from collections import Counter as Tally
 from collections.abc import Hashable, Sequence
 from fractions import Fraction
 from typing import Literal, NamedTuple
@@ -16,6 +17,7 @@ from ruledsl.diagnostics import listed
 from ruledsl.machine.code import CURRENT, PC, WINNERS, Chance, Watching
 from ruledsl.machine.evaluate import State
 from ruledsl.machine.interpreter import Pause, Status
+from ruledsl.machine.program import Counter
 from ruledsl.play import naming
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
@@ -44,6 +46,8 @@ class Parting(NamedTuple):
     aspect: Aspect
     contrasts: tuple[Contrast, ...]
     taken: tuple[Taken, Taken]
+    unmatched: bool = False
+    """Whether, in the last turn, each game had a throw that the other had not."""
 
 
 class _Asked(NamedTuple):
@@ -86,8 +90,8 @@ class _Inner(NamedTuple):
     variant: _Side
     queue: tuple[_Queued, ...]
     """What the base was asked in this turn, and the variant has not been yet."""
-    own_die: _Asked | None
-    """The first die that the variant rolled in this turn, of those that the base never rolls."""
+    own_dice: tuple[_Asked, ...]
+    """What the variant has thrown in this turn, and the base has not."""
 
 
 class PairWorld(World):
@@ -95,7 +99,7 @@ class PairWorld(World):
 
     def __init__(self, base: Game, variant: Game, max_turns: int, hooks: Hooks) -> None:
         self.games, self.max_turns = (base, variant), max_turns
-        self._runners = [Runner(game, Watching.NOTHING, hooks) for game in self.games]
+        self._runners = [Runner(base, Watching.NOTHING, hooks), Runner(variant, Watching.COUNTERS, hooks)]
         self._shared = SharedState(base.program, variant.program)
         self._questions: dict[Hashable, _Asked] = {}
         dice = [{each.name for each in game.program.code if isinstance(each, Chance)} for game in self.games]
@@ -108,25 +112,30 @@ class PairWorld(World):
     def steps(self) -> int:
         return self._runners[0].steps + self._runners[1].steps
 
+    def ran(self) -> set[Counter]:
+        """What play has reached in the variant."""
+        runner = self._runners[1]
+        return {runner.program.counters[index] for index in runner.output.counts}
+
     def start(self) -> Point:
         if self._start is None:
             base, variant = (
                 self._go(n, _Side(list(game.program.initial), Pause(Status.TURN), 0, None, None, ()), None)
                 for n, game in enumerate(self.games)
             )
-            self._start = self._settle(_Inner(base, variant, (), None), 0, 0, None)
+            self._start = self._settle(_Inner(base, variant, (), ()), 0, 0, None)
         return self._start
 
     def after(self, point: Point, pick: int) -> Point:
-        base, variant, queue, own_die = point.inner
+        base, variant, queue, own_dice = point.inner
         if base.asked is not None:
             queue = (*queue, _Queued(base.asked, base.asked.options[pick], base.taken))
             base = self._go(0, base, base.pause.values[pick])
         else:
-            own_die = own_die or (variant.asked if self._is_unshared(variant.asked) else None)
+            own_dice += (variant.asked,) if variant.asked.seat < 0 else ()
             variant = self._go(1, variant, variant.pause.values[pick])
         answer = Answer(point.question, point.values[pick], point.turns, point.last)
-        return self._settle(_Inner(base, variant, queue, own_die), point.turns, point.depth + 1, answer)
+        return self._settle(_Inner(base, variant, queue, own_dice), point.turns, point.depth + 1, answer)
 
     def key(self, point: Point) -> Hashable:
         base, variant, queue, _ = point.inner
@@ -149,7 +158,7 @@ class PairWorld(World):
             while taken is not None:
                 value, taken = taken
                 values.append(value)
-            watching = Watching.EVERYTHING & ~Watching.INVARIANTS
+            watching = Watching.NARRATION
             match = Match(game, max_turns=point.turns, watching=watching)
             for value in reversed(values):
                 match.apply_value(value)
@@ -183,7 +192,7 @@ class PairWorld(World):
         return self._questions[key]
 
     def _settle(self, inner: _Inner, turns: int, depth: int, last: Answer | None) -> Point:
-        base, variant, queue, own_die = inner
+        base, variant, queue, own_dice = inner
         while True:
             while variant.asked is not None and (at := self._match(variant.asked, queue)) is not None:
                 pick = variant.asked.options.index(queue[at].option)
@@ -191,7 +200,7 @@ class PairWorld(World):
                     self._go(1, variant, variant.pause.values[pick]),
                     queue[:at] + queue[at + 1 :],
                 )
-            inner = _Inner(base, variant, queue, own_die)
+            inner = _Inner(base, variant, queue, own_dice)
             parting = self._other_options(inner)
             if parting is None and (asking := base if base.asked else variant).asked is not None:
                 seat, name, options, _ = asking.asked
@@ -202,18 +211,26 @@ class PairWorld(World):
             if parting is not None or base.pause.status is not Status.TURN or turns >= self.max_turns:
                 return Point(turns, depth, last, inner, found=parting and self._blaming_dice(parting, inner))
             base, variant = self._go(0, base, None), self._go(1, variant, None)
-            queue, own_die, turns = (), None, turns + 1
+            queue, own_dice, turns = (), (), turns + 1
 
     def _is_unshared(self, asked: _Asked) -> bool:
         return asked.seat < 0 and asked.name in self._unshared
 
     def _blaming_dice(self, parting: Parting, inner: _Inner) -> Parting:
-        """Where one die has taken the place of another, that is the difference, and the rest follows."""
-        old = next((each.asked for each in inner.queue if self._is_unshared(each.asked)), None)
-        if old is None or (new := inner.own_die) is None:
+        """Where one die has taken the place of another, that is the difference.
+
+        The throws are unrelated, so what follows from them shows nothing. A die that both games have may
+        instead have been skipped because of a real difference, so then the contrasts stay.
+        """
+        sides = [each.asked for each in inner.queue if each.asked.seat < 0], inner.own_dice
+        if not all(sides) or parting.aspect == "failure":
             return parting
-        dice = Contrast("the dice", f"{old.name}, showing {old}", f"{new.name}, showing {new}")
-        return Parting("odds", (dice, *parting.contrasts), parting.taken)
+        dice = Contrast("the dice", *map(_throws, sides))
+        if all(any(map(self._is_unshared, side)) for side in sides):
+            return Parting("odds", (dice,), parting.taken, unmatched=True)
+        if parting.aspect in ("state", "winners"):
+            return parting._replace(contrasts=(*parting.contrasts, dice), unmatched=True)
+        return parting
 
     def _match(self, asked: _Asked, queue: Sequence[_Queued]) -> int | None:
         """By name. Failing that, a question that offers just the same has only been renamed."""
@@ -276,6 +293,13 @@ class PairWorld(World):
             if winners
             else "over, with no winner"
         )
+
+
+def _throws(dice: Sequence[_Asked]) -> str:
+    return "; ".join(
+        f"{f'{times} throws of ' * (times > 1)}{die.name}, showing {die}"
+        for die, times in Tally(dice).items()
+    )
 
 
 def _forced(side: _Side, asked: _Asked) -> tuple[_Asked | None, Taken] | None:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from math import prod
 
 from attrs import frozen
 
@@ -48,6 +49,19 @@ class Ranges:
     def plainest(self) -> Setting:
         return Setting(self.players[0])
 
+    @property
+    def count(self) -> int:
+        """Of all settings, less those in which one parameter has been found to rule out another's value."""
+        return self.count_without(())
+
+    def count_without(self, refused: Iterable[Setting]) -> int:
+        ruled_out = len({*refused, *(setting for setting, game in self._games.items() if game is None)})
+        return len(self.players) * prod(len(self.values(name)) for name in self.free) - ruled_out
+
+    def values(self, name: str) -> Sequence[Value]:
+        low, high = self.free[name].low, self.free[name].high
+        return (False, True) if low is None or high is None else range(low, high + 1)
+
     def setting(self, players: int | None, values: Mapping[str, Value]) -> Setting:
         """The nearest setting that is allowed."""
         changes = tuple(
@@ -91,6 +105,12 @@ class Ranges:
             yield Setting(setting.players, tuple(other for other in setting.changes if other != change))
         if setting.players > self.players[0]:
             yield Setting(setting.players - 1, setting.changes)
+
+    def extremes(self, name: str) -> list[Value]:
+        """The ends of a parameter's range, and half way down to the lower, which may itself be too low."""
+        parameter = self.free[name]
+        half = [] if parameter.low is None else [(parameter.low + parameter.default) // 2]
+        return [each for each in dict.fromkeys([*_ends(parameter), *half]) if each != parameter.default]
 
     def settings(self, setting: Setting) -> Settings:
         return Settings(setting.players, {**self.game.settings.parameters, **dict(setting.changes)})

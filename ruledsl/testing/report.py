@@ -12,12 +12,13 @@ from ruledsl.compiler.merge import Rules
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.interpreter import Failure
-from ruledsl.machine.program import Site
+from ruledsl.machine.program import Counter, Site
 from ruledsl.play.game import Game
+from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.play.table import SEEDS, new_seed
 from ruledsl.play.view import Event
-from ruledsl.testing.coverage import Coverage
+from ruledsl.testing.coverage import Coverage, entries
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.memory import Memory
 from ruledsl.testing.properties import SETTINGS, Property, blamed, properties
@@ -47,6 +48,10 @@ class Finding:
     shortest: bool = False
     """Whether all play of fewer turns, with these settings, was tried."""
     remembered: bool = False
+    ran: tuple[Counter, ...] = ()
+    """If no one line broke the invariant: the rules, actions, phases and options of the last turn."""
+    ran_earlier: tuple[Counter, ...] = ()
+    """The others that ran, if the invariant is checked less often than after each turn."""
 
     def as_json(self) -> dict[str, object]:
         span = self.failure.site.span
@@ -64,6 +69,8 @@ class Finding:
             "parameters": self.settings and dict(self.settings.parameters),
             "shortest": self.shortest,
             "remembered": self.remembered,
+            "ran": entries(self.ran),
+            "ran_earlier": entries(self.ran_earlier),
         }
 
 
@@ -88,6 +95,10 @@ class Report:
     undecided: tuple[str, ...]
     """Possibilities that were not seen in a search that another failure cut short."""
     coverage: Coverage
+    possible_settings: int
+    """How many `settings` there could have been."""
+    ended: bool
+    """Whether any play from setup came to the end of the game."""
 
     @property
     def ok(self) -> bool:
@@ -110,6 +121,8 @@ class Report:
             "examples": self.examples,
             "games": self.games,
             "unfinished": self.unfinished,
+            "ended": self.ended,
+            "settings": {"tried": len(self.settings), "total": self.possible_settings},
             "failures": [failure.as_json() for failure in self.failures],
             "properties": [
                 {"name": p.name, "kind": p.kind, "status": self.status(p)} for p in self.properties
@@ -159,6 +172,7 @@ def run_with(
     search.run(examples, recalled)
     cut_short, unseen, coverage = bool(search.leads), search.unseen(), search.coverage()
     tried, rules = tuple(map(search.ranges.settings, search.settings)), search.ranges.rules
+    possible, ended = search.ranges.count, search.ended()
     in_play = _stories(search)
     if memory is not None:
         memory.add(finding.record for finding in in_play if finding.record is not None)
@@ -171,7 +185,7 @@ def run_with(
     return Report(
         game.title, game.program.unit, seed, search.examples, search.games, search.random_games,
         search.unfinished, tried, tuple(properties(rules)), tuple(scenarios), tuple(failures),
-        tuple(unseen if cut_short else ()), coverage,
+        tuple(unseen if cut_short else ()), coverage, possible, ended,
     )  # fmt: skip
 
 
@@ -201,9 +215,31 @@ def _stories(search: Search) -> list[Finding]:
             Finding(
                 failure.name, broken.kind, broken.name, failure, search.ranges.settings(lead.setting),
                 match.turns, match.events(), Record.of(match), lead.proved, lead.remembered,
+                *_suspects(search.ranges.rules, match, failure),
             )
         )  # fmt: skip
     return sorted(findings, key=lambda finding: finding.turns)
+
+
+def _suspects(
+    rules: Rules, match: Match, failure: Failure
+) -> tuple[tuple[Counter, ...], tuple[Counter, ...]]:
+    """What ran in the last turn and before it, for an invariant that no one line is known to have broken."""
+    if failure.kind != "invariant" or failure.cause is not None or not match.turns:
+        return (), ()
+    before = Match(match.game, max_turns=match.turns - 1)
+    for step in match.steps:
+        if not before.ended:
+            before.apply_value(step.value)
+    last, earlier = list[Counter](), list[Counter]()
+    for index, count in sorted(match.output.counts.items()):
+        if (counter := match.program.counters[index]).kind in ("rule", "action", "phase", "option"):
+            (last if count > before.output.counts.get(index, 0) else earlier).append(counter)
+    each_turn = any(
+        part.kind == "invariant" and part.word == failure.name and part.args[1].word == match.program.unit
+        for part in rules.parts
+    )
+    return tuple(last), () if each_turn else tuple(earlier)
 
 
 def _of_scenario(result: ScenarioResult, failure: Failure) -> Finding:

@@ -13,14 +13,15 @@ from ruledsl.machine.generator import Generator
 from ruledsl.machine.program import Counter
 from ruledsl.play.game import Game
 from ruledsl.testing import coverage
+from ruledsl.testing.breadth import more_settings
 from ruledsl.testing.examples import run_examples
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.memory import Remembered
 from ruledsl.testing.ranges import Below, Ranges, Setting
 from ruledsl.testing.scenarios import ScenarioResult
-from ruledsl.testing.shrinking import effort, shorten
+from ruledsl.testing.shrinking import LONG_STORY, effort, shorten
 from ruledsl.testing.sweeps import Sweep
-from ruledsl.testing.walks import by_levels, novel, play_on, roam
+from ruledsl.testing.walks import Wanted, by_levels, novel, play_on, roam
 from ruledsl.testing.worlds import GameWorld, Point, affordable, identity
 
 EXAMPLES = 200
@@ -29,6 +30,7 @@ EXAMPLES = 200
 _PLAY_STEPS = 150
 _SWEPT_GAMES = 150
 _ROAM_STEPS = 50
+_BREADTH_STEPS = 150
 _EXAMPLES_PER_SETTING = 16
 _EXAMPLES_PER_SWEEP = 64
 
@@ -36,8 +38,15 @@ _OPENING = 16
 """Answers that Hypothesis gives before a seed takes over. It drops a case of a few thousand in silence."""
 _SEEDS = 2**20
 _HUNTED_SETTINGS = 8
+_HUNT_ROAMS = 8
+"""A hunt across many settings costs this many long looks, and gives each at most a quarter of one."""
+_GLANCE_STEPS = 1_000
+"""The most that one of many settings gets."""
 _SHRINK_STEPS = 120_000
 _SHRINK_GAMES = 400_000
+_BRISKER_SETTINGS = 6
+_MUCH_SHORTER = 0.75
+"""A story is worth a parameter that it does not need if that cuts it to this share of its turns."""
 
 
 @frozen
@@ -103,12 +112,16 @@ class Search:
             # A designer who is mending a fault wants to hear at once that it is still there.
             if not self.leads:
                 self._play_examples(examples)
+                self._widen(examples)
                 self._dig(examples)
 
     # --- What has been reached ----------------------------------------------------------------------
 
     def reached(self) -> set[Counter]:
         return {world.program.counters[index] for world in self._worlds.values() for index in world.counts}
+
+    def ended(self) -> bool:
+        return any(world.ended for world in self._worlds.values())
 
     def coverage(self) -> coverage.Coverage:
         plain = [world.program for setting, world in self._worlds.items() if not setting.changes]
@@ -194,6 +207,24 @@ class Search:
                 finish(setting, world.start(), self._generator.next(), steps)
         run_examples(example, examples, self.seed)
 
+    def _widen(self, examples: int) -> None:
+        """A little play with each of many settings."""
+        if self.leads:
+            return
+        more = more_settings(self.ranges, {*self._worlds, *self.mistakes}, examples, self.seed)
+        steps = min(_GLANCE_STEPS, examples * _BREADTH_STEPS // max(1, len(more)))
+        self._each("Trying other settings", more, steps, self._glance)
+
+    def _glance(self, setting: Setting, steps: int) -> None:
+        if (world := self.world(setting)) is None:
+            return
+        stop = world.steps + steps
+        while True:
+            self.games += 1
+            self._note(setting, [play_on(world, world.start(), self._generator.next(), steps)])
+            if world.steps >= stop or not world.start().values:
+                return
+
     def _dig(self, examples: int) -> None:
         spread, plainest = self.ranges.spread(), self.ranges.plainest
         count = 1 + examples // _EXAMPLES_PER_SWEEP
@@ -204,12 +235,67 @@ class Search:
             return
         self._each("Playing at random", spread[:count], examples, self._sweep)
         self._each("Looking in corners", spread[: min(2, count)], examples, self._roam)
-        hunted = spread[: min(_HUNTED_SETTINGS, 2 * count)]
-        self._each("Looking for what is unreached", hunted, examples, self._roam, self._is_covered)
-        # A claim fails for want of play, so however few examples were asked for, it gets a full search.
         for look in (self._sweep, self._roam):
-            settings, effort = spread[:_HUNTED_SETTINGS], 2 * max(examples, EXAMPLES)
-            self._each("Looking for possibilities", settings, effort, look, lambda: not self.unseen())
+            self._each("Playing rules that few settings have", self._unusual(count), examples, look)
+        if not self._is_covered():
+            doing, missing = "Looking for what is unreached", self.coverage().unreached
+            self._hunt(doing, self._hosts(missing), examples, self._is_covered)
+            hunted = self._hosts(self.coverage().unreached)[: min(_HUNTED_SETTINGS, 2 * count)]
+            self._each(doing, hunted, examples, self._roam, self._is_covered)
+        if self.unseen() and not self.leads:
+            self._seek_possibilities(max(examples, EXAMPLES))
+
+    def _seek_possibilities(self, examples: int) -> None:
+        """A claim fails for want of play, so however few examples were asked for, it gets a full search."""
+
+        def done() -> bool:
+            return not self.unseen()
+
+        def hosts() -> list[Setting]:
+            unseen = self.unseen()
+            counters = (each for world in self._worlds.values() for each in world.program.counters)
+            return self._hosts(
+                [each for each in counters if each.kind == "possibility" and each.name in unseen]
+            )
+
+        doing = "Looking for possibilities"
+        self._each(doing, hosts()[:1], 2 * examples, self._sweep, done)
+        if not done() and self.examples < examples:
+            more = more_settings(self.ranges, {*self._worlds, *self.mistakes}, examples, self.seed)
+            self._each(
+                doing, more, examples * _BREADTH_STEPS // max(_BREADTH_STEPS, len(more)), self._glance, done
+            )
+        self._hunt(doing, hosts(), examples, done)
+        self._each(doing, hosts()[1:_HUNTED_SETTINGS], 2 * examples, self._sweep, done)
+        self._each(doing, hosts()[:_HUNTED_SETTINGS], 2 * examples, self._roam, done)
+
+    def _hosts(self, missing: Iterable[Counter]) -> list[Setting]:
+        """The settings with which play might reach any of these, led by some that are unlike one another."""
+        wanted = set(missing)
+        settings = dict.fromkeys(
+            each for each in (*self.ranges.spread(), *self._worlds) if each in self._worlds
+        )
+        if any(each.kind == "space" for each in wanted):
+            return list(settings)
+        return [each for each in settings if wanted & coverage.live(self._worlds[each].program)]
+
+    def _unusual(self, most: int) -> list[Setting]:
+        """Settings that switch on lines which the first few do not have."""
+        worlds = self._worlds
+        leading = (worlds[each] for each in self.ranges.spread()[:most] if each in worlds)
+        known = {line for world in leading for line in coverage.live(world.program)}
+        chosen = []
+        for setting, world in worlds.items():
+            if setting.changes and not (lines := coverage.live(world.program)) <= known:
+                known |= lines
+                chosen.append(setting)
+        return chosen[: most // 2]
+
+    def _hunt(self, doing: str, settings: Sequence[Setting], examples: int, done: Callable[[], bool]) -> None:
+        """Roams a little with each of the settings that are too many for a long look."""
+        if len(settings) > _HUNTED_SETTINGS:
+            share = min(examples // 4, examples * _HUNT_ROAMS // len(settings))
+            self._each(doing, settings, max(1, share), self._roam, done)
 
     def _is_covered(self) -> bool:
         return self._first_only or not self.coverage().unreached
@@ -244,7 +330,10 @@ class Search:
     # --- Shrinking ----------------------------------------------------------------------------------
 
     def shortened(self, lead: Lead, share: int = 1) -> Lead:
-        """With the plainest setting and then the fewest turns found, for `1 / share` of the effort."""
+        """With the plainest setting and then the fewest turns found, for `1 / share` of the effort.
+
+        If that story is long, and other parameters give a much shorter one, it is that one.
+        """
         same = identity(lead.point.found)
 
         def wanted(point: Point) -> bool:
@@ -253,6 +342,14 @@ class Search:
         steps = affordable(_SHRINK_STEPS) // share
         while (plainer := self._plainer(lead, wanted, steps // 40)) is not None:
             lead = plainer
+        plain = self._shortest(lead, wanted, steps, share)
+        if plain.point.turns > LONG_STORY and (brisk := self._brisker(lead, wanted, steps // 40, share)):
+            brisk = self._shortest(brisk, wanted, steps, share)
+            if brisk.point.turns <= _MUCH_SHORTER * plain.point.turns:
+                return brisk
+        return plain
+
+    def _shortest(self, lead: Lead, wanted: Wanted, steps: int, share: int) -> Lead:
         world = self._worlds[lead.setting]
         sweep = Sweep(world, self._generator.next())
 
@@ -262,15 +359,42 @@ class Search:
         point, proved = shorten(world, lead.point, wanted, steps, self.seed, sooner)
         return Lead(lead.setting, point, lead.remembered, proved)
 
-    def _plainer(self, lead: Lead, wanted: Callable[[Point], bool], steps: int) -> Lead | None:
-        match = self._worlds[lead.setting].narrated(lead.point)
-        choices = [choice for choice in match.history if not choice.forced]
-        for setting in self.ranges.plainer(lead.setting):
-            if (world := self.world(setting)) is not None:
-                point: Point | None = world.follow(choices)
-                if point is None or not wanted(point):
-                    point = by_levels(world, wanted, steps // 2, None, novel(world)).best
-                point = point or next(filter(wanted, roam(world, self.seed, steps // 2)), None)
-                if point is not None:
-                    return Lead(setting, point, lead.remembered)
-        return None
+    def _plainer(self, lead: Lead, wanted: Wanted, steps: int) -> Lead | None:
+        moved = (self._moved(lead, each, wanted, steps) for each in self.ranges.plainer(lead.setting))
+        return next(filter(None, moved), None)
+
+    def _moved(self, lead: Lead, setting: Setting, wanted: Wanted, steps: int) -> Lead | None:
+        """The same failure with another setting, if a short look finds it."""
+        if (world := self.world(setting)) is None:
+            return None
+        history = self._worlds[lead.setting].narrated(lead.point).history
+        point: Point | None = world.follow([choice for choice in history if not choice.forced])
+        if point is None or not wanted(point):
+            point = by_levels(world, wanted, steps // 2, None, novel(world)).best
+        point = point or next(filter(wanted, roam(world, self.seed, steps // 2)), None)
+        return None if point is None else Lead(setting, point, lead.remembered)
+
+    def _brisker(self, lead: Lead, wanted: Wanted, steps: int, share: int) -> Lead | None:
+        """Moves one parameter after another toward an end of its range, wherever the failure comes sooner."""
+
+        def sampled(setting: Setting, best: Lead) -> Lead:
+            if not best.point.turns or (world := self.world(setting)) is None:
+                return best
+            moved = self._moved(best, setting, wanted, steps)
+            bound = min(best, moved or best, key=lambda each: each.point.turns)
+            if not bound.point.turns:
+                return bound
+            sweep = Sweep(world, self._generator.next())
+            point = sweep.sooner(bound.point, wanted, _SHRINK_GAMES // 10 // share)
+            return bound if point is bound.point else Lead(setting, point, lead.remembered)
+
+        trials = [(name, value) for name in self.ranges.free for value in self.ranges.extremes(name)]
+        # Less of something is the likeliest to make a game short.
+        trials.sort(key=lambda trial: trial[1] != self.ranges.values(trial[0])[0])
+        best = sampled(lead.setting, lead) if trials else lead
+        for name, value in trials[: max(1, _BRISKER_SETTINGS // share)]:
+            setting = self.ranges.setting(lead.setting.players, {**dict(best.setting.changes), name: value})
+            found = sampled(setting, best) if setting != best.setting else best
+            if found.point.turns <= _MUCH_SHORTER * best.point.turns:
+                best = found
+        return None if best.setting == lead.setting else best

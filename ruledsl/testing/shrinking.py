@@ -13,7 +13,7 @@ from ruledsl.testing.walks import Wanted, by_levels, nearest, novel
 from ruledsl.testing.worlds import Answer, Point, World
 
 _LOOK_AHEAD = 3
-_LONG_STORY = 10
+LONG_STORY = 10
 """Turns. A shorter story has less to lose, and gets that much less of the effort."""
 
 
@@ -52,7 +52,7 @@ def shorten(
 
 
 def effort(most: int, story: Point) -> int:
-    return most * min(story.turns + 1, _LONG_STORY) // _LONG_STORY
+    return most * min(story.turns + 1, LONG_STORY) // LONG_STORY
 
 
 def _just_before(world: World, end: Point) -> Point:

@@ -6,10 +6,9 @@ import time
 from collections.abc import Iterator
 
 from ruledsl import limits
-from ruledsl.machine.code import Watching
 from ruledsl.machine.generator import Generator
 from ruledsl.testing.walks import Wanted
-from ruledsl.testing.worlds import GameWorld, Point, has_native
+from ruledsl.testing.worlds import WATCHING, GameWorld, Point, has_native
 
 _TURNS_PER_GAME = 40
 """A sweep of long games plays fewer of them: this many turns for each game that was asked for."""
@@ -22,7 +21,6 @@ _TURNS_TO_JUDGE_BY = 2_000
 _SECONDS_NOT_WORTH_SAVING = 0.2
 _MARGIN = 2.5
 """Optimised code takes time to run too, and with invariants in it the wait can be twice the forecast."""
-_WATCHING = Watching.INVARIANTS | Watching.COUNTERS
 
 
 class Sweep:
@@ -51,13 +49,14 @@ class Sweep:
             world.runner.hooks.check()
             numbers = range(self.played, min(end, self.played + batch))
             cut_off = self._cut_off(games)
-            engine = Engine(world.program, _WATCHING, quick=not self._optimised)
+            engine = Engine(world.program, WATCHING, quick=not self._optimised)
             engine.games(seats)
             started = time.thread_time()
             result = play_games(engine, seats, self.seed, numbers, cut_off, stop)
             seconds = time.thread_time() - started
             for counter, count in result.counts.items():
                 world.counts[counter] = world.counts.get(counter, 0) + count
+            world.ended |= bool(result.lengths)
             self._longest = max([self._longest, *result.lengths])
             spent = sum(length * count for length, count in result.lengths.items())
             spent += result.unfinished * cut_off
@@ -98,7 +97,7 @@ class Sweep:
         if not self._optimised and seconds_left > _SECONDS_NOT_WORTH_SAVING:
             if self._wait is None:
                 seats = [None] * self.world.game.players
-                self._wait = Engine(self.world.program, _WATCHING).seconds_to_optimise(seats)
+                self._wait = Engine(self.world.program, WATCHING).seconds_to_optimise(seats)
             self._optimised = seconds_left > _MARGIN * self._wait
 
     def _again(self, number: int) -> Point:

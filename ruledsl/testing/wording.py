@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 
 _FIRST_LINES = 16
 _LAST_LINES = 8
+_COUNTLESS = 10**9
 
 
 def story(events: Sequence[Event], margin: str = "  ", *, resumed: bool = False) -> Iterator[str]:
@@ -41,11 +42,23 @@ def headline(finding: Finding, unit: str) -> str:
     return f"FAILED {finding.property}, {when} ({worded(finding.settings)})"
 
 
-def details(finding: Finding) -> Iterator[str]:
+def details(finding: Finding, unit: str) -> Iterator[str]:
     yield from story(finding.events)
     if finding.events:
         yield ""
     yield from str(finding.failure).split("\n")
+    for label, counters in (
+        (f"In {unit} {finding.turns:,}, these ran:", finding.ran),
+        ("And before that:", finding.ran_earlier),
+    ):
+        if counters:
+            yield f"  {label}"
+            yield from (f"    {line}" for line in by_line(counters))
+
+
+def share_of_settings(tried: int, total: int) -> str:
+    of = f"{total:,}" if total <= _COUNTLESS else f"over {_COUNTLESS:,}"
+    return f"{tried:,} of {of} setting{'s' * (total != 1)}"
 
 
 def by_line(counters: Iterable[Counter]) -> Iterator[str]:

@@ -25,6 +25,9 @@ _SLOWER_WITHOUT_NATIVE = 5
 _SLOTS_PER_STEP = 200
 _CANDIDATES_PER_STEP = 64
 
+WATCHING = Watching.INVARIANTS | Watching.METRICS | Watching.COUNTERS
+"""All that can fail, and the counts."""
+
 Question = tuple[int, str]
 """The seat that is asked, or -1 for chance, and the name of the decision or die."""
 
@@ -161,12 +164,14 @@ class _Inner(NamedTuple):
 
 
 class GameWorld(World):
-    """One game, with its invariants watched and its lines counted. What it finds is a `Failure`."""
+    """One game, with invariants and metrics watched and its lines counted. What it finds is a `Failure`."""
 
     def __init__(self, game: Game, max_turns: int, hooks: Hooks) -> None:
         self.game, self.program, self.max_turns = game, game.program, max_turns
-        self.runner = Runner(game, Watching.INVARIANTS | Watching.COUNTERS, hooks)
+        self.runner = Runner(game, WATCHING, hooks)
         self.counts = self.runner.output.counts
+        self.ended = False
+        """Whether any play has come to the end of the game."""
         self._start: Point | None = None
 
     @property
@@ -198,12 +203,17 @@ class GameWorld(World):
                 break
         inner = _Inner(state, pause, pauses)
         if not pause.values:
+            self.ended |= pause.status is Status.OVER
             return Point(turns, depth, last, inner, found=pause.failure)
         weights = pause.weights if pause.seat < 0 else [1] * len(pause.values)
         return Point(turns, depth, last, inner, (pause.seat, self.runner.name(state)), pause.values, weights)
 
     def key(self, point: Point) -> Hashable:
-        return tuple(point.inner.state)
+        # No line can read a metric's total, and it would make each way to a position a new position.
+        state = point.inner.state[:]
+        for slot in self.program.metrics.values():
+            state[slot] = 0
+        return tuple(state)
 
     def place(self, point: Point) -> Hashable:
         return point.inner.state[PC], point.inner.state[CURRENT], point.question[0]

@@ -1,9 +1,11 @@
 """`test`, `diff` and `--watch`, as a designer meets them."""
 
+import textwrap
 import time
 
 import pytest
 
+from ruledsl import load
 from ruledsl.cli import watch
 from tests.testing.samples import ROPE_ON_A_LEDGE, WELL, variant
 
@@ -16,6 +18,11 @@ def test_a_failure_is_told_with_its_line_and_values(cli):
     assert ran.code == 1
     assert "FAILED ropes_never_return, in turn 3 (2 players)\n  1. Player 1's turn.\n" in ran.out
     assert "25 |     expect player's ropes is at most player's earlier ropes" in ran.out
+    assert (
+        "In turn 3, these ran:\n    well.rules:11: option climb\n    variant.rules:3: rule ledge\n\n"
+        in ran.out
+    )
+    assert " of 10 settings)\n" in ran.out
     assert ran.out.endswith("Failed: ropes_never_return.\n")
     assert ran.err == "Shortening the story of ropes_never_return, which fails.\n"
 
@@ -88,7 +95,7 @@ def test_what_was_not_reached_or_does_not_apply_is_listed(cli):
     assert ran.code == 0
     assert "a_slip does not apply: before this line, chance must settle 1d2 (1 or 2)" in ran.out
     assert "Never reached:\n    variant.rules:6: the branch 'if gust is 3'" in ran.out
-    assert "Can the game end at all?" in ran.out
+    assert ran.out.endswith("Passed, but no game ever ended. Can the game end at all?\n")
 
 
 def test_a_mistake_in_a_scenario_stops_it_from_starting(cli):
@@ -108,8 +115,11 @@ def test_diff_shows_the_text_and_the_play(cli, stack):
 
 
 def test_diff_says_how_hard_it_looked(cli):
-    variant("")
+    variant("add rule echo when turn starts, if player's rung is 9:\n    end turn\n")
     said = cli("diff variant.rules --examples 5 --seed 1").out
+    assert said.endswith(
+        "10 of 10 settings.\n\nBut these lines of the variant never ran:\n  variant.rules:3: rule echo\n"
+    )
     assert "No difference in play was found.\nTried, in " in said and "3 players, depth=8" in said
     found = cli("diff variant.rules --examples 5 --seed 1 --json").json
     assert (found["differs"], found["turns"], found["events"]) == (False, None, [])
@@ -119,6 +129,20 @@ def test_diff_says_how_hard_it_looked(cli):
 def test_diff_needs_a_variant(cli):
     ran = cli("diff well.rules")
     assert ran.code == 2 and "Name a variant" in ran.err
+
+
+def test_diff_suggests_a_variant_in_place_of_set(cli, folder):
+    ran = cli("diff well.rules --set depth=7")
+    assert ran.code == 2
+    (folder / "changed.rules").write_text(textwrap.dedent(ran.err.split("--set:\n")[1]))
+    assert load("changed.rules").parameters == {"depth": 7}
+
+
+def test_diff_says_when_dice_could_not_be_matched(cli):
+    variant("replace option climb:\n    roll 2d2 as pips\n    raise player's rung by pips, not above depth\n")
+    said = cli("diff variant.rules --seed 1").out
+    assert "The dice differ in turn 1 (2 players), and could not be matched." in said
+    assert "rung goes" not in said and "Player 1's rung" not in said
 
 
 @pytest.fixture

@@ -47,7 +47,7 @@ def contrasts(found):
 def test_no_difference(changes):
     found = against(changes)
     assert not found.differs and found.turns is None and found.changes
-    assert found.exhausted >= 2 and found.games > 0 and len(found.tried) == 6
+    assert found.exhausted >= 2 and found.games > 0 and len(found.tried) == 10
 
 
 def test_a_small_game_is_proved_the_same_unless_play_was_cut_off():
@@ -79,6 +79,31 @@ def test_one_die_in_the_place_of_another():
     found = against(CLIMB.format(die="1d6"))
     what, before, after = contrasts(found)[0]
     assert (found.aspect, what, before[:3], after[:3]) == ("odds", "the dice", "1d4", "1d6")
+
+
+def test_unrelated_throws_are_no_contrast():
+    twice = CLIMB.replace(
+        "roll {die} as pips", "roll 1d2 as f\n    roll 1d2 as g\n    note 2 * f + g - 2 as pips"
+    )
+    found = against(twice)
+    [(what, _, after)] = contrasts(found)
+    assert (found.unmatched_dice, what) == (True, "the dice") and after.startswith("2 throws of 1d2")
+
+
+def test_a_die_that_both_have_can_be_unmatched_too():
+    variant("add rule wind when turn starts, if player's rung is 9:\n    roll 1d4 as gust\n", name="windy")
+    found = against(CLIMB.format(die="1d6"), "windy")
+    assert found.unmatched_dice and [each[0] for each in contrasts(found)] == ["player 1's rung", "the dice"]
+
+
+def test_a_difference_in_the_middle_of_a_range():
+    found = against("add rule odd when turn starts, if depth is 7:\n    end game, drawn\n")
+    assert (found.settings.players, found.settings.parameters, found.turns) == (2, {"depth": 7}, 1)
+
+
+def test_a_metric_that_fails_does_not_spoil_the_story():
+    metric = "add metric pace after each turn: 1 / player 2's rung rounded down\n"
+    assert against(f"set depth to 7\n{metric}").record is not None
 
 
 def test_state_counts_only_at_the_end_of_a_turn():

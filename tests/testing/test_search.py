@@ -6,7 +6,9 @@ from ruledsl import RuledslError, load
 from ruledsl.machine.generator import Generator
 from ruledsl.native import jit
 from ruledsl.testing import Cancelled, run_tests
+from ruledsl.testing.breadth import more_settings
 from ruledsl.testing.hooks import Hooks
+from ruledsl.testing.ranges import Ranges
 from ruledsl.testing.sweeps import Sweep
 from ruledsl.testing.walks import roam
 from ruledsl.testing.worlds import GameWorld
@@ -27,6 +29,55 @@ def test_sound_rules_pass_with_every_player_count_and_both_ends_of_a_range():
     tried = {(each.players, each.parameters.get("depth")) for each in report.settings}
     assert tried >= {(2, None), (3, None), (2, 4), (2, 8), (3, 4), (3, 8)}
     assert report.coverage.counts() == {"rule": (1, 1), "option": (2, 2), "branch": (2, 2)}
+
+
+RACE = """\
+game "Race" for 1 player
+parameter goal is 30, from 2 to {top}
+table has:
+    far: a number from 0 to 2000, starting at 0
+turn:
+    roll 1d2 as pips
+    raise far by pips
+    if far is at least goal:
+        end game, won by player
+"""
+
+
+def test_every_setting_is_tried_when_there_are_few():
+    ranges = Ranges(variant("add parameter wet is false\n"))
+    assert len(set(more_settings(ranges, (), 200, 1))) == ranges.count == 2 * 5 * 2
+
+
+def test_every_value_is_tried_when_every_setting_is_too_many():
+    ranges = Ranges(variant("".join(f"add parameter {name} is 0, from 0 to 20\n" for name in "xyz")))
+    chosen = more_settings(ranges, (), 200, 1)
+    assert len(chosen) < ranges.count
+    values = {change for setting in chosen for change in setting.changes}
+    assert values >= {(name, value) for name in "xyz" for value in range(1, 21)}
+
+
+def test_a_wide_range_is_tried_near_the_numbers_in_the_rules():
+    slip = "rule slip when turn starts, if goal - 1 is 700:\n    lower far by 1\n"
+    [found] = run(game(RACE.format(top=1000) + slip)).failures
+    assert found.settings.parameters == {"goal": 701}
+
+
+def test_a_possibility_is_sought_with_settings_that_few_examples_leave_out():
+    claim = "possibility exact after a game: far is goal and goal * goal is 289\n"
+    assert run(game(RACE.format(top=30) + claim), examples=1).ok
+
+
+def test_a_long_story_takes_a_parameter_that_makes_it_much_shorter():
+    claim = "invariant exact after each game:\n    expect far is goal\n"
+    [found] = run(game(RACE.format(top=30) + claim), examples=2).failures
+    assert (found.settings.parameters, found.turns) == ({"goal": 2}, 2)
+
+
+def test_metrics_are_worked_out():
+    metric = "add metric pace after each game: 6 / player 2's rung rounded down\n"
+    [found] = run(variant(metric, players=2), examples=2).failures
+    assert (found.property, found.name, found.turns) == ("values_stay_in_range", "pace", 3)
 
 
 def test_what_is_fixed_stays_fixed():
