@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-import os
+import math
 import textwrap
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NoReturn, cast
@@ -17,6 +17,8 @@ from ruledsl.cli.progress import progress
 from ruledsl.lab import solve
 from ruledsl.lab.solve import errors
 from ruledsl.play.game import Game
+from ruledsl.play.view import Event
+from ruledsl.testing import wording
 
 if TYPE_CHECKING:
     from ruledsl.lab.solve.best_play import BestPlay
@@ -32,6 +34,9 @@ _NOTIONAL_GAMES = 10**12
 """The histogram is the one that `simulate` draws, which counts games."""
 _UNSEEN = 0.001
 """There is no histogram when this share of games is longer than the solver has followed."""
+_FIRST_LINES, _LAST_LINES = 120, 60
+"""What is told of a story that is more than twice as long."""
+_RESTS = {"draw": "a draw", "endless": "play that never ends"}
 
 
 @click.command()
@@ -75,14 +80,11 @@ def command(
 ) -> None:
     """Work out exact figures for GAME from every state that it can reach.
 
-    Best play is for one player or two opponents, without hidden hands. It also finds stalls: positions from
-    which one player can make sure that the game never ends.
+    Best play is for one player, two opponents or two partners, without hidden hands. It also finds stalls:
+    positions from which one player can make sure that the game never ends.
 
     --record saves the first story that is told: of a failure, a deadlock or a stall.
     """
-    # Read when NumPy loads. The solver's products are too short to share out, and with other programs
-    # running, threads that wait for one another make them many times slower.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     game = spec.load()
     try:
         with shown_effort() as effort:
@@ -128,21 +130,29 @@ def _tell_failure(failed: solve.RulesFailed, record: str | None, *, as_json: boo
     else:
         narration.heading(failed.match.game)
         output.say("The rules fail in this play, so there are no figures.")
-        narration.tell(failed.match.events())
+        output.say()
+        _story(failed.match.events(), resumed=False)
     output.stop(narration.conclude(failed.match, as_json=as_json))
 
 
 def _show_random(game: Game, solved: RandomPlay) -> None:
-    unit = game.program.unit
-    output.say(f"Random play, exactly: {_size(game, solved.states, solved.positions)}")
-    rows = [(f"Player {seat} wins", rate) for seat, rate in enumerate(solved.win_rate, 1)]
-    _rows([*rows, ("No winner", solved.draw_rate), ("Never ends", solved.never_ends)])
+    unit, off = game.program.unit, solved.errors
+    how = "exactly" if off.largest < _UNSHOWN else "to the digits that rounding leaves"
+    output.say(f"Random play, {how}: {_size(game, solved.states, solved.positions)}")
+    rates = [(f"Player {seat} wins", rate) for seat, rate in enumerate(solved.win_rate, 1)]
+    rates += [("No winner", solved.draw_rate), ("Never ends", solved.never_ends)]
+    _rows([(name, rate, off.rates) for name, rate in rates])
     if solved.mean is not None and solved.stdev is not None:
-        means = [(name, mean) for name, mean in solved.metrics.items() if mean is not None]
         output.say()
         output.say("Finished games", bold=True)
-        lengths = [(f"Mean length in {unit}s", solved.mean), ("Standard deviation", solved.stdev)]
-        _rows([*lengths, *((f"Mean {name}", mean) for name, mean in means)], gap=False)
+        rows = [(f"Mean length in {unit}s", solved.mean, off.mean)]
+        rows += [("Standard deviation", solved.stdev, off.stdev)]
+        rows += [
+            (f"Mean {name}", mean, off.metrics[name])
+            for name, mean in solved.metrics.items()
+            if mean is not None
+        ]
+        _rows(rows, gap=False)
         if others := [name for name, mean in solved.metrics.items() if mean is None]:
             _paragraph(f"Metrics that look back at earlier play need 'simulate': {', '.join(others)}.")
     shares = {n: games for n, share in solved.lengths.items() if (games := round(share * _NOTIONAL_GAMES))}
@@ -160,7 +170,7 @@ def _show_best(game: Game, solved: BestPlay, budget: int) -> None:
     exact = bound is not None and bound < _UNSHOWN
     who = ["Together they"] if solved.together else [f"Player {seat}" for seat in range(1, game.players + 1)]
     words = "can secure a chance of winning of" + ("" if exact else " at least")
-    _rows([(f"{name} {words}", chance) for name, chance in zip(who, solved.secures, strict=False)])
+    _rows([(f"{name} {words}", chance, 0.0) for name, chance in zip(who, solved.secures, strict=False)])
     if exact:
         _paragraph(
             "These are exact to the digits shown." if len(who) > 1 else "That is exact to the digits shown."
@@ -170,11 +180,14 @@ def _show_best(game: Game, solved: BestPlay, budget: int) -> None:
         known = "by an amount that is not known" if bound is None else f"by at most {bound:.6f}"
         more = " A larger --budget may come closer." * solved.out_of_budget
         _paragraph(f"{cut}The true chances may be higher, {known}.{more}")
-    if game.players == 2 and not solved.together and exact and (left := 1 - sum(solved.secures)) > 1e-6:
-        rest = f"the other {left:.6f}" if any(solved.secures) else "anything"
         _paragraph(
-            f"Neither can be sure of {rest}: it may go to a draw, or to play that never ends.", gap=False
+            "Chances settle slowly on a loop that play seldom leaves, if it is large or has secret choices.",
+            gap=False,
         )
+    if exact and solved.rest:
+        rest = f"the other {1 - sum(solved.secures):.6f}" if any(solved.secures) else "anything"
+        ways = ", or to ".join(_RESTS[each] for each in solved.rest)
+        _paragraph(f"Neither can be sure of {rest}: it may go to {ways}.", gap=False)
     _show_stalls(game, solved.stalls)
 
 
@@ -199,16 +212,34 @@ def _size(game: Game, states: int, positions: int) -> str:
     return f"{output.counted(states, 'state')}, {positions:,} of them between {game.program.unit}s"
 
 
-def _rows(rows: Sequence[tuple[str, float]], *, gap: bool = True) -> None:
-    """A figure too small for six places keeps its digits, so that it is not taken for 0."""
-    cells = [
-        (name, f"{figure:.1e}" if 1e-13 < figure < _UNSHOWN else f"{figure:z,.6f}") for name, figure in rows
-    ]
+def _rows(rows: Sequence[tuple[str, float, float]], *, gap: bool = True) -> None:
+    """Each has a name, a figure and how far that may be off."""
+    cells = [(name, _figure(figure, error)) for name, figure, error in rows]
     left, right = (max(map(len, column)) for column in zip(*cells, strict=True))
     if gap:
         output.say()
     for name, figure in cells:
         output.say(f"{name:<{left}}   {figure:>{right}}")
+
+
+def _figure(figure: float, error: float) -> str:
+    """Only trusted digits. A figure too small for six places keeps two, so as not to pass for 0."""
+    if error < _UNSHOWN:
+        return f"{figure:.1e}" if max(1e-13, 10 * error) < figure < _UNSHOWN else f"{figure:z,.6f}"
+    last = math.ceil(math.log10(2 * error))
+    if last <= 0:
+        return f"{figure:z,.{-last}f}"
+    if abs(figure) < 10.0**last:
+        return f"0, give or take {2 * 10.0**last:.0e}"
+    return f"{figure:.{math.floor(math.log10(abs(figure))) - last}e}"
+
+
+def _story(events: Sequence[Event], *, resumed: bool) -> None:
+    lines = list(wording.story(events, resumed=resumed))
+    if (left_out := len(lines) - _FIRST_LINES - _LAST_LINES) > _FIRST_LINES + _LAST_LINES:
+        lines[_FIRST_LINES:-_LAST_LINES] = [f"  ({left_out:,} more lines)"]
+    for line in lines:
+        output.say(line)
 
 
 def _paragraph(text: str, *, gap: bool = True) -> None:
@@ -224,8 +255,11 @@ def _tell(game: Game, title: str, loop: Loop) -> None:
     output.say(title, bold=True)
     before = loop.match.turns - loop.turns
     when = f"after {output.counted(before, unit)}" if before else "at the opening"
+    if loop.midway:
+        when = f"during {unit} {before:,}" if before else "during setup"
     _paragraph(f"The position, which can arise {when}: {loop.position}.", gap=False)
     _paragraph(loop.remark, gap=False)
-    narration.tell(loop.events)
+    output.say()
+    _story(loop.events, resumed=True)
     output.say()
     output.say("That is the same position again.")

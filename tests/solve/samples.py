@@ -97,6 +97,21 @@ turn:
                 end game, won by player
 """
 
+RARE = """
+game "Rare" for 2 players
+parameter need is 12, from 1 to 500
+table has:
+    run: a number from 0 to need, starting at 0
+turn:
+    roll 1d6 as face
+    if face is 6:
+        raise run by 1
+    otherwise:
+        set run to 0
+    if run is need:
+        end game, won by player
+"""
+
 GUESSING = """
 game "Guessing" for 1 player
 deck pack:

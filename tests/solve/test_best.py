@@ -7,7 +7,7 @@ from fractions import Fraction
 import pytest
 
 import ruledsl
-from ruledsl.lab.solve import bot
+from ruledsl.lab.solve import bot, values
 from ruledsl.machine.generator import Generator
 from ruledsl.play.match import Match
 from tests.solve import samples
@@ -17,9 +17,9 @@ from tests.solve.samples import game
 PERFECT = ruledsl.PerfectBot()
 
 
-def assert_proved(solved, *values):
+def assert_proved(solved, *chances):
     assert solved.error_bound < 1e-9
-    for figure, value in zip(solved.secures, values, strict=True):
+    for figure, value in zip(solved.secures, chances, strict=True):
         assert 0 <= Fraction(value) - Fraction(figure) <= solved.error_bound
 
 
@@ -106,8 +106,9 @@ def test_a_bound_from_the_rivals_figure_covers_what_is_still_missing():
     assert 1e-6 < 0.5 - solved.secures[0] <= solved.error_bound < 1e-3
 
 
-def test_values_that_stand_still_are_not_taken_for_proof():
+def test_values_that_stand_still_are_not_taken_for_proof(monkeypatch):
     """The true value is 1. The gain in a sweep is far too small for a float to hold."""
+    monkeypatch.setattr(values, "SMALL_LOOP", 0)
     solved = ruledsl.solve_best(game(samples.LONG_SHOT), ruledsl.Effort(budget=20))
     assert solved.secures[0] == pytest.approx(0.5)
     assert solved.error_bound is None

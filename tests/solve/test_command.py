@@ -89,8 +89,54 @@ def test_rules_that_fail_give_a_shortest_play_and_no_figures(solving, cli, polic
 
 
 def test_a_turn_that_cannot_end_is_a_failure(solving):
-    ran = solving(STUCK, "--json")
+    ran = solving(STUCK)
     assert ran.code == 1 and "never ends" in ran.err
+    assert "(9,977 more lines)" in ran.out and ran.out.count("\n") < 40
+
+
+def test_a_long_story_is_told_without_its_middle(solving):
+    clock = "table has:\n    hour: a number from 0 to 399, starting at 0\n"
+    clock += "turn:\n    set hour to (hour + 1) modulo 400\n"
+    told = solving(f'game "Clock" for 1 player\n{clock}').out
+    assert "more lines)" in told and told.count("\n") < 200
+
+
+def test_a_stall_within_a_turn_does_not_count_that_turn_as_played(solving):
+    assert (
+        "can arise during turn 1: it is player 1's turn." in solving(samples.DITHERING, "--policy best").out
+    )
+    early = samples.DITHERING.replace("turn:", "setup:").replace("let player", "let player 1")
+    told = solving(early.replace("    end game,", "turn:\n    end game,"), "--policy best").out
+    assert "can arise during setup: " in told and "to move" not in told
+
+
+@pytest.mark.parametrize(
+    ("tie", "ways"),
+    [
+        ("end game, drawn", "a draw."),
+        ("do nothing", "play that never ends."),
+        ("if first is 1:\n        end game, drawn", "a draw, or to play that never ends."),
+    ],
+)
+def test_only_what_can_happen_is_said_to_take_the_rest(solving, tie, ways):
+    body = f"if first + second is 4:\n    end game, won by player 1\notherwise:\n    {tie}"
+    assert f"it may go to {ways}" in solving(samples.secret(body), "--policy best").out
+
+
+def test_only_digits_that_can_be_trusted_are_shown(solving, monkeypatch):
+    monkeypatch.setattr("ruledsl.lab.solve.random_play.DISTRIBUTION_WORK", 10_000)
+    told = solving(samples.RARE, "--set need=20").out
+    assert "exactly" not in told and told.count("wins   0.500000") == 2
+    assert " 4.387390128076e+15\n" in told
+    assert "Random play, exactly" in solving(samples.RARE, "--set need=3").out
+
+
+def test_a_refusal_suggests_nothing_that_the_rules_forbid_or_that_changes_the_game(solving, cli):
+    four = ENDLESS.replace("2 players", "4 players")
+    for ran in (solving(four, "--policy best"), solving(four, "--max-states 1")):
+        assert ran.code == 2 and "--players" not in ran.err
+    assert "seen by all" not in cli("solve kuhn_poker --policy best").err
+    assert "partners" in cli("solve --help").out
 
 
 def test_invariants_are_checked_in_every_state_unless_told_otherwise(solving):
@@ -103,7 +149,7 @@ def test_invariants_are_checked_in_every_state_unless_told_otherwise(solving):
     ("asked", "reason"),
     [
         ("solve kuhn_poker --policy best", "hidden hands"),
-        ("solve pig --players 3 --policy best", "one player or two opponents"),
+        ("solve pig --players 3 --policy best", "has 3 players. Try --players 2."),
         ("solve pig --max-states 1000", "Try a smaller parameter with --set (goal)"),
         ("run kuhn_poker --bots perfect", "the bot 'perfect' cannot play, because"),
     ],

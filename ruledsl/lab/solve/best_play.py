@@ -30,6 +30,8 @@ class BestPlay:
     together: bool
     """Whether two players always win or lose as one, and so were solved as partners."""
     stalls: Stalls
+    rest: tuple[str, ...] = ()
+    """Where two rivals' figures add up to less than 1, which of "draw" and "endless" play can come to."""
 
     @property
     def stories(self) -> tuple[Loop, ...]:
@@ -87,7 +89,15 @@ def solve(game: Game, effort: Effort) -> BestPlay:
         out_of_budget=not all(each.settled for each in values.values()),
         together=contest.together,
         stalls=stalls,
+        rest=_rest(graph, stalls) if len(secures) == 2 and sum(secures) < 1 - 1e-6 else (),
     )
+
+
+def _rest(graph: Graph, stalls: Stalls) -> tuple[str, ...]:
+    # Play can last for ever only if the two, working together, can make sure of it from somewhere.
+    endings = np.array(list(graph.endings), np.int64)
+    endless = stalls.count or Arena(graph, together=True).avoidable(endings, 0).any()
+    return ("draw",) * (0 in graph.endings.values()) + ("endless",) * bool(endless)
 
 
 def _error(contest: Contest, values: Values, secures: list[float], side: int) -> float | None:

@@ -49,7 +49,7 @@ class TooLarge(Unsolvable):
             if not isinstance(each.value, bool) and (each.low is None or each.value > each.low)
         ]
         ways = [f"a smaller parameter with --set ({', '.join(numbers)})"] if numbers else []
-        ways += ["fewer --players"] if self.game.players > 2 else []
+        ways += ["fewer --players"] if self.game.players > max(2, _fewest(self.game)) else []
         smaller = f"Try {', or '.join(ways)}. Or use" if ways else "Use"
         return (
             f"{self.game.title} is too large to solve: {self.excess}. "
@@ -75,25 +75,36 @@ class Stopped(Exception):
 
 def refusal(game: Game) -> str | None:
     """Why best play and stalls do not apply to a game, as far as its rules show that without any play."""
-    program = game.program
+    secret = _held_secret(game)
     if game.players > 2:
+        fewer = "Try --players 2. " if secret is None and _fewest(game) <= 2 else ""
         return (
-            f"best play is for one player or two opponents, and this game of {game.title} has {game.players} "
-            f"players. Try --players 2 if the game allows it. {_INSTEAD}"
+            f"best play is for one player or two, and this game of {game.title} has {game.players} "
+            f"players. {fewer}{_INSTEAD}"
         )
+    return None if secret is None else secret_refusal(game, secret)
+
+
+def _fewest(game: Game) -> int:
+    from ruledsl.compiler.merge import merge
+
+    return merge(game.sources).fewest
+
+
+def _held_secret(game: Game) -> str | None:
+    program = game.program
     held = [(pile.label, pile.viewers) for deck in program.decks for pile in deck.piles]
     held += [
         each for variable in program.variables for each in zip(variable.labels, variable.viewers, strict=True)
     ]
     for label, viewers in held:
         if viewers not in (0, program.everyone):
-            return secret_refusal(game, f"only player {viewers.bit_length()} sees {label}")
+            return f"only player {viewers.bit_length()} sees {label}"
     return None
 
 
 def secret_refusal(game: Game, secret: str) -> str:
     return (
         "best play cannot be solved with hidden hands or other lasting secrets, "
-        f"and in {game.title} {secret}. If everyone could work that out anyway, declare it 'seen by all'. "
-        f"{_INSTEAD}"
+        f"and in {game.title} {secret}. {_INSTEAD}"
     )

@@ -10,7 +10,6 @@ from scipy import sparse
 from scipy.sparse import linalg
 
 from ruledsl.lab.solve.effort import Effort
-from ruledsl.lab.solve.errors import Unsolvable
 from ruledsl.lab.solve.graph import components
 from ruledsl.native.enumeration import Array
 from ruledsl.native.kernels import kernel
@@ -25,6 +24,12 @@ LAST_RESORT_STATES = 50_000
 RESIDUAL = 1e-12
 """Of the sum of the solution's sizes. Rounding alone leaves about 1e-16."""
 _RESTARTS = 40
+_ROUGH = 0.01
+"""The residual, as a share of what is given, at which an estimate of an error is good enough."""
+
+
+class Unsettled(Exception):
+    """The equations cannot be solved in floats by these methods."""
 
 
 class System:
@@ -37,7 +42,7 @@ class System:
         self._matrix = identity - chances[self._order][:, self._order]
         self._factors: Any = None
         if 0 < chances.nnz <= DIRECT_ENTRIES and np.bincount(labels).max() <= DIRECT_COMPONENT:
-            self._factors = linalg.splu(self._matrix.tocsc(), permc_spec="NATURAL", diag_pivot_thresh=0)
+            self._factors = _factored(self._matrix, permc_spec="NATURAL", diag_pivot_thresh=0)
         self._trivial = chances.nnz == 0
 
     def expected(self, gains: Array) -> Array:
@@ -48,30 +53,42 @@ class System:
         """How often each state is passed, given the chance of starting in each."""
         return self._solved(starts, transposed=True)
 
+    def doubt(self, found: Array, given: Array, *, transposed: bool = False) -> Array:
+        """How far each part of an answer may be off: what its residual and the roundings add up to in play.
+
+        A small residual alone shows nothing, as it counts once for every step of a game.
+        """
+        matrix = self._transpose if transposed else self._matrix
+        ordered, given = found[self._order], given[self._order]
+        sizes = np.abs(ordered)
+        # The matrix is 1 less the chances, so this is the sum of the sizes of an equation's terms.
+        terms = np.abs(given) + 2 * sizes - matrix @ sizes
+        slack = np.empty_like(found)
+        slack[self._order] = np.abs(given - matrix @ ordered) + 4 * np.finfo(float).eps * terms
+        doubt: Array = 2 * np.maximum(slack, np.abs(self._solved(slack, transposed=transposed, rough=True)))
+        return doubt
+
     @cached_property
     def _transpose(self) -> sparse.csr_array:
         return self._matrix.T.tocsr()
 
-    def _solved(self, given: Array, *, transposed: bool) -> Array:
+    def _solved(self, given: Array, *, transposed: bool, rough: bool = False) -> Array:
         if self._trivial or not given.any():
             return given.copy()
         given, found = given[self._order], None
         if self._factors is None:
-            found = self._iterated(self._transpose if transposed else self._matrix, given)
+            found = self._iterated(self._transpose if transposed else self._matrix, given, rough=rough)
         if found is None:
             if self._factors is None:
                 if len(given) > LAST_RESORT_STATES:
-                    raise Unsolvable(
-                        "the equations of this game settle too slowly to solve, as happens when games "
-                        "are extremely long. Try a smaller parameter, or 'ruledsl simulate'."
-                    )
-                self._factors = linalg.splu(self._matrix.tocsc())
+                    raise Unsettled
+                self._factors = _factored(self._matrix)
             found = self._factors.solve(given, "T" if transposed else "N")
         solution = np.empty_like(given)
         solution[self._order] = found
         return solution
 
-    def _iterated(self, matrix: sparse.csr_array, given: Array) -> Array | None:
+    def _iterated(self, matrix: sparse.csr_array, given: Array, *, rough: bool) -> Array | None:
         """GMRES after Gauss-Seidel sweeps. None unless the true residual is small enough."""
         diagonal = matrix.diagonal()
 
@@ -83,10 +100,19 @@ class System:
         found = np.zeros_like(given)
         for _ in range(_RESTARTS):
             residual = given - matrix @ found
-            if np.abs(residual).sum() <= RESIDUAL / 100 * np.abs(found).sum():
+            enough = _ROUGH * np.abs(given).sum() if rough else RESIDUAL / 100 * np.abs(found).sum()
+            if np.abs(residual).sum() <= enough:
                 return found
-            found += linalg.gmres(matrix, residual, M=sweeps, rtol=1e-8, restart=25, maxiter=1)[0]
+            closer = _ROUGH / 10 if rough else 1e-8
+            found += linalg.gmres(matrix, residual, M=sweeps, rtol=closer, restart=25, maxiter=1)[0]
         return found if np.abs(given - matrix @ found).sum() <= RESIDUAL * np.abs(found).sum() else None
+
+
+def _factored(matrix: sparse.csr_array, **options: object) -> Any:
+    try:
+        return linalg.splu(matrix.tocsc(), **options)
+    except RuntimeError as error:  # Rounding has made the matrix singular.
+        raise Unsettled from error
 
 
 @kernel

@@ -48,6 +48,8 @@ class Loop:
     """Has played the lead-in and the loop, and is cut off there."""
     remark: str = ""
     """For a stall, a sentence on the first narrow choice in the loop that the seat must get right, if any."""
+    midway: bool = False
+    """Whether the position is within a turn, or within setup, and not between two."""
 
     @property
     def record(self) -> Record:
@@ -191,9 +193,10 @@ def _rules(events: Sequence[Event]) -> frozenset[tuple[str, int]]:
 
 
 def _told(graph: Graph, paths: Paths, loop: list[int], staller: Staller | None) -> Loop:
-    match = graph.match(graph.route(graph.source(paths.spelled(loop[0])[0])))
+    start = graph.source(paths.spelled(loop[0])[0])
+    match, midway = graph.match(graph.route(start)), bool(graph.kinds[start] != TURN)
     lead_in, turns, values = match.events(), match.turns, match.view("all").values
-    position, remark = _position(graph, match), ""
+    position, remark = _position(graph, match, midway=midway), ""
     for edge in loop:
         edges = paths.spelled(edge)
         if staller is not None and not remark:
@@ -204,7 +207,7 @@ def _told(graph: Graph, paths: Paths, loop: list[int], staller: Staller | None) 
         match.allow(match.turns)
     events = match.events(since=len(lead_in))
     player = None if staller is None else staller.player
-    return Loop(player, position, values, lead_in, events, match.turns - turns, match, remark)
+    return Loop(player, position, values, lead_in, events, match.turns - turns, match, remark, midway)
 
 
 def _remark(graph: Graph, match: Match, player: int, lines: Sequence[Sequence[int]], before: int) -> str:
@@ -222,7 +225,7 @@ def _remark(graph: Graph, match: Match, player: int, lines: Sequence[Sequence[in
     )
 
 
-def _position(graph: Graph, match: Match) -> str:
+def _position(graph: Graph, match: Match, *, midway: bool) -> str:
     """Leaves out what is the same between all turns, such as state that is reset."""
     view, program = match.view("all"), match.program
     step = 1 + len(graph.positions) // _SAMPLED_POSITIONS
@@ -240,6 +243,7 @@ def _position(graph: Graph, match: Match) -> str:
         if value is not None and label in labels
     ]
     facts += [f"{label} holds {', '.join(pile.cards)}" for label, pile in view.piles.items() if pile.cards]
-    if program.unit == "turn" and program.players > 1:
-        facts.append(f"player {match.state[CURRENT] + 1} is to move")
+    if program.unit == "turn" and program.players > 1 and (match.turns or not midway):
+        player = f"player {match.state[CURRENT] + 1}"
+        facts.append(f"it is {player}'s turn" if midway else f"{player} is to move")
     return "; ".join(facts) or "everything is as it began"

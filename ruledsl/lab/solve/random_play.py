@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections.abc import Iterator, Mapping
 
 import numpy as np
-from attrs import field, frozen
+from attrs import asdict, evolve, field, frozen
 from scipy import sparse
 
 from ruledsl import limits
 from ruledsl.lab.solve import loops
 from ruledsl.lab.solve.effort import Effort
+from ruledsl.lab.solve.elimination import Elimination, TooCostly
+from ruledsl.lab.solve.errors import Unsolvable
 from ruledsl.lab.solve.graph import Graph, adjacency, components
-from ruledsl.lab.solve.linear import System
+from ruledsl.lab.solve.linear import System, Unsettled
 from ruledsl.native.enumeration import OVER, TURN, Array
 from ruledsl.play.game import Game
 
@@ -29,6 +32,28 @@ TAIL = 1e-9
 """The distribution of lengths stops when the longer games are no more than this share."""
 DISTRIBUTION_WORK = 3_000_000_000
 """Or after this many multiplications, which take some seconds."""
+
+
+CLOSE = 1e-8
+"""If any figure may be off by more, the chain is solved again by elimination."""
+USELESS = 1e-3
+"""A game is refused if a rate may be off by more, or the mean length by more than this share."""
+_STEADY = 1e-4
+"""A variance below this share of the mean square is not taken as the difference of two squares."""
+
+
+@frozen
+class Errors:
+    """How far rounding may have moved each figure, either way."""
+
+    rates: float
+    mean: float = 0.0
+    stdev: float = 0.0
+    metrics: Mapping[str, float] = field(factory=dict)
+
+    @property
+    def largest(self) -> float:
+        return float(np.max([self.rates, self.mean, self.stdev, *self.metrics.values()]))
 
 
 @frozen
@@ -49,6 +74,7 @@ class RandomPlay:
     metrics: Mapping[str, float | None]
     """Means. None also for a metric that looks back, with `earlier` or `happened`."""
     deadlocks: tuple[loops.Loop, ...] = field(repr=False)
+    errors: Errors = field(default=Errors(0.0), repr=False)
 
     @property
     def stories(self) -> tuple[loops.Loop, ...]:
@@ -70,50 +96,104 @@ class RandomPlay:
             },
             "metrics": {name: {"mean": mean} for name, mean in self.metrics.items()},
             "deadlocks": [loop.as_json() for loop in self.deadlocks],
+            "errors": asdict(self.errors),
         }
 
 
 def solve(game: Game, effort: Effort) -> RandomPlay:
     graph = Graph(game, effort, metrics=True)
     chain = _Chain(graph, effort)
-    start = np.zeros(len(chain.live))
-    start[chain.live == 0] = 1
-    visits = chain.system.visits(start)
+    solved = None
+    # Overflow and lost pivots show in the errors.
+    with np.errstate(all="ignore"):
+        for careful in (False, True):
+            with contextlib.suppress(Unsettled, TooCostly):
+                found = _figures(chain, careful=careful)
+                if solved is None or found.errors.largest < solved.errors.largest:
+                    solved = found
+            if solved is not None and solved.errors.largest <= CLOSE:
+                break
+    if solved is None:
+        raise Unsolvable(
+            f"play in {game.title} can last so long that its figures cannot be worked out to three digits. "
+            "Try rules or parameters with which it ends sooner."
+        )
+    return evolve(solved, deadlocks=_deadlocks(graph, chain.sinks[graph.kinds[chain.sinks] != OVER], effort))
+
+
+def _figures(chain: _Chain, *, careful: bool) -> RandomPlay:
+    """All but the deadlocks. Raises `Unsettled` in place of figures that are of no use."""
+    graph, leaks = chain.graph, chain.exits.sum(axis=1)
+    system = (
+        Elimination(chain.chances, leaks, chain.effort) if careful else System(chain.chances, chain.effort)
+    )
+    start = (chain.live == 0).astype(float)
+    visits = system.visits(start)
+    visits_doubt = system.doubt(visits, start, transposed=True)
+    # Every game comes to some sink, which checks the estimate.
+    missing = abs(float(visits @ leaks) - float(start.sum()))
+    errors = Errors(float(visits_doubt @ leaks) + missing)
+    if not errors.rates <= USELESS:
+        raise Unsettled
     arrivals = _chance(visits @ chain.exits)
     endings = dict.fromkeys(graph.endings.values(), 0.0)
     for node, winners in graph.endings.items():
         endings[winners] += float(arrivals[np.searchsorted(chain.sinks, node)])
     finished = math.fsum(endings.values())
-    never_ends = float(arrivals[graph.kinds[chain.sinks] != OVER].sum())
+    stuck = graph.kinds[chain.sinks] != OVER
     mean = stdev = None
     lengths: dict[int, float] = {}
-    metrics: dict[str, float | None] = dict.fromkeys(game.program.metrics)
+    metrics: dict[str, float | None] = dict.fromkeys(graph.program.metrics)
     if finished > 0:
         # A turn counts only in so far as the game goes on to finish.
-        finishing = chain.system.expected(chain.ending) if never_ends else np.ones(len(start))
-        counted = chain.turns * finishing
-        to_come = chain.system.expected(counted)
-        mean = float(visits @ counted) / finished
+        finishing, finishing_doubt = np.ones(len(start)), np.zeros(len(start))
+        if stuck.any():
+            finishing = system.expected(chain.ending)
+            finishing_doubt = system.doubt(finishing, chain.ending)
+        to_come = system.expected(chain.turns * finishing)
+        to_come_doubt = system.doubt(to_come, chain.turns * finishing)
+        if stuck.any():
+            to_come_doubt += np.abs(system.expected(chain.turns * finishing_doubt))
+        # Each sum only grows with its terms, so the terms at their highest show how far it may be off.
+        most_visits, most_finishing = visits + visits_doubt, finishing + finishing_doubt
+        share = float(visits_doubt @ chain.ending) / finished + missing
+        mean = float(visits @ (chain.turns * finishing)) / finished
+        mean_error = abs(float(most_visits @ (chain.turns * most_finishing)) / finished - mean) + share * mean
         square = float(visits @ (chain.turns * (2 * to_come - finishing))) / finished
-        stdev = math.sqrt(square - mean**2) if square - mean**2 > 1e-13 * square else 0.0
-        lengths = _lengths(chain, start, finished, effort)
-        totals = chain.metric_totals(visits, finishing if never_ends else None)
-        metrics.update({name: total / finished for name, total in zip(graph.metrics, totals, strict=True)})
+        most = float(most_visits @ (chain.turns * (2 * (to_come + to_come_doubt) - finishing))) / finished
+        if not (mean_error <= USELESS * mean and math.isfinite(most)):
+            raise Unsettled
+        if (variance := square - mean * mean) > _STEADY * square:
+            stdev = math.sqrt(variance)
+            stdev_error = (abs(most - square) + share * square + 2 * mean * mean_error) / stdev
+        else:
+            stdev = math.sqrt(chain.surprises(visits, finishing, to_come) / finished)
+            stdev_error = 2 * mean_error * math.sqrt(abs(float(visits @ finishing)) / finished)
+            stdev = stdev if stdev > stdev_error else 0.0
+        lengths = _lengths(chain, start, finished, careful=careful)
+        gains = chain.metric_gains(visits, finishing if stuck.any() else None) / finished
+        doubts = chain.metric_gains(most_visits, most_finishing if stuck.any() else None) / finished - gains
+        doubts, metric_errors = np.abs(doubts) + share * np.abs(gains), {}
+        for index, name in enumerate(graph.metrics):
+            own = graph.gains[:, 1] == index
+            metrics[name], metric_errors[name] = float(gains[own].sum()), float(doubts[own].sum())
+        errors = Errors(errors.rates, mean_error, stdev_error, metric_errors)
     return RandomPlay(
         states=graph.size,
         positions=len(graph.positions),
         win_rate=tuple(
             min(1.0, math.fsum(chance for winners, chance in endings.items() if winners >> seat & 1))
-            for seat in range(game.players)
+            for seat in range(graph.game.players)
         ),
         draw_rate=min(1.0, endings.get(0, 0.0)),
-        never_ends=min(1.0, never_ends),
+        never_ends=min(1.0, float(arrivals[stuck].sum())),
         mean=mean,
         stdev=stdev,
         lengths=lengths,
         longer=max(0.0, 1 - math.fsum(lengths.values())) if finished else 0.0,
         metrics=metrics,
-        deadlocks=_deadlocks(graph, chain.sinks[graph.kinds[chain.sinks] != OVER], effort),
+        deadlocks=(),
+        errors=errors,
     )
 
 
@@ -153,22 +233,29 @@ class _Chain:
         self.ending = self.exits @ (graph.kinds[self.sinks] == OVER).astype(float)
         """For each live node, the chance that the game is over at the next step."""
         self.turns = graph.kinds[self.live] == TURN
-        self.system = System(self.chances, effort)
 
-    def metric_totals(self, visits: Array, finishing: Array | None) -> list[float]:
-        """Each metric's expected total, counting as 0 the games that never end."""
+    def surprises(self, visits: Array, finishing: Array, to_come: Array) -> float:
+        """The variance of the length times the chance of finishing, from how each step moves the forecast."""
+        left = np.divide(to_come, finishing, out=np.zeros(len(visits)), where=finishing > 0)
+        after, steps = left - self.turns, self.chances.tocoo()
+        moved = (left[steps.col] - after[steps.row]) ** 2
+        onward = visits[steps.row] * steps.data * finishing[steps.col]
+        return max(0.0, float(onward @ moved + (visits * self.ending) @ after**2))
+
+    def metric_gains(self, visits: Array, finishing: Array | None) -> Array:
+        """What each of the graph's gains is expected to add up to, counting as 0 the games that never end."""
         graph = self.graph
         if not len(graph.gains):
-            return [0.0] * len(graph.metrics)
+            return np.zeros(0)
         passes = np.zeros(graph.size)
         passes[self.live] = visits
         for _, within in self._spread(sparse.csr_array(passes[None, :]) @ self.steps):
             passes[within.indices] += within.data
-        edges, metrics, amounts = graph.gains.T
-        gained = passes[graph.sources()[edges]] * self.steps.data[edges] * amounts
+        edges, _, amounts = graph.gains.T
+        gained: Array = passes[graph.sources()[edges]] * self.steps.data[edges] * amounts
         if finishing is not None:
             gained *= self._finishing_everywhere(finishing)[graph.targets[edges]]
-        return [float(gained[metrics == index].sum()) for index in range(len(graph.metrics))]
+        return gained
 
     def _finishing_everywhere(self, finishing: Array) -> Array:
         known: Array = (self.graph.kinds == OVER).astype(float)
@@ -222,11 +309,13 @@ def _chance(rounded: Array) -> Array:
     return np.clip(rounded, 0.0, 1.0)
 
 
-def _lengths(chain: _Chain, start: Array, finished: float, effort: Effort) -> dict[int, float]:
+def _lengths(chain: _Chain, start: Array, finished: float, *, careful: bool) -> dict[int, float]:
     """Moves the chances of all positions on, a turn at a time."""
     between, within = np.flatnonzero(chain.turns), np.flatnonzero(~chain.turns)
     from_between, from_within = chain.chances[between].T.tocsr(), chain.chances[within]
-    loops_within, onward = System(from_within[:, within], effort), from_within[:, between].T.tocsr()
+    effort, inner, onward = chain.effort, from_within[:, within], from_within[:, between].T.tocsr()
+    leaks = onward.sum(axis=0) + chain.exits[within].sum(axis=1)
+    loops_within = Elimination(inner, leaks, effort) if careful else System(inner, effort)
     lengths: dict[int, float] = {}
     reached, ended, left = start, 0.0, 1.0
     work = chain.chances.nnz + 4 * len(start)

@@ -1,10 +1,15 @@
-"""What one side can secure from each node, by value iteration within a budget."""
+"""What one side can secure from each node, by value iteration within a budget.
+
+Small loops on which that is slow are solved in fractions.
+"""
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
-from ruledsl.lab.solve import sweeps
+from ruledsl.lab.solve import rational, sweeps
 from ruledsl.lab.solve.arena import Arena
 from ruledsl.lab.solve.effort import Effort
 from ruledsl.lab.solve.errors import TooLarge
@@ -21,6 +26,17 @@ and more than the budget. Only huge tables of secret choices come near it."""
 
 _SLICE = 20_000_000
 """The work between two looks for Ctrl-C."""
+
+SMALL_LOOP = 5_000
+"""The most states in a loop that may be solved in fractions."""
+_PATIENCE = 1_000
+"""The sweeps after which such a loop counts as slow."""
+_LOOP_STEPS = 10_000
+"""What it costs to attend to one loop from Python."""
+
+
+class _TooCostly(Exception):
+    """Fractions have used up their share of the budget."""
 
 
 def plan_for(arena: Arena, budget: int) -> Plan:
@@ -75,6 +91,12 @@ class Values:
         self._choices, self._mixes = np.zeros(arena.graph.size, np.int32), np.zeros(lines.sum())
         self._choices[arena.groups] = np.cumsum(lines) - lines
         self._room = room_for(rows, columns)
+        sizes = np.diff(plan.parts)
+        secret = np.logical_or.reduceat(plan.roles[plan.order] == sweeps.BOTH, plan.parts[:-1])
+        self._small_loops = np.flatnonzero((sizes > 1) & (sizes <= SMALL_LOOP) & ~secret)
+        self._spent = 0
+        self._solved: set[int] = set()
+        self._given_up: set[int] = set()
 
     def raise_lower(self, budget: int) -> None:
         """Every part is swept at least once, and none can use up the share of those before it in play."""
@@ -100,13 +122,82 @@ class Values:
 
     def _pass(self, bounds: Array, most: int, budget: int, *, upper: bool) -> bool:
         """Whether every part came to rest."""
-        tally, plan = np.zeros(4, np.int64), self._plan
-        doing = f"{'Checking' if upper else 'Working out'} best play for player {self._side + 1}"
-        while tally[PART] < len(plan.costs) and not (upper and tally[UNSETTLED]):
-            self._effort.report(doing, min(budget, self.work + int(tally[WORK])) // 10**6, budget // 10**6)
+        costs, rested, first = self._plan.costs, True, 0
+        # Finding out which loops are slow must leave most of the budget.
+        few = 4 * int((_PATIENCE * costs[self._small_loops] + _LOOP_STEPS).sum()) <= budget
+        for part in self._small_loops.tolist() if few else ():
+            rested &= self._sweep(bounds, range(first, part), most, budget, upper=upper)
+            if upper and not rested:
+                return False
+            rested &= self._small_loop(bounds, part, most, budget, upper=upper)
+            first = part + 1
+        if upper and not rested:
+            return False
+        return self._sweep(bounds, range(first, len(costs)), most, budget, upper=upper) and rested
+
+    def _small_loop(self, bounds: Array, part: int, most: int, budget: int, *, upper: bool) -> bool:
+        self.work += _LOOP_STEPS
+        nodes = self._plan.order[self._plan.parts[part] : self._plan.parts[part + 1]]
+        only = range(part, part + 1)
+        if part in self._solved:
+            # A sweep, which sees only rounded values, could trade its choices for worse ones.
+            return self._in_fractions(bounds, nodes, budget, upper=upper) or not upper
+        if part not in self._given_up:
+            rested = self._sweep(bounds, only, _PATIENCE, budget, upper=upper)
+            if rested and not upper:
+                # Bounds also stand still where a gain is too rare for a float to hold.
+                lower = bounds[nodes]
+                bounds[nodes] = np.minimum(1, lower * (1 + MARGIN))
+                rested = self._sweep(bounds, only, _PATIENCE, budget, upper=True)
+                bounds[nodes] = lower
+            if rested:
+                return True
+            if self._in_fractions(bounds, nodes, budget, upper=upper):
+                self._solved.add(part)
+                return True
+            self._given_up.add(part)
+        return self._sweep(bounds, only, most, budget, upper=upper)
+
+    def _in_fractions(self, bounds: Array, nodes: Array, budget: int, *, upper: bool) -> bool:
+        """Sets a loop's bounds to its values, rounded outward. Fractions get half of the budget in all."""
+        look = self.work
+
+        def spend(steps: int) -> None:
+            nonlocal look
+            if self._spent + steps > budget // 2 or self.work + steps > budget:
+                raise _TooCostly
+            self.work, self._spent = self.work + steps, self._spent + steps
+            if self.work > look:
+                look = self.work + _SLICE
+                self._report(self.work, budget, upper=upper)
+
+        try:
+            values, choices = rational.Loop(self._plan, nodes, self._side, bounds, spend).solve(self._choices)
+        except _TooCostly:
+            return False
+        for node, value in values.items():
+            near = float(value)
+            inward = near < value if upper else near > value
+            bounds[node] = math.nextafter(near, float(upper)) if inward else near
+        if not upper:
+            self._choices[list(choices)] = list(choices.values())
+        return True
+
+    def _sweep(self, bounds: Array, parts: range, most: int, budget: int, *, upper: bool) -> bool:
+        """Whether all of these parts came to rest."""
+        tally, plan = np.zeros(4, np.int64), self._plan._replace(costs=self._plan.costs[: parts.stop])
+        tally[PART] = parts.start
+        # Fractions may have spent some of what `most` was reckoned from.
+        most = min(most, max(2, (budget - self.work) // max(1, int(plan.costs[parts.start :].sum()))))
+        while tally[PART] < parts.stop and not (upper and tally[UNSETTLED]):
+            self._report(self.work + int(tally[WORK]), budget, upper=upper)
             kept = self._choices, self._mixes
             sweeps.improve(
                 plan, self._side, upper, bounds, *kept, most, int(tally[WORK]) + _SLICE, tally, self._room
             )
         self.work += int(tally[WORK])
         return not tally[UNSETTLED]
+
+    def _report(self, work: int, budget: int, *, upper: bool) -> None:
+        doing = f"{'Checking' if upper else 'Working out'} best play for player {self._side + 1}"
+        self._effort.report(doing, min(budget, work) // 10**6, budget // 10**6)
