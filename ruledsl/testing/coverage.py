@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from attrs import frozen
 
-from ruledsl.machine.code import Count
+from ruledsl.machine.code import Binary, Branch, Cond, Const, Count, Entry, Expr, Jump, Over, Store, Watch
 from ruledsl.machine.program import Counter, Program
 from ruledsl.testing.scenarios import ScenarioResult
 
@@ -77,8 +78,64 @@ def measure(
 
 def live(program: Program) -> set[Counter]:
     """The lines and possibilities that the compiler has not ruled out, given the program's settings."""
-    counted = (program.counters[each.counter] for each in program.code if isinstance(each, Count))
+    waiting = [at for at, each in enumerate(program.code) if isinstance(each, Entry)]
+    seen, counted, shut = set[int](), set[Counter](), _shut(program)
+    while waiting:
+        if (at := waiting.pop()) in seen or at >= len(program.code):
+            continue
+        seen.add(at)
+        match program.code[at]:
+            case Jump(to):
+                waiting.append(to)
+            case Branch(_, to) if at in shut:
+                waiting.append(to)
+            case Branch(_, to) | Watch(_, to):
+                waiting += [at + 1, to]
+            case Count(counter):
+                counted.add(program.counters[counter])
+                waiting.append(at + 1)
+            case instruction if not isinstance(instruction, Over):
+                waiting.append(at + 1)
     return {each for each in counted if each.kind not in ("space", "step")}
+
+
+def _shut(program: Program) -> set[int]:
+    """The branches into rules that cannot apply.
+
+    The conditions of an event's rules are stored together, a bit each, and then tested for any.
+    """
+    bits: dict[Expr, tuple[int, int]] = {}
+    shut = set()
+    for at, (each, following) in enumerate(pairwise(program.code)):
+        match each:
+            case Store(target, value) if isinstance(following, Branch) and following.test == target:
+                bits[target] = _bits(value), following.otherwise
+            case Branch(Binary("&", mask, Const(1))):
+                mask, place = _unshifted(mask)
+                possible, end = bits.get(mask, (-1, 0))
+                if at < end and not possible >> place & 1:
+                    shut.add(at)
+    return shut
+
+
+def _unshifted(value: Expr) -> tuple[Expr, int]:
+    match value:
+        case Binary(">>", whole, Const(place)):
+            return whole, place
+    return value, 0
+
+
+def _bits(value: Expr) -> int:
+    """Those that may be set."""
+    match value:
+        case Const(number):
+            return number
+        case Cond(_, then, otherwise):
+            return _bits(then) | _bits(otherwise)
+        case Binary("+", left, right):
+            one, other = _bits(left), _bits(right)
+            return -1 if one & other else one | other
+    return -1
 
 
 def _is_line(counter: Counter) -> bool:

@@ -7,6 +7,7 @@ from ruledsl.machine.generator import Generator
 from ruledsl.native import jit
 from ruledsl.testing import Cancelled, run_tests
 from ruledsl.testing.breadth import more_settings
+from ruledsl.testing.coverage import live
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.ranges import Ranges
 from ruledsl.testing.sweeps import Sweep
@@ -61,6 +62,27 @@ def test_a_wide_range_is_tried_near_the_numbers_in_the_rules():
     slip = "rule slip when turn starts, if goal - 1 is 700:\n    lower far by 1\n"
     [found] = run(game(RACE.format(top=1000) + slip)).failures
     assert found.settings.parameters == {"goal": 701}
+
+
+def test_a_setting_with_a_rule_of_its_own_gets_a_long_look():
+    rare = """\
+rule gamble when turn starts, if goal is 17:
+    roll 1d100 as luck
+    roll 1d100 as fate
+    if luck is 37 and fate is 11:
+        lower far by 100
+"""
+    [found] = run(game(RACE.format(top=20).replace("is 30", "is 10") + rare), examples=64).failures
+    assert (found.name, found.settings.parameters) == ("gamble", {"goal": 17})
+
+
+def test_a_rule_that_a_setting_rules_out_is_not_sought_there():
+    rules = variant(
+        'add rule odd, after escape, when turn ends, if depth is 7 and player\'s rung is 1:\n    say "Odd."\n'
+    )
+    for depth, expected in ((6, {"escape"}), (7, {"escape", "odd"})):
+        lines = live(rules.changed(parameters={"depth": depth}).program)
+        assert {each.name for each in lines if each.kind == "rule"} == expected
 
 
 def test_a_possibility_is_sought_with_settings_that_few_examples_leave_out():
