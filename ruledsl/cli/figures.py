@@ -9,6 +9,8 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ruledsl.cli import output
+from ruledsl.machine.code import Const, Say
+from ruledsl.machine.program import Program
 from ruledsl.play.intervals import Interval, Mean, wilson
 from ruledsl.play.simulation import Simulation
 
@@ -22,9 +24,10 @@ def show(simulation: Simulation) -> None:
     plan, games = simulation.plan, simulation.games
     unit = plan.game.program.unit
     rates = [
-        _rate(f"Player {seat + 1} wins", simulation.tally.wins(seat), games) for seat in range(len(plan.bots))
+        _rate(f"{_seat(plan.game.program, seat)} wins", simulation.tally.wins(seat), games)
+        for seat in range(len(plan.bots))
     ]
-    rates.append(_rate("No winner", simulation.tally.draws, games))
+    rates.append(_rate(_winnerless(simulation), simulation.tally.draws, games))
     if simulation.unfinished:
         rates.append(_rate("Unfinished", simulation.unfinished, games))
     means = {f"Length in {unit}s": simulation.length, **simulation.metrics}
@@ -44,6 +47,30 @@ def show(simulation: Simulation) -> None:
             f"Unfinished games were cut off after {output.counted(plan.max_turns, unit)} (--max-turns). "
             "They count in no mean."
         )
+
+
+def _seat(program: Program, seat: int) -> str:
+    teams = [
+        program.name(kind.first + index)
+        for kind in program.kinds
+        if kind.role == "team"
+        for index, seats in enumerate(program.teams)
+        if seats >> seat & 1
+    ]
+    return f"Player {seat + 1}" + f" ({', '.join(teams)})" * bool(teams)
+
+
+def _winnerless(simulation: Simulation) -> str:
+    """A state does not say whether it was lost or drawn, but the words of the rules' endings do."""
+    program = simulation.plan.game.program
+    # An ending that is `won by` somebody has words for a draw too, whose audience depends on the winners.
+    told = (each for each in program.code if isinstance(each, Say) and isinstance(each.audience, Const))
+    messages = (program.messages[each.message] for each in told)
+    endings = {message.parts[0] for message in messages if message.kind == "end"}
+    together = set(simulation.tally.outcomes) <= {0, program.everyone}
+    if not together or "The game is lost." not in endings:
+        return "No winner"
+    return "Lost or drawn" if "The game is drawn." in endings else "Lost"
 
 
 def bins(lengths: Mapping[int, int]) -> list[tuple[str, int]]:

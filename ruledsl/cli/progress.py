@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from ruledsl.cli.output import console
+from ruledsl.cli.output import console, note
 from ruledsl.diagnostics import printable
 
 if TYPE_CHECKING:
@@ -38,6 +38,12 @@ class Meter:
             self._bar.update(
                 self._bar.task_ids[0], completed=done, total=self.total, description=text, count=count
             )
+
+    def note(self, message: str) -> None:
+        """Says something on a line of its own. The bar comes back below it."""
+        self.close()
+        self._bar = None
+        note(f"note: {message}")
 
     def close(self) -> None:
         if self._bar is not None:

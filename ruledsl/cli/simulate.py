@@ -17,10 +17,18 @@ from ruledsl.cli.progress import progress
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play import workers
 from ruledsl.play.batches import EngineName
+from ruledsl.play.bots import suspicion
 from ruledsl.play.simulation import MOST_GAMES, GameFailed, Interrupted, Simulation, carry_out, make_plan
 
 _KEPT_FAILURES = 20
 _GRACE_SECONDS = 0.3
+
+failure_record_option = click.option(
+    "--record",
+    metavar="FILE",
+    callback=options._writable,
+    help="If the rules fail in a game, save that game here, for 'ruledsl replay'.",
+)
 
 
 @click.command()
@@ -46,7 +54,7 @@ _GRACE_SECONDS = 0.3
     help="What runs the rules. The results are the same.",
 )
 @click.option("--no-invariants", is_flag=True, help="Skip invariants, for speed. Ranges are always checked.")
-@options.record_option
+@failure_record_option
 @options.json_option
 def command(
     spec: GameSpec,
@@ -80,7 +88,7 @@ def command(
     try:
         with progress("Playing", games) as advance:
             if scheduler is None:
-                simulation = carry_out(plan, games, jobs=jobs, progress=advance)
+                simulation = carry_out(plan, games, jobs=jobs, progress=advance, notify=advance.note)
             else:
                 from ruledsl.lab import crews
 
@@ -103,8 +111,10 @@ def tell_failure(failed: GameFailed, record: str | None, *, as_json: bool) -> No
         output.emit_json({"ok": False, "game": failed.number, "record": saved, **story})
     else:
         output.say(f"The rules failed in game {failed.number:,}. This is how it went.")
-        narration.tell(failed.match.events())
+        narration.tell_story(failed.match.events())
     code = narration.conclude(failed.match, as_json=as_json)
+    if doubt := suspicion(failed.match, failed.record.bots):
+        output.note(doubt)
     output.note(f"This was game {failed.number:,} of seed {failed.seed}.")
     if saved is not None:
         output.note(f"Its record, for 'ruledsl replay', is {saved}")

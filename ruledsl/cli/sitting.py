@@ -18,7 +18,8 @@ from ruledsl.cli.menu import Menu, Unclear
 from ruledsl.diagnostics import RuledslError, printable
 from ruledsl.drawing.terminal import draw, wrapped
 from ruledsl.machine.code import PC, Decide
-from ruledsl.play import thinking
+from ruledsl.play import hints
+from ruledsl.play.barring import reason
 from ruledsl.play.naming import Option
 from ruledsl.play.table import Table
 from ruledsl.play.view import Event, View, Viewer
@@ -151,19 +152,32 @@ class Sitting:
 
     def _hint(self) -> None:
         try:
-            advice = thinking.hint(self.match, seed=self.table.seed)
+            hint = hints.advise(self.match, self.table.seed)
         except RuledslError as error:
             output.say(f"There is no hint: {error}", fg="yellow")
             return
-        shown = advice[:_HINTS_LISTED]
+        shown = hint.advice[:_HINTS_LISTED]
         width = max(cell_len(each.option.label) for each in shown)
-        draws = any(each.draw >= 0.005 for each in shown)
+        draws = any(each.draw >= hints.SLIGHT for each in shown)
         for each in shown:
-            line = f"  {set_cell_size(each.option.label, width)}   wins {each.win:4.0%}"
-            line += f"   draws {each.draw:4.0%}" * draws
-            output.say(line + ("" if each.share is None else f"   choose it {each.share:4.0%} of the time"))
-        more = f", with {len(advice) - len(shown)} worse left out" * (len(advice) > len(shown))
+            cells = [set_cell_size(each.option.label, width), f"wins {each.win:4.0%}"]
+            cells += [f"draws {each.draw:4.0%}"] * draws
+            if hint.by_length and each.fails + each.stalls < hints.SLIGHT:
+                cells.append(f"ends in {each.turns:4.1f} {self.match.program.unit}s")
+            if each.share is not None:
+                cells.append(f"choose it {each.share:4.0%} of the time")
+            cells += [f"no end in sight {each.stalls:.0%}"] * (each.stalls >= hints.SLIGHT)
+            cells += [f"the rules fail {each.fails:.0%}"] * (each.fails >= hints.SLIGHT)
+            output.say("  " + "   ".join(cells))
+        left = len(hint.advice) - len(shown)
+        more = f", with {left} more left out" * (left > 0)
         output.say(f"  Estimated from what you can see, best first{more}.", dim=True)
+        if hint.level > 1:
+            which = "these" if hint.level == len(hint.advice) else f"the first {hint.level}"
+            output.say(f"  The search cannot tell {which} apart.", dim=True)
+        if hint.noise >= 0.01:
+            points = output.counted(round(100 * hint.noise), "point")
+            output.say(f"  By luck alone, a chance of winning may be off by {points}.", dim=True)
 
     # --- Showing ------------------------------------------------------------------------------------
 
@@ -199,9 +213,9 @@ class Sitting:
         self._print(Text("  ") + line for line in wrapped(entries, self.console.width - 2))
         # Only a rule's exceptions: that a taken square cannot be chosen goes without saying.
         for why in dict.fromkeys(why for _, why in view.barred if why.startswith(("if ", "unless "))):
-            names = [name for name, reason in view.barred if reason == why]
+            names = [name for name, condition in view.barred if condition == why]
             if len(names) <= _BARRED_LISTED:
-                output.say(f"  Not now: {', '.join(names)} ({why})", dim=True)
+                output.say(f"  {', '.join(names)}: {reason(why)}", dim=True)
 
     # --- Secrets among people -----------------------------------------------------------------------
 

@@ -7,6 +7,7 @@ from typing import Protocol, runtime_checkable
 
 from attrs import frozen
 
+from ruledsl import limits
 from ruledsl.diagnostics import RuledslError, listed, suggest
 from ruledsl.machine.generator import Generator
 from ruledsl.play import thinking
@@ -92,6 +93,9 @@ def named(game: Game, name: str) -> Bot:
         return StrategyBot(name, game.program.strategies.index(name))
     if name in LEVELS:
         return SearchBot(name, LEVELS[name])
+    if "," in name:
+        each = [part.strip() for part in name.split(",")]
+        raise RuledslError(f"from Python, pass a list with a bot for each seat: {each!r}, not {name!r}")
     if name.partition(":")[0] == "mcts":
         return SearchBot(name, _budget(name))
     if name == "perfect":
@@ -128,6 +132,25 @@ def seated(game: Game, bots: BotLike | Sequence[BotLike] = "random") -> tuple[Bo
     made = tuple(as_bot(game, bot) for bot in given)
     check_count(game, len(made))
     return made if len(made) == game.players else made * game.players
+
+
+def suspicion(match: Match, seats: Sequence[str]) -> str | None:
+    """Names the bots whose choices may have made a turn endless, from the name in each seat."""
+    steps = match.steps[-limits.PAUSES_PER_TURN :]
+    if match.failure is None or match.failure.kind != "endless":
+        return None
+    if len(steps) < limits.PAUSES_PER_TURN or steps[0].turns != match.turns:
+        return None
+    # The turn may have begun with choices that are no part of the loop.
+    pauses = (step.pause for step in steps[len(steps) // 2 :])
+    choosing = sorted({pause.seat for pause in pauses if pause.seat >= 0 and len(pause.values) > 1})
+    who = [f"'{seats[seat]}' (player {seat + 1})" for seat in choosing if seats[seat] != RandomBot().name]
+    if not who:
+        return None
+    return (
+        f"The choices of the bot{'s' * (len(who) > 1)} {listed(who, 'and')} may be the cause, if some other "
+        f"option would have ended the {match.program.unit}. Random bots would show whether one does."
+    )
 
 
 def check_count(game: Game, bots: int) -> None:

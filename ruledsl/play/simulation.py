@@ -12,7 +12,7 @@ from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
 from ruledsl.native import jit
 from ruledsl.play.batches import EngineName, Plan, replay_failure
-from ruledsl.play.bots import BotLike, PythonBot, seated
+from ruledsl.play.bots import BotLike, PythonBot, seated, suspicion
 from ruledsl.play.game import Game, refuse_non_game
 from ruledsl.play.intervals import Interval, Mean, wilson
 from ruledsl.play.records import Record
@@ -21,6 +21,8 @@ from ruledsl.play.tally import Sums, Tally
 from ruledsl.play.workers import Progress, Run
 
 MOST_GAMES = 10**15
+_PATIENCE_SECONDS = 3.0
+"""Of play, before a run says that its games are not ending."""
 
 
 @frozen
@@ -112,9 +114,11 @@ class GameFailed(RuledslError):
         self.number = table.index + 1
         """Which game it was, from 1."""
         self.record = Record.of_table(table)
+        self._suspicion = suspicion(table.match, table.names)
 
     def __str__(self) -> str:
-        return f"{self.match.failure}\nThe rules failed in game {self.number:,} of seed {self.seed}."
+        where = f"The rules failed in game {self.number:,} of seed {self.seed}."
+        return "\n".join(filter(None, [str(self.match.failure), self._suspicion, where]))
 
 
 class Interrupted(KeyboardInterrupt):
@@ -181,16 +185,49 @@ def make_plan(
 
 
 def carry_out(
-    plan: Plan, games: int, *, jobs: int | None = None, progress: Progress | None = None
+    plan: Plan,
+    games: int,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    notify: Callable[[str], None] | None = None,
 ) -> Simulation:
-    """Plays a plan's first games. Raises `GameFailed`, and `Interrupted` on Ctrl-C."""
+    """Plays a plan's first games. Raises `GameFailed`, and `Interrupted` on Ctrl-C.
+
+    `notify` is told, once, if the run is slow and its games are not ending.
+    """
     _whole("games", games, 1, MOST_GAMES)
     run = Run(plan, range(games), None if jobs is None else _whole("jobs", jobs, 1, limits.BIGGEST_NUMBER))
+
+    def watch(played: int) -> None:
+        nonlocal notify
+        if notify and run.seconds >= _PATIENCE_SECONDS and played < games and (why := _dragging(run)):
+            notify(why)
+            notify = None
+        if progress is not None:
+            progress(played)
+
     try:
-        run.play(progress)
+        run.play(watch)
     except KeyboardInterrupt:
         raise Interrupted(Simulation(plan, run.tally, run.seconds)) from None
     return conclude(plan, run.tally, run.seconds)
+
+
+def _dragging(run: Run) -> str | None:
+    tally, unit = run.tally, run.plan.game.program.unit
+    limit = f"{run.plan.max_turns:,} {unit}{'s' * (run.plan.max_turns != 1)}"
+    if not tally.games:
+        return (
+            f"the first game has not ended yet. The bots may be slow, or it may never end. "
+            f"It is cut off after {limit}, or sooner with a lower --max-turns."
+        )
+    if tally.unfinished > tally.finished:
+        return (
+            f"games are not ending: {tally.unfinished:,} of the first {tally.games:,} ran to the limit of "
+            f"{limit}. A lower --max-turns cuts them off sooner."
+        )
+    return None
 
 
 def conclude(plan: Plan, tally: Tally, seconds: float) -> Simulation:

@@ -53,6 +53,14 @@ class Advice:
     draw: float
     share: float | None
     """For a secret choice, how often to make it so as not to be read. Otherwise None."""
+    worth: float
+    """What the search seeks. Beside the result, it counts how soon that comes."""
+    fails: float
+    """The chance that the rules fail."""
+    stalls: float
+    """The chance that play gets nowhere."""
+    turns: float
+    """How many more a simulation lasted, with the present one."""
 
 
 def searcher(program: Program) -> Searcher:
@@ -89,20 +97,36 @@ def choose(match: Match, simulations: int, generator: Generator) -> int:
     return findings[own.weighted([round(share * _TICKETS) for share in _shares(findings)])].value
 
 
-def hint(match: Match, *, simulations: int = 10_000, seed: int = 0) -> tuple[Advice, ...]:
-    """Every option of the present decision, best first. It uses only what the deciding player knows."""
+def hint(match: Match, *, simulations: int = 10_000, seed: int = 0, wary: bool = False) -> tuple[Advice, ...]:
+    """One search of every option, best first. It uses only what the deciding player knows.
+
+    It judges as a bot does, unless `wary`. Then rivals do not know the player's secrets, which takes twice as
+    long; a secret choice is judged apart from its replay after a tie; and a failure is worse than a loss.
+    """
     if match.status != "decision":
         raise RuledslError("there is no hint to give, since no player has a choice to make")
     check_budget(simulations)
     options = {option.value: option for option in match.options}
-    findings = _search(match, max(simulations, len(options)), Generator(seed).next(), halving=False)
+    findings = _search(
+        match, max(simulations, len(options)), Generator(seed).next(), halving=False, wary=wary
+    )
     secret = any(finding.share for finding in findings)
     shares = _shares(findings) if secret else [0.0] * len(findings)
     ranked = sorted(
         zip(shares, findings, strict=True), key=lambda pair: (-pair[0], -pair[1].worth, -pair[1].hope)
     )
     return tuple(
-        Advice(options[each.value], each.win, each.draw, share if secret else None) for share, each in ranked
+        Advice(
+            options[each.value],
+            each.win,
+            each.draw,
+            share if secret else None,
+            each.worth,
+            each.fails,
+            each.stalls,
+            each.turns + 1,
+        )
+        for share, each in ranked
     )
 
 
@@ -123,12 +147,19 @@ def check_budget(simulations: int) -> None:
         raise RuledslError(f"a search takes from 1 to {MOST_SIMULATIONS:,} simulations, not {simulations!r}")
 
 
-def _search(match: Match, budget: int, seed: int, *, halving: bool) -> list[Finding]:
+def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool = False) -> list[Finding]:
     def search(stop: Stop | None) -> list[Finding]:
         found = searcher(program)
         knowledge = found.blindfold.knowledge(state, pause.seat)
         return found.search(
-            knowledge, pause.values, budget=budget, seed=seed, turns_left=left, halving=halving, stop=stop
+            knowledge,
+            pause.values,
+            budget=budget,
+            seed=seed,
+            turns_left=left,
+            halving=halving,
+            decoy=found.blindfold.knowledge(state, pause.seat, decoy=True) if wary else None,
+            stop=stop,
         )
 
     # Copied, since after Ctrl-C the match may move on before the search has given up.

@@ -80,7 +80,9 @@ def test_secrets_change_neither_a_choice_nor_a_hint(name):
     @given(st.integers(0, 2**64 - 1))
     def check(number):
         for first, second in twins(game, number, 45):
-            hints = [thinking.hint(match, simulations=60, seed=number) for match in (first, second)]
+            hints = [
+                thinking.hint(match, simulations=30, seed=number, wary=True) for match in (first, second)
+            ]
             assert hints[0] == hints[1]
             assert choices(first, "easy", 1) == choices(second, "easy", 1)
             compared.append(number)

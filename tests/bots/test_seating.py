@@ -32,6 +32,7 @@ def test_a_name_gives_a_budget(name, simulations):
         ("hold_at_2", "Did you mean 'hold_at_20'"),
         ("zzz", "random, easy, medium, hard, hold_at_20"),
         ("perfect", r"ruledsl.PerfectBot\(\)"),
+        ("easy, random", r"pass a list with a bot for each seat: \['easy', 'random'\]"),
         (["random"] * 3, "3 bots for 2 players"),
         (7, "7 is neither"),
         (lambda view: "dance", "chose 'dance', but the options were roll and hold"),

@@ -10,7 +10,8 @@ from pathlib import Path
 import pytest
 
 from ruledsl.cli import main
-from tests.native.samples import RACE, RARE
+from ruledsl.play import simulation
+from tests.native.samples import RACE, RARE, game_of
 
 ROOT = Path(__file__).resolve().parents[2]
 LEAST_STACK = max(32_768, os.sysconf("SC_THREAD_STACK_MIN")) if os.name == "posix" else 65_536
@@ -148,3 +149,69 @@ def test_two_first_runs_at_once_without_numba_or_numpy_and_where_threads_get_lit
     both = [start("simulate race.rules --seed 1 --json", before, XDG_CACHE_HOME=str(empty)) for _ in "ab"]
     first, second = (json.loads(finish(process)[1]) for process in both)
     assert first["engine"] == "native" and first["lengths"] == second["lengths"]
+
+
+TOGGLE = """\
+game "Toggle" for 2 players
+team red: player 1
+team blue: player 2
+turn:
+    repeat:
+        let player choose:
+            option wait:
+                do nothing
+            option done:
+                end repeat
+strategy idle:
+    prefer wait
+"""
+
+
+def test_teams_are_named_and_a_slow_run_says_that_games_are_not_ending(cli, monkeypatch):
+    Path("toggle.rules").write_text(TOGGLE)
+    line = "simulate toggle.rules --games 50 --max-turns 5 --jobs 1 --engine reference"
+    code, out, err = cli(line)
+    assert (code, err) == (0, "") and "Player 2 (blue) wins" in out and "No winner" in out
+    monkeypatch.setattr(simulation, "_PATIENCE_SECONDS", 0)
+    assert cli(line)[2].count("--max-turns") == 1
+
+
+def test_a_first_game_that_goes_on_and_on_is_noted_while_it_lasts(monkeypatch):
+    def hear(message):
+        raise LookupError(message)
+
+    monkeypatch.setattr(simulation, "_PATIENCE_SECONDS", 0)
+    plan = simulation.make_plan(game_of(TOGGLE), engine="reference", max_turns=10**9)
+    with pytest.raises(LookupError, match=r"first game has not ended.*--max-turns"):
+        simulation.carry_out(plan, 1, notify=hear)
+
+
+def test_a_strategy_that_keeps_a_turn_going_is_named(cli):
+    Path("toggle.rules").write_text(TOGGLE)
+    code, out, err = cli(
+        "simulate toggle.rules --bots random,idle --games 1 --record loop.json --engine reference"
+    )
+    assert code == 1 and "the bot 'idle' (player 2) may be the cause" in err
+    assert len(out.splitlines()) < 1000
+
+
+@pytest.mark.parametrize(
+    ("players", "endings", "row"),
+    [
+        (1, ("lost", "won by player"), "Lost"),
+        (1, ("lost", "drawn"), "Lost or drawn"),
+        (1, ("drawn", "won by player"), "No winner"),
+        (2, ("lost", "won by every player"), "Lost"),
+        (2, ("lost", "won by player"), "No winner"),
+    ],
+)
+def test_a_game_against_the_rules_is_lost(cli, players, endings, row):
+    text = (
+        'game "Toss" for {} players\nturn:\n    roll 1d2 as face\n    if face is 1:\n        end game, {}\n'
+    )
+    Path("toss.rules").write_text((text + "    end game, {}\n").format(players, *endings))
+    assert f"\n{row}  " in cli("simulate toss.rules --games 20 --seed 1 --engine reference")[1]
+
+
+def test_help_says_which_game_is_recorded(cli):
+    assert "If the rules fail in a game, save" in " ".join(cli("simulate --help")[1].split())

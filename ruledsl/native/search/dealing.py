@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledsl.native.search.knowledge import DEAL, POINT, ROW
+from ruledsl.native.search.knowledge import DEAL, ORDER, POINT, ROW
 from ruledsl.native.search.primitives import below, int32s_at, native
 from ruledsl.native.search.records import Job
 
@@ -26,6 +26,9 @@ def imagine(job: Job) -> None:
         elif recipe[at] == POINT:
             _point(job, at + 1)
             at += 7
+        elif recipe[at] == ORDER:
+            _order(job, at + 1)
+            at += 5
         else:
             return
 
@@ -46,6 +49,29 @@ def _deal(job: Job, at: int) -> int:
             pool[card] = pool[left]
         at += 2
     return at
+
+
+@native
+def _order(job: Job, at: int) -> None:
+    state, pool, recipe = job.state, job.pool, job.recipe
+    order, size, kinds, left = recipe[at], recipe[at + 1], recipe[at + 3], 0
+    for kind in range(kinds):
+        pool[kind] = state[recipe[at + 2] + kind]
+    for slot in range(order, order + size):
+        if 0 < state[slot] <= kinds:
+            pool[state[slot] - 1] -= 1
+        else:
+            left += 1
+    for slot in range(order, order + size):
+        if state[slot] == 0:
+            ticket = below(job, left)
+            left -= 1
+            for kind in range(kinds):
+                ticket -= pool[kind]
+                if ticket < 0:
+                    state[slot] = kind + 1
+                    pool[kind] -= 1
+                    break
 
 
 @native

@@ -5,6 +5,7 @@ This is the only part of a search that reads the real state. A recipe is a run o
     DEAL, cards, piles, each card's kind, and for each pile the slot of its counts and the cards it lacks
     ROW, the address of a table, its rows, its width, and a slot for each column: copies a random row
     POINT, a slot, and a deck's first, kinds, piles, counts and sizes: another card of the same pile
+    ORDER, a stack's order, its size, the slot of its counts, and its kinds: fixes every card in a place
 """
 
 from __future__ import annotations
@@ -21,7 +22,10 @@ from ruledsl.machine.program import Program
 from ruledsl.native.engine import address_of, zeros
 from ruledsl.native.search.priors import Priors, Slots
 
-END, DEAL, ROW, POINT = range(4)
+END, DEAL, ROW, POINT, ORDER = range(5)
+
+_NO_TOP = "nobody has turned up the top card"
+"""Words of the fault that guards `the top of STACK`."""
 
 
 @frozen
@@ -51,6 +55,8 @@ class Blindfold:
             for deck in program.decks
             if any(pile.viewers != program.everyone or pile.order is not None for pile in deck.piles)
         ]
+        self.reads_tops = any(_NO_TOP in "".join(fault.parts) for fault in program.faults)
+        """Such rules fail if a card that is really fixed on top of a stack is left to chance."""
         self.card_slots = [
             slot
             for each in program.variables
@@ -58,12 +64,12 @@ class Blindfold:
             for slot in range(each.slot, each.slot + each.size)
         ]
 
-    def knowledge(self, state: Sequence[int], seat: int) -> Knowledge:
-        """`state` is paused at a decision of the seat's."""
+    def knowledge(self, state: Sequence[int], seat: int, *, decoy: bool = False) -> Knowledge:
+        """`state` is paused at a decision of the seat's. A `decoy` lacks the seat's own secrets too."""
         program = self.program
         decision = program.code[state[PC]]
         assert isinstance(decision, Decide)
-        wiping = _Wiping(self, array("i", state), seat)
+        wiping = _Wiping(self, array("i", state), seat, decoy)
         wiping.clear(program.memory.start, program.memory.stop)
         log, earlier = 0, array("i")
         if decision.group is not None:
@@ -84,18 +90,23 @@ class Blindfold:
 
 
 class _Wiping:
-    def __init__(self, blindfold: Blindfold, state: array[int], seat: int) -> None:
+    def __init__(self, blindfold: Blindfold, state: array[int], seat: int, decoy: bool) -> None:
         self.blindfold = blindfold
         self.program = blindfold.program
         self.state = state
         self.pc = state[PC]
         self.seat = seat
+        self.eyes = self.program.everyone if decoy else 1 << seat
+        """What is kept is what all of these seats see."""
         self.recipe: list[int] = []
         self.tables: list[array[int]] = []
         self.pointing: list[int] = []
         """Steps that must wait until the cards are dealt."""
         self.vague: set[int] = set()
         """Slots that hold a card of which the seat knows only the pile."""
+
+    def sees(self, viewers: int) -> bool:
+        return viewers & self.eyes == self.eyes
 
     def clear(self, start: int, stop: int) -> None:
         if start < stop:
@@ -125,10 +136,10 @@ class _Wiping:
         hidden: list[int] = []
         seen: list[int] = []
         for index, viewers in enumerate(variable.viewers):
+            shown = 0
             if variable.shown is not None:
-                state[variable.shown + index] &= 1 << self.seat
-                viewers |= state[variable.shown + index]
-            (seen if viewers >> self.seat & 1 else hidden).append(variable.slot + index)
+                shown = state[variable.shown + index] = state[variable.shown + index] & 1 << self.seat
+            (seen if shown or self.sees(viewers) else hidden).append(variable.slot + index)
         values: Sequence[int] = variable.values or (NONE,)
         if variable.deck is not None:
             deck = self.program.decks[variable.deck]
@@ -171,7 +182,11 @@ class _Wiping:
             first = deck.counts + index * kinds
             if pile.order is not None and pile.seen is not None:
                 self._forget_order(pile.order, pile.seen, state[deck.sizes + index])
-            if not pile.viewers >> self.seat & 1:
+                if self.blindfold.reads_tops:
+                    self.pointing += [ORDER, pile.order, state[deck.sizes + index], first, kinds]
+            if not self.sees(pile.viewers):
+                if pile.viewers >> self.seat & 1:
+                    self._forget_own(deck, index)
                 if deck.known is None:
                     self.clear(first, first + kinds)
                 else:
@@ -187,6 +202,15 @@ class _Wiping:
                 lacking[index] -= 1
                 loose[kind] -= 1
         self._deal(deck, loose, {index: count for index, count in lacking.items() if count > 0})
+
+    def _forget_own(self, deck: Deck, index: int) -> None:
+        pile, kinds = deck.piles[index], len(deck.cards)
+        if deck.known is not None:
+            first = deck.known + (self.seat * len(deck.piles) + index) * kinds
+            self.clear(first, first + kinds)
+        for first_depth in (pile.order, pile.seen):
+            if first_depth is not None:
+                self.clear(first_depth, first_depth + self.state[deck.sizes + index])
 
     def _forget_order(self, order: int, seen: int, size: int) -> None:
         state = self.state

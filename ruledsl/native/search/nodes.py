@@ -138,6 +138,9 @@ def learn(job: Job) -> None:
         step = step_at(job.steps, depth)
         node, edge = node_at(job.nodes, step.node), edge_at(job.edges, step.edge)
         worth = job.worth[step.seat]
+        if job.decoys and not job.decoy and step.seat != job.seat:
+            edge.visits -= 1.0
+            continue
         if step.odds > 0.0:
             # Only one option was tried. Weighing it by its odds makes the regrets right on average, and
             # measuring it against the node's mean keeps their noise down.

@@ -65,8 +65,8 @@ class Choice(Structure):
 
     _fields_ = (
         *_fields(c_int64, "value forced"),
-        *_fields(c_double, "latest latest_win latest_draw"),
-        *_fields(c_double, "weight worth wins draws"),
+        *_fields(c_double, "latest latest_win latest_draw latest_fail latest_stall latest_turns"),
+        *_fields(c_double, "weight worth wins draws fails stalls turns"),
         ("hope", c_double),  # Once all are proved: how it fares in random play.
         *_fields(c_double, "regret share shares"),  # In a secret group: its mixed strategy, now and summed.
     )
@@ -81,12 +81,17 @@ class Job(Structure):
         *_fields(Int32s, "sight veils"),
         ("salts", Int64s),
         # What an ending is worth: `survey.Survey`.
-        *_fields(c_double, "neutral drawn patience scale par margin"),
+        *_fields(c_double, "neutral drawn broken patience scale par margin"),
         ("rivals", Doubles),
         # The position: `knowledge.Knowledge`.
         *_fields(Int32s, "known earlier values"),
         ("recipe", Int64s),
         *_fields(c_int64, "seat log earlier_count"),
+        # A `wary` search is for a hint. With `decoys` it has the same without the seat's own secrets, and
+        # rivals learn from that alone.
+        ("decoy_known", Int32s),
+        ("decoy_recipe", Int64s),
+        *_fields(c_int64, "decoys wary"),
         # The order. With `halving`, the worse options are dropped as the budget is spent.
         # With no options to `count`, it only adds up in `totals` how often each seat wins.
         *_fields(c_int64, "seed budget horizon halving count"),
@@ -95,8 +100,8 @@ class Job(Structure):
         *_fields(c_int64, "done sweep position living dropped stage stages"),
         *_fields(c_int64, "stamp edges_used nodes_used root_key settled"),
         # The present simulation. `lots` counts what was left to chance in the tree. `circling` is the
-        # seat that came back to where it had been, or -1.
-        *_fields(c_int64, "depth turns lots proof circling draw"),
+        # seat that came back to where it had been, or -1. It is `astray` if the seat's pick was not on offer.
+        *_fields(c_int64, "depth turns lots proof circling draw decoy astray stalled"),
         # Its walk: the next pick; counts of the seat's picks at the root, fresh nodes and returns to the
         # root; whether it is past the tree; who last picked; whether the root's secret group is open.
         *_fields(c_int64, "value own fresh repeats leaving mover opening noted"),

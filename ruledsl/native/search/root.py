@@ -22,6 +22,8 @@ def search(address: int) -> int:
         if not choice.forced:
             simulate(job, choice)
             job.done += 1
+            if job.decoys:
+                _simulate_decoy(job, choice)
         if job.count == 0:
             choice.forced = 0
             job.sweep += 1
@@ -34,6 +36,15 @@ def search(address: int) -> int:
             break
     done: int = job.done
     return done
+
+
+@native
+def _simulate_decoy(job: Job, choice: Choice) -> None:
+    """Rivals who only ever met the seat's real secrets would learn to play as if they knew them."""
+    known, recipe = job.known, job.recipe
+    job.known, job.recipe, job.decoy = job.decoy_known, job.decoy_recipe, 1
+    simulate(job, choice)
+    job.known, job.recipe, job.decoy = known, recipe, 0
 
 
 @native
@@ -60,6 +71,7 @@ def _begin(job: Job) -> None:
         job.order[other] = index
         choice.value, choice.forced = job.values[index], 0
         choice.weight = choice.worth = choice.wins = choice.draws = choice.regret = choice.shares = 0.0
+        choice.fails = choice.stalls = choice.turns = 0.0
         choice.share, choice.hope = 1.0 / max(job.living, 1), 0.0
 
 
@@ -77,6 +89,9 @@ def _end_sweep(job: Job) -> bool:
         choice.worth += part * (choice.latest - choice.worth)
         choice.wins += part * (choice.latest_win - choice.wins)
         choice.draws += part * (choice.latest_draw - choice.draws)
+        choice.fails += part * (choice.latest_fail - choice.fails)
+        choice.stalls += part * (choice.latest_stall - choice.stalls)
+        choice.turns += part * (choice.latest_turns - choice.turns)
         expected += choice.share * choice.latest
         if choice.forced and choice.latest_win + choice.latest_draw == 0.0 and job.dropped:
             _replace(job, place)

@@ -31,6 +31,8 @@ _PATIENCE = 0.4
 """The part of a usual game's length after which an ending counts half."""
 _MARGIN = 0.4
 """Less than a half, so that any win is worth more than any loss."""
+_BROKEN = -0.02
+"""What a failure of the rules is worth in advice: less than a loss, and less than dithering."""
 _NEVER = zeros("i", 1)
 _AS_IT_IS = array("q", [END])
 
@@ -47,6 +49,12 @@ class Finding(NamedTuple):
     draw: float
     share: float
     """In a secret group, how often to play it. Otherwise 0."""
+    fails: float
+    """The part of its simulations in which the rules failed."""
+    stalls: float
+    """The part that came to no end, and that no standing judged."""
+    turns: float
+    """The mean number that a simulation began after the present one."""
 
 
 class Searcher:
@@ -57,6 +65,8 @@ class Searcher:
         self.loop = building.loop()
         self.survey = survey(program)
         self.horizon, self.margin = _outlook(program, self.survey)
+        self.racing = bool(program.standing) and not self.margin
+        """Whether simulations stop short, for the standing to judge."""
         self.sight = Sight.of(program)
         self.blindfold = Blindfold(program)
         self.engine = Engine(program)
@@ -72,16 +82,23 @@ class Searcher:
         seed: int,
         turns_left: int,
         halving: bool = True,
+        decoy: Knowledge | None = None,
         stop: Stop | None = None,
     ) -> list[Finding]:
         """The options still in the running after `budget` simulations. Only `halving` drops any.
 
-        Once `stop` is set, the findings mean nothing.
+        With a `decoy` it is advice for a person: rivals do not know the seat's secrets, and nobody would
+        have the rules fail. Once `stop` is set, the findings mean nothing.
         """
         options = array("i", values)
         with self._bench() as bench:
             job = bench.job
-            bench.make_room(budget, len(options), len(knowledge.recipe))
+            other = decoy or knowledge
+            same = other.state == knowledge.state and len(other.recipe) == len(knowledge.recipe)
+            job.decoys = decoy is not None and (bool(knowledge.earlier) or not same)
+            job.decoy_known, job.decoy_recipe = address_of(other.state), address_of(other.recipe)
+            job.wary, job.broken = (0, job.neutral) if decoy is None else (1, _BROKEN)
+            bench.make_room(budget << job.decoys, len(options), max(len(knowledge.recipe), len(other.recipe)))
             job.known, job.recipe = address_of(knowledge.state), address_of(knowledge.recipe)
             job.earlier, job.earlier_count = address_of(knowledge.earlier), len(knowledge.earlier)
             job.seat, job.log = knowledge.seat, knowledge.log
@@ -100,6 +117,7 @@ class Searcher:
             job = bench.job
             job.known, job.recipe = address_of(known), address_of(_AS_IT_IS)
             job.seat, job.log, job.values, job.count = 0, 0, address_of(_NEVER), 0
+            job.decoys, job.wary, job.broken = 0, 0, job.neutral
             self._run(job, budget, seed, LONGEST_PLAYOUT, stop)
             return [total / budget for total in bench.totals]
 
@@ -144,7 +162,7 @@ class _Bench:
         job.neutral, job.drawn = found.fair_share, found.fair_share * found.has_rivals
         job.patience = _PATIENCE * max(10, found.length or _PLAYED_OUT)
         job.scale, job.par = found.scale, found.par
-        job.racing = bool(program.standing) and not searcher.margin
+        job.racing = searcher.racing
         stacked = any(pile.order is not None for deck in program.decks for pile in deck.piles)
         job.margin, job.provable = searcher.margin, not (searcher.margin or program.has_secrets or stacked)
         self.totals = array("d", [0.0] * program.players)
@@ -170,6 +188,7 @@ class _Bench:
         self._reserve("choices", Choice, 1)
         self._reserve("habits", Habit, HABITS)
         self._reserve("trail", ctypes.c_int32, 2 * DEEPEST)
+        self._reserve("pool", ctypes.c_int32, max((len(deck.cards) for deck in program.decks), default=1))
         self._reserve("order", ctypes.c_int32, limits.OPTIONS)
 
     def make_room(self, budget: int, options: int, recipe: int) -> None:
@@ -192,6 +211,6 @@ class _Bench:
         choices = [self._arrays["choices"][index] for index in self._arrays["order"][: self.job.living]]
         shares = sum(choice.shares for choice in choices) or 1.0
         return [
-            Finding(each.value, each.worth, each.hope, each.wins, each.draws, each.shares / shares)
-            for each in choices
+            Finding(c.value, c.worth, c.hope, c.wins, c.draws, c.shares / shares, c.fails, c.stalls, c.turns)
+            for c in choices
         ]

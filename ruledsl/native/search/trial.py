@@ -16,6 +16,7 @@ from ruledsl.native.search.primitives import (
     below,
     call_2,
     call_4,
+    choice_at,
     edge_at,
     native,
     node_at,
@@ -37,18 +38,20 @@ _PAIRED_TURNS = 8
 """Turns that each get their own luck. Later ones are played this many at a time, which is quicker."""
 _CIRCLING = -0.01
 """What dithering is worth: less than a loss, so that even a lost game is played on."""
+_FINE = 2**30
 
 
 @native
 def simulate(job: Job, choice: Choice) -> None:
-    """Tries one option of the root, and sets its `latest` figures."""
-    luck = scramble(job.seed, job.sweep + 1)
+    """Tries one option of the root, and sets its `latest` figures. A decoy only teaches the tree."""
+    luck = scramble(job.seed, -job.done if job.decoy else job.sweep + 1)
     job.luck[0] = luck
-    job.depth = job.turns = job.lots = job.noted = 0
+    job.depth = job.turns = job.lots = job.noted = job.astray = 0
     job.circling = -1
     imagine(job)
     status = _walk(job, choice, luck) if job.count else call_2(job.options, job.state, job.out)
-    choice.forced = status == _OVER and job.provable and prove(job, job.state[WINNERS] & (PROVED - 1))
+    if not job.decoy:
+        choice.forced = status == _OVER and job.provable and prove(job, job.state[WINNERS] & (PROVED - 1))
     if status in (_DECIDE, _CHANCE):
         status = call_4(job.playout, job.state, job.luck, 0, job.out)
     while status == _TURN and job.turns < job.horizon and not job.stop[0]:
@@ -57,12 +60,17 @@ def simulate(job: Job, choice: Choice) -> None:
         status = call_4(job.playout, job.state, job.luck, turns, job.out)
         job.turns += job.out[TURNS]
     _judge(job, status)
-    reflect(job)
+    if not job.decoy:
+        reflect(job)
     learn(job)
+    if job.decoy:
+        return
     if choice.forced:
         end_with(job, job.proof, 0)
     choice.latest, choice.latest_win = job.worth[job.seat], job.wins[job.seat]
     choice.latest_draw = job.draw and job.drawn > 0.0
+    choice.latest_fail, choice.latest_stall = _broke(job, status), job.stalled
+    choice.latest_turns = job.proof // TURN if choice.forced else job.turns
 
 
 @native
@@ -106,11 +114,20 @@ def _walk(job: Job, choice: Choice, luck: int) -> int:
 def _decide(job: Job, choice: Choice) -> int:
     """Sets `job.value` to an option of the present decision, or else gives the status that ends the walk."""
     out, veil = job.out, job.veils[job.state[PC]]
-    job.opening = job.opening and job.veils[veil] == job.log
+    job.opening = job.opening and job.veils[veil] == job.log and not (job.wary and _begun_again(job, veil))
     if job.own <= job.earlier_count and out[SEAT] == job.seat:
-        job.value = job.earlier[job.own] if job.own < job.earlier_count else choice.value
         job.own += 1
-        return _GO_ON if _offered(job, job.value) else _FAILED
+        at_root = job.own > job.earlier_count
+        if not job.decoy:
+            if job.decoys and job.log and at_root:
+                job.root_key = key_of(job, veil)
+            job.value = choice.value if at_root else job.earlier[job.own - 1]
+            job.astray = not _offered(job, job.value)
+            return _FAILED if job.astray else _GO_ON
+        if job.log and at_root and key_of(job, veil) == job.root_key:
+            # The decoy happens to be the truth, so the rivals should meet the root's own mixture.
+            job.value = _by_shares(job)
+            return _GO_ON
     if out[COUNT] == 1:
         return _GO_ON
     if job.leaving and job.racing:
@@ -119,7 +136,10 @@ def _decide(job: Job, choice: Choice) -> int:
         note(job, job.value)
         return _GO_ON
     key = key_of(job, veil)
-    if key == job.root_key and job.turns == 0 and not job.log:
+    if job.opening and job.wary:
+        # After a tie the same position may come again, but then rivals do not face the root's mixture.
+        key = scramble(key, 1)
+    if key == job.root_key and job.turns == 0 and not job.log and not job.decoy:
         # Nothing has come of the root's option, so whoever liked it then will take it again.
         job.repeats += 1
         job.value = choice.value
@@ -129,7 +149,8 @@ def _decide(job: Job, choice: Choice) -> int:
         job.lots += 1
         job.value, job.leaving = out[VALUES + below(job, out[COUNT])], 1
         return _GO_ON
-    node, moment = node_at(job.nodes, index), scramble(job.done, (job.turns << 32) + job.lots + 1)
+    node = node_at(job.nodes, index)
+    moment = scramble(2 * job.done - job.decoy, (job.turns << 32) + job.lots + 1)
     if node.moment == moment:
         return _circle(job)
     if node.proof:
@@ -140,10 +161,38 @@ def _decide(job: Job, choice: Choice) -> int:
         job.fresh += 1
         job.leaving |= job.fresh > (_PROVING if job.provable and job.lots == 0 else 0)
     node.moment, job.mover = moment, out[SEAT]
-    job.value = out[VALUES + _pick(job, index, job.veils[veil] != 0, choice.share if job.opening else -1.0)]
+    share = choice.share if job.opening and not job.decoy else -1.0
+    job.value = out[VALUES + _pick(job, index, job.veils[veil] != 0, share)]
     if job.racing:
         note(job, job.value)
     return _GO_ON
+
+
+@native
+def _begun_again(job: Job, veil: int) -> bool:
+    """Whether a loop has started the root's secret group afresh, so that the seat's pick has left its log."""
+    for slot in range(job.log, job.log + 2 * job.veils[veil + 1], 2):
+        if job.state[slot] == job.seat + 1:
+            return False
+    picked: bool = job.own > job.earlier_count
+    return picked
+
+
+@native
+def _by_shares(job: Job) -> int:
+    ticket, value = below(job, _FINE) / _FINE, 0
+    for place in range(job.living):
+        choice = choice_at(job.choices, job.order[place])
+        ticket, value = ticket - choice.share, choice.value
+        if ticket < 0.0:
+            break
+    return value
+
+
+@native
+def _broke(job: Job, status: int) -> bool:
+    """Whether the rules themselves failed."""
+    return status == _FAILED and job.circling < 0 and not job.astray
 
 
 @native
@@ -200,6 +249,8 @@ def _judge(job: Job, status: int) -> None:
         and job.standing != 0
         and _by_standing(job)
     )
+    broke = _broke(job, status)
+    job.stalled = status != _OVER and not judged and not broke
     for seat in range(job.players):
         if status == _OVER:
             by_standing = job.wins[seat]
@@ -212,6 +263,8 @@ def _judge(job: Job, status: int) -> None:
         else:
             job.wins[seat], worth = 0.0, job.neutral
         job.worth[seat] = _CIRCLING if seat == job.circling else faded(job, worth, job.turns)
+        if broke:
+            job.worth[seat] = job.broken
 
 
 @native
