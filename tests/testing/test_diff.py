@@ -45,7 +45,7 @@ def contrasts(found):
     ids=["reworded", "a die renamed", "another die's queue", "state of its own", "an invariant"],
 )
 def test_no_difference(changes):
-    found = against(changes)
+    found = against(changes, examples=5)
     assert not found.differs and found.turns is None and found.changes
     assert found.exhausted >= 2 and found.games > 0 and len(found.tried) == 10
 
