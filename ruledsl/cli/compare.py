@@ -9,7 +9,7 @@ import click
 from ruledsl.cli import options, output, studying
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.progress import progress
-from ruledsl.cli.simulate import leave, tell_failure
+from ruledsl.cli.simulate import tell_failure
 from ruledsl.lab import crews, wording
 from ruledsl.lab.comparison import MOST_ROWS, NO_DIFFERENCE, Comparison, compare
 from ruledsl.lab.measures import measures
@@ -25,7 +25,7 @@ from ruledsl.play.simulation import GameFailed
 @options.max_turns_option
 @studying.jobs_option
 @studying.scheduler_option
-@options.record_option
+@options.failure_record_option
 @options.json_option
 def command(
     spec: GameSpec,
@@ -55,7 +55,7 @@ def command(
         tell_failure(failed, record, as_json=as_json)
     except KeyboardInterrupt:
         output.note("\nInterrupted.")
-        leave()
+        output.stop(output.INTERRUPTED)
     if as_json:
         output.emit_json(comparison.as_json())
     else:

@@ -10,7 +10,7 @@ from collections.abc import Mapping, Sequence
 
 from ruledsl.cli import output
 from ruledsl.machine.code import Const, Say
-from ruledsl.machine.program import Program
+from ruledsl.machine.program import DRAWN, LOST, Program
 from ruledsl.play.intervals import Interval, Mean, wilson
 from ruledsl.play.simulation import Simulation
 
@@ -68,9 +68,9 @@ def _winnerless(simulation: Simulation) -> str:
     messages = (program.messages[each.message] for each in told)
     endings = {message.parts[0] for message in messages if message.kind == "end"}
     together = set(simulation.tally.outcomes) <= {0, program.everyone}
-    if not together or "The game is lost." not in endings:
+    if not together or LOST not in endings:
         return "No winner"
-    return "Lost or drawn" if "The game is drawn." in endings else "Lost"
+    return "Lost or drawn" if DRAWN in endings else "Lost"
 
 
 def bins(lengths: Mapping[int, int]) -> list[tuple[str, int]]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from ruledsl.cli import output
 from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.play.bots import suspicion
 from ruledsl.play.files import read_text
 from ruledsl.play.game import Game
 from ruledsl.play.match import Match
@@ -73,14 +74,16 @@ def ending(match: Match) -> str:
     return f"Game over after {length}, won by {players}."
 
 
-def conclude(match: Match, *, as_json: bool = False) -> int:
-    """Tells how the match ended, and gives the exit code for that."""
+def conclude(match: Match, *, as_json: bool = False, bots: Sequence[str] = ()) -> int:
+    """Tells how the match ended, and gives the exit code for that. `bots` may be to blame for a failure."""
     if not as_json:
         output.say()
         output.say(ending(match), bold=True)
     if match.failure is None:
         return 0
     output.note(str(match.failure))
+    if bots and (doubt := suspicion(match, bots)):
+        output.note(doubt)
     return output.RULES_FAILED
 
 

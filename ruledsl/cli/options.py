@@ -159,4 +159,11 @@ record_option = click.option(
 )
 """Gives `record: str | None`, a path that can be written."""
 
+failure_record_option = click.option(
+    "--record",
+    metavar="FILE",
+    callback=_writable,
+    help="If the rules fail in a game, save that game here, for 'ruledsl replay'.",
+)
+
 watch_option = click.option("--watch", is_flag=True, help="Run again whenever a file of the game is saved.")

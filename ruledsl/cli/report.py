@@ -12,7 +12,7 @@ from ruledsl import limits
 from ruledsl.cli import options, output, seating, studying
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.progress import progress
-from ruledsl.cli.simulate import leave, tell_failure
+from ruledsl.cli.simulate import tell_failure
 from ruledsl.lab.report.findings import HEADINGS, Finding, findings
 from ruledsl.lab.report.gathering import MOST_GAMES, MOST_RULE_SETS, gather
 from ruledsl.lab.report.study import Report
@@ -45,7 +45,7 @@ from ruledsl.play.simulation import GameFailed
     help="Cut a game off after this many turns. Default: 10000 for random play, and fewer for good play.",
 )
 @studying.jobs_option
-@options.record_option
+@options.failure_record_option
 @options.json_option
 def command(
     spec: GameSpec,
@@ -91,7 +91,7 @@ def command(
         tell_failure(failed, record, as_json=as_json)
     except KeyboardInterrupt:
         output.note("\nInterrupted.")
-        leave()
+        output.stop(output.INTERRUPTED)
     if as_json:
         output.emit_json(
             {

@@ -32,7 +32,7 @@ def command(spec: GameSpec, bots: str, seed: int, max_turns: int, record: str | 
             Record.of_table(table).write(record)
     if as_json:
         output.emit_json(narration.match_json(table.match, seed))
-    output.stop(narration.conclude(table.match, as_json=as_json))
+    output.stop(narration.conclude(table.match, as_json=as_json, bots=table.names))
 
 
 def _narrate(table: Table) -> None:

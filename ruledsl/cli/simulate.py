@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import os
-import sys
-import threading
 from contextlib import suppress
 from typing import NoReturn, get_args
 
@@ -15,20 +12,10 @@ from ruledsl.cli import figures, narration, options, output, seating, studying
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.progress import progress
 from ruledsl.diagnostics import RuledslError
-from ruledsl.play import workers
 from ruledsl.play.batches import EngineName
-from ruledsl.play.bots import suspicion
 from ruledsl.play.simulation import MOST_GAMES, GameFailed, Interrupted, Simulation, carry_out, make_plan
 
 _KEPT_FAILURES = 20
-_GRACE_SECONDS = 0.3
-
-failure_record_option = click.option(
-    "--record",
-    metavar="FILE",
-    callback=options._writable,
-    help="If the rules fail in a game, save that game here, for 'ruledsl replay'.",
-)
 
 
 @click.command()
@@ -54,7 +41,7 @@ failure_record_option = click.option(
     help="What runs the rules. The results are the same.",
 )
 @click.option("--no-invariants", is_flag=True, help="Skip invariants, for speed. Ranges are always checked.")
-@failure_record_option
+@options.failure_record_option
 @options.json_option
 def command(
     spec: GameSpec,
@@ -99,7 +86,7 @@ def command(
     except Interrupted as interrupted:
         output.note(f"\nInterrupted after {interrupted.so_far.games:,} of {output.counted(games, 'game')}.")
         _show(interrupted.so_far, as_json=as_json, interrupted=True)
-        leave()
+        output.stop(output.INTERRUPTED)
     _show(simulation, as_json=as_json, interrupted=False)
 
 
@@ -112,9 +99,7 @@ def tell_failure(failed: GameFailed, record: str | None, *, as_json: bool) -> No
     else:
         output.say(f"The rules failed in game {failed.number:,}. This is how it went.")
         narration.tell_story(failed.match.events())
-    code = narration.conclude(failed.match, as_json=as_json)
-    if doubt := suspicion(failed.match, failed.record.bots):
-        output.note(doubt)
+    code = narration.conclude(failed.match, as_json=as_json, bots=failed.record.bots)
     output.note(f"This was game {failed.number:,} of seed {failed.seed}.")
     if saved is not None:
         output.note(f"Its record, for 'ruledsl replay', is {saved}")
@@ -146,15 +131,3 @@ def _show(simulation: Simulation, *, as_json: bool, interrupted: bool) -> None:
         played = output.counted(simulation.games, "game")
         output.say(f"{played}, played {engine} in {simulation.seconds:.2f} s")
         figures.show(simulation)
-
-
-def leave() -> NoReturn:
-    """Python would wait for a worker that is deep in compiling or in a search, and nobody else wants to."""
-    busy = [thread for thread in threading.enumerate() if thread.name.startswith(workers.THREAD_NAME)]
-    for thread in busy:
-        thread.join(_GRACE_SECONDS / len(busy))
-    if any(thread.is_alive() for thread in busy):
-        sys.stdout.flush()
-        sys.stderr.flush()
-        os._exit(output.INTERRUPTED)
-    output.stop(output.INTERRUPTED)

@@ -15,7 +15,7 @@ import platformdirs
 from ruledsl.cli import options, output, studying
 from ruledsl.cli.options import GameSpec, parameter_value
 from ruledsl.cli.progress import progress
-from ruledsl.cli.simulate import leave, tell_failure
+from ruledsl.cli.simulate import tell_failure
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.lab import crews, goals, wording
@@ -61,7 +61,7 @@ _VERDICTS = {
 @options.max_turns_option
 @studying.jobs_option
 @studying.scheduler_option
-@options.record_option
+@options.failure_record_option
 @options.json_option
 def command(
     spec: GameSpec,
@@ -117,7 +117,7 @@ def command(
         tell_failure(failed, record, as_json=as_json)
     except KeyboardInterrupt:
         output.note("\nInterrupted." + " The same command goes on from here." * (journal.path is not None))
-        leave()
+        output.stop(output.INTERRUPTED)
     if out is not None:
         as_csv = out.lower().endswith(".csv")
         write_atomically(out, result.as_csv() if as_csv else json.dumps(result.as_json(), indent=2) + "\n")

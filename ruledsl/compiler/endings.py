@@ -10,6 +10,7 @@ from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.diagnostics import listed
 from ruledsl.machine.code import WINNERS, Expr, Load, Over, Watching
+from ruledsl.machine.program import DRAWN, LOST
 from ruledsl.syntax.tree import Node
 
 _WINNERS = Load(WINNERS)
@@ -45,11 +46,9 @@ def _end_game(cx: Context, scope: Scope, node: Node) -> None:
             e.when(x.bit(_WINNERS, seat)),
         ):
             narration.tell(cx, "end", x.member(cx.world.things["player"].first, seat), " wins.")
-        narration.tell(
-            cx, "end", "The game is drawn.", to=x.cond(_WINNERS, narration.NOBODY, cx.world.everyone)
-        )
+        narration.tell(cx, "end", DRAWN, to=x.cond(_WINNERS, narration.NOBODY, cx.world.everyone))
     else:
-        narration.tell(cx, "end", f"The game is {result.word}.")
+        narration.tell(cx, "end", LOST if result.word == "lost" else DRAWN)
     finish(cx, scope)
 
 

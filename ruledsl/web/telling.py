@@ -5,7 +5,6 @@ It is made from the viewer's view. The seed and the moves never leave the server
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping
 
@@ -16,6 +15,7 @@ from ruledsl.drawing.scene import key_of, look, scene, spoken
 from ruledsl.machine import views
 from ruledsl.machine.code import FIRST_SYMBOL, NONE, PC, Decide
 from ruledsl.play import bots
+from ruledsl.play.barring import reason
 from ruledsl.play.match import Match, Step
 from ruledsl.play.view import View, seat_of
 from ruledsl.web.errors import Json
@@ -133,7 +133,7 @@ def _barred(match: Match, view: View, paused: Decide) -> list[Json]:
         if not _unseen_card(match, view, value):
             groups[why].append({"label": spoken(name), "key": key_of(match.program, value, paused.style)})
     return [
-        {"why": _reason(why), "count": len(options), "options": options[:_BARRED_SENT]}
+        {"why": reason(why), "count": len(options), "options": options[:_BARRED_SENT]}
         for why, options in groups.items()
     ]
 
@@ -152,21 +152,6 @@ def _what(match: Match, paused: Decide) -> str:
         return f"a number for {spoken(paused.name)}"
     kind = next((spoken(kind.name) for kind in program.kinds if 0 <= value - kind.first < kind.count), "")
     return kind and f"{'an' if kind[0] in 'aeio' else 'a'} {kind}"
-
-
-def _reason(condition: str) -> str:
-    """From the words of the rule: `unless X` bars an option because X, and `if X` allows it only if X."""
-    first, _, rest = re.sub(r"(?i)^so that ", "if ", spoken(condition)).partition(" ")
-    # The compiler gives only the first line of a condition that goes on in the next.
-    rest += " …" * rest.endswith((" and", " or", ","))
-    match first.lower():
-        case "unless":
-            return f"Not now, as {rest}"
-        case "if":
-            return f"Only if {rest}"
-        case "that" | "whose" | "with":
-            return f"Only one {first} {rest}"
-    return f"Only if {first} {rest}"
 
 
 def _unseen_card(match: Match, view: View, value: int) -> bool:

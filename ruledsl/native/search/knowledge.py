@@ -18,14 +18,11 @@ from attrs import frozen
 
 from ruledsl.machine.code import NONE, PC, Decide
 from ruledsl.machine.layout import Deck, Variable
-from ruledsl.machine.program import Program
+from ruledsl.machine.program import NO_TOP, Program
 from ruledsl.native.engine import address_of, zeros
 from ruledsl.native.search.priors import Priors, Slots
 
 END, DEAL, ROW, POINT, ORDER = range(5)
-
-_NO_TOP = "nobody has turned up the top card"
-"""Words of the fault that guards `the top of STACK`."""
 
 
 @frozen
@@ -55,7 +52,7 @@ class Blindfold:
             for deck in program.decks
             if any(pile.viewers != program.everyone or pile.order is not None for pile in deck.piles)
         ]
-        self.reads_tops = any(_NO_TOP in "".join(fault.parts) for fault in program.faults)
+        self.reads_tops = any(NO_TOP in "".join(fault.parts) for fault in program.faults)
         """Such rules fail if a card that is really fixed on top of a stack is left to chance."""
         self.card_slots = [
             slot
