@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from ruledsl.compiler import state, values
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import PLAYER, constant
-from ruledsl.compiler.world import Board, Deck, Field, Property
+from ruledsl.compiler.world import Board, Deck, Field, Property, Things
 from ruledsl.diagnostics import listed
 from ruledsl.machine import layout
 from ruledsl.machine.code import NONE, Expr
@@ -115,7 +115,7 @@ def program(
         messages=tuple(e.messages),
         faults=tuple(e.faults),
         counters=tuple(e.counters),
-        kinds=tuple(layout.Kind(t.name, t.role, t.first, t.count, t.owners) for t in world.things.values()),
+        kinds=tuple(_kind(cx, things) for things in world.things.values()),
         variables=tuple(_variable(cx, each) for each in world.properties.values()),
         decks=tuple(_deck(cx, deck) for deck in world.decks.values()),
         board=None if world.board is None else _board(cx, world.board),
@@ -165,17 +165,25 @@ def _worded(cx: Context, field: Field, index: int) -> str:
     )
 
 
-def _deck(cx: Context, deck: Deck) -> layout.Deck:
-    fields = (
-        {name: text for name, field in deck.fields.items() if (text := _worded(cx, field, kind))}
-        for kind in range(deck.kinds)
+def _rows(cx: Context, fields: Mapping[str, Field], count: int) -> tuple[dict[str, str], ...]:
+    return tuple(
+        {name: text for name, field in fields.items() if (text := _worded(cx, field, index))}
+        for index in range(count)
     )
+
+
+def _kind(cx: Context, things: Things) -> layout.Kind:
+    fields = _rows(cx, things.fields, things.count) if things.role == "list" else ()
+    return layout.Kind(things.name, things.role, things.first, things.count, things.owners, fields)
+
+
+def _deck(cx: Context, deck: Deck) -> layout.Deck:
     return layout.Deck(
         name=deck.name,
         first=deck.first,
         cards=tuple(deck.cards),
         copies=tuple(deck.copies),
-        fields=tuple(fields),
+        fields=_rows(cx, deck.fields, deck.kinds),
         piles=tuple(deck.piles),
         counts=deck.counts.slot,
         sizes=deck.sizes.slot,

@@ -23,6 +23,8 @@ class Kind:
     count: int
     owners: tuple[int | None, ...]
     """The seat, from 0, that owns each."""
+    fields: tuple[Mapping[str, str], ...] = ()
+    """For a list, each entry's fields, in words."""
 
 
 @frozen

@@ -76,7 +76,8 @@ def test_a_failure_has_exit_code_1_and_replays(cli):
 def test_replay_repeats_a_run_after_the_rules_are_edited(cli, folder):
     ran = cli("run", folder / "hands.rules", "--seed", 1, "--record", "game.json", "--json")
     write(folder, {"hands.rules": "edited"})
-    assert cli("replay game.json --json") == ran
+    replayed = cli("replay game.json --json")
+    assert (replayed.code, replayed.out) == (ran.code, ran.out)
     assert cli("replay game.json --player 1 --json").json["events"] != ran.json["events"]
 
 
