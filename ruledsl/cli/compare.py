@@ -67,6 +67,7 @@ def _show_rows(comparison: Comparison) -> None:
     first = comparison.rows[0][1]
     bots = ", ".join(bot.name for bot in first.plan.bots)
     output.say(f"{output.counted(first.games, 'game')} of each ({bots}), seed {first.seed}")
+    output.say(f"For {studying.settings([(name, row.plan.game) for name, row in comparison.rows])}")
     output.say()
     columns = [
         {each.label: (each.of(row.tally), each.scale) for each in measures(row.plan.game.program).values()}
@@ -82,8 +83,7 @@ def _show_rows(comparison: Comparison) -> None:
             lines.append(["  95% interval", *(wording.interval(*cell) for cell in cells)])
     studying.table(lines)
     if any(row.unfinished for _, row in comparison.rows):
-        cut = output.counted(first.plan.max_turns, first.plan.game.program.unit)
-        output.say(f"\nUnfinished games were cut off after {cut} (--max-turns). They count in no mean.")
+        studying.unfinished_footnote(first.plan.max_turns, first.plan.game.program.unit)
 
 
 def _show_differences(comparison: Comparison) -> None:

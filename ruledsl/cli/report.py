@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import functools
 import logging
+import sys
+import time
 from collections.abc import Sequence
 
 import click
@@ -11,13 +13,16 @@ import click
 from ruledsl import limits
 from ruledsl.cli import options, output, seating, studying
 from ruledsl.cli.options import GameSpec
-from ruledsl.cli.progress import progress
+from ruledsl.cli.progress import Meter, progress
 from ruledsl.cli.simulate import tell_failure
 from ruledsl.lab.report.findings import HEADINGS, Finding, findings
-from ruledsl.lab.report.gathering import MOST_GAMES, MOST_RULE_SETS, gather
+from ruledsl.lab.report.gathering import MOST_GAMES, MOST_RULE_SETS, Progress, gather
 from ruledsl.lab.report.study import Report
 from ruledsl.play.files import write_atomically
 from ruledsl.play.simulation import GameFailed
+
+_SILENT_SECONDS = 20.0
+"""The longest that a report says nothing, where there is no terminal for a bar."""
 
 
 @click.command()
@@ -78,8 +83,8 @@ def command(
                 seats=None if bots is None else lambda game: seating.resolve(game, bots),
                 max_turns=max_turns,
                 jobs=jobs,
-                progress=advance,
-                notify=functools.cache(lambda message: output.note(f"note: {message}")),
+                progress=advance if sys.stderr.isatty() else _in_lines(advance),
+                notify=functools.cache(advance.note),
             )
             advance(0, 1, "Drawing the charts")
             from ruledsl.lab.report.page import page
@@ -113,11 +118,27 @@ def command(
         output.stop(output.RULES_FAILED)
 
 
+def _in_lines(meter: Meter) -> Progress:
+    spoke = time.monotonic()
+
+    def tell(done: int, total: int, doing: str) -> None:
+        nonlocal spoke
+        meter(done, total, doing)
+        if time.monotonic() - spoke >= _SILENT_SECONDS:
+            spoke = time.monotonic()
+            output.note(f"{doing}: {done:,} of {total:,}")
+
+    return tell
+
+
 def _show(report: Report, found: Sequence[Finding]) -> None:
     first, several = report.studies[0], len(report.studies) > 1
     output.say(
         f"{first.program.title}: {first.sample}{' for each rule set' * several}, seed {first.plan.seed}"
     )
+    games = [(study.name, study.plan.game) for study in report.studies]
+    if several or first.plan.game.settings.parameters:
+        output.say(f"For {studying.settings(games)}")
     for tone, heading in HEADINGS.items():
         these = [finding for finding in found if finding.tone == tone]
         if these:

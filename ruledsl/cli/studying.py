@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 
 import click
 
 from ruledsl.cli import output, seating
 from ruledsl.cli.options import GameSpec
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.play.batches import Plan
 from ruledsl.play.files import check_writable
 from ruledsl.play.game import Game
@@ -45,7 +46,59 @@ def rule_sets(spec: GameSpec, names: Sequence[str], most: int) -> list[tuple[str
         times = names[: place + 1].count(name)
         label = name if times == 1 else f"{name} ({times})"
         found.append((label, spec.load([part for part in parts if part != BASE])))
+    found = _for_equal_players(found)
+    _warn_of_overrides(spec, found)
     return found
+
+
+def _for_equal_players(named: list[tuple[str, Game]]) -> list[tuple[str, Game]]:
+    """Left alone, each would be for the fewest players that it allows."""
+    from ruledsl.compiler.merge import merge
+
+    if len({game.players for _, game in named}) == 1:
+        return named
+    players = max(game.players for _, game in named)
+    if any(merge(game.sources).most < players for _, game in named):
+        output.note(
+            "note: no number of players suits every rule set, so a difference may come from that alone."
+        )
+        return named
+    output.note(f"note: every rule set is played by {players} players, the fewest that suit them all.")
+    return [
+        (name, game if game.players == players else game.changed(players=players)) for name, game in named
+    ]
+
+
+def _warn_of_overrides(spec: GameSpec, named: Sequence[tuple[str, Game]]) -> None:
+    if not spec.parameters:
+        return
+    base = dict(named).get(BASE)
+    # The game itself may lack a parameter that all these variants have, or not be for so many players.
+    with suppress(RuledslError):
+        base = base or spec.load().changed(players=named[0][1].players)
+    usual = {each.name: each.default for each in (base or named[0][1]).program.parameters}
+    for name, game in named:
+        for each in game.program.parameters:
+            if each.name in spec.parameters and each.default not in (usual.get(each.name), each.value):
+                given, own = (str(value).lower() for value in (each.value, each.default))
+                output.note(f"warning: --set {each.name}={given} overrides {name}, which sets it to {own}.")
+
+
+def settings(named: Sequence[tuple[str, Game]]) -> str:
+    """For a heading: the players, and what --set has changed."""
+    first = named[0][1]
+    players = output.counted(first.players, "player")
+    if any(game.players != first.players for _, game in named):
+        players = listed(
+            [f"{output.counted(game.players, 'player')} in {name}" for name, game in named], "and"
+        )
+    given = (f"{name}={str(value).lower()}" for name, value in first.settings.parameters.items())
+    return ", ".join([players, *given])
+
+
+def unfinished_footnote(max_turns: int, unit: str) -> None:
+    cut = output.counted(max_turns, unit)
+    output.say(f"\nUnfinished games were cut off after {cut} (--max-turns). They count in no mean.")
 
 
 class Planner:

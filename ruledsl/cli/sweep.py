@@ -6,8 +6,11 @@ import hashlib
 import importlib.metadata
 import json
 import re
+import sys
 from collections.abc import Mapping, Sequence
+from contextlib import nullcontext, redirect_stdout, suppress
 from pathlib import Path
+from typing import NoReturn
 
 import click
 import platformdirs
@@ -20,8 +23,8 @@ from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.lab import crews, goals, wording
 from ruledsl.lab.journal import Journal
-from ruledsl.lab.measures import measures
-from ruledsl.lab.sweeping import Point, Sweep, described, grid, sweep
+from ruledsl.lab.measures import measures, sides
+from ruledsl.lab.sweeping import Failure, Point, Sweep, described, grid, sweep
 from ruledsl.machine.program import Program
 from ruledsl.play.files import write_atomically
 from ruledsl.play.game import Game, build
@@ -31,6 +34,7 @@ from ruledsl.play.table import new_seed
 from ruledsl.syntax.lines import fold_name
 
 PLAYERS = "players"
+_NAMED = 20
 _RANGE = re.compile(r"([+-]?[0-9]{1,10})\.\.([+-]?[0-9]{1,10})(?::([0-9]{1,10}))?")
 _VERDICTS = {
     "met": "{} meets the target.",
@@ -86,11 +90,17 @@ def command(
     if out is not None:
         _check_out(out, found)
     # The two far corners show most mistakes before any game is played.
-    corners = [_game(found, spec, {name: end(axes[name]) for name in axes}) for end in (min, max)]
+    corners = [_corner(found, spec, {name: end(axes[name]) for name in axes}) for end in (min, max)]
     program = corners[-1].program
     wanted = [goals.parse(goal, program) for each in target for goal in each.split(",")]
+    if any(goal.measure == goals.SEAT_ADVANTAGE for goal in wanted) and len(sides(program)) == 1:
+        raise RuledslError("a game without rivals has no seat advantage. Try a goal such as win_rate=60%")
     asked = [spec.players, spec.parameters, points, target, games, bots, seed, max_turns]
     journal = Journal(_journal_path(found, asked, out), lambda message: output.note(f"note: {message}"))
+    if journal.path is not None and _drop_outdated(journal.path) and journal.seed is None:
+        output.note(
+            "note: the rules or ruledsl have changed since this sweep was interrupted, so it starts afresh."
+        )
     if journal.seed is not None:
         played = output.counted(sum(tally.games for tally, _ in journal.kept.values()), "game")
         output.note(f"Resuming a sweep of seed {journal.seed}, with {played} already played.")
@@ -109,26 +119,45 @@ def command(
                 journal=journal,
                 progress=advance,
             )
-    except GameFailed as failed:
-        journal.discard()
-        game = failed.match.game
-        values = {PLAYERS: game.players, **game.parameters}
-        output.note(f"The rules failed with {described({name: values[name] for name in axes})}.")
-        tell_failure(failed, record, as_json=as_json)
     except KeyboardInterrupt:
         output.note("\nInterrupted." + " The same command goes on from here." * (journal.path is not None))
         output.stop(output.INTERRUPTED)
-    if out is not None:
+    if out is not None and result.rows:
         as_csv = out.lower().endswith(".csv")
         write_atomically(out, result.as_csv() if as_csv else json.dumps(result.as_json(), indent=2) + "\n")
         output.note(f"Wrote {out}")
     journal.discard()
+    if not result.rows:
+        _tell_failures(result.failures, record, as_json=as_json)
     if as_json:
         output.emit_json(result.as_json())
     else:
         output.say(f"{output.counted(games, 'game')} of each ({bots}), seed {seed}\n")
         _show_rows(result, program)
+        if any(row.simulation["unfinished"] for row in result.rows):
+            studying.unfinished_footnote(max_turns, program.unit)
         _show_target(result, games)
+    if result.failures:
+        # The one JSON document has been printed.
+        with redirect_stdout(sys.stderr) if as_json else nullcontext():
+            output.say()
+            _tell_failures(result.failures, record, as_json=False)
+
+
+def _tell_failures(failures: Sequence[Failure], record: str | None, *, as_json: bool) -> NoReturn:
+    """The first in full. Then all by name, last, where a long story cannot push them out of sight."""
+    first, named = failures[0], [described(each.point) for each in failures[:_NAMED]]
+    more = f"; and {len(failures) - _NAMED:,} more" * (len(failures) > _NAMED)
+    summary = f"The rules failed with {'; '.join(named)}{more}."
+    assert first.error is not None
+    if not isinstance(first.error, GameFailed):
+        output.note(f"{summary} With {named[0]}:")
+        output.report(first.error, as_json=as_json)
+        output.stop(output.CANNOT_START)
+    try:
+        tell_failure(first.error, record, as_json=as_json)
+    finally:
+        output.note(summary + f" The game above is with {named[0]}." * (len(failures) > 1))
 
 
 def _axes(over: Sequence[str], spec: GameSpec) -> dict[str, Sequence[int | bool]]:
@@ -164,8 +193,12 @@ def _values(text: str) -> Sequence[int | bool]:
 def _game(found: Found, spec: GameSpec, point: Point) -> Game:
     parameters = {**spec.parameters, **point}
     players = parameters.pop(PLAYERS) if PLAYERS in point else spec.players
+    return build(found, Settings(players, parameters))
+
+
+def _corner(found: Found, spec: GameSpec, point: Point) -> Game:
     try:
-        return build(found, Settings(players, parameters))
+        return _game(found, spec, point)
     except RuledslError:
         output.note(f"With {described(point)}:")
         raise
@@ -180,9 +213,21 @@ def _check_out(out: str, found: Found) -> None:
 def _journal_path(found: Found, asked: object, out: str | None) -> Path:
     """Named after all that decides the results, so that no other sweep's games are ever taken up."""
     sources = found.sources
-    whole = [importlib.metadata.version("ruledsl"), dict(sources.texts), sources.stack, asked]
-    name = f"sweep-{hashlib.sha256(json.dumps(whole).encode()).hexdigest()[:16]}.partial"
+    command = [sources.stack, asked, str(Path.cwd()) if out is None else Path(out).name]
+    rules = [importlib.metadata.version("ruledsl"), dict(sources.texts)]
+    digests = (hashlib.sha256(json.dumps(each).encode()).hexdigest()[:16] for each in (command, rules))
+    name = f"sweep-{'-'.join(digests)}.partial"
     return (platformdirs.user_cache_path("ruledsl") / "sweeps" if out is None else Path(out).parent) / name
+
+
+def _drop_outdated(path: Path) -> bool:
+    """Deletes what the same command kept of other rules, and says whether there was any."""
+    outdated: list[Path] = []
+    with suppress(OSError):
+        outdated += set(path.parent.glob(f"{path.name.rpartition('-')[0]}-*.partial")) - {path}
+        for each in outdated:
+            each.unlink()
+    return bool(outdated)
 
 
 def _show_rows(result: Sweep, program: Program) -> None:
@@ -200,18 +245,36 @@ def _show_rows(result: Sweep, program: Program) -> None:
 
 
 def _show_target(result: Sweep, games: int) -> None:
-    if not result.goals:
+    if not result.candidates:
         return
     output.say(f"\nThe nearest to the target, each played again on {output.counted(games, 'fresh game')}\n")
     lines = [["", *(goal.text for goal in result.goals)]]
     for candidate in result.candidates:
         cells = (
-            f"{wording.figure(found, goal.scale)} {goal.verdict(found)}" for goal, found in candidate.results
+            f"{wording.figure(found, goal.scale)} {candidate.verdict_on(goal, found)}"
+            if found
+            else "no figure"
+            for goal, found in candidate.results
         )
         lines.append([described(candidate.point), *cells])
     studying.table(lines, left=len(lines[0]))
-    best = result.candidates[0]
-    output.say("\n" + _VERDICTS[best.verdict].format(described(best.point)), bold=True)
+    output.say("\n" + _conclusion(result), bold=True)
+
+
+def _conclusion(result: Sweep) -> str:
+    if (best := result.best) is None:
+        goal = result.candidates[0].unmeasured[0]
+        if goal.measure == goals.SEAT_ADVANTAGE:
+            return f"'{goal.text}' cannot be judged, as no player beat another in any game."
+        return f"'{goal.text}' cannot be judged, as no finished game gave a figure for it."
+    values = described(best.point)
+    if not best.doubtful:
+        return _VERDICTS[best.verdict].format(values)
+    verdict = _VERDICTS["missed"] if best.verdict == "missed" else "{} may meet the target."
+    return (
+        f"{verdict.format(values)} But {best.unfinished:.0%} of its games never finished, and they might "
+        "have gone any way. Raise --max-turns, or say how many will do with a goal such as 'unfinished<10%'."
+    )
 
 
 def _words(point: Mapping[str, int | bool]) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import asyncio
 import functools
 import importlib.metadata
 import logging
@@ -23,6 +24,7 @@ NO_WORKER_SECONDS = 60.0
 """Long enough for a cluster that starts workers on demand, or starts a dead one again."""
 _ASK_SECONDS = 1.0
 _ADDRESS = re.compile(r"(?:[a-z]+://)?(?:[\w.-]+|\[[0-9a-fA-F:.]+\]):([0-9]{1,5})")
+_CANCELLED = (CancelledError, asyncio.CancelledError)
 _SAME_VERSION = "Every worker needs the same version of ruledsl as this machine."
 
 
@@ -44,7 +46,7 @@ class Cluster:
         if now - self._asked >= _ASK_SECONDS:
             try:
                 self._threads, self._asked = sum(self._client.nthreads().values()), now
-            except (OSError, RuntimeError, CancelledError):
+            except (OSError, RuntimeError, *_CANCELLED):
                 raise self._lost() from None
         if self._threads:
             self._staffed = now
@@ -62,7 +64,7 @@ class Cluster:
             future: Future[Played] = self._executor.submit(
                 _on_worker, _version(), self._packed[1], run, ranges
             )
-        except Exception:
+        except (Exception, asyncio.CancelledError):
             if self._client.status == "running":
                 raise
             raise self._lost() from None
@@ -73,8 +75,8 @@ class Cluster:
             return future.result()
         except RuledslError:
             raise
-        except Exception as error:
-            if isinstance(error, CancelledError) or self._client.status != "running":
+        except (Exception, asyncio.CancelledError) as error:
+            if isinstance(error, _CANCELLED) or self._client.status != "running":
                 raise self._lost() from None
             cause = f"{type(error).__name__}: {str(error).strip().partition(chr(10))[0]}"
             raise RuledslError(f"the cluster could not play the games ({cause}). {_SAME_VERSION}") from None
@@ -96,10 +98,14 @@ def connected(address: str) -> Iterator[Cluster]:
             "or with: pip install 'dask[distributed]'"
         ) from None
     connect: Any = distributed.Client
-    # Dask logs tracebacks for what is told here in a sentence.
-    log = logging.getLogger("distributed")
-    level = log.level
-    log.setLevel(logging.CRITICAL + 1)
+    # Dask logs tracebacks for what is told here in a sentence. Some of its logs have levels of their own.
+    names = [
+        "distributed",
+        *(each for each in logging.root.manager.loggerDict if each.startswith("distributed.")),
+    ]
+    levels = {log: log.level for log in map(logging.getLogger, names)}
+    for log in levels:
+        log.setLevel(logging.CRITICAL + 1)
     try:
         try:
             with warnings.catch_warnings():
@@ -114,10 +120,11 @@ def connected(address: str) -> Iterator[Cluster]:
         try:
             yield Cluster(client, address)
         finally:
-            with suppress(OSError, TimeoutError, CancelledError):
+            with suppress(OSError, TimeoutError, *_CANCELLED):
                 client.close(timeout=2)
     finally:
-        log.setLevel(level)
+        for log, level in levels.items():
+            log.setLevel(level)
 
 
 def _on_worker(version: str, packed: bytes, run: range, ranges: Sequence[range]) -> Played:

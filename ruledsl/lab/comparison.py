@@ -13,7 +13,7 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.lab import crews, estimates, wording
 from ruledsl.lab.crews import Crew, Job
 from ruledsl.lab.estimates import Estimate
-from ruledsl.lab.measures import Measure, measures
+from ruledsl.lab.measures import Measure, Quantity, measures
 from ruledsl.machine.program import Program
 from ruledsl.play.batches import Plan
 from ruledsl.play.simulation import Simulation, conclude
@@ -32,7 +32,7 @@ class Difference:
 
     a: str
     b: str
-    measure: Measure
+    measure: Quantity
     estimate: Estimate
 
     @property
@@ -144,13 +144,20 @@ def play_blocks(
     ]
 
 
-def differences(rows: Sequence[Blocks], *, from_first: bool = False) -> tuple[Difference, ...]:
-    """Between every two rule sets, or the first and each other, in every measure that both have."""
+def differences(
+    rows: Sequence[Blocks], *, from_first: bool = False, beside: int = 0
+) -> tuple[Difference, ...]:
+    """Between every two rule sets, or the first and each other, in every measure that both have.
+
+    `beside` is how many other differences are read together with these.
+    """
     pairs = [(rows[0], row) for row in rows[1:]] if from_first else combinations(rows, 2)
     wanted = [(a, b, measure) for a, b in pairs for measure in _shared(a, b)]
     found = []
     for a, b, measure in wanted:
-        estimate = estimates.paired_difference(_columns(measure, a), _columns(measure, b), len(wanted))
+        estimate = estimates.paired_difference(
+            _columns(measure, a), _columns(measure, b), len(wanted) + beside
+        )
         assert estimate is not None
         found.append(
             Difference(a.name, b.name, measure, estimate.within(-1, 1) if measure.is_rate else estimate)

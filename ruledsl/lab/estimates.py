@@ -109,7 +109,9 @@ def share(hits: ArrayLike, chances: ArrayLike) -> Estimate | None:
 
 
 def paired_difference(
-    first: tuple[Sequence[int], Sequence[int]], second: tuple[Sequence[int], Sequence[int]], among: int = 1
+    first: tuple[Sequence[float], Sequence[int]],
+    second: tuple[Sequence[float], Sequence[int]],
+    among: int = 1,
 ) -> Estimate | None:
     """The second ratio less the first, where both have the totals and counts of the same blocks of seeds.
 
@@ -122,6 +124,13 @@ def paired_difference(
     pulls, units = b[1] - a[1], min(a[2], b[2])
     imagined = 2 / min(sum(first[1]), sum(second[1])) ** 2
     return around(b[0] - a[0], float(pulls @ pulls) * units / max(1, units - 1) + imagined, units, among)
+
+
+def rough_difference(first: Estimate, second: Estimate, units: int, among: int = 1) -> Estimate:
+    """Of figures known only by their intervals. The longer arm counts, as the other may be cut short."""
+    arms = (max(each.high - each.value, each.value - each.low) for each in (first, second))
+    variance = (math.hypot(*arms) / float(ndtri(1 - RISK / 2))) ** 2
+    return around(second.value - first.value, variance, units, among)
 
 
 def advantages(

@@ -20,7 +20,7 @@ Verdict = Literal["met", "unclear", "missed"]
 
 SEAT_ADVANTAGE = "seat_advantage"
 FAIR = 0.02
-"""Seats are fair when no side's win rate is further than this from the mean of them all."""
+"""Seats are fair when no side's share of the games that were won is further than this from the mean."""
 NEAR_RATE = 0.02
 NEAR_MEAN = 0.05
 """`=` allows this share of a mean either way, and `NEAR_RATE` for a rate."""

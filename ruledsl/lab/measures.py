@@ -13,14 +13,16 @@ from ruledsl.lab.wording import Scale
 from ruledsl.machine.program import Program
 from ruledsl.play.tally import Sums, Tally
 
+MANY_UNFINISHED = 0.05
+"""Past this share, the games that finished no longer stand for the game."""
+
 
 @frozen
-class Measure:
+class Quantity:
     name: str
     """For JSON, CSV and `--target`."""
     label: str
     is_rate: bool
-    sums: Callable[[Tally], Sums]
 
     @property
     def scale(self) -> Scale:
@@ -29,6 +31,11 @@ class Measure:
     @property
     def difference_scale(self) -> Scale:
         return "points" if self.is_rate else "change"
+
+
+@frozen
+class Measure(Quantity):
+    sums: Callable[[Tally], Sums]
 
     def of(self, tally: Tally, among: int = 1) -> Estimate | None:
         """None if no game has a say, as for a length when none finished."""
@@ -43,12 +50,13 @@ class Measure:
 
 
 def measures(program: Program) -> dict[str, Measure]:
+    no_winner = "Lost" if program.players == 1 else "No winner"
     found = [
         *(
             Measure(f"win_rate_{seat + 1}", f"Player {seat + 1} wins", True, partial(_wins, seat))
             for seat in range(program.players)
         ),
-        Measure("draw_rate", "No winner", True, lambda tally: _hits(tally.draws, tally)),
+        Measure("draw_rate", no_winner, True, lambda tally: _hits(tally.draws, tally)),
         Measure("unfinished_rate", "Unfinished", True, lambda tally: _hits(tally.unfinished, tally)),
         Measure("length", f"Length in {program.unit}s", False, lambda tally: tally.length),
         *(Measure(f"metrics.{name}", name, False, partial(_metric, name)) for name in program.metrics),
@@ -71,9 +79,23 @@ def side_name(side: int) -> str:
     return f"player {seats[0]}" if len(seats) == 1 else f"team {'+'.join(seats)}"
 
 
-def seat_advantage(program: Program, tally: Tally, among: int = 1) -> Estimate:
+def won(tally: Tally) -> dict[int, int]:
+    """The outcomes of the games that somebody won."""
+    return {winners: games for winners, games in tally.outcomes.items() if winners and games}
+
+
+def seat_edges(program: Program, tally: Tally, among: int = 1) -> list[Estimate]:
+    """Each side's edge among the games that somebody won. There are none unless a side ever beat another."""
+    outcomes, rivals = won(tally), sides(program)
+    if len(rivals) == 1 or set(outcomes) <= {program.everyone}:
+        return []
+    return estimates.advantages(outcomes, sum(outcomes.values()), rivals, among)
+
+
+def seat_advantage(program: Program, tally: Tally, among: int = 1) -> Estimate | None:
     """How far the side that is furthest from an equal share of the wins is from it, either way."""
-    edges = estimates.advantages(tally.outcomes, tally.games, sides(program), among)
+    if not (edges := seat_edges(program, tally, among)):
+        return None
     return Estimate(
         max(abs(edge.value) for edge in edges),
         max(max(0.0, edge.low, -edge.high) for edge in edges),

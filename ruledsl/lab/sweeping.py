@@ -8,7 +8,7 @@ import itertools
 import math
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, get_args
 
 from attrs import frozen
 
@@ -18,9 +18,9 @@ from ruledsl.lab.crews import Crew, Job
 from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.goals import SEAT_ADVANTAGE, Goal, Verdict
 from ruledsl.lab.journal import Journal
-from ruledsl.lab.measures import measures, seat_advantage
+from ruledsl.lab.measures import MANY_UNFINISHED, measures, seat_advantage
 from ruledsl.play.batches import Plan
-from ruledsl.play.simulation import Simulation, conclude
+from ruledsl.play.simulation import GameFailed, Simulation, conclude
 from ruledsl.play.tally import Tally
 
 MOST_POINTS = 10_000
@@ -53,18 +53,47 @@ class Candidate:
 
     point: Point
     results: tuple[tuple[Goal, Estimate | None], ...]
+    unfinished: float
+    """The share of those games."""
+
+    @property
+    def doubtful(self) -> bool:
+        return _doubtful([goal for goal, _ in self.results], self.unfinished)
+
+    @property
+    def unmeasured(self) -> list[Goal]:
+        return [goal for goal, estimate in self.results if estimate is None]
+
+    def verdict_on(self, goal: Goal, estimate: Estimate | None) -> Verdict:
+        verdict = goal.verdict(estimate)
+        return "unclear" if verdict == "met" and self.doubtful else verdict
 
     @property
     def verdict(self) -> Verdict:
-        verdicts = {goal.verdict(estimate) for goal, estimate in self.results}
+        verdicts = {self.verdict_on(*result) for result in self.results}
         return "missed" if "missed" in verdicts else "unclear" if "unclear" in verdicts else "met"
 
     def as_json(self) -> dict[str, Any]:
         goals = [
-            {"goal": goal.text, **_json(estimate), "verdict": goal.verdict(estimate)}
+            {"goal": goal.text, **_json(estimate), "verdict": self.verdict_on(goal, estimate)}
             for goal, estimate in self.results
         ]
-        return {"parameters": dict(self.point), "verdict": self.verdict, "goals": goals}
+        return {
+            "parameters": dict(self.point),
+            "verdict": self.verdict,
+            "goals": goals,
+            "unfinished_rate": self.unfinished,
+        }
+
+
+@frozen
+class Failure:
+    """A combination whose rules fail in a game, or cannot be compiled."""
+
+    point: Point
+    message: str
+    error: RuledslError | None
+    """Only the first keeps it, since it holds a game."""
 
 
 @frozen
@@ -74,6 +103,12 @@ class Sweep:
     goals: tuple[Goal, ...]
     candidates: tuple[Candidate, ...]
     """The best first."""
+    failures: tuple[Failure, ...] = ()
+
+    @property
+    def best(self) -> Candidate | None:
+        """None if no combination has a figure for every goal."""
+        return next((each for each in self.candidates if not each.unmeasured), None)
 
     @property
     def measures(self) -> list[str]:
@@ -84,13 +119,18 @@ class Sweep:
     def as_json(self) -> dict[str, Any]:
         document: dict[str, Any] = {"seed": self.seed, "rows": [row.as_json() for row in self.rows]}
         if self.goals:
-            best = self.candidates[0]
+            best = self.best
             document["target"] = {
                 "goals": [goal.text for goal in self.goals],
-                "verdict": best.verdict,
-                "best": dict(best.point),
+                "verdict": best.verdict if best else "missed",
+                "best": dict(best.point) if best else None,
                 "candidates": [candidate.as_json() for candidate in self.candidates],
             }
+        if self.failures:
+            document["ok"] = False
+            document["failed"] = [
+                {"parameters": dict(each.point), "error": each.message} for each in self.failures
+            ]
         return document
 
     def as_csv(self) -> str:
@@ -141,22 +181,35 @@ def sweep(
     journal: Journal | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Sweep:
-    """Each row is what `simulate` gives for its plan. What the journal has is not played again."""
+    """Each row is what `simulate` gives for its plan. What the journal has is not played again.
+
+    A combination that fails has no row, and stops no other.
+    """
     retried = min(CANDIDATES, len(points)) if goals else 0
     player = _Player(crew, plan_for, journal or Journal(), progress, games * (len(points) + retried))
-    rows = [
-        Row(points[number], simulation.as_json(), _figures(simulation))
+    played = {
+        number: Row(points[number], simulation.as_json(), _figures(simulation))
         for number, simulation in player.play(dict(enumerate(points)), range(games))
-    ]
-    best = sorted(rows, key=lambda row: _rank([(goal, row.figures.get(goal.measure)) for goal in goals]))
+    }
+    rows = [played[number] for number in sorted(played)]
+
+    def rank(row: Row) -> tuple[bool, bool, float, float]:
+        results = [(goal, row.figures.get(goal.measure)) for goal in goals]
+        return _rank(results, row.simulation["unfinished"] / games)
+
+    best = sorted(rows, key=rank)
     again = {number: row.point for number, row in enumerate(best[:retried], len(points))}
-    candidates = []
+    candidates = {}
     for number, fresh in player.play(again, range(games, 2 * games)):
         program, among = fresh.plan.game.program, retried * len(goals)
         results = tuple((goal, goal.of(program, fresh.tally, among)) for goal in goals)
-        candidates.append(Candidate(again[number], results))
-    candidates.sort(key=lambda each: (("met", "unclear", "missed").index(each.verdict), _rank(each.results)))
-    return Sweep(rows[0].simulation["seed"], tuple(rows), tuple(goals), tuple(candidates))
+        candidates[number] = Candidate(again[number], results, fresh.unfinished / games)
+    ranked = sorted(
+        (candidates[number] for number in sorted(candidates)),
+        key=lambda each: (get_args(Verdict).index(each.verdict), _rank(each.results, each.unfinished)),
+    )
+    seed = rows[0].simulation["seed"] if rows else 0
+    return Sweep(seed, tuple(rows), tuple(goals), tuple(ranked), player.failures)
 
 
 class _Player:
@@ -171,27 +224,56 @@ class _Player:
         self.crew, self.plan_for, self.journal = crew, plan_for, journal
         self.progress, self.total = progress, total
         self.done = sum(tally.games for tally, _ in journal.kept.values())
+        self._failed: dict[int, Failure] = {}
+
+    @property
+    def failures(self) -> tuple[Failure, ...]:
+        return tuple(self._failed[number] for number in sorted(self._failed))
 
     def wake(self) -> None:
         if self.progress is not None:
             self.progress(self.done, self.total)
 
     def play(self, points: Mapping[int, Point], games: range) -> Iterator[tuple[int, Simulation]]:
-        """In order. A sweep plays its rows in order, so those that the journal has whole come first."""
-        so_far = {number: self.journal.kept.get(number, (Tally(), 0.0)) for number in points}
-        left = list(points)
-        while left and so_far[left[0]][0].games == len(games):
-            yield left[0], Simulation(self.plan_for(points[left[0]]), *so_far[left.pop(0)])
+        """Those that the journal has whole come first."""
+        left = {number: self.journal.kept.get(number, (Tally(), 0.0)) for number in points}
+        for number in [number for number, (tally, _) in left.items() if tally.games == len(games)]:
+            yield number, Simulation(self.plan_for(points[number]), *left.pop(number))
             self.wake()
-        # A damaged line can leave a gap, and then the rows after it are simply played again.
-        so_far |= dict.fromkeys(left[1:], (Tally(), 0.0))
-        jobs = (Job(n, self.plan_for(points[n]), games[so_far[n][0].games :], games) for n in left)
+        while left:
+            yield from self._until_failure(points, games, left)
+
+    def _fail(self, number: int, point: Point, error: RuledslError) -> None:
+        first = number < min(self._failed, default=math.inf)
+        self._failed[number] = Failure(point, str(error), error if first else None)
+
+    def _until_failure(
+        self, points: Mapping[int, Point], games: range, so_far: dict[int, tuple[Tally, float]]
+    ) -> Iterator[tuple[int, Simulation]]:
+        """Takes each row out of `so_far` once it is whole, or has failed."""
+
+        def jobs() -> Iterator[Job[int]]:
+            for number in list(so_far):
+                try:
+                    plan = self.plan_for(points[number])
+                except RuledslError as error:
+                    self._fail(number, points[number], error)
+                    self.total -= len(games) - so_far.pop(number)[0].games
+                else:
+                    yield Job(number, plan, games[so_far[number][0].games :], games)
+
         kept_at = time.monotonic()
         unkept: Job[int] | None = None
         try:
-            for part, tally, seconds in crews.play(self.crew, jobs, self.wake):
+            for part, tally, seconds in crews.play(self.crew, jobs(), self.wake):
                 before, spent = so_far[part.key]
-                simulation = conclude(part.plan, before + tally, spent + seconds)
+                try:
+                    simulation = conclude(part.plan, before + tally, spent + seconds)
+                except GameFailed as failed:
+                    self._fail(part.key, points[part.key], failed)
+                    self.total -= len(games) - so_far.pop(part.key)[0].games
+                    unkept = None
+                    return
                 so_far[part.key], unkept = (simulation.tally, simulation.seconds), part
                 self.done += tally.games
                 whole = simulation.games == len(games)
@@ -199,6 +281,7 @@ class _Player:
                     self.journal.keep(part.plan.seed, part.key, *so_far[part.key])
                     kept_at, unkept = time.monotonic(), None
                 if whole:
+                    del so_far[part.key]
                     yield part.key, simulation
         finally:
             if unkept is not None:
@@ -211,10 +294,22 @@ def _figures(simulation: Simulation) -> dict[str, Estimate | None]:
     return {**found, SEAT_ADVANTAGE: seat_advantage(program, tally)}
 
 
-def _rank(results: Sequence[tuple[Goal, Estimate | None]]) -> tuple[float, float]:
-    """By the goal that is furthest from being met, then by all of them."""
+def _doubtful(goals: Sequence[Goal], unfinished: float) -> bool:
+    """Games that were cut off might have gone any way. A goal for their share says how many will do."""
+    return unfinished > MANY_UNFINISHED and all(goal.measure != "unfinished_rate" for goal in goals)
+
+
+def _rank(
+    results: Sequence[tuple[Goal, Estimate | None]], unfinished: float
+) -> tuple[bool, bool, float, float]:
+    """By the goal that is furthest from being met, then by all of them.
+
+    Of rows that are inside every goal, and of those that are not, the ones whose games finish come first.
+    """
     distances = [goal.distance(estimate) for goal, estimate in results]
-    return max(distances, default=0), sum(distances)
+    worst = max(distances, default=0)
+    doubtful = math.isinf(worst) or _doubtful([goal for goal, _ in results], unfinished)
+    return worst > 1, doubtful, worst, sum(distances)
 
 
 def _json(estimate: Estimate | None) -> dict[str, Any]:

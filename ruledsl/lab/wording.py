@@ -44,6 +44,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def every(number: int, noun: str) -> str:
+    return f"the only {noun}" if number == 1 else f"all {counted(number, noun)}"
+
+
 def _number(number: float, estimate: Estimate, scale: Scale) -> str:
     factor = 100 if scale in ("share", "points") else 1
     width = (estimate.high - estimate.low) * factor

@@ -122,7 +122,47 @@ replace turn:
             end game, won by player's next
 """
 
-SAMPLES = {"toss": TOSS, "renamed": RENAMED, "tug": TUG, "gamble": GAMBLE, "chicken": CHICKEN, "bully": BULLY}
+# So many games in 10 never end. Player 1 wins `edge` in 10 of the others.
+JAM = """game "Jam" for 2 to 3 players
+
+parameter trap is 0, from 0 to 10
+parameter edge is 5, from 0 to 10
+
+table has:
+    jammed: a mark
+
+turn:
+    roll 1d10 as face
+    if face is at most trap:
+        mark table as jammed
+    if table is not jammed:
+        roll 1d10 as luck
+        if luck is at most edge:
+            end game, won by player 1
+        end game, won by player 2
+"""
+
+FLOOD = """game "Flood" for 1 to 2 players
+
+parameter dam is 3, from 0 to 6
+
+turn:
+    roll 1d6 as rain
+    if rain is at most dam:
+        end game, won by every player
+    end game, lost
+"""
+
+SAMPLES = {
+    "toss": TOSS,
+    "renamed": RENAMED,
+    "tug": TUG,
+    "gamble": GAMBLE,
+    "chicken": CHICKEN,
+    "bully": BULLY,
+    "jam": JAM,
+    "flood": FLOOD,
+}
 
 
 def sample(name, players=None, **parameters):

@@ -1,6 +1,7 @@
 """A real Dask scheduler and two workers, each a process of its own on the loopback address."""
 
 import json
+import logging
 import socket
 import subprocess
 import sys
@@ -106,6 +107,8 @@ def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed(cli, samp
 
             watcher.close()
             with pytest.raises(RuledslError, match="was lost"), crews.hired(scheduler=address) as crew:
+                # It has a level of its own, and logs a traceback as it tries to connect again.
+                assert not logging.getLogger("distributed.client").isEnabledFor(logging.ERROR)
                 crews.carry_out(crew, plan, 10**12, lambda done: scheduler.kill())
 
 

@@ -92,3 +92,22 @@ def test_it_tells_its_progress_and_can_be_cancelled():
             progress=lambda done, total: told.append(done),
             cancelled=lambda: isinstance(told[-1], int) and told[-1] > 0,
         )
+
+
+def test_a_setting_that_cancels_a_variant_is_warned_of(cli, samples):
+    (samples / "long.rules").write_text('variant "Long" of "toss.rules"\nset rounds to 9\n')
+    for names in ("long.rules", "long.rules renamed.rules"):
+        ran = cli(f"compare toss.rules {names} --set rounds=3 --games 9")
+        assert "rounds=3 overrides long.rules, which sets it to 9" in ran.err and "renamed" not in ran.err
+        assert "For 2 players, rounds=3" in ran.out
+    assert not cli("compare toss.rules long.rules --set edge=5 --games 9").err
+
+
+def test_rule_sets_have_as_many_players_or_it_is_said(cli, samples):
+    for name, players in (("two", 2), ("three", 3)):
+        (samples / f"{name}.rules").write_text(f'variant "V" of "toss.rules" for {players} players\n')
+    ran = cli("compare toss.rules three.rules --games 9 --json")
+    assert [len(row["win_rate"]) for row in ran.json["rows"]] == [3, 3] and "by 3 players" in ran.err
+    ran = cli("compare toss.rules two.rules three.rules --games 9")
+    assert "no number of players suits" in ran.err
+    assert "2 players in two.rules and 3 players in three.rules" in ran.out

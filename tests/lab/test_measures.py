@@ -3,9 +3,11 @@
 import functools
 
 import pytest
+from attrs import evolve
 
 import ruledsl
 from ruledsl.lab import solve
+from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.report import sizing, tracing
 from ruledsl.lab.report.findings import findings
 from ruledsl.lab.report.gathering import gather
@@ -55,6 +57,10 @@ def test_the_course_of_a_game_is_what_counting_every_case_gives():
     assert fired["whitewash"].per_game.value == 0 < fired["whitewash"].per_game.high
     assert [each.value for each in study.visits[0].per_game.values()] == [0, *[1] * 9]
     assert "whitewash" in only(report, "rules").evidence and "heads" not in only(report, "rules").evidence
+    assert only(report, "rules").headline == "The rule “whitewash” hardly comes into play."
+    # A sum of dice that is often tied has over half of its swings in the last fifth.
+    tied = evolve(study.course, swings=evolve(study.swings, late=Estimate(0.57, 0.53, 0.61)))
+    assert only(evolve(report, studies=(evolve(study, course=tied),)), "swings").tone == "notable"
     assert only(report, "skill").headline == "There is nothing to decide: it is all luck."
     assert only(report, "seats").tone == only(report, "lead").tone == "sound"
 
@@ -94,8 +100,12 @@ def test_options_and_cards_are_worth_what_they_change():
     assert [found[name].habit for name in ("wise", "rash", "ace")] == ["always", "never", None]
     always, never = (next(iter(each.cases.values())) for each in about(report, "habits"))
     assert "wise" in always.evidence and "rash" in never.evidence
+    assert always[:2] == ("problem", "Good play almost always takes “wise”.")
+    assert never[:2] == ("notable", "Good play almost never takes “rash”.")
+    assert always.example.file != never.example.file and "“rash” is passed over" in never.example.caption
     cards, options = (next(iter(each.cases.values())) for each in about(report, "worth"))
     assert "best is “ace”" in cards.evidence and "worst is “rash”" in options.evidence
+    assert cards.headline.startswith("The card “ace” clearly raises")
     assert any("ace" in event.text for event in cards.example.events)
 
     assert near(study.figures["seat_advantage"].estimate, 0.35, 0.1)
@@ -195,3 +205,60 @@ def test_the_work_goes_by_the_rules_and_not_by_the_clock(monkeypatch):
 def test_good_play_is_cut_off_well_past_the_length_of_random_play():
     assert [sizing.cut_off([Tally({1: 9}, 0, {turns: 9})]) for turns in (5, 300, 9000)] == [200, 400, 10_000]
     assert sizing.cut_off([Tally(unfinished=9)]) == 200
+
+
+def test_a_variant_that_cures_a_runaway_leader_differs():
+    report = gather([("base", sample("tug", opener=21)), ("flat", sample("tug"))], 1, games=100, jobs=1)
+    clear = {each.measure.name: each.estimate for each in report.differences if each.estimate.clear}
+    assert set(clear) == {"lead_changes", "comebacks", "settled", "early_swings", "late_swings"}
+    assert near(clear["lead_changes"], tug_exactly()["lead_changes"], 0.6)
+    case = only(report, "variants")
+    assert "makes the lead change more often" in case.headline and "With random bots" not in case.evidence
+
+
+def test_a_variants_replay_shows_what_it_changes():
+    games = [("base", sample("flood")), ("low", sample("flood", dam=2)), ("high", sample("flood", dam=4))]
+    harder, easier = (
+        next(iter(each.cases.values())) for each in about(gather(games, 1, games=40, jobs=1), "variants")
+    )
+    assert harder.headline == "The variant makes the game harder to win." and "lost" in harder.example.caption
+    assert easier.headline == "The variant makes the game easier to win." and "won" in easier.example.caption
+
+
+def test_unfinished_games_hide_no_advantage_and_leave_nothing_sound():
+    games = [("base", sample("jam", trap=9, edge=7)), ("free", sample("jam", edge=7))]
+    report = gather(games, 1, games=100, max_turns=5, jobs=1)
+    cases = {each.topic: each.cases["base"] for each in findings(report) if "base" in each.cases}
+    assert "an advantage" in cases["seats"].headline and "that somebody won" in cases["seats"].evidence
+    assert cases["length"].tone == "notable" and "never finished" in cases["length"].evidence
+    assert "only position" in report.studies[1].proof.summary
+    assert only(report, "variants").headline == "The variant leaves fewer games unfinished."
+
+
+def test_one_game_proves_nothing():
+    report = report_of(sample("gamble"), count=1, bot="easy")
+    assert only(report, "skill").headline == "More games are needed to tell whether skill matters."
+    assert about(report, "sample")
+    assert [each.topic for each in findings(report) if each.tone == "sound"] == ["stalls"]
+
+
+def test_a_game_with_late_swings_is_not_also_settled_early():
+    report = report_of(sample("tug", finale=21), count=60)
+    study = report.studies[0]
+    study = evolve(study, course=evolve(study.course, comebacks=Estimate(0.05, 0.02, 0.1)))
+    lead = only(evolve(report, studies=(study,)), "lead")
+    assert lead.tone == "notable" and "settled early" not in lead.headline
+
+
+def test_games_that_never_end_are_cut_off_sooner_and_played_by_quicker_bots(monkeypatch):
+    for name, value in (
+        ("_SECONDS", 0.01),
+        ("_SECONDS_FOR_EACH", 0),
+        ("FEWEST_GAMES", 2),
+        ("SHORTEST_CUT", 10),
+    ):
+        monkeypatch.setattr(sizing, name, value)
+    monkeypatch.setattr(sizing, "cut_off", lambda tallies: 40)
+    told = []
+    plan = report_of(sample("chicken"), count=None, notify=told.append).studies[0].plan
+    assert (plan.bots[0].name, plan.max_turns) == ("easy", 10) and "not ending within 40 turns" in told[0]

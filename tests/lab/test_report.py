@@ -111,3 +111,12 @@ def test_a_failure_that_no_bot_meets_is_the_first_finding(cli, samples):
 def test_bad_arguments_are_refused_before_any_work(cli, samples, arguments, message):
     ran = cli(f"report toss.rules {arguments}")
     assert ran.code == 2 and message in ran.err and not (samples / "report.html").exists()
+
+
+def test_a_slow_report_speaks_in_a_pipe(cli, samples, monkeypatch):
+    monkeypatch.setattr("ruledsl.cli.report._SILENT_SECONDS", 0)
+    ran = cli("report flood.rules --players 2 --games 30 --seed 1")
+    assert "Playing with random bots: 30 of 30" in ran.err
+    text = (samples / "report.html").read_text("utf-8")
+    assert "“Goes in circles” is from the first 100 games only" in text
+    assert "No winner" not in text and "no winner" not in text

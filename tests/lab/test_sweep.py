@@ -1,5 +1,6 @@
 import csv
 import json
+import threading
 
 import pytest
 
@@ -125,12 +126,14 @@ def test_an_interrupted_sweep_resumes_with_its_seed(cli, played, monkeypatch, sa
     command = f"sweep toss.rules --over rounds=1..4 --games 5000 --jobs 1 --json {out}"
     with monkeypatch.context() as patch:
         interrupt_after(patch, 7000)
-        # The command would leave the whole process at once if a worker were still compiling.
-        patch.setattr("ruledsl.cli.simulate._GRACE_SECONDS", 60)
         assert cli(command).code == 130
     (journal,) = samples.rglob("*.partial")
     with journal.open("a") as file:
         file.write('\n{"version": 1, "seed": 3, "row": 2, "outc')
+    # Ctrl-C does not wait for the workers, and what they still begin is no part of the next run.
+    for thread in threading.enumerate():
+        if thread.name.startswith("ruledsl-"):
+            thread.join()
     played.clear()
     resumed = cli(command)
     assert "Resuming" in resumed.err and not journal.exists()
@@ -143,12 +146,11 @@ def test_a_sweep_of_edited_rules_starts_afresh(cli, monkeypatch, samples):
     command = "sweep toss.rules --over rounds=1..3 --games 50 --seed 1 --out out.json"
     with monkeypatch.context() as patch:
         interrupt_after(patch, 50)
-        patch.setattr("ruledsl.cli.simulate._GRACE_SECONDS", 60)
         assert cli(command).code == 130
     rules = samples / "toss.rules"
     rules.write_text(rules.read_text().replace("edge is 5", "edge is 10"))
     ran = cli(f"{command} --json")
-    assert "Resuming" not in ran.err
+    assert "Resuming" not in ran.err and "starts afresh" in ran.err and not list(samples.glob("*.partial"))
     assert [row["win_rate"][0] for row in ran.json["rows"]] == [1, 1, 1]
 
 
@@ -160,9 +162,56 @@ def test_a_journal_keeps_part_of_a_row_and_survives_an_unwritable_place(samples)
     assert "cannot be resumed" in told[0]
 
 
-def test_rules_that_fail_name_their_values(cli):
-    ran = cli("sweep toss.rules --over fragile=false..true --games 9 --record failed.json")
-    assert ran.code == 1 and "failed with fragile=true" in ran.err
+def test_a_combination_that_fails_is_named_last_and_costs_no_other_row(cli, samples):
+    command = "sweep toss.rules --over rounds=3,1 --over fragile=true,false --games 90 --record failed.json"
+    ran = cli(f"{command} --out out.csv")
+    assert ran.code == 1 and ran.err.endswith("The rules failed with rounds=3, fragile=true.\n")
+    rows = [line.split(",")[:3] for line in (samples / "out.csv").read_text().splitlines()[1:]]
+    assert rows == [["3", "false", "90"], ["1", "true", "90"], ["1", "false", "90"]]
+    assert cli("replay failed.json").code == 1
+    document = cli(f"{command} --json").json
+    assert len(document["rows"]) == 3 and document["failed"][0]["parameters"] == {
+        "rounds": 3,
+        "fragile": True,
+    }
+    ran = cli("sweep toss.rules --over fragile=true --games 9 --out out.csv --record failed.json")
+    assert ran.code == 1 and len((samples / "out.csv").read_text().splitlines()) == 4
+
+
+def test_a_combination_that_does_not_compile_costs_no_other_row(cli, samples):
+    rules = samples / "toss.rules"
+    rules.write_text(rules.read_text().replace("0 to rounds, starting at 0", "0 to rounds, starting at edge"))
+    ran = cli("sweep toss.rules --over rounds=1,3 --over edge=2,0 --games 9 --max-turns 5 --json")
+    assert ran.code == 2 and len(ran.json["rows"]) == 3 and "failed with rounds=1, edge=2" in ran.err
+
+
+def test_fairness_is_judged_among_the_games_that_somebody_won(cli):
+    command = "sweep jam.rules --over trap=9 --set edge=7 --target fair --games 3000 --max-turns 5 --seed 1"
+    document = cli(f"{command} --json").json
+    assert document["target"]["verdict"] == "missed"
+    assert document["rows"][0]["seat_advantage"]["value"] == pytest.approx(0.2, abs=0.07)
+
+
+def test_no_goal_is_met_while_many_games_are_unfinished(cli):
+    command = "sweep jam.rules --target length=1 --games 300 --max-turns 5 --seed 1"
+    ran = cli(f"{command} --over trap=9")
+    assert "meets" not in ran.out and "never finished" in ran.out and "They count in no mean" in ran.out
+    assert "trap=0 meets the target" in cli(f"{command} --over trap=9,0").out
+    assert "trap=9 meets the target" in cli(f"{command} --over trap=9 --target unfinished<99%").out
+
+
+@pytest.mark.parametrize("game", ["jam.rules --over trap=10", "flood.rules --players 2 --over dam=0,3"])
+def test_nothing_is_called_fair_where_nobody_beats_anybody(cli, game):
+    command = f"sweep {game} --target fair --games 300 --max-turns 5 --seed 1"
+    assert "'fair' cannot be judged" in cli(command).out
+    document = cli(f"{command} --json").json
+    assert document["target"]["best"] is document["rows"][0]["seat_advantage"]["value"] is None
+
+
+def test_a_solo_game_is_lost_and_has_no_seats(cli):
+    assert "Lost" in cli("sweep flood.rules --over dam=3 --games 30 --seed 1").out
+    ran = cli("sweep flood.rules --over dam=3 --target fair")
+    assert ran.code == 2 and "without rivals" in ran.err
 
 
 @pytest.mark.parametrize(

@@ -99,7 +99,7 @@ def lengths(studies: Sequence[Study]) -> Figure | None:
         return None
     low, high = min(min(each.lengths) for each in tallies), max(percentile(each, 0.96) for each in tallies)
     width = math.ceil((high - low + 1) / _BARS)
-    edges = np.arange(low, high + width + 1, width) - 0.5
+    edges = (np.arange(low, high + width + 1, width) - 0.5).astype(np.float64)
     figure, made = panels(_titles(studies, studies), 2.3)
     for axes, study, colour in zip(made, studies, COLOURS, strict=False):
         axes.stairs(_shares(study.tally, edges), edges, fill=True, color=colour, alpha=0.85)
@@ -107,7 +107,7 @@ def lengths(studies: Sequence[Study]) -> Figure | None:
         keys = [Patch(color=colour), Line2D([], [], color="#30363d", linewidth=1.2)]
         beyond = (1 - _shares(each, edges).sum() for each in (study.tally, study.random.tally))
         names = [
-            bots + f", {share:.0%} longer or unfinished" * bool(share >= 0.005)
+            bots + f" ({share:.0%} of games ran past the chart)" * bool(share >= 0.005)
             for bots, share in zip(_keys(study), beyond, strict=True)
         ]
         axes.legend(keys, names, loc="upper right", fontsize=8.5)
@@ -204,9 +204,9 @@ def side_by_side(studies: Sequence[Study]) -> Figure | None:
     if len(studies) < 2:
         return None
     measures: dict[tuple[str, str], list[Estimate | None]] = {}
-    for row, study in enumerate(studies):
+    for place, study in enumerate(studies):
         for each in study.figures.values():
-            measures.setdefault((each.label, each.scale), [None] * len(studies))[row] = each.estimate
+            measures.setdefault((each.label, each.scale), [None] * len(studies))[place] = each.estimate
     shown = [(key, row) for key, row in measures.items() if any(each and each.value for each in row)][
         :_PANELS
     ]
@@ -224,7 +224,8 @@ def side_by_side(studies: Sequence[Study]) -> Figure | None:
 
 def _shares(tally: Tally, edges: estimates.Floats) -> estimates.Floats:
     games, _ = np.histogram(list(tally.lengths), edges, weights=list(tally.lengths.values()))
-    return np.asarray(games, dtype=float) / tally.games
+    shares: estimates.Floats = np.asarray(games, dtype=float) / tally.games
+    return shares
 
 
 def _spread(found: Sequence[Estimate | None]) -> tuple[estimates.Floats, estimates.Floats]:

@@ -45,7 +45,8 @@ def game(study: Study, trace: Trace, turns: range | None = None, *, plan: Plan |
         ending = f"cut off after {counted(trace.turns, unit)}"
     else:
         won = "everyone" if len(seats_of(trace.winners)) == len(names) > 1 else side_name(trace.winners)
-        ending = f"{f'won by {won}' if trace.winners else 'no winner'} after {counted(trace.turns, unit)}"
+        nobody = "lost" if len(study.sides) == 1 else "no winner"
+        ending = f"{f'won by {won}' if trace.winners else nobody} after {counted(trace.turns, unit)}"
     rivals = f" ({', '.join(names)})" if len(set(names)) > 1 else ""
     against = "" if plan is study.plan else "-" + "-".join(dict.fromkeys(names))
     return _example(

@@ -2,26 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple
+from collections.abc import Callable, Iterator
+from typing import Any
 
 from attrs import frozen
 
-from ruledsl.diagnostics import listed
 from ruledsl.lab import estimates
-from ruledsl.lab.comparison import NO_DIFFERENCE, Difference
 from ruledsl.lab.goals import FAIR
-from ruledsl.lab.measures import side_name
-from ruledsl.lab.report import examples
-from ruledsl.lab.report.choices import Choice
-from ruledsl.lab.report.examples import Example
+from ruledsl.lab.measures import MANY_UNFINISHED, seat_edges, side_name, won
+from ruledsl.lab.report import examples, parts
+from ruledsl.lab.report.cases import RARE, Case, Tone, typical
+from ruledsl.lab.report.changes import changes
+from ruledsl.lab.report.choices import FEWEST_GAMES
 from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import CIRCLING, Report, Study, circling
 from ruledsl.lab.report.tracing import Trace
-from ruledsl.lab.wording import counted, figure
+from ruledsl.lab.wording import counted, every, figure
 from ruledsl.play.tally import Tally
 
-Tone = Literal["problem", "notable", "sound"]
 HEADINGS: dict[Tone, str] = {"problem": "Problems", "notable": "Worth knowing", "sound": "Looks sound"}
 
 MANY_DRAWS = 0.1
@@ -29,19 +27,12 @@ LATE_SWINGS = 0.3
 """The swings come late if the last fifth holds more than this share, or the whole first half less."""
 DEAD_ENDING = 0.15
 RUNAWAY = 0.15
-RARE = 0.05
-"""Of games: a rule that fires in fewer, or a solo game that is won or lost in fewer."""
-BIG_SHIFT = 0.02
-_NAMED = 4
-
-
-class Case(NamedTuple):
-    """A finding, as it holds for one rule set."""
-
-    tone: Tone
-    headline: str
-    evidence: str
-    example: Example
+LAST_MINUTE = 2 / 3
+"""Of the swings, in the last fifth. A plain sum of dice has 41% there, and over half if it is often tied."""
+LITTLE_EDGE = 0.25
+"""Skill is said to make no clear difference only if the games rule out an edge of this part of the wins."""
+_OF_FINISHED_GAMES = ("seats", "swings", "lead", "length")
+_NEED_MANY_GAMES = ("loops", "results", *_OF_FINISHED_GAMES)
 
 
 @frozen(eq=False)
@@ -63,24 +54,55 @@ def findings(report: Report) -> list[Finding]:
         "failure": _failure,
         "stalls": _stalls,
         "loops": _loops,
-        "variants": lambda study: _changes(report, study),
+        "sample": _sample,
+        "variants": lambda study: changes(report, study),
         "seats": _seats,
         "results": _results,
         "swings": _swings,
         "lead": _lead,
         "length": _length,
         "skill": _skill,
-        "habits": _habits,
-        "worth": _worth,
-        "rules": _rules,
+        "habits": parts.habits,
+        "worth": parts.worth,
+        "rules": parts.rules,
     }
     found: dict[tuple[Tone, str], Finding] = {}
     for topic, look in topics.items():
         for study in report.studies:
-            for case in look(study):
+            for case in _qualified(topic, study, look(study)):
                 fresh = Finding(topic, case.tone, case.headline, {})
                 found.setdefault((case.tone, case.headline), fresh).cases[study.name] = case
     return sorted(found.values(), key=lambda each: list(HEADINGS).index(each.tone))
+
+
+def _qualified(topic: str, study: Study, cases: Iterator[Case]) -> Iterator[Case]:
+    """Nothing looks sound on the strength of a few games, or of the few that finished."""
+    unfinished = study.tally.unfinished / study.tally.games
+    for case in cases:
+        if case.tone == "sound" and topic in _NEED_MANY_GAMES and len(study.traces) < FEWEST_GAMES:
+            continue
+        if topic in _OF_FINISHED_GAMES and unfinished > MANY_UNFINISHED:
+            evidence = (
+                f"{case.evidence} Of the {study.sample}, {unfinished:.0%} never finished, and are left out."
+            )
+            case = case._replace(evidence=evidence)
+            if case.tone == "sound":
+                headline = f"{case.headline[:-1]}, but only counting the games that finished."
+                case = case._replace(tone="notable", headline=headline)
+        yield case
+
+
+def _sample(study: Study) -> Iterator[Case]:
+    if len(study.traces) < FEWEST_GAMES:
+        evidence = (
+            f"Most findings need at least {FEWEST_GAMES} games, and this is {study.sample}. Raise --games."
+        )
+        yield Case(
+            "notable",
+            "There were too few games to tell much.",
+            evidence,
+            examples.game(study, typical(study)),
+        )
 
 
 def _failure(study: Study) -> Iterator[Case]:
@@ -93,7 +115,7 @@ def _stalls(study: Study) -> Iterator[Case]:
     proof, stalls = study.proof, study.proof.stalls
     if proof.positions is None:
         return
-    searched = f"This is exact, from all {counted(proof.positions, 'position')}."
+    searched = f"This is exact, from {every(proof.positions, 'position')}."
     if proof.deadlocks:
         stuck = figure(study.random_figures["unfinished_rate"].estimate, "share")
         yield Case(
@@ -105,8 +127,10 @@ def _stalls(study: Study) -> Iterator[Case]:
     # Every deadlock is a stall as well, and is told once.
     dead = {each.rules for each in proof.deadlocks}
     if stalls and (stories := [each for each in stalls.stories if each.rules not in dead]):
-        some = "all" if stalls.count == stalls.positions else f"{stalls.count:,} of the"
-        where = f"{some} {counted(stalls.positions, 'position')}{', the opening too' * bool(stalls.opening)}"
+        where = f"{stalls.count:,} of the {counted(stalls.positions, 'position')}"
+        if stalls.count == stalls.positions:
+            where = every(stalls.positions, "position")
+        where += ", the opening too" * bool(stalls.opening and stalls.positions > 1)
         yield Case(
             "problem",
             "One player can keep the game from ever ending, whatever else happens.",
@@ -166,56 +190,23 @@ def _stuck(study: Study, trace: Trace) -> bool:
     return trace.repeats > 2 * usual
 
 
-def _changes(report: Report, study: Study) -> Iterator[Case]:
-    first = report.studies[0]
-    if study is first:
-        return
-    good, blind = (
-        [each for each in found if each.b == study.name and each.estimate.clear]
-        for found in (report.differences, report.random_differences)
-    )
-    length = next((each for each in blind if each.measure.name == "length"), None)
-    at_random = f" With random bots, the length differs by {length.text}." if length else ""
-    example = examples.game(study, _typical(study))
-    if not good:
-        others = f" With random bots: {_differences(blind)}." if blind else " Nor does any with random bots."
-        evidence = f"In {study.sample}, no figure differs by more than luck would explain.{others}"
-        yield Case("notable", f"There is {NO_DIFFERENCE} from {first.name}.", evidence, example)
-        return
-    effects = [effect for each in good if (effect := _effect(each))]
-    changed = f"changes {listed([each.measure.label for each in good[:_NAMED]], 'and')}"
-    evidence = f"Against {first.name}, in {study.sample}: {_differences(good)}.{at_random}"
-    yield Case("notable", f"The variant {listed(effects, 'and') or changed}.", evidence, example)
-
-
-def _effect(difference: Difference) -> str:
-    name, up = difference.measure.name, difference.estimate.value > 0
-    if name.startswith("win_rate_"):
-        return f"helps player {name.removeprefix('win_rate_')}" if up else ""
-    return {
-        "length": f"makes games {'longer' if up else 'shorter'}",
-        "draw_rate": f"leaves {'more' if up else 'fewer'} games without a winner",
-        "unfinished_rate": f"leaves {'more' if up else 'fewer'} games unfinished",
-    }.get(name, "")
-
-
-def _differences(found: Sequence[Difference]) -> str:
-    told = [f"{each.measure.label[:1].lower()}{each.measure.label[1:]} {each.text}" for each in found]
-    return _some(told, "; ")
-
-
 def _seats(study: Study) -> Iterator[Case]:
-    if len(study.sides) == 1 or not any(study.tally.outcomes):
+    good, blind = (_favoured(study, each) for each in (study.tally, study.random.tally))
+    if len(study.sides) == 1 or not (good or blind):
         return
-    (side, edge), (random_side, random_edge) = (
-        _favoured(study, each) for each in (study.tally, study.random.tally)
-    )
+    unknown = study.sides[0], estimates.Estimate(0)
+    (side, edge), (random_side, random_edge) = good or unknown, blind or unknown
 
     def rates(tally: Tally, side: int) -> str:
-        wins = estimates.rate(sum(n for winners, n in tally.outcomes.items() if winners & side), tally.games)
-        even = sum(n * sum(bool(w & each) for each in study.sides) for w, n in tally.outcomes.items())
-        share = even / len(study.sides) / tally.games
-        return f"{side_name(side)} won {figure(wins, 'share')}, where an even share is {share:.0%}"
+        outcomes = won(tally)
+        if not (games := sum(outcomes.values())):
+            return "nobody won"
+        wins = estimates.rate(sum(n for winners, n in outcomes.items() if winners & side), games)
+        winning = sum(n * sum(bool(w & each) for each in study.sides) for w, n in outcomes.items())
+        among = f" of the {games:,} that somebody won" * (games < tally.games)
+        shared = ", as a shared win counts for each winner" * (winning > games)
+        even = f"an even share is {winning / len(study.sides) / games:.0%}{shared}"
+        return f"{side_name(side)} won {figure(wins, 'share')}{among}, where {even}"
 
     if edge.low > 0:
         tone: Tone = "problem" if edge.low > FAIR else "notable"
@@ -226,16 +217,18 @@ def _seats(study: Study) -> Iterator[Case]:
         tone, side = "notable", random_side
         slight = "a slight" if random_edge.high < 1.5 * FAIR else "an"
         headline = f"{side_name(side).capitalize()} has {slight} advantage in random play."
+    elif not good:
+        return
     else:
         tone, headline = "sound", "No seat has a clear advantage."
     evidence = f"In {study.sample}, {rates(study.tally, side)}. In {study.random_sample}, "
-    won = next((each for each in study.traces if (each.winners or 0) & side), study.traces[0])
-    yield Case(tone, headline, f"{evidence}{rates(study.random.tally, side)}.", examples.game(study, won))
+    shown = max(study.traces, key=lambda each: (each.winners == side, bool((each.winners or 0) & side)))
+    yield Case(tone, headline, f"{evidence}{rates(study.random.tally, side)}.", examples.game(study, shown))
 
 
-def _favoured(study: Study, tally: Tally) -> tuple[int, estimates.Estimate]:
-    edges = estimates.advantages(tally.outcomes, tally.games, study.sides)
-    return max(zip(study.sides, edges, strict=True), key=lambda pair: pair[1].value)
+def _favoured(study: Study, tally: Tally) -> tuple[int, estimates.Estimate] | None:
+    edges = seat_edges(study.program, tally)
+    return max(zip(study.sides, edges, strict=False), key=lambda pair: pair[1].value, default=None)
 
 
 def _results(study: Study) -> Iterator[Case]:
@@ -243,17 +236,20 @@ def _results(study: Study) -> Iterator[Case]:
     if len(study.sides) == 1:
         wins = estimates.rate(tally.wins(0), tally.games)
         headline = "The game can be won, and can be lost."
-        if wins.low > 1 - 2 * RARE or not tally.draws:
+        # That it never happened says little in a few games, unless it never did in random play either.
+        seen = tally if tally.games >= FEWEST_GAMES else tally + study.random.tally
+        if wins.low > 1 - 2 * RARE or not seen.draws:
             headline = "The game is hardly ever lost."
-        if wins.high < 2 * RARE or not tally.wins(0):
+        if wins.high < 2 * RARE or not seen.wins(0):
             headline = "The game is hardly ever won."
         evidence = (
             f"Of {study.sample}, {figure(wins, 'share')} were won. "
             f"Of {study.random_sample}, {figure(random['win_rate_1'].estimate, 'share')} were."
         )
-        won = next((each for each in study.traces if each.winners), study.traces[0])
+        usual = "ever won" not in headline
+        shown = next((each for each in study.traces if bool(each.winners) is usual), study.traces[0])
         yield Case(
-            "notable" if "hardly" in headline else "sound", headline, evidence, examples.game(study, won)
+            "notable" if "hardly" in headline else "sound", headline, evidence, examples.game(study, shown)
         )
     elif (draws := estimates.rate(tally.draws, tally.games)).low > MANY_DRAWS:
         most = draws.low > 0.5
@@ -270,9 +266,9 @@ def _swings(study: Study) -> Iterator[Case]:
     if (swings := study.swings) is None:
         return
     tone: Tone = "notable"
-    if swings.late.low > 0.5:
+    if swings.late.low > LAST_MINUTE:
         tone, headline = "problem", "The swings come late: the last fifth of a game outweighs all the rest."
-    elif swings.late.low > LATE_SWINGS or swings.early.high < LATE_SWINGS:
+    elif _come_late(study):
         headline = "The swings come late."
     elif swings.late.high < DEAD_ENDING:
         tone, headline = "problem", "The ending is a formality: the swings are over before it."
@@ -281,9 +277,15 @@ def _swings(study: Study) -> Iterator[Case]:
     evidence = (
         f"In {study.sample}, the last fifth held {figure(swings.late, 'share')} of the swings in the chance "
         f"of winning, and the whole first half {figure(swings.early, 'share')}. "
+        f"{'A plain sum of dice has about 40% in its last fifth. ' * _come_late(study)}"
         f"The game below had its biggest in {study.program.unit} {swings.turn:,}."
     )
     yield Case(tone, headline, evidence, examples.at(study, swings.example, swings.turn))
+
+
+def _come_late(study: Study) -> bool:
+    swings = study.swings
+    return swings is not None and (swings.late.low > LATE_SWINGS or swings.early.high < LATE_SWINGS)
 
 
 def _lead(study: Study) -> Iterator[Case]:
@@ -293,7 +295,11 @@ def _lead(study: Study) -> Iterator[Case]:
     by_luck = 1 - 1 / max(2, len(study.sides))
     leader = "the halfway leader lost" if len(study.sides) > 1 else "the outlook at halfway was overturned in"
     tone: Tone = "notable"
-    if comebacks.high < RUNAWAY:
+    rare = comebacks.high < RUNAWAY
+    if rare and _come_late(study):
+        # So it is not settled early: the rest can still draw level, or the lead is often taken late.
+        headline = "Comebacks are rare, though the result stays open until late."
+    elif rare:
         tone, headline = "problem", "The result is settled early: comebacks are rare."
     elif comebacks.low > by_luck and len(study.sides) > 1:
         headline = "The leader at halfway usually loses."
@@ -308,7 +314,14 @@ def _lead(study: Study) -> Iterator[Case]:
         f"{figure(course.lead_changes, 'number', 'times')} a game, and was settled for good after "
         f"{figure(course.settled, 'share')} of it."
     )
-    story = next((each for each in course.stories if each.comeback is (tone != "problem")), course.stories[0])
+    if shared := sum(
+        sum(bool((s.trace.winners or 0) & side) for side in study.sides) > 1 for s in course.stories
+    ):
+        evidence += f" In {counted(shared, 'game')} the win was shared, which is no loss for the leader."
+    story = next(
+        (each for each in course.stories if each.comeback is not None and each.comeback != rare),
+        course.stories[0],
+    )
     turn = max(1, round((story.settled or 0) * story.trace.turns))
     yield Case(tone, headline, evidence, examples.at(study, story.trace, turn))
 
@@ -331,11 +344,11 @@ def _length(study: Study) -> Iterator[Case]:
     else:
         tone, headline = "sound", f"A game lasts about {counted(round(good.value), study.program.unit)}."
     evidence += f" Random bots took {figure(blind, 'number')}." if blind else " No random game finished."
-    yield Case(tone, headline, evidence, examples.game(study, _typical(study)))
+    yield Case(tone, headline, evidence, examples.game(study, typical(study)))
 
 
 def _skill(study: Study) -> Iterator[Case]:
-    if not any(each.decisions for each in study.traces):
+    if not any(each.decisions for each in (*study.traces, *study.random_traces)):
         evidence = f"In {study.sample}, no player ever had two options."
         yield Case(
             "notable",
@@ -347,7 +360,11 @@ def _skill(study: Study) -> Iterator[Case]:
         return
     first, last = study.contests[0], study.contests[-1]
     tone: Tone = "sound"
-    if first.edge.low <= 0:
+    if not first.wins.value and not first.weak_wins:
+        tone, headline = "notable", "Skill could not be measured, as nobody won."
+    elif first.edge.low <= 0 and first.edge.high >= LITTLE_EDGE * min(1, first.wins.value + first.weak_wins):
+        tone, headline = "notable", "More games are needed to tell whether skill matters."
+    elif first.edge.low <= 0:
         tone, headline = "notable", "Skill makes no clear difference."
     elif last is not first and last.edge.low > 0:
         headline = "Skill matters, and deeper thought keeps paying."
@@ -365,87 +382,9 @@ def _skill(study: Study) -> Iterator[Case]:
     yield Case(tone, headline, " ".join(told), examples.game(study, first.example, plan=first.plan))
 
 
-def _habits(study: Study) -> Iterator[Case]:
-    for habit in ("always", "never"):
-        found = sorted((each for each in study.choices if each.habit == habit), key=lambda each: -each.games)
-        if found:
-            told = [f"{_named(each)} {figure(each.taken, 'share')}" for each in found]
-            key = found[0].key
-            uses = [(each, each.uses[key]) for each in study.traces if key in each.uses]
-            trace, use = next(
-                (pair for pair in uses if pair[1].taken == pair[1].offered * (habit == "always")), uses[0]
-            )
-            yield Case(
-                "notable",
-                f"Good play almost {habit} takes some options.",
-                f"In {study.sample}, of the times that each was offered: {_some(told, '; ')}.",
-                examples.at(study, trace, use.turn),
-            )
-
-
-def _worth(study: Study) -> Iterator[Case]:
-    for noun, kinds in (("cards", ("card", "turned")), ("options", ("option",))):
-        shifts = [(each, each.shift) for each in study.choices if each.key.kind in kinds and each.shift]
-        ranked = sorted(shifts, key=lambda pair: -pair[1].value)
-        ends = [("the best is", *pair) for pair in ranked[:1] if pair[1].low > BIG_SHIFT]
-        ends += [("the worst is", *pair) for pair in ranked[-1:] if pair[1].high < -BIG_SHIFT]
-        if ends:
-            told = [f"{end} {_named(each)}, at {figure(shift, 'points')}" for end, each, shift in ends]
-            keys = [each.key for _, each, _ in ends]
-            seen = ((t, p.turn) for key in keys for t in study.traces for p in t.probes if p.key == key)
-            trace, turn = next((pair for pair in seen if pair[1] is not None), (study.traces[0], None))
-            yield Case(
-                "notable",
-                f"Some {noun} clearly shift the chance of winning.",
-                f"Against the others that were possible at the same moment in {study.sample}, "
-                f"{listed(told, 'and')}.",
-                examples.at(study, trace, turn or 0),
-            )
-
-
-def _rules(study: Study) -> Iterator[Case]:
-    rare = [each for each in study.firings if each.in_games.high < RARE or not each.per_game.value]
-    if rare:
-        told = [
-            f"{each.name} came into {figure(each.in_games, 'share')}, and "
-            + (
-                f"fired {each.at_random:.2g} times in each random game"
-                if each.at_random
-                else "into no random game"
-            )
-            for each in rare
-        ]
-        shown = next((each for each in rare if each.example), None)
-        if shown is None or shown.example is None:
-            example = examples.game(study, _typical(study))
-        else:
-            example = examples.firing(study, shown.example, shown.name)
-        yield Case(
-            "notable",
-            "Some rules hardly come into play.",
-            f"Of {study.sample}, {_some(told, '; ')}.",
-            example,
-        )
-
-
-def _named(choice: Choice) -> str:
-    return f"“{choice.key.name}” ({choice.key.place})"
-
-
 def _of(study: Study, name: str) -> str:
     return figure(*study.figures[name][1:])
 
 
-def _some(told: Sequence[str], between: str) -> str:
-    rest = len(told) - _NAMED
-    return between.join([*told[:_NAMED], f"and {rest} more in the tables"] if rest > 1 else told)
-
-
 def _longest(study: Study) -> Trace:
     return max(study.traces, key=lambda each: (each.winners is not None, each.turns))
-
-
-def _typical(study: Study) -> Trace:
-    """Of the median length."""
-    ordered = sorted(study.traces, key=lambda each: (each.winners is None, each.turns))
-    return ordered[study.tally.finished // 2]

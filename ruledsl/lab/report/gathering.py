@@ -10,16 +10,18 @@ from attrs import evolve
 
 from ruledsl import limits
 from ruledsl.lab import crews
-from ruledsl.lab.comparison import Blocks, differences, play_blocks
+from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.measures import sides as sides_of
-from ruledsl.lab.report import choices, contests, sizing
+from ruledsl.lab.report import choices, contests, contrasts, sizing
 from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import course
 from ruledsl.lab.report.proofs import Proof, prove
 from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, trace
+from ruledsl.lab.wording import counted
 from ruledsl.machine.code import Decide
 from ruledsl.native import jit
+from ruledsl.native.machine import Stop
 from ruledsl.play import bots
 from ruledsl.play.batches import Plan
 from ruledsl.play.bots import Bot
@@ -76,7 +78,24 @@ def gather(
         wandering = players.play("Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False)
         strong = given or _strongest(rules, wandering)
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
-        good = players.good_play(plans, games)
+        try:
+            good = players.good_play(plans, games, watchful=not (given and max_turns))
+        except _BoggedDown as bogged:
+            shorter = max_turns or min(cut, sizing.SHORTEST_CUT)
+            plans = [evolve(plan, max_turns=shorter) for plan in random_plans]
+            wandering = players.play(
+                "Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False
+            )
+            strong = given or bogged.thriftier(rules, shorter)
+            plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
+            if notify is not None:
+                unit = rules[0].program.unit
+                notify(
+                    f"games of {bogged.plan.bots[0].name} bots are not ending within {counted(cut, unit)}. "
+                    f"To save time, good play is by {strong[0][0].name} bots, cut off after "
+                    f"{counted(shorter, unit)}. --bots and --max-turns choose otherwise."
+                )
+            good = players.good_play(plans, games, watchful=False)
         sides = [_sides(*each) for each in zip(rules, tallies, good, strict=True)]
         skill = [players.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
         while not wait([proving], _WAKE_SECONDS).done:
@@ -99,11 +118,23 @@ def gather(
         )
         for n, plan in enumerate(plans)
     )
-    well = [Blocks(each.name, each.program, [game.tally for game in each.traces]) for each in studies]
-    blindly = [
-        Blocks(each.name, each.program, blocks) for each, (_, blocks) in zip(studies, random, strict=True)
-    ]
-    return Report(studies, differences(well, from_first=True), differences(blindly, from_first=True))
+    blindly = contrasts.of_tallies(studies, [blocks for _, blocks in random])
+    return Report(studies, contrasts.in_good_play(studies), blindly)
+
+
+class _BoggedDown(Exception):
+    """A plan's first games do not end, and the rest would take far too long."""
+
+    def __init__(self, plan: Plan, traces: Sequence[Trace]) -> None:
+        self.plan, self.traces = plan, traces
+
+    def thriftier(self, rules: Sequence[Game], cut: int) -> list[tuple[Bot, ...]]:
+        if self.plan.bots[0].name not in sizing.STRONG:
+            return [bots.seated(game, "random") for game in rules]
+        names = sizing.STRONG[sizing.STRONG.index(self.plan.bots[0].name) :]
+        quick = (n for n in names if sizing.fits(self.plan.game, _bot(n), self.traces, cut, len(rules)))
+        bot = _bot(next(quick, names[-1]))
+        return [(bot,) * game.players for game in rules]
 
 
 def _strongest(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> list[tuple[Bot, ...]]:
@@ -136,11 +167,12 @@ class _Players:
     def __init__(self, crew: crews.Local, progress: Progress) -> None:
         self.crew, self.progress = crew, progress
 
-    def good_play(self, plans: Sequence[Plan], games: int | None) -> list[list[Trace]]:
+    def good_play(self, plans: Sequence[Plan], games: int | None, *, watchful: bool) -> list[list[Trace]]:
+        """If it is `watchful` and is left to choose the number of games, it may raise `_BoggedDown`."""
         rows, doing = [[plan] for plan in plans], f"Playing with {plans[0].bots[0].name} bots"
         if games is not None:
             return self.play(doing, rows, range(games), True)
-        first = self.play("Trying the bots", rows, range(_TRIAL), True)
+        first = self.play("Trying the bots", rows, range(_TRIAL), True, watchful=watchful)
         rest = self.play(doing, rows, range(_TRIAL, sizing.games(list(zip(plans, first, strict=True)))), True)
         return [[*head, *tail] for head, tail in zip(first, rest, strict=True)]
 
@@ -167,22 +199,42 @@ class _Players:
         return tuple(found)
 
     def play(
-        self, doing: str, rows: Sequence[Sequence[Plan]], games: range, closely: bool
+        self,
+        doing: str,
+        rows: Sequence[Sequence[Plan]],
+        games: range,
+        closely: bool,
+        *,
+        watchful: bool = False,
     ) -> list[list[Trace]]:
         """The same games for each row, whose plans take turns."""
         wanted = ((row[index % len(row)], index) for index in games for row in rows)
         futures: list[Future[Trace]] = []
         busy: set[Future[Trace]] = set()
-        while True:
-            for plan, index in islice(wanted, 4 * self.crew.jobs - len(busy)):
-                futures.append(self.crew.threads.submit(trace, plan, index, self.crew.stop, closely=closely))
-                busy.add(futures[-1])
-            self.progress(len(futures) - len(busy), len(games) * len(rows), doing)
-            if not busy:
-                break
-            done, busy = wait(busy, _WAKE_SECONDS, FIRST_COMPLETED)
-            if any(each.exception() for each in done):
-                break
-        # In order, so that the failure that is told is the same however the games were shared out.
-        traces = [future.result() for future in futures]
+        stop, checked = Stop(), 0
+        try:
+            while True:
+                for plan, index in islice(wanted, 4 * self.crew.jobs - len(busy)):
+                    futures.append(self.crew.threads.submit(trace, plan, index, stop, closely=closely))
+                    busy.add(futures[-1])
+                self.progress(len(futures) - len(busy), len(games) * len(rows), doing)
+                if not busy:
+                    break
+                done, busy = wait(busy, _WAKE_SECONDS, FIRST_COMPLETED)
+                # Game by game and in order, so that the number of cores has no say in it.
+                while watchful and checked < len(futures) and futures[checked] not in busy:
+                    row, checked = checked % len(rows), checked + 1
+                    _check(rows[row][0], futures[row : checked : len(rows)], len(rows))
+                if not watchful and any(each.exception() for each in done):
+                    break
+            # In order, so that the failure that is told is the same however the games were shared out.
+            traces = [future.result() for future in futures]
+        finally:
+            stop.set()
         return [traces[n :: len(rows)] for n in range(len(rows))]
+
+
+def _check(plan: Plan, so_far: Sequence[Future[Trace]], rule_sets: int) -> None:
+    traces = [each.result() for each in so_far]
+    if sizing.bogged_down(plan, traces, rule_sets):
+        raise _BoggedDown(plan, traces)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledsl.lab import solve
+from ruledsl.lab.wording import every
 from ruledsl.native.machine import Stop
 from ruledsl.play.game import Game
 
@@ -39,7 +40,7 @@ def prove(game: Game, stop: Stop, notify: Callable[[str], None] | None = None) -
     try:
         if open_to_all:
             stalls = solve.find_stalls(game, effort)
-            summary = f"all {stalls.positions:,} positions, for stalls and deadlocks"
+            summary = f"{every(stalls.positions, 'position')}, for stalls and deadlocks"
             return Proof(summary, stalls.positions, stalls, stalls.deadlocks)
         solved = solve.solve_random(game, effort)
     except solve.RulesFailed as failed:
@@ -48,5 +49,5 @@ def prove(game: Game, stop: Stop, notify: Callable[[str], None] | None = None) -
         return Proof(f"not made: {error.excess}")
     except solve.Unsolvable as error:
         return Proof(f"not made: {error}")
-    summary = f"all {solved.positions:,} positions, for deadlocks only"
+    summary = f"{every(solved.positions, 'position')}, for deadlocks only"
     return Proof(summary, solved.positions, deadlocks=solved.deadlocks)

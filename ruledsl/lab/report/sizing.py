@@ -66,8 +66,29 @@ def affordable(game: Game, bot: Bot, at_random: Sequence[Trace]) -> bool:
 def games(samples: Sequence[tuple[Plan, Sequence[Trace]]]) -> int:
     """The same number for each rule set, given its first few."""
     each = _DUELS * sum(seconds(plan.game, plan.bots, traces) for plan, traces in samples)
-    allowed = int((_SECONDS + _SECONDS_FOR_EACH * len(samples)) / each)
+    allowed = int(_allowance(len(samples)) / each)
     return max(FEWEST_GAMES, min(MOST_GAMES, allowed - allowed % 10))
+
+
+def bogged_down(plan: Plan, traces: Sequence[Trace], rule_sets: int) -> bool:
+    """Whether most of a rule set's first games never end, and those have used half of all its time.
+
+    The bots and the cut-off were chosen by random play, which gives no warning of that.
+    """
+    endless = [each for each in traces if each.winners is None]
+    if 2 * len(endless) <= len(traces):
+        return False
+    return seconds(plan.game, plan.bots, endless) * len(endless) > _allowance(rule_sets) / rule_sets / 2
+
+
+def fits(game: Game, bot: Bot, traces: Sequence[Trace], cut: int, rule_sets: int) -> bool:
+    """Whether there is time for the fewest games, if they go like these until they are cut off."""
+    each = sum(seconds(game, [bot], [one]) * min(1, cut / max(1, one.turns)) for one in traces) / len(traces)
+    return _DUELS * FEWEST_GAMES * each <= _allowance(rule_sets) / rule_sets
+
+
+def _allowance(rule_sets: int) -> float:
+    return _SECONDS + _SECONDS_FOR_EACH * rule_sets
 
 
 def duels(games: int, sides: int) -> int:
@@ -105,9 +126,9 @@ def _bulk(program: Program) -> int:
             part, times = waiting.pop()
             if isinstance(part, tuple):
                 waiting += [(each, times) for each in part]
-            elif attrs.has(type(part)) and not isinstance(part, code.Const | code.Var | code.Say):
+            elif attrs.has(kind := type(part)) and not isinstance(part, code.Const | code.Var | code.Say):
                 times *= part.count if isinstance(part, code.Fold | code.Offer) else 1
                 total += times
-                waiting += [(getattr(part, each.name), times) for each in attrs.fields(type(part))]
+                waiting += [(getattr(part, each.name), times) for each in attrs.fields(kind)]
         pc += 1
     return total

@@ -134,7 +134,8 @@ class Study:
             # A few long games can make an interval so wide that it reaches where no game went.
             if estimate and estimate.bounded and all(measure.sums(each.tally).total >= 0 for each in traces):
                 estimate = estimate.within(min(0, estimate.value), math.inf)
-            found[name] = Figure(measure.label, estimate, measure.scale)
+            label = "Lost" if name == "draw_rate" and len(self.sides) == 1 else measure.label
+            found[name] = Figure(label, estimate, measure.scale)
         return found
 
     def _deeper(self) -> Iterator[tuple[str, Figure]]:

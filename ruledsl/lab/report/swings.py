@@ -18,7 +18,7 @@ STAGES = 10
 LATE = 2
 """The last so many stages are the ending."""
 
-_GROUPS = 20
+GROUPS = 20
 _MOST_GAMES = 5_000
 """More would take much memory, and hardly narrow the intervals."""
 
@@ -64,7 +64,7 @@ class Odds:
 
     def swings(self) -> Swings | None:
         """The intervals come from leaving out groups of games and fitting again (the jackknife)."""
-        squares, groups = self._squares(self._weights), min(_GROUPS, len(self.games))
+        squares, groups = self._squares(self._weights), min(GROUPS, len(self.games))
         if squares.sum() <= 0:
             return None
         others = []
@@ -126,4 +126,5 @@ def _parts(turns: int) -> Floats:
     """How much of the play from each judged turn to the next lies in each stage."""
     marks = np.array([*judged_turns(turns), turns])[:, None]
     gone = np.clip((np.linspace(0, turns, STAGES + 1) - marks[:-1]) / np.diff(marks, axis=0), 0, 1)
-    return np.diff(gone, axis=1)
+    parts: Floats = np.diff(gone, axis=1)
+    return parts

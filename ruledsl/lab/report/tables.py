@@ -32,12 +32,16 @@ class Table(NamedTuple):
 def tables(report: Report) -> list[Table]:
     studies = report.studies
     first, rest = studies[0], [study.name for study in studies[1:]]
+    at_random = _figures(
+        studies, "Random play", first.random_sample, [each.random_figures for each in studies]
+    )
+    followed = counted(len(first.random_traces), "game")
     found = [
         _figures(studies, "Good play", first.sample, [study.figures for study in studies])._replace(
             open=True
         ),
         _differences(f"Differences from {first.name}, in good play", first.sample, rest, report.differences),
-        _figures(studies, "Random play", first.random_sample, [study.random_figures for study in studies]),
+        at_random._replace(note=f"{at_random.note} “Goes in circles” is from the first {followed} only."),
         _differences(
             f"Differences from {first.name}, in random play",
             first.random_sample,

@@ -1,0 +1,36 @@
+"""What the findings of every topic are made of."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ruledsl.lab.report.examples import Example
+from ruledsl.lab.report.study import Study
+from ruledsl.lab.report.tracing import Trace
+
+Tone = Literal["problem", "notable", "sound"]
+
+RARE = 0.05
+"""Of games: a rule that fires in fewer, or a solo game that is won or lost in fewer."""
+NAMED = 4
+
+
+class Case(NamedTuple):
+    """A finding, as it holds for one rule set."""
+
+    tone: Tone
+    headline: str
+    evidence: str
+    example: Example
+
+
+def some(told: Sequence[str], between: str) -> str:
+    rest = len(told) - NAMED
+    return between.join([*told[:NAMED], f"and {rest} more in the tables"] if rest > 1 else told)
+
+
+def typical(study: Study) -> Trace:
+    """Of the median length."""
+    ordered = sorted(study.traces, key=lambda each: (each.winners is None, each.turns))
+    return ordered[study.tally.finished // 2]

@@ -1,0 +1,118 @@
+"""Findings about single options, cards and rules. Each headline names them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from attrs import evolve
+
+from ruledsl.diagnostics import listed
+from ruledsl.lab.report import examples
+from ruledsl.lab.report.cases import RARE, Case, some, typical
+from ruledsl.lab.report.choices import FEWEST_GAMES, Choice
+from ruledsl.lab.report.study import Study
+from ruledsl.lab.report.tracing import Trace
+from ruledsl.lab.wording import figure
+
+BIG_SHIFT = 0.02
+_IN_A_HEADLINE = 3
+
+
+def habits(study: Study) -> Iterator[Case]:
+    shown: Trace | None = None
+    for habit, verb in (("always", "taken"), ("never", "passed over")):
+        found = sorted((each for each in study.choices if each.habit == habit), key=lambda each: -each.games)
+        if not found:
+            continue
+        key, always = found[0].key, habit == "always"
+        uses = [(each, each.uses[key]) for each in study.traces if key in each.uses]
+        fitting = [(each, use) for each, use in uses if use.taken == use.offered * always]
+        shown, use = next((pair for pair in fitting if pair[0] is not shown), (fitting or uses)[0])
+        example = examples.at(study, shown, use.turn)
+        if fitting:
+            example = evolve(example, caption=f"“{key.name}” is {verb} in {example.caption}")
+        # An option that seldom comes up may be meant as a windfall.
+        dominant = always and 2 * found[0].games >= len(study.traces)
+        names = _few([_short(study, each) for each in found], "and" if always else "or")
+        told = [f"{_named(each)} {figure(each.taken, 'share')}" for each in found]
+        yield Case(
+            "problem" if dominant else "notable",
+            f"Good play almost {habit} takes {names}.",
+            f"In {study.sample}, of the times that each was offered: {some(told, '; ')}."
+            + " An option that is nearly always best leaves little to decide." * dominant,
+            example,
+        )
+
+
+def worth(study: Study) -> Iterator[Case]:
+    for noun, kinds in (("card", ("card", "turned")), ("option", ("option",))):
+        shifts = [(each, each.shift) for each in study.choices if each.key.kind in kinds and each.shift]
+        ranked = sorted(shifts, key=lambda pair: -pair[1].value)
+        ends = [("the best is", *pair) for pair in ranked[:1] if pair[1].low > BIG_SHIFT]
+        ends += [("the worst is", *pair) for pair in ranked[-1:] if pair[1].high < -BIG_SHIFT]
+        if ends:
+            told = [f"{end} {_named(each)}, at {figure(shift, 'points')}" for end, each, shift in ends]
+            claims = [
+                f"{_short(study, each)} clearly {'raises' if shift.value > 0 else 'lowers'}"
+                for _, each, shift in ends
+            ]
+            also = "".join(f", and {claim} it" for claim in claims[1:])
+            keys = [each.key for _, each, _ in ends]
+            seen = ((t, p.turn) for key in keys for t in study.traces for p in t.probes if p.key == key)
+            trace, turn = next((pair for pair in seen if pair[1] is not None), (study.traces[0], None))
+            yield Case(
+                "notable",
+                f"The {noun} {claims[0]} the chance of winning{also}.",
+                f"Against the others that were possible at the same moment in {study.sample}, "
+                f"{listed(told, 'and')}.",
+                examples.at(study, trace, turn or 0),
+            )
+
+
+def rules(study: Study) -> Iterator[Case]:
+    enough = len(study.traces) >= FEWEST_GAMES
+    rare = [
+        each
+        for each in study.firings
+        if each.in_games.high < RARE or (not each.per_game.value and (enough or each.at_random < RARE))
+    ]
+    if rare:
+        told = [
+            f"“{each.name}” came into {figure(each.in_games, 'share')}, and "
+            + (
+                f"fired {each.at_random:.2g} times in each random game"
+                if each.at_random
+                else "into no random game"
+            )
+            for each in rare
+        ]
+        noun, verb = ("rules", "come") if len(rare) > 1 else (rare[0].kind, "comes")
+        names = _few([f"“{each.name}”" for each in rare], "and")
+        shown = next((each for each in rare if each.example), None)
+        if shown is None or shown.example is None:
+            example = examples.game(study, typical(study))
+        else:
+            example = examples.firing(study, shown.example, shown.name)
+        yield Case(
+            "notable",
+            f"The {noun} {names} hardly {verb} into play.",
+            f"Of {study.sample}, {some(told, '; ')}.",
+            example,
+        )
+
+
+def _named(choice: Choice) -> str:
+    return f"“{choice.key.name}” ({choice.key.place})"
+
+
+def _short(study: Study, choice: Choice) -> str:
+    """With its place only where the name would not do alone."""
+    key = choice.key
+    alike = sum((each.key.kind, each.key.name) == (key.kind, key.name) for each in study.choices)
+    plain = key.name[:1].isalpha() and key.name.lower() not in ("yes", "no", "none", "true", "false")
+    return f"“{key.name}”" if plain and alike == 1 else _named(choice)
+
+
+def _few(names: Sequence[str], last: str) -> str:
+    rest = len(names) - _IN_A_HEADLINE
+    return listed([*names[:_IN_A_HEADLINE], f"{rest} more"] if rest > 1 else names, last)
