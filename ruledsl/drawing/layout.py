@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping
 from itertools import pairwise
 
@@ -14,13 +15,15 @@ _ASPECT = 1.6
 """How much wider than high a board is made, where the rules leave that open."""
 _SHORT_TRACK = 9
 _SHORT_LOOP = 8
+_ANTICLOCKWISE = re.compile(r"(anti|counter)_?clockwise|widdershins", re.IGNORECASE)
 
 
 def positions(program: Program, *, columns: int | None = None) -> dict[int, Spot]:
     """The centre of each space, across and down, in spaces. Positions that the rules give are kept.
 
     A track winds back and forth in rows, and one with links climbs, so that short cuts lead up. A loop
-    goes clockwise round a ring. With `columns`, which is for text, both wind down in rows of at most so many.
+    goes round a ring, clockwise unless its first direction says otherwise.
+    With `columns`, which is for text, both wind down in rows of at most so many.
     """
     board = program.board
     if board is None:
@@ -33,6 +36,9 @@ def positions(program: Program, *, columns: int | None = None) -> dict[int, Spot
     if columns is not None:
         return _rows(board, min(wanted or columns, columns))
     spots = _ring(board, wanted) if board.shape == "loop" else _track(board, wanted)
+    if board.shape == "loop" and board.directions and _ANTICLOCKWISE.fullmatch(board.directions[0]):
+        right = max(across for across, _ in spots.values())
+        spots = {space: (right - across, down) for space, (across, down) in spots.items()}
     moved = {**spots, **board.positions}
     # Moving only some spaces must not hide the others under them.
     return moved if len(set(moved.values())) == board.count else spots

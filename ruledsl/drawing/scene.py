@@ -6,6 +6,7 @@ It reads only a view, so it holds nothing that the viewer may not know. Whatever
 from __future__ import annotations
 
 from collections import Counter, defaultdict
+from functools import lru_cache
 from typing import Any
 
 from ruledsl.drawing.layout import positions, road, spacing
@@ -21,6 +22,9 @@ _STATUS = {"elimination": "out", "turns to miss": "misses a turn", "extra turns"
 _CARDS_DRAWN = 60
 """Different cards shown of one pile. Its size is always given."""
 _TALLEST_STACK = 12
+_ENTRIES_DRAWN = 40
+"""Of a longer list, only the entries that hold something or can be chosen are shown."""
+_LONGEST_INITIAL = 3
 
 
 def scene(program: Program, view: View) -> Json:
@@ -45,6 +49,25 @@ def spoken(name: str) -> str:
     return name.replace("_", " ")
 
 
+@lru_cache(maxsize=16)
+def _initials(cards: tuple[str, ...]) -> list[str]:
+    """For faces with no symbol or number: the starts of the first two words that tell the cards apart."""
+    names = [spoken(card).split() or [card] for card in cards]
+    shared = set(names[0]).intersection(*names)
+    names = [([word for word in name if word not in shared] or name)[:2] for name in names]
+    starts = Counter(
+        (place, word[:size])
+        for place, word in {each for name in names for each in enumerate(name)}
+        for size in range(1, min(len(word), _LONGEST_INITIAL) + 1)
+    )
+
+    def start(place: int, word: str) -> str:
+        sizes = (size for size in range(1, _LONGEST_INITIAL) if starts[place, word[:size]] == 1)
+        return word[: next(sizes, _LONGEST_INITIAL)].capitalize()
+
+    return ["".join(start(*each) for each in enumerate(name)) for name in names]
+
+
 class _Scene:
     def __init__(self, program: Program, view: View) -> None:
         self.program, self.view = program, view
@@ -56,9 +79,15 @@ class _Scene:
         }
         self.held: dict[tuple[bool, int], list[tuple[Variable, str]]] = defaultdict(list)
         """By whether the holder is a space, and its value."""
+        self.unseen: set[str] = set()
+        """The labels of what no player sees, which is mostly the rules' own bookkeeping."""
         for variable in program.variables:
-            for holder, label in zip(variable.holders, variable.labels, strict=True):
+            for holder, label, viewers in zip(
+                variable.holders, variable.labels, variable.viewers, strict=True
+            ):
                 self.held[variable.kind == "space", holder].append((variable, label))
+                if not viewers:
+                    self.unseen.add(label)
         self.placed = {
             each.kind for each in program.variables if each.name == "place" and each.kind != "space"
         }
@@ -99,7 +128,9 @@ class _Scene:
                 }
                 for space in board.spaces
             ],
-            "road": [[str(start), str(end)] for start, end in road(board) if self.placed],
+            "road": [
+                [str(start), str(end)] for start, end in road(board) if self.placed or board.shape == "loop"
+            ],
             "links": [
                 {
                     "kind": links.index(link.name),
@@ -113,7 +144,8 @@ class _Scene:
 
     def _space_facts(self, board: Board, space: int) -> list[Json]:
         """What changes in play comes first."""
-        facts = [fact for each in self.held[True, space] if (fact := self._fact(*each))]
+        held = sorted(self.held[True, space], key=lambda each: each[1] in self.unseen)
+        facts = [fact for each in held if (fact := self._fact(*each))]
         for deck in self.program.decks:
             piles = (pile for pile in deck.piles if pile.holder == space)
             facts += [self._worded(pile.name, str(self.view.piles[pile.label].size)) for pile in piles]
@@ -213,23 +245,33 @@ class _Scene:
             if places[NONE]:
                 panel["facts"].append(self._worded(kind.name, f"{places[NONE]} off the board"))
             return
+        whole = kind.role == "list" and kind.count <= _ENTRIES_DRAWN and self._is_in_play(kind)
+        # Bare names would only repeat the buttons.
+        offered = {option.value for option in self.view.options} if any(kind.fields) else set()
         for thing in things:
             name, facts = self.program.name(thing), self._facts(thing)
             panel["piles"] += self._piles(thing, whose=True)
-            if facts:
+            if facts or whole or thing in offered:
+                fields = kind.fields[thing - kind.first] if kind.fields else {}
+                facts += [self._worded(*field) for field in fields.items()]
                 looks = look(self.program, name, kind.name)
                 panel["things"].append({"key": str(thing), "name": spoken(name), "facts": facts, **looks})
+
+    def _is_in_play(self, kind: Kind) -> bool:
+        """Whether a list's entries have something that changes in sight of the players."""
+        own = (each for each in self.program.variables if each.kind == kind.name and not each.internal)
+        return any(any(each.viewers) for each in own)
 
     def _facts(self, holder: int) -> list[Json]:
         return [fact for each in self.held[False, holder] if (fact := self._fact(*each))]
 
     def _fact(self, variable: Variable, label: str) -> Json | None:
-        """None for what is not worth a word: a mark that is off, or a property that is none."""
+        """None for what is not worth a word: a mark that is off, or what is none or seen by nobody."""
         name, value = label.rpartition("'s ")[2], self.view.raw.values[label]
         if variable.internal:
             return self._worded(_STATUS[variable.name], "") if value and variable.name in _STATUS else None
         if value is None:
-            return {**self._worded(name, "?"), "secret": True}
+            return None if label in self.unseen else {**self._worded(name, "?"), "secret": True}
         if variable.style.kind == "truth":
             return self._worded(name, "") if value else None
         if value == NONE:
@@ -285,6 +327,7 @@ class _Scene:
         index = numbers[0] if numbers else None
         return {
             "index": index,
+            "initials": _initials(deck.cards)[kind],
             "title": " ".join(word for word in spoken(card).split() if word != index),
             "key": str(deck.first + pile * len(deck.cards) + kind),
             "name": spoken(card),

@@ -33,7 +33,7 @@ class Actions:
         """A bot's last thought, and the version of the table that it is about."""
         self.reading: dict[str, Action] = {
             "state": self._held(self._refresh),
-            "listing": self._held(lambda body: desk.relist()),
+            "listing": self._held(lambda body: desk.refresh(listing=True)),
             "check": self._check,
             "records": self._records,
         }
@@ -43,6 +43,7 @@ class Actions:
             "edit": self._edit,
             "save": self._save,
             "discard": self._discard,
+            "game": self._game,
             "variant": self._variant,
             "play": self._play,
             "record/save": self._save_record,
@@ -57,7 +58,11 @@ class Actions:
         with self._lock:
             if self._thought is not None and self._thought[1] != self.desk.table_version:
                 self._thought[0].abandon()
-            return {**self.desk.state(rules_known, table_known), "job": self.job and self.job.describe()}
+            job = self.job and self.job.describe()
+            # A result belongs to its game. Work that is going on can be cancelled from anywhere.
+            if job and job["status"] != "running" and job["game"] != self.desk.selection.game:
+                job = None
+            return {**self.desk.state(rules_known, table_known), "job": job}
 
     def close(self) -> None:
         if self.job is not None:
@@ -102,11 +107,17 @@ class Actions:
         file = body.get("file", str)
         if file not in (*self.desk.book.files.values(), *self.desk.drafts.files):
             raise RuledslError(f"{file} is not open")
-        return {"file": filing.save(self.desk, file, body.optional("name", str), body.optional("over", str))}
+        game = self.desk.selection.game
+        saved = filing.save(self.desk, file, body.optional("name", str), body.optional("over", str))
+        if self.job is not None and self.job.game == game:
+            self.job.game = self.desk.selection.game
+        return {"file": saved}
 
     def _discard(self, body: Body) -> None:
-        self.desk.drafts.discard(body.get("file", str))
-        self.desk.reload()
+        self.desk.discard(body.get("file", str))
+
+    def _game(self, body: Body) -> Json:
+        return {"file": filing.new_game(self.desk, body.get("title", str))}
 
     def _variant(self, body: Body) -> Json:
         return {"file": filing.new_variant(self.desk, body.get("title", str))}

@@ -14,12 +14,13 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
 from ruledsl.play.game import Game
 from ruledsl.play.match import Choice
+from ruledsl.play.shelf import SUFFIX
 from ruledsl.syntax.lines import keywords
 from ruledsl.web import telling
 from ruledsl.web.drafts import Drafts, revision, tidy
 from ruledsl.web.errors import Conflict, Json
-from ruledsl.web.folder import BUNDLED, Folder, stem, variants_of
-from ruledsl.web.rulebook import Rulebook, Selection, alike, base_and_variants, names
+from ruledsl.web.folder import BUNDLED, Entry, Folder, stem, variants_of
+from ruledsl.web.rulebook import Rulebook, Selection, alike, base_and_variants, names, possessions
 from ruledsl.web.sitting import Sitting
 from ruledsl.web.store import Store
 
@@ -41,7 +42,9 @@ class Desk:
         self.recorded = False
         """Whether the rules are those inside a record, in place of the files."""
         self._table_files: Mapping[str, str] = {}
-        self.entries = self.folder.rule_files()
+        self._read: dict[str, str] = {}
+        """The texts of the open files, in case one is deleted."""
+        self.entries = self._listing()
         games = [entry.id for entry in self.entries if entry.base is None]
         last = self.store.get("game")
         self._open(last if last in (*games, *self.drafts.files) else games[0])
@@ -53,8 +56,13 @@ class Desk:
 
     def open(self, game: str) -> None:
         self.folder.path(game)
-        self.entries = self.folder.rule_files()
+        self.refresh(listing=True)
+        if self._is_gone(game):
+            raise RuledslError(f"{game} is not in the folder")
         self._open(game)
+
+    def _is_gone(self, file: str) -> bool:
+        return file not in self.drafts.files and self.drafts.is_missing(file)
 
     def _open(self, game: str) -> None:
         kept = self.store.get(f"rules:{game}")
@@ -85,6 +93,14 @@ class Desk:
     ) -> None:
         for variant in variants:
             self.folder.path(variant)
+        if self.book.game is not None and not self.recorded and tuple(variants) == self.selection.variants:
+            # A slider that is put back is as if never touched, so that a variant or an edit can move it.
+            put_back = {
+                each.name
+                for each in self.book.game.program.parameters
+                if parameters.get(each.name) == each.default != self.selection.parameters.get(each.name)
+            }
+            parameters = {name: value for name, value in parameters.items() if name not in put_back}
         self.selection = Selection(self.selection.game, tuple(dict.fromkeys(variants)), parameters, players)
         self.recorded = False
         self.reload()
@@ -95,41 +111,86 @@ class Desk:
         variants = tuple(new if each == old else each for each in chosen.variants)
         self.selection = evolve(chosen, game=new if chosen.game == old else chosen.game, variants=variants)
         self.store.put("game", self.selection.game)
+        for part in ("rules", "play", "aside"):
+            if (kept := self.store.get(f"{part}:{old}")) is not None:
+                self.store.put(f"{part}:{new}", kept)
+        self._read.pop(old, None)
+
+    def discard(self, file: str) -> None:
+        """Drops unsaved text. If that was all that was left of the game, another is opened."""
+        self.drafts.discard(file)
+        self._read.pop(file, None)
+        self.entries = self._listing()
+        if self._is_gone(self.selection.game):
+            self._open(next(entry.id for entry in self.entries if entry.base is None))
+        else:
+            self.reload()
 
     def reload(self, *, listing: bool = False) -> None:
         """Compiles the rules as they now stand, and plays the game's moves again under them."""
+        self.drafts.rescue(self._read)
         if listing:
-            self.entries = self.folder.rule_files()
+            self.relist()
         if self.recorded and self.sitting is not None:
             self.book = Rulebook.recorded(self.sitting.line.game.sources, self.sitting.line.game.settings)
         else:
+            there = tuple(each for each in self.selection.variants if not self._is_gone(each))
+            self.selection = evolve(self.selection, variants=there)
             self.book = Rulebook.read(self.folder, self.drafts.overlay(), self.selection)
+        self._read = {} if self.recorded else self.book.texts
         if self.book.game is not None:
-            self._lay(self.book.game)
+            self._table_files = self.book.files
+            self._sit(self.book.game)
         self.rules_version += 1
         self._keep_rules()
         self.played()
 
-    def refresh(self) -> None:
+    def refresh(self, *, listing: bool = False) -> None:
+        """Takes up changes on disk: to the open files, and with `listing`, to what files there are."""
         if self.book.outdated:
             self.reload(listing=True)
+        elif listing and self.relist():
+            self.reload()
 
-    def relist(self) -> None:
-        """Finds files that have been made or removed meanwhile."""
-        entries, self.entries = self.entries, self.folder.rule_files()
-        self.rules_version += entries != self.entries
+    def relist(self) -> bool:
+        """Finds files that have been made, removed or renamed meanwhile. True if unsaved text has moved."""
+        before, entries = self.entries, self._listing()
+        known = {entry.id for entry in before}
+        moved = self.drafts.follow([entry.id for entry in entries if entry.id not in known])
+        for old, new in moved.items():
+            self.rename(old, new)
+        if moved:
+            self.drafts.rescue({})
+        self.entries = [entry for entry in entries if entry.id not in moved]
+        self.rules_version += before != self.entries
+        return bool(moved)
 
-    def _lay(self, game: Game) -> None:
-        self._table_files = self.book.files
-        if self.sitting is None:
-            self.sitting = Sitting(game, self._seeds)
-            return
-        old = self.sitting.line.game
-        if (old.sources, old.settings) != (game.sources, game.settings):
-            self.sitting.line.change_rules(game)
+    def _listing(self) -> list[Entry]:
+        """Unsaved text stays within reach when its file has gone."""
+        lost = (
+            file
+            for file in self.drafts.files
+            if file.lower().endswith(SUFFIX) and self.drafts.is_missing(file)
+        )
+        kept = [self.folder.entry(self.folder.path(file), self.drafts.text(file)) for file in lost]
+        return [*self.folder.rule_files(), *kept]
+
+    def _sit(self, game: Game) -> Sitting:
+        """Moves mean nothing to another number of players, so each number keeps a game of its own."""
+        sitting = self.sitting or Sitting(game, self._seeds)
+        old = sitting.line.game
         if old.players != game.players:
-            self.sitting.begin()
-            self.sitting.line.others.clear()
+            key, left = f"aside:{self.selection.game}", sitting.saved()
+            aside = {**(self.store.get(key) or {}), str(old.players): left}
+            kept = aside.pop(str(game.players), None)
+            self.store.put(key, aside)
+            sitting = Sitting(game, self._seeds, kept)
+            if kept is None:
+                sitting.seat_where_possible(left["seats"])
+        elif (old.sources, old.settings) != (game.sources, game.settings):
+            sitting.line.change_rules(game)
+        self.sitting = sitting
+        return sitting
 
     def _keep_rules(self) -> None:
         table = None
@@ -162,8 +223,15 @@ class Desk:
         self, game: Game, moves: Sequence[Choice], position: int, scenario: str | None = None
     ) -> Sitting:
         """Puts another game's moves on the table. If files hold its rules, edits go on applying to it."""
-        self.relist()
+        self.refresh(listing=True)
         likely = list(self._namesakes(game))
+        if any(not each.game.startswith(BUNDLED) for each in likely):
+            # Someone who has a copy of a bundled game is working on the copy.
+            likely = [
+                each
+                for each in likely
+                if each.game == self.selection.game or not each.game.startswith(BUNDLED)
+            ]
         books = ((each, Rulebook.read(self.folder, self.drafts.overlay(), each)) for each in likely)
         same = next(
             (each for each, book in books if book.found and alike(book.found.sources, game.sources)), None
@@ -172,11 +240,10 @@ class Desk:
         if chosen.game != self.selection.game:
             self._open(chosen.game)
         self.selection, self.recorded = chosen, same is None
-        self.sitting = self.sitting or Sitting(game, self._seeds)
-        self.sitting.line.change_rules(game)
-        self.sitting.begin(moves, position, scenario)
-        self.sitting.forcing = False
-        return self.sitting
+        sitting = self._sit(game)
+        sitting.begin(moves, position, scenario)
+        sitting.forcing = False
+        return sitting
 
     def _namesakes(self, game: Game) -> Iterator[Selection]:
         """Each choice of files that are called as the game's were, the open ones first."""
@@ -210,6 +277,9 @@ class Desk:
             "folder": str(self.folder.root),
             "games": _listed(games, [chosen.game]),
             "variants": _listed(variants, chosen.variants),
+            "brought": [
+                file for file in variants if file in book.files.values() and file not in chosen.variants
+            ],
             "selection": asdict(chosen),
             "recorded": self.recorded,
             "files": self._files(),
@@ -224,15 +294,12 @@ class Desk:
                 for each in (game.program.parameters if game else ())
             ],
             "names": names(game) if game else {},
+            "possessions": possessions(game) if game else {},
             "keywords": sorted(keywords()),
         }
 
     def _files(self) -> list[Json]:
-        texts = (
-            {self.book.files[name]: text for name, text in self.book.found.sources.texts.items()}
-            if self.book.found
-            else {}
-        )
+        texts = self.book.texts
         if self.recorded:
             return [
                 {"id": file, "text": tidy(text), "revision": revision(text), "read_only": True}

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from ruledsl import limits
@@ -25,7 +27,10 @@ def revision(text: str | None) -> str:
 
 
 class Drafts:
-    """Each draft remembers the revision on disk that it was typed over, as its `base`."""
+    """Each draft remembers the revision on disk that it was typed over, as its `base`.
+
+    The text of a file that vanishes while it is open becomes a draft, marked `rescued` until it is edited.
+    """
 
     def __init__(self, folder: Folder, store: Store) -> None:
         self.folder, self.store = folder, store
@@ -52,6 +57,36 @@ class Drafts:
     def text(self, file: str) -> str:
         return self._drafts[file]["text"] if file in self._drafts else tidy(self.on_disk(file) or "")
 
+    def is_missing(self, file: str) -> bool:
+        try:
+            return not os.path.exists(self.folder.path(file))
+        except RuledslError:
+            return False
+
+    def rescue(self, texts: Mapping[str, str]) -> None:
+        """Keeps those whose files have gone. One that comes back, as when an editor saves, is read again."""
+        gone = [file for file in texts if file not in self._drafts and self.is_missing(file)]
+        back = [
+            file for file, draft in self._drafts.items() if "rescued" in draft and not self.is_missing(file)
+        ]
+        for file in gone:
+            self._drafts[file] = {"text": tidy(texts[file]), "base": revision(texts[file]), "rescued": ""}
+        for file in back:
+            del self._drafts[file]
+        if gone or back:
+            self.store.put("drafts", self._drafts)
+
+    def follow(self, arrivals: Sequence[str]) -> dict[str, str]:
+        """A new file with the text that a missing one had is that file, renamed. Gives the new names."""
+        lost = {draft["base"]: file for file, draft in self._drafts.items() if self.is_missing(file)}
+        moved = {}
+        for new in (each for each in arrivals if lost and each not in self._drafts):
+            with contextlib.suppress(RuledslError):
+                if old := lost.pop(revision(self.on_disk(new)), None):
+                    moved[old], self._drafts[new] = new, self._drafts[old]
+                    self.discard(old)
+        return moved
+
     def describe(self, file: str, text: str) -> Json:
         draft = self._drafts.get(file)
         try:
@@ -64,6 +99,7 @@ class Drafts:
             "revision": revision(text),
             "unsaved": draft is not None,
             "changed_on_disk": stale,
+            "missing": draft is not None and self.is_missing(file),
         }
 
     def edit(self, file: str, text: str, over: str) -> str:

@@ -5,37 +5,20 @@ from __future__ import annotations
 import os
 import posixpath
 import re
-import textwrap
 import time
 
-from ruledsl.compiler.merge import merge
-from ruledsl.compiler.parts import named_parts
-from ruledsl.compiler.sources import Sources
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.play.shelf import SUFFIX
 from ruledsl.play.table import HUMAN
+from ruledsl.play.templates import game_text, variant_text
 from ruledsl.web.desk import Desk
 from ruledsl.web.drafts import own_name, write_new
 from ruledsl.web.errors import Conflict
 from ruledsl.web.folder import BUNDLED, RECORDS, stem
 from ruledsl.web.timeline import Timeline
 
-_VARIANT = """\
-variant "{title}" of {bases}
-
-# Each change starts with one of these:
-#     set PARAMETER to VALUE
-#     replace, and then the whole of the new part
-#     add, and then a new part
-#     remove, and then a part's kind and name
-#
-# There is this to change:
-{parts}
-
-"""
-_CHANGEABLE = ("parameter", "die", "deck", "phase", "option", "rule", "action", "define")
 _REPLAY_SECONDS = 5
 
 
@@ -84,13 +67,35 @@ def _companions(desk: Desk, file: str, target: str) -> dict[str, str]:
     return {original: copy for original, copy in copies.items() if original != file}
 
 
+def _title_and_name(typed: str, what: str) -> tuple[str, str]:
+    title = " ".join(re.sub(r"[^\w'’,.!?-]", " ", typed.strip().removesuffix(SUFFIX)).split())[:60]
+    name = "_".join(re.findall(r"\w+", title.lower()))
+    if not name:
+        raise RuledslError(f"give the {what} a name, with a letter or a digit in it")
+    return title, name
+
+
+def _create(desk: Desk, file: str, text: str) -> str:
+    path = desk.folder.writable(file)
+    if os.path.lexists(path) or file in desk.drafts.files:
+        raise Conflict("taken", f"There is already a file called {file}.")
+    write_new(path, text)
+    desk.relist()
+    return desk.folder.id(path)
+
+
+def new_game(desk: Desk, title: str) -> str:
+    """Writes a small game that works, and opens it."""
+    title, name = _title_and_name(title, "game")
+    file = _create(desk, name + SUFFIX, game_text(title))
+    desk.open(file)
+    return file
+
+
 def new_variant(desk: Desk, title: str) -> str:
     """Writes a variant of what is ticked, which changes nothing yet, and ticks it."""
-    title = " ".join(re.sub(r"[^\w'’,.!?-]", " ", title).split())[:60]
-    name = "_".join(re.findall(r"\w+", title.lower()))
+    title, name = _title_and_name(title, "variant")
     chosen, game = desk.selection, desk.book.game
-    if not name:
-        raise RuledslError("give the variant a name, with a letter or a digit in it")
     if game is None or desk.recorded:
         raise RuledslError("a variant needs rules of your own that have no mistakes")
     if name in {stem(file) for file in desk.book.files.values()}:
@@ -99,26 +104,9 @@ def new_variant(desk: Desk, title: str) -> str:
     file = posixpath.join(home, stem(chosen.game), name + SUFFIX)
     bases = (stem(base) for base in chosen.variants or [chosen.game])
     quoted = ", ".join(base if base.isidentifier() else f'"{base}"' for base in bases)
-    path = desk.folder.writable(file)
-    if os.path.lexists(path):
-        raise Conflict("taken", f"There is already a file called {file}.")
-    write_new(path, _VARIANT.format(title=title, bases=quoted, parts=_changeable(game.sources)))
-    file = desk.folder.id(path)
-    desk.entries = desk.folder.rule_files()
+    file = _create(desk, file, variant_text(title, quoted, game) + "\n")
     desk.select([*chosen.variants, file], chosen.parameters, chosen.players)
     return file
-
-
-def _changeable(sources: Sources) -> str:
-    keys = [found.key for found in named_parts(merge(sources).parts)]
-    lists = {
-        kind: ", ".join(dict.fromkeys(key.name for key in keys if key.kind == kind)) for kind in _CHANGEABLE
-    }
-    return "\n".join(
-        textwrap.fill(names, 60, initial_indent=f"#     {kind}: ", subsequent_indent="#" + " " * 9)
-        for kind, names in lists.items()
-        if names
-    )
 
 
 def save_record(desk: Desk, name: str) -> str:

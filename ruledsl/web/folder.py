@@ -50,9 +50,19 @@ def stem(file: str) -> str:
     return PurePosixPath(file.removeprefix(BUNDLED)).stem
 
 
+def stamp(path: Path) -> object:
+    """It changes when the file does."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_mtime_ns, status.st_size, status.st_ino
+
+
 class Folder:
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
+        self._entries: dict[Path, tuple[object, Entry]] = {}
 
     def path(self, file: str, suffixes: tuple[str, ...] = TEXTS) -> Path:
         """The real path, after links are followed. It need not exist."""
@@ -88,12 +98,19 @@ class Folder:
     def rule_files(self) -> list[Entry]:
         """The folder's own, and then the bundled ones."""
         paths = dict.fromkeys([*_walk(self.root, SUFFIX), *_walk(shelf.folder(), SUFFIX)])
-        return [self.entry(path) for path in paths]
+        return [self._listed(path) for path in paths]
 
-    def entry(self, path: Path) -> Entry:
+    def _listed(self, path: Path) -> Entry:
+        """The page asks for the listing again and again, so only a changed file is read."""
+        now = stamp(path)
+        if path not in self._entries or self._entries[path][0] != now:
+            self._entries[path] = now, self.entry(path)
+        return self._entries[path][1]
+
+    def entry(self, path: Path, text: str | None = None) -> Entry:
         """Only the first line is parsed. A file that cannot be read is listed, and says why when opened."""
         try:
-            line = _HEADER.search(read_text(path, path.name))
+            line = _HEADER.search(read_text(path, path.name) if text is None else text)
         except RuledslError:
             line = None
         header = parse(path.name, line[0].strip())[0].header if line else None

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import traceback
+from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from ruledsl.play.game import Game, build, diagnose
 from ruledsl.play.loading import Found, find
 from ruledsl.web.drafts import tidy
 from ruledsl.web.errors import Json
-from ruledsl.web.folder import Folder
+from ruledsl.web.folder import Folder, stamp
 from ruledsl.web.telling import place
 
 RECORDED = "record:"
@@ -63,7 +64,9 @@ class Rulebook:
             watched = []
             with contextlib.suppress(RuledslError):
                 watched += [folder.path(file) for file in (selection.game, *selection.variants)]
-            return cls(None, {}, problem=str(error), stamps=_stamps(watched))
+            return cls(
+                None, {}, problem=str(error).replace(f"{folder.root}{os.sep}", ""), stamps=_stamps(watched)
+            )
         files = {name: folder.id(path) for name, path in found.paths.items()}
         book = cls(found, files, stamps=_stamps([*found.tried, *found.paths.values()]))
         book._compile(found, selection.settings)
@@ -90,6 +93,13 @@ class Rulebook:
             # The text is kept across restarts, so it must never lock its author out of the editor.
             traceback.print_exc()
             self.problem = "this text meets a fault in ruledsl itself. Please report what the terminal shows."
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """By the page's ids."""
+        return (
+            {self.files[name]: text for name, text in self.found.sources.texts.items()} if self.found else {}
+        )
 
     @property
     def outdated(self) -> bool:
@@ -156,6 +166,31 @@ def names(game: Game) -> dict[str, str]:
     return {name: what for name, what in found.items() if name.isidentifier()}
 
 
+def possessions(game: Game) -> dict[str, list[str]]:
+    """For completion: the names that can follow `'s`, by the kind of thing that has them."""
+    program = game.program
+    found: dict[str, list[str]] = defaultdict(list)
+    kinds = {kind.first + index: kind.name for kind in program.kinds for index in range(kind.count)}
+    for kind in program.kinds:
+        found[kind.name] += [name for fields in kind.fields for name in fields]
+        found[kind.name] += ["number", *["owner"] * (kind.role == "piece")]
+    found["player"] += ["next", "previous", *["team"] * bool(program.teams)]
+    for each in program.variables:
+        found[each.kind] += [] if each.internal else [each.name]
+        found[each.kind] += ["steps_taken", "steps_left"] * (each.name == "place")
+    for deck in program.decks:
+        found["card"] += [name for fields in deck.fields for name in fields]
+        for pile in deck.piles:
+            found[kinds.get(pile.holder, "space")].append(pile.name)
+    if program.board is not None:
+        found["space"] += [*program.board.fields, *program.board.directions]
+    for part in named_parts(merge(game.sources).parts):
+        holder, owns, name = part.key.name.partition("'s ")
+        if part.key.kind == "define" and owns:
+            found[holder].append(name)
+    return {holder: list(dict.fromkeys(own)) for holder, own in found.items()}
+
+
 def _components(program: Program) -> dict[str, str]:
     found: dict[str, str] = {kind.name: kind.role for kind in program.kinds}
     found |= {each.name: "property" for each in program.variables if not each.internal}
@@ -169,11 +204,4 @@ def _components(program: Program) -> dict[str, str]:
 
 
 def _stamps(paths: Iterable[Path]) -> dict[Path, object]:
-    def stamp(path: Path) -> object:
-        try:
-            status = os.stat(path)
-        except (OSError, ValueError):
-            return None
-        return status.st_mtime_ns, status.st_size, status.st_ino
-
     return {path: stamp(path) for path in paths}

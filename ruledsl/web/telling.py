@@ -1,6 +1,6 @@
 """All that the page is told of a game in progress.
 
-It is made from the viewer's view. The seed and the moves never leave the server.
+It is made from the viewer's view. The page is never sent the seed, or a move that the viewer did not see.
 """
 
 from __future__ import annotations
@@ -14,6 +14,7 @@ from ruledsl.diagnostics import Span
 from ruledsl.drawing.scene import key_of, look, scene, spoken
 from ruledsl.machine import views
 from ruledsl.machine.code import FIRST_SYMBOL, NONE, PC, Decide
+from ruledsl.machine.program import PLAIN
 from ruledsl.play import bots
 from ruledsl.play.barring import reason
 from ruledsl.play.match import Match, Step
@@ -52,6 +53,7 @@ def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
         "position": line.position,
         "length": len(line.moves),
         "parted": line.parted,
+        "impossible": _impossible(sitting) if line.parted else None,
         "story": sitting.story,
         "scenario": line.scenario,
         "lines": [len(moves) for moves in line.others],
@@ -74,6 +76,19 @@ def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
 
 def place(span: Span, files: Mapping[str, str]) -> Json:
     return {"file": files.get(span.file), "line": span.line, "column": span.column, "end": span.end}
+
+
+def _impossible(sitting: Sitting) -> str:
+    """The move that the rules no longer allow, as far as the viewer may know it."""
+    move = sitting.line.moves[sitting.line.position]
+    known = not sitting.secretive or sitting.viewer in ("all", move.player)
+    if move.player is None:
+        return f"{spoken(move.name)} gives {spoken(move.option)}" if known else "a roll or draw"
+    return (
+        f"player {move.player} chooses {spoken(move.option)}"
+        if known
+        else f"a choice by player {move.player}"
+    )
 
 
 def _prompt(sitting: Sitting, asked: View | None, files: Mapping[str, str]) -> Json:
@@ -123,6 +138,20 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
             for option in view.options
         ],
         "barred": _barred(match, view, paused),
+        **(_several(match, view, paused) if paused.style.kind == "set" else {}),
+    }
+
+
+def _several(match: Match, view: View, paused: Decide) -> Json:
+    """The members that can be ticked, and for each option, the bits of those that make it."""
+    program, sets = match.program, [0 if each.value == NONE else each.value for each in view.options]
+    return {
+        "sets": sets,
+        "members": [
+            {"bit": 1 << bit, "label": spoken(program.name(member)), "key": key_of(program, member, PLAIN)}
+            for bit, member in enumerate(paused.style.members)
+            if any(each >> bit & 1 for each in sets)
+        ],
     }
 
 

@@ -32,6 +32,25 @@ turn:
 rule finish when player enters goal:
     end game, won by player
 """
+PICKS = """\
+game "Picks" for 1 player
+
+list fruit: fig, pear, plum
+
+deck pack:
+    acorn: 1 copy
+
+table has:
+    stock: a pile of pack, starting full, seen by none
+each player has:
+    hand: a pile of pack, seen by owner
+
+turn:
+    deal 1 from stock to player's hand
+    let player choose several of every fruit as picked,
+            so that (the count of every fruit in picked) is 2
+    end game, drawn
+"""
 
 
 def find_chromium():
@@ -289,6 +308,39 @@ def test_a_roll_is_forced_and_the_record_saved_and_opened(page, box, folder):
     button(page, "Records").click()
     page.get_by_label("from elsewhere").set_input_files(folder / "records/race_1.json")
     expect(panel(page, "Player 1")).to_contain_text("on 5")
+
+
+def test_several_are_ticked_and_confirmed_and_the_hand_stays_in_sight(page, box, folder):
+    write(folder, {"picks.rules": PICKS})
+    box.sit("picks.rules")
+    page.goto(box.link)
+    expect(button(page, "Confirm")).to_be_disabled()
+    expect(page.locator("#hand")).to_be_hidden()
+    for name in ("fig", "plum"):
+        page.get_by_role("checkbox", name=name).click()
+    expect(page.get_by_role("checkbox", name="pear")).to_be_disabled()
+    page.set_viewport_size({"width": 360, "height": 420})
+    expect(page.locator("#hand .card")).to_be_in_viewport()
+    button(page, "Confirm").click()
+    expect(page.locator("#log")).to_contain_text("fig + plum")
+
+
+def test_the_menu_follows_the_folder_and_the_server_and_starts_a_game(page, box, folder):
+    page.goto(box.link)
+    page.locator("#game").select_option(label="New game file…")
+    page.get_by_role("dialog").get_by_label("Name").fill("Frogs")
+    button(page, "Create").click()
+    expect(page.locator("#title")).to_have_text("Frogs")
+    write(folder, {"late.rules": RACE})
+    expect(page.locator("#game")).to_contain_text("late.rules")
+    page.route("**/api/open*", lambda route: route.abort())
+    page.locator("#game").select_option("late.rules")
+    expect(page.locator("#game")).to_have_value("frogs.rules")
+    button(page, "Records").click()
+    page.get_by_label("from elsewhere").set_input_files(
+        {"name": "bad.json", "mimeType": "text/plain", "buffer": b"{"}
+    )
+    expect(page.locator("dialog .refusal")).to_contain_text("bad.json")
 
 
 def test_every_bundled_game_fits_a_phone(page, box):

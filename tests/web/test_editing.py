@@ -31,6 +31,7 @@ def test_a_move_that_an_edit_rules_out_comes_back_with_the_next_edit(box):
     box.choose("walk", "walk")
     parted = box.edit("race.rules", "option walk", "option stroll")["table"]
     assert (parted["parted"], parted["position"], parted["length"]) == (True, 0, 2)
+    assert parted["impossible"] == "player 1 chooses walk"
     assert box.edit("race.rules", "option stroll", "option walk")["table"]["position"] == 2
     assert not box.file("race.rules")["unsaved"]
 
@@ -44,6 +45,9 @@ def test_a_fault_in_the_compiler_leaves_the_editor_open(box, start, monkeypatch)
 def test_completion_knows_the_games_names(box):
     names = box.rules["names"]
     assert {"length": "parameter", "mud": "kind of space", "victory": "rule"}.items() <= names.items()
+    after = box.edit("race.rules", "strategy", "define player's lead: player's place\n\nstrategy")["rules"]
+    owned = set(after["possessions"]["player"])
+    assert {"place", "lead", "next"} <= owned and not {"victory", "length", "forward"} & owned
 
 
 def test_parameters_players_and_variants_apply(box, folder):
@@ -137,6 +141,24 @@ def test_each_game_keeps_its_own_play(box):
     before = box.choose("walk")
     box.sit("bids.rules")
     assert box.sit("race.rules") == before
+
+
+def test_each_number_of_players_keeps_its_own_play(box, start):
+    two = box.choose("walk")
+    assert box.post("select", variants=[], parameters={}, players=3)["table"]["length"] == 0
+    three = box.choose("run")
+    box = start()
+    assert box.post("select", variants=[], parameters={}, players=2)["table"] == two
+    assert box.edit("race.rules", "2 to 3 players", "3 players")["table"] == three
+
+
+def test_an_impossible_move_is_not_named_to_those_who_did_not_see_it(box):
+    box.sit("bids.rules", "human", "human")
+    box.play("look", player=1)
+    box.choose(79)
+    box.play("look")
+    table = box.edit("bids.rules", "to 79 as", "to 78 as")["table"]
+    assert table["impossible"] == "a choice by player 1"
 
 
 def test_one_server_at_a_time_has_a_folder(box, folder):

@@ -41,7 +41,8 @@ export function changed(element, data) {
 
 export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
 
-export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
+/** The name of a file, or of something in the rules, stays as it is spelt. */
+export const capital = (text) => (/^\S*([_/]|\.\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 
 export const fileName = (id) => id.replace(/^(bundled|record):/, "").split("/").at(-1);
 

@@ -66,7 +66,9 @@ function drawStatus(file) {
 
   const notice = state.rules.recorded
     ? ["These rules came with the record, and differ from your files.", button("Replay it on my files", () => select({}))]
-    : file?.changed_on_disk && ["This file has changed on disk since you began to edit it. Saving will ask what to keep."];
+    : file?.missing
+      ? ["This file is no longer on disk. Its text is kept here, and Save writes it back."]
+      : file?.changed_on_disk && ["This file has changed on disk since you began to edit it. Saving will ask what to keep."];
   byId("file-notice").hidden = !notice;
   if (changed(byId("file-notice"), notice && notice[0])) fill(byId("file-notice"), notice);
 }
@@ -74,7 +76,9 @@ function drawStatus(file) {
 function drawMistakes() {
   const { problem } = state.rules;
   const count = mistakes.length + Boolean(problem);
-  Object.assign(byId("mistake-count"), { hidden: !count, textContent: count, title: counted(count, "mistake") });
+  const mild = !problem && mistakes.every((each) => each.severity !== "error");
+  Object.assign(byId("mistake-count"), { hidden: !count, textContent: count, title: counted(count, mild ? "warning" : "mistake") });
+  byId("mistake-count").classList.toggle("mild", mild);
   if (!changed(byId("problems"), [problem, mistakes])) return;
   const where = (place) => (state.rules.files.length > 1 ? `${fileName(place.file ?? "")} ` : "") + `line ${place.line}`;
   const item = (mistake) =>

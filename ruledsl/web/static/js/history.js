@@ -73,12 +73,16 @@ log.addEventListener("keydown", (event) => {
   buttons[buttons.indexOf(event.target) + way]?.focus();
 });
 
+async function flip(action, box) {
+  if (!(await play(action, { on: box.checked }))) drawHistory(state.table);
+}
+
 slider.addEventListener("input", () => goTo(Number(slider.value)));
 byId("undo").addEventListener("click", () => play("undo"));
 byId("back").addEventListener("click", () => goTo((wanted ?? state.table.position) - 1));
 byId("forward").addEventListener("click", () => goTo((wanted ?? state.table.position) + 1));
-byId("force").addEventListener("change", ({ target }) => play("force", { on: target.checked }));
-byId("reveal").addEventListener("change", ({ target }) => play("reveal", { on: target.checked }));
+byId("force").addEventListener("change", ({ target }) => flip("force", target));
+byId("reveal").addEventListener("change", ({ target }) => flip("reveal", target));
 byId("lines").addEventListener("change", ({ target }) => {
   if (target.value !== "") play("line", { line: Number(target.value) });
   target.value = "";

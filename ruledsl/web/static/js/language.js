@@ -38,11 +38,20 @@ function complete(context) {
   // After a whole word, or a name that is being made up, Enter must start a new line.
   const done = word && (Object.hasOwn(names, word.text) || keywords.includes(word.text) || /\bas \S*$/.test(before));
   if (done && !context.explicit) return null;
+  const from = word ? word.from : context.pos;
+  const owner = /(\S*)['’]s\s+[\p{L}\p{M}\p{N}_]*$/u.exec(before)?.[1].replace(/^[({]+/, "");
+  if (owner !== undefined) {
+    // What a name of the designer's own stands for is not known here, so it is offered what anything has.
+    const { possessions } = state.rules;
+    const owned = Object.hasOwn(possessions, owner) ? possessions[owner] : Object.values(possessions).flat();
+    if (word && owned.includes(word.text) && !context.explicit) return null;
+    return { from, options: [...new Set(owned)].map((label) => ({ label, detail: Object.hasOwn(names, label) ? names[label] : "" })) };
+  }
   const options = [
     ...Object.entries(names).map(([label, detail]) => ({ label, detail, boost: 1 })),
     ...keywords.filter((label) => !Object.hasOwn(names, label)).map((label) => ({ label })),
   ];
-  return { from: word ? word.from : context.pos, options };
+  return { from, options };
 }
 
 export const rulesLanguage = [

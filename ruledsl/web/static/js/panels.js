@@ -1,6 +1,6 @@
 // What each player and the table hold: values, pieces and cards. And the dice.
 
-import { byId, capital, changed, counted, fill, html, svg } from "./dom.js";
+import { byId, changed, counted, fill, html, svg } from "./dom.js";
 import { colour, fitted, inkOn, seatBadge, seatColour } from "./looks.js";
 
 /** A pile with more different cards than this is drawn small. */
@@ -44,6 +44,27 @@ export function drawPanels({ panels, seats, active, viewer, prompt, board }) {
   fill(byId("panels"), Object.entries(rows).map(row));
 }
 
+/** A second copy of the viewer's cards, for beside the prompt. */
+export function drawHand({ panels, viewer, prompt }) {
+  const seat = Number.isInteger(viewer) ? viewer : prompt.kind === "decision" && prompt.player;
+  const own = panels.find((each) => each.seat === seat);
+  const piles = own?.piles.filter((each) => each.cards.length > 0) ?? [];
+  byId("hand").dataset.of = piles.length ? own.key : "";
+  if (changed(byId("hand"), piles)) fill(byId("hand"), piles.map(pile));
+}
+
+/** The copy is shown only if the table has no room for the cards themselves. */
+export function keepHandInSight() {
+  const hand = byId("hand");
+  hand.hidden = true;
+  const piles = hand.dataset.of && document.querySelector(`.panel[data-key="${hand.dataset.of}"] .piles`);
+  if (!piles) return;
+  const bottom = (element) => element.getBoundingClientRect().bottom;
+  hand.hidden = bottom(piles) <= Math.min(bottom(byId("stage")), hand.parentElement.getBoundingClientRect().top) + 2;
+}
+
+new ResizeObserver(keepHandInSight).observe(byId("table"));
+
 function fact({ name, value, symbol, value_look: look, secret }) {
   const shown = secret ? "secret" : [look.symbol, value].filter(Boolean).join(" ");
   const kind = !value ? "mark" : /^-?\d+$/.test(value) ? "number" : "word";
@@ -76,13 +97,13 @@ function pile({ name, size, cards, hidden, colour: back }) {
   );
 }
 
-function card({ key, name, fields, symbol, colour: paint, copies, depth, index, title }) {
+function card({ key, name, fields, symbol, colour: paint, copies, depth, index, initials, title }) {
   const told = [name, ...fields.map((field) => field.join(" "))].join(", ");
   return html(
     "div",
     { class: copies > 1 ? "card several" : "card", "data-key": key, title: told, style: { "--suit": colour(paint, "#55635f") } },
     html("span", { class: "index" }, symbol && index),
-    html("span", { class: "symbol" }, symbol ?? index ?? capital(title).charAt(0)),
+    html("span", { class: "symbol", style: { "--letters": symbol ? 1 : (index ?? initials).length } }, symbol ?? index ?? initials),
     html("span", { class: "title", style: { "--letters": Math.max(...title.split(" ").map((word) => word.length)) } }, title),
     (copies > 1 || depth) && html("span", { class: "copies" }, depth ?? `×${copies}`),
   );

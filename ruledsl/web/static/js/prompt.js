@@ -4,6 +4,7 @@ import { button, byId, capital, changed, fill, html, percent } from "./dom.js";
 import { lineLink } from "./files.js";
 import { seatBadge } from "./looks.js";
 import { choose, isPaused, play, step } from "./play.js";
+import { state } from "./server.js";
 
 const BARRED_LISTED = 8;
 
@@ -17,6 +18,34 @@ const options = (...buttons) => html("div", { class: "options" }, buttons);
 const primary = (label, onclick) => button(label, onclick, { class: "primary" });
 
 const newGame = () => primary("New game", () => play("restart"));
+
+/** In a choice of several, the bits of the members that are ticked. */
+let ticked = 0;
+
+/** Whether ticking or unticking a member can still lead to a set that is allowed. */
+const mayFlip = ({ sets }, bit) => Boolean(ticked & bit) || sets.some((set) => (set & (ticked | bit)) === (ticked | bit));
+
+function flip(bit) {
+  const asked = state.table.prompt;
+  if (!mayFlip(asked, bit)) return;
+  ticked ^= bit;
+  fill(prompt, KINDS.decision(asked));
+  markChoices(asked);
+}
+
+function several(asked) {
+  const member = ({ bit, label, key }) =>
+    button(label, () => flip(bit), {
+      class: "option",
+      role: "checkbox",
+      "aria-checked": String(Boolean(ticked & bit)),
+      "aria-disabled": String(!mayFlip(asked, bit)),
+      "data-for": key,
+    });
+  const made = asked.options[asked.sets.indexOf(ticked)];
+  const confirm = { class: "primary", "aria-disabled": String(!made), "data-focus": "confirm these" };
+  return options(asked.members.map(member), button(made && !ticked ? "Choose none" : "Confirm", () => made && choose(made.name), confirm));
+}
 
 const KINDS = {
   busy: () => [question(null, "Playing through the moves…")],
@@ -36,14 +65,12 @@ const KINDS = {
         symbol && html("span", { "aria-hidden": "true" }, `${symbol} `),
         label,
       );
-    const wanted = ["choose", asked.what, asked.secret && "in secret"].filter(Boolean).join(" ");
+    const wanted = ["choose", asked.members ? "any of these" : asked.what, asked.secret && "in secret"].filter(Boolean).join(" ");
     const words = asked.question || `Player ${asked.player}, ${wanted}.`;
     const aside = asked.question && asked.secret && html("small", {}, "In secret. ");
-    return [
-      question(asked.player, words, " ", aside, lineLink(`line ${asked.rule.line}`, asked.rule)),
-      options(asked.options.map(option)),
-      asked.barred.map(barred),
-    ];
+    const asking = question(asked.player, words, " ", aside, lineLink(`line ${asked.rule.line}`, asked.rule));
+    if (asked.members) return [asking, several(asked), asked.barred.map((each) => barred({ ...each, count: 0 }))];
+    return [asking, options(asked.options.map(option)), asked.barred.map(barred)];
   },
 
   handover({ player, holder }) {
@@ -111,6 +138,7 @@ export function drawPrompt(table) {
   if (changed(prompt, [asked, table.running, table.forcing, table.active, table.position, table.length, isPaused()])) {
     const hadFocus = prompt.contains(document.activeElement);
     prompt.dataset.kind = asked.kind;
+    ticked = 0;
     fill(prompt, KINDS[asked.kind](asked, table));
     // The keyboard stays here from one choice to the next. "New game" is too costly for a stray Enter.
     const first = !["over", "failed", "unfinished"].includes(asked.kind) && prompt.querySelector(".options button");
@@ -119,14 +147,17 @@ export function drawPrompt(table) {
   markChoices(asked);
 }
 
-function markChoices({ options: offered = [], barred = [] }) {
+function markChoices(asked) {
+  const { members, barred = [] } = asked;
+  const offered = members?.filter(({ bit }) => mayFlip(asked, bit)) ?? asked.options ?? [];
   const [open, shut] = [offered, barred.flatMap((each) => each.options)].map((each) => new Map(each.map((one) => [one.key, one])));
   for (const element of felt.querySelectorAll("[data-key]")) {
     const { key } = element.dataset;
     element.classList.remove("pointed");
     element.classList.toggle("barred", shut.has(key));
     element.classList.toggle("choosable", open.has(key));
-    if (open.has(key)) element.dataset.choice = open.get(key).name;
+    element.classList.toggle("ticked", Boolean(ticked & open.get(key)?.bit));
+    if (open.has(key)) element.dataset.choice = open.get(key).bit ?? open.get(key).name;
     else delete element.dataset.choice;
   }
 }
@@ -148,5 +179,7 @@ prompt.addEventListener("focusin", pointAt);
 felt.addEventListener("pointerover", pointAt);
 felt.addEventListener("click", ({ target }) => {
   const choice = target.closest("[data-choice]")?.dataset.choice;
-  if (choice !== undefined) choose(choice);
+  if (choice === undefined) return;
+  if (state.table.prompt.members) flip(Number(choice));
+  else choose(choice);
 });

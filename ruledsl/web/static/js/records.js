@@ -23,7 +23,13 @@ function form(records, close) {
       problem.textContent = error.message;
     }
   }
-  const open = (body) => send("record/open", body, () => showPane("table"));
+  const left = state.rules.selection.game;
+  function opened() {
+    const { game } = state.rules.selection;
+    showPane("table");
+    if (game !== left) toast(`This record is of ${game.replace(/^bundled:/, "the bundled ")}, so that is open now. ${fileName(left)} is as you left it.`);
+  }
+  const open = (body) => send("record/open", body, opened);
   const name = html("input", { type: "text", value: suggestion(records), required: true, spellcheck: "false" });
   const save = (event) => {
     event.preventDefault();

@@ -23,6 +23,19 @@ function finding({ title, text, place, story, events, untold }) {
   );
 }
 
+const NAMES_WIDTH = 150;
+const COLUMN_WIDTH = 95;
+
+/** As many tables as it takes to fit the pane. Each starts with the first column, which the others are held against. */
+function grids({ heads, rows }) {
+  const room = document.querySelector("nav").clientWidth || innerWidth;
+  const others = Math.max(1, Math.floor((room - NAMES_WIDTH) / COLUMN_WIDTH) - 1);
+  return Array.from({ length: Math.max(1, Math.ceil((heads.length - 1) / others)) }, (_, index) => {
+    const part = ([first, ...rest]) => [first, ...rest.slice(index * others, (index + 1) * others)];
+    return grid({ heads: part(heads), rows: rows.map(([name, ...figures]) => [name, ...part(figures)]) });
+  });
+}
+
 function grid({ heads, rows }) {
   const cells = ([name, ...figures]) => [
     html("th", { scope: "row" }, name),
@@ -43,7 +56,7 @@ function grid({ heads, rows }) {
 export function result({ result: { good, verdict, table, findings, notes } }) {
   return [
     html("p", { class: `verdict ${good ?? ""}`, role: "status" }, { true: "✓ ", false: "✗ " }[good], verdict),
-    table && grid(table),
+    table && grids(table),
     html("ul", { class: "findings" }, findings.map(finding)),
     notes.map((note) => html("p", { class: "hint" }, note)),
   ];

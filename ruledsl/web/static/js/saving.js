@@ -1,9 +1,9 @@
-// Saving, reverting and starting a variant. Whatever could lose text asks first.
+// Saving, reverting and starting a game or a variant. Whatever could lose text asks first.
 
 import { askName, choose, toast } from "./dialog.js";
 import { byId, fileName, html } from "./dom.js";
 import { goTo } from "./editor.js";
-import { currentFile, openFile } from "./files.js";
+import { currentFile, openFile, showLine } from "./files.js";
 import { attempt, report, request } from "./server.js";
 import { flush, forget } from "./typing.js";
 
@@ -36,7 +36,10 @@ async function settle(file, { message, details }) {
 }
 
 async function revert(file) {
-  if (await choose("Revert", `Drop your unsaved changes to ${fileName(file)}?`, { yes: "Drop them" })) {
+  const question = currentFile().missing
+    ? `${fileName(file)} is no longer on disk. Drop all of its lines for good?`
+    : `Drop your unsaved changes to ${fileName(file)}?`;
+  if (await choose("Revert", question, { yes: "Drop them" })) {
     await flush();
     forget(file);
     await attempt("discard", { file });
@@ -53,6 +56,14 @@ async function newVariant() {
   }
 }
 
+async function newGame() {
+  const message = "It starts as a small race that works, in a file of its own in this folder.";
+  const title = await askName("New game file", message, "Name", "", "Create");
+  const made = title && (await flush()) && (await attempt("game", { title }));
+  if (made) showLine({ file: made.file, line: 1 });
+}
+
+byId("new-file").addEventListener("click", newGame);
 byId("save").addEventListener("click", () => save(currentFile().id));
 byId("discard").addEventListener("click", () => revert(currentFile().id));
 byId("new-variant").addEventListener("click", newVariant);

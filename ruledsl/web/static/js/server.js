@@ -12,9 +12,9 @@ const listeners = { rules: [], table: [], job: [] };
 export const on = (part, listener) => listeners[part].push(listener);
 
 export class Refusal extends Error {
-  /** `status` is 0 if the server could not be reached. */
-  constructor(status, details) {
-    super(capital(details.error));
+  /** `status` is 0 if the server could not be reached. `file` is the one that was asked about. */
+  constructor(status, details, file) {
+    super(file && details.error.startsWith(file) ? details.error : capital(details.error));
     Object.assign(this, { status, details, lostTouch: status === 0 || status === 401 });
   }
 }
@@ -45,7 +45,7 @@ export async function request(route, body) {
     // It stays unanswered.
   }
   if (status !== 200) {
-    const refusal = new Refusal(status, answer);
+    const refusal = new Refusal(status, answer, body?.name ?? body?.file ?? body?.game);
     if (refusal.lostTouch) warn(refusal.message);
     throw refusal;
   }
@@ -100,7 +100,7 @@ export async function keepInTouch() {
   for (let quiet = 0; ; quiet += 1) {
     if (quiet >= 5 || state.job?.status === "running") {
       quiet = 0;
-      await attempt("state");
+      await attempt(document.hidden || state.job?.status === "running" ? "state" : "listing");
     }
     await new Promise((resolve) => setTimeout(resolve, 250));
   }

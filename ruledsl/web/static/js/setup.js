@@ -13,8 +13,16 @@ let selecting = Promise.resolve();
 export function select(change) {
   selecting = selecting.then(async () => {
     const { selection } = state.rules;
-    await attempt("select", { ...selection, ...(change instanceof Function ? change(selection) : change) });
+    await attempt("select", { ...selection, ...(change instanceof Function ? change(selection) : change) }).then(settle);
   });
+}
+
+/** A control must not go on showing a choice that the server never took. */
+function settle(answer) {
+  byId("game").value = state.rules.selection.game;
+  if (answer) return;
+  changed(byId("setup"), null);
+  draw();
 }
 
 export const group = (title, ...rows) => html("fieldset", {}, html("legend", {}, title), rows);
@@ -41,10 +49,15 @@ function drawGames({ games, selection }) {
     );
   const shelf = (label, listed) => listed.length > 0 && html("optgroup", { label }, listed.map(option));
   const [own, bundled] = [false, true].map((wanted) => games.filter((game) => game.bundled === wanted));
-  fill(byId("game"), shelf("In this folder", own), shelf("Bundled", bundled));
+  fill(byId("game"), shelf("In this folder", own), shelf("Bundled", bundled), html("option", { value: "" }, "New game file…"));
 }
 
-function variant({ id, title }, ticked) {
+function variant({ id, title }, ticked, brought) {
+  if (brought.includes(id)) {
+    const fixed = tick(id, true, null, title, " ", html("small", {}, `${fileName(id)}, as a ticked variant builds on it`));
+    fixed.control.disabled = true;
+    return fixed;
+  }
   const toggle = (checked) =>
     select(({ variants }) => ({ variants: [...variants.filter((each) => each !== id), ...(checked ? [id] : [])] }));
   return tick(id, ticked.includes(id), toggle, title, " ", html("small", {}, fileName(id)));
@@ -62,24 +75,32 @@ function parameter({ name, value, low, high }) {
   return row(label, html("input", { type: "range", "aria-label": label, "data-focus": `slide ${name}`, oninput, ...bounds }), number);
 }
 
+/** Set-up wins over the game and its variants, so it says where it does. */
+function overridden({ value, default: written }) {
+  return value !== written && html("p", { class: "hint overridden" }, `Set here. The rules say ${written}.`);
+}
+
 function players([fewest, most], count) {
   const counts = Array.from({ length: most - fewest + 1 }, (_, index) => [fewest + index, fewest + index]);
-  return row("Players", menu("players", counts, count, (chosen) => select({ players: Number(chosen) })));
+  return [
+    row("Players", menu("players", counts, count, (chosen) => select({ players: Number(chosen) }))),
+    html("p", { class: "hint" }, "Each number of players keeps its own game. Change back to go on with this one."),
+  ];
 }
 
 function seat({ seats, bots }, index) {
   const choices = [["human", "A person"], ...bots.map((bot) => [bot, `Bot: ${bot.replaceAll("_", " ")}`])];
-  const change = (name) => play("seat", { seats: state.table.seats.with(index, name) });
+  const change = (name) => play("seat", { seats: state.table.seats.with(index, name) }).then(settle);
   return row([seatBadge(index + 1), ` Player ${index + 1}`], menu(`seat ${index}`, choices, seats[index], change));
 }
 
 function draw() {
   const { rules, table } = state;
-  const shown = [rules.variants, rules.selection, rules.parameters, rules.players, rules.player_range, rules.recorded];
+  const shown = [rules.variants, rules.brought, rules.selection, rules.parameters, rules.players, rules.player_range, rules.recorded];
   if (!changed(byId("setup"), [shown, table?.seats, table?.bots])) return;
   const moved = rules.parameters.some((each) => each.value !== each.default);
   const ranged = rules.player_range && rules.player_range[0] < rules.player_range[1];
-  const variants = rules.variants.map((each) => variant(each, rules.selection.variants));
+  const variants = rules.variants.map((each) => variant(each, rules.selection.variants, rules.brought));
   const none = html("p", { class: "hint" }, "This game has none yet. Start one in the Rules pane.");
   fill(
     byId("setup"),
@@ -95,7 +116,7 @@ function draw() {
       rules.parameters.length > 0 &&
       group(
         "Parameters",
-        rules.parameters.map(parameter),
+        rules.parameters.map((each) => [parameter(each), overridden(each)]),
         moved && button("Back to the defaults", () => select({ parameters: {} })),
       ),
   );
@@ -106,5 +127,9 @@ on("rules", draw);
 on("table", draw);
 byId("game").addEventListener("change", ({ target }) => {
   const game = target.value;
-  selecting = selecting.then(() => attempt("open", { game }));
+  if (game) selecting = selecting.then(() => attempt("open", { game }).then(settle));
+  else {
+    target.value = state.rules.selection.game;
+    byId("new-file").click();
+  }
 });

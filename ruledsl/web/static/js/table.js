@@ -3,22 +3,20 @@
 import { drawBoard } from "./board.js";
 import { button, byId, capital, changed, fill, html } from "./dom.js";
 import { drawHistory } from "./history.js";
-import { drawDice, drawPanels } from "./panels.js";
+import { drawDice, drawHand, drawPanels, keepHandInSight } from "./panels.js";
 import { showPane } from "./panes.js";
 import { play } from "./play.js";
 import { drawPrompt } from "./prompt.js";
 import { on, state } from "./server.js";
 
-function notice({ rules, table }) {
-  const mend = () => button("Show the mistakes", () => showPane("rules"));
-  if (!table) return ["There is no game to play until the rules are mended.", mend()];
-  if (!rules.playable) return ["The rules have mistakes, so the table has the last ones that worked.", mend()];
+function notice({ table }) {
+  if (!table) return ["There is no game to play until the rules are mended.", button("Show the mistakes", () => showPane("rules"))];
   if (table.story && !table.parted) {
     const ahead = table.position < table.length;
     const forward = () => ahead && play("go", { position: state.table.position + 1 });
     return [`${ahead ? "Step through the story" : "That is the whole story"}. ${table.story}`, button("Next move", forward, { "aria-disabled": String(!ahead) })];
   }
-  if (table.parted) return [`Move ${table.position + 1} of this game cannot be made under the changed rules. Play on from here.`];
+  if (table.parted) return [`Move ${table.position + 1} (${table.impossible}) cannot be made under the changed rules. Play on from here.`];
   if (table.position < table.length && table.prompt.kind !== "busy") {
     return [`This is move ${table.position} of ${table.length}. Another choice here starts a new line, and keeps the old one.`];
   }
@@ -30,7 +28,8 @@ function draw() {
   const words = notice(state);
   byId("table-notice").hidden = !words;
   if (changed(byId("table-notice"), words?.[0] ?? "")) fill(byId("table-notice"), words && [html("span", {}, words[0]), words[1]]);
-  byId("table-notice").classList.toggle("passing", !state.rules.playable);
+  byId("stale").hidden = state.rules.playable;
+  byId("turn").hidden = !state.rules.playable;
   byId("table").classList.toggle("bare", !table);
   byId("title").textContent = table?.title ?? "";
   document.title = `${table ? `${table.title} · ` : ""}ruledsl sandbox`;
@@ -41,12 +40,15 @@ function draw() {
   drawBoard(table);
   drawPanels(table);
   drawDice(table);
+  drawHand(table);
   drawPrompt(table);
+  keepHandInSight();
   drawHistory(table);
 }
 
 on("table", draw);
 byId("pace").addEventListener("change", draw);
+byId("stale").addEventListener("click", () => showPane("rules"));
 byId("restart").addEventListener("click", () => play("restart"));
 byId("skip").addEventListener("click", () => {
   showPane("table");
