@@ -72,7 +72,11 @@ def measure(page: Page, game: str) -> list[float]:
         settle(page)
         if page.locator("#prompt").get_attribute("data-kind") != "over":
             before = page.locator("#move").inner_text()
-            page.locator("#prompt .options button").first.click()
+            # In a choice of several, members are ticked until they make a set that is allowed.
+            while page.locator("#prompt .primary[aria-disabled=true]").count():
+                page.locator("#prompt [aria-checked=false][aria-disabled=false]").first.click()
+            several = page.locator("#prompt [aria-checked]").count()
+            page.locator("#prompt .primary" if several else "#prompt .options button").first.click()
             expect(page.locator("#move")).not_to_have_text(before)
     settle(page)
     page.locator(".cm-content").focus()

@@ -7,12 +7,13 @@ import os
 import traceback
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from attrs import Factory, define, frozen
 
 from ruledsl.compiler.merge import merge
-from ruledsl.compiler.parts import named_parts
+from ruledsl.compiler.parts import Key, named_parts
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.machine.program import Program
@@ -155,13 +156,18 @@ def alike(one: Sources, other: Sources) -> bool:
     return texts(one) == texts(other)
 
 
+@lru_cache(maxsize=1)
+def _keys(game: Game) -> list[Key]:
+    return [part.key for part in named_parts(merge(game.sources).parts)]
+
+
 def names(game: Game) -> dict[str, str]:
     """For completion: each of the game's names, and what it is."""
     found = dict.fromkeys(game.program.symbols, "value")
-    for part in named_parts(merge(game.sources).parts):
-        if part.key.kind not in ("look", "scenario") and (words := part.key.name.split()):
+    for key in _keys(game):
+        if key.kind not in ("look", "scenario") and (words := key.name.split()):
             # `driver of cart` and `cart is loaded` are known by their own word.
-            found[words[0] if "of" in words else words[-1]] = part.key.kind
+            found[words[0] if "of" in words else words[-1]] = key.kind
     found |= _components(game.program)
     return {name: what for name, what in found.items() if name.isidentifier()}
 
@@ -184,9 +190,9 @@ def possessions(game: Game) -> dict[str, list[str]]:
             found[kinds.get(pile.holder, "space")].append(pile.name)
     if program.board is not None:
         found["space"] += [*program.board.fields, *program.board.directions]
-    for part in named_parts(merge(game.sources).parts):
-        holder, owns, name = part.key.name.partition("'s ")
-        if part.key.kind == "define" and owns:
+    for key in _keys(game):
+        holder, owns, name = key.name.partition("'s ")
+        if key.kind == "define" and owns:
             found[holder].append(name)
     return {holder: list(dict.fromkeys(own)) for holder, own in found.items()}
 
