@@ -97,6 +97,11 @@ def listed(words: Iterable[str], last: str = "or") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
+def counted(number: int, noun: str) -> str:
+    """`1 turn`, `1,200 turns`."""
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
 def _steers(character: str) -> bool:
     reorders = "\u202a" <= character <= "\u202e" or "\u2066" <= character <= "\u2069"
     return reorders or (character != "\n" and unicodedata.category(character) in ("Cc", "Cs"))

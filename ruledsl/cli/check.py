@@ -9,6 +9,7 @@ import click
 from ruledsl.cli import options, output
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.watch import run_or_watch
+from ruledsl.diagnostics import counted
 from ruledsl.play.game import diagnose
 
 
@@ -31,6 +32,6 @@ def _check(spec: GameSpec, as_json: bool) -> int:
         for diagnostic in diagnostics:
             output.show_diagnostic(diagnostic, sys.stdout)
         counts = ((errors, "error"), (len(diagnostics) - errors, "warning"))
-        summary = " and ".join(output.counted(*count) for count in counts if count[0]) or "no mistakes found"
+        summary = " and ".join(counted(*count) for count in counts if count[0]) or "no mistakes found"
         output.say(f"{' + '.join(found.sources.stack)}: {summary}.", fg="red" if errors else "green")
     return output.CANNOT_START if errors else 0

@@ -6,13 +6,13 @@ from itertools import combinations
 
 import click
 
-from ruledsl.cli import options, output, studying
+from ruledsl.cli import figures, options, output, studying
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.progress import progress
 from ruledsl.cli.simulate import tell_failure
+from ruledsl.diagnostics import counted
 from ruledsl.lab import crews, wording
 from ruledsl.lab.comparison import MOST_ROWS, NO_DIFFERENCE, Comparison, compare
-from ruledsl.lab.measures import measures
 from ruledsl.play.simulation import GameFailed
 
 
@@ -66,24 +66,19 @@ def command(
 def _show_rows(comparison: Comparison) -> None:
     first = comparison.rows[0][1]
     bots = ", ".join(bot.name for bot in first.plan.bots)
-    output.say(f"{output.counted(first.games, 'game')} of each ({bots}), seed {first.seed}")
+    output.say(f"{counted(first.games, 'game')} of each ({bots}), seed {first.seed}")
     output.say(f"For {studying.settings([(name, row.plan.game) for name, row in comparison.rows])}")
     output.say()
-    columns = [
-        {each.label: (each.of(row.tally), each.scale) for each in measures(row.plan.game.program).values()}
-        for _, row in comparison.rows
-    ]
     lines = [["", *(name for name, _ in comparison.rows)]]
-    for label in dict.fromkeys(label for column in columns for label in column):
-        cells = [column.get(label, (None, "number")) for column in columns]
-        if all(scale == "share" and estimate and not estimate.value for estimate, scale in cells):
-            lines.append([label, *["none"] * len(cells)])
+    for label, cells in comparison.figures().items():
+        if cells is None:
+            lines.append([label, *["none"] * len(comparison.rows)])
         else:
             lines.append([label, *(wording.value(*cell) for cell in cells)])
             lines.append(["  95% interval", *(wording.interval(*cell) for cell in cells)])
     studying.table(lines)
     if any(row.unfinished for _, row in comparison.rows):
-        studying.unfinished_footnote(first.plan.max_turns, first.plan.game.program.unit)
+        figures.unfinished_footnote(first.plan.max_turns, first.plan.game.program.unit)
 
 
 def _show_differences(comparison: Comparison) -> None:

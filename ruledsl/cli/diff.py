@@ -9,11 +9,10 @@ from attrs import evolve
 
 from ruledsl.cli import options, output
 from ruledsl.cli.options import GameSpec
-from ruledsl.cli.output import counted
 from ruledsl.cli.progress import progress
 from ruledsl.cli.test import examples_option
 from ruledsl.compiler.sources import Settings, references
-from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.play.game import Game
 from ruledsl.testing import wording
 from ruledsl.testing.changes import Change

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from ruledsl.cli import output
+from ruledsl.diagnostics import counted
 from ruledsl.machine.code import Const, Say
 from ruledsl.machine.program import DRAWN, LOST, Program
 from ruledsl.play.intervals import Interval, Mean, wilson
@@ -42,11 +43,12 @@ def show(simulation: Simulation) -> None:
         output.say(f"Finished games, by length in {unit}s", bold=True)
         histogram(simulation.lengths)
     if simulation.unfinished:
-        output.say()
-        output.say(
-            f"Unfinished games were cut off after {output.counted(plan.max_turns, unit)} (--max-turns). "
-            "They count in no mean."
-        )
+        unfinished_footnote(plan.max_turns, unit)
+
+
+def unfinished_footnote(max_turns: int, unit: str) -> None:
+    cut = counted(max_turns, unit)
+    output.say(f"\nUnfinished games were cut off after {cut} (--max-turns). They count in no mean.")
 
 
 def _seat(program: Program, seat: int) -> str:

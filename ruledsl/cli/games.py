@@ -9,7 +9,7 @@ import click
 from attrs import frozen
 
 from ruledsl.cli import options, output
-from ruledsl.compiler.merge import merge
+from ruledsl.compiler.merge import Rules, merge
 from ruledsl.machine.program import Parameter
 from ruledsl.play import shelf
 from ruledsl.play.game import load
@@ -18,8 +18,7 @@ from ruledsl.play.game import load
 @frozen
 class _Entry:
     name: str
-    title: str
-    players: range
+    rules: Rules
     variants: list[str]
     parameters: tuple[Parameter, ...]
 
@@ -39,26 +38,21 @@ def command(as_json: bool) -> None:
 
 def _entry(name: str) -> _Entry:
     game = load(shelf.folder() / (name + shelf.SUFFIX))
-    rules = merge(game.sources)
-    players = range(rules.fewest, rules.most + 1)
-    return _Entry(name, rules.title, players, shelf.variants(name), game.program.parameters)
+    return _Entry(name, merge(game.sources), shelf.variants(name), game.program.parameters)
 
 
 def _json(entry: _Entry) -> dict[str, object]:
     return {
         "name": entry.name,
-        "title": entry.title,
-        "players": [entry.players[0], entry.players[-1]],
+        "title": entry.rules.title,
+        "players": [entry.rules.fewest, entry.rules.most],
         "variants": entry.variants,
         "parameters": {parameter.name: parameter.default for parameter in entry.parameters},
     }
 
 
 def _show(entry: _Entry) -> None:
-    fewest = f"{entry.players[0]} to " if len(entry.players) > 1 else ""
-    output.say(
-        f"{entry.name}: {entry.title}, {fewest}{output.counted(entry.players[-1], 'player')}", bold=True
-    )
+    output.say(f"{entry.name}: {entry.rules.title}, {entry.rules.player_range}", bold=True)
     parameters = [f"{each.name}={str(each.default).lower()}" for each in entry.parameters]
     width = max(40, shutil.get_terminal_size().columns)
     for heading, words in (("variants", entry.variants), ("parameters", parameters)):

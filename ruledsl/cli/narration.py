@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from ruledsl.cli import output
-from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.play.bots import suspicion
 from ruledsl.play.files import read_text
 from ruledsl.play.game import Game
@@ -20,7 +20,7 @@ _ENDS_OF_A_TURN = 250
 
 
 def heading(game: Game, bots: Sequence[str] = (), seed: int | None = None) -> None:
-    details = [output.counted(game.players, "player") + (f" ({', '.join(bots)})" if bots else "")]
+    details = [counted(game.players, "player") + (f" ({', '.join(bots)})" if bots else "")]
     details += [f"{name}={str(value).lower()}" for name, value in game.settings.parameters.items()]
     details += [] if seed is None else [f"seed {seed}"]
     output.say(f"{game.title}: {', '.join(details)}", bold=True)
@@ -59,7 +59,7 @@ def tell(events: Iterable[Event]) -> None:
 def ending(match: Match) -> str:
     """How the match stands, in a sentence."""
     unit = match.program.unit
-    length = output.counted(match.turns, unit)
+    length = counted(match.turns, unit)
     when = f"in {unit} {match.turns:,}" if match.turns else "during setup"
     if match.failure is not None:
         name = match.failure.name

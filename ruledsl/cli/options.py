@@ -4,18 +4,17 @@ from __future__ import annotations
 
 import functools
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
-from attrs import Factory, frozen
+from attrs import frozen
 
 from ruledsl import limits
-from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.files import check_writable
 from ruledsl.play.game import Game, build
-from ruledsl.play.loading import SPREADSHEETS, Found, find
+from ruledsl.play.loading import SPREADSHEETS, Found, Selection, find
 from ruledsl.play.seeds import SEEDS, new_seed
 from ruledsl.play.shelf import SUFFIX
 from ruledsl.syntax.lines import fold_name
@@ -26,17 +25,8 @@ _TRUTHS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "
 
 
 @frozen
-class GameSpec:
+class GameSpec(Selection):
     """GAME, --variant, --set and --players, as they were typed."""
-
-    game: str
-    variants: tuple[str, ...] = ()
-    parameters: Mapping[str, int | bool] = Factory(dict)
-    players: int | None = None
-
-    @property
-    def settings(self) -> Settings:
-        return Settings(self.players, self.parameters)
 
     def find(self, more_variants: Sequence[str] = ()) -> Found:
         if self.game.lower().endswith(".json"):

@@ -58,11 +58,6 @@ def coloured(stream: TextIO) -> bool:
     return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
-def counted(number: int, noun: str) -> str:
-    """`1 turn`, `1,200 turns`."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
-
-
 def report(error: RuledslError, *, as_json: bool = False) -> None:
     """Tells why a command could not start. With --json, stdout still gets its one document."""
     diagnostics = error.diagnostics if isinstance(error, RulesError) else ()

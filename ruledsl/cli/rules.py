@@ -37,8 +37,7 @@ def command(spec: GameSpec, as_json: bool) -> None:
 
 
 def _text(rules: Rules, spec: GameSpec) -> Iterator[str]:
-    fewest = f"{rules.fewest} to " if rules.fewest < rules.most else ""
-    yield f'game "{rules.title}" for {fewest}{output.counted(rules.most, "player")}'
+    yield f'game "{rules.title}" for {rules.player_range}'
     variants = (name for name in rules.files if name != rules.game)
     for title, name in zip(rules.variants, variants, strict=True):
         yield f'# with the variant "{title}", from {name}'

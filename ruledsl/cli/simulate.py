@@ -11,7 +11,7 @@ import platformdirs
 from ruledsl.cli import figures, narration, options, output, seating, studying
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.progress import progress
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.play.batches import EngineName
 from ruledsl.play.simulation import MOST_GAMES, GameFailed, Interrupted, Simulation, carry_out, make_plan
 
@@ -84,7 +84,7 @@ def command(
     except GameFailed as failed:
         tell_failure(failed, record, as_json=as_json)
     except Interrupted as interrupted:
-        output.note(f"\nInterrupted after {interrupted.so_far.games:,} of {output.counted(games, 'game')}.")
+        output.note(f"\nInterrupted after {interrupted.so_far.games:,} of {counted(games, 'game')}.")
         _show(interrupted.so_far, as_json=as_json, interrupted=True)
         output.stop(output.INTERRUPTED)
     _show(simulation, as_json=as_json, interrupted=False)
@@ -128,6 +128,6 @@ def _show(simulation: Simulation, *, as_json: bool, interrupted: bool) -> None:
         output.emit_json({**simulation.as_json(), "interrupted": interrupted})
     elif simulation.games:
         engine = "in native code" if simulation.engine == "native" else "by the reference interpreter"
-        played = output.counted(simulation.games, "game")
+        played = counted(simulation.games, "game")
         output.say(f"{played}, played {engine} in {simulation.seconds:.2f} s")
         figures.show(simulation)

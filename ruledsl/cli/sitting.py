@@ -15,7 +15,7 @@ from rich.text import Text
 
 from ruledsl.cli import narration, output, screen
 from ruledsl.cli.menu import Menu, Unclear
-from ruledsl.diagnostics import RuledslError, printable
+from ruledsl.diagnostics import RuledslError, counted, printable
 from ruledsl.drawing.terminal import draw, wrapped
 from ruledsl.machine.code import PC, Decide
 from ruledsl.play import hints
@@ -176,7 +176,7 @@ class Sitting:
             which = "these" if hint.level == len(hint.advice) else f"the first {hint.level}"
             output.say(f"  The search cannot tell {which} apart.", dim=True)
         if hint.noise >= 0.01:
-            points = output.counted(round(100 * hint.noise), "point")
+            points = counted(round(100 * hint.noise), "point")
             output.say(f"  By luck alone, a chance of winning may be off by {points}.", dim=True)
 
     # --- Showing ------------------------------------------------------------------------------------

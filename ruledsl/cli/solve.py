@@ -14,6 +14,7 @@ from attrs import evolve
 from ruledsl.cli import figures, narration, options, output
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.progress import progress
+from ruledsl.diagnostics import counted
 from ruledsl.lab import solve
 from ruledsl.lab.solve import errors
 from ruledsl.play.game import Game
@@ -196,7 +197,7 @@ def _show_stalls(game: Game, stalls: Stalls) -> None:
     if not stalls.count:
         output.say("No stalls: from no position can one player make sure that the game never ends.")
         return
-    output.say(f"Stalls: {stalls.count:,} of {output.counted(stalls.positions, 'position')}", bold=True)
+    output.say(f"Stalls: {stalls.count:,} of {counted(stalls.positions, 'position')}", bold=True)
     for player, count in enumerate(stalls.by_seat, 1):
         opening = ", and from the opening" if player in stalls.opening else ""
         if count:
@@ -209,7 +210,7 @@ def _show_stalls(game: Game, stalls: Stalls) -> None:
 
 
 def _size(game: Game, states: int, positions: int) -> str:
-    return f"{output.counted(states, 'state')}, {positions:,} of them between {game.program.unit}s"
+    return f"{counted(states, 'state')}, {positions:,} of them between {game.program.unit}s"
 
 
 def _rows(rows: Sequence[tuple[str, float, float]], *, gap: bool = True) -> None:
@@ -254,7 +255,7 @@ def _tell(game: Game, title: str, loop: Loop) -> None:
     output.say()
     output.say(title, bold=True)
     before = loop.match.turns - loop.turns
-    when = f"after {output.counted(before, unit)}" if before else "at the opening"
+    when = f"after {counted(before, unit)}" if before else "at the opening"
     if loop.midway:
         when = f"during {unit} {before:,}" if before else "during setup"
     _paragraph(f"The position, which can arise {when}: {loop.position}.", gap=False)

@@ -10,7 +10,7 @@ import click
 
 from ruledsl.cli import output, seating
 from ruledsl.cli.options import GameSpec
-from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.play.batches import Plan
 from ruledsl.play.files import check_writable
 from ruledsl.play.game import Game
@@ -87,18 +87,11 @@ def _warn_of_overrides(spec: GameSpec, named: Sequence[tuple[str, Game]]) -> Non
 def settings(named: Sequence[tuple[str, Game]]) -> str:
     """For a heading: the players, and what --set has changed."""
     first = named[0][1]
-    players = output.counted(first.players, "player")
+    players = counted(first.players, "player")
     if any(game.players != first.players for _, game in named):
-        players = listed(
-            [f"{output.counted(game.players, 'player')} in {name}" for name, game in named], "and"
-        )
+        players = listed([f"{counted(game.players, 'player')} in {name}" for name, game in named], "and")
     given = (f"{name}={str(value).lower()}" for name, value in first.settings.parameters.items())
     return ", ".join([players, *given])
-
-
-def unfinished_footnote(max_turns: int, unit: str) -> None:
-    cut = output.counted(max_turns, unit)
-    output.say(f"\nUnfinished games were cut off after {cut} (--max-turns). They count in no mean.")
 
 
 class Planner:

@@ -15,12 +15,12 @@ from typing import NoReturn
 import click
 import platformdirs
 
-from ruledsl.cli import options, output, studying
+from ruledsl.cli import figures, options, output, studying
 from ruledsl.cli.options import GameSpec, parameter_value
 from ruledsl.cli.progress import progress
 from ruledsl.cli.simulate import tell_failure
 from ruledsl.compiler.sources import Settings
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.lab import crews, goals, wording
 from ruledsl.lab.journal import Journal
 from ruledsl.lab.measures import measures, sides
@@ -29,8 +29,8 @@ from ruledsl.machine.program import Program
 from ruledsl.play.files import write_atomically
 from ruledsl.play.game import Game, build
 from ruledsl.play.loading import Found
+from ruledsl.play.seeds import new_seed
 from ruledsl.play.simulation import GameFailed
-from ruledsl.play.table import new_seed
 from ruledsl.syntax.lines import fold_name
 
 PLAYERS = "players"
@@ -102,7 +102,7 @@ def command(
             "note: the rules or ruledsl have changed since this sweep was interrupted, so it starts afresh."
         )
     if journal.seed is not None:
-        played = output.counted(sum(tally.games for tally, _ in journal.kept.values()), "game")
+        played = counted(sum(tally.games for tally, _ in journal.kept.values()), "game")
         output.note(f"Resuming a sweep of seed {journal.seed}, with {played} already played.")
     seed = next(each for each in (seed, journal.seed, new_seed()) if each is not None)
     planner = studying.Planner(bots, seed, max_turns)
@@ -132,10 +132,10 @@ def command(
     if as_json:
         output.emit_json(result.as_json())
     else:
-        output.say(f"{output.counted(games, 'game')} of each ({bots}), seed {seed}\n")
+        output.say(f"{counted(games, 'game')} of each ({bots}), seed {seed}\n")
         _show_rows(result, program)
         if any(row.simulation["unfinished"] for row in result.rows):
-            studying.unfinished_footnote(max_turns, program.unit)
+            figures.unfinished_footnote(max_turns, program.unit)
         _show_target(result, games)
     if result.failures:
         # The one JSON document has been printed.
@@ -238,8 +238,8 @@ def _show_rows(result: Sweep, program: Program) -> None:
             del shown[name]
     lines = [[*result.rows[0].point, *(measure.label for measure in shown.values())]]
     for row in result.rows:
-        figures = (wording.brief(row.figures.get(name), measure.scale) for name, measure in shown.items())
-        lines.append([*_words(row.point), *figures])
+        cells = (wording.brief(row.figures.get(name), measure.scale) for name, measure in shown.items())
+        lines.append([*_words(row.point), *cells])
     studying.table(lines, left=0)
     output.say("\nEach figure is within so much of the truth, 95% of the time.")
 
@@ -247,7 +247,7 @@ def _show_rows(result: Sweep, program: Program) -> None:
 def _show_target(result: Sweep, games: int) -> None:
     if not result.candidates:
         return
-    output.say(f"\nThe nearest to the target, each played again on {output.counted(games, 'fresh game')}\n")
+    output.say(f"\nThe nearest to the target, each played again on {counted(games, 'fresh game')}\n")
     lines = [["", *(goal.text for goal in result.goals)]]
     for candidate in result.candidates:
         cells = (

@@ -11,10 +11,9 @@ import click
 from ruledsl import limits
 from ruledsl.cli import options, output
 from ruledsl.cli.options import GameSpec
-from ruledsl.cli.output import counted
 from ruledsl.cli.progress import progress
 from ruledsl.cli.watch import run_or_watch
-from ruledsl.diagnostics import listed
+from ruledsl.diagnostics import counted, listed
 from ruledsl.testing import wording
 from ruledsl.testing.coverage import KINDS, Coverage
 from ruledsl.testing.hooks import Progress

@@ -93,9 +93,7 @@ def _lay_track(board: Board) -> None:
         ahead = (index + step for index in range(board.count))
         wrapped = (index % board.count if board.shape == "loop" else index for index in ahead)
         board.steps.append([[board.first + index] if 0 <= index < board.count else [] for index in wrapped])
-    board.neighbours = [
-        sorted({end for ends in ways for end in ends}) for ways in zip(*board.steps, strict=True)
-    ]
+    board.neighbours = _neighbours(board.steps)
 
 
 def _name_spaces(cx: Context, board: Board, features: list[Node]) -> None:
@@ -144,7 +142,7 @@ def _lay_grid(cx: Context, board: Board, node: Node) -> list[Cell]:
         board.steps.append([[] if end == NONE else [end] for end in ends])
         board.fields[name] = Field(board.type.or_none(), tuple(ends))
     touching = board.steps if hexes or node.args[4] is not None else board.steps[:4]
-    board.neighbours = [sorted(end for ends in each for end in ends) for each in zip(*touching, strict=True)]
+    board.neighbours = _neighbours(touching)
     board.fields["column"] = data.field(cx, [constant(column + 1, NUMBER) for _, _, column in spots], node)
     board.fields["row"] = data.field(cx, [constant(row + 1, NUMBER) for _, row, _ in spots], node)
     scale = (0.5, sqrt(3) / 2) if hexes else (1.0, 1.0)
@@ -341,6 +339,9 @@ def _lay_network(board: Board) -> None:
             if link.both_ways or (backwards and not link.one_way):
                 ways[link.end - board.first].add(link.start)
         board.steps.append([sorted(ends) for ends in ways])
-    board.neighbours = [
-        sorted({end for ends in ways for end in ends}) for ways in zip(*board.steps, strict=True)
-    ]
+    board.neighbours = _neighbours(board.steps)
+
+
+def _neighbours(steps: list[list[list[int]]]) -> list[list[int]]:
+    """For each space, where one step in any of these directions can lead."""
+    return [sorted({end for ends in ways for end in ends}) for ways in zip(*steps, strict=True)]

@@ -141,8 +141,9 @@ class _Build:
             return settings.players or fewest
         if self.mistakes.errors:
             return fewest
-        allowed = f"{fewest} to {most} players" if fewest < most else f"{most} player{'s' * (most > 1)}"
-        raise RuledslError(f"{self.rules.title} is for {allowed} here, not {settings.players}")
+        raise RuledslError(
+            f"{self.rules.title} is for {self.rules.player_range} here, not {settings.players}"
+        )
 
     def _declare(self, cx: Context, settings: Settings, staged: Sequence[Node]) -> bool:
         """False if the parameters that scenarios set do not fit the game."""

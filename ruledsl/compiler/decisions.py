@@ -22,7 +22,7 @@ from ruledsl.compiler import (
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Scope, Sealed
 from ruledsl.compiler.emitter import Wording, at_index
-from ruledsl.compiler.mistakes import Echo, Mistake
+from ruledsl.compiler.mistakes import Echo, Mistake, each_once
 from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.types import WORD, Secret, Type, Value
 from ruledsl.compiler.world import Property
@@ -182,10 +182,7 @@ def _narrate(cx: Context, asking: Asking, slot: Load, viewers: Expr) -> None:
 
 def _asking(cx: Context, scope: Scope, node: Node, chooser: Value) -> Asking:
     who, written, path, *rest = node.args
-    terms: dict[str, Node] = {}
-    for term in rest:
-        if terms.setdefault(term.kind, term) is not term:
-            raise Mistake(term, "this is said twice", "Remove one.")
+    terms = each_once(rest)
     var, name = cx.e.var(), last_word(path)
     with cx.reading_secrets() as secrets:
         if written.kind == "subset":

@@ -38,7 +38,7 @@ def step(cx: Context, scope: Scope, holder: Value, name: Node, whole: Node) -> V
     if declared is None or declared.type.sort != "direction":
         return None
     way = values.value(cx, scope, Node("name", (name,), name.span))
-    table = [[*ends, NONE][0] for direction in board.steps for ends in direction]
+    table = board.next_spaces()
     type_ = board.type.or_none() if NONE in table else board.type
     return Value(cx.e.lookup(table, _cell(cx, board, holder, way, whole)), type_)
 

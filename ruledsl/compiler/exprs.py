@@ -13,13 +13,10 @@ from ruledsl.machine.code import (
     Const,
     Expr,
     Fold,
-    Guard,
-    Index,
-    Let,
     Load,
-    Lookup,
     Operator,
     Var,
+    operands,
 )
 from ruledsl.machine.evaluate import OPERATORS
 
@@ -135,18 +132,6 @@ def is_cheap(expr: Expr) -> bool:
         case Binary("+", Const() | Var() | Load(_, _, Const()), Const(), None):
             return True
     return False
-
-
-def operands(expr: Expr) -> tuple[Expr, ...]:
-    match expr:
-        case Const() | Var():
-            return ()
-        case Load(_, _, inner) | Lookup(_, inner) | Index(inner) | Fold(_, _, _, inner):
-            return (inner,)
-        case Binary(_, first, second) | Let(_, first, second) | Guard(first, second):
-            return (first, second)
-        case Cond():
-            return (expr.test, expr.then, expr.otherwise)
 
 
 def reads_state(expr: Expr) -> bool:

@@ -8,7 +8,7 @@ from ruledsl import limits
 from ruledsl.compiler.changes import Patchwork
 from ruledsl.compiler.mistakes import Mistake, Mistakes
 from ruledsl.compiler.sources import Sources
-from ruledsl.diagnostics import Diagnostic, Span
+from ruledsl.diagnostics import Diagnostic, Span, counted
 from ruledsl.syntax.parser import parse
 from ruledsl.syntax.tree import File, Node
 
@@ -33,6 +33,11 @@ class Rules:
     header: Span
     whole: bool
     """False if a file of the stack is missing or has no header, so that there is nothing to check."""
+
+    @property
+    def player_range(self) -> str:
+        """`2 to 4 players`, or `1 player`."""
+        return f"{self.fewest} to " * (self.fewest < self.most) + counted(self.most, "player")
 
 
 def merge(sources: Sources) -> Rules:

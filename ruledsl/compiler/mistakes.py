@@ -86,3 +86,12 @@ class Mistakes:
             if isinstance(error, Mistake):
                 self.add(error.diagnostic)
             self.doubtful.update(declared)
+
+
+def each_once(clauses: Iterable[Node]) -> dict[str, Node]:
+    """The clauses of one line, by their kinds."""
+    found: dict[str, Node] = {}
+    for clause in clauses:
+        if found.setdefault(clause.kind, clause) is not clause:
+            raise Mistake(clause, "this is said twice", "Remove one.")
+    return found

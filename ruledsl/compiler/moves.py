@@ -369,7 +369,7 @@ def shove(cx: Context, scope: Scope, node: Node) -> None:
             ),
         )
     else:
-        table = [[*ends, NONE][0] for direction in board.steps for ends in direction]
+        table = board.next_spaces()
         with e.counting(steps), e.when(x.ne(goal, limit)):
             e.store(goal, e.lookup(table, x.cell(turned, board.count, x.op("-", goal, board.first))))
             e.require(x.ne(goal, NONE), "range", thing.expr, " would be put off the board")

@@ -11,7 +11,7 @@ from ruledsl.compiler import fitting, groups, values
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.emitter import Wording, split_wording
 from ruledsl.compiler.mistakes import Mistake
-from ruledsl.compiler.types import PLAYER
+from ruledsl.compiler.types import PLAYER, Value
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.machine.code import Expr, Say, Style
 from ruledsl.machine.program import Message, MessageKind
@@ -100,7 +100,11 @@ def audience(cx: Context, scope: Scope, node: Node) -> Expr:
         if word != "every" or found.type != PLAYER:
             raise Mistake(node, "this must be one player, a team, or 'every player ...'", "Reword it so.")
         return mask_of(cx, found, node)
-    one = values.value(cx, scope, node)
+    return _seats(cx, values.value(cx, scope, node), node)
+
+
+def _seats(cx: Context, one: Value, node: Node) -> Expr:
+    """The bit mask of a player or a team."""
     if one.type.noun == "team":
         return cx.e.lookup(cx.world.teams, fitting.index_of(cx, one, cx.world.things["team"].values, node))
     return x.op("<<", 1, fitting.seat_of(cx, fitting.fit(cx, one, PLAYER, node), node))
@@ -110,12 +114,7 @@ def mask_of(cx: Context, found: groups.Group, node: Node) -> Expr:
     """The seats of a group of players or of teams."""
 
     def seats(index: Expr) -> Expr:
-        member = found.item(index)
-        if found.type.noun == "team":
-            return cx.e.lookup(
-                cx.world.teams, fitting.index_of(cx, member, cx.world.things["team"].values, node)
-            )
-        return x.op("<<", 1, fitting.seat_of(cx, fitting.fit(cx, member, PLAYER, node), node))
+        return _seats(cx, found.item(index), node)
 
     return groups.as_a_whole(
         found, lambda it: cx.e.fold("sum", it.count, lambda index: x.cond(it.copies(index), seats(index), 0))

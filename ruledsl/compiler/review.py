@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from ruledsl.compiler import assign, defines, events, groups, narration, nouns, strategies, values
 from ruledsl.compiler.context import Context, Exit, Name, Scope
 from ruledsl.compiler.mistakes import Echo, Mistake
-from ruledsl.compiler.parts import Key, named_parts, term_text
+from ruledsl.compiler.parts import named_parts, term_text
 from ruledsl.compiler.types import PLAYER, Type, Value
 from ruledsl.syntax.tree import Node
 
@@ -174,7 +174,7 @@ def _unused(cx: Context, unreached: list[Node]) -> Iterator[tuple[Node, str, str
     implied = {"place", "heading", *cx.world.things}
     for found in named_parts(cx.rules.parts):
         key, node = found.key, found.node
-        if key.kind in _USED_BY_NAME and not _is_a_way(cx, key, node):
+        if key.kind in _USED_BY_NAME and not _is_a_way(cx, node):
             name = node.args[1] if key.kind == "property" else node.args[0]
             mine = sum(word == name.word for word in _words(node))
             if (
@@ -189,7 +189,7 @@ def _unused(cx: Context, unreached: list[Node]) -> Iterator[tuple[Node, str, str
         yield flow, "nothing ever ends this game", "Add a line such as: end game, won by player"
 
 
-def _is_a_way(cx: Context, key: Key, node: Node) -> bool:
+def _is_a_way(cx: Context, node: Node) -> bool:
     """The links of a network are used by every move on it."""
     return (
         node.kind in ("links", "two_way_links")

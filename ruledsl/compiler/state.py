@@ -8,7 +8,7 @@ from attrs import evolve
 
 from ruledsl.compiler import fitting, nouns, values
 from ruledsl.compiler.context import Context, Scope
-from ruledsl.compiler.mistakes import Echo, Mistake
+from ruledsl.compiler.mistakes import Echo, Mistake, each_once
 from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.types import DIRECTION, TRUTH, Type, number
 from ruledsl.compiler.world import Deck, PileProperty, Property, refuse_reserved
@@ -73,7 +73,7 @@ def declare_has(cx: Context, node: Node, seen: dict[tuple[str, str], Node]) -> N
 
 def _declare(cx: Context, holder: str, line: Node) -> None:
     each, name, noun, *rest = line.args
-    world, traits = cx.world, _traits(rest)
+    world, traits = cx.world, each_once(rest)
     refuse_reserved(name)
     if name.word == "place" and holder in world.things and world.things[holder].role == "piece":
         _hide_place(cx, holder, line, traits)
@@ -150,14 +150,6 @@ def _refuse_taken(cx: Context, holder: str, name: Node, *, for_each: bool) -> No
         or ("t_property", holder, word) in world.defines
     ):
         raise Mistake(name, f"every {holder} already has a '{word}'", "Choose another name.")
-
-
-def _traits(written: Sequence[Node]) -> dict[str, Node]:
-    traits: dict[str, Node] = {}
-    for trait in written:
-        if traits.setdefault(trait.kind, trait) is not trait:
-            raise Mistake(trait, "this is said twice", "Remove one.")
-    return traits
 
 
 def _refuse(traits: dict[str, Node], kinds: Sequence[str], what: str, hint: str) -> None:

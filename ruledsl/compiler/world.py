@@ -11,7 +11,7 @@ from ruledsl.compiler.emitter import state_too_large
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import WORD, Type, Value, constant
 from ruledsl.machine import layout
-from ruledsl.machine.code import FIRST_SYMBOL, HEADER_SLOTS, Load
+from ruledsl.machine.code import FIRST_SYMBOL, HEADER_SLOTS, NONE, Load
 from ruledsl.machine.program import Parameter, Site
 from ruledsl.syntax.tree import Node
 
@@ -147,6 +147,10 @@ class Board:
     @property
     def type(self) -> Type:
         return Type("space", low=self.first, high=self.first + self.count - 1)
+
+    def next_spaces(self) -> list[int]:
+        """For each direction and space, where one step leads, or none. Only for a board without forks."""
+        return [[*ends, NONE][0] for direction in self.steps for ends in direction]
 
     def exits(self, link: str) -> list[list[int]]:
         """For each space, where the links of this name lead."""

@@ -17,7 +17,7 @@ from ruledsl.play.view import View
 
 Json = dict[str, Any]
 
-_STATUS = {"elimination": "out", "turns to miss": "misses a turn", "extra turns": "has an extra turn"}
+STATUS = {"elimination": "out", "turns to miss": "misses a turn", "extra turns": "has an extra turn"}
 """Of what the engine keeps for the rules, the part that players want to know."""
 _CARDS_DRAWN = 60
 """Different cards shown of one pile. Its size is always given."""
@@ -269,7 +269,7 @@ class _Scene:
         """None for what is not worth a word: a mark that is off, or what is none or seen by nobody."""
         name, value = label.rpartition("'s ")[2], self.view.raw.values[label]
         if variable.internal:
-            return self._worded(_STATUS[variable.name], "") if value and variable.name in _STATUS else None
+            return self._worded(STATUS[variable.name], "") if value and variable.name in STATUS else None
         if value is None:
             return None if label in self.unseen else {**self._worded(name, "?"), "secret": True}
         if variable.style.kind == "truth":

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 
 from rich.text import Text
 
+from ruledsl.drawing.scene import STATUS
 from ruledsl.drawing.terminal_board import BoardDrawing, Tokens, text
 from ruledsl.machine.code import NONE
 from ruledsl.machine.layout import Deck, Kind, Variable
@@ -20,8 +21,6 @@ _LONGEST_BAR = 12
 _CARDS_DESCRIBED = 8
 _LONG_CARD = 32
 """With a card whose words are longer than this, each card of the pile gets its own line."""
-_STATUS = {"elimination": "out", "turns to miss": "misses a turn", "extra turns": "has an extra turn"}
-"""Of what the engine keeps for the rules, the part that players want to know."""
 
 
 def draw(program: Program, view: View, width: int, *, fancy: bool = True) -> list[Text]:
@@ -91,7 +90,7 @@ class _State:
         if variable.internal:
             if variable.name == "heading" and value is not None and owned:
                 return text(self.program.name(value), "dim")
-            return text(_STATUS.get(variable.name, "") if value else "")
+            return text(STATUS.get(variable.name, "") if value else "")
         if value is None:
             return text(f"{name} ?", "dim")
         if variable.style.kind == "truth":

@@ -65,6 +65,19 @@ class Comparison:
     differences: tuple[Difference, ...]
     """Their intervals all hold at once, 95% of the time."""
 
+    def figures(self) -> dict[str, list[tuple[Estimate | None, wording.Scale]] | None]:
+        """By a measure's label, its figure for each row; or None for a share that is 0 in them all."""
+        columns = [
+            {m.label: (m.of(row.tally), m.scale) for m in measures(row.plan.game.program).values()}
+            for _, row in self.rows
+        ]
+        found = {}
+        for label in dict.fromkeys(label for column in columns for label in column):
+            cells = [column.get(label, (None, "number")) for column in columns]
+            never = all(scale == "share" and estimate and not estimate.value for estimate, scale in cells)
+            found[label] = None if never else cells
+        return found
+
     def as_json(self) -> dict[str, Any]:
         return {
             "seed": self.rows[0][1].seed,

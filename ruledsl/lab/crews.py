@@ -14,13 +14,12 @@ from ruledsl.native.machine import Stop
 from ruledsl.play.batches import Plan, play_range, prepare
 from ruledsl.play.simulation import Interrupted, Simulation, conclude
 from ruledsl.play.tally import Tally
-from ruledsl.play.workers import Progress, Threads, cores
+from ruledsl.play.workers import MOST_JOBS, Progress, Threads, cores, pool_of_threads
 
 _Key = TypeVar("_Key")
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
-_MOST_JOBS = 256
 _WAKE_SECONDS = 0.1
 _TASKS_AHEAD = 50
 """For each worker, past a task that is slow to come back. Results wait in memory until they are in order."""
@@ -68,10 +67,8 @@ class Local:
 
     task_seconds = 0.05
 
-    def __init__(self, jobs: int) -> None:
-        self.jobs = jobs
-        self.stop = Stop()
-        self.threads = Threads(jobs)
+    def __init__(self, jobs: int, threads: Threads, stop: Stop) -> None:
+        self.jobs, self.threads, self.stop = jobs, threads, stop
 
     def width(self) -> int:
         return self.jobs
@@ -94,16 +91,9 @@ class Local:
 
 @contextmanager
 def local(jobs: int | None = None) -> Iterator[Local]:
-    crew = Local(min(jobs or cores(), _MOST_JOBS))
-    interrupted = False
-    try:
-        yield crew
-    except KeyboardInterrupt:
-        interrupted = True
-        raise
-    finally:
-        crew.stop.set()
-        crew.threads.shutdown(wait=not interrupted, cancel_futures=True)
+    jobs, stop = min(jobs or cores(), MOST_JOBS), Stop()
+    with pool_of_threads(jobs, stop) as threads:
+        yield Local(jobs, threads, stop)
 
 
 @contextmanager

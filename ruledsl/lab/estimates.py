@@ -14,6 +14,8 @@ from attrs import frozen
 from numpy.typing import ArrayLike, NDArray
 from scipy.special import ndtri, stdtrit
 
+from ruledsl.play.intervals import wilson
+
 RISK = 0.05
 
 Floats = NDArray[np.float64]
@@ -49,10 +51,7 @@ def rate(hits: float, games: float, among: int = 1) -> Estimate:
     """Wilson's score interval."""
     if not games:
         return Estimate(0.0, 0.0, 1.0)
-    z = float(ndtri(1 - RISK / 2 / among))
-    centre = (hits + z * z / 2) / (games + z * z)
-    margin = z * math.sqrt(hits * (games - hits) / games + z * z / 4) / (games + z * z)
-    return Estimate(hits / games, centre - margin if hits else 0.0, centre + margin if hits < games else 1.0)
+    return Estimate(hits / games, *wilson(hits, games, float(ndtri(1 - RISK / 2 / among))))
 
 
 def rate_difference(first: tuple[int, int], second: tuple[int, int], among: int = 1) -> Estimate:

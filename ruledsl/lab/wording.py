@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import Literal
 
+from ruledsl.diagnostics import counted
 from ruledsl.lab.estimates import Estimate
 
 Scale = Literal["share", "points", "number", "change"]
@@ -38,10 +39,6 @@ def brief(estimate: Estimate | None, scale: Scale) -> str:
         return value(estimate, scale)
     margin = max(estimate.high - estimate.value, estimate.value - estimate.low)
     return f"{value(estimate, scale)} ±{_number(margin, estimate, scale).strip('+%')}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def every(number: int, noun: str) -> str:

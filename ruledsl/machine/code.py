@@ -126,6 +126,18 @@ class Guard:
 Expr = Const | Var | Load | Lookup | Index | Binary | Cond | Let | Fold | Guard
 
 
+def operands(expr: Expr) -> tuple[Expr, ...]:
+    match expr:
+        case Const() | Var():
+            return ()
+        case Load(_, _, inner) | Lookup(_, inner) | Index(inner) | Fold(_, _, _, inner):
+            return (inner,)
+        case Binary(_, first, second) | Let(_, first, second) | Guard(first, second):
+            return (first, second)
+        case Cond():
+            return (expr.test, expr.then, expr.otherwise)
+
+
 class Watching(IntFlag):
     """What an engine can be asked to keep besides the game itself. None of it changes how play goes."""
 

@@ -7,7 +7,19 @@ from collections.abc import Iterable, Sequence
 from attrs import frozen
 
 from ruledsl.machine import code
-from ruledsl.machine.code import Binary, Cond, Const, Expr, Fold, Guard, Index, Let, Load, Lookup, Var
+from ruledsl.machine.code import (
+    Binary,
+    Cond,
+    Const,
+    Expr,
+    Fold,
+    Guard,
+    Index,
+    Let,
+    Load,
+    Var,
+    operands,
+)
 
 _ALLOWANCES = (600, 150, 40)
 _ROOM = 20_000
@@ -42,25 +54,6 @@ class Row:
 
     place: Load
     sought: Expr
-
-
-def operands(expr: Expr) -> tuple[Expr, ...]:
-    match expr:
-        case Binary():
-            return expr.left, expr.right
-        case Load() | Lookup():
-            return (expr.index,)
-        case Cond():
-            return expr.test, expr.then, expr.otherwise
-        case Index():
-            return (expr.value,)
-        case Let():
-            return expr.value, expr.body
-        case Guard():
-            return expr.test, expr.value
-        case Fold():
-            return (expr.body,)
-    return ()
 
 
 def may_fail(expr: Expr) -> bool:

@@ -8,7 +8,7 @@ from typing import Protocol, runtime_checkable
 from attrs import frozen
 
 from ruledsl import limits
-from ruledsl.diagnostics import RuledslError, listed, suggest
+from ruledsl.diagnostics import RuledslError, counted, listed, suggest
 from ruledsl.machine.generator import Generator
 from ruledsl.play import thinking
 from ruledsl.play.game import Game
@@ -155,5 +155,5 @@ def suspicion(match: Match, seats: Sequence[str]) -> str | None:
 
 def check_count(game: Game, bots: int) -> None:
     if bots not in (1, game.players):
-        players = f"{game.players} player{'s' * (game.players != 1)}"
+        players = counted(game.players, "player")
         raise RuledslError(f"there are {bots} bots for {players}: give one for each seat, or one for all")

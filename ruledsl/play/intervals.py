@@ -38,11 +38,11 @@ class Mean:
         return {"mean": self.mean, "stdev": self.stdev, "ci": self.ci and list(self.ci)}
 
 
-def wilson(hits: int, trials: int) -> Interval:
+def wilson(hits: float, trials: float, z: float = Z) -> Interval:
     """Wilson's score interval for a rate. Unlike the normal one, it holds up near 0 and 1."""
-    centre = (hits + Z * Z / 2) / (trials + Z * Z)
-    margin = Z * math.sqrt(hits * (trials - hits) / max(1, trials) + Z * Z / 4) / (trials + Z * Z)
-    return 0.0 if hits == 0 else centre - margin, 1.0 if hits == trials else centre + margin
+    centre = (hits + z * z / 2) / (trials + z * z)
+    margin = z * math.sqrt(hits * (trials - hits) / (trials or 1) + z * z / 4) / (trials + z * z)
+    return centre - margin if hits else 0.0, centre + margin if hits < trials else 1.0
 
 
 def student(freedom: int) -> float:

@@ -7,10 +7,10 @@ import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from ruledsl import limits
-from ruledsl.compiler.sources import Reference, Sources, references
+from ruledsl.compiler.sources import Reference, Settings, Sources, references
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError, Span, listed, suggest
 from ruledsl.play import shelf
 from ruledsl.play.files import Unreadable, read_text
@@ -22,6 +22,20 @@ PathLike = str | os.PathLike[str]
 SPREADSHEETS = (".csv", ".tsv", ".txt")
 _SHELF_NAME = "games"
 _WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers")
+
+
+@frozen
+class Selection:
+    """A game and its variants, by whatever names the caller has for their files, and how to set them up."""
+
+    game: str
+    variants: tuple[str, ...] = ()
+    parameters: Mapping[str, int | bool] = Factory(dict)
+    players: int | None = None
+
+    @property
+    def settings(self) -> Settings:
+        return Settings(self.players, self.parameters)
 
 
 @frozen

@@ -15,6 +15,7 @@ from ruledsl import limits
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.code import Watching
+from ruledsl.play.fields import Malformed, checked
 from ruledsl.play.files import read_text, write_atomically
 from ruledsl.play.game import Game
 from ruledsl.play.loading import PathLike
@@ -29,13 +30,6 @@ RECORD_BYTES = 64_000_000
 
 _ENDINGS = ("over", "failed", "unfinished")
 _T = TypeVar("_T")
-_WORDS: dict[type, str] = {
-    int: "a whole number",
-    str: "text",
-    bool: "true or false",
-    list: "a list",
-    dict: "an object",
-}
 
 
 @frozen
@@ -114,7 +108,7 @@ class Record:
                     f"{VERSION}. Install a newer ruledsl."
                 )
             return _version_1(data)
-        except _Damaged as damage:
+        except Malformed as damage:
             raise RuledslError(f"{name} is a damaged record: {damage}") from None
 
     def write(self, path: PathLike) -> None:
@@ -148,10 +142,10 @@ class Record:
         bound = min(self.max_turns, self.result.turns + 1)
         match = Match(Game(self.sources, self.settings), max_turns=bound, watching=watching)
         for number, choice in enumerate(self.choices, 1):
-            _pass_forced(match)
+            pass_forced(match)
             _apply(match, choice, number)
         if self.result.status in _ENDINGS:
-            _pass_forced(match)
+            pass_forced(match)
             if Result.of(match) != self.result:
                 found = "the choices run out" if not match.ended else f"it is {Result.of(match)}"
                 raise RuledslError(f"the record does not replay: it should be {self.result}, but {found}")
@@ -159,7 +153,7 @@ class Record:
         return match
 
 
-def _pass_forced(match: Match) -> None:
+def pass_forced(match: Match) -> None:
     while len(match.pause.values) == 1:
         match.apply_value(match.pause.values[0])
 
@@ -208,25 +202,15 @@ def _portable(sources: Sources) -> Sources:
     )
 
 
-class _Damaged(Exception):
-    pass
-
-
-def _as(value: object, kind: type[_T], what: str) -> _T:
-    if type(value) is not kind:
-        raise _Damaged(f"{what} should be {_WORDS[kind]}")
-    return value
-
-
 def _get(data: Mapping[str, Any], key: str, kind: type[_T], within: str = "") -> _T:
     if key not in data:
-        raise _Damaged(f"'{key}'{within} is missing")
-    return _as(data[key], kind, f"'{key}'{within}")
+        raise Malformed(f"'{key}'{within} is missing")
+    return checked(data[key], kind, f"'{key}'{within}")
 
 
 def _count(data: Mapping[str, Any], key: str, allowed: range = range(2**63)) -> int:
     if _get(data, key, int) not in allowed:
-        raise _Damaged(f"'{key}' should be from {allowed[0]} to {allowed[-1]}")
+        raise Malformed(f"'{key}' should be from {allowed[0]} to {allowed[-1]}")
     return _get(data, key, int)
 
 
@@ -234,12 +218,12 @@ def _version_1(data: Mapping[str, Any]) -> Record:
     _count(data, "version", range(1, VERSION + 1))
     parameters = _get(data, "parameters", dict)
     for name, value in parameters.items():
-        _as(value, bool if isinstance(value, bool) else int, f"the parameter '{name}'")
+        checked(value, bool if isinstance(value, bool) else int, f"the parameter '{name}'")
     result = _get(data, "result", dict)
     status = _get(result, "status", str)
     if status not in (*_ENDINGS, "open"):
-        raise _Damaged(f"'{status}' is not a way for a game to stand")
-    winners = tuple(_as(winner, int, "each winner") for winner in _get(result, "winners", list))
+        raise Malformed(f"'{status}' is not a way for a game to stand")
+    winners = tuple(checked(winner, int, "each winner") for winner in _get(result, "winners", list))
     return Record(
         _sources(data),
         Settings(_get(data, "players", int), parameters),
@@ -249,27 +233,31 @@ def _version_1(data: Mapping[str, Any]) -> Record:
         _get(data, "invariants", bool),
         None if data.get("seed") is None else _count(data, "seed", SEEDS),
         _count(data, "index"),
-        tuple(_as(bot, str, "each bot") for bot in _get(data, "bots", list)),
+        tuple(checked(bot, str, "each bot") for bot in _get(data, "bots", list)),
     )
 
 
 def _sources(data: Mapping[str, Any]) -> Sources:
-    texts = {name: _as(text, str, f"the text of {name}") for name, text in _get(data, "texts", dict).items()}
-    stack = tuple(_as(name, str, "each name in 'stack'") for name in _get(data, "stack", list))
-    links = {name: _as(each, dict, "each of the 'links'") for name, each in _get(data, "links", dict).items()}
-    linked = [_as(name, str, "each link") for each in links.values() for name in each.values()]
+    texts = {
+        name: checked(text, str, f"the text of {name}") for name, text in _get(data, "texts", dict).items()
+    }
+    stack = tuple(checked(name, str, "each name in 'stack'") for name in _get(data, "stack", list))
+    links = {
+        name: checked(each, dict, "each of the 'links'") for name, each in _get(data, "links", dict).items()
+    }
+    linked = [checked(name, str, "each link") for each in links.values() for name in each.values()]
     if not stack:
-        raise _Damaged("'stack' names no game")
+        raise Malformed("'stack' names no game")
     if len(texts) > limits.SOURCE_FILES:
-        raise _Damaged(f"a game can be made of at most {limits.SOURCE_FILES} files")
+        raise Malformed(f"a game can be made of at most {limits.SOURCE_FILES} files")
     for name in (*stack, *linked):
         if name not in texts:
-            raise _Damaged(f"the text of {name} is missing")
+            raise Malformed(f"the text of {name} is missing")
     return Sources(texts, stack, links)
 
 
 def _choice(entry: object, number: int) -> Choice:
-    fields, within = _as(entry, dict, f"choice {number}"), f" in choice {number}"
+    fields, within = checked(entry, dict, f"choice {number}"), f" in choice {number}"
     option = _get(fields, "option", str, within)
     if "chance" in fields:
         return Choice(_get(fields, "chance", str, within), None, option)

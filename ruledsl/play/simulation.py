@@ -9,7 +9,7 @@ from typing import Any, get_args
 from attrs import field, frozen
 
 from ruledsl import limits
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.native import jit
 from ruledsl.play.batches import EngineName, Plan, replay_failure
 from ruledsl.play.bots import BotLike, PythonBot, seated, suspicion
@@ -216,7 +216,7 @@ def carry_out(
 
 def _dragging(run: Run) -> str | None:
     tally, unit = run.tally, run.plan.game.program.unit
-    limit = f"{run.plan.max_turns:,} {unit}{'s' * (run.plan.max_turns != 1)}"
+    limit = counted(run.plan.max_turns, unit)
     if not tally.games:
         return (
             f"the first game has not ended yet. The bots may be slow, or it may never end. "

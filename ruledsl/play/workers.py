@@ -22,7 +22,7 @@ Progress = Callable[[int], None]
 
 THREAD_NAME = "ruledsl-games"
 _BATCH_SECONDS = 0.05
-_MOST_JOBS = 256
+MOST_JOBS = 256
 _BATCHES_AHEAD = 200
 """For each job, past a batch that is slow to come back. Results wait in memory until they are in order."""
 _GAMES_WORTH_A_PROCESS = 100
@@ -57,13 +57,27 @@ class Threads(ThreadPoolExecutor):
                 threading.stack_size(usual)
 
 
+@contextmanager
+def pool_of_threads(jobs: int, stop: Stop) -> Iterator[Threads]:
+    """Sets `stop` on the way out, and waits for the threads, unless that is on Ctrl-C."""
+    threads, interrupted = Threads(jobs), False
+    try:
+        yield threads
+    except KeyboardInterrupt:
+        interrupted = True
+        raise
+    finally:
+        stop.set()
+        threads.shutdown(wait=not interrupted, cancel_futures=True)
+
+
 class Run:
     """Plays `games`. At any moment `tally` covers the first so many of them, so Ctrl-C loses little."""
 
     def __init__(self, plan: Plan, games: range, jobs: int | None = None) -> None:
         self.plan = plan
         self.games = games
-        self.jobs = max(1, min(jobs or cores(), len(games), _MOST_JOBS))
+        self.jobs = max(1, min(jobs or cores(), len(games), MOST_JOBS))
         self.tally = Tally()
         self.seconds = 0.0
         """Of play alone."""
@@ -130,18 +144,10 @@ def _workers(plan: Plan, jobs: int, games: range) -> Iterator[_Submit]:
         with _processes(plan, jobs, stop) as submit:
             yield submit
         return
-    threads = Threads(1 if all_python else jobs)
-    interrupted = False
-    try:
+    with pool_of_threads(1 if all_python else jobs, stop) as threads:
         # In a worker too, since Ctrl-C cannot reach a thread that is inside LLVM.
         plan = threads.submit(prepare, plan, games).result()
         yield lambda batch: threads.submit(_timed, plan, batch, stop)
-    except KeyboardInterrupt:
-        interrupted = True
-        raise
-    finally:
-        stop.set()
-        threads.shutdown(wait=not interrupted, cancel_futures=True)
 
 
 def _can_fork() -> bool:

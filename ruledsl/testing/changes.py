@@ -37,7 +37,7 @@ def text_changes(base_sources: Sources, sources: Sources) -> list[Change]:
     old, new = _parts(base), _parts(variant)
     changes, moved = [], _moved(old, new)
     if (base.fewest, base.most) != (variant.fewest, variant.most):
-        counts = f"- {_seats(base)}", f"+ {_seats(variant)}"
+        counts = f"- for {base.player_range}", f"+ for {variant.player_range}"
         changes.append(Change("changes", "the number of players", Span(variant.files[-1], 1), counts))
     for name, node in new.items():
         before, after = _lines(old.get(name), base_sources), _lines(node, sources)
@@ -60,11 +60,6 @@ def _moved(old: dict[str, Node], new: dict[str, Node]) -> set[str]:
         for at, name in enumerate(after)
         if new[name].span != old[name].span and set(after[:at]) != set(before[: before.index(name)])
     }
-
-
-def _seats(rules: Rules) -> str:
-    fewest = f"{rules.fewest} to " if rules.fewest < rules.most else ""
-    return f"for {fewest}{rules.most} player{'s' * (rules.most > 1)}"
 
 
 def _parts(rules: Rules) -> dict[str, Node]:

@@ -51,7 +51,6 @@ class Difference:
     """The story with the variant."""
     base_events: tuple[Event, ...] = ()
     record: Record | None = None
-    base_record: Record | None = None
     shortest: bool = False
     """Whether all play of fewer turns, with these settings, was tried."""
     tried: tuple[Settings, ...] = ()
@@ -248,7 +247,7 @@ def _glance(world: PairWorld, steps: int, seed: int) -> _Look:
     generator, games, point = Generator.stream(seed, 0, 0), 0, world.start()
     while not _differs(point) and world.start().values and (not games or world.steps < steps):
         games, point = games + 1, play_on(world, world.start(), generator.next(), steps)
-    return _Look(world, Levels(None, False, 0, 0), point if _differs(point) else None, games)
+    return _Look(world, Levels(None, False, 0), point if _differs(point) else None, games)
 
 
 def _look(world: PairWorld, steps: int, seed: int) -> _Look:
@@ -283,7 +282,6 @@ def _told(result: Difference, world: PairWorld, point: Point) -> Difference:
         events=variant.events(),
         base_events=base.events(),
         record=Record.of(variant),
-        base_record=Record.of(base),
     )
 
 

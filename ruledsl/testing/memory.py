@@ -7,7 +7,6 @@ import json
 import os
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
 import platformdirs
 from attrs import frozen
@@ -33,10 +32,10 @@ class Remembered:
 class Memory:
     """The failures of one stack of files. It goes by their paths, so it outlasts edits to them."""
 
-    def __init__(self, sources: Sources, folder: Path | None = None) -> None:
+    def __init__(self, sources: Sources) -> None:
         paths = "\0".join(os.path.realpath(name) if os.path.exists(name) else name for name in sources.stack)
         name = hashlib.sha256(paths.encode(errors="replace")).hexdigest()[:32]
-        self.path = (folder or platformdirs.user_cache_path("ruledsl") / "failures") / f"{name}.json"
+        self.path = platformdirs.user_cache_path("ruledsl") / "failures" / f"{name}.json"
 
     def recall(self) -> list[Remembered]:
         try:

@@ -104,7 +104,6 @@ class Levels:
     """Whether every kept point was tried that could have found something in fewer turns."""
     turns: int
     """How many turns were tried in full."""
-    positions: int
 
 
 def by_levels(
@@ -116,7 +115,7 @@ def by_levels(
     """
     stop, start = world.steps + steps, world.start()
     if not start.values:
-        return Levels(start if wanted(start) else best, True, start.turns, 1)
+        return Levels(start if wanted(start) else best, True, start.turns)
     waiting: defaultdict[int, list[Point]] = defaultdict(list, {start.turns: [start]})
     seen: set[Hashable] = set()
     turn = 0
@@ -132,13 +131,13 @@ def by_levels(
                 continue
             for pick in range(len(point.values)):
                 if world.steps >= stop:
-                    return Levels(best, best is not None and turn >= best.turns, max(0, turn - 1), len(seen))
+                    return Levels(best, best is not None and turn >= best.turns, max(0, turn - 1))
                 child = world.after(point, pick)
                 if child.values:
                     waiting[child.turns].append(child)
                 elif wanted(child) and (best is None or child.length < best.length):
                     best = child
-    return Levels(best, True, turn, len(seen))
+    return Levels(best, True, turn)
 
 
 def novel(world: World) -> Keep:

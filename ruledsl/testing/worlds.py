@@ -17,6 +17,7 @@ from ruledsl.machine.interpreter import Failure, Output, Pause, Status
 from ruledsl.play import naming
 from ruledsl.play.game import Game
 from ruledsl.play.match import Choice, Match
+from ruledsl.play.records import pass_forced
 from ruledsl.testing.hooks import Hooks
 
 _STEPS_BEFORE_NATIVE = 4_000
@@ -260,11 +261,6 @@ class GameWorld(World):
                     break
             point = self.after(point, pick)
         return point
-
-
-def pass_forced(match: Match) -> None:
-    while len(match.pause.values) == 1:
-        match.apply_value(match.pause.values[0])
 
 
 def identity(failure: Failure) -> tuple[str, str]:

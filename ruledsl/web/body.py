@@ -6,15 +6,9 @@ import json
 from typing import Any, TypeVar
 
 from ruledsl.diagnostics import RuledslError
+from ruledsl.play.fields import checked
 
 _T = TypeVar("_T")
-_WORDS: dict[type, str] = {
-    int: "a whole number",
-    str: "text",
-    bool: "true or false",
-    list: "a list",
-    dict: "an object",
-}
 
 
 class Body:
@@ -28,7 +22,7 @@ class Body:
         self._fields: dict[str, Any] = fields
 
     def get(self, key: str, kind: type[_T]) -> _T:
-        return _checked(self._fields.get(key), kind, f"'{key}'")
+        return checked(self._fields.get(key), kind, f"'{key}'")
 
     def optional(self, key: str, kind: type[_T]) -> _T | None:
         return None if self._fields.get(key) is None else self.get(key, kind)
@@ -39,16 +33,10 @@ class Body:
         return self.get(key, int)
 
     def texts(self, key: str) -> list[str]:
-        return [_checked(each, str, f"each of '{key}'") for each in self.get(key, list)]
+        return [checked(each, str, f"each of '{key}'") for each in self.get(key, list)]
 
     def parameters(self) -> dict[str, int | bool]:
         given = self.get("parameters", dict).items()
         return {
-            name: value if isinstance(value, bool) else _checked(value, int, name) for name, value in given
+            name: value if isinstance(value, bool) else checked(value, int, name) for name, value in given
         }
-
-
-def _checked(value: object, kind: type[_T], what: str) -> _T:
-    if type(value) is not kind:
-        raise RuledslError(f"{what} should be {_WORDS[kind]}")
-    return value

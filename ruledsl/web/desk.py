@@ -13,6 +13,7 @@ from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
 from ruledsl.play.game import Game
+from ruledsl.play.loading import Selection
 from ruledsl.play.match import Choice
 from ruledsl.play.shelf import SUFFIX
 from ruledsl.syntax.lines import keywords
@@ -20,7 +21,7 @@ from ruledsl.web import telling
 from ruledsl.web.drafts import Drafts, revision, tidy
 from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.folder import BUNDLED, Entry, Folder, stem, variants_of
-from ruledsl.web.rulebook import Rulebook, Selection, alike, base_and_variants, names, possessions
+from ruledsl.web.rulebook import Rulebook, alike, base_and_variants, names, possessions
 from ruledsl.web.sitting import Sitting
 from ruledsl.web.store import Store
 

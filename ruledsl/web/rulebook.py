@@ -10,7 +10,7 @@ from collections.abc import Iterable, Mapping
 from functools import lru_cache
 from pathlib import Path
 
-from attrs import Factory, define, frozen
+from attrs import Factory, define
 
 from ruledsl.compiler.merge import merge
 from ruledsl.compiler.parts import Key, named_parts
@@ -18,7 +18,7 @@ from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.machine.program import Program
 from ruledsl.play.game import Game, build, diagnose
-from ruledsl.play.loading import Found, find
+from ruledsl.play.loading import Found, Selection, find
 from ruledsl.web.drafts import tidy
 from ruledsl.web.errors import Json
 from ruledsl.web.folder import Folder, stamp
@@ -26,20 +26,6 @@ from ruledsl.web.telling import place
 
 RECORDED = "record:"
 """Starts the id of a text that came in a record, and is no file."""
-
-
-@frozen
-class Selection:
-    """What has been picked, by the ids of files."""
-
-    game: str
-    variants: tuple[str, ...] = ()
-    parameters: Mapping[str, int | bool] = Factory(dict)
-    players: int | None = None
-
-    @property
-    def settings(self) -> Settings:
-        return Settings(self.players, self.parameters)
 
 
 @define

@@ -11,15 +11,16 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledsl.compiler.sources import Settings, Sources
-from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.play.game import Game
+from ruledsl.play.loading import Selection
 from ruledsl.play.seeds import new_seed
 from ruledsl.web.body import Body
 from ruledsl.web.desk import Desk
 from ruledsl.web.errors import Json
 from ruledsl.web.findings import Findings, explained, sentence, story_of
 from ruledsl.web.folder import stem
-from ruledsl.web.rulebook import Rulebook, Selection
+from ruledsl.web.rulebook import Rulebook
 from ruledsl.web.tasks import Files, Outcome, Progress, Story, Task, Tell
 
 if TYPE_CHECKING:
@@ -70,7 +71,6 @@ class Test:
     title = "Test"
 
     def run(self, tell: Tell) -> Outcome:
-        from ruledsl.lab.wording import counted
         from ruledsl.testing.report import run_tests
 
         report = run_tests(Game(self.sources, self.settings), examples=self.examples, progress=_meter(tell))
@@ -146,7 +146,6 @@ class Compare:
 
     def run(self, tell: Tell) -> Outcome:
         from ruledsl.lab.comparison import compare
-        from ruledsl.lab.wording import counted
         from ruledsl.play.simulation import GameFailed, make_plan
 
         seed, notes = new_seed(), list[str]()
@@ -185,19 +184,12 @@ class Compare:
 
 def _figures(comparison: Comparison) -> Json:
     from ruledsl.lab import wording
-    from ruledsl.lab.measures import measures
 
-    columns = [
-        {each.label: (each.of(row.tally), each.scale) for each in measures(row.plan.game.program).values()}
-        for _, row in comparison.rows
+    rows = [
+        [label.replace("_", " "), *((wording.value(*cell), wording.interval(*cell)) for cell in cells)]
+        for label, cells in comparison.figures().items()
+        if cells is not None
     ]
-    rows = []
-    for label in dict.fromkeys(label for column in columns for label in column):
-        cells = [column.get(label, (None, "number")) for column in columns]
-        if not all(scale == "share" and estimate and not estimate.value for estimate, scale in cells):
-            rows.append(
-                [label.replace("_", " "), *((wording.value(*c), wording.interval(*c)) for c in cells)]
-            )
     return {"heads": [name for name, _ in comparison.rows], "rows": rows}
 
 
@@ -213,7 +205,6 @@ class Stalls:
 
     def run(self, tell: Tell) -> Outcome:
         from ruledsl.lab import solve
-        from ruledsl.lab.wording import counted
 
         game, found = Game(self.sources, self.settings), Findings(self.files)
         effort = solve.Effort(progress=_meter(tell), notify=lambda note: tell(Progress(sentence(note)[:-2])))

@@ -13,6 +13,7 @@ from ruledsl.native.search import building
 from ruledsl.play import bots, thinking
 from tests.bots import samples
 from tests.bots.samples import after, bundled, game_of
+from tests.language.kit import ROOT, mistakes
 
 
 def hold_at_20(view):
@@ -24,6 +25,12 @@ def hold_at_20(view):
 )
 def test_a_name_gives_a_budget(name, simulations):
     assert bots.named(bundled("pig"), name).simulations == simulations
+
+
+@pytest.mark.parametrize("name", ["random", *bots.LEVELS])
+def test_no_strategy_can_take_a_built_in_bots_name(name):
+    rules = (ROOT / "games" / "pig.rules").read_text("utf-8").replace("hold_at_20", name)
+    assert [each.message for each in mistakes(rules)] == [f"'{name}' is the name of a built-in bot"]
 
 
 @pytest.mark.parametrize(

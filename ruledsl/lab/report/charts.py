@@ -16,14 +16,13 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from ruledsl.diagnostics import printable
+from ruledsl.diagnostics import counted, printable
 from ruledsl.lab import estimates
 from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.measures import side_name
 from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.swings import STAGES
-from ruledsl.lab.wording import counted
 from ruledsl.play.tally import Tally
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0569b", "#b98600", "#3fa0d6", "#6b4c2a", "#222222")

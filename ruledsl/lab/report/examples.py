@@ -8,11 +8,11 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
+from ruledsl.diagnostics import counted
 from ruledsl.lab.measures import seats_of, side_name
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.tracing import Trace, retold
 from ruledsl.lab.solve.loops import Loop
-from ruledsl.lab.wording import counted
 from ruledsl.play.batches import Plan
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record

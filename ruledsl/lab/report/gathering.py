@@ -9,6 +9,7 @@ from itertools import islice
 from attrs import evolve
 
 from ruledsl import limits
+from ruledsl.diagnostics import counted
 from ruledsl.lab import crews
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.measures import sides as sides_of
@@ -18,7 +19,6 @@ from ruledsl.lab.report.course import course
 from ruledsl.lab.report.proofs import Proof, prove
 from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, trace
-from ruledsl.lab.wording import counted
 from ruledsl.machine.code import Decide
 from ruledsl.native import jit
 from ruledsl.native.machine import Stop
@@ -132,9 +132,10 @@ class _BoggedDown(Exception):
         if self.plan.bots[0].name not in sizing.STRONG:
             return [bots.seated(game, "random") for game in rules]
         names = sizing.STRONG[sizing.STRONG.index(self.plan.bots[0].name) :]
-        quick = (n for n in names if sizing.fits(self.plan.game, _bot(n), self.traces, cut, len(rules)))
-        bot = _bot(next(quick, names[-1]))
-        return [(bot,) * game.players for game in rules]
+        game = self.plan.game
+        quick = (n for n in names if sizing.fits(game, bots.named(game, n), self.traces, cut, len(rules)))
+        name = next(quick, names[-1])
+        return [bots.seated(each, name) for each in rules]
 
 
 def _strongest(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> list[tuple[Bot, ...]]:
@@ -144,17 +145,13 @@ def _strongest(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> l
     quick = (
         name
         for name in sizing.STRONG
-        if all(sizing.affordable(game, _bot(name), each) for game, each in zip(rules, at_random, strict=True))
+        if all(
+            sizing.affordable(game, bots.named(game, name), each)
+            for game, each in zip(rules, at_random, strict=True)
+        )
     )
-    bot = _bot(next(quick, sizing.STRONG[-1]))
-    return [(bot,) * game.players for game in rules]
-
-
-def _bot(name: str) -> Bot:
-    """Not `bots.named`, as a rule file may give one of these names to a strategy."""
-    if name == "random":
-        return bots.RandomBot()
-    return bots.SearchBot(name, bots.LEVELS.get(name) or int(name.removeprefix("mcts:")))
+    strongest = next(quick, sizing.STRONG[-1])
+    return [bots.seated(game, strongest) for game in rules]
 
 
 def _sides(game: Game, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, ...]:
@@ -189,7 +186,7 @@ class _Players:
             if len(sides) == 1 and weak == "random":
                 found.append(contests.beside(plan, weak, good, at_random))
                 continue
-            plans = contests.seatings(plan, _bot(weak), sides)
+            plans = contests.seatings(plan, bots.named(plan.game, weak), sides)
             (traces,) = self.play(f"{plan.game.name}: {strong} against {weak}", [plans], games, False)
             found.append(
                 contests.against(plans, weak, sides, traces)

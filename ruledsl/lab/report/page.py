@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 import jinja2
 
-from ruledsl.diagnostics import printable
+from ruledsl.diagnostics import counted, printable
 from ruledsl.lab.report import charts
 from ruledsl.lab.report.findings import HEADINGS, Finding
 from ruledsl.lab.report.heat import heat_map
 from ruledsl.lab.report.study import CIRCLING, Report, Study
 from ruledsl.lab.report.tables import tables
-from ruledsl.lab.wording import counted
 
 _CHART_OF = {
     "variants": "variants",

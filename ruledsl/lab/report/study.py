@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
-from ruledsl.diagnostics import listed
+from ruledsl.diagnostics import counted, listed
 from ruledsl.lab import estimates
 from ruledsl.lab.comparison import Difference
 from ruledsl.lab.estimates import Estimate
@@ -21,7 +21,7 @@ from ruledsl.lab.report.course import Course
 from ruledsl.lab.report.proofs import Proof
 from ruledsl.lab.report.swings import Swings
 from ruledsl.lab.report.tracing import Trace
-from ruledsl.lab.wording import Scale, counted
+from ruledsl.lab.wording import Scale
 from ruledsl.machine.program import Program
 from ruledsl.play.batches import Plan
 from ruledsl.play.simulation import Simulation

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from ruledsl.diagnostics import counted
 from ruledsl.lab import wording
 from ruledsl.lab.comparison import NO_DIFFERENCE, Difference
 from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.report.choices import FEWEST_GAMES
 from ruledsl.lab.report.study import Figure, Report, Study
-from ruledsl.lab.wording import Scale, counted
+from ruledsl.lab.wording import Scale
 
 _MOST_ROWS = 400
 
