@@ -13,12 +13,12 @@ from attrs import evolve
 
 import ruledsl
 from benchmarks.speed import SEED, Player, missed, rates, report
-from ruledsl.machine.code import Decide
+from ruledsl.bots.registry import LEVELS
+from ruledsl.bots.search.searcher import Searcher
+from ruledsl.machine.instructions import Decide
 from ruledsl.machine.program import Program
-from ruledsl.native.search.searcher import Searcher
-from ruledsl.play import shelf
-from ruledsl.play.bots import LEVELS
-from ruledsl.play.intervals import wilson
+from ruledsl.project import bundled_games
+from ruledsl.sim.intervals import wilson
 
 GAMES = 200
 
@@ -89,7 +89,7 @@ def duel(game: ruledsl.Game, bot: str, rival: str, games: int = GAMES) -> Score:
 
 
 def strength() -> None:
-    for name in shelf.games():
+    for name in bundled_games.games():
         game = ruledsl.load(name)
         if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):
             continue

@@ -18,17 +18,17 @@ from collections.abc import Callable, Iterator
 
 import ruledsl
 from benchmarks import pirates
-from ruledsl.lab import estimates
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.measures import measures
 from ruledsl.lab.report import choices
 from ruledsl.lab.report.course import course
 from ruledsl.lab.report.tracing import trace
-from ruledsl.native.machine import Stop
-from ruledsl.play.batches import play_range
-from ruledsl.play.simulation import make_plan
-from ruledsl.play.tally import Tally
-from ruledsl.play.workers import cores
+from ruledsl.native.runtime.machine import Stop
+from ruledsl.sim import estimates
+from ruledsl.sim.batches import play_range
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.simulation import make_plan
+from ruledsl.sim.tally import Tally
+from ruledsl.sim.workers import cores
 from tests.lab.samples import sample, tug_exactly
 
 REPORT = ["report", "x_marks_the_spot", "variant_1", "variant_2", "variant_3", "--seed", "1"]

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 import ruledsl
-from ruledsl.lab import estimates, solve
+from ruledsl import solve
 from ruledsl.lab.report import charts
 from ruledsl.lab.report.gathering import gather
 from ruledsl.lab.report.heat import heat_map
@@ -17,9 +17,10 @@ from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.tracing import Trace
 from ruledsl.lab.wording import figure
-from ruledsl.machine.code import Watching
-from ruledsl.play.game import Game
+from ruledsl.machine.instructions import Watching
 from ruledsl.play.match import Match
+from ruledsl.project.game import Game
+from ruledsl.sim import estimates
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 SEED, CUT = 1, 500

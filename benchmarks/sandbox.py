@@ -13,7 +13,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import Page, expect, sync_playwright
 
-from ruledsl.play import shelf
+from ruledsl.project import bundled_games
 
 TARGET_MS = 300
 EDITS = 9
@@ -99,7 +99,7 @@ def main(games: list[str]) -> int:
     expect.set_options(timeout=60_000)
     missed = False
     with sandbox() as page:
-        for game in games or shelf.games():
+        for game in games or bundled_games.games():
             laps = measure(page, game)
             median = statistics.median(laps)
             missed |= median >= TARGET_MS

@@ -18,9 +18,9 @@ from collections.abc import Callable
 from pathlib import Path
 
 import ruledsl
-from ruledsl.play.batches import EngineName, play_range
-from ruledsl.play.simulation import make_plan
-from ruledsl.play.workers import cores
+from ruledsl.sim.batches import EngineName, play_range
+from ruledsl.sim.simulation import make_plan
+from ruledsl.sim.workers import cores
 
 ROUNDS = 7
 ROUND_SECONDS = 0.2

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 
-from ruledsl.play import shelf
+from ruledsl.project import bundled_games
 
 TARGET_SECONDS = 0.5
 RUNS = 5
@@ -24,7 +24,7 @@ def timed(arguments: list[str]) -> tuple[float, float]:
 
 def main(games: list[str]) -> int:
     commands = {"(Python, click, lark and attrs alone)": ["-c", "import attrs, click, lark"]}
-    for game in games or shelf.games():
+    for game in games or bundled_games.games():
         commands[f"check {game}"] = ["-m", "ruledsl", "check", game]
         commands[f"run {game}"] = ["-m", "ruledsl", "run", game, "--seed", "1"]
     # Interleaved, and the first round only warms the caches.

@@ -19,7 +19,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from ruledsl import load
-from ruledsl.play import shelf
+from ruledsl.project import bundled_games
 from ruledsl.testing import mutate, run_scenarios
 from tests.testing.faults import FAULTS, games_to_find, path_of
 
@@ -64,8 +64,8 @@ def hat() -> Iterator[Line]:
 
 
 def whole_shelf() -> Iterator[Line]:
-    for game in shelf.games():
-        for variant in (None, *shelf.variants(game)):
+    for game in bundled_games.games():
+        for variant in (None, *bundled_games.variants(game)):
             stack = [game] if variant is None else [game, "--variant", variant]
             report, seconds, times = from_the_shell(*stack, "--seed", "1")
             if "coverage" not in report:

@@ -8,15 +8,15 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ruledsl.bots.registry import run
     from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
-    from ruledsl.lab.solve import Effort, PerfectBot, Unsolvable, find_stalls, solve_best, solve_random
-    from ruledsl.play.game import Game, load
     from ruledsl.play.match import Match
     from ruledsl.play.naming import Option
     from ruledsl.play.records import Record
-    from ruledsl.play.simulation import GameFailed, Simulation, simulate
-    from ruledsl.play.table import run
     from ruledsl.play.view import Event, View
+    from ruledsl.project.game import Game, load
+    from ruledsl.sim.simulation import GameFailed, Simulation, simulate
+    from ruledsl.solve import Effort, PerfectBot, Unsolvable, find_stalls, solve_best, solve_random
 
 __all__ = [
     "Diagnostic",
@@ -43,25 +43,25 @@ __all__ = [
 
 _HOMES = {
     "Diagnostic": "diagnostics",
-    "Effort": "lab.solve",
+    "Effort": "solve",
     "Event": "play.view",
-    "Game": "play.game",
-    "GameFailed": "play.simulation",
+    "Game": "project.game",
+    "GameFailed": "sim.simulation",
     "Match": "play.match",
     "Option": "play.naming",
-    "PerfectBot": "lab.solve",
+    "PerfectBot": "solve",
     "Record": "play.records",
     "RuledslError": "diagnostics",
     "RulesError": "diagnostics",
-    "Simulation": "play.simulation",
-    "Unsolvable": "lab.solve",
+    "Simulation": "sim.simulation",
+    "Unsolvable": "solve",
     "View": "play.view",
-    "find_stalls": "lab.solve",
-    "load": "play.game",
-    "run": "play.table",
-    "simulate": "play.simulation",
-    "solve_best": "lab.solve",
-    "solve_random": "lab.solve",
+    "find_stalls": "solve",
+    "load": "project.game",
+    "run": "bots.registry",
+    "simulate": "sim.simulation",
+    "solve_best": "solve",
+    "solve_random": "solve",
 }
 
 if not TYPE_CHECKING:

@@ -15,7 +15,7 @@ from typing import NoReturn
 
 import click
 
-from ruledsl.cli import output
+from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import RuledslError, suggest
 
 COMMANDS = {
@@ -51,7 +51,7 @@ class _LazyGroup(click.Group):
                 return None
             hint = suggest(cmd_name, COMMANDS) or f"To see a game played, try: ruledsl run {cmd_name}"
             ctx.fail(f"there is no command '{cmd_name}'. {hint}")
-        command: click.Command = importlib.import_module(f"ruledsl.cli.{cmd_name}").command
+        command: click.Command = importlib.import_module(f"ruledsl.cli.commands.{cmd_name}").command
         command.name = cmd_name
         return command
 

@@ -12,11 +12,11 @@ from attrs import frozen
 
 from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
-from ruledsl.play.files import check_writable
-from ruledsl.play.game import Game, build
-from ruledsl.play.loading import SPREADSHEETS, Found, Selection, find
 from ruledsl.play.seeds import SEEDS, new_seed
-from ruledsl.play.shelf import SUFFIX
+from ruledsl.project.bundled_games import SUFFIX
+from ruledsl.project.files import check_writable
+from ruledsl.project.game import Game, build
+from ruledsl.project.loading import SPREADSHEETS, Found, Selection, find
 from ruledsl.syntax.lines import fold_name
 
 Command = Callable[..., Any]

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
+from ruledsl.bots import registry
 from ruledsl.diagnostics import RuledslError
-from ruledsl.play import bots
-from ruledsl.play.bots import Bot
-from ruledsl.play.game import Game
-from ruledsl.play.table import HUMAN
+from ruledsl.play.session import HUMAN, Bot
+from ruledsl.project.game import Game
 
 
 def resolve(game: Game, text: str) -> tuple[Bot, ...]:
@@ -21,7 +20,7 @@ def resolve_with_people(game: Game, text: str) -> tuple[Bot | None, ...]:
     """The same, with None in a person's seat."""
     names = [name.strip() for name in text.split(",")]
     try:
-        bots.check_count(game, len(names))
+        registry.check_count(game, len(names))
     except RuledslError as error:
         raise RuledslError(f"--bots {text}: {error}. --players sets how many play.") from None
     made = {name: None if name == HUMAN else _bot(game, name) for name in dict.fromkeys(names)}
@@ -30,9 +29,9 @@ def resolve_with_people(game: Game, text: str) -> tuple[Bot | None, ...]:
 
 def _bot(game: Game, name: str) -> Bot:
     if name == "perfect":
-        from ruledsl.cli.solve import shown_effort
-        from ruledsl.lab.solve import perfect
+        from ruledsl.cli.terminal.effort import shown_effort
+        from ruledsl.solve import perfect
 
         with shown_effort() as effort:
             return perfect(game, effort)
-    return bots.named(game, name)
+    return registry.named(game, name)

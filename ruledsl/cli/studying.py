@@ -8,13 +8,14 @@ from contextlib import suppress
 
 import click
 
-from ruledsl.cli import output, seating
+from ruledsl.cli import seating
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import RuledslError, counted, listed
-from ruledsl.play.batches import Plan
-from ruledsl.play.files import check_writable
-from ruledsl.play.game import Game
-from ruledsl.play.simulation import MOST_GAMES, make_plan
+from ruledsl.project.files import check_writable
+from ruledsl.project.game import Game
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.simulation import MOST_GAMES, make_plan
 
 BASE = "base"
 

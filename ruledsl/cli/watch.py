@@ -11,8 +11,8 @@ from pathlib import Path
 
 import click
 
-from ruledsl.cli import output
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import RuledslError
 
 _POLL_SECONDS = 0.2

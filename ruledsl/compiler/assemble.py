@@ -12,7 +12,7 @@ from ruledsl.compiler.types import PLAYER, constant
 from ruledsl.compiler.world import Board, Deck, Field, Property, Things
 from ruledsl.diagnostics import listed
 from ruledsl.machine import layout
-from ruledsl.machine.code import NONE, Expr
+from ruledsl.machine.instructions import NONE, Expr
 from ruledsl.machine.program import Counter, Program, Scenario
 from ruledsl.syntax.tree import Node
 

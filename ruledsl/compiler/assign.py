@@ -15,7 +15,7 @@ from ruledsl.compiler.emitter import Wording, at_index
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.types import TRUTH, Secret, Type, Value
 from ruledsl.compiler.world import Property, refuse_reserved
-from ruledsl.machine.code import FIRST_SYMBOL, NONE, Const, Expr, HiddenLocal, Load
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Const, Expr, HiddenLocal, Load
 from ruledsl.syntax.tree import Node
 
 

@@ -29,7 +29,7 @@ from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Exit, Name, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import Secret, number
-from ruledsl.machine.code import Expr
+from ruledsl.machine.instructions import Expr
 from ruledsl.syntax.tree import Node
 
 _IN_INVARIANTS = ("if", "for", "note", "expect")

@@ -16,7 +16,7 @@ from ruledsl.compiler.sheets import read_sheet
 from ruledsl.compiler.types import DIRECTION, NUMBER, Value, constant
 from ruledsl.compiler.world import Board, Field
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import NONE
+from ruledsl.machine.instructions import NONE
 from ruledsl.machine.layout import Link, Shape
 from ruledsl.syntax.tree import Node
 

@@ -12,7 +12,7 @@ from ruledsl.compiler.merge import Rules, merge, seats
 from ruledsl.compiler.mistakes import Mistake, Mistakes, TooLarge
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
-from ruledsl.machine.code import Entry
+from ruledsl.machine.instructions import Entry
 from ruledsl.machine.program import Program, Scenario, Site
 from ruledsl.syntax.tree import Node
 

@@ -15,7 +15,7 @@ from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.piles import Pile, Where
 from ruledsl.compiler.types import PLAYER, Value
 from ruledsl.compiler.world import Deck
-from ruledsl.machine.code import NONE, Chance, Expr, Load, Offer
+from ruledsl.machine.instructions import NONE, Chance, Expr, Load, Offer
 from ruledsl.machine.program import NO_TOP
 from ruledsl.syntax.tree import Node
 

@@ -15,7 +15,7 @@ from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.types import NUMBER, Secret, Type, Value
-from ruledsl.machine.code import Chance, Const, Expr, Load, Offer
+from ruledsl.machine.instructions import Chance, Const, Expr, Load, Offer
 from ruledsl.syntax.tree import Node
 
 

@@ -11,7 +11,7 @@ from ruledsl.compiler.emitter import at_index
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import TRUTH, Value
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import NONE, Expr, Operator
+from ruledsl.machine.instructions import NONE, Expr, Operator
 from ruledsl.syntax.tree import Node
 
 _ORDERS: dict[str, tuple[Operator, bool]] = {

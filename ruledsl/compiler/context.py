@@ -14,7 +14,7 @@ from ruledsl.compiler.mistakes import Mistakes, TooLarge
 from ruledsl.compiler.sources import Sources
 from ruledsl.compiler.types import Secret, Type, Value
 from ruledsl.compiler.world import Property, World
-from ruledsl.machine.code import Expr, Load, Style, Watching
+from ruledsl.machine.instructions import Expr, Load, Style, Watching
 from ruledsl.machine.layout import SecretGroup
 from ruledsl.machine.program import Site
 from ruledsl.syntax.tree import Node

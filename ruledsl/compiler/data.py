@@ -15,7 +15,7 @@ from ruledsl.compiler.sheets import read_sheet
 from ruledsl.compiler.types import NUMBER, TRUTH, Type, Value, article, constant
 from ruledsl.compiler.world import Deck, Field, refuse_reserved
 from ruledsl.diagnostics import listed, suggest
-from ruledsl.machine.code import NONE, Const
+from ruledsl.machine.instructions import NONE, Const
 from ruledsl.syntax.tree import Node
 
 Entry = dict[str, Node]

@@ -26,7 +26,7 @@ from ruledsl.compiler.mistakes import Echo, Mistake, each_once
 from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.types import WORD, Secret, Type, Value
 from ruledsl.compiler.world import Property
-from ruledsl.machine.code import Const, Decide, Entry, Expr, Load, Offer
+from ruledsl.machine.instructions import Const, Decide, Entry, Expr, Load, Offer
 from ruledsl.machine.layout import SecretGroup
 from ruledsl.syntax.tree import Node
 

@@ -12,7 +12,7 @@ from ruledsl.compiler.parts import BOARDS, board_name, term_text
 from ruledsl.compiler.types import NUMBER, PLAYER, TRUTH, Type, constant
 from ruledsl.compiler.world import Field, refuse_reserved
 from ruledsl.diagnostics import RuledslError, listed, suggest
-from ruledsl.machine.code import NONE, Const
+from ruledsl.machine.instructions import NONE, Const
 from ruledsl.machine.program import Parameter
 from ruledsl.syntax.lines import fold_name
 from ruledsl.syntax.tree import Node

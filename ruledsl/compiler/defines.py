@@ -13,7 +13,7 @@ from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.parts import term_text
 from ruledsl.compiler.types import DIRECTION, NUMBER, TRUTH, WORD, Secret, Type, Value, article
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import Const
+from ruledsl.machine.instructions import Const
 from ruledsl.syntax.tree import Node
 
 

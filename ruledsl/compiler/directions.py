@@ -8,7 +8,7 @@ from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import DIRECTION, Value
 from ruledsl.compiler.world import Board
-from ruledsl.machine.code import NONE, Expr
+from ruledsl.machine.instructions import NONE, Expr
 from ruledsl.syntax.tree import Node
 
 

@@ -12,8 +12,8 @@ from ruledsl import limits
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.mistakes import TooLarge
 from ruledsl.compiler.types import Secret
-from ruledsl.machine import code
-from ruledsl.machine.code import Const, Expr, Load, Style, Var, Watching
+from ruledsl.machine import instructions as code
+from ruledsl.machine.instructions import Const, Expr, Load, Style, Var, Watching
 from ruledsl.machine.program import Counter, Fault, FaultKind, Message, Site
 
 Wording = Sequence[str | Expr | tuple[Expr, Style]]

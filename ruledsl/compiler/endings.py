@@ -9,7 +9,7 @@ from ruledsl.compiler import groups, narration, watchers
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import WINNERS, Expr, Load, Over, Watching
+from ruledsl.machine.instructions import WINNERS, Expr, Load, Over, Watching
 from ruledsl.machine.program import DRAWN, LOST
 from ruledsl.syntax.tree import Node
 

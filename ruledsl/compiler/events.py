@@ -13,7 +13,7 @@ from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Exit, Name, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import Secret, Value, number
-from ruledsl.machine.code import Expr, Load
+from ruledsl.machine.instructions import Expr, Load
 from ruledsl.syntax.tree import Node
 
 _BITS = 30

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine.code import (
+from ruledsl.machine.evaluate import OPERATORS
+from ruledsl.machine.instructions import (
     FIRST_SYMBOL,
     NONE,
     Binary,
@@ -18,7 +19,6 @@ from ruledsl.machine.code import (
     Var,
     operands,
 )
-from ruledsl.machine.evaluate import OPERATORS
 
 FALSE = Const(0)
 TRUE = Const(1)

@@ -12,7 +12,7 @@ from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.types import NUMBER, Type, Value
 from ruledsl.compiler.world import Board, Deck
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine.code import Const, Expr, Let
+from ruledsl.machine.instructions import Const, Expr, Let
 from ruledsl.syntax.tree import Node
 
 _HINTS = {

@@ -10,7 +10,7 @@ from ruledsl.compiler.context import Context, Exit, Scope
 from ruledsl.compiler.emitter import at_index
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import Value
-from ruledsl.machine.code import CURRENT, NONE, Clear, Expr, Load, Turn
+from ruledsl.machine.instructions import CURRENT, NONE, Clear, Expr, Load, Turn
 from ruledsl.syntax.tree import Node
 
 _SEAT = Load(CURRENT)

@@ -13,7 +13,7 @@ from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import TRUTH, Type, Value
 from ruledsl.compiler.world import Deck
-from ruledsl.machine.code import NONE, Const, Expr
+from ruledsl.machine.instructions import NONE, Const, Expr
 from ruledsl.syntax.tree import Node
 
 

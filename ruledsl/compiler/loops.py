@@ -20,7 +20,7 @@ from ruledsl.compiler.context import Context, Name, Scope
 from ruledsl.compiler.emitter import at_index
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import NUMBER, Value
-from ruledsl.machine.code import NONE, Expr, Load
+from ruledsl.machine.instructions import NONE, Expr, Load
 from ruledsl.syntax.tree import Node
 
 

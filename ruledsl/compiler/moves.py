@@ -22,7 +22,7 @@ from ruledsl.compiler.context import Context, Move, Name, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import DIRECTION, NUMBER, Secret, Value
 from ruledsl.compiler.world import Board
-from ruledsl.machine.code import NONE, Chance, Count, Expr, HiddenLocal, Offer, Style, Watching
+from ruledsl.machine.instructions import NONE, Chance, Count, Expr, HiddenLocal, Offer, Style, Watching
 from ruledsl.machine.program import MessageKind
 from ruledsl.syntax.tree import Node
 

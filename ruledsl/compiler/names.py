@@ -16,7 +16,7 @@ from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.types import PLAYER, Secret, Type, Value, article, constant, number
 from ruledsl.compiler.world import Field, PileProperty, Property
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import CURRENT, NONE, Expr, Load
+from ruledsl.machine.instructions import CURRENT, NONE, Expr, Load
 from ruledsl.syntax.tree import Node
 
 NAMING = {"note": 1, "roll": 1, "draw": 1, "choose": 2}

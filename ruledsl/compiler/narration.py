@@ -13,7 +13,7 @@ from ruledsl.compiler.emitter import Wording, split_wording
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import PLAYER, Value
 from ruledsl.diagnostics import Diagnostic
-from ruledsl.machine.code import Expr, Say, Style
+from ruledsl.machine.instructions import Expr, Say, Style
 from ruledsl.machine.program import Message, MessageKind
 from ruledsl.syntax.lines import clean
 from ruledsl.syntax.parser import parse_value

@@ -13,7 +13,7 @@ from ruledsl.compiler.parts import term_text
 from ruledsl.compiler.types import DIRECTION, NUMBER, WORD, Secret, Type, Value, number
 from ruledsl.compiler.world import Deck, Field
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import NONE, WINNERS, Const, Expr, Load
+from ruledsl.machine.instructions import NONE, WINNERS, Const, Expr, Load
 from ruledsl.syntax.tree import Node
 
 

@@ -12,7 +12,7 @@ from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.emitter import at_index
 from ruledsl.compiler.types import Value
 from ruledsl.compiler.world import Deck
-from ruledsl.machine.code import NONE, Chance, Expr, Load, Offer
+from ruledsl.machine.instructions import NONE, Chance, Expr, Load, Offer
 from ruledsl.syntax.tree import Node
 
 Where = Literal["into", "onto", "under"]

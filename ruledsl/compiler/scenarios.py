@@ -15,7 +15,7 @@ from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.piles import Pile
 from ruledsl.compiler.types import PLAYER, Value
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import CURRENT, NONE, Const, Entry, Expr, Load, Over, Watching
+from ruledsl.machine.instructions import CURRENT, NONE, Const, Entry, Expr, Load, Over, Watching
 from ruledsl.machine.program import Beat, Scenario
 from ruledsl.syntax.tree import Node
 

@@ -11,7 +11,7 @@ from ruledsl.compiler.emitter import at_index
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.piles import Pile
-from ruledsl.machine.code import Expr
+from ruledsl.machine.instructions import Expr
 from ruledsl.syntax.tree import Node
 
 

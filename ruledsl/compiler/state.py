@@ -15,7 +15,7 @@ from ruledsl.compiler.world import Deck, PileProperty, Property, refuse_reserved
 from ruledsl.diagnostics import listed
 from ruledsl.limits import BIGGEST_NUMBER, REMEMBERED_SLOTS
 from ruledsl.machine import layout
-from ruledsl.machine.code import NONE, Const
+from ruledsl.machine.instructions import NONE, Const
 from ruledsl.syntax.tree import Node
 
 _SEEN_BY = ("all", "owner", "team", "none")

@@ -7,7 +7,7 @@ from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import Value
-from ruledsl.machine.code import NONE, Preference
+from ruledsl.machine.instructions import NONE, Preference
 from ruledsl.syntax.tree import Node
 
 

@@ -7,7 +7,7 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine.code import Const, Expr, Style
+from ruledsl.machine.instructions import Const, Expr, Style
 
 Sort = Literal[
     "number", "truth", "word", "face", "space", "direction", "thing", "card", "pile", "set", "game", "none"

@@ -12,8 +12,8 @@ from ruledsl.compiler.context import Context, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import NO_VALUE, PLAYER, TRUTH, Type, Value, constant, number
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine.code import NONE, Const, Expr, Operator
 from ruledsl.machine.evaluate import OPERATORS
+from ruledsl.machine.instructions import NONE, Const, Expr, Operator
 from ruledsl.syntax.tree import Node
 
 

@@ -12,7 +12,7 @@ from ruledsl.compiler.emitter import at_index
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.types import TRUTH, Value
 from ruledsl.diagnostics import listed
-from ruledsl.machine.code import Clear, Const, Copy, Expr, Load, Require, Style, Watching
+from ruledsl.machine.instructions import Clear, Const, Copy, Expr, Load, Require, Style, Watching
 from ruledsl.machine.program import Fault, Site
 from ruledsl.syntax.tree import Node
 

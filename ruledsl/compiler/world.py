@@ -11,7 +11,7 @@ from ruledsl.compiler.emitter import state_too_large
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.types import WORD, Type, Value, constant
 from ruledsl.machine import layout
-from ruledsl.machine.code import FIRST_SYMBOL, HEADER_SLOTS, NONE, Load
+from ruledsl.machine.instructions import FIRST_SYMBOL, HEADER_SLOTS, NONE, Load
 from ruledsl.machine.program import Parameter, Site
 from ruledsl.syntax.tree import Node
 

@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from ruledsl.drawing.layout import positions, road, spacing
-from ruledsl.machine.code import FIRST_SYMBOL, NONE, Style
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Style
 from ruledsl.machine.layout import Board, Deck, Kind, Variable
 from ruledsl.machine.program import Program
 from ruledsl.play.view import View

@@ -1,1 +1,1 @@
-"""Statistics, exact solutions and reports."""
+"""Comparisons, sweeps and the designer's report."""

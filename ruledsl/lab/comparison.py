@@ -10,14 +10,15 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from ruledsl.diagnostics import RuledslError
-from ruledsl.lab import crews, estimates, wording
-from ruledsl.lab.crews import Crew, Job
-from ruledsl.lab.estimates import Estimate
+from ruledsl.lab import wording
 from ruledsl.lab.measures import Measure, Quantity, measures
 from ruledsl.machine.program import Program
-from ruledsl.play.batches import Plan
-from ruledsl.play.simulation import Simulation, conclude
-from ruledsl.play.tally import Tally
+from ruledsl.sim import estimates, executors
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.executors import Crew, Job
+from ruledsl.sim.simulation import Simulation, conclude
+from ruledsl.sim.tally import Tally
 
 MOST_ROWS = 20
 """Every pair is compared, and past this nobody could read them. A sweep takes more."""
@@ -106,13 +107,13 @@ def compare(
     """Plays so many games of each plan. Each row is what `simulate` gives for its plan.
 
     `progress` is told the games played and the games in all. Raises `GameFailed` if the rules fail, and
-    `crews.Cancelled` soon after `cancelled` returns true.
+    `executors.Cancelled` soon after `cancelled` returns true.
     """
     if not 2 <= len(rows) <= MOST_ROWS:
         raise RuledslError(f"a comparison takes 2 to {MOST_ROWS} rule sets, and this has {len(rows)}")
     if games < 1:
         raise RuledslError(f"a comparison needs at least one game of each rule set, and not {games}")
-    with crews.local() if crew is None else nullcontext(crew) as workers:
+    with executors.local() if crew is None else nullcontext(crew) as workers:
         played = play_blocks(workers, [plan for _, plan in rows], games, progress, cancelled)
     named = list(zip(rows, played, strict=True))
     return Comparison(
@@ -135,7 +136,7 @@ def play_blocks(
 
     def wake() -> None:
         if cancelled is not None and cancelled():
-            raise crews.Cancelled
+            raise executors.Cancelled
         if progress is not None:
             progress(done, games * len(plans))
 
@@ -144,7 +145,7 @@ def play_blocks(
         for row, plan in enumerate(plans)
         for n, block in enumerate(blocks)
     )
-    for part, tally, taken in crews.play(crew, jobs, wake):
+    for part, tally, taken in executors.play(crew, jobs, wake):
         if tally.failed is not None:
             conclude(part.plan, tally, 0)
         row, block = part.key

@@ -9,11 +9,11 @@ from typing import Literal
 from attrs import frozen
 
 from ruledsl.diagnostics import RuledslError, listed, suggest
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.measures import measures, seat_advantage
 from ruledsl.lab.wording import Scale
 from ruledsl.machine.program import Program
-from ruledsl.play.tally import Tally
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.tally import Tally
 from ruledsl.syntax.lines import fold_name
 
 Verdict = Literal["met", "unclear", "missed"]

@@ -12,8 +12,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from ruledsl.play.files import reason
-from ruledsl.play.tally import Sums, Tally
+from ruledsl.project.files import reason
+from ruledsl.sim.tally import Sums, Tally
 
 VERSION = 1
 

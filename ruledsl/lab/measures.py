@@ -7,11 +7,11 @@ from functools import partial
 
 from attrs import frozen
 
-from ruledsl.lab import estimates
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.wording import Scale
 from ruledsl.machine.program import Program
-from ruledsl.play.tally import Sums, Tally
+from ruledsl.sim import estimates
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.tally import Sums, Tally
 
 MANY_UNFINISHED = 0.05
 """Past this share, the games that finished no longer stand for the game."""

@@ -13,15 +13,15 @@ from typing import Any, get_args
 from attrs import frozen
 
 from ruledsl.diagnostics import RuledslError
-from ruledsl.lab import crews
-from ruledsl.lab.crews import Crew, Job
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.goals import SEAT_ADVANTAGE, Goal, Verdict
 from ruledsl.lab.journal import Journal
 from ruledsl.lab.measures import MANY_UNFINISHED, measures, seat_advantage
-from ruledsl.play.batches import Plan
-from ruledsl.play.simulation import GameFailed, Simulation, conclude
-from ruledsl.play.tally import Tally
+from ruledsl.sim import executors
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.executors import Crew, Job
+from ruledsl.sim.simulation import GameFailed, Simulation, conclude
+from ruledsl.sim.tally import Tally
 
 MOST_POINTS = 10_000
 """Each is compiled, which takes a good part of a second."""
@@ -265,7 +265,7 @@ class _Player:
         kept_at = time.monotonic()
         unkept: Job[int] | None = None
         try:
-            for part, tally, seconds in crews.play(self.crew, jobs(), self.wake):
+            for part, tally, seconds in executors.play(self.crew, jobs(), self.wake):
                 before, spent = so_far[part.key]
                 try:
                     simulation = conclude(part.plan, before + tally, spent + seconds)

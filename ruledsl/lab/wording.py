@@ -6,7 +6,7 @@ import math
 from typing import Literal
 
 from ruledsl.diagnostics import counted
-from ruledsl.lab.estimates import Estimate
+from ruledsl.sim.estimates import Estimate
 
 Scale = Literal["share", "points", "number", "change"]
 """`points` is a difference between shares, and `change` one between numbers."""

@@ -6,7 +6,20 @@ import operator
 from collections.abc import Callable, Sequence
 
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine.code import NONE, Binary, Cond, Const, Expr, Fold, Guard, Index, Let, Load, Lookup, Var
+from ruledsl.machine.instructions import (
+    NONE,
+    Binary,
+    Cond,
+    Const,
+    Expr,
+    Fold,
+    Guard,
+    Index,
+    Let,
+    Load,
+    Lookup,
+    Var,
+)
 
 State = list[int]
 Scratch = dict[int, int]

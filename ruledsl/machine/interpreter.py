@@ -10,9 +10,9 @@ from attrs import Factory, define, frozen
 
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic
-from ruledsl.machine import code
-from ruledsl.machine.code import NONE, PC, Expr, Watching
+from ruledsl.machine import instructions
 from ruledsl.machine.evaluate import Evaluator, Scratch, State, Tripped, evaluator
+from ruledsl.machine.instructions import NONE, PC, Expr, Watching
 from ruledsl.machine.program import FaultKind, Program, Site
 
 _WORK = -1
@@ -91,9 +91,9 @@ class Interpreter:
         """Changes the state up to its next pause. `choice` is the value of one of the present options."""
         pc = state[PC]
         paused = self.program.code[pc]
-        if isinstance(paused, code.Decide | code.Chance):
+        if isinstance(paused, instructions.Decide | instructions.Chance):
             state[paused.target] = choice
-        elif not isinstance(paused, code.Turn | code.Entry):
+        elif not isinstance(paused, instructions.Turn | instructions.Entry):
             raise ValueError("this state is not at a pause that can be resumed")
         steps, output = self._steps, output or Output()
         scratch = {_WORK: 0}
@@ -110,15 +110,15 @@ class Interpreter:
     def pause(self, state: State) -> Pause:
         """The pause that a state is at, worked out from the state alone."""
         paused = self.program.code[state[PC]]
-        if isinstance(paused, code.Turn):
+        if isinstance(paused, instructions.Turn):
             return Pause(Status.TURN)
-        if isinstance(paused, code.Over):
+        if isinstance(paused, instructions.Over):
             return Pause(Status.OVER)
-        if not isinstance(paused, code.Decide | code.Chance):
+        if not isinstance(paused, instructions.Decide | instructions.Chance):
             raise ValueError("this state is not at a pause")
         scratch: Scratch = {}
         try:
-            seat = self._of(paused.seat)(state, scratch) if isinstance(paused, code.Decide) else -1
+            seat = self._of(paused.seat)(state, scratch) if isinstance(paused, instructions.Decide) else -1
             values, weights = self._options(paused.offers, state, scratch)
             if not values:
                 raise Tripped(paused.fault)
@@ -148,7 +148,7 @@ class Interpreter:
     def barred(self, state: State) -> list[tuple[int, str]]:
         """The values that the present decision rules out, each with the condition that does it."""
         paused = self.program.code[state[PC]]
-        if not isinstance(paused, code.Decide):
+        if not isinstance(paused, instructions.Decide):
             return []
         return [
             (self.value(offer.value, state, {offer.var: index}), offer.bar)
@@ -162,7 +162,7 @@ class Interpreter:
     def preferred(self, strategy: int, state: State, values: Sequence[int]) -> Sequence[int]:
         """Those of the present options that a strategy likes best. A line that fails does not apply."""
         paused = self.program.code[state[PC]]
-        assert isinstance(paused, code.Decide)
+        assert isinstance(paused, instructions.Decide)
         for line in paused.strategies[strategy]:
             scores = {
                 value: self.value(line.score, state, {line.var: value})
@@ -174,7 +174,9 @@ class Interpreter:
                 return [value for value, score in scores.items() if score == best]
         return values
 
-    def _options(self, offers: Sequence[code.Offer], s: State, t: Scratch) -> tuple[list[int], list[int]]:
+    def _options(
+        self, offers: Sequence[instructions.Offer], s: State, t: Scratch
+    ) -> tuple[list[int], list[int]]:
         values: list[int] = []
         weights: list[int] = []
         for offer in offers:
@@ -190,7 +192,7 @@ class Interpreter:
         return values, weights
 
     def _failed(self, index: int, state: State, scratch: Scratch) -> Pause:
-        def word(expr: Expr, style: code.Style) -> str:
+        def word(expr: Expr, style: instructions.Style) -> str:
             return self.program.name(self.value(expr, state, scratch), style)
 
         fault = self.program.faults[index]
@@ -218,15 +220,15 @@ class Interpreter:
         """The first instruction from `pc` on that has something to do in this interpreter."""
         while True:
             match self.program.code[pc]:
-                case code.Jump(to) if to > pc:
+                case instructions.Jump(to) if to > pc:
                     pc = to
-                case code.Watch(purposes, end):
+                case instructions.Watch(purposes, end):
                     pc = pc + 1 if purposes & self.watching else end
-                case code.Count() if not self.watching & Watching.COUNTERS:
+                case instructions.Count() if not self.watching & Watching.COUNTERS:
                     pc += 1
-                case code.Say() if not self.watching & Watching.NARRATION:
+                case instructions.Say() if not self.watching & Watching.NARRATION:
                     pc += 1
-                case code.Entry():
+                case instructions.Entry():
                     pc += 1
                 case _:
                     return pc
@@ -235,39 +237,39 @@ class Interpreter:
         if (ahead := self._next(pc)) != pc:
             return lambda s, t, out: ahead
         match self.program.code[pc]:
-            case code.Decide() | code.Chance() | code.Turn() | code.Over():
+            case instructions.Decide() | instructions.Chance() | instructions.Turn() | instructions.Over():
                 return lambda s, t, out: ~pc
-            case code.Jump(to):
+            case instructions.Jump(to):
                 return lambda s, t, out: to
-            case code.Branch(test, otherwise):
+            case instructions.Branch(test, otherwise):
                 holds, yes, no = self._of(test), self._next(pc + 1), self._next(otherwise)
                 return lambda s, t, out: yes if holds(s, t) else no
             case instruction:
                 return self._effect(instruction, self._next(pc + 1))
 
-    def _effect(self, instruction: code.Instruction, following: int) -> _Step:
+    def _effect(self, instruction: instructions.Instruction, following: int) -> _Step:
         match instruction:
-            case code.Store(code.Load(slot, _, index), value):
+            case instructions.Store(instructions.Load(slot, _, index), value):
                 value_of, index_of = self._of(value), self._of(index)
 
                 def step(s: State, t: Scratch, out: Output) -> int:
                     s[slot + index_of(s, t)] = value_of(s, t)
                     return following
 
-            case code.Clear(slot, size):
+            case instructions.Clear(slot, size):
                 zeros = [0] * size
 
                 def step(s: State, t: Scratch, out: Output) -> int:
                     s[slot : slot + size] = zeros
                     return following
 
-            case code.Copy(target, source, size):
+            case instructions.Copy(target, source, size):
 
                 def step(s: State, t: Scratch, out: Output) -> int:
                     s[target : target + size] = s[source : source + size]
                     return following
 
-            case code.Tick(cost, fault):
+            case instructions.Tick(cost, fault):
 
                 def step(s: State, t: Scratch, out: Output) -> int:
                     t[_WORK] += cost
@@ -275,7 +277,7 @@ class Interpreter:
                         raise Tripped(fault)
                     return following
 
-            case code.Require(test, fault):
+            case instructions.Require(test, fault):
                 holds = self._of(test)
 
                 def step(s: State, t: Scratch, out: Output) -> int:
@@ -283,7 +285,7 @@ class Interpreter:
                         raise Tripped(fault)
                     return following
 
-            case code.Count(first, index):
+            case instructions.Count(first, index):
                 index_of = self._of(index)
 
                 def step(s: State, t: Scratch, out: Output) -> int:
@@ -291,7 +293,7 @@ class Interpreter:
                     out.counts[counter] = out.counts.get(counter, 0) + 1
                     return following
 
-            case code.Say(message, values, audience):
+            case instructions.Say(message, values, audience):
 
                 def step(s: State, t: Scratch, out: Output) -> int:
                     hearers = self.value(audience, s, t)

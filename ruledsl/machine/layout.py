@@ -7,7 +7,7 @@ from typing import Literal
 
 from attrs import frozen
 
-from ruledsl.machine.code import Style
+from ruledsl.machine.instructions import Style
 
 Role = Literal["player", "team", "piece", "list", "line", "table"]
 Shape = Literal["track", "loop", "network", "grid", "hexgrid"]

@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import frozen
 
 from ruledsl.diagnostics import Span
-from ruledsl.machine.code import FIRST_SYMBOL, NONE, Expr, Instruction, Style
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Expr, Instruction, Style
 from ruledsl.machine.layout import Board, Deck, Kind, SecretGroup, Variable
 
 PLAIN = Style()

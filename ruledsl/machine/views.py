@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import frozen
 
-from ruledsl.machine.code import CURRENT, PC, Decide
+from ruledsl.machine.instructions import CURRENT, PC, Decide
 from ruledsl.machine.interpreter import Told
 from ruledsl.machine.layout import Deck
 from ruledsl.machine.program import Program

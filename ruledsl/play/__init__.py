@@ -1,1 +1,1 @@
-"""Loading games, playing them, and keeping records."""
+"""Matches, what each player sees of them, and their records."""

@@ -14,12 +14,12 @@ from attrs import frozen
 from ruledsl import limits
 from ruledsl.diagnostics import RuledslError, listed, suggest
 from ruledsl.machine import views
-from ruledsl.machine.code import CURRENT, NONE, PC, WINNERS, Chance, Decide, Watching
+from ruledsl.machine.instructions import CURRENT, NONE, PC, WINNERS, Chance, Decide, Watching
 from ruledsl.machine.interpreter import Failure, Output, Pause, Status
 from ruledsl.play import naming
-from ruledsl.play.game import Game, refuse_non_game
 from ruledsl.play.naming import Option
 from ruledsl.play.view import Event, View, Viewer, seat_of, worded
+from ruledsl.project.game import Game, refuse_non_game
 
 MatchStatus = Literal["decision", "chance", "turn", "over", "failed", "unfinished"]
 _STATUS: dict[Status, MatchStatus] = {

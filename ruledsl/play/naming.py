@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from ruledsl.machine.code import Decide, Style
+from ruledsl.machine.instructions import Decide, Style
 from ruledsl.machine.interpreter import Pause
 from ruledsl.machine.program import PLAIN, Program
 

@@ -14,14 +14,15 @@ from attrs import asdict, frozen
 from ruledsl import limits
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import RuledslError
-from ruledsl.machine.code import Watching
+from ruledsl.machine.instructions import Watching
 from ruledsl.play.fields import Malformed, checked
-from ruledsl.play.files import read_text, write_atomically
-from ruledsl.play.game import Game
-from ruledsl.play.loading import PathLike
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.naming import matching
-from ruledsl.play.table import SEEDS, Table
+from ruledsl.play.seeds import SEEDS
+from ruledsl.play.session import Table
+from ruledsl.project.files import read_text, write_atomically
+from ruledsl.project.game import Game
+from ruledsl.project.loading import PathLike
 
 FORMAT = "ruledsl record"
 VERSION = 1

@@ -9,7 +9,7 @@ from attrs import field, frozen
 
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine import views
-from ruledsl.machine.code import FIRST_SYMBOL, NONE, Style
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Style
 from ruledsl.machine.program import MessageKind, Program
 from ruledsl.play.naming import Option, name
 

@@ -8,9 +8,9 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from ruledsl.testing.difference import diff
+    from ruledsl.testing.difference.finder import diff
     from ruledsl.testing.hooks import Cancelled
-    from ruledsl.testing.mutation import mutate
+    from ruledsl.testing.mutation.runner import mutate
     from ruledsl.testing.report import run_tests
     from ruledsl.testing.scenarios import run_scenarios
     from ruledsl.testing.strategies import games, plays, states
@@ -19,9 +19,9 @@ __all__ = ["Cancelled", "diff", "games", "mutate", "plays", "run_scenarios", "ru
 
 _HOMES = {
     "Cancelled": "hooks",
-    "diff": "difference",
+    "diff": "difference.finder",
     "games": "strategies",
-    "mutate": "mutation",
+    "mutate": "mutation.runner",
     "plays": "strategies",
     "run_scenarios": "scenarios",
     "run_tests": "report",

@@ -18,11 +18,11 @@ import pytest
 from ruledsl import limits
 from ruledsl.compiler.merge import merge
 from ruledsl.diagnostics import RuledslError, Span, printable
-from ruledsl.play.files import read_text
-from ruledsl.play.game import Game, load
-from ruledsl.play.loading import find
+from ruledsl.project.files import read_text
+from ruledsl.project.game import Game, load
+from ruledsl.project.loading import find
 from ruledsl.testing.hooks import Hooks
-from ruledsl.testing.plugin import NOT_APPLYING, number
+from ruledsl.testing.plugin_options import NOT_APPLYING, number
 from ruledsl.testing.properties import SETTINGS, properties
 from ruledsl.testing.scenarios import ScenarioResult, run_scenarios
 
@@ -92,7 +92,7 @@ class RuleFile(pytest.File):
 
     def _search(self) -> Outcomes:
         from ruledsl.testing.report import run_with
-        from ruledsl.testing.search import EXAMPLES
+        from ruledsl.testing.search.explorer import EXAMPLES
         from ruledsl.testing.wording import details, headline
 
         examples, seed = number(self.config, "examples") or EXAMPLES, number(self.config, "seed")

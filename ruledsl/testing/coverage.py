@@ -7,7 +7,19 @@ from itertools import pairwise
 
 from attrs import frozen
 
-from ruledsl.machine.code import Binary, Branch, Cond, Const, Count, Entry, Expr, Jump, Over, Store, Watch
+from ruledsl.machine.instructions import (
+    Binary,
+    Branch,
+    Cond,
+    Const,
+    Count,
+    Entry,
+    Expr,
+    Jump,
+    Over,
+    Store,
+    Watch,
+)
 from ruledsl.machine.program import Counter, Program
 from ruledsl.testing.scenarios import ScenarioResult
 

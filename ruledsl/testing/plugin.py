@@ -1,6 +1,6 @@
 """The pytest plugin: one test for each property and scenario of a rule file.
 
-pytest loads this for every project on the machine, so it imports nothing more until it meets a rule file.
+pytest loads this for every project on the machine, so it imports little more until it meets a rule file.
 """
 
 from __future__ import annotations
@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-NOT_APPLYING = "does not apply: "
+from ruledsl.testing.plugin_options import NOT_APPLYING, number
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -38,16 +38,6 @@ def pytest_report_teststatus(report: pytest.TestReport) -> tuple[str, str, str] 
     if ours and isinstance(report.longrepr, tuple) and NOT_APPLYING in report.longrepr[2]:
         return "not applying", "-", "SKIPPED"
     return None
-
-
-def number(config: pytest.Config, name: str) -> int | None:
-    given = config.getoption(f"ruledsl_{name}") or config.getini(f"ruledsl_{name}")
-    if not given:
-        return None
-    least = int(name == "examples")
-    if not (given.isascii() and given.isdecimal() and len(given) < 20 and int(given) >= least):
-        raise pytest.UsageError(f"ruledsl_{name} is a whole number from {least} up, and '{given}' is not")
-    return int(given)
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> pytest.Collector | None:

@@ -11,7 +11,7 @@ from ruledsl.compiler.merge import merge
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError, RulesError
 from ruledsl.machine.program import Parameter
-from ruledsl.play.game import Game
+from ruledsl.project.game import Game
 
 Value = int | bool
 Below = Callable[[int], int]

@@ -13,18 +13,18 @@ from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.interpreter import Failure
 from ruledsl.machine.program import Counter, Site
-from ruledsl.play.game import Game
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
-from ruledsl.play.table import SEEDS, new_seed
+from ruledsl.play.seeds import SEEDS, new_seed
 from ruledsl.play.view import Event
+from ruledsl.project.game import Game
 from ruledsl.testing.coverage import Coverage, entries
 from ruledsl.testing.hooks import Hooks, Progress
-from ruledsl.testing.memory import Memory
 from ruledsl.testing.properties import SETTINGS, Property, blamed, properties
 from ruledsl.testing.ranges import worded
 from ruledsl.testing.scenarios import ScenarioResult, each_scenario
-from ruledsl.testing.search import EXAMPLES, Search
+from ruledsl.testing.search.explorer import EXAMPLES, Search
+from ruledsl.testing.search.failure_database import Memory
 
 SHORTENING = "Shortening the story of "
 

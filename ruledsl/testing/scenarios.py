@@ -10,13 +10,13 @@ from attrs import evolve, field, frozen
 from ruledsl.compiler.build import Staged, compile_scenarios
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import Span, listed
-from ruledsl.machine.code import PC, Chance, Watching
+from ruledsl.machine.instructions import PC, Chance, Watching
 from ruledsl.machine.interpreter import Failure, Interpreter
 from ruledsl.machine.program import Beat, Counter, Program, Scenario, Site
-from ruledsl.play.game import Game
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.naming import Option, fold, matching
 from ruledsl.play.view import Event
+from ruledsl.project.game import Game
 
 _TURNS = 200
 """Turns that may pass, besides one for each `when`, in which nobody has anything to choose."""

@@ -12,8 +12,8 @@ from ruledsl import limits
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import printable
 from ruledsl.machine.generator import Generator
-from ruledsl.play.game import Game
 from ruledsl.play.match import Match
+from ruledsl.project.game import Game
 from ruledsl.testing.ranges import Ranges, worded
 from ruledsl.testing.wording import story
 

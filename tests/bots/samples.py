@@ -3,8 +3,8 @@
 import functools
 
 import ruledsl
+from ruledsl.bots import registry
 from ruledsl.machine.generator import Generator
-from ruledsl.play import bots
 from tests.native.samples import game_of as _game_of
 
 game_of = functools.cache(_game_of)
@@ -26,7 +26,7 @@ def after(game, *options):
 def choices(match, bot="medium", seeds=5):
     """The name of the bot's choice for each seed."""
     names = {option.value: option.name for option in match.options}
-    made = bots.named(match.game, bot)
+    made = registry.named(match.game, bot)
     return [names[made.choose(match, Generator(seed))] for seed in range(seeds)]
 
 

@@ -6,8 +6,8 @@ import sys
 
 import pytest
 
+from ruledsl.bots import hints
 from ruledsl.cli import main
-from ruledsl.play import hints
 from tests.bots.samples import after, game_of
 
 SIGNS = """\

@@ -5,11 +5,11 @@ from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
 from ruledsl import Match
+from ruledsl.bots import search_bot
+from ruledsl.bots.registry import seated
+from ruledsl.bots.search.information_state import Blindfold
 from ruledsl.machine.generator import Generator
-from ruledsl.native.search.knowledge import Blindfold
-from ruledsl.play import thinking
-from ruledsl.play.bots import seated
-from ruledsl.play.table import Table
+from ruledsl.play.session import Table
 from tests.bots.samples import HIDING, MASKS, SPY, TRAITOR, after, bundled, choices, game_of
 from tests.native.rule_files import rule_files
 
@@ -81,7 +81,7 @@ def test_secrets_change_neither_a_choice_nor_a_hint(name):
     def check(number):
         for first, second in twins(game, number, 45):
             hints = [
-                thinking.hint(match, simulations=30, seed=number, wary=True) for match in (first, second)
+                search_bot.hint(match, simulations=30, seed=number, wary=True) for match in (first, second)
             ]
             assert hints[0] == hints[1]
             assert choices(first, "easy", 1) == choices(second, "easy", 1)
@@ -119,20 +119,20 @@ def test_a_bot_uses_what_it_was_shown(looks, truth):
 
 def test_an_unseen_card_is_any_but_its_own():
     match = after(game_of(SPY), "2", 3, "5", 4, "see_nothing", "name_hand")
-    chances = {advice.option.name: advice.win for advice in thinking.hint(match)}
+    chances = {advice.option.name: advice.win for advice in search_bot.hint(match)}
     assert chances.pop("2") == 0
     assert list(chances.values()) == pytest.approx([1 / 5] * 5, abs=0.04)
 
 
 def test_a_bot_knows_that_looking_will_pay():
-    *looks, last = thinking.hint(after(game_of(SPY), "2", 3, "5", 4))
+    *looks, last = search_bot.hint(after(game_of(SPY), "2", 3, "5", 4))
     assert last.option.name == "see_nothing" and last.win < 0.3
     assert min(advice.win for advice in looks) > 0.9
 
 
 def test_secret_roles_are_drawn_as_the_rules_deal_them():
     """Drawn one by one, each of the others would be the traitor half of the time."""
-    chances = {advice.option.name: advice.win for advice in thinking.hint(after(game_of(TRAITOR), 3))}
+    chances = {advice.option.name: advice.win for advice in search_bot.hint(after(game_of(TRAITOR), 3))}
     assert chances.pop("player 1") == 0
     assert list(chances.values()) == pytest.approx([1 / 3] * 3, abs=0.05)
 
@@ -168,6 +168,6 @@ COPIES = {
 @pytest.mark.parametrize("way", COPIES)
 def test_a_name_that_was_worked_out_from_a_secret_is_secret(way):
     game = game_of(GUESS.format(lines="\n".join(f"    {line}" for line in COPIES[way])))
-    first, second = (thinking.hint(after(game, code), simulations=400) for code in (1, 2))
+    first, second = (search_bot.hint(after(game, code), simulations=400) for code in (1, 2))
     assert first == second
     assert [advice.win for advice in first] == pytest.approx([0.5, 0.5], abs=0.15)

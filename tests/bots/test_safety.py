@@ -9,10 +9,10 @@ from hypothesis import strategies as st
 
 import ruledsl
 from ruledsl import limits
+from ruledsl.bots import search_bot
+from ruledsl.bots.search import searcher
 from ruledsl.machine.generator import Generator
-from ruledsl.native.machine import Stop
-from ruledsl.native.search import searcher
-from ruledsl.play import thinking
+from ruledsl.native.runtime.machine import Stop
 from tests.bots import samples
 from tests.bots.samples import after, bundled, choices, game_of
 from tests.bots.test_peeking import examples
@@ -81,15 +81,15 @@ def test_a_full_tree_stops_growing(monkeypatch):
 
 def test_a_search_owes_nothing_to_those_before_it():
     match = after(bundled("pig"), "roll", 6)
-    first = thinking.hint(match, simulations=300)
-    thinking.hint(after(bundled("pig")), simulations=5000, seed=4)
-    assert thinking.hint(match, simulations=300) == first
+    first = search_bot.hint(match, simulations=300)
+    search_bot.hint(after(bundled("pig")), simulations=5000, seed=4)
+    assert search_bot.hint(match, simulations=300) == first
 
 
 @pytest.fixture
 def searches(monkeypatch):
     """The simulations that each search of Pig did."""
-    found, done = thinking.searcher(bundled("pig").program), []
+    found, done = search_bot.searcher(bundled("pig").program), []
     loop = found.loop
     monkeypatch.setattr(found, "loop", lambda job: done.append(loop(job)))
     return done
@@ -98,9 +98,9 @@ def searches(monkeypatch):
 def test_a_stop_flag_ends_a_search(searches):
     stop, match = Stop(), after(bundled("pig"))
     threading.Timer(0.02, stop.set).start()
-    with thinking.stopped_by(stop):
-        assert thinking.choose(match, thinking.MOST_SIMULATIONS, Generator(1)) in match.pause.values
-    assert searches[0] < thinking.MOST_SIMULATIONS
+    with search_bot.stopped_by(stop):
+        assert search_bot.choose(match, search_bot.MOST_SIMULATIONS, Generator(1)) in match.pause.values
+    assert searches[0] < search_bot.MOST_SIMULATIONS
 
 
 def test_ctrl_c_ends_a_search(searches):
@@ -109,11 +109,11 @@ def test_ctrl_c_ends_a_search(searches):
     try:
         with pytest.raises(KeyboardInterrupt):
             threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
-            thinking.choose(match, thinking.MOST_SIMULATIONS, Generator(1))
+            search_bot.choose(match, search_bot.MOST_SIMULATIONS, Generator(1))
     finally:
         signal.signal(signal.SIGINT, before)
     for thread in threading.enumerate():
-        if thread.name == thinking.THREAD_NAME:
+        if thread.name == search_bot.THREAD_NAME:
             thread.join()
-    assert sum(searches) < thinking.MOST_SIMULATIONS
+    assert sum(searches) < search_bot.MOST_SIMULATIONS
     assert choices(match, seeds=1) == ["roll"]

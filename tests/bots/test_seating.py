@@ -7,10 +7,10 @@ import sys
 import pytest
 
 import ruledsl
+from ruledsl.bots import registry, search_bot
+from ruledsl.bots.search import building
 from ruledsl.cli import main
-from ruledsl.native import jit
-from ruledsl.native.search import building
-from ruledsl.play import bots, thinking
+from ruledsl.native.runtime import jit
 from tests.bots import samples
 from tests.bots.samples import after, bundled, game_of
 from tests.language.kit import ROOT, mistakes
@@ -24,10 +24,10 @@ def hold_at_20(view):
     ("name", "simulations"), [("mcts:1", 1), ("mcts:250", 250), ("mcts", 1000), ("hard", 10_000)]
 )
 def test_a_name_gives_a_budget(name, simulations):
-    assert bots.named(bundled("pig"), name).simulations == simulations
+    assert registry.named(bundled("pig"), name).simulations == simulations
 
 
-@pytest.mark.parametrize("name", ["random", *bots.LEVELS])
+@pytest.mark.parametrize("name", ["random", *registry.LEVELS])
 def test_no_strategy_can_take_a_built_in_bots_name(name):
     rules = (ROOT / "games" / "pig.rules").read_text("utf-8").replace("hold_at_20", name)
     assert [each.message for each in mistakes(rules)] == [f"'{name}' is the name of a built-in bot"]
@@ -104,7 +104,7 @@ def test_run_and_play_seat_the_same_bots(tmp_path, monkeypatch, capsys):
 
 def test_there_is_no_hint_without_a_decision():
     with pytest.raises(ruledsl.RuledslError, match="no player has a choice"):
-        thinking.hint(after(bundled("pig"), "roll"))
+        search_bot.hint(after(bundled("pig"), "roll"))
 
 
 def test_without_native_code_a_search_bot_says_why(monkeypatch):

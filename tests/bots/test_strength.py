@@ -5,10 +5,11 @@ from collections import Counter
 import pytest
 
 import ruledsl
-from ruledsl.machine.code import Decide
+from ruledsl.bots import search_bot
 from ruledsl.machine.generator import Generator
-from ruledsl.play import shelf, thinking
-from ruledsl.play.intervals import wilson
+from ruledsl.machine.instructions import Decide
+from ruledsl.project import bundled_games
+from ruledsl.sim.intervals import wilson
 from tests.bots import samples
 from tests.bots.samples import after, bundled, choices, game_of, wins
 
@@ -16,7 +17,7 @@ GAMES_OF_LUCK = {"kuhn_poker": 200, "quicksand": 50, "goofspiel": 30, "tic_tac_t
 """In the others a bot hardly ever loses, and a few games tell."""
 
 
-@pytest.mark.parametrize("name", shelf.games())
+@pytest.mark.parametrize("name", bundled_games.games())
 def test_medium_clearly_beats_random(name):
     game = bundled(name)
     if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):
@@ -37,7 +38,7 @@ def test_tic_tac_toe_is_never_lost(seat):
 def test_a_hint_knows_a_proved_ending():
     match = after(bundled("tic_tac_toe"))
     match.apply(match.options[0])
-    best, *rest = thinking.hint(match)
+    best, *rest = search_bot.hint(match)
     # After a corner, only the centre holds.
     assert (best.option, best.win, best.draw) == (match.options[3], 0, 1)
     assert {(advice.win, advice.draw, advice.share) for advice in rest} == {(0, 0, None)}
@@ -59,7 +60,7 @@ def test_secret_choices_are_mixed_as_the_equilibrium_is(earlier, left):
     made = Counter(choices(match, "medium", 200))
     assert made["lob"] == 0
     assert made["left"] / 200 == pytest.approx(left, abs=0.1)
-    shares = {advice.option.name: advice.share for advice in thinking.hint(match)}
+    shares = {advice.option.name: advice.share for advice in search_bot.hint(match)}
     assert shares == pytest.approx({"left": left, "right": 1 - left, "lob": 0}, abs=0.1)
 
 
@@ -89,5 +90,5 @@ def test_a_race_that_random_play_never_finishes_is_won():
 
 def test_chances_are_those_of_random_play():
     game = bundled("tic_tac_toe")
-    chances = thinking.chances(game.program, after(game).state, Generator(1), 20_000)
+    chances = search_bot.chances(game.program, after(game).state, Generator(1), 20_000)
     assert chances == pytest.approx([737 / 1260, 121 / 420], abs=0.015)

@@ -2,7 +2,7 @@ import pytest
 
 import ruledsl
 from ruledsl.cli.app import COMMANDS
-from ruledsl.play import shelf
+from ruledsl.project import bundled_games
 from tests.play.samples import RACE, write
 
 FAST = 'variant "Fast" of race\nreplace option walk:\n    move player forward by 4\n'
@@ -100,7 +100,7 @@ def test_a_file_that_is_not_text_is_a_diagnostic(cli, folder):
 
 
 def test_a_fault_in_ruledsl_is_not_taken_for_one_in_the_rules(cli, monkeypatch):
-    monkeypatch.setattr("ruledsl.play.table.Table.step", lambda table: 1 / 0)
+    monkeypatch.setattr("ruledsl.play.session.Table.step", lambda table: 1 / 0)
     ran = cli("run race")
     assert ran.code == 70 and "ZeroDivisionError" in ran.err
 
@@ -125,7 +125,7 @@ def test_rules_says_where_parts_came_from_and_is_the_same_game(cli, folder):
 
 def test_games_lists_the_shelf(cli, folder, monkeypatch):
     write(folder, {"shelf/race.rules": RACE, "shelf/race/fast.rules": FAST})
-    monkeypatch.setattr(shelf, "folder", lambda: folder / "shelf")
+    monkeypatch.setattr(bundled_games, "folder", lambda: folder / "shelf")
     [entry] = cli("games --json").json
     assert (entry["name"], entry["players"], entry["variants"]) == ("race", [2, 3], ["fast"])
     assert entry["parameters"] == {"length": 10, "fragile": False}

@@ -1,7 +1,7 @@
 import pytest
 
 from ruledsl import Option
-from ruledsl.cli.menu import Menu, Unclear
+from ruledsl.cli.terminal.menu import Menu, Unclear
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ import pytest
 
 from ruledsl import limits
 from ruledsl.compiler.build import check
-from ruledsl.play.loading import find
+from ruledsl.project.loading import find
 from ruledsl.syntax.lines import GRAMMAR
 from ruledsl.syntax.parser import parse
 from ruledsl.testing.scenarios import run_scenarios

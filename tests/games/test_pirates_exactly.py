@@ -3,7 +3,7 @@
 import pytest
 
 import ruledsl
-from ruledsl.lab.solve import solve_random
+from ruledsl.solve import solve_random
 from tests.games.pirates import Pirates
 
 KNOWN = [

@@ -9,17 +9,17 @@ from hypothesis import HealthCheck, given, seed, settings
 import ruledsl
 from ruledsl.compiler.build import check
 from ruledsl.compiler.merge import merge
-from ruledsl.play import shelf
-from ruledsl.play.loading import find
+from ruledsl.project import bundled_games
+from ruledsl.project.loading import find
 from ruledsl.testing import plays, run_scenarios
 
 ROOT = Path(__file__).parents[2]
-FILES = sorted(shelf.folder().rglob("*.rules"))
+FILES = sorted(bundled_games.folder().rglob("*.rules"))
 PIRATES = "x_marks_the_spot"
 
 
 def name_of(path):
-    return path.relative_to(shelf.folder()).with_suffix("").as_posix()
+    return path.relative_to(bundled_games.folder()).with_suffix("").as_posix()
 
 
 def rule_lines(path):
@@ -34,7 +34,7 @@ def test_a_file_has_no_warnings_and_has_tests_of_its_own(path):
     assert not check(sources)
     own = {part.kind for part in merge(sources).parts if Path(part.span.file).name == path.name}
     assert own >= (
-        {"scenario", "invariant", "possibility"} if path.parent == shelf.folder() else {"scenario"}
+        {"scenario", "invariant", "possibility"} if path.parent == bundled_games.folder() else {"scenario"}
     )
 
 
@@ -51,9 +51,11 @@ SPECIAL_TERMS = """
 
 
 def test_the_engine_names_no_game():
-    names = [re.escape(path.stem).replace("_", ".?") for path in FILES if path.parent == shelf.folder()]
+    names = [
+        re.escape(path.stem).replace("_", ".?") for path in FILES if path.parent == bundled_games.folder()
+    ]
     # Variants with one plain word for a name, such as `cards`, say nothing about a game.
-    names += [path.stem for path in FILES if path.parent != shelf.folder() and "_" in path.stem]
+    names += [path.stem for path in FILES if path.parent != bundled_games.folder() and "_" in path.stem]
     term = re.compile(rf"(?<![a-z])({'|'.join(names + SPECIAL_TERMS.split())})s?(?![a-z])", re.IGNORECASE)
     sources = [
         path
@@ -70,7 +72,7 @@ def test_the_engine_names_no_game():
 
 
 def others(*these):
-    return [variant for variant in shelf.variants(PIRATES) if variant not in these]
+    return [variant for variant in bundled_games.variants(PIRATES) if variant not in these]
 
 
 PAIRS = [
@@ -98,7 +100,7 @@ def test_pirate_variants_combine_in_either_order(pair):
         ["variant_3", "routes"],
         ["variant_3", "treasures"],
         ["variant_3", "cards"],
-        shelf.variants(PIRATES),
+        bundled_games.variants(PIRATES),
     ],
     ids="+".join,
 )

@@ -6,8 +6,8 @@ from math import comb
 import numpy as np
 
 from ruledsl.compiler.sources import Settings
-from ruledsl.play.game import build
-from ruledsl.play.loading import find
+from ruledsl.project.game import build
+from ruledsl.project.loading import find
 
 # A game lasts exactly `rounds` rounds, and seat 1 then wins with a chance of `edge` in 10.
 TOSS = """game "Toss" for 2 to 3 players

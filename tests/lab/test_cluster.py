@@ -12,8 +12,8 @@ import pytest
 
 import ruledsl
 from ruledsl.diagnostics import RuledslError
-from ruledsl.lab import cluster, crews
-from ruledsl.play.simulation import make_plan
+from ruledsl.sim import cluster, executors
+from ruledsl.sim.simulation import make_plan
 
 PATIENCE = 120
 
@@ -100,16 +100,16 @@ def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed(cli, samp
                     doomed.kill()
                     killed_at.append(done)
 
-            with crews.hired(scheduler=address) as crew:
-                survived = crews.carry_out(crew, plan, games, kill_midway)
+            with cluster.hired(scheduler=address) as crew:
+                survived = executors.carry_out(crew, plan, games, kill_midway)
             assert killed_at[0] < games and len(watcher.nthreads()) == 1
             assert survived.tally == ruledsl.simulate(plan.game, games, seed=3).tally
 
             watcher.close()
-            with pytest.raises(RuledslError, match="was lost"), crews.hired(scheduler=address) as crew:
+            with pytest.raises(RuledslError, match="was lost"), cluster.hired(scheduler=address) as crew:
                 # It has a level of its own, and logs a traceback as it tries to connect again.
                 assert not logging.getLogger("distributed.client").isEnabledFor(logging.ERROR)
-                crews.carry_out(crew, plan, 10**12, lambda done: scheduler.kill())
+                executors.carry_out(crew, plan, 10**12, lambda done: scheduler.kill())
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli, monkeypatch):

@@ -1,9 +1,9 @@
 import pytest
 
 import ruledsl
-from ruledsl.lab import crews
 from ruledsl.lab.comparison import compare
-from ruledsl.play.simulation import make_plan
+from ruledsl.sim import executors
+from ruledsl.sim.simulation import make_plan
 from tests.lab.samples import sample
 
 
@@ -85,7 +85,7 @@ def test_it_tells_its_progress_and_can_be_cancelled():
     plan, told = make_plan(ruledsl.load("quicksand"), seed=1), []
     compare([("a", plan), ("b", plan)], 300, progress=lambda *both: told.append(both))
     assert told == sorted(told) and told[-1] == (600, 600)
-    with pytest.raises(crews.Cancelled):
+    with pytest.raises(executors.Cancelled):
         compare(
             [("a", plan), ("b", plan)],
             10**12,

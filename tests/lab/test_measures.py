@@ -6,14 +6,14 @@ import pytest
 from attrs import evolve
 
 import ruledsl
-from ruledsl.lab import solve
-from ruledsl.lab.estimates import Estimate
+from ruledsl import solve
+from ruledsl.bots import registry
 from ruledsl.lab.report import sizing, tracing
 from ruledsl.lab.report.findings import findings
 from ruledsl.lab.report.gathering import gather
-from ruledsl.play import bots
 from ruledsl.play.records import Record
-from ruledsl.play.tally import Tally
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.tally import Tally
 from tests.lab.samples import sample, tug_exactly
 
 
@@ -23,7 +23,7 @@ def few_random_games(monkeypatch):
 
 
 def report_of(*games, count=60, bot=None, **more):
-    seats = bot and functools.partial(bots.seated, bots=bot)
+    seats = bot and functools.partial(registry.seated, bots=bot)
     return gather([(game.name, game) for game in games], 1, games=count, seats=seats, jobs=1, **more)
 
 

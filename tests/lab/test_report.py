@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ruledsl.lab import solve
+from ruledsl import solve
 from ruledsl.lab.report import sizing
 from tests.lab.samples import TUG
 
@@ -114,7 +114,7 @@ def test_bad_arguments_are_refused_before_any_work(cli, samples, arguments, mess
 
 
 def test_a_slow_report_speaks_in_a_pipe(cli, samples, monkeypatch):
-    monkeypatch.setattr("ruledsl.cli.report._SILENT_SECONDS", 0)
+    monkeypatch.setattr("ruledsl.cli.commands.report._SILENT_SECONDS", 0)
     ran = cli("report flood.rules --players 2 --games 30 --seed 1")
     assert "Playing with random bots: 30 of 30" in ran.err
     text = (samples / "report.html").read_text("utf-8")

@@ -6,7 +6,7 @@ from textwrap import dedent
 import pytest
 
 from ruledsl.machine import views
-from ruledsl.machine.code import PC
+from ruledsl.machine.instructions import PC
 from ruledsl.machine.interpreter import Output, Status
 from tests.language.kit import mistakes, one_turn, pauses, program, said
 

@@ -2,7 +2,7 @@
 
 from ruledsl.diagnostics import Span
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine import code as c
+from ruledsl.machine import instructions as c
 from ruledsl.machine.evaluate import OPERATORS
 from ruledsl.machine.program import Counter, Fault, Program, Site
 

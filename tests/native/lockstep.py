@@ -5,13 +5,13 @@ from array import array
 from collections import Counter
 
 from ruledsl import limits
-from ruledsl.machine.code import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide, Turn, Watching
 from ruledsl.machine.generator import Generator
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide, Turn, Watching
 from ruledsl.machine.interpreter import Interpreter, Output, Status
 from ruledsl.native import abi
-from ruledsl.native.engine import Engine, address_of, zeros
-from ruledsl.native.machine import Stepper, Stop, play_games
-from ruledsl.native.playing import Ending
+from ruledsl.native.codegen.playing import Ending
+from ruledsl.native.runtime.engine import Engine, address_of, zeros
+from ruledsl.native.runtime.machine import Stepper, Stop, play_games
 
 KEPT = Watching.INVARIANTS | Watching.METRICS | Watching.COUNTERS
 

@@ -1,7 +1,7 @@
 """Small games for the tests of simulation."""
 
 from ruledsl.compiler.sources import Settings, Sources
-from ruledsl.play.game import Game
+from ruledsl.project.game import Game
 
 RACE = """\
 game "Race" for 2 players

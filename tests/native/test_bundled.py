@@ -3,15 +3,17 @@
 import pytest
 
 import ruledsl
-from ruledsl.machine.code import Watching
+from ruledsl.machine.instructions import Watching
 from ruledsl.machine.interpreter import Status
-from ruledsl.native.engine import Engine
-from ruledsl.native.machine import worth_optimising
-from ruledsl.play import shelf
+from ruledsl.native.runtime.engine import Engine
+from ruledsl.native.runtime.machine import worth_optimising
+from ruledsl.project import bundled_games
 from tests.native.lockstep import same_games, same_playouts, same_steps, scrambled_states_stay_inside
 
 EVERYTHING = [
-    (game, variants) for game in shelf.games() for variants in [[], *([v] for v in shelf.variants(game))]
+    (game, variants)
+    for game in bundled_games.games()
+    for variants in [[], *([v] for v in bundled_games.variants(game))]
 ]
 
 
@@ -41,7 +43,7 @@ def test_the_same_games(name, variants):
 
 
 def test_a_large_game_is_optimised_only_for_a_long_run(monkeypatch):
-    program = ruledsl.load(shelf.games()[0]).program
+    program = ruledsl.load(bundled_games.games()[0]).program
     monkeypatch.setattr(Engine, "seconds_to_optimise", lambda self, seats: 1000)
     verdicts = [
         worth_optimising(Engine(program), [None] * program.players, 1, range(n), 99) for n in (5, 10**14)

@@ -5,10 +5,10 @@ from array import array
 
 import pytest
 
-from ruledsl.machine import code as c
-from ruledsl.native import cache, jit
-from ruledsl.native.engine import Engine
-from ruledsl.native.machine import Stepper
+from ruledsl.machine import instructions as c
+from ruledsl.native.runtime import cache, jit
+from ruledsl.native.runtime.engine import Engine
+from ruledsl.native.runtime.machine import Stepper
 from tests.native.handmade import program
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from ruledsl.cli import main
-from ruledsl.play import simulation
+from ruledsl.sim import simulation
 from tests.native.samples import RACE, RARE, game_of
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -114,7 +114,7 @@ def test_bad_usage(cli, flag):
 
 
 TELL_PROGRESS = """
-from ruledsl.cli import progress
+from ruledsl.cli.terminal import progress
 progress.Meter.__call__ = lambda self, done: done > 20 and print("under way", file=sys.stderr, flush=True)
 """
 
@@ -144,7 +144,7 @@ def test_without_llvmlite_it_says_so_and_uses_the_reference():
 def test_two_first_runs_at_once_without_numba_or_numpy_and_where_threads_get_little_stack(tmp_path_factory):
     before = "sys.modules['numba'] = sys.modules['numpy'] = None\n"
     before += f"import threading; threading.stack_size({LEAST_STACK})\n"
-    before += "from ruledsl.native import jit; jit._WORTH_KEEPING = 0"
+    before += "from ruledsl.native.runtime import jit; jit._WORTH_KEEPING = 0"
     empty = tmp_path_factory.mktemp("cache")
     both = [start("simulate race.rules --seed 1 --json", before, XDG_CACHE_HOME=str(empty)) for _ in "ab"]
     first, second = (json.loads(finish(process)[1]) for process in both)

@@ -7,9 +7,10 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 from scipy import stats
 
-from ruledsl.cli.figures import bins
-from ruledsl.play.intervals import Mean, student, wilson
-from ruledsl.play.tally import Sums
+from ruledsl.bots.quantiles import student
+from ruledsl.cli.terminal.figures import bins
+from ruledsl.sim.intervals import Mean, wilson
+from ruledsl.sim.tally import Sums
 
 
 def sums(sample):

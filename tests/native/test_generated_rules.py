@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, seed, settings
 from hypothesis import strategies as st
 
-from ruledsl.machine.code import Watching
+from ruledsl.machine.instructions import Watching
 from ruledsl.machine.interpreter import Status
 from tests.native.lockstep import KEPT, same_games, same_playouts, same_steps
 from tests.native.rule_files import SLIPS, rule_files

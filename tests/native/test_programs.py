@@ -9,13 +9,14 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from ruledsl import limits
-from ruledsl.machine import code as c
+from ruledsl.machine import instructions as c
 from ruledsl.machine.evaluate import OPERATORS
 from ruledsl.machine.generator import GAMMA, Generator
 from ruledsl.machine.interpreter import Status
-from ruledsl.native import bounds, jit, playing
-from ruledsl.native.engine import Engine, address_of
-from ruledsl.native.machine import Stepper, Stop, play_games
+from ruledsl.native.codegen import bounds, playing
+from ruledsl.native.runtime import jit
+from ruledsl.native.runtime.engine import Engine, address_of
+from ruledsl.native.runtime.machine import Stepper, Stop, play_games
 from tests.native.handmade import RandomProgram, program
 from tests.native.lockstep import KEPT, same_games, same_playouts, same_steps
 

@@ -8,13 +8,13 @@ from array import array
 import pytest
 
 from ruledsl import limits
-from ruledsl.machine import code as c
+from ruledsl.machine import instructions as c
 from ruledsl.machine.interpreter import Status
 from ruledsl.native import abi
-from ruledsl.native.engine import Engine, address_of
-from ruledsl.native.machine import Stepper, Stop, play_games
-from ruledsl.native.playing import Ending, write_games
-from ruledsl.native.writer import Module
+from ruledsl.native.codegen.playing import Ending, write_games
+from ruledsl.native.codegen.writer import Module
+from ruledsl.native.runtime.engine import Engine, address_of
+from ruledsl.native.runtime.machine import Stepper, Stop, play_games
 from tests.native.handmade import RandomProgram, program
 from tests.native.lockstep import KEPT, scrambled_states_stay_inside
 

@@ -6,15 +6,15 @@ import statistics
 import pytest
 
 import ruledsl
-from ruledsl.machine.code import Watching
-from ruledsl.native import jit
-from ruledsl.play import batches
-from ruledsl.play.batches import play_range
-from ruledsl.play.bots import RandomBot
+from ruledsl.bots.strategies import RandomBot
+from ruledsl.machine.instructions import Watching
+from ruledsl.native.runtime import jit
 from ruledsl.play.match import Match
-from ruledsl.play.simulation import GameFailed, Interrupted, carry_out, make_plan, simulate
-from ruledsl.play.table import Table
-from ruledsl.play.tally import FailedGame, Tally
+from ruledsl.play.session import Table
+from ruledsl.sim import batches
+from ruledsl.sim.batches import play_range
+from ruledsl.sim.simulation import GameFailed, Interrupted, carry_out, make_plan, simulate
+from ruledsl.sim.tally import FailedGame, Tally
 from tests.native.samples import RACE, RARE, game_of
 
 

@@ -5,10 +5,10 @@ import pytest
 
 import ruledsl
 from ruledsl import Match, RuledslError, limits
+from ruledsl.bots.registry import seated
 from ruledsl.machine.generator import Generator
-from ruledsl.play.bots import seated
 from ruledsl.play.match import Choice
-from ruledsl.play.table import Table
+from ruledsl.play.session import Table
 from tests.play.samples import BIDS, RACE, game_of
 
 

@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 import ruledsl
 from ruledsl import Match, Record, RuledslError
-from ruledsl.machine.code import Watching
-from ruledsl.play.bots import seated
-from ruledsl.play.table import Table
+from ruledsl.bots.registry import seated
+from ruledsl.machine.instructions import Watching
+from ruledsl.play.session import Table
 from tests.play.samples import BIDS, HANDS, RACE, game_of, write
 
 STORED = Path(__file__).with_name("records")

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ruledsl import Match, load
-from ruledsl.play.bots import seated
-from ruledsl.play.table import Table
+from ruledsl.bots.registry import seated
+from ruledsl.play.session import Table
 from tests.play.samples import BIDS, HANDS, game_of
 
 CARDS = ["acorn", "bell", "crown", "drum", "ember", "flute", "gem"]

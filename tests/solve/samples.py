@@ -1,6 +1,6 @@
 """Games that are small enough to solve by hand."""
 
-from ruledsl.play.game import Game
+from ruledsl.project.game import Game
 from tests.language.kit import sources
 
 

@@ -7,9 +7,9 @@ from fractions import Fraction
 import pytest
 
 import ruledsl
-from ruledsl.lab.solve import bot, values
 from ruledsl.machine.generator import Generator
 from ruledsl.play.match import Match
+from ruledsl.solve import bot, values
 from tests.solve import samples
 from tests.solve.known import PIRATES, load
 from tests.solve.samples import game

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import ruledsl
-from ruledsl.lab.solve import sweeps
-from ruledsl.lab.solve.best_play import Contest
-from ruledsl.lab.solve.strategy import Strategy
-from ruledsl.lab.solve.values import room_for
+from ruledsl.solve import value_iteration
+from ruledsl.solve.best_play import Contest
+from ruledsl.solve.strategy import Strategy
+from ruledsl.solve.values import room_for
 from tests.solve import mazes
 from tests.solve.samples import game
 
@@ -90,7 +90,7 @@ def test_tables_of_secret_choices_against_linear_programming(levels):
         table = chance.integers(0, levels, (rows, columns)) / (levels - 1)
         cells, room = np.arange(table.size, dtype=np.int32), room_for(rows, columns)
         lower, upper = (
-            sweeps.table_bound(table.ravel(), cells, rows, columns, columns, 1, side, room)
+            value_iteration.table_bound(table.ravel(), cells, rows, columns, columns, 1, side, room)
             for side in (False, True)
         )
         assert 0 <= upper - lower < 1e-11

@@ -124,7 +124,7 @@ def test_only_what_can_happen_is_said_to_take_the_rest(solving, tie, ways):
 
 
 def test_only_digits_that_can_be_trusted_are_shown(solving, monkeypatch):
-    monkeypatch.setattr("ruledsl.lab.solve.random_play.DISTRIBUTION_WORK", 10_000)
+    monkeypatch.setattr("ruledsl.solve.random_play.DISTRIBUTION_WORK", 10_000)
     told = solving(samples.RARE, "--set need=20").out
     assert "exactly" not in told and told.count("wins   0.500000") == 2
     assert " 4.387390128076e+15\n" in told

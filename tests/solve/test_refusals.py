@@ -3,10 +3,10 @@
 import pytest
 
 import ruledsl
-from ruledsl.lab import solve
-from ruledsl.lab.solve import errors, values
-from ruledsl.lab.solve.graph import Graph
-from ruledsl.native.machine import Stop
+from ruledsl import solve
+from ruledsl.native.runtime.machine import Stop
+from ruledsl.solve import errors, values
+from ruledsl.solve.graph import Graph
 from tests.solve import samples
 from tests.solve.known import PIRATES, load
 from tests.solve.samples import GUESSING, game

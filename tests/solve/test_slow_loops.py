@@ -7,9 +7,9 @@ import pytest
 from scipy import sparse
 
 import ruledsl
-from ruledsl.lab.solve import elimination, linear, rational
-from ruledsl.lab.solve.best_play import Contest
-from ruledsl.lab.solve.graph import Graph
+from ruledsl.solve import elimination, linear, rational
+from ruledsl.solve.best_play import Contest
+from ruledsl.solve.graph import Graph
 from tests.solve import mazes, samples
 from tests.solve.samples import game
 from tests.solve.test_best import assert_proved, mix
@@ -36,7 +36,7 @@ def assert_within_errors(solved, need):
 
 @pytest.fixture(autouse=True)
 def short_distributions(monkeypatch):
-    monkeypatch.setattr("ruledsl.lab.solve.random_play.DISTRIBUTION_WORK", 10_000)
+    monkeypatch.setattr("ruledsl.solve.random_play.DISTRIBUTION_WORK", 10_000)
 
 
 @pytest.mark.parametrize("need", [2, 12, 20, 100])

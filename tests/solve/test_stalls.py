@@ -3,9 +3,9 @@ from functools import cache
 import pytest
 
 import ruledsl
-from ruledsl.lab.solve.graph import Graph
-from ruledsl.machine.code import Watching
+from ruledsl.machine.instructions import Watching
 from ruledsl.play.match import Match
+from ruledsl.solve.graph import Graph
 from tests.solve import pirates, samples
 from tests.solve.known import PIRATES, load
 from tests.solve.samples import game

@@ -7,7 +7,7 @@ from pathlib import Path
 from ruledsl import limits
 from ruledsl.testing.hooks import Cancelled, Hooks
 from ruledsl.testing.properties import blamed
-from ruledsl.testing.search import EXAMPLES, Search
+from ruledsl.testing.search.explorer import EXAMPLES, Search
 
 FOLDER = Path(__file__).parent / "faulty"
 

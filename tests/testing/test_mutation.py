@@ -4,7 +4,7 @@ import pytest
 
 from ruledsl import load
 from ruledsl.testing import mutate
-from ruledsl.testing.mutants import mutants
+from ruledsl.testing.mutation.mutants import mutants
 from tests.testing.samples import ROPE_ON_A_LEDGE, game, variant
 
 TALLY = """\

@@ -4,15 +4,15 @@ import pytest
 
 from ruledsl import RuledslError, load
 from ruledsl.machine.generator import Generator
-from ruledsl.native import jit
+from ruledsl.native.runtime import jit
 from ruledsl.testing import Cancelled, run_tests
-from ruledsl.testing.breadth import more_settings
 from ruledsl.testing.coverage import live
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.ranges import Ranges
-from ruledsl.testing.sweeps import Sweep
-from ruledsl.testing.walks import roam
-from ruledsl.testing.worlds import GameWorld
+from ruledsl.testing.search.breadth import more_settings
+from ruledsl.testing.search.random_games import Sweep
+from ruledsl.testing.search.search_space import GameWorld
+from ruledsl.testing.search.walks import roam
 from tests.testing.samples import ROPE_ON_A_LEDGE, game, told, variant
 
 

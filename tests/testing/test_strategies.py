@@ -6,8 +6,8 @@ from hypothesis.errors import InvalidArgument
 
 from ruledsl import load
 from ruledsl.compiler.merge import merge
-from ruledsl.play import shelf
-from ruledsl.play.loading import find as find_files
+from ruledsl.project import bundled_games
+from ruledsl.project.loading import find as find_files
 from ruledsl.testing import games, plays, states
 from tests.testing.samples import ROPE_ON_A_LEDGE, variant
 
@@ -72,9 +72,9 @@ def test_bad_arguments(call):
 
 STACKS = [
     (name, *extra)
-    for name in shelf.games()
-    if shelf.variants(name)
-    for extra in [(), *((each,) for each in shelf.variants(name))]
+    for name in bundled_games.games()
+    if bundled_games.variants(name)
+    for extra in [(), *((each,) for each in bundled_games.variants(name))]
 ]
 
 

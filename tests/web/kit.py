@@ -5,9 +5,9 @@ import time
 
 import httpx
 
-from ruledsl.web.desk import Desk
-from ruledsl.web.guard import TOKEN_HEADER
-from ruledsl.web.server import Server
+from ruledsl.web.server.guard import TOKEN_HEADER
+from ruledsl.web.server.listener import Server
+from ruledsl.web.workspace import Desk
 
 PATIENCE = 120
 """Seconds before a wait is taken for a hang. A cold cache on a busy machine is slow."""

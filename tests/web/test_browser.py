@@ -8,7 +8,7 @@ from itertools import cycle
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from ruledsl.play import shelf
+from ruledsl.project import bundled_games
 from tests.play.samples import RACE, write
 from tests.web.kit import PATIENCE, until
 
@@ -346,7 +346,7 @@ def test_the_menu_follows_the_folder_and_the_server_and_starts_a_game(page, box,
 def test_every_bundled_game_fits_a_phone(page, box):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(box.link)
-    for game in shelf.games():
+    for game in bundled_games.games():
         with page.expect_response(re.compile("api/open")) as opened:
             page.locator("#game").select_option(f"bundled:{game}.rules")
         expect(page.locator("#title")).to_have_text(opened.value.json()["table"]["title"])

@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from ruledsl.cli import main
-from ruledsl.web.app import STATIC
+from ruledsl.web.server.app import STATIC
 from tests.web.kit import PATIENCE, Client, Refused
 
 FRONTEND = Path(__file__).parents[2] / "frontend"

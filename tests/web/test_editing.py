@@ -4,9 +4,9 @@ import pytest
 
 from ruledsl import load
 from ruledsl.diagnostics import RuledslError
-from ruledsl.play import shelf
-from ruledsl.web import rulebook
-from ruledsl.web.desk import Desk
+from ruledsl.project import bundled_games
+from ruledsl.web.editor import rulebook
+from ruledsl.web.workspace import Desk
 from tests.play.samples import RACE, write
 from tests.web.kit import Refused, facts
 
@@ -79,12 +79,12 @@ def test_saving_keeps_the_files_line_ends(box, folder):
 
 
 def test_a_bundled_game_is_copied_with_its_spreadsheet(box, folder):
-    name, original = "bundled:salt_road.rules", (shelf.folder() / "salt_road.rules").read_bytes()
+    name, original = "bundled:salt_road.rules", (bundled_games.folder() / "salt_road.rules").read_bytes()
     box.sit(name)
     box.edit(name, 'game "', 'game "My ')
     assert box.post("save", file=name)["rules"]["selection"]["game"] == "salt_road.rules"
     assert load(folder / "salt_road.rules").title == "My Salt Road"
-    assert (shelf.folder() / "salt_road.rules").read_bytes() == original
+    assert (bundled_games.folder() / "salt_road.rules").read_bytes() == original
 
     assert box.sit(name)["title"] == "Salt Road"
     with pytest.raises(Refused, match="already a file"):

@@ -6,10 +6,10 @@ import httpx
 import pytest
 
 from ruledsl.diagnostics import RuledslError
-from ruledsl.web.actions import Actions
-from ruledsl.web.desk import Desk
-from ruledsl.web.guard import TOKEN_HEADER
-from ruledsl.web.server import _listen
+from ruledsl.web.server.actions import Actions
+from ruledsl.web.server.guard import TOKEN_HEADER
+from ruledsl.web.server.listener import _listen
+from ruledsl.web.workspace import Desk
 from tests.play.samples import RACE, write
 from tests.web.kit import Refused
 

@@ -5,9 +5,10 @@ import threading
 
 import pytest
 
-from ruledsl.play import bots, shelf, thinking
+from ruledsl.bots import registry, search_bot
 from ruledsl.play.records import Record
-from ruledsl.web import sitting
+from ruledsl.project import bundled_games
+from ruledsl.web.table import session
 from tests.play.samples import HANDS, RACE, write
 from tests.web.kit import ENDLESS, PATIENCE, Refused, facts, until
 
@@ -192,7 +193,7 @@ def test_an_endless_rule_fails_on_its_line_and_can_be_mended(box, folder):
 
 
 def test_a_game_that_never_ends_is_played_in_slices_and_cut_off(box, folder, monkeypatch):
-    monkeypatch.setattr(sitting, "_SLICE", 0.02)
+    monkeypatch.setattr(session, "_SLICE", 0.02)
     slow = ENDLESS.replace("set n to 1", "raise n by 1").replace("end game, drawn", "set n to 0")
     write(folder, {"endless.rules": slow})
     assert box.sit("endless.rules")["running"]
@@ -205,10 +206,10 @@ def test_the_table_stays_free_while_a_bot_thinks_and_a_change_stops_it(box, monk
 
     def ponder(self, match, generator):
         began.set()
-        until(thinking._stop.get().is_set)
+        until(search_bot._stop.get().is_set)
         return match.pause.values[0]
 
-    monkeypatch.setattr(bots.SearchBot, "choose", ponder)
+    monkeypatch.setattr(registry.SearchBot, "choose", ponder)
     box.sit("race.rules", "hard", "human")
     stepping = threading.Thread(target=lambda: box.post("step", steps=1))
     stepping.start()
@@ -219,9 +220,9 @@ def test_the_table_stays_free_while_a_bot_thinks_and_a_change_stops_it(box, monk
 
 
 def test_every_bundled_game_and_variant_can_be_drawn_as_it_is_played(box):
-    for game in shelf.games():
+    for game in bundled_games.games():
         box.sit(f"bundled:{game}.rules")
-        for variants in [[], *([f"bundled:{game}/{name}.rules"] for name in shelf.variants(game))]:
+        for variants in [[], *([f"bundled:{game}/{name}.rules"] for name in bundled_games.variants(game))]:
             box.post("select", variants=variants, parameters={})
             table = box.play("restart")
             for _ in range(4):

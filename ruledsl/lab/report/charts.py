@@ -17,13 +17,13 @@ from matplotlib.patches import Patch
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from ruledsl.diagnostics import counted, printable
-from ruledsl.lab import estimates
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.measures import side_name
 from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.swings import STAGES
-from ruledsl.play.tally import Tally
+from ruledsl.sim import estimates
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.tally import Tally
 
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#b0569b", "#b98600", "#3fa0d6", "#6b4c2a", "#222222")
 """Near to Okabe and Ito's, which people with any common colour blindness can tell apart."""

@@ -9,12 +9,12 @@ from typing import Literal
 import numpy as np
 from attrs import frozen
 
-from ruledsl.lab import estimates
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.report.probes import Key
 from ruledsl.lab.report.tracing import Trace, Use
 from ruledsl.machine.program import Program
-from ruledsl.play.tally import Tally
+from ruledsl.sim import estimates
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.tally import Tally
 
 FEWEST_GAMES = 20
 """Nothing is said of an option or a card that came up in fewer."""

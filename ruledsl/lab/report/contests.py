@@ -7,12 +7,12 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
-from ruledsl.lab import estimates
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.report.tracing import Trace
-from ruledsl.play.batches import Plan
-from ruledsl.play.bots import Bot
-from ruledsl.play.tally import Tally
+from ruledsl.play.session import Bot
+from ruledsl.sim import estimates
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.tally import Tally
 
 WEAK = ("random", "easy")
 

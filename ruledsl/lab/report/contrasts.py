@@ -6,14 +6,14 @@ from collections.abc import Callable, Sequence
 
 from attrs import evolve
 
-from ruledsl.lab import estimates
 from ruledsl.lab.comparison import Blocks, Difference, differences
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.measures import Quantity
 from ruledsl.lab.report.course import Story
 from ruledsl.lab.report.study import CIRCLING, Study
 from ruledsl.lab.report.swings import GROUPS
-from ruledsl.play.tally import Tally
+from ruledsl.sim import estimates
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.tally import Tally
 
 OF_STORY: dict[str, Callable[[Story], float | None]] = {
     "lead_changes": lambda story: story.lead_changes,

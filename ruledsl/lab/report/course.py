@@ -9,11 +9,11 @@ import numpy as np
 from attrs import frozen
 from numpy.typing import NDArray
 
-from ruledsl.lab import estimates
-from ruledsl.lab.estimates import Estimate, Floats
 from ruledsl.lab.measures import seats_of
 from ruledsl.lab.report.swings import STAGES, Odds, Swings
 from ruledsl.lab.report.tracing import Trace
+from ruledsl.sim import estimates
+from ruledsl.sim.estimates import Estimate, Floats
 
 FEWEST_GAMES = 10
 FEWEST_TURNS = 4

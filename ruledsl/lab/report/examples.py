@@ -12,11 +12,11 @@ from ruledsl.diagnostics import counted
 from ruledsl.lab.measures import seats_of, side_name
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.tracing import Trace, retold
-from ruledsl.lab.solve.loops import Loop
-from ruledsl.play.batches import Plan
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.play.view import Event
+from ruledsl.sim.batches import Plan
+from ruledsl.solve.loops import Loop
 
 _LINES = 60
 _LAST_TURNS = 3

@@ -8,7 +8,6 @@ from typing import Any
 from attrs import frozen
 
 from ruledsl.diagnostics import counted
-from ruledsl.lab import estimates
 from ruledsl.lab.goals import FAIR
 from ruledsl.lab.measures import MANY_UNFINISHED, seat_edges, side_name, won
 from ruledsl.lab.report import examples, parts
@@ -19,7 +18,8 @@ from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import CIRCLING, Report, Study, circling
 from ruledsl.lab.report.tracing import Trace
 from ruledsl.lab.wording import every, figure
-from ruledsl.play.tally import Tally
+from ruledsl.sim import estimates
+from ruledsl.sim.tally import Tally
 
 HEADINGS: dict[Tone, str] = {"problem": "Problems", "notable": "Worth knowing", "sound": "Looks sound"}
 

@@ -9,8 +9,8 @@ from itertools import islice
 from attrs import evolve
 
 from ruledsl import limits
+from ruledsl.bots import registry
 from ruledsl.diagnostics import counted
-from ruledsl.lab import crews
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.measures import sides as sides_of
 from ruledsl.lab.report import choices, contests, contrasts, sizing
@@ -19,15 +19,15 @@ from ruledsl.lab.report.course import course
 from ruledsl.lab.report.proofs import Proof, prove
 from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, trace
-from ruledsl.machine.code import Decide
-from ruledsl.native import jit
-from ruledsl.native.machine import Stop
-from ruledsl.play import bots
-from ruledsl.play.batches import Plan
-from ruledsl.play.bots import Bot
-from ruledsl.play.game import Game
-from ruledsl.play.simulation import make_plan
-from ruledsl.play.tally import Tally
+from ruledsl.machine.instructions import Decide
+from ruledsl.native.runtime import jit
+from ruledsl.native.runtime.machine import Stop
+from ruledsl.play.session import Bot
+from ruledsl.project.game import Game
+from ruledsl.sim import executors
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.simulation import make_plan
+from ruledsl.sim.tally import Tally
 
 MOST_RULE_SETS = 8
 """As many as there are colours that people can tell apart."""
@@ -61,7 +61,7 @@ def gather(
     given = None if seats is None else [tuple(seats(game)) for game in rules]
     limit = max_turns or limits.DEFAULT_MAX_TURNS
     random_plans = [make_plan(game, seed=seed, max_turns=limit, counters=True) for game in rules]
-    with crews.local(jobs) as crew:
+    with executors.local(jobs) as crew:
         players = _Players(crew, progress)
         count = min(
             sizing.random_games(each.tally, limit) for each, _ in play_blocks(crew, random_plans, _TRIAL)
@@ -130,28 +130,28 @@ class _BoggedDown(Exception):
 
     def thriftier(self, rules: Sequence[Game], cut: int) -> list[tuple[Bot, ...]]:
         if self.plan.bots[0].name not in sizing.STRONG:
-            return [bots.seated(game, "random") for game in rules]
+            return [registry.seated(game, "random") for game in rules]
         names = sizing.STRONG[sizing.STRONG.index(self.plan.bots[0].name) :]
         game = self.plan.game
-        quick = (n for n in names if sizing.fits(game, bots.named(game, n), self.traces, cut, len(rules)))
+        quick = (n for n in names if sizing.fits(game, registry.named(game, n), self.traces, cut, len(rules)))
         name = next(quick, names[-1])
-        return [bots.seated(each, name) for each in rules]
+        return [registry.seated(each, name) for each in rules]
 
 
 def _strongest(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> list[tuple[Bot, ...]]:
     """The same bots for every rule set, or their figures could not be compared."""
     if not any(isinstance(each, Decide) for game in rules for each in game.program.code):
-        return [bots.seated(game, "random") for game in rules]
+        return [registry.seated(game, "random") for game in rules]
     quick = (
         name
         for name in sizing.STRONG
         if all(
-            sizing.affordable(game, bots.named(game, name), each)
+            sizing.affordable(game, registry.named(game, name), each)
             for game, each in zip(rules, at_random, strict=True)
         )
     )
     strongest = next(quick, sizing.STRONG[-1])
-    return [bots.seated(game, strongest) for game in rules]
+    return [registry.seated(game, strongest) for game in rules]
 
 
 def _sides(game: Game, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, ...]:
@@ -161,7 +161,7 @@ def _sides(game: Game, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, 
 
 
 class _Players:
-    def __init__(self, crew: crews.Local, progress: Progress) -> None:
+    def __init__(self, crew: executors.Local, progress: Progress) -> None:
         self.crew, self.progress = crew, progress
 
     def good_play(self, plans: Sequence[Plan], games: int | None, *, watchful: bool) -> list[list[Trace]]:
@@ -186,7 +186,7 @@ class _Players:
             if len(sides) == 1 and weak == "random":
                 found.append(contests.beside(plan, weak, good, at_random))
                 continue
-            plans = contests.seatings(plan, bots.named(plan.game, weak), sides)
+            plans = contests.seatings(plan, registry.named(plan.game, weak), sides)
             (traces,) = self.play(f"{plan.game.name}: {strong} against {weak}", [plans], games, False)
             found.append(
                 contests.against(plans, weak, sides, traces)

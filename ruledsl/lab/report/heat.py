@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
 from ruledsl.drawing import layout
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.report.charts import GREY, WIDTH, label, panels
 from ruledsl.lab.report.study import Study
 from ruledsl.machine.program import Program
+from ruledsl.sim.estimates import Estimate
 
 _TALLEST = 6.0
 _READABLE = 19

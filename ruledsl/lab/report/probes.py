@@ -10,10 +10,11 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from ruledsl.machine.code import CURRENT, PC, Decide
+from ruledsl.bots import search_bot
 from ruledsl.machine.generator import Generator
+from ruledsl.machine.instructions import CURRENT, PC, Decide
 from ruledsl.machine.program import Program
-from ruledsl.play import naming, thinking
+from ruledsl.play import naming
 from ruledsl.play.match import Match
 
 SIMULATIONS = 600
@@ -69,7 +70,7 @@ def _reused(program: Program) -> frozenset[str]:
 
 def options(match: Match, taken: int, weight: float, luck: Generator) -> list[Probe]:
     """As the bots' search judges them, knowing only what the player knows. The game went on with `taken`."""
-    advice = thinking.hint(match, simulations=SIMULATIONS, seed=luck.next())
+    advice = search_bot.hint(match, simulations=SIMULATIONS, seed=luck.next())
     values = [each.option.value for each in advice]
     tried = [
         _Tried(option_key(match.program, match.state[PC], value), each.win, 1, value == taken)
@@ -91,7 +92,7 @@ def cards(match: Match, taken: int, weight: float, luck: Generator) -> list[Prob
         taker = None if after.failure else _taker(program, match.state, after.state)
         if taker is not None:
             seat, pile = taker
-            judged = thinking.chances(program, after.state, Generator(seed), SIMULATIONS // len(outcomes))
+            judged = search_bot.chances(program, after.state, Generator(seed), SIMULATIONS // len(outcomes))
             key = Key("card", pile, outcome.name) if pile else Key("turned", source, outcome.name)
             tried.append(_Tried(key, judged[seat], outcome.weight, outcome.value == taken))
     return _shifts(tried, weight, match.turns)

@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING
 
 from attrs import frozen
 
-from ruledsl.lab import solve
+from ruledsl import solve
 from ruledsl.lab.wording import every
-from ruledsl.native.machine import Stop
-from ruledsl.play.game import Game
+from ruledsl.native.runtime.machine import Stop
+from ruledsl.project.game import Game
 
 if TYPE_CHECKING:
-    from ruledsl.lab.solve.loops import Loop
-    from ruledsl.lab.solve.stalls import Stalls
+    from ruledsl.solve.loops import Loop
+    from ruledsl.solve.stalls import Stalls
 
 _SLOTS = 80_000_000
 """Over all the states that are listed, since a large state takes longer."""

@@ -10,15 +10,16 @@ import attrs
 import numpy as np
 
 from ruledsl import limits
+from ruledsl.bots import search_bot
+from ruledsl.bots.registry import SearchBot
 from ruledsl.lab.report import probes
 from ruledsl.lab.report.tracing import PLAYOUTS, PROBES, Trace, judged_turns
-from ruledsl.machine import code
+from ruledsl.machine import instructions
 from ruledsl.machine.program import Program
-from ruledsl.play import thinking
-from ruledsl.play.batches import Plan
-from ruledsl.play.bots import Bot, SearchBot
-from ruledsl.play.game import Game
-from ruledsl.play.tally import Tally
+from ruledsl.play.session import Bot
+from ruledsl.project.game import Game
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.tally import Tally
 
 STRONG = ("medium", "mcts:200", "easy")
 """The first of these that is quick enough plays."""
@@ -98,7 +99,7 @@ def duels(games: int, sides: int) -> int:
 
 def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
     """What following a game like these would take. The weights are microseconds, as once measured."""
-    program, searcher = game.program, thinking.searcher(game.program)
+    program, searcher = game.program, search_bot.searcher(game.program)
     slots = len(program.initial)
     step = 0.015 + slots / 7_000 + _bulk(program) / 300_000
     simulations = sum(bot.simulations for bot in bots if isinstance(bot, SearchBot)) / len(bots)
@@ -118,7 +119,7 @@ def _bulk(program: Program) -> int:
     total, pc = 0, 0
     while pc < len(program.code):
         instruction = program.code[pc]
-        if isinstance(instruction, code.Watch):
+        if isinstance(instruction, instructions.Watch):
             pc = max(instruction.end, pc + 1)
             continue
         waiting: list[tuple[object, int]] = [(getattr(instruction, "offers", instruction), 1)]
@@ -126,8 +127,10 @@ def _bulk(program: Program) -> int:
             part, times = waiting.pop()
             if isinstance(part, tuple):
                 waiting += [(each, times) for each in part]
-            elif attrs.has(kind := type(part)) and not isinstance(part, code.Const | code.Var | code.Say):
-                times *= part.count if isinstance(part, code.Fold | code.Offer) else 1
+            elif attrs.has(kind := type(part)) and not isinstance(
+                part, instructions.Const | instructions.Var | instructions.Say
+            ):
+                times *= part.count if isinstance(part, instructions.Fold | instructions.Offer) else 1
                 total += times
                 waiting += [(getattr(part, each.name), times) for each in attrs.fields(kind)]
         pc += 1

@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 from attrs import frozen
 
 from ruledsl.diagnostics import counted, listed
-from ruledsl.lab import estimates
 from ruledsl.lab.comparison import Difference
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.goals import SEAT_ADVANTAGE
 from ruledsl.lab.measures import measures, seat_advantage
 from ruledsl.lab.report.choices import Choice, Firing, Visits
@@ -23,9 +21,11 @@ from ruledsl.lab.report.swings import Swings
 from ruledsl.lab.report.tracing import Trace
 from ruledsl.lab.wording import Scale
 from ruledsl.machine.program import Program
-from ruledsl.play.batches import Plan
-from ruledsl.play.simulation import Simulation
-from ruledsl.play.tally import Tally
+from ruledsl.sim import estimates
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.simulation import Simulation
+from ruledsl.sim.tally import Tally
 
 CIRCLING = 5
 """A game goes in circles if one position begins so many of its turns."""

@@ -9,10 +9,10 @@ from attrs import frozen
 from scipy.optimize import minimize
 from scipy.special import expit, logit
 
-from ruledsl.lab import estimates
-from ruledsl.lab.estimates import Estimate, Floats
 from ruledsl.lab.measures import seats_of
 from ruledsl.lab.report.tracing import PLAYOUTS, Trace, judged_turns
+from ruledsl.sim import estimates
+from ruledsl.sim.estimates import Estimate, Floats
 
 STAGES = 10
 LATE = 2

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from ruledsl.diagnostics import counted
 from ruledsl.lab import wording
 from ruledsl.lab.comparison import NO_DIFFERENCE, Difference
-from ruledsl.lab.estimates import Estimate
 from ruledsl.lab.report.choices import FEWEST_GAMES
 from ruledsl.lab.report.study import Figure, Report, Study
 from ruledsl.lab.wording import Scale
+from ruledsl.sim.estimates import Estimate
 
 _MOST_ROWS = 400
 

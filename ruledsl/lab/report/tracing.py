@@ -10,20 +10,20 @@ from typing import NamedTuple
 import numpy as np
 from attrs import frozen
 
-from ruledsl.lab.crews import Cancelled
-from ruledsl.lab.estimates import Floats
+from ruledsl.bots import search_bot
 from ruledsl.lab.report import probes
 from ruledsl.lab.report.probes import Key, Probe
-from ruledsl.machine.code import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide
 from ruledsl.machine.generator import Generator
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide
 from ruledsl.machine.interpreter import Status
-from ruledsl.native.machine import NativeInterpreter, Stop
-from ruledsl.play import thinking
-from ruledsl.play.batches import NativeMatch, Plan, replay_failure
+from ruledsl.native.runtime.machine import NativeInterpreter, Stop
 from ruledsl.play.match import Match
-from ruledsl.play.simulation import GameFailed
-from ruledsl.play.table import Table
-from ruledsl.play.tally import FailedGame, Sums, Tally
+from ruledsl.play.session import Table
+from ruledsl.sim.batches import NativeMatch, Plan, replay_failure
+from ruledsl.sim.estimates import Floats
+from ruledsl.sim.executors import Cancelled
+from ruledsl.sim.simulation import GameFailed
+from ruledsl.sim.tally import FailedGame, Sums, Tally
 
 PLAYOUTS = 200
 """For each of the two estimates of a position."""
@@ -113,7 +113,7 @@ def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
     # Choices from a position count once in a game, or those of a standoff would drown the rest.
     fresh = {0}
     decisions, draws = _Sample(luck), _Sample(luck)
-    with thinking.stopped_by(stop):
+    with search_bot.stopped_by(stop):
         while not (match.ended or stop.is_set()):
             if match.pause.status is Status.TURN:
                 starts.append(array("i", match.state))
@@ -135,7 +135,7 @@ def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
         found = (*decisions.probed(match, probes.options), *draws.probed(match, probes.cards))
         followed = starts if closely and match.status == "over" else []
         chances = [
-            [thinking.chances(program, followed[turn], luck, PLAYOUTS) for _ in range(2)]
+            [search_bot.chances(program, followed[turn], luck, PLAYOUTS) for _ in range(2)]
             for turn in judged_turns(len(followed))
         ]
     returns = max(seen.values(), key=len, default=[0])

@@ -1,0 +1,1 @@
+"""Bots that follow strategies or search, and hints for people."""

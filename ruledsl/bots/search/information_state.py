@@ -1,0 +1,243 @@
+"""All that a search is told of a position: a state with every secret wiped, and how to make them up again.
+
+This is the only part of a search that reads the real state. A recipe is a run of these steps, then END:
+
+    DEAL, cards, piles, each card's kind, and for each pile the slot of its counts and the cards it lacks
+    ROW, the address of a table, its rows, its width, and a slot for each column: copies a random row
+    POINT, a slot, and a deck's first, kinds, piles, counts and sizes: another card of the same pile
+    ORDER, a stack's order, its size, the slot of its counts, and its kinds: fixes every card in a place
+"""
+
+from __future__ import annotations
+
+from array import array
+from collections.abc import Iterable, Sequence
+from operator import sub
+
+from attrs import frozen
+
+from ruledsl.bots.search.priors import Priors, Slots
+from ruledsl.machine.instructions import NONE, PC, Decide
+from ruledsl.machine.layout import Deck, Variable
+from ruledsl.machine.program import NO_TOP, Program
+from ruledsl.native.runtime.engine import address_of, zeros
+
+END, DEAL, ROW, POINT, ORDER = range(5)
+
+
+@frozen
+class Knowledge:
+    state: array[int]
+    """At the seat's decision, or at the start of the secret group that it is part of."""
+    recipe: array[int]
+    seat: int
+    log: int
+    """That group's `log`, or 0."""
+    earlier: array[int]
+    """What the seat itself has chosen in that group so far."""
+    tables: tuple[array[int], ...]
+    """Those that the recipe has the addresses of."""
+
+
+class Blindfold:
+    """Makes the `Knowledge` of one program's positions. Threads can share it."""
+
+    def __init__(self, program: Program) -> None:
+        self.program = program
+        self.priors = Priors(program)
+        everyone = {program.everyone}
+        self.variables = [each for each in program.variables if set(each.viewers) - everyone]
+        self.decks = [
+            deck
+            for deck in program.decks
+            if any(pile.viewers != program.everyone or pile.order is not None for pile in deck.piles)
+        ]
+        self.reads_tops = any(NO_TOP in "".join(fault.parts) for fault in program.faults)
+        """Such rules fail if a card that is really fixed on top of a stack is left to chance."""
+        self.card_slots = [
+            slot
+            for each in program.variables
+            if each.deck is not None
+            for slot in range(each.slot, each.slot + each.size)
+        ]
+
+    def knowledge(self, state: Sequence[int], seat: int, *, decoy: bool = False) -> Knowledge:
+        """`state` is paused at a decision of the seat's. A `decoy` lacks the seat's own secrets too."""
+        program = self.program
+        decision = program.code[state[PC]]
+        assert isinstance(decision, Decide)
+        wiping = _Wiping(self, array("i", state), seat, decoy)
+        wiping.clear(program.memory.start, program.memory.stop)
+        log, earlier = 0, array("i")
+        if decision.group is not None:
+            group = program.groups[decision.group]
+            log, entries = group.log, range(group.log, group.log + 2 * len(group.targets), 2)
+            earlier.extend(state[entry + 1] for entry in entries if state[entry] == seat + 1)
+            wiping.clear(log, len(state))
+            wiping.state[PC] = group.entry
+        if decision.hidden:
+            wiping.locals(decision, log or len(state))
+        for variable in self.variables:
+            wiping.variable(variable)
+        # Last, since by now any card that a slot names is one that the seat knows of.
+        for deck in self.decks:
+            wiping.deck(deck)
+        recipe = array("q", [*wiping.recipe, *wiping.pointing, END])
+        return Knowledge(wiping.state, recipe, seat, log, earlier, tuple(wiping.tables))
+
+
+class _Wiping:
+    def __init__(self, blindfold: Blindfold, state: array[int], seat: int, decoy: bool) -> None:
+        self.blindfold = blindfold
+        self.program = blindfold.program
+        self.state = state
+        self.pc = state[PC]
+        self.seat = seat
+        self.eyes = self.program.everyone if decoy else 1 << seat
+        """What is kept is what all of these seats see."""
+        self.recipe: list[int] = []
+        self.tables: list[array[int]] = []
+        self.pointing: list[int] = []
+        """Steps that must wait until the cards are dealt."""
+        self.vague: set[int] = set()
+        """Slots that hold a card of which the seat knows only the pile."""
+
+    def sees(self, viewers: int) -> bool:
+        return viewers & self.eyes == self.eyes
+
+    def clear(self, start: int, stop: int) -> None:
+        if start < stop:
+            self.state[start:stop] = zeros("i", stop - start)
+
+    def locals(self, decision: Decide, end: int) -> None:
+        plain: dict[int, Sequence[int]] = {}
+        hidden = [local for local in decision.hidden if local.slot < end]
+        for local in hidden:
+            if local.deck is None:
+                plain.update(
+                    dict.fromkeys(range(local.slot, min(end, local.slot + local.size)), local.values)
+                )
+        self._redraw(plain, ())
+        for local in hidden:
+            if local.deck is not None:
+                deck = self.program.decks[local.deck]
+                pile = (self.state[local.slot] - deck.first) // len(deck.cards)
+                if local.slot in plain:
+                    self._point(local.slot, deck)
+                elif 0 <= pile < len(deck.piles) and not deck.piles[pile].viewers >> self.seat & 1:
+                    self.state[local.slot] = deck.first + pile * len(deck.cards)
+                    self._point(local.slot, deck)
+
+    def variable(self, variable: Variable) -> None:
+        state = self.state
+        hidden: list[int] = []
+        seen: list[int] = []
+        for index, viewers in enumerate(variable.viewers):
+            shown = 0
+            if variable.shown is not None:
+                shown = state[variable.shown + index] = state[variable.shown + index] & 1 << self.seat
+            (seen if shown or self.sees(viewers) else hidden).append(variable.slot + index)
+        values: Sequence[int] = variable.values or (NONE,)
+        if variable.deck is not None:
+            deck = self.program.decks[variable.deck]
+            values = _likely_piles(deck, variable)
+            for slot in hidden:
+                self._point(slot, deck)
+        self._redraw(dict.fromkeys(hidden, values), tuple(seen))
+
+    def _redraw(self, hidden: dict[int, Sequence[int]], seen: Slots) -> None:
+        if not hidden:
+            return
+        priors = self.blindfold.priors
+        rows = priors.rows(self.pc, tuple(hidden), seen, tuple(self.state[slot] for slot in seen))
+        if rows is not None:
+            self._copy_a_row(rows, tuple(hidden))
+        for slot, values in hidden.items():
+            self.state[slot] = 0
+            if rows is None and values:
+                self._copy_a_row(priors.spread(values), (slot,))
+
+    def _copy_a_row(self, table: array[int], slots: Slots) -> None:
+        self.tables.append(table)
+        self.recipe += [ROW, address_of(table), len(table) // len(slots), len(slots), *slots]
+
+    def _point(self, slot: int, deck: Deck) -> None:
+        self.vague.add(slot)
+        self.pointing += [POINT, slot, deck.first, len(deck.cards), len(deck.piles), deck.counts, deck.sizes]
+
+    def deck(self, deck: Deck) -> None:
+        """The cards to deal are counted from the whole deck: a scenario may have put some aside, unseen."""
+        state, kinds, piles = self.state, len(deck.cards), len(deck.piles)
+        sets = deck.total // max(1, sum(deck.copies))
+        loose = [copies * sets for copies in deck.copies]
+        lacking: dict[int, int] = {}
+        if deck.known is not None:
+            own = deck.known + self.seat * piles * kinds
+            self.clear(deck.known, own)
+            self.clear(own + piles * kinds, deck.known + self.program.players * piles * kinds)
+        for index, pile in enumerate(deck.piles):
+            first = deck.counts + index * kinds
+            if pile.order is not None and pile.seen is not None:
+                self._forget_order(pile.order, pile.seen, state[deck.sizes + index])
+                if self.blindfold.reads_tops:
+                    self.pointing += [ORDER, pile.order, state[deck.sizes + index], first, kinds]
+            if not self.sees(pile.viewers):
+                if pile.viewers >> self.seat & 1:
+                    self._forget_own(deck, index)
+                if deck.known is None:
+                    self.clear(first, first + kinds)
+                else:
+                    state[first : first + kinds] = state[own + index * kinds : own + (index + 1) * kinds]
+                lacking[index] = state[deck.sizes + index] - sum(state[first : first + kinds])
+            loose = list(map(sub, loose, state[first : first + kinds]))
+        if not lacking:
+            return
+        for card in self._named_cards(deck):
+            index, kind = divmod(card, kinds)
+            if lacking.get(index, 0) > 0 and loose[kind] > 0 and not state[deck.counts + card]:
+                state[deck.counts + card] = 1
+                lacking[index] -= 1
+                loose[kind] -= 1
+        self._deal(deck, loose, {index: count for index, count in lacking.items() if count > 0})
+
+    def _forget_own(self, deck: Deck, index: int) -> None:
+        pile, kinds = deck.piles[index], len(deck.cards)
+        if deck.known is not None:
+            first = deck.known + (self.seat * len(deck.piles) + index) * kinds
+            self.clear(first, first + kinds)
+        for first_depth in (pile.order, pile.seen):
+            if first_depth is not None:
+                self.clear(first_depth, first_depth + self.state[deck.sizes + index])
+
+    def _forget_order(self, order: int, seen: int, size: int) -> None:
+        state = self.state
+        for depth in range(size):
+            state[seen + depth] &= 1 << self.seat
+            if not state[seen + depth]:
+                state[order + depth] = 0
+
+    def _named_cards(self, deck: Deck) -> Iterable[int]:
+        """Those that the seat can point at. The rules may be about to move one, so it had better be there."""
+        cards = range(deck.first, deck.first + len(deck.piles) * len(deck.cards))
+        slots = (*self.blindfold.card_slots, *range(self.program.memory.stop, len(self.state)))
+        return [self.state[s] - deck.first for s in slots if self.state[s] in cards and s not in self.vague]
+
+    def _deal(self, deck: Deck, loose: Sequence[int], lacking: dict[int, int]) -> None:
+        kinds, wanted = len(deck.cards), sum(lacking.values())
+        pool = [kind for kind, copies in enumerate(loose) for _ in range(copies)]
+        # Only a scenario can bring in more cards than the deck has.
+        pool += [extra % kinds for extra in range(wanted - len(pool))]
+        if len(lacking) == 1 and len(pool) == wanted:
+            first = deck.counts + next(iter(lacking)) * kinds
+            for kind in pool:
+                self.state[first + kind] += 1
+        elif lacking:
+            self.recipe += [DEAL, len(pool), len(lacking), *pool]
+            for index, count in lacking.items():
+                self.recipe += [deck.counts + index * kinds, count]
+
+
+def _likely_piles(deck: Deck, variable: Variable) -> tuple[int, ...]:
+    """A card of each pile, for `POINT` to change for one that is really there."""
+    cards = range(deck.first, deck.first + len(deck.piles) * len(deck.cards), len(deck.cards))
+    return (*cards, NONE) if variable.optional else tuple(cards)

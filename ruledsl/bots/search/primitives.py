@@ -1,0 +1,141 @@
+"""What the native loop needs and Python cannot say: raw memory, calls by address and 64-bit mixing.
+
+The loop allocates nothing, raises nothing and calls no library, so its machine code stands alone. Its only
+arithmetic is what IEEE 754 defines exactly, so it gives the same result on every processor.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic, models, register_model
+
+from ruledsl.bots.search import records
+from ruledsl.machine.generator import GAMMA, MIX_1, MIX_2
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+_WORD = ir.IntType(64)
+_ROOT = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
+_TYPES = {
+    ctypes.c_int32: types.int32,
+    ctypes.c_int64: types.int64,
+    ctypes.c_double: types.float64,
+    records.Int32s: types.CPointer(types.int32),
+    records.Int64s: types.CPointer(types.int64),
+    records.Doubles: types.CPointer(types.float64),
+}
+OPTIONS = {"_nrt": False, "error_model": "numpy"}
+
+
+class _Record(types.Record):  # type: ignore[misc]
+    """A record that may hold pointers, for which NumPy has no type."""
+
+    @property
+    def dtype(self) -> Any:
+        return numpy.dtype((numpy.void, self.size))
+
+
+register_model(_Record)(models.RecordModel)
+
+
+def native(function: _F) -> _F:
+    """Makes a function part of the loop. It cannot be called from Python."""
+    return cast(_F, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function))
+
+
+def _word(context: Any, builder: Any, value: Any, kind: Any) -> Any:
+    if isinstance(kind, types.CPointer):
+        return builder.ptrtoint(value, _WORD)
+    return context.cast(builder, value, kind, types.int64)
+
+
+def _primitive(result: Any, arguments: int, write: Callable[..., Any]) -> Any:
+    """A function whose code `write` makes, from a builder, the result's type and arguments of 64 bits."""
+
+    def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        words = (_word(context, builder, *pair) for pair in zip(values, signature.args, strict=True))
+        return write(builder, context.get_value_type(result), *words)
+
+    typers = {
+        2: lambda typing, a, b: (result(a, b), lower),
+        3: lambda typing, a, b, c: (result(a, b, c), lower),
+        5: lambda typing, a, b, c, d, e: (result(a, b, c, d, e), lower),
+    }
+    return intrinsic(typers[arguments])
+
+
+def _element_of(structure: Any) -> Any:
+    """`(address, index)` to that element of an array of a structure, by reference."""
+    fields = [
+        (name, {"type": _TYPES[kind], "offset": getattr(structure, name).offset})
+        for name, kind in structure._fields_
+    ]
+    size = ctypes.sizeof(structure)
+    record = _Record(fields, size, aligned=True)
+    # The name goes into every symbol, and would otherwise list every field.
+    record.name = structure.__name__
+
+    def write(builder: Any, result: Any, address: Any, index: Any) -> Any:
+        return builder.inttoptr(builder.add(address, builder.mul(index, _WORD(size))), result)
+
+    return _primitive(record, 2, write)
+
+
+def _call(builder: Any, result: Any, address: Any, *arguments: Any) -> Any:
+    kind = ir.FunctionType(_WORD, [_WORD] * len(arguments))
+    return builder.call(builder.inttoptr(address, kind.as_pointer()), arguments)
+
+
+def _stride(builder: Any, result: Any, value: Any, steps: Any) -> Any:
+    return builder.add(value, builder.mul(steps, _WORD(GAMMA)))
+
+
+def _scramble(builder: Any, result: Any, value: Any, steps: Any) -> Any:
+    value = _stride(builder, result, value, steps)
+    for shift, factor in ((30, MIX_1), (27, MIX_2)):
+        value = builder.mul(builder.xor(value, builder.lshr(value, _WORD(shift))), _WORD(factor))
+    return builder.xor(value, builder.lshr(value, _WORD(31)))
+
+
+def _square_root(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    value = context.cast(builder, values[0], signature.args[0], types.float64)
+    return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [value.type], _ROOT), [value])
+
+
+sqrt = intrinsic(lambda typing, value: (types.float64(value), _square_root))
+"""numba's own calls the C library."""
+
+job_at = _element_of(records.Job)
+node_at = _element_of(records.Node)
+edge_at = _element_of(records.Edge)
+step_at = _element_of(records.Step)
+habit_at = _element_of(records.Habit)
+choice_at = _element_of(records.Choice)
+
+int32s_at = _primitive(
+    _TYPES[records.Int32s], 2, lambda b, result, at, index: b.gep(b.inttoptr(at, result), [index])
+)
+"""`(address, index)` to the rest of an array, from that index on."""
+call_2 = _primitive(types.int64, 3, _call)
+call_4 = _primitive(types.int64, 5, _call)
+"""Calls a function of `abi.py`, whose address comes first."""
+times = _primitive(types.int64, 2, lambda builder, result, left, right: builder.mul(left, right))
+"""A product that may wrap."""
+stride = _primitive(types.int64, 2, _stride)
+"""`(state, steps)` to the state of a generator so many draws later."""
+scramble = _primitive(types.int64, 2, _scramble)
+"""`(state, steps)` to the 64 bits that a generator would give there. It serves as a hash too."""
+
+
+@native
+def below(job: records.Job, count: int) -> int:
+    """From 0 to `count - 1`, for a count up to 2**31. Its slight bias does a search no harm."""
+    job.luck[0] = stride(job.luck[0], 1)
+    drawn: int = (scramble(job.luck[0], 0) & 0xFFFFFFFF) * count >> 32
+    return drawn

@@ -1,0 +1,202 @@
+"""Search on behalf of a match: a bot's choice, a hint, and each player's chance of winning.
+
+Native code is loaded by the first call, so importing this costs nothing.
+"""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, wait
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import lru_cache
+from typing import TYPE_CHECKING, TypeVar
+
+from attrs import frozen
+
+from ruledsl import limits
+from ruledsl.diagnostics import RuledslError
+from ruledsl.machine.generator import Generator
+from ruledsl.machine.program import Program
+from ruledsl.play.match import Match
+from ruledsl.play.naming import Option
+
+if TYPE_CHECKING:
+    from ruledsl.bots.search.searcher import Finding, Searcher
+    from ruledsl.native.runtime.machine import Stop
+
+MOST_SIMULATIONS = 10_000_000
+"""For one decision. This many take from seconds to minutes."""
+
+_RARE = 0.15
+"""An option of a mixed strategy that has less than this part of the greatest share is taken for noise."""
+_TICKETS = 2**20
+_LONG_TURN = limits.PAUSES_PER_TURN // 5
+"""Decisions and draws. Past this many in one turn a bot picks at random, so as not to make it endless."""
+_NAP_SECONDS = 0.1
+
+THREAD_NAME = "ruledsl-search"
+_T = TypeVar("_T")
+
+_lock = threading.Lock()
+_stop: ContextVar[Stop | None] = ContextVar("stop", default=None)
+
+
+@frozen
+class Advice:
+    """What a search makes of one option, for the player who must choose."""
+
+    option: Option
+    win: float
+    """The estimated chance of being among the winners."""
+    draw: float
+    share: float | None
+    """For a secret choice, how often to make it so as not to be read. Otherwise None."""
+    worth: float
+    """What the search seeks. Beside the result, it counts how soon that comes."""
+    fails: float
+    """The chance that the rules fail."""
+    stalls: float
+    """The chance that play gets nowhere."""
+    turns: float
+    """How many more a simulation lasted, with the present one."""
+
+
+def searcher(program: Program) -> Searcher:
+    """The first call for a program compiles what its searches need."""
+    with _lock:
+        return _searcher(program)
+
+
+@lru_cache(maxsize=16)
+def _searcher(program: Program) -> Searcher:
+    from ruledsl.bots.search.searcher import Searcher
+
+    return Searcher(program)
+
+
+@contextmanager
+def stopped_by(stop: Stop) -> Iterator[None]:
+    """Within this, the present thread's searches give up once `stop` is set, and choose any option."""
+    token = _stop.set(stop)
+    try:
+        yield
+    finally:
+        _stop.reset(token)
+
+
+def choose(match: Match, simulations: int, generator: Generator) -> int:
+    """The value of an option. It takes one draw from the generator, as a random choice does."""
+    own = Generator(generator.next())
+    if len(match.steps) >= _LONG_TURN and match.steps[-_LONG_TURN].turns == match.turns:
+        return match.pause.values[own.below(len(match.pause.values))]
+    findings = _search(match, simulations, own.next(), halving=True)
+    if not any(finding.share for finding in findings):
+        return max(findings, key=lambda finding: (finding.worth, finding.hope)).value
+    return findings[own.weighted([round(share * _TICKETS) for share in _shares(findings)])].value
+
+
+def hint(match: Match, *, simulations: int = 10_000, seed: int = 0, wary: bool = False) -> tuple[Advice, ...]:
+    """One search of every option, best first. It uses only what the deciding player knows.
+
+    It judges as a bot does, unless `wary`. Then rivals do not know the player's secrets, which takes twice as
+    long; a secret choice is judged apart from its replay after a tie; and a failure is worse than a loss.
+    """
+    if match.status != "decision":
+        raise RuledslError("there is no hint to give, since no player has a choice to make")
+    check_budget(simulations)
+    options = {option.value: option for option in match.options}
+    findings = _search(
+        match, max(simulations, len(options)), Generator(seed).next(), halving=False, wary=wary
+    )
+    secret = any(finding.share for finding in findings)
+    shares = _shares(findings) if secret else [0.0] * len(findings)
+    ranked = sorted(
+        zip(shares, findings, strict=True), key=lambda pair: (-pair[0], -pair[1].worth, -pair[1].hope)
+    )
+    return tuple(
+        Advice(
+            options[each.value],
+            each.win,
+            each.draw,
+            share if secret else None,
+            each.worth,
+            each.fails,
+            each.stalls,
+            each.turns + 1,
+        )
+        for share, each in ranked
+    )
+
+
+def chances(program: Program, state: Sequence[int], generator: Generator, simulations: int) -> list[float]:
+    """Each seat's chance of being among the winners, from a state at any pause. It sees every secret.
+
+    It comes from random playouts, which are cut short and judged by the standing if the rules give one.
+    """
+    check_budget(simulations)
+    seed = generator.next()
+    return _interruptibly(
+        lambda stop: searcher(program).chances(state, budget=simulations, seed=seed, stop=stop)
+    )
+
+
+def check_budget(simulations: int) -> None:
+    if not isinstance(simulations, int) or not 1 <= simulations <= MOST_SIMULATIONS:
+        raise RuledslError(f"a search takes from 1 to {MOST_SIMULATIONS:,} simulations, not {simulations!r}")
+
+
+def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool = False) -> list[Finding]:
+    def search(stop: Stop | None) -> list[Finding]:
+        found = searcher(program)
+        knowledge = found.blindfold.knowledge(state, pause.seat)
+        return found.search(
+            knowledge,
+            pause.values,
+            budget=budget,
+            seed=seed,
+            turns_left=left,
+            halving=halving,
+            decoy=found.blindfold.knowledge(state, pause.seat, decoy=True) if wary else None,
+            stop=stop,
+        )
+
+    # Copied, since after Ctrl-C the match may move on before the search has given up.
+    program, state, pause, left = match.program, match.state[:], match.pause, match.max_turns - match.turns
+    return _interruptibly(search)
+
+
+def _interruptibly(work: Callable[[Stop | None], _T]) -> _T:
+    """In native code the main thread would be deaf to Ctrl-C, so it waits for another to do the work."""
+    if threading.current_thread() is not threading.main_thread():
+        return work(_stop.get())
+    from ruledsl.native.runtime.machine import Stop
+
+    stop = _stop.get() or Stop()
+    result: Future[_T] = Future()
+
+    def carry_out() -> None:
+        try:
+            result.set_result(work(stop))
+        except BaseException as error:
+            result.set_exception(error)
+
+    thread = threading.Thread(target=carry_out, name=THREAD_NAME)
+    try:
+        thread.start()
+        # A signal that is handed to the other thread does not end a wait.
+        while not wait([result], _NAP_SECONDS).done:
+            pass
+    except BaseException:
+        stop.set()
+        raise
+    thread.join()
+    return result.result()
+
+
+def _shares(findings: list[Finding]) -> list[float]:
+    least = _RARE * max(finding.share for finding in findings)
+    kept = [finding.share if finding.share >= least else 0.0 for finding in findings]
+    total = sum(kept)
+    return [share / total for share in kept]

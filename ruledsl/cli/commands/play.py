@@ -1,0 +1,167 @@
+"""ruledsl play"""
+
+from __future__ import annotations
+
+import contextlib
+import itertools
+import os
+import shlex
+import signal
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+import click
+from click.core import ParameterSource
+from platformdirs import user_data_path
+
+from ruledsl.bots.registry import LEVELS
+from ruledsl.cli import options, seating
+from ruledsl.cli.options import GameSpec
+from ruledsl.cli.terminal import narration, output
+from ruledsl.cli.terminal.session import Sitting
+from ruledsl.diagnostics import RuledslError, listed
+from ruledsl.play.match import Match
+from ruledsl.play.records import Record
+from ruledsl.play.seeds import new_seed
+from ruledsl.play.session import HUMAN, Table
+from ruledsl.project.game import Game
+
+
+@click.command()
+@options.optional_game_options
+@click.option(
+    "--bots",
+    metavar="A,B,...",
+    help=f"Who has each seat: '{HUMAN}' or a bot. Default: you, and then 'random' bots.",
+)
+@click.option("--resume", metavar="FILE", help="Go on with the game in a record, in place of GAME.")
+@options.optional_seed_option
+@options.max_turns_option
+@options.record_option
+@options.json_option
+def command(
+    spec: GameSpec | None,
+    bots: str | None,
+    resume: str | None,
+    seed: int | None,
+    max_turns: int,
+    record: str | None,
+    as_json: bool,
+) -> None:
+    """Play GAME in the terminal. '--bots human' seats only people, and '--bots human,hard' a good bot."""
+    if spec is not None and resume is not None:
+        raise click.UsageError("a record holds its own rules, so leave GAME out when you --resume")
+    if resume is not None:
+        given = click.get_current_context().get_parameter_source("max_turns") is not ParameterSource.DEFAULT
+        table = _resumed(Record.read(resume), bots, seed, max_turns if given else None)
+    elif spec is None:
+        raise click.UsageError("name a GAME, or a record to --resume")
+    else:
+        game = spec.load()
+        seats = seating.resolve_with_people(game, bots or _one_person(game))
+        table = Table(Match(game, max_turns=max_turns), seats, new_seed() if seed is None else seed)
+    if record is not None and (resume is None or Path(record).resolve() != Path(resume).resolve()):
+        _set_aside(Path(record))
+    with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
+        code = _sit(table, record or resume)
+    if as_json:
+        output.emit_json(narration.match_json(table.match, table.seed))
+    output.stop(code)
+
+
+def _set_aside(path: Path) -> None:
+    """A game that was left to be finished later is not written over by a new one."""
+    try:
+        earlier = Record.read(path)
+    except RuledslError:
+        return
+    if earlier.result.status == "open" and earlier.choices:
+        spares = (path.with_stem(f"{path.stem}-earlier{f'-{n}' * (n > 1)}") for n in itertools.count(1))
+        spare = next(each for each in spares if not os.path.lexists(each))
+        earlier.write(spare)
+        output.note(f"The unfinished game in {path} is kept as {spare}.")
+
+
+def _one_person(game: Game) -> str:
+    return ",".join([HUMAN, *["random"] * (game.players - 1)])
+
+
+def _resumed(record: Record, bots: str | None, seed: int | None, max_turns: int | None) -> Table:
+    match = record.replay(max_turns=max_turns)
+    narration.note_edits(record)
+    names = bots or (",".join(record.bots) if HUMAN in record.bots else _one_person(match.game))
+    seed = record.seed if seed is None else seed
+    seats = seating.resolve_with_people(match.game, names)
+    return Table(match, seats, new_seed() if seed is None else seed, record.index)
+
+
+def _sit(table: Table, record: str | None) -> int:
+    match, keeper = table.match, _Keeper(table, record)
+    narration.heading(match.game, table.names, table.seed)
+    output.say("At any choice you can also type: undo, hint, board, log, quit or help.", dim=True)
+    if "random" in table.names:
+        output.say(f"For a stronger opponent, use --bots with {listed(LEVELS)}.", dim=True)
+    code = 0
+    try:
+        with _hangups_as_interrupts():
+            Sitting(table, keeper.autosave).play()
+    except (EOFError, KeyboardInterrupt) as stopped:
+        code = 0 if isinstance(stopped, EOFError) else output.INTERRUPTED
+    finally:
+        # Also for an error or a closed terminal, and before anything more is printed to it.
+        saved = keeper.save()
+        if saved is not None and not match.ended:
+            output.note(f"\nSaved. To go on: ruledsl play --resume {shlex.quote(saved)}")
+    if match.ended:
+        code = narration.conclude(match)
+        if saved is not None:
+            output.note(f"Saved. To see it again: ruledsl replay {shlex.quote(saved)}")
+    return code
+
+
+class _Keeper:
+    """Sees to it that a game that people have put time into is not lost."""
+
+    def __init__(self, table: Table, path: str | None) -> None:
+        self.table, self.path = table, path
+
+    def autosave(self) -> None:
+        """Trouble with the disk is no reason to stop the game. It is told at the end, if it lasts."""
+        if self.path is not None:
+            with contextlib.suppress(RuledslError):
+                Record.of_table(self.table).write(self.path)
+
+    def save(self) -> str | None:
+        """Where the record went: to --record, or else, for a game that is not over, to a new file."""
+        match = self.table.match
+        if self.path is None and (match.status == "over" or self.table.last_human_step() is None):
+            return None
+        for path in itertools.chain([self.path] if self.path else [], self._spare_paths()):
+            try:
+                Record.of_table(self.table).write(path)
+            except RuledslError as error:
+                output.note(f"warning: {error}")
+            else:
+                return path
+        raise RuledslError("the game could not be saved anywhere")
+
+    def _spare_paths(self) -> Iterator[str]:
+        stem = f"{Path(self.table.match.game.sources.stack[0]).stem}-{self.table.seed}"
+        names = [f"{stem}.json", *(f"{stem}-{number}.json" for number in range(2, 1000))]
+        for folder in (Path(), user_data_path("ruledsl")):
+            with contextlib.suppress(OSError):
+                folder.mkdir(parents=True, exist_ok=True)
+            free = (str(folder / name) for name in names if not os.path.lexists(folder / name))
+            yield from itertools.islice(free, 1)
+
+
+@contextlib.contextmanager
+def _hangups_as_interrupts() -> Iterator[None]:
+    numbers = [getattr(signal, name) for name in ("SIGHUP", "SIGTERM") if hasattr(signal, name)]
+    before = [signal.signal(number, signal.default_int_handler) for number in numbers]
+    try:
+        yield
+    finally:
+        for number, handler in zip(numbers, before, strict=True):
+            signal.signal(number, handler)

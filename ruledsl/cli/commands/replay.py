@@ -1,0 +1,29 @@
+"""ruledsl replay"""
+
+from __future__ import annotations
+
+import click
+
+from ruledsl.cli import options
+from ruledsl.cli.terminal import narration, output
+from ruledsl.play.records import Record
+from ruledsl.play.view import Viewer
+
+
+@click.command()
+@click.argument("file")
+@click.option("--player", type=int, metavar="N", help="Tell only what this player saw and heard.")
+@options.json_option
+def command(file: str, player: int | None, as_json: bool) -> None:
+    """Play the record in FILE again. It holds its own rules, so no other file is needed."""
+    record = Record.read(file)
+    match = record.replay()
+    narration.note_edits(record)
+    viewer: Viewer = "all" if player is None else player
+    events = match.events(viewer)
+    if as_json:
+        output.emit_json(narration.match_json(match, record.seed, viewer))
+    else:
+        narration.heading(match.game, record.bots, record.seed)
+        narration.tell(events)
+    output.stop(narration.conclude(match, as_json=as_json))

@@ -1,0 +1,238 @@
+"""ruledsl test"""
+
+from __future__ import annotations
+
+import sys
+import textwrap
+from collections.abc import Callable, Iterable
+
+import click
+
+from ruledsl import limits
+from ruledsl.cli import options
+from ruledsl.cli.options import GameSpec
+from ruledsl.cli.terminal import output
+from ruledsl.cli.terminal.progress import progress
+from ruledsl.cli.watch import run_or_watch
+from ruledsl.diagnostics import counted, listed
+from ruledsl.testing import wording
+from ruledsl.testing.coverage import KINDS, Coverage
+from ruledsl.testing.hooks import Progress
+from ruledsl.testing.mutation.runner import TRYING, Mutation, Verdict, mutate
+from ruledsl.testing.ranges import worded
+from ruledsl.testing.report import SHORTENING, Report, run_tests
+from ruledsl.testing.search.explorer import EXAMPLES
+
+_WIDTH = 100
+
+
+def examples_option(meaning: str) -> Callable[[options.Command], options.Command]:
+    kind = click.IntRange(1, limits.BIGGEST_NUMBER)
+    return click.option(
+        "--examples", type=kind, default=EXAMPLES, show_default=True, metavar="N", help=meaning
+    )
+
+
+@click.command()
+@options.game_options
+@examples_option("Games for Hypothesis to choose. The rest of the search grows with it.")
+@click.option(
+    "--mutate", "mutating", is_flag=True, help="List small changes to the rules that no test notices."
+)
+@options.optional_seed_option
+@options.max_turns_option
+@options.record_option
+@options.watch_option
+@options.json_option
+def command(
+    spec: GameSpec,
+    examples: int,
+    mutating: bool,
+    seed: int | None,
+    max_turns: int,
+    record: str | None,
+    watch: bool,
+    as_json: bool,
+) -> None:
+    """Run the scenarios of GAME, and search for play that breaks its rules.
+
+    Every player count is tried, and every parameter that has a range or is true or false, unless --players
+    or --set fixes it. Failures are remembered and tried first, unless there is a --seed.
+    """
+
+    def work() -> int:
+        game = spec.load()
+        mutation = None
+        with progress("Testing") as bar:
+            meter = bar if sys.stderr.isatty() else _in_a_log()
+            if mutating:
+                mutation = mutate(game, examples=examples, seed=seed, max_turns=max_turns, progress=meter)
+                report = mutation.report
+            else:
+                report = run_tests(
+                    game, examples=examples, seed=seed, max_turns=max_turns, remember=True, progress=meter
+                )
+        saved = None if record is None else _save(report, record)
+        if as_json:
+            output.emit_json((mutation or report).as_json())
+        else:
+            _show(report)
+            if mutation is not None:
+                _show_mutation(mutation)
+        if saved is not None:
+            output.note(saved)
+        return 0 if report.ok else output.RULES_FAILED
+
+    run_or_watch(spec, work, watch=watch, as_json=as_json)
+
+
+def _in_a_log() -> Progress:
+    """Where there is no bar to watch, the slow stages are named as they begin."""
+    said = set()
+
+    def tell(done: int, total: int, doing: str) -> None:
+        if doing not in said and (doing.startswith(SHORTENING) or doing == TRYING):
+            said.add(doing)
+            output.note(f"{doing}: {total} of them." if doing == TRYING else f"{doing}, which fails.")
+
+    return tell
+
+
+def _save(report: Report, path: str) -> str:
+    for finding in report.failures:
+        if finding.record is not None:
+            finding.record.write(path)
+            return f"The story of {finding.property} is saved. To see it again: ruledsl replay {path}"
+    return f"No game failed from setup, so {path} was not written."
+
+
+def _show(report: Report) -> None:
+    output.say(f"{report.title}: seed {report.seed}", bold=True)
+    for finding in report.failures:
+        output.say()
+        output.say(wording.headline(finding, report.unit), fg="red", bold=True)
+        for line in wording.details(finding, report.unit):
+            output.say(line)
+    output.say()
+    _show_scenarios(report)
+    _show_properties(report)
+    if not any(finding.record for finding in report.failures):
+        _show_coverage(report.coverage)
+    output.say()
+    if report.ok and not report.ended:
+        output.say("Passed, but no game ever ended. Can the game end at all?", fg="yellow", bold=True)
+    elif report.ok and report.unfinished == report.random_games > 0:
+        output.say("Passed, but no random game ended.", fg="yellow", bold=True)
+    elif report.ok:
+        output.say("Passed.", fg="green", bold=True)
+    else:
+        names = listed(dict.fromkeys(finding.property for finding in report.failures), "and")
+        output.say(f"Failed: {names}.", fg="red", bold=True)
+
+
+def _tally(statuses: Iterable[str], skipped: str) -> str:
+    found = list(statuses)
+    words = {"passed": "passed", "failed": "failed", "skipped": skipped}
+    return ", ".join(f"{found.count(key)} {word}" for key, word in words.items() if key in found) or "none"
+
+
+def _show_scenarios(report: Report) -> None:
+    output.say(f"Scenarios: {_tally((each.status for each in report.scenarios), 'not applying')}")
+    by_reason: dict[str, list[str]] = {}
+    for each in report.scenarios:
+        if each.status == "skipped":
+            by_reason.setdefault(each.reason, []).append(each.name)
+    for reason, names in by_reason.items():
+        said = f"{listed(names, 'and')} {'do' if len(names) > 1 else 'does'} not apply: {reason}"
+        output.say(textwrap.fill(said, _WIDTH, initial_indent="  ", subsequent_indent="    "), dim=True)
+
+
+def _show_properties(report: Report) -> None:
+    for kind, label in (
+        ("invariant", "Invariants"),
+        ("possibility", "Possibilities"),
+        ("built-in", "Built in"),
+    ):
+        statuses = [report.status(each) for each in report.properties if each.kind == kind]
+        if statuses or kind == "invariant":
+            output.say(f"{label}: {_tally(statuses, 'undecided')}")
+    if any(finding.remembered for finding in report.failures):
+        output.say("Search: a failure from last time is still there. It goes further once that is mended.")
+        return
+    counts = sorted({settings.players or 0 for settings in report.settings})
+    players = counted(counts[0], "player") if len(counts) == 1 else f"{counts[0]} to {counts[-1]} players"
+    values: dict[str, set[int | None]] = {}
+    for name in dict.fromkeys(name for settings in report.settings for name in settings.parameters):
+        values[name] = {settings.parameters.get(name) for settings in report.settings}
+    varied = [name for name, tried in values.items() if len(tried) > 1]
+    varying = f", varying {listed(varied, 'and')}" if varied else ""
+    games = f"{counted(report.examples, 'example')} among {counted(report.games, 'game')}"
+    share = wording.share_of_settings(len(report.settings), report.possible_settings)
+    output.say(f"Search: {games}, for {players}{varying}" + f" ({share})" * (report.possible_settings > 1))
+    if report.unfinished:
+        share = f"{report.unfinished:,} of {counted(report.random_games, 'random game')}"
+        output.say(f"  Cut off before the end: {share}.", fg="yellow")
+
+
+def _show_coverage(coverage: Coverage) -> None:
+    counts = (f"{KINDS[kind]} {reached} of {total}" for kind, (reached, total) in coverage.counts().items())
+    output.say(f"Coverage: {', '.join(counts) or 'there are no rules, branches or spaces to reach'}")
+    for label, counters in (
+        ("Never reached:", coverage.unreached),
+        ("Only in scenarios:", coverage.scenarios_only),
+    ):
+        if counters:
+            output.say(f"  {label}", fg="yellow")
+            for line in wording.by_line(counters):
+                output.say(f"    {line}")
+
+
+def _show_mutation(mutation: Mutation) -> None:
+    output.say()
+    if mutation.score is None:
+        why = "no small change to these rules compiles" if mutation.report.ok else "mend the failures first"
+        output.say(f"Nothing was mutated: {why}.")
+        return
+    verdicts, survivors = mutation.verdicts, mutation.survivors
+    built_in = [each for each in verdicts if each.noticed_by == "built-in"]
+    for label, chosen in (
+        ("Noticed by a built-in check alone:", built_in),
+        ("Noticed by nothing:", survivors),
+    ):
+        if chosen:
+            output.say(label, bold=True)
+            for verdict in chosen:
+                _show_mutant(verdict)
+            output.say()
+    noticed = len(verdicts) - len(survivors)
+    output.say(
+        f"Mutants: {noticed} of {len(verdicts)} noticed ({100 * noticed // len(verdicts)}%).", bold=True
+    )
+    by = [each.noticed_by for each in verdicts]
+    words = {"scenario": "scenarios", "invariant": "invariants", "possibility": "possibilities"}
+    shares = [
+        f"{by.count(kind)} by {words.get(kind, 'built-in checks')}" for kind in dict.fromkeys(by) if kind
+    ]
+    if shares:
+        output.say(f"  {listed(shares, 'and')}.")
+    if mutation.invalid:
+        output.say(f"  Not counted: {mutation.invalid} more, which do not compile.")
+
+
+def _show_mutant(verdict: Verdict) -> None:
+    mutant, found = verdict.mutant, verdict.difference
+    output.say(f"  {mutant.span.file}:{mutant.span.line}: {mutant.kind}")
+    output.say(f"    - {mutant.before}", fg="red")
+    if mutant.after:
+        output.say(f"    + {mutant.after}", fg="green")
+    if found is None:
+        output.say(f"    It fails {verdict.name}.", dim=True)
+    elif found.proved:
+        output.say("    It plays the same in every position, with the settings that were tried.", dim=True)
+    elif found.settings is None:
+        output.say("    No play was found in which it matters: it may mean the same.", dim=True)
+    else:
+        when = f"in {found.unit} {found.turns}" if found.turns else "during setup"
+        first = found.contrasts[0]
+        effect = f"{first.what[:1].upper()}{first.what[1:]}: {first.variant}, instead of {first.base}"
+        output.say(f"    It can matter {when} ({worded(found.settings)}). {effect}.")

@@ -1,0 +1,1 @@
+"""What commands print, and how people play at a terminal."""

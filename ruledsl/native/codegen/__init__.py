@@ -1,0 +1,1 @@
+"""A program as LLVM's assembly language."""

@@ -1,0 +1,146 @@
+"""Instructions as LLVM. What happens at a pause, and at a failure, is left to each kind of function."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable
+
+from ruledsl import limits
+from ruledsl.machine import instructions
+from ruledsl.machine.instructions import CURRENT, Watching
+from ruledsl.machine.program import Program
+from ruledsl.native.abi import INTERNAL
+from ruledsl.native.codegen.expressions import Expressions
+from ruledsl.native.codegen.shapes import Shapes, suited_to
+from ruledsl.native.codegen.storage import Storage
+from ruledsl.native.codegen.writer import Function, Value, constant
+
+Pause = instructions.Decide | instructions.Chance | instructions.Turn | instructions.Over
+
+
+def successors(program: Program, watching: Watching, pc: int) -> tuple[int, ...]:
+    match program.code[pc]:
+        case instructions.Jump(to):
+            return (to,)
+        case instructions.Branch(_, otherwise):
+            return pc + 1, otherwise
+        case instructions.Watch(purposes, end) if not purposes & watching:
+            return (end,)
+        case instructions.Over():
+            return ()
+    return (pc + 1,)
+
+
+def reachable(program: Program, watching: Watching, starts: Iterable[int]) -> list[int]:
+    reached: set[int] = set()
+    waiting = list(starts)
+    while waiting:
+        pc = waiting.pop()
+        if pc not in reached and 0 <= pc < len(program.code):
+            reached.add(pc)
+            waiting += successors(program, watching, pc)
+    return sorted(reached)
+
+
+class Body(ABC):
+    """Writes the instructions that can be reached from `starts`. Instruction 7 is at the label `at7`."""
+
+    def __init__(
+        self,
+        function: Function,
+        program: Program,
+        watching: Watching,
+        starts: Iterable[int],
+        home: str | None,
+    ) -> None:
+        self.f = function
+        self.program = program
+        self.watching = watching
+        self.starts = set(starts)
+        self.reached = reachable(program, watching, self.starts)
+        self.storage = Storage(function, len(program.initial), home)
+        shapes = Shapes(0) if function.module.quick else suited_to(program.code[pc] for pc in self.reached)
+        self.e = Expressions(program, self.storage, shapes, self.failure)
+        self.e.current_is_seat = True
+        self.work = function.cell(0)
+
+    @abstractmethod
+    def failure(self, fault: int) -> str:
+        """The label to go to when a check does not hold."""
+
+    @abstractmethod
+    def pause(self, pc: int, pause: Pause) -> None:
+        """Writes a pause, up to and with the jump or return that ends it."""
+
+    def at(self, pc: int) -> str:
+        return f"at{pc}" if 0 <= pc < len(self.program.code) else self.failure(INTERNAL)
+
+    def seat(self, decision: instructions.Decide) -> Value:
+        return self.e.confine(self.e.value(decision.seat, {}), 0, self.program.players - 1)
+
+    def put(self, slot: int, value: Value) -> None:
+        self.f.store(self.e.address(instructions.Load(slot), {}), value)
+        self.changed(slot, 1)
+
+    def changed(self, slot: int, size: int) -> None:
+        """Most indices come from `CURRENT`, so it is checked here, once. A function starts with this too."""
+        if slot <= CURRENT < slot + size:
+            self.e.confine(self.f.load(self.storage.slot(CURRENT)), 0, self.program.players - 1)
+
+    def write(self) -> None:
+        """The block that is open beforehand must have been ended."""
+        f = self.f
+        arrivals = Counter(to for pc in self.reached for to in successors(self.program, self.watching, pc))
+        running = False
+        for pc in self.reached:
+            if not running:
+                f.label(self.at(pc))
+            elif arrivals[pc] > 1 or pc in self.starts:
+                f.enter(self.at(pc))
+            with f.briefly():
+                running = self._instruction(pc)
+        if running:
+            f.jump(self.failure(INTERNAL))
+
+    def _instruction(self, pc: int) -> bool:
+        """Returns whether the code runs on into the next instruction."""
+        f, e, storage = self.f, self.e, self.storage
+        match self.program.code[pc]:
+            case instructions.Store(target, value):
+                e.store(target, e.value(value, {}))
+                self.changed(target.slot, target.size)
+            case instructions.Branch(test, otherwise):
+                f.branch(f.truth(e.value(test, {})), self.at(pc + 1), self.at(otherwise))
+                return False
+            case instructions.Jump(to):
+                f.jump(self.at(to))
+                return False
+            case instructions.Watch(purposes, end) if not purposes & self.watching:
+                f.jump(self.at(end))
+                return False
+            case instructions.Require(test, fault):
+                e.check(f.truth(e.value(test, {})), fault)
+            case instructions.Tick(cost, fault):
+                e.check(f.compare("sle", f.add(self.work, cost), constant(limits.WORK)), fault)
+            case instructions.Clear(slot, size) if storage.holds(slot, size):
+                storage.clear(slot, size)
+            case instructions.Copy(target, source, size) if storage.holds(target, size) and storage.holds(
+                source, size
+            ):
+                storage.copy(target, source, size)
+                self.changed(target, size)
+            case instructions.Clear() | instructions.Copy():
+                e.check("false")
+            case instructions.Count(first, index) if self.watching & Watching.COUNTERS:
+                counter = e.apply("+", e.value(index, {}), constant(first))
+                f.add(f.at("%counters", e.confine(counter, 0, len(self.program.counters) - 1), "i64"), 1)
+            case (
+                instructions.Decide()
+                | instructions.Chance()
+                | instructions.Turn()
+                | instructions.Over() as pause
+            ):
+                self.pause(pc, pause)
+                return False
+        return True

@@ -1,0 +1,112 @@
+"""A program's native functions, each compiled when it is first asked for. `abi.py` says how to call them."""
+
+from __future__ import annotations
+
+import ctypes
+import sys
+import threading
+from array import array
+from collections.abc import Callable, Sequence
+from weakref import WeakKeyDictionary
+
+from ruledsl.machine.instructions import Watching
+from ruledsl.machine.program import Program
+from ruledsl.native import abi
+from ruledsl.native.codegen import playing, randomness, stepping
+from ruledsl.native.codegen.writer import Module
+from ruledsl.native.runtime import jit
+
+NativeFunction = Callable[..., int]
+Seats = tuple[int | None, ...]
+
+_RECURSION = 20_000
+"""Code generation takes several frames for each level of an expression, where the reference takes one."""
+_LONGEST_WAIT = 10
+"""Seconds. LLVM's time grows faster than the code does, so anything larger is never optimised."""
+
+_lock = threading.RLock()
+_libraries: WeakKeyDictionary[Program, dict[object, jit.Library]] = WeakKeyDictionary()
+
+
+def address_of(buffer: array[int]) -> int:
+    return buffer.buffer_info()[0]
+
+
+def zeros(kind: str, count: int) -> array[int]:
+    """A buffer to pass by `address_of`. `kind` is `i` for int32, `q` for int64 or `Q` for uint64."""
+    return array(kind, [0]) * max(1, count)
+
+
+class Engine:
+    """Cheap to make: the code is shared by all engines of the same `Program` object, and lives as long.
+
+    A `quick` one does not optimise, which suits a large game that is to be played only a little.
+    Raises `jit.NativeUnavailable` where native code cannot load. Narration is never native.
+    """
+
+    def __init__(
+        self, program: Program, watching: Watching = Watching.NOTHING, *, quick: bool = False
+    ) -> None:
+        jit.require()
+        self.program = program
+        self.watching = watching & ~Watching.NARRATION
+        self.quick = quick
+
+    def address(self, name: str) -> int:
+        """The address of one of `abi.ARGUMENTS`."""
+        if name not in abi.ARGUMENTS:
+            raise ValueError(f"there is no native function called {name!r}")
+        return self._library("advance" if name == "options" else name).address(name)
+
+    def function(self, name: str) -> NativeFunction:
+        """The same for Python. It takes integers, addresses among them, and keeps the code alive."""
+        return self._callable(self.address(name), abi.ARGUMENTS[name])
+
+    def games(self, seats: Sequence[int | None]) -> NativeFunction:
+        """The loop that `playing.py` describes, with each seat's strategy, or None for random play."""
+        return self._callable(self._library("games", tuple(seats)).address("games"), playing.ARGUMENTS)
+
+    def seconds_to_optimise(self, seats: Sequence[int | None]) -> float:
+        """About how long `games` would take to return, in an engine that is not quick."""
+        with _lock:
+            if ("games", tuple(seats), self.watching, False) in _libraries.get(self.program, ()):
+                return 0
+            return jit.seconds_to_optimise(self._text("games", tuple(seats), quick=False))
+
+    def _callable(self, address: int, arguments: int) -> NativeFunction:
+        function = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)(address)
+        function.engine = self  # type: ignore[attr-defined]
+        return function
+
+    def _library(self, name: str, seats: Seats = ()) -> jit.Library:
+        key = name, seats, self.watching, self.quick
+        with _lock:
+            libraries = _libraries.setdefault(self.program, {})
+            if key not in libraries:
+                text, quick = self._text(name, seats, quick=self.quick), self.quick
+                if not quick and jit.seconds_to_optimise(text) > _LONGEST_WAIT:
+                    text, quick = self._text(name, seats, quick=True), True
+                libraries[key] = jit.Library(text, quick=quick)
+            return libraries[key]
+
+    def _text(self, name: str, seats: Seats, *, quick: bool) -> str:
+        module, program = Module(quick=quick, deposit=jit.has_bit_deposit()), self.program
+        depth = sys.getrecursionlimit()
+        sys.setrecursionlimit(max(depth, _RECURSION))
+        try:
+            match name:
+                case "advance":
+                    stepping.write_advance(module, program, self.watching)
+                case "preferred":
+                    stepping.write_preferred(module, program)
+                case "standing":
+                    stepping.write_standing(module, program)
+                case "playout":
+                    playing.write_playout(module, program, self.watching)
+                case "games":
+                    playing.write_games(module, program, self.watching, seats)
+                case "below":
+                    randomness.write_below(module)
+        finally:
+            sys.setrecursionlimit(depth)
+        return str(module)

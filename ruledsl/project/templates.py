@@ -1,0 +1,96 @@
+"""The text that a new game or a new variant starts with."""
+
+from __future__ import annotations
+
+import textwrap
+
+from ruledsl.compiler.merge import merge
+from ruledsl.compiler.parts import named_parts
+from ruledsl.machine.program import Program
+from ruledsl.project.game import Game
+
+_GAME = """\
+game "{title}" for 2 to 4 players
+
+# A small race to start from. Change anything, and 'ruledsl check' will say what no longer fits.
+
+parameter finish_line is 20, from 12 to 60
+
+track road from 0 to finish_line, going forward or back:
+    start at 0
+    goal at finish_line
+    puddle at 4, 7, 11
+
+each player has:
+    place: a space in road, starting at start
+
+turn:
+    let player choose:
+        option stroll:
+            move player forward by 3
+        option dash:
+            roll 1d6 as steps
+            move player forward by steps
+
+rule splash when player lands on a puddle:
+    put player back by 2, not past start
+    say "{{player}} slips in a puddle, and slides back to {{player's place}}."
+
+rule victory when player enters goal:
+    end game, won by player
+
+# 'ruledsl test' searches for play that breaks an invariant, and plays each scenario.
+
+invariant nobody_stays_wet after each turn:
+    expect no player is on a puddle
+
+scenario a_puddle_costs_two_steps for 2 players:
+    when player 1 chooses dash
+    when 1d6 rolls 4
+    expect player 1 is on 2
+"""
+
+_VARIANT = """\
+variant "{title}" of {bases}
+
+# This changes nothing yet. To try a change, take the # off:
+{example}
+
+# Each change starts with one of these:
+#     set PARAMETER to VALUE
+#     replace, and then the whole of the new part
+#     add, and then a new part
+#     remove, and then a part's kind and name
+#
+# The game has:
+{parts}
+"""
+_CHANGEABLE = ("parameter", "die", "deck", "phase", "option", "rule", "action", "define")
+_WIDTH = 60
+"""It fits the sandbox's editor."""
+
+
+def game_text(title: str) -> str:
+    return _GAME.format(title=title)
+
+
+def variant_text(title: str, bases: str, game: Game) -> str:
+    """`bases` is what comes after `of`, and `game` is what they make."""
+    keys = [found.key for found in named_parts(merge(game.sources).parts)]
+    lines = []
+    for kind in _CHANGEABLE:
+        names = ", ".join(dict.fromkeys(key.name for key in keys if key.kind == kind))
+        lines += textwrap.wrap(
+            names, _WIDTH, initial_indent=f"#     {kind}: ", subsequent_indent="#" + " " * 9
+        )
+    example = textwrap.indent(_example(game.program), "# ")
+    return _VARIANT.format(title=title, bases=bases, example=example, parts="\n".join(lines))
+
+
+def _example(program: Program) -> str:
+    for each in program.parameters:
+        if isinstance(each.default, bool):
+            return f"set {each.name} to {str(not each.default).lower()}"
+        if each.low is not None and each.high is not None and each.low < each.high:
+            return f"set {each.name} to {each.default + (1 if each.default < each.high else -1)}"
+    return f'add rule cheer_on when {program.unit} starts:\n    say "Good luck!"'

@@ -1,0 +1,162 @@
+"""Plays a range of a seed's games on one core. Game `i` is the same whoever plays it, and with what."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from ruledsl import limits
+from ruledsl.bots import search_bot
+from ruledsl.bots.registry import SearchBot
+from ruledsl.bots.strategies import PythonBot, RandomBot, StrategyBot
+from ruledsl.diagnostics import RuledslError
+from ruledsl.machine.instructions import WINNERS, Watching
+from ruledsl.native.codegen.playing import Ending
+from ruledsl.native.runtime.engine import Engine
+from ruledsl.native.runtime.machine import NativeInterpreter, Stop, play_games, worth_optimising
+from ruledsl.play.match import Match
+from ruledsl.play.session import Bot, Table
+from ruledsl.project.game import Game
+from ruledsl.sim.tally import FailedGame, Sums, Tally
+
+EngineName = Literal["native", "reference"]
+
+
+@frozen
+class Plan:
+    """All that decides how a seed's games go. It pickles if its bots do. `simulation.plan` checks one."""
+
+    game: Game
+    bots: tuple[Bot, ...]
+    """One for each seat."""
+    seed: int
+    engine: EngineName = "native"
+    max_turns: int = limits.DEFAULT_MAX_TURNS
+    invariants: bool = True
+    counters: bool = False
+    quick: bool = False
+    """Whether the whole-game loop is left unoptimised."""
+
+    @property
+    def has_python_bot(self) -> bool:
+        return any(isinstance(bot, PythonBot) for bot in self.bots)
+
+    @property
+    def watching(self) -> Watching:
+        program = self.game.program
+        wanted = {
+            Watching.METRICS: bool(program.metrics),
+            Watching.INVARIANTS: self.invariants,
+            Watching.COUNTERS: self.counters,
+            # A bot in Python is given what its player has heard.
+            Watching.NARRATION: self.has_python_bot,
+        }
+        return Watching(sum(flag for flag, kept in wanted.items() if kept))
+
+    @property
+    def strategies(self) -> tuple[int | None, ...] | None:
+        """Each seat's strategy, or None for random play; or just None, if some bot thinks for itself."""
+        if not all(isinstance(bot, RandomBot | StrategyBot) for bot in self.bots):
+            return None
+        return tuple(bot.index if isinstance(bot, StrategyBot) else None for bot in self.bots)
+
+
+def prepare(plan: Plan, games: range) -> Plan:
+    """Compiles now what `play_range` will need. The plan that it returns is `quick`, if that saves time."""
+    if plan.engine == "native" and plan.strategies is not None:
+        engine = Engine(plan.game.program, plan.watching)
+        plan = evolve(
+            plan, quick=not worth_optimising(engine, plan.strategies, plan.seed, games, plan.max_turns)
+        )
+        Engine(plan.game.program, plan.watching, quick=plan.quick).games(plan.strategies or ())
+    elif plan.engine == "native":
+        NativeInterpreter(plan.game.interpreter(plan.watching))
+    if any(isinstance(bot, SearchBot) for bot in plan.bots):
+        search_bot.searcher(plan.game.program)
+    return plan
+
+
+def play_range(plan: Plan, games: range, stop: Stop | None = None) -> Tally:
+    """Plays games by their indices, up to the first that fails. Once `stop` is set, it covers fewer."""
+    stop = stop or Stop()
+    if plan.engine == "reference" or plan.strategies is None:
+        with search_bot.stopped_by(stop):
+            return _at_tables(plan, games, stop)
+    program = plan.game.program
+    played = play_games(
+        Engine(program, plan.watching, quick=plan.quick),
+        plan.strategies,
+        plan.seed,
+        games,
+        plan.max_turns,
+        stop,
+    )
+    failed = FailedGame(played.reached) if played.ending == Ending.FAILED else None
+    if played.ending != Ending.DONE and plan.counters:
+        # The counts have part of a game in them.
+        before = range(games.start, played.reached if failed else games.start)
+        return evolve(play_range(plan, before, stop), failed=failed)
+    finished = sum(played.outcomes.values())
+    sums = zip(program.metrics, played.metrics, strict=True)
+    metrics = {name: Sums(finished, total, squares) for name, (total, squares) in sums if finished}
+    return Tally(played.outcomes, played.unfinished, played.lengths, metrics, played.counts, failed)
+
+
+def replay_failure(plan: Plan, failed: FailedGame) -> Table:
+    """The failed game, played again by the reference interpreter with its narration."""
+    match = Match(plan.game, max_turns=plan.max_turns, watching=plan.watching | Watching.NARRATION)
+    for value in failed.choices or ():
+        match.apply_value(value)
+    table = Table(match, plan.bots, plan.seed, failed.index)
+    if table.play().failure is None:
+        raise RuledslError(
+            f"native code failed in game {failed.index + 1:,} of seed {plan.seed}, but the reference "
+            "interpreter does not. This is a fault in ruledsl, not in the rules. Use --engine reference."
+        )
+    return table
+
+
+class NativeMatch(Match):
+    """A match whose rules run in native code."""
+
+    def __init__(self, plan: Plan, interpreter: NativeInterpreter) -> None:
+        self._native = interpreter
+        super().__init__(plan.game, max_turns=plan.max_turns, watching=plan.watching, pause_at_turns=True)
+
+    def _begin(self) -> None:
+        self.interpreter = self._native
+        super()._begin()
+
+
+def _at_tables(plan: Plan, games: range, stop: Stop) -> Tally:
+    """One step at a time, for any bots and either engine."""
+    game, watching = plan.game, plan.watching
+    native = NativeInterpreter(game.interpreter(watching)) if plan.engine == "native" else None
+    outcomes, lengths, counts = (Counter[int]() for _ in range(3))
+    metrics: dict[str, Sums] = {}
+    unfinished, failed = 0, None
+    for index in games:
+        # Pausing at turns lets even a game without choices be stopped.
+        if native is None:
+            match = Match(game, max_turns=plan.max_turns, watching=watching, pause_at_turns=True)
+        else:
+            match = NativeMatch(plan, native)
+        table = Table(match, plan.bots, plan.seed, index)
+        while not stop.is_set() and table.step():
+            pass
+        if match.failure is not None:
+            choices = tuple(step.value for step in match.steps)
+            failed = FailedGame(index, choices if plan.strategies is None else None)
+        if failed or stop.is_set():
+            break
+        counts.update(match.output.counts)
+        if match.status == "unfinished":
+            unfinished += 1
+            continue
+        outcomes[match.state[WINNERS]] += 1
+        lengths[match.turns] += 1
+        for name, value in match.metrics.items():
+            metrics[name] = metrics.get(name, Sums()) + Sums(1, value, value * value)
+    return Tally(dict(outcomes), unfinished, dict(lengths), metrics, dict(counts), failed)

@@ -1,0 +1,245 @@
+"""Many games, and their statistics."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any, get_args
+
+from attrs import field, frozen
+
+from ruledsl import limits
+from ruledsl.bots.registry import BotLike, seated, suspicion
+from ruledsl.bots.strategies import PythonBot
+from ruledsl.diagnostics import RuledslError, counted
+from ruledsl.native.runtime import jit
+from ruledsl.play.records import Record
+from ruledsl.play.seeds import SEEDS, new_seed
+from ruledsl.play.session import Table
+from ruledsl.project.game import Game, refuse_non_game
+from ruledsl.sim.batches import EngineName, Plan, replay_failure
+from ruledsl.sim.intervals import Interval, Mean, wilson
+from ruledsl.sim.tally import Sums, Tally
+from ruledsl.sim.workers import Progress, Run
+
+MOST_GAMES = 10**15
+_PATIENCE_SECONDS = 3.0
+"""Of play, before a run says that its games are not ending."""
+
+
+@frozen
+class Simulation:
+    """Rates are shares of all games. Lengths and metrics cover finished games. Intervals are 95%."""
+
+    plan: Plan = field(repr=False)
+    tally: Tally = field(repr=False)
+    seconds: float = field(eq=False)
+    """Of play alone."""
+
+    @property
+    def seed(self) -> int:
+        return self.plan.seed
+
+    @property
+    def engine(self) -> EngineName:
+        return self.plan.engine
+
+    @property
+    def games(self) -> int:
+        return self.tally.games
+
+    @property
+    def unfinished(self) -> int:
+        return self.tally.unfinished
+
+    @property
+    def win_rate(self) -> tuple[float, ...]:
+        """In seat order."""
+        return tuple(self.tally.wins(seat) / max(1, self.games) for seat in range(self.plan.game.players))
+
+    @property
+    def win_rate_ci(self) -> tuple[Interval, ...]:
+        return tuple(wilson(self.tally.wins(seat), self.games) for seat in range(self.plan.game.players))
+
+    @property
+    def draw_rate(self) -> float:
+        return self.tally.draws / max(1, self.games)
+
+    @property
+    def draw_rate_ci(self) -> Interval:
+        return wilson(self.tally.draws, self.games)
+
+    @property
+    def length(self) -> Mean:
+        return Mean.of(self.tally.length)
+
+    @property
+    def lengths(self) -> dict[int, int]:
+        """How many games had each length, shortest first."""
+        return dict(sorted(self.tally.lengths.items()))
+
+    @property
+    def metrics(self) -> dict[str, Mean]:
+        return {
+            name: Mean.of(self.tally.metrics.get(name, Sums())) for name in self.plan.game.program.metrics
+        }
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "seed": self.seed,
+            "engine": self.engine,
+            "bots": [bot.name for bot in self.plan.bots],
+            "games": self.games,
+            "unfinished": self.unfinished,
+            "draw_rate": self.draw_rate,
+            "draw_rate_ci": list(self.draw_rate_ci),
+            "win_rate": list(self.win_rate),
+            "win_rate_ci": [list(interval) for interval in self.win_rate_ci],
+            "length": self.length.as_json(),
+            "lengths": {str(length): games for length, games in self.lengths.items()},
+            "metrics": {name: mean.as_json() for name, mean in self.metrics.items()},
+            "seconds": self.seconds,
+        }
+
+    def __repr__(self) -> str:
+        rates = ", ".join(f"{rate:.1%}" for rate in self.win_rate)
+        return f"<Simulation of {self.games:,} games of {self.plan.game.title!r}: wins {rates}>"
+
+
+class GameFailed(RuledslError):
+    """The rules failed in one of many games. `match` is that game, narrated, and `record` replays it."""
+
+    def __init__(self, table: Table) -> None:
+        super().__init__(table)
+        self.match = table.match
+        self.seed = table.seed
+        self.number = table.index + 1
+        """Which game it was, from 1."""
+        self.record = Record.of_table(table)
+        self._suspicion = suspicion(table.match, table.names)
+
+    def __str__(self) -> str:
+        where = f"The rules failed in game {self.number:,} of seed {self.seed}."
+        return "\n".join(filter(None, [str(self.match.failure), self._suspicion, where]))
+
+
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the figures of the games that had been played."""
+
+    def __init__(self, so_far: Simulation) -> None:
+        super().__init__(so_far)
+        self.so_far = so_far
+
+
+def simulate(
+    game: Game,
+    games: int,
+    *,
+    bots: BotLike | Sequence[BotLike] = "random",
+    seed: int | None = None,
+    jobs: int | None = None,
+    engine: EngineName = "native",
+    max_turns: int = limits.DEFAULT_MAX_TURNS,
+    invariants: bool = True,
+    progress: Progress | None = None,
+) -> Simulation:
+    """Has bots play many games, on every core. The figures depend on neither `jobs` nor `engine`.
+
+    `progress` is called now and then with the number of games played. If the rules fail, it raises
+    `GameFailed` for the first game in which they do.
+    """
+    plan = make_plan(game, bots=bots, seed=seed, engine=engine, max_turns=max_turns, invariants=invariants)
+    return carry_out(plan, games, jobs=jobs, progress=progress)
+
+
+def make_plan(
+    game: Game,
+    *,
+    bots: BotLike | Sequence[BotLike] = "random",
+    seed: int | None = None,
+    engine: EngineName = "native",
+    max_turns: int = limits.DEFAULT_MAX_TURNS,
+    invariants: bool = True,
+    counters: bool = False,
+    notify: Callable[[str], None] | None = None,
+) -> Plan:
+    """Checks the arguments. Without native code it tells `notify`, or else warns, and falls back."""
+    refuse_non_game(game)
+    if engine not in get_args(EngineName):
+        raise RuledslError(f"the engine is 'native' or 'reference', and {engine!r} is neither")
+    seed = new_seed() if seed is None else _whole("seed", seed, 0, SEEDS[-1])
+    _whole("max_turns", max_turns, 0, limits.BIGGEST_NUMBER)
+    seats = seated(game, bots)
+    if any(isinstance(bot, PythonBot) for bot in seats):
+        # Only the reference narrates, and a view has the narration in it.
+        engine = "reference"
+    if engine == "native":
+        try:
+            jit.require()
+        except jit.NativeUnavailable as error:
+            engine = "reference"
+            message = f"{error}. Using the reference interpreter, which gives the same results more slowly."
+            if notify is None:
+                warnings.warn(message, RuntimeWarning, stacklevel=3)
+            else:
+                notify(message)
+    return Plan(game, seats, seed, engine, max_turns, invariants, counters)
+
+
+def carry_out(
+    plan: Plan,
+    games: int,
+    *,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    notify: Callable[[str], None] | None = None,
+) -> Simulation:
+    """Plays a plan's first games. Raises `GameFailed`, and `Interrupted` on Ctrl-C.
+
+    `notify` is told, once, if the run is slow and its games are not ending.
+    """
+    _whole("games", games, 1, MOST_GAMES)
+    run = Run(plan, range(games), None if jobs is None else _whole("jobs", jobs, 1, limits.BIGGEST_NUMBER))
+
+    def watch(played: int) -> None:
+        nonlocal notify
+        if notify and run.seconds >= _PATIENCE_SECONDS and played < games and (why := _dragging(run)):
+            notify(why)
+            notify = None
+        if progress is not None:
+            progress(played)
+
+    try:
+        run.play(watch)
+    except KeyboardInterrupt:
+        raise Interrupted(Simulation(plan, run.tally, run.seconds)) from None
+    return conclude(plan, run.tally, run.seconds)
+
+
+def _dragging(run: Run) -> str | None:
+    tally, unit = run.tally, run.plan.game.program.unit
+    limit = counted(run.plan.max_turns, unit)
+    if not tally.games:
+        return (
+            f"the first game has not ended yet. The bots may be slow, or it may never end. "
+            f"It is cut off after {limit}, or sooner with a lower --max-turns."
+        )
+    if tally.unfinished > tally.finished:
+        return (
+            f"games are not ending: {tally.unfinished:,} of the first {tally.games:,} ran to the limit of "
+            f"{limit}. A lower --max-turns cuts them off sooner."
+        )
+    return None
+
+
+def conclude(plan: Plan, tally: Tally, seconds: float) -> Simulation:
+    """The statistics of a tally, wherever its games were played. Raises `GameFailed`."""
+    if tally.failed is not None:
+        raise GameFailed(replay_failure(plan, tally.failed))
+    return Simulation(plan, tally, seconds)
+
+
+def _whole(name: str, value: int, low: int, high: int) -> int:
+    if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
+        raise RuledslError(f"{name} is a whole number from {low:,} to {high:,}, and {value!r} is not")
+    return value

@@ -1,0 +1,270 @@
+"""Every state that a game can reach, and the ways between them."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+
+import attrs
+import numpy as np
+from scipy import sparse
+from scipy.sparse import csgraph
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.machine import instructions
+from ruledsl.machine.instructions import WINNERS, Watching
+from ruledsl.machine.program import Program
+from ruledsl.native import abi
+from ruledsl.native.runtime.engine import Engine
+from ruledsl.play.match import Match
+from ruledsl.project.game import Game
+from ruledsl.solve import enumeration as native
+from ruledsl.solve.effort import Effort
+from ruledsl.solve.enumeration import OVER, START, TURN, Array, Shape, Store
+from ruledsl.solve.errors import RulesFailed, TooLarge
+
+_SLICE_SECONDS = 0.1
+"""How long native code runs before Python looks for Ctrl-C and moves the progress bar."""
+_FIRST_ROOM = 4096
+_GROWTH = 1.3
+_NODE_BYTES, _EDGE_BYTES = 30, 20
+"""What a search of the graph adds to it, from measured peaks."""
+_NEEDS = {
+    native.NO_STATES: ("offsets", "kinds", "seats", "parents", "firsts"),
+    native.NO_BYTES: ("packed",),
+    native.NO_EDGES: ("targets", "weights"),
+    native.NO_GAINS: ("gains",),
+}
+
+
+class Graph:
+    """A node is a state at a pause, numbered breadth first from 0, which is before setup.
+
+    Node `n` has the edges `firsts[n]` up to `firsts[n + 1]`, one for each of its options, in order.
+    """
+
+    def __init__(self, game: Game, effort: Effort, *, metrics: bool = False) -> None:
+        """Raises `TooLarge` or `RulesFailed`."""
+        self.game, self.program = game, game.program
+        self.metrics = _present_metrics(self.program) if metrics else ()
+        """The names of the metrics whose gains are kept."""
+        self.watching = Watching.INVARIANTS if effort.invariants else Watching.NOTHING
+        self._shape = _shape(self.program, self.metrics)
+        engine = Engine(self.program, self.watching | (Watching.METRICS if self.metrics else 0))
+        store, failed = _enumerate(game, engine, self._shape, effort)
+        self.size, edges = int(store.tally[native.STATES]), int(store.tally[native.EDGES])
+        expanded = int(store.tally[native.EXPANDED])
+        self.kinds, self.seats = store.kinds[: self.size], store.seats[: self.size]
+        self.parents, self.firsts = store.parents[: self.size], store.firsts[: expanded + 1]
+        self.targets, self.weights = store.targets[:edges], store.weights[:edges]
+        self.gains = store.gains[: 3 * store.tally[native.GAINS]].reshape(-1, 3)
+        self._table, self._packed, self._offsets = store.table, store.packed, store.offsets
+        if failed:
+            self._fail(self.route(expanded), int(store.tally[native.BAD_OPTION]), expanded)
+        self.footprint = sum(each.nbytes for each in store) + _NODE_BYTES * self.size + _EDGE_BYTES * edges
+        """About the most memory that the graph and a search of it take."""
+        effort.check_room(game, self.size, self.footprint)
+        effort.report("Looking for loops")
+        self.turn_loops = self._turn_loops()
+        """Nodes within turns, at least one on every loop that passes no pause between turns."""
+
+    @cached_property
+    def positions(self) -> Array:
+        """The nodes between turns."""
+        return np.flatnonzero(self.kinds == TURN)
+
+    @cached_property
+    def endings(self) -> dict[int, int]:
+        """The nodes at which the game is over, each with the bit mask of its winners."""
+        nodes = np.flatnonzero(self.kinds == OVER)
+        return dict(zip(nodes.tolist(), self.states(nodes)[:, WINNERS].tolist(), strict=True))
+
+    def sources(self) -> Array:
+        """For each edge, the node that it leaves."""
+        return np.repeat(np.arange(self.size, dtype=np.int32), np.diff(self.firsts))
+
+    def source(self, edge: int) -> int:
+        return int(np.searchsorted(self.firsts, np.int32(edge), side="right")) - 1
+
+    def states(self, nodes: Sequence[int] | Array) -> Array:
+        """A row for each node, with `Program.memory` as it starts."""
+        states = np.empty((len(nodes), len(self.program.initial)), np.int32)
+        native.unpack(self._shape, self._packed, self._offsets, np.asarray(nodes, np.int64), states)
+        return states
+
+    def find(self, state: Sequence[int]) -> int | None:
+        """The node of a state at a pause, if play can reach it."""
+        if len(state) != len(self.program.initial):
+            return None
+        key = np.empty(6 * len(state) + 2, np.uint8)
+        node = native.find(
+            self._shape, self._table, self._packed, self._offsets, np.array(state, np.int32), key
+        )
+        return None if node < 0 else int(node)
+
+    def route(self, node: int, start: int = 0) -> list[int]:
+        """The edges of a shortest play to a node, from a node on that play."""
+        edges = []
+        while node != start:
+            edges.append(int(self.parents[node]))
+            node = self.source(edges[-1])
+        return edges[::-1]
+
+    def match(self, edges: Sequence[int]) -> Match:
+        """A narrated match that has gone along edges from setup. It stops between turns."""
+        watching = self.watching | Watching.NARRATION | Watching.METRICS
+        match = Match(self.game, watching=watching, pause_at_turns=True)
+        self.follow(match, edges)
+        return match
+
+    def follow(self, match: Match, edges: Sequence[int]) -> None:
+        """An invariant that looks back may fail on a play other than the one that it was checked on."""
+        for edge in edges:
+            if match.failure is None:
+                node = self.source(edge)
+                self._take(match, node, edge - int(self.firsts[node]))
+        if match.failure is not None:
+            raise RulesFailed(match)
+
+    def _take(self, match: Match, node: int, option: int) -> None:
+        if self.kinds[node] == TURN:
+            match.allow(max(match.max_turns, match.turns + 2))
+            match.next_turn()
+        elif self.kinds[node] != START:
+            match.apply_value(match.pause.values[option])
+
+    def _fail(self, route: Sequence[int], option: int, node: int) -> None:
+        match = self.match(route)
+        self._take(match, node, option)
+        if match.failure is None:
+            raise RuledslError(
+                "native code failed where the reference interpreter does not. "
+                "This is a fault in ruledsl, not in the rules."
+            )
+        raise RulesFailed(match)
+
+    def _turn_loops(self) -> Array:
+        """A loop within a turn that nothing leads out of is a failure of the rules, as it is in play."""
+        sources = self.sources()
+        within = self.kinds[sources] != TURN
+        if not (within & (self.targets <= sources) & (self.kinds[self.targets] != TURN)).any():
+            return np.zeros(0, np.int32)
+        count, labels = components(adjacency(self.firsts, self.targets, within))
+        inside = labels[sources] == labels[self.targets]
+        heads = np.unique(self.targets[within & inside & (self.targets <= sources)])
+        leaves = np.zeros(count, bool)
+        leaves[labels[sources[~inside]]] = True
+        for head in heads[~leaves[labels[heads]]][:1]:
+            match = self.match(self.route(int(head)))
+            while match.failure is None:
+                match.apply_value(match.pause.values[0])
+            raise RulesFailed(match)
+        return heads
+
+
+def adjacency(firsts: Array, targets: Array, kept: Array) -> sparse.csr_array:
+    """The kept edges, in the form that scipy's graph routines take without a copy."""
+    size, before = len(firsts) - 1, np.zeros(len(kept) + 1, np.int32)
+    np.cumsum(kept, out=before[1:])
+    matrix = sparse.csr_array((np.ones(before[-1]), targets[kept], before[firsts]), shape=(size, size))
+    # The search for strong components can run for ever on a matrix that has an entry twice.
+    matrix.sum_duplicates()
+    return matrix
+
+
+def components(matrix: sparse.csr_array) -> tuple[int, Array]:
+    """The number of strongly connected components, and each node's."""
+    count, labels = csgraph.connected_components(matrix, connection="strong")
+    return count, labels
+
+
+def _enumerate(game: Game, engine: Engine, shape: Shape, effort: Effort) -> tuple[Store, bool]:
+    """Also says whether the rules failed, at the first state that is not expanded."""
+    functions = engine.address("advance"), engine.address("options")
+    out, work = np.zeros((2, abi.OUT_SLOTS), np.int32), np.zeros((2, len(shape.initial)), np.int32)
+    store, quota = _first_store(shape), 64
+    while True:
+        began = time.monotonic()
+        why = native.expand(shape, store, *functions, effort.stop.address, quota, out, work)
+        if why == native.PAUSED:
+            quota = 2 * quota if time.monotonic() - began < _SLICE_SECONDS else max(1, quota // 2)
+        if store.tally[native.STATES] > effort.most_states and why != native.FAILED:
+            raise TooLarge(game, f"it has more than {effort.most_states:,} states")
+        if why in (native.DONE, native.FAILED):
+            return store, why == native.FAILED
+        effort.report("Listing states", int(store.tally[native.STATES]))
+        if why in _NEEDS:
+            store = _grown(game, store, _NEEDS[why], effort)
+
+
+def _first_store(shape: Shape) -> Store:
+    kinds = {"packed": np.uint8, "offsets": np.uint32, "kinds": np.int8, "seats": np.int8}
+    store = Store(
+        tally=np.zeros(5, np.int64),
+        table=np.zeros(2 * _FIRST_ROOM, np.uint64),
+        **{name: np.zeros(_FIRST_ROOM, kinds.get(name, np.int32)) for name in Store._fields[2:]},
+    )
+    # The initial state packs as zeros. It is in no table, as play never comes back to it.
+    masks = (len(shape.keyed) + 7) // 8 + (len(shape.carried) + 7) // 8
+    store.packed.resize(_FIRST_ROOM + masks, refcheck=False)
+    store.tally[native.STATES], store.offsets[1], store.kinds[0], store.seats[0] = 1, masks, START, -1
+    return store
+
+
+def _grown(game: Game, store: Store, names: Sequence[str], effort: Effort) -> Store:
+    """Arrays grow in place, so that the old and the new are never both held."""
+    room = int(len(getattr(store, names[0])) * _GROWTH)
+    slots = len(store.table)
+    if "offsets" in names:
+        room = min(room, effort.most_states + 2)
+        slots *= 2 if room > 0.7 * slots else 1
+    sizes = {**dict.fromkeys(names, room), "table": slots}
+    needed = sum(sizes.get(name, len(array)) * array.itemsize for name, array in store._asdict().items())
+    if needed > effort.most_bytes:
+        found = int(store.tally[native.STATES])
+        raise TooLarge(game, f"its first {found:,} states fill the {effort.most_bytes / 1e9:g} GB allowed")
+    for name in names:
+        getattr(store, name).resize(room, refcheck=False)
+    if slots == len(store.table):
+        return store
+    table = np.zeros(slots, np.uint64)
+    native.rehash(store.table, table)
+    return store._replace(table=table)
+
+
+def _shape(program: Program, metrics: Sequence[str]) -> Shape:
+    logs = np.zeros((len(program.code), 2), np.int32)
+    for pc, instruction in enumerate(program.code):
+        if isinstance(instruction, instructions.Decide) and instruction.group is not None:
+            group = program.groups[instruction.group]
+            logs[pc] = group.log, len(group.targets)
+    keyed = [slot for slot in range(len(program.initial)) if slot not in program.memory]
+    carried = [slot for slot in program.memory if slot not in program.metrics.values()]
+    totals = [program.metrics[name] for name in metrics]
+    arrays = [np.array(each, np.int32) for each in (program.initial, keyed, carried, totals)]
+    return Shape._make([*arrays, logs])
+
+
+def _present_metrics(program: Program) -> tuple[str, ...]:
+    """Those that read nothing of the past, so that what they gain depends on the edge alone."""
+    totals, looking_back = set(program.metrics.values()), set()
+    for pc, instruction in enumerate(program.code):
+        if isinstance(instruction, instructions.Watch) and instruction.purposes & Watching.METRICS:
+            read = {slot for slot in _slots(program.code[pc + 1 : instruction.end]) if slot in program.memory}
+            if read - totals:
+                looking_back |= read
+    return tuple(name for name, slot in program.metrics.items() if slot not in looking_back)
+
+
+def _slots(part: object) -> Iterator[int]:
+    """The first slot of everything that some code reads or writes."""
+    waiting = [part]
+    while waiting:
+        part = waiting.pop()
+        if isinstance(part, instructions.Load):
+            yield part.slot
+        if isinstance(part, tuple):
+            waiting.extend(part)
+        elif attrs.has(kind := type(part)):
+            waiting.extend(getattr(part, field.name) for field in attrs.fields(kind))

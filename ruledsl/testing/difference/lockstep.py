@@ -1,0 +1,319 @@
+"""Two games played side by side, on the same dice and the same decisions.
+
+Within a turn each die has its own queue: the first game's second roll of it is the other's second roll,
+whatever else is rolled in between. A die that only one game rolls is no difference in itself.
+"""
+
+from __future__ import annotations
+
+from collections import Counter as Tally
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from typing import Literal, NamedTuple
+
+from attrs import frozen
+
+from ruledsl.diagnostics import listed
+from ruledsl.machine.evaluate import State
+from ruledsl.machine.instructions import CURRENT, PC, WINNERS, Chance, Watching
+from ruledsl.machine.interpreter import Pause, Status
+from ruledsl.machine.program import Counter
+from ruledsl.play import naming
+from ruledsl.play.match import Match
+from ruledsl.project.game import Game
+from ruledsl.testing.difference.shared_state import SharedState
+from ruledsl.testing.hooks import Hooks
+from ruledsl.testing.search.search_space import Answer, Point, Runner, World
+
+_OPTIONS_LISTED = 12
+_CACHED_QUESTIONS = 20_000
+
+Aspect = Literal["options", "odds", "state", "winners", "failure"]
+Taken = tuple[int, "Taken"] | None
+"""The values that one game has been given, last first, with the forced ones."""
+
+
+@frozen
+class Contrast:
+    """One thing that is not the same."""
+
+    what: str
+    base: str
+    variant: str
+
+
+class Parting(NamedTuple):
+    aspect: Aspect
+    contrasts: tuple[Contrast, ...]
+    taken: tuple[Taken, Taken]
+    unmatched: bool = False
+    """Whether, in the last turn, each game had a throw that the other had not."""
+
+
+class _Asked(NamedTuple):
+    seat: int
+    name: str
+    options: tuple[str, ...]
+    odds: frozenset[tuple[str, Fraction]]
+    """The same for two questions that offer the same, in whatever order."""
+
+    @property
+    def subject(self) -> str:
+        if self.seat < 0:
+            return f"the odds of {self.name}"
+        return f"player {self.seat + 1}'s options ({self.name})"
+
+    def __str__(self) -> str:
+        odds = dict(self.odds)
+        words = [f"{each} ({odds[each]})" if self.seat < 0 else each for each in self.options]
+        return listed(words if len(words) <= _OPTIONS_LISTED else [*words[:_OPTIONS_LISTED], "others"])
+
+
+class _Side(NamedTuple):
+    state: State
+    pause: Pause
+    pauses: int
+    taken: Taken
+    asked: _Asked | None
+    forced: tuple[tuple[_Asked, Taken], ...]
+    """This turn's latest questions that had one answer."""
+
+
+class _Queued(NamedTuple):
+    asked: _Asked
+    option: str
+    before: Taken
+
+
+class _Inner(NamedTuple):
+    base: _Side
+    variant: _Side
+    queue: tuple[_Queued, ...]
+    """What the base was asked in this turn, and the variant has not been yet."""
+    own_dice: tuple[_Asked, ...]
+    """What the variant has thrown in this turn, and the base has not."""
+
+
+class PairWorld(World):
+    """What it finds is a `Parting`."""
+
+    def __init__(self, base: Game, variant: Game, max_turns: int, hooks: Hooks) -> None:
+        self.games, self.max_turns = (base, variant), max_turns
+        self._runners = [Runner(base, Watching.NOTHING, hooks), Runner(variant, Watching.COUNTERS, hooks)]
+        self._shared = SharedState(base.program, variant.program)
+        self._questions: dict[Hashable, _Asked] = {}
+        dice = [{each.name for each in game.program.code if isinstance(each, Chance)} for game in self.games]
+        self._unshared = dice[0] ^ dice[1]
+        self._start: Point | None = None
+        self.cut_off = False
+        """Whether any play has been stopped at `max_turns`."""
+
+    @property
+    def steps(self) -> int:
+        return self._runners[0].steps + self._runners[1].steps
+
+    def ran(self) -> set[Counter]:
+        """What play has reached in the variant."""
+        runner = self._runners[1]
+        return {runner.program.counters[index] for index in runner.output.counts}
+
+    def start(self) -> Point:
+        if self._start is None:
+            base, variant = (
+                self._go(n, _Side(list(game.program.initial), Pause(Status.TURN), 0, None, None, ()), None)
+                for n, game in enumerate(self.games)
+            )
+            self._start = self._settle(_Inner(base, variant, (), ()), 0, 0, None)
+        return self._start
+
+    def after(self, point: Point, pick: int) -> Point:
+        base, variant, queue, own_dice = point.inner
+        if base.asked is not None:
+            queue = (*queue, _Queued(base.asked, base.asked.options[pick], base.taken))
+            base = self._go(0, base, base.pause.values[pick])
+        else:
+            own_dice += (variant.asked,) if variant.asked.seat < 0 else ()
+            variant = self._go(1, variant, variant.pause.values[pick])
+        answer = Answer(point.question, point.values[pick], point.turns, point.last)
+        return self._settle(_Inner(base, variant, queue, own_dice), point.turns, point.depth + 1, answer)
+
+    def key(self, point: Point) -> Hashable:
+        base, variant, queue, _ = point.inner
+        return tuple(base.state), tuple(variant.state), tuple(each[:2] for each in queue)
+
+    def place(self, point: Point) -> Hashable:
+        base, variant, *_ = point.inner
+        return base.state[PC], variant.state[PC], base.state[CURRENT], point.question[0]
+
+    def features(self, point: Point) -> Sequence[int]:
+        both: State = point.inner.base.state + point.inner.variant.state[1:]
+        return both
+
+    def narrated(self, point: Point) -> tuple[Match, Match]:
+        """Both games as far as where they part."""
+        parting: Parting = point.found
+        matches = []
+        for game, taken in zip(self.games, parting.taken, strict=True):
+            values = []
+            while taken is not None:
+                value, taken = taken
+                values.append(value)
+            watching = Watching.NARRATION
+            match = Match(game, max_turns=point.turns, watching=watching)
+            for value in reversed(values):
+                match.apply_value(value)
+            matches.append(match)
+        return matches[0], matches[1]
+
+    def _go(self, number: int, side: _Side, value: int | None) -> _Side:
+        """To the next real question, or the end of the turn. With no value, a new turn begins."""
+        runner, state, taken = self._runners[number], side.state[:], side.taken
+        pauses, forced = (0, ()) if value is None else (side.pauses, side.forced)
+        while True:
+            taken = taken if value is None else (value, taken)
+            pause = runner.advance(state, value or 0, pauses)
+            pauses += 1
+            asked = self._asked(number, state, pause) if pause.values else None
+            if asked is None or len(pause.values) > 1:
+                return _Side(state, pause, pauses, taken, asked, forced)
+            value, forced = pause.values[0], (*forced[-8:], (asked, taken))
+
+    def _asked(self, number: int, state: State, pause: Pause) -> _Asked:
+        runner = self._runners[number]
+        name = runner.name(state)
+        key = (number, state[PC], name, pause.seat, tuple(pause.values), tuple(pause.weights))
+        if key not in self._questions:
+            if len(self._questions) > _CACHED_QUESTIONS:
+                self._questions.clear()
+            options = naming.options(runner.program, state[PC], pause)
+            total = sum(option.weight for option in options)
+            odds = frozenset((option.name, Fraction(option.weight, total)) for option in options)
+            self._questions[key] = _Asked(pause.seat, name, tuple(option.name for option in options), odds)
+        return self._questions[key]
+
+    def _settle(self, inner: _Inner, turns: int, depth: int, last: Answer | None) -> Point:
+        base, variant, queue, own_dice = inner
+        while True:
+            while variant.asked is not None and (at := self._match(variant.asked, queue)) is not None:
+                pick = variant.asked.options.index(queue[at].option)
+                variant, queue = (
+                    self._go(1, variant, variant.pause.values[pick]),
+                    queue[:at] + queue[at + 1 :],
+                )
+            inner = _Inner(base, variant, queue, own_dice)
+            parting = self._other_options(inner)
+            if parting is None and (asking := base if base.asked else variant).asked is not None:
+                seat, name, options, _ = asking.asked
+                weights = asking.pause.weights if seat < 0 else [1] * len(options)
+                return Point(turns, depth, last, inner, (seat, name), options, weights)
+            parting = parting or self._other_ending(inner)
+            self.cut_off |= base.pause.status is Status.TURN and turns >= self.max_turns
+            if parting is not None or base.pause.status is not Status.TURN or turns >= self.max_turns:
+                return Point(turns, depth, last, inner, found=parting and self._blaming_dice(parting, inner))
+            base, variant = self._go(0, base, None), self._go(1, variant, None)
+            queue, own_dice, turns = (), (), turns + 1
+
+    def _is_unshared(self, asked: _Asked) -> bool:
+        return asked.seat < 0 and asked.name in self._unshared
+
+    def _blaming_dice(self, parting: Parting, inner: _Inner) -> Parting:
+        """Where one die has taken the place of another, that is the difference.
+
+        The throws are unrelated, so what follows from them shows nothing. A die that both games have may
+        instead have been skipped because of a real difference, so then the contrasts stay.
+        """
+        sides = [each.asked for each in inner.queue if each.asked.seat < 0], inner.own_dice
+        if not all(sides) or parting.aspect == "failure":
+            return parting
+        dice = Contrast("the dice", *map(_throws, sides))
+        if all(any(map(self._is_unshared, side)) for side in sides):
+            return Parting("odds", (dice,), parting.taken, unmatched=True)
+        if parting.aspect in ("state", "winners"):
+            return parting._replace(contrasts=(*parting.contrasts, dice), unmatched=True)
+        return parting
+
+    def _match(self, asked: _Asked, queue: Sequence[_Queued]) -> int | None:
+        """By name. Failing that, a question that offers just the same has only been renamed."""
+        alike = [
+            at
+            for at, each in enumerate(queue)
+            if each.asked.seat == asked.seat and each.asked.odds == asked.odds
+        ]
+        for at in alike:
+            if queue[at].asked.name == asked.name:
+                return at
+        renamed = (
+            at for at in alike if asked.seat >= 0 or {asked.name, queue[at].asked.name} & self._unshared
+        )
+        return next(renamed, None)
+
+    def _other_options(self, inner: _Inner) -> Parting | None:
+        base, variant, queue, _ = inner
+        if Status.FAILED in (base.pause.status, variant.pause.status):
+            return None
+        mine = [(each.asked, each.before) for each in queue]
+        if (asked := variant.asked) is not None:
+            for other, taken in [*mine, *([(base.asked, base.taken)] if base.asked else [])]:
+                if other[:2] == asked[:2] and other.odds != asked.odds:
+                    return _unlike(other, asked, taken, variant.taken)
+            if base.asked is None and (only := _forced(base, asked)) is not None:
+                return _unlike(only[0], asked, only[1], variant.taken)
+        elif base.asked is not None and base.asked.seat >= 0:
+            mine.append((base.asked, base.taken))
+        for other, taken in mine if asked is None else ():
+            if (only := _forced(variant, other)) is not None:
+                return _unlike(other, only[0], taken, only[1])
+        return None
+
+    def _other_ending(self, inner: _Inner) -> Parting | None:
+        base, variant, *_ = inner
+        taken = base.taken, variant.taken
+        one, other = (side.pause.failure for side in (base, variant))
+        if one is not None and other is not None:
+            return None
+        if one is not None or other is not None:
+            words = ("kept" if each is None else f"broken ({each.message})" for each in (one, other))
+            return Parting("failure", (Contrast("the rules", *words),), taken)
+        contrasts = [Contrast(*each) for each in self._shared.differences(base.state, variant.state)]
+        results = self._result(base), self._result(variant)
+        if results[0] != results[1]:
+            return Parting("winners", (Contrast("the game", *results), *contrasts), taken)
+        seats = base.state[CURRENT], variant.state[CURRENT]
+        by_turns = all(game.program.unit == "turn" for game in self.games)
+        if base.pause.status is Status.TURN and by_turns and seats[0] != seats[1]:
+            contrasts.append(Contrast("the next turn", *(f"player {seat + 1}'s" for seat in seats)))
+        return Parting("state", tuple(contrasts), taken) if contrasts else None
+
+    def _result(self, side: _Side) -> str:
+        if side.pause.status is Status.TURN:
+            return "not over"
+        winners = [str(seat + 1) for seat in range(self.games[0].players) if side.state[WINNERS] >> seat & 1]
+        return (
+            f"won by player{'s' * (len(winners) > 1)} {listed(winners, 'and')}"
+            if winners
+            else "over, with no winner"
+        )
+
+
+def _throws(dice: Sequence[_Asked]) -> str:
+    return "; ".join(
+        f"{f'{times} throws of ' * (times > 1)}{die.name}, showing {die}"
+        for die, times in Tally(dice).items()
+    )
+
+
+def _forced(side: _Side, asked: _Asked) -> tuple[_Asked | None, Taken] | None:
+    """What a side that has finished its turn had in place of a question, if that is a difference."""
+    for other, taken in reversed(side.forced):
+        if other[:2] == asked[:2]:
+            return other, taken
+    return None if asked.seat < 0 else (None, side.taken)
+
+
+def _unlike(base: _Asked | None, variant: _Asked | None, *taken: Taken) -> Parting:
+    asked = base or variant
+    assert asked is not None
+    words = ("not asked" if each is None else str(each) for each in (base, variant))
+    return Parting(
+        "odds" if asked.seat < 0 else "options", (Contrast(asked.subject, *words),), (taken[0], taken[1])
+    )

@@ -1,0 +1,1 @@
+"""The search for play that breaks the rules."""

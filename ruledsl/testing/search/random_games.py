@@ -1,0 +1,113 @@
+"""Many random games in native code, for what only numbers find. The reference plays again any that fail."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Iterator
+
+from ruledsl import limits
+from ruledsl.machine.generator import Generator
+from ruledsl.testing.search.search_space import WATCHING, GameWorld, Point, has_native
+from ruledsl.testing.search.walks import Wanted
+
+_TURNS_PER_GAME = 40
+"""A sweep of long games plays fewer of them: this many turns for each game that was asked for."""
+_LARGEST_BATCH = 2_048
+_GAMES_PER_REPLAY = 500
+_STALLED = 4
+"""Once some games have not ended, one that lasts this many times the longest that did is given up."""
+_GAMES_TO_JUDGE_BY = 20
+_TURNS_TO_JUDGE_BY = 2_000
+_SECONDS_NOT_WORTH_SAVING = 0.2
+_MARGIN = 2.5
+"""Optimised code takes time to run too, and with invariants in it the wait can be twice the forecast."""
+
+
+class Sweep:
+    """Plays a seed's games in order, and adds what they reach to the world's counts."""
+
+    def __init__(self, world: GameWorld, seed: int) -> None:
+        self.world, self.seed = world, seed
+        self.played = 0
+        self.unfinished = 0
+        self.max_turns = world.max_turns
+        self._longest = 0
+        self._optimised = False
+        self._wait: float | None = None
+
+    def failures(self, games: int) -> Iterator[Point]:
+        """Plays about this many more. Without native code it plays none."""
+        if not has_native():
+            return
+        from ruledsl.native.codegen.playing import Ending
+        from ruledsl.native.runtime.engine import Engine
+        from ruledsl.native.runtime.machine import Stop, play_games
+
+        world, stop, seats = self.world, Stop(), [None] * self.world.game.players
+        end, turns, batch = self.played + games, games * _TURNS_PER_GAME, 1
+        while self.played < end and turns > 0:
+            world.runner.hooks.check()
+            numbers = range(self.played, min(end, self.played + batch))
+            cut_off = self._cut_off(games)
+            engine = Engine(world.program, WATCHING, quick=not self._optimised)
+            engine.games(seats)
+            started = time.thread_time()
+            result = play_games(engine, seats, self.seed, numbers, cut_off, stop)
+            seconds = time.thread_time() - started
+            for counter, count in result.counts.items():
+                world.counts[counter] = world.counts.get(counter, 0) + count
+            world.ended |= bool(result.lengths)
+            self._longest = max([self._longest, *result.lengths])
+            spent = sum(length * count for length, count in result.lengths.items())
+            spent += result.unfinished * cut_off
+            self.played, self.unfinished = result.reached, self.unfinished + result.unfinished
+            turns -= spent
+            if result.ending == Ending.DONE and spent > _TURNS_TO_JUDGE_BY:
+                self._consider_optimising(seconds * min(turns / spent, (end - self.played) / len(numbers)))
+            batch = max(1, min(4 * batch, _LARGEST_BATCH, turns * batch // max(1, spent)))
+            if result.ending == Ending.FAILED:
+                before = world.steps
+                point = self._again(self.played)
+                self.played += 1
+                turns -= _GAMES_PER_REPLAY * (world.steps - before + _TURNS_PER_GAME)
+                if point.found is not None:
+                    yield point
+
+    def sooner(self, best: Point, wanted: Wanted, games: int) -> Point:
+        """Cuts the games off ever earlier, so that each failure is shorter than the last."""
+        self.max_turns = best.turns - 1
+        for point in self.failures(games):
+            if wanted(point) and point.length < best.length:
+                best, self.max_turns = point, point.turns - 1
+            if self.max_turns < 0:
+                break
+        return best
+
+    def _cut_off(self, games: int) -> int:
+        if self.unfinished and self.played - self.unfinished >= _GAMES_TO_JUDGE_BY:
+            # Some games stall for good, and a few hundred of those would use up the whole sweep.
+            return min(self.max_turns, _STALLED * max(self._longest, _TURNS_PER_GAME))
+        # Nothing interrupts native code here, so no one game may outlast the whole sweep.
+        return min(self.max_turns, max(games * _TURNS_PER_GAME, limits.DEFAULT_MAX_TURNS))
+
+    def _consider_optimising(self, seconds_left: float) -> None:
+        """Both kinds of code play the same games, so the clock decides only how long a run takes."""
+        from ruledsl.native.runtime.engine import Engine
+
+        if not self._optimised and seconds_left > _SECONDS_NOT_WORTH_SAVING:
+            if self._wait is None:
+                seats = [None] * self.world.game.players
+                self._wait = Engine(self.world.program, WATCHING).seconds_to_optimise(seats)
+            self._optimised = seconds_left > _MARGIN * self._wait
+
+    def _again(self, number: int) -> Point:
+        world = self.world
+        streams = [Generator.stream(self.seed, number, stream) for stream in range(world.game.players + 1)]
+        point = world.start()
+        while point.values:
+            seat = point.question[0]
+            stream = streams[seat + 1]
+            point = world.after(
+                point, stream.weighted(point.weights) if seat < 0 else stream.below(len(point.values))
+            )
+        return point

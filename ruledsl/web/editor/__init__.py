@@ -1,0 +1,1 @@
+"""The served files, their unsaved text, and the rules that they compile to."""

@@ -1,0 +1,41 @@
+"""The process that carries out one job."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import sys
+import threading
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.web.jobs.tasks import Outcome, Progress, Task
+
+
+def main() -> None:
+    # Whatever a library prints must not get among the messages.
+    pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
+    task: Task = pickle.load(sys.stdin.buffer)
+    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    if hasattr(os, "nice"):
+        os.nice(5)  # Typing and play come first.
+
+    def send(message: Progress | Outcome) -> None:
+        pipe.write(pickle.dumps(message))
+        pipe.flush()
+
+    try:
+        send(task.run(send))
+    except RuledslError as error:
+        send(Outcome(error=str(error)))
+    except MemoryError:
+        send(Outcome(error="There is not enough memory for this."))
+
+
+def _end_with_the_server() -> None:
+    os.read(sys.stdin.fileno(), 1)
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

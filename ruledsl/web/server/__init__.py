@@ -1,0 +1,1 @@
+"""The HTTP server: its routes, its guard, and what each request does."""

@@ -1,0 +1,64 @@
+"""Runs the sandbox on the loopback address."""
+
+from __future__ import annotations
+
+import errno
+import secrets
+import socket
+
+import uvicorn
+
+from ruledsl.diagnostics import RuledslError
+from ruledsl.project.files import reason
+from ruledsl.web.server.actions import Actions
+from ruledsl.web.server.app import application
+from ruledsl.web.workspace import Desk
+
+HOST = "127.0.0.1"
+USUAL_PORT = 8765
+
+
+class Server:
+    """It listens from the moment that it is made, and answers once it is run."""
+
+    def __init__(self, desk: Desk, port: int | None) -> None:
+        self._actions, token = Actions(desk), secrets.token_urlsafe(24)
+        self._listener = _listen(port)
+        port = self._listener.getsockname()[1]
+        # After the #, so that the token is in no request line and no log.
+        self.link = f"http://{HOST}:{port}/#token={token}"
+        config = uvicorn.Config(
+            application(self._actions, port, token),
+            log_level="error",
+            lifespan="off",
+            ws="none",
+            proxy_headers=False,
+            server_header=False,
+            timeout_graceful_shutdown=2,
+        )
+        self._uvicorn = uvicorn.Server(config)
+
+    def run(self) -> None:
+        """Until it is interrupted or stopped."""
+        try:
+            with self._listener:
+                self._uvicorn.run([self._listener])
+        finally:
+            self._actions.close()
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+def _listen(port: int | None) -> socket.socket:
+    """Without a port, the usual one, so that a page left open finds the next server; failing that, any."""
+    try:
+        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
+    except OSError as error:
+        if port is None:
+            return _listen(0)
+        why = "it is in use" if error.errno == errno.EADDRINUSE else reason(error).partition(" (while")[0]
+        raise RuledslError(f"cannot listen on port {port}: {why}. Choose another with --port.") from None
+    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
