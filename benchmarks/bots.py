@@ -44,7 +44,7 @@ def ours(match: ruledsl.Match, program: Program, budget: int) -> Player:
 
     def search(times: int) -> None:
         for seed in range(times):
-            knowledge = searcher.blindfold.knowledge(match.state, 0)
+            knowledge = searcher.observer.information_state(match.state, 0)
             searcher.search(
                 knowledge, match.pause.values, budget=budget, seed=seed, turns_left=match.max_turns
             )

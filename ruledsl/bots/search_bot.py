@@ -150,7 +150,7 @@ def check_budget(simulations: int) -> None:
 def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool = False) -> list[Finding]:
     def search(stop: Stop | None) -> list[Finding]:
         found = searcher(program)
-        knowledge = found.blindfold.knowledge(state, pause.seat)
+        knowledge = found.observer.information_state(state, pause.seat)
         return found.search(
             knowledge,
             pause.values,
@@ -158,7 +158,7 @@ def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool =
             seed=seed,
             turns_left=left,
             halving=halving,
-            decoy=found.blindfold.knowledge(state, pause.seat, decoy=True) if wary else None,
+            decoy=found.observer.information_state(state, pause.seat, public=True) if wary else None,
             stop=stop,
         )
 

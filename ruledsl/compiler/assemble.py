@@ -189,6 +189,7 @@ def _deck(cx: Context, deck: Deck) -> layout.Deck:
         sizes=deck.sizes.slot,
         total=deck.total,
         known=None if deck.known is None else deck.known.slot,
+        reads_top=deck.reads_top,
     )
 
 

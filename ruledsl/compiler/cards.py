@@ -16,7 +16,6 @@ from ruledsl.compiler.piles import Pile, Where
 from ruledsl.compiler.types import PLAYER, Value
 from ruledsl.compiler.world import Deck
 from ruledsl.machine.instructions import NONE, Chance, Expr, Load, Offer
-from ruledsl.machine.program import NO_TOP
 from ruledsl.syntax.tree import Node
 
 
@@ -62,10 +61,11 @@ def top(cx: Context, scope: Scope, written: Node) -> Value:
     deck = fitting.deck_of(cx, stack)
     cx.secrets_read += [stack.secret] if stack.secret else []
     cx.slots_read.add(deck.counts.slot)
+    deck.reads_top = True
 
     def uppermost(index: Expr) -> Expr:
         pile = Pile(cx, deck, index, ordered=True)
-        wording = (f"{NO_TOP} of ", pile.name, ". First 'show the top 1 of' it")
+        wording = ("nobody has turned up the top card of ", pile.name, ". First 'show the top 1 of' it")
         card = cx.e.guard(pile.order(0), pile.card(x.add(pile.order(0), -1)).expr, "rule", *wording)
         return x.cond(pile.size, card, NONE)
 

@@ -105,6 +105,7 @@ class Deck:
     known: Load | None = None
     total: int = 0
     """The most cards that a pile can hold."""
+    reads_top: bool = False
 
     @property
     def type(self) -> Type:

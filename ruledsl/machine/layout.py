@@ -91,6 +91,9 @@ class Deck:
     known: int | None = None
     """Slot `known + (seat * len(piles) + p) * len(cards) + k` holds how many copies the seat knows to be
     in a pile that it does not see. A card that it knows by its depth in a stack is counted here too."""
+    reads_top: bool = False
+    """Whether the rules read `the top of` one of its stacks. That fails unless the top card is fixed, so a
+    search must then fix the order of the cards that its seat has not seen."""
 
 
 @frozen

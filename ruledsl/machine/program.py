@@ -14,8 +14,7 @@ from ruledsl.machine.layout import Board, Deck, Kind, SecretGroup, Variable
 PLAIN = Style()
 
 LOST, DRAWN = "The game is lost.", "The game is drawn."
-NO_TOP = "nobody has turned up the top card"
-"""These words also tell an ending, or the fault of `the top of STACK`, from all others."""
+"""These words also tell these two endings from all others."""
 
 FaultKind = Literal["invariant", "range", "endless", "no_option", "arithmetic", "rule", "given", "expect"]
 MessageKind = Literal["say", "turn", "roll", "choice", "move", "change", "card", "end", "question"]

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from ruledsl import Match
 from ruledsl.bots import search_bot
 from ruledsl.bots.registry import seated
-from ruledsl.bots.search.information_state import Blindfold
+from ruledsl.bots.search.information_state import Observer
 from ruledsl.machine.generator import Generator
 from ruledsl.play.session import Table
 from tests.bots.samples import HIDING, MASKS, SPY, TRAITOR, after, bundled, choices, game_of
@@ -99,9 +99,9 @@ def test_a_search_is_told_the_same_in_any_rules():
     @given(rule_files(), st.integers(0, 2**64 - 1))
     def check(text, number):
         game = game_of(text + DEALING)
-        blindfold = Blindfold(game.program)
+        observer = Observer(game.program)
         for pair in twins(game, number, 40):
-            first, second = (blindfold.knowledge(match.state, match.pause.seat) for match in pair)
+            first, second = (observer.information_state(match.state, match.pause.seat) for match in pair)
             assert first == second
             compared.append(number)
 

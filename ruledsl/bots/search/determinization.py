@@ -8,7 +8,7 @@ from ruledsl.bots.search.records import Job
 
 
 @native
-def imagine(job: Job) -> None:
+def determinize(job: Job) -> None:
     """Fills `job.state` with a position that the seat could be in."""
     state, known, recipe = job.state, job.known, job.recipe
     for slot in range(job.slots):

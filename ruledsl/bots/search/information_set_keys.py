@@ -16,11 +16,11 @@ from ruledsl.machine.program import Program
 
 
 @frozen
-class Sight:
-    sight: array[int]
+class KeyTables:
+    visible: array[int]
     """Entry `seat` is where that seat's part begins: a count and then the declared slots that it sees, a
     count and then pairs of a secret slot and the slot that says who was shown it."""
-    veils: array[int]
+    decisions: array[int]
     """Entry `pc` is where that decision's part begins: its secret group's log and the number of entries
     (or two zeros), a count, and then for each hidden local its slot and its deck's part (or 0).
     A deck's part is its first card, its kinds, its piles and the viewers of each."""
@@ -28,14 +28,16 @@ class Sight:
     """A random odd number for each slot."""
 
     @classmethod
-    def of(cls, program: Program) -> Sight:
+    def of(cls, program: Program) -> KeyTables:
         generator = Generator(0)
         return cls(
-            _sight(program), _veils(program), array("Q", (generator.next() | 1 for _ in program.initial))
+            _visible(program),
+            _decisions(program),
+            array("Q", (generator.next() | 1 for _ in program.initial)),
         )
 
 
-def _sight(program: Program) -> array[int]:
+def _visible(program: Program) -> array[int]:
     table = [0] * program.players
     for seat in range(program.players):
         unseen, shown = _unseen(program, seat)
@@ -72,7 +74,7 @@ def _unseen(program: Program, seat: int) -> tuple[set[int], list[int]]:
     return unseen, shown
 
 
-def _veils(program: Program) -> array[int]:
+def _decisions(program: Program) -> array[int]:
     table = [0] * len(program.code)
     decks = []
     for deck in program.decks:

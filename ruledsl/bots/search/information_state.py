@@ -16,17 +16,17 @@ from operator import sub
 
 from attrs import frozen
 
-from ruledsl.bots.search.priors import Priors, Slots
+from ruledsl.bots.search.beliefs import Beliefs, Slots
 from ruledsl.machine.instructions import NONE, PC, Decide
 from ruledsl.machine.layout import Deck, Variable
-from ruledsl.machine.program import NO_TOP, Program
+from ruledsl.machine.program import Program
 from ruledsl.native.runtime.engine import address_of, zeros
 
 END, DEAL, ROW, POINT, ORDER = range(5)
 
 
 @frozen
-class Knowledge:
+class InformationState:
     state: array[int]
     """At the seat's decision, or at the start of the secret group that it is part of."""
     recipe: array[int]
@@ -39,12 +39,12 @@ class Knowledge:
     """Those that the recipe has the addresses of."""
 
 
-class Blindfold:
-    """Makes the `Knowledge` of one program's positions. Threads can share it."""
+class Observer:
+    """Makes the `InformationState` of one program's positions. Threads can share it."""
 
     def __init__(self, program: Program) -> None:
         self.program = program
-        self.priors = Priors(program)
+        self.beliefs = Beliefs(program)
         everyone = {program.everyone}
         self.variables = [each for each in program.variables if set(each.viewers) - everyone]
         self.decks = [
@@ -52,8 +52,6 @@ class Blindfold:
             for deck in program.decks
             if any(pile.viewers != program.everyone or pile.order is not None for pile in deck.piles)
         ]
-        self.reads_tops = any(NO_TOP in "".join(fault.parts) for fault in program.faults)
-        """Such rules fail if a card that is really fixed on top of a stack is left to chance."""
         self.card_slots = [
             slot
             for each in program.variables
@@ -61,39 +59,39 @@ class Blindfold:
             for slot in range(each.slot, each.slot + each.size)
         ]
 
-    def knowledge(self, state: Sequence[int], seat: int, *, decoy: bool = False) -> Knowledge:
-        """`state` is paused at a decision of the seat's. A `decoy` lacks the seat's own secrets too."""
+    def information_state(self, state: Sequence[int], seat: int, *, public: bool = False) -> InformationState:
+        """`state` is paused at a decision of the seat's. A `public` one lacks the seat's own secrets too."""
         program = self.program
         decision = program.code[state[PC]]
         assert isinstance(decision, Decide)
-        wiping = _Wiping(self, array("i", state), seat, decoy)
-        wiping.clear(program.memory.start, program.memory.stop)
+        redaction = _Redaction(self, array("i", state), seat, public)
+        redaction.clear(program.memory.start, program.memory.stop)
         log, earlier = 0, array("i")
         if decision.group is not None:
             group = program.groups[decision.group]
             log, entries = group.log, range(group.log, group.log + 2 * len(group.targets), 2)
             earlier.extend(state[entry + 1] for entry in entries if state[entry] == seat + 1)
-            wiping.clear(log, len(state))
-            wiping.state[PC] = group.entry
+            redaction.clear(log, len(state))
+            redaction.state[PC] = group.entry
         if decision.hidden:
-            wiping.locals(decision, log or len(state))
+            redaction.locals(decision, log or len(state))
         for variable in self.variables:
-            wiping.variable(variable)
+            redaction.variable(variable)
         # Last, since by now any card that a slot names is one that the seat knows of.
         for deck in self.decks:
-            wiping.deck(deck)
-        recipe = array("q", [*wiping.recipe, *wiping.pointing, END])
-        return Knowledge(wiping.state, recipe, seat, log, earlier, tuple(wiping.tables))
+            redaction.deck(deck)
+        recipe = array("q", [*redaction.recipe, *redaction.pointing, END])
+        return InformationState(redaction.state, recipe, seat, log, earlier, tuple(redaction.tables))
 
 
-class _Wiping:
-    def __init__(self, blindfold: Blindfold, state: array[int], seat: int, decoy: bool) -> None:
-        self.blindfold = blindfold
-        self.program = blindfold.program
+class _Redaction:
+    def __init__(self, observer: Observer, state: array[int], seat: int, public: bool) -> None:
+        self.observer = observer
+        self.program = observer.program
         self.state = state
         self.pc = state[PC]
         self.seat = seat
-        self.eyes = self.program.everyone if decoy else 1 << seat
+        self.audience = self.program.everyone if public else 1 << seat
         """What is kept is what all of these seats see."""
         self.recipe: list[int] = []
         self.tables: list[array[int]] = []
@@ -103,7 +101,7 @@ class _Wiping:
         """Slots that hold a card of which the seat knows only the pile."""
 
     def sees(self, viewers: int) -> bool:
-        return viewers & self.eyes == self.eyes
+        return viewers & self.audience == self.audience
 
     def clear(self, start: int, stop: int) -> None:
         if start < stop:
@@ -148,14 +146,14 @@ class _Wiping:
     def _redraw(self, hidden: dict[int, Sequence[int]], seen: Slots) -> None:
         if not hidden:
             return
-        priors = self.blindfold.priors
-        rows = priors.rows(self.pc, tuple(hidden), seen, tuple(self.state[slot] for slot in seen))
+        beliefs = self.observer.beliefs
+        rows = beliefs.rows(self.pc, tuple(hidden), seen, tuple(self.state[slot] for slot in seen))
         if rows is not None:
             self._copy_a_row(rows, tuple(hidden))
         for slot, values in hidden.items():
             self.state[slot] = 0
             if rows is None and values:
-                self._copy_a_row(priors.spread(values), (slot,))
+                self._copy_a_row(beliefs.spread(values), (slot,))
 
     def _copy_a_row(self, table: array[int], slots: Slots) -> None:
         self.tables.append(table)
@@ -179,7 +177,7 @@ class _Wiping:
             first = deck.counts + index * kinds
             if pile.order is not None and pile.seen is not None:
                 self._forget_order(pile.order, pile.seen, state[deck.sizes + index])
-                if self.blindfold.reads_tops:
+                if deck.reads_top:
                     self.pointing += [ORDER, pile.order, state[deck.sizes + index], first, kinds]
             if not self.sees(pile.viewers):
                 if pile.viewers >> self.seat & 1:
@@ -219,7 +217,7 @@ class _Wiping:
     def _named_cards(self, deck: Deck) -> Iterable[int]:
         """Those that the seat can point at. The rules may be about to move one, so it had better be there."""
         cards = range(deck.first, deck.first + len(deck.piles) * len(deck.cards))
-        slots = (*self.blindfold.card_slots, *range(self.program.memory.stop, len(self.state)))
+        slots = (*self.observer.card_slots, *range(self.program.memory.stop, len(self.state)))
         return [self.state[s] - deck.first for s in slots if self.state[s] in cards and s not in self.vague]
 
     def _deal(self, deck: Deck, loose: Sequence[int], lacking: dict[int, int]) -> None:

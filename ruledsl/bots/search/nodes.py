@@ -32,11 +32,11 @@ _FAMILIAR = 30
 
 @native
 def key_of(job: Job, veil: int) -> int:
-    """A hash of the present decision's options, and of all that its seat sees. See `Sight`."""
-    state, salts, sight, veils, out = job.state, job.salts, job.sight, job.veils, job.out
-    seat, log = out[SEAT], veils[veil]
+    """A hash of the present decision's options, and of all that its seat sees. See `KeyTables`."""
+    state, salts, visible, decisions, out = job.state, job.salts, job.visible, job.decisions, job.out
+    seat, log = out[SEAT], decisions[veil]
     key: int = scramble(0, seat + 1)
-    seen = int32s_at(sight, sight[seat])
+    seen = int32s_at(visible, visible[seat])
     for index in range(1, seen[0] + 1):
         key ^= times(salts[seen[index]], state[seen[index]])
     shown = int32s_at(seen, seen[0] + 1)
@@ -45,14 +45,14 @@ def key_of(job: Job, veil: int) -> int:
             key ^= times(salts[shown[2 * index + 1]], state[shown[2 * index + 1]])
     for slot in range(job.first_local, log if log else job.slots):
         key ^= times(salts[slot], state[slot])
-    for index in range(veils[veil + 2]):
-        slot, deck = veils[veil + 3 + 2 * index], veils[veil + 4 + 2 * index]
+    for index in range(decisions[veil + 2]):
+        slot, deck = decisions[veil + 3 + 2 * index], decisions[veil + 4 + 2 * index]
         if deck:
-            pile = (state[slot] - veils[deck]) // veils[deck + 1]
-            if not 0 <= pile < veils[deck + 2] or veils[deck + 3 + pile] >> seat & 1:
+            pile = (state[slot] - decisions[deck]) // decisions[deck + 1]
+            if not 0 <= pile < decisions[deck + 2] or decisions[deck + 3 + pile] >> seat & 1:
                 continue
         key ^= times(salts[slot], state[slot])
-    for slot in range(log, log + 2 * veils[veil + 1], 2):
+    for slot in range(log, log + 2 * decisions[veil + 1], 2):
         if state[slot] == seat + 1:
             key ^= scramble(salts[slot], state[slot + 1])
     for index in range(out[COUNT]):

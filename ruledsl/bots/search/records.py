@@ -76,15 +76,15 @@ class Job(Structure):
     """One search. It holds all that the loop needs."""
 
     _fields_ = (
-        # The game: its functions, and `information_set_keys.Sight`.
+        # The game: its functions, and `information_set_keys.KeyTables`.
         # When `racing`, simulations are short and keep habits.
         *_fields(c_int64, "advance options playout standing slots first_local players provable racing"),
-        *_fields(Int32s, "sight veils"),
+        *_fields(Int32s, "visible decisions"),
         ("salts", Int64s),
         # What an ending is worth: `calibration.Survey`.
         *_fields(c_double, "neutral drawn broken patience scale par margin"),
         ("rivals", Doubles),
-        # The position: `information_state.Knowledge`.
+        # The position: `information_state.InformationState`.
         *_fields(Int32s, "known earlier values"),
         ("recipe", Int64s),
         *_fields(c_int64, "seat log earlier_count"),

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 from ruledsl import limits
 from ruledsl.bots.search import building
 from ruledsl.bots.search.calibration import LONGEST_PLAYOUT, Survey, survey
-from ruledsl.bots.search.information_set_keys import Sight
-from ruledsl.bots.search.information_state import END, Blindfold, Knowledge
+from ruledsl.bots.search.information_set_keys import KeyTables
+from ruledsl.bots.search.information_state import END, InformationState, Observer
 from ruledsl.bots.search.records import DEEPEST, HABITS, MOST_NODES, Choice, Edge, Habit, Job, Node, Step
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
@@ -67,22 +67,22 @@ class Searcher:
         self.horizon, self.margin = _outlook(program, self.survey)
         self.racing = bool(program.standing) and not self.margin
         """Whether simulations stop short, for the standing to judge."""
-        self.sight = Sight.of(program)
-        self.blindfold = Blindfold(program)
+        self.visible = KeyTables.of(program)
+        self.observer = Observer(program)
         self.engine = Engine(program)
         self.rivals = array("d", (weight for row in self.survey.rivals for weight in row))
         self._idle = [_Bench(self)]
 
     def search(
         self,
-        knowledge: Knowledge,
+        knowledge: InformationState,
         values: Sequence[int],
         *,
         budget: int,
         seed: int,
         turns_left: int,
         halving: bool = True,
-        decoy: Knowledge | None = None,
+        decoy: InformationState | None = None,
         stop: Stop | None = None,
     ) -> list[Finding]:
         """The options still in the running after `budget` simulations. Only `halving` drops any.
@@ -153,7 +153,7 @@ class _Bench:
     """A job and its buffers. What one search leaves in them has no effect on the next."""
 
     def __init__(self, searcher: Searcher) -> None:
-        program, found, sight = searcher.program, searcher.survey, searcher.sight
+        program, found, visible = searcher.program, searcher.survey, searcher.visible
         job = self.job = Job(
             slots=len(program.initial), first_local=program.memory.stop, players=program.players
         )
@@ -167,9 +167,9 @@ class _Bench:
         job.margin, job.provable = searcher.margin, not (searcher.margin or program.has_secrets or stacked)
         self.totals = array("d", [0.0] * program.players)
         self._buffers: dict[str, array[int] | array[float]] = {
-            "sight": sight.sight,
-            "veils": sight.veils,
-            "salts": sight.salts,
+            "visible": visible.visible,
+            "decisions": visible.decisions,
+            "salts": visible.salts,
             "rivals": searcher.rivals,
             "state": zeros("i", len(program.initial)),
             "out": zeros("i", abi.OUT_SLOTS),

@@ -6,7 +6,7 @@ and, turn for turn, the same dice, and far fewer simulations tell two options ap
 
 from __future__ import annotations
 
-from ruledsl.bots.search.determinization import imagine
+from ruledsl.bots.search.determinization import determinize
 from ruledsl.bots.search.move_history import by_habit, note, reflect
 from ruledsl.bots.search.nodes import draw_lots, find, key_of, learn, most_promising
 from ruledsl.bots.search.primitives import (
@@ -48,7 +48,7 @@ def simulate(job: Job, choice: Choice) -> None:
     job.luck[0] = luck
     job.depth = job.turns = job.lots = job.noted = job.astray = 0
     job.circling = -1
-    imagine(job)
+    determinize(job)
     status = _walk(job, choice, luck) if job.count else call_2(job.options, job.state, job.out)
     if not job.decoy:
         choice.forced = status == _OVER and job.provable and prove(job, job.state[WINNERS] & (PROVED - 1))
@@ -82,7 +82,7 @@ def _walk(job: Job, choice: Choice, luck: int) -> int:
     job.mover, job.opening, job.leaving = job.seat, job.log != 0, job.settled
     job.lots += job.opening
     if job.done == 0 and status == _DECIDE:
-        job.root_key = key_of(job, job.veils[state[PC]])
+        job.root_key = key_of(job, job.decisions[state[PC]])
     for _ in range(_LONGEST_WALK):
         job.value = out[VALUES]
         if job.stop[0]:
@@ -113,8 +113,10 @@ def _walk(job: Job, choice: Choice, luck: int) -> int:
 @native
 def _decide(job: Job, choice: Choice) -> int:
     """Sets `job.value` to an option of the present decision, or else gives the status that ends the walk."""
-    out, veil = job.out, job.veils[job.state[PC]]
-    job.opening = job.opening and job.veils[veil] == job.log and not (job.wary and _begun_again(job, veil))
+    out, veil = job.out, job.decisions[job.state[PC]]
+    job.opening = (
+        job.opening and job.decisions[veil] == job.log and not (job.wary and _begun_again(job, veil))
+    )
     if job.own <= job.earlier_count and out[SEAT] == job.seat:
         job.own += 1
         at_root = job.own > job.earlier_count
@@ -162,7 +164,7 @@ def _decide(job: Job, choice: Choice) -> int:
         job.leaving |= job.fresh > (_PROVING if job.provable and job.lots == 0 else 0)
     node.moment, job.mover = moment, out[SEAT]
     share = choice.share if job.opening and not job.decoy else -1.0
-    job.value = out[VALUES + _pick(job, index, job.veils[veil] != 0, share)]
+    job.value = out[VALUES + _pick(job, index, job.decisions[veil] != 0, share)]
     if job.racing:
         note(job, job.value)
     return _GO_ON
@@ -171,7 +173,7 @@ def _decide(job: Job, choice: Choice) -> int:
 @native
 def _begun_again(job: Job, veil: int) -> bool:
     """Whether a loop has started the root's secret group afresh, so that the seat's pick has left its log."""
-    for slot in range(job.log, job.log + 2 * job.veils[veil + 1], 2):
+    for slot in range(job.log, job.log + 2 * job.decisions[veil + 1], 2):
         if job.state[slot] == job.seat + 1:
             return False
     picked: bool = job.own > job.earlier_count

@@ -31,7 +31,7 @@ Slots = tuple[int, ...]
 _Rows = dict[tuple[int, ...], "array[int]"]
 
 
-class Priors:
+class Beliefs:
     """Threads can share it."""
 
     def __init__(self, program: Program) -> None:
