@@ -18,11 +18,11 @@ from collections.abc import Callable, Iterator
 
 import ruledsl
 from benchmarks import pirates
+from ruledsl.cancellation import CancelToken
 from ruledsl.lab.measures import measures
 from ruledsl.lab.report import choices
 from ruledsl.lab.report.course import course
 from ruledsl.lab.report.tracing import trace
-from ruledsl.native.runtime.machine import Stop
 from ruledsl.sim import estimates
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.estimates import Estimate
@@ -104,7 +104,7 @@ def compared() -> Iterator[Trial]:
 
 def followed() -> Iterator[Trial]:
     """Nine tosses of a coin, whose 512 outcomes can be counted."""
-    game, truths, stop = sample("tug"), tug_exactly(), Stop()
+    game, truths, stop = sample("tug"), tug_exactly(), CancelToken()
     for seed in range(FOLLOWED_SEEDS):
         plan = make_plan(game, seed=seed, counters=True)
         traces = [trace(plan, index, stop) for index in range(FOLLOWED_GAMES)]

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, TypeVar
 from attrs import frozen
 
 from ruledsl import limits
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.program import Program
@@ -24,7 +25,6 @@ from ruledsl.play.naming import Option
 
 if TYPE_CHECKING:
     from ruledsl.bots.search.searcher import Finding, Searcher
-    from ruledsl.native.runtime.machine import Stop
 
 MOST_SIMULATIONS = 10_000_000
 """For one decision. This many take from seconds to minutes."""
@@ -40,7 +40,7 @@ THREAD_NAME = "ruledsl-search"
 _T = TypeVar("_T")
 
 _lock = threading.Lock()
-_stop: ContextVar[Stop | None] = ContextVar("stop", default=None)
+_stop: ContextVar[CancelToken | None] = ContextVar("stop", default=None)
 
 
 @frozen
@@ -77,7 +77,7 @@ def _searcher(program: Program) -> Searcher:
 
 
 @contextmanager
-def stopped_by(stop: Stop) -> Iterator[None]:
+def stopped_by(stop: CancelToken) -> Iterator[None]:
     """Within this, the present thread's searches give up once `stop` is set, and choose any option."""
     token = _stop.set(stop)
     try:
@@ -148,7 +148,7 @@ def check_budget(simulations: int) -> None:
 
 
 def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool = False) -> list[Finding]:
-    def search(stop: Stop | None) -> list[Finding]:
+    def search(stop: CancelToken | None) -> list[Finding]:
         found = searcher(program)
         knowledge = found.observer.information_state(state, pause.seat)
         return found.search(
@@ -167,13 +167,11 @@ def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool =
     return _interruptibly(search)
 
 
-def _interruptibly(work: Callable[[Stop | None], _T]) -> _T:
+def _interruptibly(work: Callable[[CancelToken | None], _T]) -> _T:
     """In native code the main thread would be deaf to Ctrl-C, so it waits for another to do the work."""
     if threading.current_thread() is not threading.main_thread():
         return work(_stop.get())
-    from ruledsl.native.runtime.machine import Stop
-
-    stop = _stop.get() or Stop()
+    stop = _stop.get() or CancelToken()
     result: Future[_T] = Future()
 
     def carry_out() -> None:
@@ -189,7 +187,7 @@ def _interruptibly(work: Callable[[Stop | None], _T]) -> _T:
         while not wait([result], _NAP_SECONDS).done:
             pass
     except BaseException:
-        stop.set()
+        stop.cancel()
         raise
     thread.join()
     return result.result()

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from attrs import frozen
 
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
 from ruledsl.lab import wording
 from ruledsl.lab.measures import Measure, Quantity, measures
@@ -102,19 +103,19 @@ def compare(
     *,
     crew: Crew | None = None,
     progress: Callable[[int, int], None] | None = None,
-    cancelled: Callable[[], bool] | None = None,
+    token: CancelToken | None = None,
 ) -> Comparison:
     """Plays so many games of each plan. Each row is what `simulate` gives for its plan.
 
     `progress` is told the games played and the games in all. Raises `GameFailed` if the rules fail, and
-    `executors.Cancelled` soon after `cancelled` returns true.
+    `Cancelled` soon after `token` is cancelled.
     """
     if not 2 <= len(rows) <= MOST_ROWS:
         raise RuledslError(f"a comparison takes 2 to {MOST_ROWS} rule sets, and this has {len(rows)}")
     if games < 1:
         raise RuledslError(f"a comparison needs at least one game of each rule set, and not {games}")
     with executors.local() if crew is None else nullcontext(crew) as workers:
-        played = play_blocks(workers, [plan for _, plan in rows], games, progress, cancelled)
+        played = play_blocks(workers, [plan for _, plan in rows], games, progress, token)
     named = list(zip(rows, played, strict=True))
     return Comparison(
         tuple((name, simulation) for (name, _), (simulation, _) in named),
@@ -127,7 +128,7 @@ def play_blocks(
     plans: Sequence[Plan],
     games: int,
     progress: Callable[[int, int], None] | None = None,
-    cancelled: Callable[[], bool] | None = None,
+    token: CancelToken | None = None,
 ) -> list[tuple[Simulation, list[Tally]]]:
     count = min(games, BLOCKS)
     blocks = [range(*ends) for ends in pairwise(games * block // count for block in range(count + 1))]
@@ -135,8 +136,8 @@ def play_blocks(
     seconds, done = [0.0] * len(plans), 0
 
     def wake() -> None:
-        if cancelled is not None and cancelled():
-            raise executors.Cancelled
+        if token is not None:
+            token.check()
         if progress is not None:
             progress(done, games * len(plans))
 

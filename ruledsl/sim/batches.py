@@ -11,11 +11,12 @@ from ruledsl import limits
 from ruledsl.bots import search_bot
 from ruledsl.bots.registry import SearchBot
 from ruledsl.bots.strategies import PythonBot, RandomBot, StrategyBot
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.instructions import WINNERS, Watching
 from ruledsl.native.codegen.playing import Ending
 from ruledsl.native.runtime.engine import Engine
-from ruledsl.native.runtime.machine import NativeInterpreter, Stop, play_games, worth_optimising
+from ruledsl.native.runtime.machine import NativeInterpreter, play_games, worth_optimising
 from ruledsl.play.match import Match
 from ruledsl.play.session import Bot, Table
 from ruledsl.project.game import Game
@@ -78,12 +79,12 @@ def prepare(plan: Plan, games: range) -> Plan:
     return plan
 
 
-def play_range(plan: Plan, games: range, stop: Stop | None = None) -> Tally:
-    """Plays games by their indices, up to the first that fails. Once `stop` is set, it covers fewer."""
-    stop = stop or Stop()
+def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Tally:
+    """Plays games by their indices, up to the first that fails. Once cancelled, it covers fewer."""
+    token = token or CancelToken()
     if plan.engine == "reference" or plan.strategies is None:
-        with search_bot.stopped_by(stop):
-            return _at_tables(plan, games, stop)
+        with search_bot.stopped_by(token):
+            return _at_tables(plan, games, token)
     program = plan.game.program
     played = play_games(
         Engine(program, plan.watching, quick=plan.quick),
@@ -91,13 +92,13 @@ def play_range(plan: Plan, games: range, stop: Stop | None = None) -> Tally:
         plan.seed,
         games,
         plan.max_turns,
-        stop,
+        token,
     )
     failed = FailedGame(played.reached) if played.ending == Ending.FAILED else None
     if played.ending != Ending.DONE and plan.counters:
         # The counts have part of a game in them.
         before = range(games.start, played.reached if failed else games.start)
-        return evolve(play_range(plan, before, stop), failed=failed)
+        return evolve(play_range(plan, before, token), failed=failed)
     finished = sum(played.outcomes.values())
     sums = zip(program.metrics, played.metrics, strict=True)
     metrics = {name: Sums(finished, total, squares) for name, (total, squares) in sums if finished}
@@ -130,7 +131,7 @@ class NativeMatch(Match):
         super()._begin()
 
 
-def _at_tables(plan: Plan, games: range, stop: Stop) -> Tally:
+def _at_tables(plan: Plan, games: range, token: CancelToken) -> Tally:
     """One step at a time, for any bots and either engine."""
     game, watching = plan.game, plan.watching
     native = NativeInterpreter(game.interpreter(watching)) if plan.engine == "native" else None
@@ -144,12 +145,12 @@ def _at_tables(plan: Plan, games: range, stop: Stop) -> Tally:
         else:
             match = NativeMatch(plan, native)
         table = Table(match, plan.bots, plan.seed, index)
-        while not stop.is_set() and table.step():
+        while not token.is_cancelled() and table.step():
             pass
         if match.failure is not None:
             choices = tuple(step.value for step in match.steps)
             failed = FailedGame(index, choices if plan.strategies is None else None)
-        if failed or stop.is_set():
+        if failed or token.is_cancelled():
             break
         counts.update(match.output.counts)
         if match.status == "unfinished":

@@ -10,7 +10,7 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 from typing import Generic, NamedTuple, Protocol, TypeVar
 
-from ruledsl.native.runtime.machine import Stop
+from ruledsl.cancellation import CancelToken
 from ruledsl.sim.batches import Plan, play_range, prepare
 from ruledsl.sim.simulation import Interrupted, Simulation, conclude
 from ruledsl.sim.tally import Tally
@@ -27,10 +27,6 @@ _RANGES_IN_A_TASK = 64
 
 Played = tuple[list[Tally], float]
 """A tally for each range of a task, and the seconds that they took."""
-
-
-class Cancelled(Exception):
-    """The caller's `cancelled` hook asked for the work to stop."""
 
 
 class Crew(Protocol):
@@ -56,10 +52,10 @@ class Job(NamedTuple, Generic[_Key]):
 _prepared = functools.lru_cache(maxsize=8)(prepare)
 
 
-def play_ranges(plan: Plan, run: range, ranges: Sequence[range], stop: Stop | None = None) -> Played:
+def play_ranges(plan: Plan, run: range, ranges: Sequence[range], token: CancelToken | None = None) -> Played:
     plan = prepare(plan, run) if plan.strategies is None else _prepared(plan, run)
     started = time.perf_counter()
-    return [play_range(plan, games, stop) for games in ranges], time.perf_counter() - started
+    return [play_range(plan, games, token) for games in ranges], time.perf_counter() - started
 
 
 class Local:
@@ -67,33 +63,33 @@ class Local:
 
     task_seconds = 0.05
 
-    def __init__(self, jobs: int, threads: Threads, stop: Stop) -> None:
-        self.jobs, self.threads, self.stop = jobs, threads, stop
+    def __init__(self, jobs: int, threads: Threads, token: CancelToken) -> None:
+        self.jobs, self.threads, self.token = jobs, threads, token
 
     def width(self) -> int:
         return self.jobs
 
     def submit(self, plan: Plan, run: range, ranges: Sequence[range]) -> Future[Played]:
         if not plan.has_python_bot:
-            return self.threads.submit(play_ranges, plan, run, ranges, self.stop)
+            return self.threads.submit(play_ranges, plan, run, ranges, self.token)
         # Its author may keep notes from game to game, and never thought of threads.
         future: Future[Played] = Future()
-        future.set_result(play_ranges(plan, run, ranges, self.stop))
+        future.set_result(play_ranges(plan, run, ranges, self.token))
         return future
 
     def result(self, future: Future[Played]) -> Played:
         return future.result()
 
     def map(self, work: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
-        """Any other work, in order. Long work should watch `stop`."""
+        """Any other work, in order. Long work should watch `token`."""
         return self.threads.map(work, items)
 
 
 @contextmanager
 def local(jobs: int | None = None) -> Iterator[Local]:
-    jobs, stop = min(jobs or cores(), MOST_JOBS), Stop()
-    with pool_of_threads(jobs, stop) as threads:
-        yield Local(jobs, threads, stop)
+    jobs, token = min(jobs or cores(), MOST_JOBS), CancelToken()
+    with pool_of_threads(jobs, token) as threads:
+        yield Local(jobs, threads, token)
 
 
 def play(

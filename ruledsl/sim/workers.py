@@ -12,8 +12,8 @@ from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPo
 from contextlib import contextmanager
 from typing import ParamSpec, TypeVar
 
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
-from ruledsl.native.runtime.machine import Stop
 from ruledsl.sim.batches import Plan, play_range, prepare
 from ruledsl.sim.tally import Tally
 
@@ -58,8 +58,8 @@ class Threads(ThreadPoolExecutor):
 
 
 @contextmanager
-def pool_of_threads(jobs: int, stop: Stop) -> Iterator[Threads]:
-    """Sets `stop` on the way out, and waits for the threads, unless that is on Ctrl-C."""
+def pool_of_threads(jobs: int, token: CancelToken) -> Iterator[Threads]:
+    """Sets `token` on the way out, and waits for the threads, unless that is on Ctrl-C."""
     threads, interrupted = Threads(jobs), False
     try:
         yield threads
@@ -67,7 +67,7 @@ def pool_of_threads(jobs: int, stop: Stop) -> Iterator[Threads]:
         interrupted = True
         raise
     finally:
-        stop.set()
+        token.cancel()
         threads.shutdown(wait=not interrupted, cancel_futures=True)
 
 
@@ -121,18 +121,18 @@ class Run:
                 yield future.result()[0]
 
 
-def _timed(plan: Plan, games: range, stop: Stop) -> _Timed:
+def _timed(plan: Plan, games: range, token: CancelToken) -> _Timed:
     started = time.perf_counter()
-    return play_range(plan, games, stop), time.perf_counter() - started
+    return play_range(plan, games, token), time.perf_counter() - started
 
 
 @contextmanager
 def _workers(plan: Plan, jobs: int, games: range) -> Iterator[_Submit]:
-    stop = Stop()
+    token = CancelToken()
 
     def here(batch: range) -> Future[_Timed]:
         future: Future[_Timed] = Future()
-        future.set_result(_timed(plan, batch, stop))
+        future.set_result(_timed(plan, batch, token))
         return future
 
     if plan.has_python_bot:
@@ -141,13 +141,13 @@ def _workers(plan: Plan, jobs: int, games: range) -> Iterator[_Submit]:
         return
     all_python = plan.engine == "reference" and plan.strategies is not None
     if all_python and jobs > 1 and len(games) >= _GAMES_WORTH_A_PROCESS and _can_fork():
-        with _processes(plan, jobs, stop) as submit:
+        with _processes(plan, jobs, token) as submit:
             yield submit
         return
-    with pool_of_threads(1 if all_python else jobs, stop) as threads:
+    with pool_of_threads(1 if all_python else jobs, token) as threads:
         # In a worker too, since Ctrl-C cannot reach a thread that is inside LLVM.
         plan = threads.submit(prepare, plan, games).result()
-        yield lambda batch: threads.submit(_timed, plan, batch, stop)
+        yield lambda batch: threads.submit(_timed, plan, batch, token)
 
 
 def _can_fork() -> bool:
@@ -159,11 +159,11 @@ def _can_fork() -> bool:
 
 
 @contextmanager
-def _processes(plan: Plan, jobs: int, stop: Stop) -> Iterator[_Submit]:
+def _processes(plan: Plan, jobs: int, token: CancelToken) -> Iterator[_Submit]:
     import multiprocessing
     from concurrent.futures import ProcessPoolExecutor
 
-    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _adopt, (plan, stop))
+    pool = ProcessPoolExecutor(jobs, multiprocessing.get_context("fork"), _adopt, (plan, token))
     try:
         # The first task forks the workers, and they inherit the mask: Ctrl-C is for this process alone.
         mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
@@ -175,18 +175,18 @@ def _processes(plan: Plan, jobs: int, stop: Stop) -> Iterator[_Submit]:
     except BrokenExecutor:
         raise RuledslError("a worker process was killed, perhaps for lack of memory. Try --jobs 1.") from None
     finally:
-        stop.set()
+        token.cancel()
         pool.shutdown(cancel_futures=True)
 
 
-_adopted: tuple[Plan, Stop]
+_adopted: tuple[Plan, CancelToken]
 
 
-def _adopt(plan: Plan, stop: Stop) -> None:
+def _adopt(plan: Plan, token: CancelToken) -> None:
     import multiprocessing
 
     global _adopted
-    _adopted = plan, stop
+    _adopted = plan, token
 
     def follow_parent() -> None:
         parent = multiprocessing.parent_process()
@@ -198,5 +198,5 @@ def _adopt(plan: Plan, stop: Stop) -> None:
 
 
 def _in_process(games: range) -> _Timed:
-    plan, stop = _adopted
-    return _timed(plan, games, stop)
+    plan, token = _adopted
+    return _timed(plan, games, token)

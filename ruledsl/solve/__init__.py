@@ -1,6 +1,6 @@
 """Exact figures, from every state that a game can reach. docs/solving.md says what they mean.
 
-Each function raises `Unsolvable`, of which `TooLarge` is one kind, or `RulesFailed`, or `Stopped`.
+Each function raises `Unsolvable`, of which `TooLarge` is one kind, or `RulesFailed`, or `Cancelled`.
 numba and scipy are imported only when one is called.
 """
 
@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 from ruledsl.project.game import Game
 from ruledsl.solve.bot import PERFECT, PerfectBot, perfect
 from ruledsl.solve.effort import Effort, solving
-from ruledsl.solve.errors import QUICK_STATES, RulesFailed, Stopped, TooLarge, Unsolvable, refusal
+from ruledsl.solve.errors import QUICK_STATES, RulesFailed, TooLarge, Unsolvable, refusal
 
 if TYPE_CHECKING:
     from ruledsl.solve.best_play import BestPlay
@@ -24,7 +24,6 @@ __all__ = [
     "Effort",
     "PerfectBot",
     "RulesFailed",
-    "Stopped",
     "TooLarge",
     "Unsolvable",
     "find_stalls",

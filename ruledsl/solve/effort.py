@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 
 from attrs import Factory, frozen
 
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
-from ruledsl.native.runtime.machine import Stop
 from ruledsl.project.game import Game
 from ruledsl.solve import errors
 
@@ -26,8 +26,8 @@ class Effort:
     progress: Progress | None = None
     notify: Callable[[str], None] | None = None
     """Told of a wait that happens only once."""
-    stop: Stop = Factory(Stop)
-    """Set it from any thread, and the solver raises `Stopped`."""
+    token: CancelToken = Factory(CancelToken)
+    """Cancel it from any thread, and the solver raises `Cancelled`."""
 
     def __attrs_post_init__(self) -> None:
         if not 1 <= self.most_states <= errors.HIGHEST_LIMIT:
@@ -49,9 +49,8 @@ class Effort:
         return size * max(self.most_states, errors.MOST_STATES) // errors.MOST_STATES
 
     def report(self, doing: str, done: int = 0, total: int | None = None) -> None:
-        """Also the place where work is given up."""
-        if self.stop.is_set():
-            raise errors.Stopped
+        """Reports progress. Raises `Cancelled`."""
+        self.token.check()
         if self.progress is not None:
             self.progress(done, total, doing)
 

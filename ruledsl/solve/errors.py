@@ -69,10 +69,6 @@ class RulesFailed(RuledslError):
         return str(self.match.failure)
 
 
-class Stopped(Exception):
-    """The caller set its stop flag."""
-
-
 def refusal(game: Game) -> str | None:
     """Why best play and stalls do not apply to a game, as far as its rules show that without any play."""
     secret = _held_secret(game)

@@ -186,7 +186,7 @@ def _enumerate(game: Game, engine: Engine, shape: Shape, effort: Effort) -> tupl
     store, quota = _first_store(shape), 64
     while True:
         began = time.monotonic()
-        why = native.expand(shape, store, *functions, effort.stop.address, quota, out, work)
+        why = native.expand(shape, store, *functions, effort.token.address, quota, out, work)
         if why == native.PAUSED:
             quota = 2 * quota if time.monotonic() - began < _SLICE_SECONDS else max(1, quota // 2)
         if store.tally[native.STATES] > effort.most_states and why != native.FAILED:

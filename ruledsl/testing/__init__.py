@@ -8,8 +8,8 @@ import importlib
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from ruledsl.cancellation import Cancelled
     from ruledsl.testing.difference.finder import diff
-    from ruledsl.testing.hooks import Cancelled
     from ruledsl.testing.mutation.runner import mutate
     from ruledsl.testing.report import run_tests
     from ruledsl.testing.scenarios import run_scenarios
@@ -18,14 +18,14 @@ if TYPE_CHECKING:
 __all__ = ["Cancelled", "diff", "games", "mutate", "plays", "run_scenarios", "run_tests", "states"]
 
 _HOMES = {
-    "Cancelled": "hooks",
-    "diff": "difference.finder",
-    "games": "strategies",
-    "mutate": "mutation.runner",
-    "plays": "strategies",
-    "run_scenarios": "scenarios",
-    "run_tests": "report",
-    "states": "strategies",
+    "Cancelled": "cancellation",
+    "diff": "testing.difference.finder",
+    "games": "testing.strategies",
+    "mutate": "testing.mutation.runner",
+    "plays": "testing.strategies",
+    "run_scenarios": "testing.scenarios",
+    "run_tests": "testing.report",
+    "states": "testing.strategies",
 }
 
 if not TYPE_CHECKING:
@@ -34,7 +34,7 @@ if not TYPE_CHECKING:
     def __getattr__(name):
         if name not in _HOMES:
             raise AttributeError(f"module 'ruledsl.testing' has no attribute {name!r}")
-        return getattr(importlib.import_module(f"ruledsl.testing.{_HOMES[name]}"), name)
+        return getattr(importlib.import_module(f"ruledsl.{_HOMES[name]}"), name)
 
     def __dir__():
         return __all__

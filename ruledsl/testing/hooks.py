@@ -1,35 +1,28 @@
-"""How a caller follows long work, and stops it."""
+"""Progress reports and cancellation for a test run."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 
-from attrs import frozen
+from attrs import Factory, frozen
 
-from ruledsl.diagnostics import RuledslError
+from ruledsl.cancellation import CancelToken
 
 Progress = Callable[[int, int, str], None]
-"""Given how much is done, of how much, and what is being done. Each stage of the work counts afresh."""
-
-
-class Cancelled(RuledslError):
-    """The caller's `cancelled` returned true."""
+"""Called with the amount done, the total, and the stage's name. The count restarts at each stage."""
 
 
 @frozen
 class Hooks:
     progress: Progress | None = None
-    cancelled: Callable[[], bool] | None = None
-
-    def check(self) -> None:
-        if self.cancelled is not None and self.cancelled():
-            raise Cancelled("stopped before the end")
+    token: CancelToken = Factory(CancelToken)
 
     def tell(self, done: int, total: int, doing: str) -> None:
-        self.check()
+        """Reports progress. Raises `Cancelled`."""
+        self.token.check()
         if self.progress is not None:
             self.progress(done, total, doing)
 
     def quiet(self) -> Hooks:
-        """For work that is one step of other work."""
-        return Hooks(None, self.cancelled)
+        """For a step within other work: it can be cancelled, but reports no progress of its own."""
+        return Hooks(None, self.token)

@@ -8,6 +8,7 @@ from typing import Literal
 from attrs import evolve, frozen
 
 from ruledsl import limits
+from ruledsl.cancellation import CancelToken
 from ruledsl.compiler.merge import Rules
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
@@ -147,7 +148,7 @@ def run_tests(
     With `remember`, failures are kept in the user's cache folder, and tried first unless there is a `seed`.
     Raises `Cancelled` soon after `cancelled()` is true.
     """
-    hooks = Hooks(progress, cancelled)
+    hooks = Hooks(progress, CancelToken(cancelled))
     return run_with(game, each_scenario(game.sources), examples, seed, max_turns, remember, hooks)
 
 
@@ -166,7 +167,7 @@ def run_with(
     seed = checked_seed(seed, examples, max_turns)
     scenarios = []
     for result in results:
-        hooks.check()
+        hooks.token.check()
         scenarios.append(result)
     search = Search(game, seed, max_turns, hooks, scenarios)
     search.run(examples, recalled)

@@ -11,8 +11,8 @@ import ruledsl
 from ruledsl import limits
 from ruledsl.bots import search_bot
 from ruledsl.bots.search import searcher
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
-from ruledsl.native.runtime.machine import Stop
 from tests.bots import samples
 from tests.bots.samples import after, bundled, choices, game_of
 from tests.bots.test_peeking import examples
@@ -96,8 +96,8 @@ def searches(monkeypatch):
 
 
 def test_a_stop_flag_ends_a_search(searches):
-    stop, match = Stop(), after(bundled("pig"))
-    threading.Timer(0.02, stop.set).start()
+    stop, match = CancelToken(), after(bundled("pig"))
+    threading.Timer(0.02, stop.cancel).start()
     with search_bot.stopped_by(stop):
         assert search_bot.choose(match, search_bot.MOST_SIMULATIONS, Generator(1)) in match.pause.values
     assert searches[0] < search_bot.MOST_SIMULATIONS

@@ -1,8 +1,8 @@
 import pytest
 
 import ruledsl
+from ruledsl.cancellation import Cancelled, CancelToken
 from ruledsl.lab.comparison import compare
-from ruledsl.sim import executors
 from ruledsl.sim.simulation import make_plan
 from tests.lab.samples import sample
 
@@ -85,12 +85,12 @@ def test_it_tells_its_progress_and_can_be_cancelled():
     plan, told = make_plan(ruledsl.load("quicksand"), seed=1), []
     compare([("a", plan), ("b", plan)], 300, progress=lambda *both: told.append(both))
     assert told == sorted(told) and told[-1] == (600, 600)
-    with pytest.raises(executors.Cancelled):
+    with pytest.raises(Cancelled):
         compare(
             [("a", plan), ("b", plan)],
             10**12,
             progress=lambda done, total: told.append(done),
-            cancelled=lambda: isinstance(told[-1], int) and told[-1] > 0,
+            token=CancelToken(lambda: isinstance(told[-1], int) and told[-1] > 0),
         )
 
 

@@ -5,13 +5,14 @@ from array import array
 from collections import Counter
 
 from ruledsl import limits
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide, Turn, Watching
 from ruledsl.machine.interpreter import Interpreter, Output, Status
 from ruledsl.native import abi
 from ruledsl.native.codegen.playing import Ending
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
-from ruledsl.native.runtime.machine import Stepper, Stop, play_games
+from ruledsl.native.runtime.machine import Stepper, play_games
 
 KEPT = Watching.INVARIANTS | Watching.METRICS | Watching.COUNTERS
 
@@ -119,7 +120,7 @@ def same_games(program, seed, games, max_turns, seats=None, watching=KEPT, quick
         state, output = reference.start(), Output()
         first, streams = reference.advance(state, 0, output), streams_of(program, seed, game)
         status, turns = reference_game(reference, state, first, streams, max_turns, seats, output)
-        played = play_games(engine, seats, seed, range(game, game + 1), max_turns, Stop())
+        played = play_games(engine, seats, seed, range(game, game + 1), max_turns, CancelToken())
         statuses.append(status)
         assert played.ending == (Ending.FAILED if status == Status.FAILED else Ending.DONE), game
         if status == Status.FAILED:
@@ -130,7 +131,7 @@ def same_games(program, seed, games, max_turns, seats=None, watching=KEPT, quick
             slots = program.metrics.values() if watching & Watching.METRICS else ()
             assert played.metrics == [(state[slot], state[slot] ** 2) for slot in slots], game
             lengths[turns] += Status.FAILED not in statuses
-    played = play_games(engine, seats, seed, range(games), max_turns, Stop())
+    played = play_games(engine, seats, seed, range(games), max_turns, CancelToken())
     assert (played.reached, played.lengths) == ([*statuses, Status.FAILED].index(Status.FAILED), +lengths)
     return statuses
 

@@ -9,6 +9,7 @@ from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
 from ruledsl import limits
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine import instructions as c
 from ruledsl.machine.evaluate import OPERATORS
 from ruledsl.machine.generator import GAMMA, Generator
@@ -16,7 +17,7 @@ from ruledsl.machine.interpreter import Status
 from ruledsl.native.codegen import bounds, playing
 from ruledsl.native.runtime import jit
 from ruledsl.native.runtime.engine import Engine, address_of
-from ruledsl.native.runtime.machine import Stepper, Stop, play_games
+from ruledsl.native.runtime.machine import Stepper, play_games
 from tests.native.handmade import RandomProgram, program
 from tests.native.lockstep import KEPT, same_games, same_playouts, same_steps
 
@@ -149,6 +150,6 @@ def test_work_starts_again_at_each_pause():
 def test_long_games_and_wide_sums():
     length, games = playing.SHORT_LENGTHS, 3 * playing.LONG_GAMES + 1
     made = counting_to(length - 1, c.Turn(), c.Store(c.Load(4), c.Const(-limits.BIGGEST_NUMBER)))
-    played = play_games(Engine(made, KEPT), [None, None], 1, range(games), length, Stop())
+    played = play_games(Engine(made, KEPT), [None, None], 1, range(games), length, CancelToken())
     assert played.lengths == {length: games}
     assert played.metrics == [(-games * 10**9, games * 10**18)]

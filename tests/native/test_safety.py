@@ -8,13 +8,14 @@ from array import array
 import pytest
 
 from ruledsl import limits
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine import instructions as c
 from ruledsl.machine.interpreter import Status
 from ruledsl.native import abi
 from ruledsl.native.codegen.playing import Ending, write_games
 from ruledsl.native.codegen.writer import Module
 from ruledsl.native.runtime.engine import Engine, address_of
-from ruledsl.native.runtime.machine import Stepper, Stop, play_games
+from ruledsl.native.runtime.machine import Stepper, play_games
 from tests.native.handmade import RandomProgram, program
 from tests.native.lockstep import KEPT, scrambled_states_stay_inside
 
@@ -66,7 +67,7 @@ def test_a_broken_promise_is_an_internal_fault(name):
     stepper = Stepper(engine)
     assert stepper.advance(stepper.start()).status == Status.FAILED
     assert stepper.fault == abi.INTERNAL
-    assert play_games(engine, [None, None], 1, range(5), 10, Stop())[:2] == (Ending.FAILED, 0)
+    assert play_games(engine, [None, None], 1, range(5), 10, CancelToken())[:2] == (Ending.FAILED, 0)
 
 
 @pytest.mark.parametrize("pc", [-1, 1, 2, 3, 2**31 - 1])
@@ -78,7 +79,7 @@ def test_a_state_that_cannot_be_resumed(pc):
 
 def test_winners_that_are_no_seats():
     made = program([c.Entry(), c.Store(c.Load(c.WINNERS), BIG), c.Over()], initial=INITIAL)
-    assert play_games(Engine(made), [None, None], 1, range(5), 10, Stop()).ending == Ending.FAILED
+    assert play_games(Engine(made), [None, None], 1, range(5), 10, CancelToken()).ending == Ending.FAILED
 
 
 def test_a_state_of_another_program_is_refused():
@@ -92,9 +93,9 @@ def test_scrambled_states(number):
 
 
 def test_a_game_without_end_lets_other_threads_run_and_can_be_stopped():
-    engine, stop = Engine(program([c.Entry(), c.Turn(), c.Jump(1)])), Stop()
+    engine, stop = Engine(program([c.Entry(), c.Turn(), c.Jump(1)])), CancelToken()
     engine.games([None, None])
-    threading.Timer(0.05, stop.set).start()
+    threading.Timer(0.05, stop.cancel).start()
     assert play_games(engine, [None, None], 1, range(1), 2**62, stop)[:2] == (Ending.STOPPED, 0)
 
 

@@ -4,7 +4,7 @@ import pytest
 
 import ruledsl
 from ruledsl import solve
-from ruledsl.native.runtime.machine import Stop
+from ruledsl.cancellation import Cancelled, CancelToken
 from ruledsl.solve import errors, values
 from ruledsl.solve.graph import Graph
 from tests.solve import samples
@@ -95,11 +95,11 @@ def test_huge_tables_of_secret_choices_are_refused(monkeypatch):
 
 @pytest.mark.parametrize("stage", ["Listing", "Looking for stalls", "Working out"])
 def test_another_thread_can_stop_the_work(stage):
-    stop = Stop()
+    stop = CancelToken()
 
     def progress(done, total, doing):
         if doing.startswith(stage):
-            stop.set()
+            stop.cancel()
 
-    with pytest.raises(solve.Stopped):
-        solve.solve_best(load(f"{PIRATES} variant_3 island=8"), ruledsl.Effort(progress=progress, stop=stop))
+    with pytest.raises(Cancelled):
+        solve.solve_best(load(f"{PIRATES} variant_3 island=8"), ruledsl.Effort(progress=progress, token=stop))

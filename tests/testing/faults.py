@@ -5,7 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from ruledsl import limits
-from ruledsl.testing.hooks import Cancelled, Hooks
+from ruledsl.cancellation import Cancelled, CancelToken
+from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.properties import blamed
 from ruledsl.testing.search.explorer import EXAMPLES, Search
 
@@ -32,7 +33,7 @@ def games_to_find(game, broken, seed, scenarios=()):
         leads = search.leads.values() if search else ()
         return any(blamed(search.ranges.rules, lead.point.found).name == broken for lead in leads)
 
-    search = Search(game, seed, limits.DEFAULT_MAX_TURNS, Hooks(cancelled=found), scenarios)
+    search = Search(game, seed, limits.DEFAULT_MAX_TURNS, Hooks(token=CancelToken(found)), scenarios)
     with suppress(Cancelled):
         search.run(EXAMPLES)
     return search.games if found() or (not search.leads and broken in search.unseen()) else None

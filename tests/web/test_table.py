@@ -206,7 +206,7 @@ def test_the_table_stays_free_while_a_bot_thinks_and_a_change_stops_it(box, monk
 
     def ponder(self, match, generator):
         began.set()
-        until(search_bot._stop.get().is_set)
+        until(search_bot._stop.get().is_cancelled)
         return match.pause.values[0]
 
     monkeypatch.setattr(registry.SearchBot, "choose", ponder)

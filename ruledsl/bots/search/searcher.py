@@ -14,10 +14,10 @@ from ruledsl.bots.search.calibration import LONGEST_PLAYOUT, Survey, survey
 from ruledsl.bots.search.information_set_keys import KeyTables
 from ruledsl.bots.search.information_state import END, InformationState, Observer
 from ruledsl.bots.search.records import DEEPEST, HABITS, MOST_NODES, Choice, Edge, Habit, Job, Node, Step
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
-from ruledsl.native.runtime.machine import Stop
 
 _MOST_EDGES = 2**21
 """With the nodes, about 115 MB. A tree that is full stops growing, and the search goes on."""
@@ -83,7 +83,7 @@ class Searcher:
         turns_left: int,
         halving: bool = True,
         decoy: InformationState | None = None,
-        stop: Stop | None = None,
+        stop: CancelToken | None = None,
     ) -> list[Finding]:
         """The options still in the running after `budget` simulations. Only `halving` drops any.
 
@@ -107,7 +107,7 @@ class Searcher:
             return bench.findings()
 
     def chances(
-        self, state: Sequence[int], *, budget: int, seed: int, stop: Stop | None = None
+        self, state: Sequence[int], *, budget: int, seed: int, stop: CancelToken | None = None
     ) -> list[float]:
         """How often each seat wins from a pause, in playouts that know every secret and use no tree."""
         known = array("i", state)
@@ -131,7 +131,7 @@ class Searcher:
         if bench.job.places <= _PLACES_KEPT:
             self._idle.append(bench)
 
-    def _run(self, job: Job, budget: int, seed: int, turns_left: int, stop: Stop | None) -> None:
+    def _run(self, job: Job, budget: int, seed: int, turns_left: int, stop: CancelToken | None) -> None:
         job.seed, job.budget, job.horizon = seed, budget, max(0, min(self.horizon, turns_left))
         job.stop = address_of(_NEVER) if stop is None else stop.address
         self.loop(ctypes.addressof(job))

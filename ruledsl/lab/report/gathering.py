@@ -10,6 +10,7 @@ from attrs import evolve
 
 from ruledsl import limits
 from ruledsl.bots import registry
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import counted
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.measures import sides as sides_of
@@ -21,7 +22,6 @@ from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, trace
 from ruledsl.machine.instructions import Decide
 from ruledsl.native.runtime import jit
-from ruledsl.native.runtime.machine import Stop
 from ruledsl.play.session import Bot
 from ruledsl.project.game import Game
 from ruledsl.sim import executors
@@ -74,7 +74,7 @@ def gather(
         plans = [evolve(plan, max_turns=cut) for plan in random_plans]
         # One after another, so that a machine with many cores holds only one graph at a time.
         proofs: list[Proof] = []
-        proving = crew.threads.submit(proofs.extend, (prove(game, crew.stop, notify) for game in rules))
+        proving = crew.threads.submit(proofs.extend, (prove(game, crew.token, notify) for game in rules))
         wandering = players.play("Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False)
         strong = given or _strongest(rules, wandering)
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
@@ -208,11 +208,11 @@ class _Players:
         wanted = ((row[index % len(row)], index) for index in games for row in rows)
         futures: list[Future[Trace]] = []
         busy: set[Future[Trace]] = set()
-        stop, checked = Stop(), 0
+        token, checked = CancelToken(), 0
         try:
             while True:
                 for plan, index in islice(wanted, 4 * self.crew.jobs - len(busy)):
-                    futures.append(self.crew.threads.submit(trace, plan, index, stop, closely=closely))
+                    futures.append(self.crew.threads.submit(trace, plan, index, token, closely=closely))
                     busy.add(futures[-1])
                 self.progress(len(futures) - len(busy), len(games) * len(rows), doing)
                 if not busy:
@@ -227,7 +227,7 @@ class _Players:
             # In order, so that the failure that is told is the same however the games were shared out.
             traces = [future.result() for future in futures]
         finally:
-            stop.set()
+            token.cancel()
         return [traces[n :: len(rows)] for n in range(len(rows))]
 
 

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledsl import solve
+from ruledsl.cancellation import CancelToken
 from ruledsl.lab.wording import every
-from ruledsl.native.runtime.machine import Stop
 from ruledsl.project.game import Game
 
 if TYPE_CHECKING:
@@ -31,12 +31,12 @@ class Proof:
     failure: solve.RulesFailed | None = None
 
 
-def prove(game: Game, stop: Stop, notify: Callable[[str], None] | None = None) -> Proof:
+def prove(game: Game, token: CancelToken, notify: Callable[[str], None] | None = None) -> Proof:
     open_to_all = solve.refusal(game) is None
     most = min(solve.QUICK_STATES, _SLOTS // len(game.program.initial))
     # With more players or with hidden hands, a search finds only deadlocks, and seldom comes to an end.
     most = max(1, most if open_to_all else most // 4)
-    effort = solve.Effort(most_states=int(float(f"{most:.2g}")), stop=stop, notify=notify)
+    effort = solve.Effort(most_states=int(float(f"{most:.2g}")), token=token, notify=notify)
     try:
         if open_to_all:
             stalls = solve.find_stalls(game, effort)

@@ -11,17 +11,17 @@ import numpy as np
 from attrs import frozen
 
 from ruledsl.bots import search_bot
+from ruledsl.cancellation import CancelToken
 from ruledsl.lab.report import probes
 from ruledsl.lab.report.probes import Key, Probe
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide
 from ruledsl.machine.interpreter import Status
-from ruledsl.native.runtime.machine import NativeInterpreter, Stop
+from ruledsl.native.runtime.machine import NativeInterpreter
 from ruledsl.play.match import Match
 from ruledsl.play.session import Table
 from ruledsl.sim.batches import NativeMatch, Plan, replay_failure
 from ruledsl.sim.estimates import Floats
-from ruledsl.sim.executors import Cancelled
 from ruledsl.sim.simulation import GameFailed
 from ruledsl.sim.tally import FailedGame, Sums, Tally
 
@@ -103,7 +103,7 @@ def judged_turns(turns: int) -> range:
     return range(0, turns, max(1, -(-turns // JUDGED)))
 
 
-def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
+def trace(plan: Plan, index: int, token: CancelToken, *, closely: bool = True) -> Trace:
     """Only a game that is followed `closely` has chances and probes. Raises `GameFailed` and `Cancelled`."""
     program = plan.game.program
     match = NativeMatch(plan, NativeInterpreter(plan.game.interpreter(plan.watching)))
@@ -113,8 +113,8 @@ def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
     # Choices from a position count once in a game, or those of a standoff would drown the rest.
     fresh = {0}
     decisions, draws = _Sample(luck), _Sample(luck)
-    with search_bot.stopped_by(stop):
-        while not (match.ended or stop.is_set()):
+    with search_bot.stopped_by(token):
+        while not (match.ended or token.is_cancelled()):
             if match.pause.status is Status.TURN:
                 starts.append(array("i", match.state))
                 before = seen[starts[-1][: program.memory.start].tobytes()]
@@ -127,8 +127,7 @@ def trace(plan: Plan, index: int, stop: Stop, *, closely: bool = True) -> Trace:
                 elif paused.source is not None:
                     draws.offer(match)
             table.step()
-        if stop.is_set():
-            raise Cancelled
+        token.check()
         values = array("i", (step.value for step in match.steps))
         if match.failure is not None:
             raise GameFailed(replay_failure(plan, FailedGame(index, tuple(values))))

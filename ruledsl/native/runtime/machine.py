@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
-import mmap
 import threading
 import time
 from array import array
@@ -12,6 +10,7 @@ from collections.abc import Sequence
 from itertools import compress
 from typing import NamedTuple
 
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine.evaluate import State
 from ruledsl.machine.generator import GAMMA, mix
 from ruledsl.machine.instructions import Watching
@@ -25,20 +24,6 @@ _PLAIN = {status: Pause(status) for status in (Status.TURN, Status.OVER, Status.
 _MOST = 2**63 - 1
 _HARDLY_A_WAIT = 0.3
 _TRIAL_SECONDS = 0.01
-
-
-class Stop:
-    """A flag that any thread can set, and that native loops poll. A forked process shares it."""
-
-    def __init__(self) -> None:
-        self._flag = ctypes.c_int32.from_buffer(mmap.mmap(-1, 4))
-        self.address = ctypes.addressof(self._flag)
-
-    def set(self) -> None:
-        self._flag.value = 1
-
-    def is_set(self) -> bool:
-        return bool(self._flag.value)
 
 
 class Stepper:
@@ -107,7 +92,7 @@ class Played(NamedTuple):
 
 
 def play_games(
-    engine: Engine, seats: Sequence[int | None], seed: int, games: range, max_turns: int, stop: Stop
+    engine: Engine, seats: Sequence[int | None], seed: int, games: range, max_turns: int, token: CancelToken
 ) -> Played:
     """Plays games by their indices, up to the first that fails. `seats` are as for `Engine.games`."""
     program, function = engine.program, engine.games(seats)
@@ -121,7 +106,7 @@ def play_games(
     buffers = [address_of(each) for each in (order, outcomes, short, long_games, sums, counts)]
     lengths: Counter[int] = Counter()
     while True:
-        ending = Ending(function(*buffers, stop.address, address_of(scratch)))
+        ending = Ending(function(*buffers, token.address, address_of(scratch)))
         lengths.update(long_games[: order[playing.LONG]])
         order[playing.LONG] = 0
         if ending != Ending.DONE or order[playing.NEXT] >= order[playing.END]:
@@ -141,12 +126,12 @@ def worth_optimising(
     wait = engine.seconds_to_optimise(seats)
     if wait < _HARDLY_A_WAIT:
         return True
-    quick, stop = Engine(engine.program, engine.watching, quick=True), Stop()
+    quick, token = Engine(engine.program, engine.watching, quick=True), CancelToken()
     quick.games(seats)
-    alarm = threading.Timer(_TRIAL_SECONDS, stop.set)
+    alarm = threading.Timer(_TRIAL_SECONDS, token.cancel)
     alarm.start()
     started = time.thread_time()
-    trial = play_games(quick, seats, seed, games, max_turns, stop)
+    trial = play_games(quick, seats, seed, games, max_turns, token)
     alarm.cancel()
     alarm.join()
     # Only half the wait counts, as the next run finds the code in the cache.

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from ruledsl import limits
+from ruledsl.cancellation import CancelToken
 from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
@@ -124,7 +125,9 @@ def diff(
     Raises `Cancelled` soon after `cancelled()` is true.
     """
     seed = checked_seed(seed, examples, max_turns)
-    found = compare(base, variant, examples, seed, max_turns, Hooks(progress, cancelled), _SHRINK_STEPS)
+    found = compare(
+        base, variant, examples, seed, max_turns, Hooks(progress, CancelToken(cancelled)), _SHRINK_STEPS
+    )
     return evolve(found, changes=tuple(text_changes(base.sources, variant.sources)))
 
 

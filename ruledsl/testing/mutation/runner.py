@@ -8,12 +8,13 @@ from typing import Literal
 from attrs import frozen
 
 from ruledsl import limits
+from ruledsl.cancellation import Cancelled, CancelToken
 from ruledsl.compiler.build import compile_scenarios
 from ruledsl.compiler.merge import Rules, merge
 from ruledsl.diagnostics import RuledslError
 from ruledsl.project.game import Game
 from ruledsl.testing.difference.finder import Difference, compare
-from ruledsl.testing.hooks import Cancelled, Hooks, Progress
+from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.mutation.mutants import Mutant, mutants
 from ruledsl.testing.properties import blamed
 from ruledsl.testing.report import Report, run_tests
@@ -98,7 +99,7 @@ def mutate(
     )
     if not report.ok:
         return Mutation(report)
-    hooks, every = Hooks(progress, cancelled), mutants(game.sources)
+    hooks, every = Hooks(progress, CancelToken(cancelled)), mutants(game.sources)
     judge = _Judge(game, report, max(1, examples // _MUTANT_SHARE), max_turns, hooks.quiet())
     verdicts = []
     for number, mutant in enumerate(every):
@@ -128,7 +129,7 @@ class _Judge:
         """Raises `RuledslError` if the mutant does not compile."""
         results: list[ScenarioResult] = []
         for result in (each for names in self.groups for each in each_scenario(mutant.sources, names)):
-            self.hooks.check()
+            self.hooks.token.check()
             # An inherited scenario answers for its own files, so there it may not just cease to apply.
             own = mutant.span.file in self.rules.bases[result.site.span.file]
             if result.status == "failed" or (

@@ -88,7 +88,7 @@ class Search:
 
     def world(self, setting: Setting) -> GameWorld | None:
         if setting not in self._worlds and setting not in self.mistakes:
-            self.hooks.check()
+            self.hooks.token.check()
             try:
                 game = self.ranges.compiled(setting)
             except RulesError as error:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterator
 
 from ruledsl import limits
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
 from ruledsl.testing.search.search_space import WATCHING, GameWorld, Point, has_native
 from ruledsl.testing.search.walks import Wanted
@@ -41,12 +42,12 @@ class Sweep:
             return
         from ruledsl.native.codegen.playing import Ending
         from ruledsl.native.runtime.engine import Engine
-        from ruledsl.native.runtime.machine import Stop, play_games
+        from ruledsl.native.runtime.machine import play_games
 
-        world, stop, seats = self.world, Stop(), [None] * self.world.game.players
+        world, stop, seats = self.world, CancelToken(), [None] * self.world.game.players
         end, turns, batch = self.played + games, games * _TURNS_PER_GAME, 1
         while self.played < end and turns > 0:
-            world.runner.hooks.check()
+            world.runner.hooks.token.check()
             numbers = range(self.played, min(end, self.played + batch))
             cut_off = self._cut_off(games)
             engine = Engine(world.program, WATCHING, quick=not self._optimised)

@@ -137,7 +137,7 @@ class Runner:
         """`pauses` is how many decisions and draws this turn has had."""
         self._advances += 1
         if not self._advances % 32:
-            self.hooks.check()
+            self.hooks.token.check()
         if self._advances == _STEPS_BEFORE_NATIVE and has_native():
             from ruledsl.native.runtime.machine import NativeInterpreter
 

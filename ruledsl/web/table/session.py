@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 
 from ruledsl.bots import registry, search_bot
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import PC, Chance, Const, Decide, Say
@@ -279,13 +280,11 @@ class Thought:
     """A bot's choice, worked out on a copy of the match, so that the table stays free meanwhile."""
 
     def __init__(self, match: Match, bot: str, luck: Generator) -> None:
-        from ruledsl.native.runtime.machine import Stop
-
-        self._match, self._bot, self._luck, self._stop = match, bot, luck, Stop()
+        self._match, self._bot, self._luck, self._stop = match, bot, luck, CancelToken()
 
     def abandon(self) -> None:
         """From any thread. `conclude` then soon returns, with a choice that is not to be used."""
-        self._stop.set()
+        self._stop.cancel()
 
     def conclude(self) -> int:
         with search_bot.stopped_by(self._stop):
