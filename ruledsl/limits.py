@@ -72,10 +72,10 @@ EXPRESSION_WORK = 2_000_000
 
 # --- Play -------------------------------------------------------------------------------------------
 
-WORK = 10_000_000
-"""Work between two pauses. Each time round a loop is charged the worst case of its body."""
+WORK = 50_000_000
+"""Steps of work between two pauses, or in listing the options of one. Loops are charged for each pass."""
 
-LOOP_WORK = 100
+LOOP_WORK = 500
 """The least that once round a loop is charged, so at most 100,000 times between two pauses."""
 
 CHAIN_LINKS = 100

@@ -3,27 +3,38 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from ruledsl import limits
 from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.machine.instructions import (
+    BITS_PER_SLOT,
     NONE,
+    Apply,
     Binary,
+    Charge,
     Cond,
     Const,
     Expr,
     Fold,
+    Function,
     Guard,
     Index,
     Let,
     Load,
     Lookup,
+    Narrowing,
     Var,
 )
 
 State = list[int]
 Scratch = dict[int, int]
 Evaluator = Callable[[State, Scratch], int]
+Indices = Callable[[State, Scratch], Iterable[int]]
+
+METER = -1
+"""Where the scratch values keep the work that has been done."""
+_WHOLE_SLOT = (1 << BITS_PER_SLOT) - 1
 
 OPERATORS: dict[str, Callable[[int, int], int]] = {
     "+": operator.add,
@@ -51,37 +62,110 @@ class Tripped(Exception):
         self.fault = fault
 
 
-def evaluator(expr: Expr, tables: Sequence[Sequence[int]]) -> Evaluator:
-    match expr:
-        case Const(value):
-            return lambda s, t: value
-        case Var(var):
-            return lambda s, t: t[var]
-        case Load(slot, _, Const(offset)):
-            fixed = slot + offset
-            return lambda s, t: s[fixed]
-        case Load(slot, _, Var(var)):
-            return lambda s, t: s[slot + t[var]]
-        case Load(slot, _, index):
-            at = evaluator(index, tables)
-            return lambda s, t: s[slot + at(s, t)]
-        case Lookup(table, index):
-            entries, at = tables[table], evaluator(index, tables)
-            return lambda s, t: entries[at(s, t)]
-        case Index():
-            return _index(expr, evaluator(expr.value, tables))
-        case Binary():
-            return _binary(expr, evaluator(expr.left, tables), evaluator(expr.right, tables))
-        case Cond():
-            test, then = evaluator(expr.test, tables), evaluator(expr.then, tables)
-            otherwise = evaluator(expr.otherwise, tables)
-            return lambda s, t: then(s, t) if test(s, t) else otherwise(s, t)
-        case Let():
-            return _let(expr.var, evaluator(expr.value, tables), evaluator(expr.body, tables))
-        case Fold():
-            return _FOLDS[expr.op](expr.var, range(expr.count), evaluator(expr.body, tables))
-        case Guard():
-            return _guard(evaluator(expr.test, tables), evaluator(expr.value, tables), expr.fault)
+def evaluator(expr: Expr, tables: Sequence[Sequence[int]], functions: Sequence[Function] = ()) -> Evaluator:
+    """For one expression by itself. If it charges work, the scratch values must have a `METER`."""
+    return Evaluators(tables, functions).of(expr)
+
+
+class Evaluators:
+    """Makes the closures of one program, in which each function is made once."""
+
+    def __init__(self, tables: Sequence[Sequence[int]], functions: Sequence[Function]) -> None:
+        self.tables = tables
+        self.functions = functions
+        self._bodies: dict[int, Evaluator] = {}
+
+    def of(self, expr: Expr) -> Evaluator:
+        match expr:
+            case Const(value):
+                return lambda s, t: value
+            case Var(var):
+                return lambda s, t: t[var]
+            case Load(slot, _, Const(offset)):
+                fixed = slot + offset
+                return lambda s, t: s[fixed]
+            case Load(slot, _, Var(var)):
+                return lambda s, t: s[slot + t[var]]
+            case Load(slot, _, index):
+                at = self.of(index)
+                return lambda s, t: s[slot + at(s, t)]
+            case Lookup(table, index):
+                entries, at = self.tables[table], self.of(index)
+                return lambda s, t: entries[at(s, t)]
+            case Index():
+                return _index(expr, self.of(expr.value))
+            case Binary():
+                return _binary(expr, self.of(expr.left), self.of(expr.right))
+            case Cond():
+                test, then = self.of(expr.test), self.of(expr.then)
+                otherwise = self.of(expr.otherwise)
+                return lambda s, t: then(s, t) if test(s, t) else otherwise(s, t)
+            case Let():
+                return _let(expr.var, self.of(expr.value), self.of(expr.body))
+            case Fold():
+                return _FOLDS[expr.op](expr.var, self.indices(expr.count, expr.within), self.of(expr.body))
+            case Guard():
+                return _guard(self.of(expr.test), self.of(expr.value), expr.fault)
+            case Charge():
+                return _charge(expr.cost, self.of(expr.value), expr.fault)
+            case Apply():
+                return self._apply(expr.function, [self.of(argument) for argument in expr.arguments])
+
+    def indices(self, count: int, within: Narrowing | None) -> Indices:
+        """The values that the index of a fold or an offer takes."""
+        if within is None:
+            every = range(count)
+            return lambda s, t: every
+        start, stop = self.of(within.start), self.of(within.stop or Const(count))
+        bits, first_bit = within.bits, self.of(within.first_bit)
+        if bits is None:
+            return lambda s, t: range(max(0, start(s, t)), min(count, stop(s, t)))
+        return lambda s, t: _set_bits(s, bits, max(0, start(s, t)), min(count, stop(s, t)), first_bit(s, t))
+
+    def _apply(self, number: int, arguments: Sequence[Evaluator]) -> Evaluator:
+        function, bodies = self.functions[number], self._bodies
+        bindings = list(zip(function.parameters, arguments, strict=True))
+
+        def run(s: State, t: Scratch) -> int:
+            # Scratch values of its own, so that the function's variables cannot clash with the caller's.
+            inner = {}
+            for parameter, argument in bindings:
+                inner[parameter] = argument(s, t)
+            inner[METER] = t.get(METER, 0)
+            if number not in bodies:
+                bodies[number] = self.of(function.body)
+            try:
+                result = bodies[number](s, inner)
+            except Tripped:
+                t.update(inner)  # The fault's words may name them.
+                raise
+            t[METER] = inner[METER]
+            return result
+
+        return run
+
+
+def _set_bits(s: State, slot: int, start: int, stop: int, first_bit: int) -> Iterator[int]:
+    if start >= stop:
+        return
+    word, skipped = divmod(first_bit + start, BITS_PER_SLOT)
+    wanted = _WHOLE_SLOT >> skipped << skipped
+    for origin in range(start - skipped, stop, BITS_PER_SLOT):
+        left = s[slot + word] & wanted
+        while left and (index := origin + (left & -left).bit_length() - 1) < stop:
+            yield index
+            left &= left - 1
+        word, wanted = word + 1, _WHOLE_SLOT
+
+
+def _charge(cost: int, value: Evaluator, fault: int) -> Evaluator:
+    def run(s: State, t: Scratch) -> int:
+        t[METER] += cost
+        if t[METER] > limits.WORK:
+            raise Tripped(fault)
+        return value(s, t)
+
+    return run
 
 
 def _index(expr: Index, value: Evaluator) -> Evaluator:
@@ -137,43 +221,47 @@ def _guard(test: Evaluator, value: Evaluator, fault: int) -> Evaluator:
     return run
 
 
-def _find(var: int, indices: range, body: Evaluator) -> Evaluator:
+def _find(var: int, indices: Indices, body: Evaluator) -> Evaluator:
     def run(s: State, t: Scratch) -> int:
-        for t[var] in indices:
+        for index in indices(s, t):
+            t[var] = index
             if body(s, t):
-                return t[var]
+                return index
         return -1
 
     return run
 
 
-def _only(var: int, indices: range, body: Evaluator) -> Evaluator:
+def _only(var: int, indices: Indices, body: Evaluator) -> Evaluator:
     def run(s: State, t: Scratch) -> int:
         found = -1
-        for t[var] in indices:
+        for index in indices(s, t):
+            t[var] = index
             if body(s, t):
                 if found >= 0:
                     return -2
-                found = t[var]
+                found = index
         return found
 
     return run
 
 
-def _sum(var: int, indices: range, body: Evaluator) -> Evaluator:
+def _sum(var: int, indices: Indices, body: Evaluator) -> Evaluator:
     def run(s: State, t: Scratch) -> int:
         total = 0
-        for t[var] in indices:
+        for index in indices(s, t):
+            t[var] = index
             total += body(s, t)
         return total
 
     return run
 
 
-def _max(var: int, indices: range, body: Evaluator) -> Evaluator:
+def _max(var: int, indices: Indices, body: Evaluator) -> Evaluator:
     def run(s: State, t: Scratch) -> int:
         best = NONE
-        for t[var] in indices:
+        for index in indices(s, t):
+            t[var] = index
             best = max(best, body(s, t))
         return best
 

@@ -4,6 +4,10 @@ A state is a flat array of 32-bit integers. A value is a number within `BIGGEST_
 (`FIRST_SYMBOL` and up: a player, a piece, a card, a word), or `NONE`. Truths are 0 and 1.
 Expressions are worked out in 64 bits, left to right, and never change the state.
 A `fault` is an index into `Program.faults`: the failure that ends play when a check does not hold.
+
+`Tick` and `Charge` add to a meter of work, and fail when it passes `limits.WORK`. One meter runs from a
+resume to the next pause. A pause's seat and offers together have another. So has each expression whose
+failure is forgiven: a value of a `Say`, either half of a `Preference` for one option, a standing.
 """
 
 from __future__ import annotations
@@ -26,6 +30,9 @@ WINNERS = 2
 """The slot that holds the winners, one bit for each seat."""
 HEADER_SLOTS = 3
 
+BITS_PER_SLOT = 30
+"""Bit `n` of a bit set is bit `n % 30` of its slot `n // 30`, so that each slot holds a plain number."""
+
 Operator = Literal["+", "-", "*", "//", "%", "min", "max", "&", "|", "<<", ">>", "==", "!=", "<", "<="]
 
 
@@ -36,7 +43,7 @@ class Const:
 
 @frozen
 class Var:
-    """A scratch value, bound by `Let`, `Fold`, `Offer` or `Preference`. It never outlives an instruction."""
+    """A scratch value, bound by `Let`, `Fold`, `Apply`, `Offer` or `Preference` within one instruction."""
 
     id: int
 
@@ -99,19 +106,36 @@ class Let:
 
 
 @frozen
+class Narrowing:
+    """Limits the index of a `Fold` or an `Offer`, so that the cost follows the values that are left.
+
+    The index takes, in rising order, those of its values with `start <= var < stop` and, if there are `bits`,
+    with bit `first_bit + var` set in the bit set whose first slot that is. `start`, `stop` and then
+    `first_bit` (only with `bits`) are worked out once, before the first pass, and cannot use the index.
+    The compiler makes sure that the bits from `start` to `stop` are within the set.
+    """
+
+    start: Expr = Const(0)
+    stop: Expr | None = None
+    bits: int | None = None
+    first_bit: Expr = Const(0)
+
+
+@frozen
 class Fold:
-    """Works out `body` with `var` at 0, 1, ... `count - 1`.
+    """Works out `body` with `var` at 0, 1, ... `count - 1`, or at those of them that are `within`.
 
     - `find`: the first `var` at which the body is not 0, where it stops; or -1.
     - `only`: the one `var` at which the body is not 0; -1 if there is none; -2, at once, on a second.
     - `sum`: the total, unchecked.
-    - `max`: the greatest, or `NONE` if `count` is 0.
+    - `max`: the greatest, or `NONE` if there is no pass.
     """
 
     op: Literal["find", "only", "sum", "max"]
     var: int
     count: int
     body: Expr
+    within: Narrowing | None = None
 
 
 @frozen
@@ -123,19 +147,60 @@ class Guard:
     fault: int = field(eq=False)
 
 
-Expr = Const | Var | Load | Lookup | Index | Binary | Cond | Let | Fold | Guard
+@frozen
+class Charge:
+    """Adds `cost` to the meter of work, and is then `value`. No engine works it out early, late or twice."""
+
+    cost: int
+    value: Expr
+    fault: int = field(eq=False)
+
+
+@frozen
+class Apply:
+    """Works out the arguments, and then the body of `Program.functions[function]` with them."""
+
+    function: int
+    arguments: tuple[Expr, ...]
+
+
+Expr = Const | Var | Load | Lookup | Index | Binary | Cond | Let | Fold | Guard | Charge | Apply
+
+
+@frozen
+class Function:
+    """An expression that is used in many places. Its only free `Var`s are the `parameters`.
+
+    The body may read the state, fail, charge, and apply other functions, though never in a circle.
+    """
+
+    parameters: tuple[int, ...]
+    body: Expr
+
+
+def narrowing_operands(within: Narrowing | None) -> tuple[Expr, ...]:
+    """The expressions that are worked out before the first pass."""
+    if within is None:
+        return ()
+    ends = (within.start,) if within.stop is None else (within.start, within.stop)
+    return ends if within.bits is None else (*ends, within.first_bit)
 
 
 def operands(expr: Expr) -> tuple[Expr, ...]:
+    """The expressions directly within one. The body of a function is not within an `Apply`."""
     match expr:
         case Const() | Var():
             return ()
-        case Load(_, _, inner) | Lookup(_, inner) | Index(inner) | Fold(_, _, _, inner):
+        case Load(_, _, inner) | Lookup(_, inner) | Index(inner) | Charge(_, inner):
             return (inner,)
         case Binary(_, first, second) | Let(_, first, second) | Guard(first, second):
             return (first, second)
         case Cond():
             return (expr.test, expr.then, expr.otherwise)
+        case Fold():
+            return (*narrowing_operands(expr.within), expr.body)
+        case Apply():
+            return expr.arguments
 
 
 class Watching(IntFlag):
@@ -146,7 +211,10 @@ class Watching(IntFlag):
     METRICS = 2
     COUNTERS = 4
     NARRATION = 8
-    EVERYTHING = 15
+    KNOWLEDGE = 16
+    """What each seat knows of the cards. The interpreter and native `advance` keep it whatever they are
+    asked, and native `games` and `playout` never do. So its upkeep must not fail, count or charge work."""
+    EVERYTHING = 31
 
 
 @frozen
@@ -196,8 +264,53 @@ class Branch:
 
 
 @frozen
+class Switch:
+    """Jumps to `targets[value]`, or to `otherwise` if there is no such target."""
+
+    value: Expr
+    targets: tuple[int, ...]
+    otherwise: int
+
+
+@frozen
+class Call:
+    """Runs the routine at `to`, which may recurse and may pause.
+
+    The running routine's locals are always at `Program.first_local`, so each has a fixed slot. Those of its
+    callers wait in `Program.stack`, whose first slot holds how many of the others are in use.
+
+    It works out the arguments, and fails if the stack has no room for `size + 1` more slots. It pushes the
+    first `size` locals and then its own index, sets those locals to 0, and puts the arguments in the first
+    locals. A routine that leaves by a `Jump` to top-level code leaves it to that code to clear the stack.
+    """
+
+    to: int
+    size: int
+    arguments: tuple[Expr, ...]
+    results: tuple[int, ...]
+    """The slots in which the `Return` stores its results, once the caller's locals are back."""
+    fault: int
+    hidden: tuple[HiddenLocal, ...] = ()
+    """The caller's, at the slots that they have while it runs: see `frames.hidden_locals`."""
+
+
+@frozen
+class Return:
+    """Goes back to the latest waiting `Call`, whose `to` is `entry`. Each routine has one.
+
+    It works out the results, sets the first `size` locals to 0, pops the index of the `Call` and the caller's
+    locals, stores the results, and goes on after the `Call`. What is popped is set to 0, so that equal
+    positions are equal states.
+    """
+
+    entry: int
+    size: int
+    results: tuple[Expr, ...]
+
+
+@frozen
 class Tick:
-    """Adds `cost` to the work of this advance, and fails past `limits.WORK`. Every loop passes one."""
+    """Adds `cost` to the meter of work. Every loop passes one."""
 
     cost: int
     fault: int
@@ -213,7 +326,8 @@ class Require:
 class Watch:
     """Jumps to `end` unless the engine keeps one of `purposes`.
 
-    The code up to `end` never pauses, and leaves no change outside `Program.memory`.
+    The code up to `end`, with the routines that it calls, never pauses. It leaves no change outside
+    `Program.memory`, except to what the seats know if its purpose is `KNOWLEDGE`.
     """
 
     purposes: Watching
@@ -242,7 +356,7 @@ class Say:
 
 @frozen
 class Offer:
-    """For `var` at 0 ... `count - 1`: if `weight` is above 0, then `value` is an option.
+    """For `var` at 0 ... `count - 1`, or those `within`: if `weight` is above 0, `value` is an option.
 
     A `fallback` counts only when the offers before it gave nothing. The values of one pause differ from
     one another, and its weights add up to less than 2**31.
@@ -256,6 +370,7 @@ class Offer:
     candidate: Expr | None = None
     """For showing barred options: where this is not 0 and `weight` is 0, `bar` is what rules it out."""
     bar: str = ""
+    within: Narrowing | None = None
 
 
 @frozen
@@ -341,6 +456,49 @@ class Entry:
 
 
 Instruction = (
-    Store | Clear | Copy | Jump | Branch | Tick | Require | Watch | Count | Say
+    Store | Clear | Copy | Jump | Branch | Switch | Call | Return | Tick | Require | Watch | Count | Say
     | Decide | Chance | Turn | Over | Entry
 )  # fmt: skip
+
+
+def successors(
+    instruction: Instruction, pc: int, watching: Watching = Watching.EVERYTHING
+) -> tuple[int, ...]:
+    """Where play can go from the instruction at `pc`, in engines that keep no more than `watching`.
+
+    A `Call` leads into its routine and, for when that returns, to the next one. So a `Return` has none.
+    """
+    match instruction:
+        case Jump(to):
+            return (to,)
+        case Branch(_, otherwise):
+            return pc + 1, otherwise
+        case Switch(_, targets, otherwise):
+            return (*targets, otherwise)
+        case Call(to):
+            return to, pc + 1
+        case Watch(purposes, end):
+            return (pc + 1, end) if purposes & watching else (end,)
+        case Return() | Over():
+            return ()
+    return (pc + 1,)
+
+
+def expressions(instruction: Instruction) -> tuple[Expr, ...]:
+    """What running an instruction works out. An offer is given as a sum over its weights and values.
+
+    What only describes a pause is left out: its question, source, barred options and strategies.
+    """
+    match instruction:
+        case Store(target, value):
+            return value, target
+        case Branch(value) | Switch(value) | Require(value) | Count(_, value):
+            return (value,)
+        case Call(arguments=values) | Return(results=values):
+            return values
+        case Say(_, values, audience):
+            return (audience, *values)
+        case Decide(offers=offers) | Chance(offers=offers):
+            sums = (Fold("sum", o.var, o.count, Binary("+", o.weight, o.value), o.within) for o in offers)
+            return (instruction.seat, *sums) if isinstance(instruction, Decide) else tuple(sums)
+    return ()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -11,12 +11,9 @@ from attrs import Factory, define, frozen
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.machine import instructions
-from ruledsl.machine.evaluate import Evaluator, Scratch, State, Tripped, evaluator
+from ruledsl.machine.evaluate import METER, Evaluator, Evaluators, Indices, Scratch, State, Tripped
 from ruledsl.machine.instructions import NONE, PC, Expr, Watching
 from ruledsl.machine.program import FaultKind, Program, Site
-
-_WORK = -1
-"""Where the scratch values keep the work done in this advance."""
 
 
 class Status(IntEnum):
@@ -82,6 +79,8 @@ class Interpreter:
         self.watching = watching
         self._steps: list[_Step] = [self._first_visit(pc) for pc in range(len(program.code))]
         self._evaluators: dict[int, tuple[Expr, Evaluator]] = {}
+        self._indices: dict[int, Indices] = {}
+        self._maker = Evaluators(program.tables, program.functions)
 
     def start(self) -> State:
         """A state before setup, ready to advance."""
@@ -96,7 +95,7 @@ class Interpreter:
         elif not isinstance(paused, instructions.Turn | instructions.Entry):
             raise ValueError("this state is not at a pause that can be resumed")
         steps, output = self._steps, output or Output()
-        scratch = {_WORK: 0}
+        scratch = {METER: 0}
         pc += 1
         try:
             while pc >= 0:
@@ -116,7 +115,7 @@ class Interpreter:
             return Pause(Status.OVER)
         if not isinstance(paused, instructions.Decide | instructions.Chance):
             raise ValueError("this state is not at a pause")
-        scratch: Scratch = {}
+        scratch = {METER: 0}
         try:
             seat = self._of(paused.seat)(state, scratch) if isinstance(paused, instructions.Decide) else -1
             values, weights = self._options(paused.offers, state, scratch)
@@ -139,9 +138,12 @@ class Interpreter:
         return Failure("endless", site.rule, message, site)
 
     def value(self, expr: Expr, state: State, scratch: Scratch | None = None) -> int:
-        """The value of one of the program's expressions, or `NONE` if it has none here."""
+        """The value of one of the program's expressions, or `NONE` if it has none here.
+
+        It has a meter of work to itself.
+        """
         try:
-            return self._of(expr)(state, {} if scratch is None else scratch)
+            return self._of(expr)(state, {**(scratch or {}), METER: 0})
         except (Tripped, KeyError):
             return NONE
 
@@ -154,7 +156,7 @@ class Interpreter:
             (self.value(offer.value, state, {offer.var: index}), offer.bar)
             for offer in paused.offers
             if offer.candidate is not None
-            for index in range(offer.count)
+            for index in self._candidates(offer, state)
             if self.value(offer.candidate, state, {offer.var: index}) > 0
             and self.value(offer.weight, state, {offer.var: index}) == 0
         ]
@@ -184,12 +186,25 @@ class Interpreter:
                 continue
             value_of, weight_of = self._of(offer.value), self._of(offer.weight)
             var = offer.var
-            for t[var] in range(offer.count):
+            for index in self._indices_of(offer)(s, t):
+                t[var] = index
                 weight = weight_of(s, t)
                 if weight > 0:
                     values.append(value_of(s, t))
                     weights.append(weight)
         return values, weights
+
+    def _indices_of(self, offer: instructions.Offer) -> Indices:
+        if id(offer) not in self._indices:
+            self._indices[id(offer)] = self._maker.indices(offer.count, offer.within)
+        return self._indices[id(offer)]
+
+    def _candidates(self, offer: instructions.Offer, state: State) -> Iterable[int]:
+        """A fallback that play had no need of may fail to narrow, and then it has none."""
+        try:
+            return self._indices_of(offer)(state, {METER: 0})
+        except Tripped:
+            return ()
 
     def _failed(self, index: int, state: State, scratch: Scratch) -> Pause:
         def word(expr: Expr, style: instructions.Style) -> str:
@@ -206,7 +221,7 @@ class Interpreter:
         known = self._evaluators.get(id(expr))
         if known is None:
             # The expression is kept too, so that its id is never used again.
-            known = self._evaluators[id(expr)] = (expr, evaluator(expr, self.program.tables))
+            known = self._evaluators[id(expr)] = (expr, self._maker.of(expr))
         return known[1]
 
     def _first_visit(self, pc: int) -> _Step:
@@ -223,7 +238,7 @@ class Interpreter:
                 case instructions.Jump(to) if to > pc:
                     pc = to
                 case instructions.Watch(purposes, end):
-                    pc = pc + 1 if purposes & self.watching else end
+                    pc = pc + 1 if purposes & (self.watching | Watching.KNOWLEDGE) else end
                 case instructions.Count() if not self.watching & Watching.COUNTERS:
                     pc += 1
                 case instructions.Say() if not self.watching & Watching.NARRATION:
@@ -244,8 +259,53 @@ class Interpreter:
             case instructions.Branch(test, otherwise):
                 holds, yes, no = self._of(test), self._next(pc + 1), self._next(otherwise)
                 return lambda s, t, out: yes if holds(s, t) else no
+            case instructions.Switch(value, targets, otherwise):
+                value_of, table = self._of(value), dict(enumerate(targets))
+                return lambda s, t, out: table.get(value_of(s, t), otherwise)
+            case instructions.Call() as call:
+                return self._call(pc, call)
+            case instructions.Return() as leaving:
+                return self._return(leaving)
             case instruction:
                 return self._effect(instruction, self._next(pc + 1))
+
+    def _call(self, pc: int, call: instructions.Call) -> _Step:
+        stack, first, size = self.program.stack, self.program.first_local, call.size
+        arguments, zeros = [self._of(argument) for argument in call.arguments], [0] * size
+
+        def step(s: State, t: Scratch, out: Output) -> int:
+            values = [argument(s, t) for argument in arguments]
+            saved = stack.start + 1 + s[stack.start]
+            if saved + size >= stack.stop:
+                raise Tripped(call.fault)
+            s[saved : saved + size] = s[first : first + size]
+            s[saved + size] = pc
+            s[stack.start] += size + 1
+            s[first : first + size] = zeros
+            s[first : first + len(values)] = values
+            return call.to
+
+        return step
+
+    def _return(self, leaving: instructions.Return) -> _Step:
+        code, stack, first = self.program.code, self.program.stack, self.program.first_local
+        results, zeros = [self._of(result) for result in leaving.results], [0] * leaving.size
+
+        def step(s: State, t: Scratch, out: Output) -> int:
+            values = [result(s, t) for result in results]
+            top = stack.start + s[stack.start]
+            call = code[pc := s[top]]
+            if not isinstance(call, instructions.Call) or call.to != leaving.entry:
+                raise ValueError("this state's stack has no call to go back to")
+            s[first : first + leaving.size] = zeros
+            s[first : first + call.size] = s[top - call.size : top]
+            s[top - call.size : top + 1] = [0] * (call.size + 1)
+            s[stack.start] -= call.size + 1
+            for slot, value in zip(call.results, values, strict=False):
+                s[slot] = value
+            return pc + 1
+
+        return step
 
     def _effect(self, instruction: instructions.Instruction, following: int) -> _Step:
         match instruction:
@@ -272,8 +332,8 @@ class Interpreter:
             case instructions.Tick(cost, fault):
 
                 def step(s: State, t: Scratch, out: Output) -> int:
-                    t[_WORK] += cost
-                    if t[_WORK] > limits.WORK:
+                    t[METER] += cost
+                    if t[METER] > limits.WORK:
                         raise Tripped(fault)
                     return following
 

@@ -8,7 +8,7 @@ from typing import Literal
 from attrs import frozen
 
 from ruledsl.diagnostics import Span
-from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Expr, Instruction, Style
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Expr, Function, Instruction, Style
 from ruledsl.machine.layout import Board, Deck, Kind, SecretGroup, Variable
 
 PLAIN = Style()
@@ -106,9 +106,9 @@ class Scenario:
 class Program:
     """A game for one number of players and one value of each parameter.
 
-    A state is the header, the declared state, `memory`, and from `memory.stop` on the locals, which are 0
-    when not in use. `memory` serves invariants and metrics only: it is no part of the position, and stays
-    as it starts in an engine that watches neither.
+    A state is the header, the declared state, `memory`, flags that say which rules are running, `stack`,
+    and from `first_local` on the locals, which are 0 when not in use. `memory` serves invariants and metrics
+    only: it is no part of the position, and stays as it starts in an engine that watches neither.
     """
 
     title: str
@@ -144,6 +144,14 @@ class Program:
     looks: Mapping[str, Mapping[str, str]]
     """For a name in the game, any of `colour`, `symbol`, `stack` (a property's name) and `columns`."""
     scenarios: tuple[Scenario, ...]
+    functions: tuple[Function, ...] = ()
+    stack: range = range(0)
+    """Where the locals of waiting routines lie: see `Call`. Without it there are no flags either."""
+
+    @property
+    def first_local(self) -> int:
+        """Where the locals of the running routine begin."""
+        return max(self.memory.stop, self.stack.stop)
 
     @property
     def everyone(self) -> int:

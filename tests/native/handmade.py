@@ -1,7 +1,7 @@
 """Programs built without the compiler, to reach what it seldom or never produces."""
 
 from ruledsl.diagnostics import Span
-from ruledsl.limits import BIGGEST_NUMBER
+from ruledsl.limits import BIGGEST_NUMBER, WORK
 from ruledsl.machine import instructions as c
 from ruledsl.machine.evaluate import OPERATORS
 from ruledsl.machine.program import Counter, Fault, Program, Site
@@ -183,7 +183,7 @@ class RandomProgram:
             case "R":
                 return c.Require(c.Binary("!=", self.expr(2, []), c.Const(8)), self.fault())
             case "T":
-                return c.Tick(random.choice([1, 5_000_000, 5_000_001]), self.fault())
+                return c.Tick(random.choice([1, WORK // 2, WORK // 2 + 1]), self.fault())
             case "W":
                 return c.Watch(random.choice([c.Watching.INVARIANTS, c.Watching.METRICS]), ahead)
             case "K":

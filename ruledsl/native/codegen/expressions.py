@@ -155,6 +155,7 @@ class Expressions:
                     if self.shapes.written_out(expr.count, [expr.body]):
                         return self._written_out(expr, scope)
                     return self._looped(expr, scope)
+        return self._broken()
 
     def lookup(self, entries: Sequence[int], index: Value) -> Value:
         if not entries:
