@@ -15,7 +15,7 @@ from ruledsl.solve import errors
 Progress = Callable[[int, int | None, str], None]
 """Given how much is done, of how much if that is known, and of what."""
 
-_COMPILING = "compiling the solver. This takes a few seconds, the first time only."
+_COMPILING = "compiling the solver. Allow about 15 s, the first time only."
 
 
 @frozen(kw_only=True)

@@ -82,9 +82,9 @@ class Paths:
 class Staller:
     player: int
     brinks: Array
-    """The positions in which he could lose at once. A loop from one of them shows how he holds out."""
+    """The positions in which the player could lose at once. A loop from one shows how they hold out."""
     safe_lines: Callable[[int], Sequence[int]]
-    """For a node at which he could go wrong, an edge for each choice by which he does not."""
+    """For a node at which the player could go wrong, an edge for each choice by which they do not."""
 
 
 def find_loops(

@@ -74,7 +74,7 @@ class Loop:
     def _hopeful(self, choices: dict[int, int]) -> set[int]:
         """The nodes from which the rival cannot keep the side's choices from every exit of some worth.
 
-        Whatever he does, play leaves them in the end, so their equations have just one solution.
+        Whatever they do, play leaves those nodes in the end, so the equations have just one solution.
         """
         self._spend(self._edges * _EDGE_STEPS)
         own, sources = set(self._own), dict[int, list[int]]()

@@ -84,7 +84,7 @@ class Strategy:
 
 
 def _defence(threats: Array, table: Array) -> Array:
-    """The mix of a table's rows that leaves the rival least, by his chance at each node.
+    """The mix of a table's rows that leaves the rival least, by their chance at each node.
 
     Any rows that do so by themselves are taken equally often, which gives a weaker rival room to go wrong.
     """

@@ -62,7 +62,7 @@ def _loop() -> Callable[[int], int]:
     name = _cache_name()
     text = cache.read(name)
     if text is None:
-        print("Compiling the bots' search. This takes a few seconds, the first time only.", file=sys.stderr)
+        print("Compiling the bots' search. Allow about 15 s, the first time only.", file=sys.stderr)
         compiled = _compile()
         text = _standing_alone(compiled)
         if text is None:
