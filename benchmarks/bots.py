@@ -44,9 +44,9 @@ def ours(match: ruledsl.Match, program: Program, budget: int) -> Player:
 
     def search(times: int) -> None:
         for seed in range(times):
-            knowledge = searcher.observer.information_state(match.state, 0)
+            private = searcher.observer.information_state(match.state, 0)
             searcher.search(
-                knowledge, match.pause.values, budget=budget, seed=seed, turns_left=match.max_turns
+                private, match.pause.values, budget=budget, seed=seed, turns_left=match.max_turns
             )
 
     return search

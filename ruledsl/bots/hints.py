@@ -20,8 +20,8 @@ from ruledsl.machine.generator import Generator
 from ruledsl.play.match import Match
 
 _FEWEST_SEARCHES, _MOST_SEARCHES = 3, 64
-_CAUTION = 1.5
-"""Widens a 95% interval, since the two options that it is asked about were picked for being far apart."""
+_SELECTION_ALLOWANCE = 1.5
+"""Widens a 95% interval to allow for selection: options are compared after they have been ranked."""
 SLIGHT = 0.005
 """A chance that shows as 0%."""
 
@@ -30,7 +30,7 @@ SLIGHT = 0.005
 class Hint:
     advice: tuple[Advice, ...]
     """Best first."""
-    level: int
+    tied: int
     """So many of the first options cannot be told apart."""
     noise: float
     """Half the width of the widest 95% interval among those options' chances of winning."""
@@ -39,28 +39,28 @@ class Hint:
 
 
 def advise(match: Match, seed: int, *, seconds: float = 1.0, simulations: int = 10_000) -> Hint:
-    """It starts no more searches after `seconds`, once it has the fewest that can show their own noise."""
-    luck, due = Generator(seed), 0.0
+    """It starts no more searches after `seconds`, once it has enough to estimate their noise."""
+    generator, deadline = Generator(seed), 0.0
     runs: dict[int, list[Advice]] = {}
     for done in range(1, _MOST_SEARCHES + 1):
-        for each in search_bot.hint(match, simulations=simulations, seed=luck.next(), wary=True):
+        for each in search_bot.hint(match, simulations=simulations, seed=generator.next(), advisory=True):
             runs.setdefault(each.option.value, []).append(each)
-        # From the end of the first, which may have had to compile.
-        due = due or time.monotonic() + seconds
-        if done >= _FEWEST_SEARCHES and time.monotonic() >= due:
+        # The time counts from the end of the first search, which may have had to compile.
+        deadline = deadline or time.monotonic() + seconds
+        if done >= _FEWEST_SEARCHES and time.monotonic() >= deadline:
             break
-    ranked = sorted(runs.values(), key=_merit, reverse=True)
+    ranked = sorted(runs.values(), key=_rank_key, reverse=True)
     advice = [_mean(run) for run in ranked]
     if advice[0].share is None:
-        level = _level([[each.worth for each in run] for run in ranked])
+        tied = _tied([[each.worth for each in run] for run in ranked])
     else:
-        advice, level = _evened(advice, [[each.share or 0.0 for each in run] for run in ranked])
-    noise = max(_margin([each.win for each in run]) for run in ranked[:level])
-    racing = search_bot.searcher(match.program).racing
-    return Hint(tuple(advice), level, noise, not racing and _length_tells(advice))
+        advice, tied = _equalised(advice, [[each.share or 0.0 for each in run] for run in ranked])
+    noise = max(_margin([each.win for each in run]) for run in ranked[:tied])
+    truncated = search_bot.searcher(match.program).truncated
+    return Hint(tuple(advice), tied, noise, not truncated and _length_separates(advice))
 
 
-def _merit(run: Sequence[Advice]) -> tuple[float, float]:
+def _rank_key(run: Sequence[Advice]) -> tuple[float, float]:
     # Rounded, so that options of the same proved worth keep the order that the search gave them.
     return fmean(each.share or 0.0 for each in run), round(fmean(each.worth for each in run), 9)
 
@@ -75,28 +75,28 @@ def _margin(sample: Sequence[float]) -> float:
     return student(len(sample) - 1) * stdev(sample) / sqrt(len(sample))
 
 
-def _level(samples: Sequence[Sequence[float]]) -> int:
-    """How many of the first samples are within noise of the very first, search by search."""
+def _tied(samples: Sequence[Sequence[float]]) -> int:
+    """How many of the first samples are within noise of the very first, by paired differences."""
     for index, sample in enumerate(samples):
         gaps = [best - other for best, other in zip(samples[0], sample, strict=True)]
-        if fmean(gaps) > _CAUTION * _margin(gaps) + 1e-9:
+        if fmean(gaps) > _SELECTION_ALLOWANCE * _margin(gaps) + 1e-9:
             return index
     return len(samples)
 
 
-def _evened(advice: Sequence[Advice], shares: Sequence[Sequence[float]]) -> tuple[list[Advice], int]:
+def _equalised(advice: Sequence[Advice], shares: Sequence[Sequence[float]]) -> tuple[list[Advice], int]:
     """Shares that differ only by noise are made equal. Also gives how many have the greatest."""
-    played, levels = sum(any(each) for each in shares), []
-    evened: list[Advice] = []
-    while (start := len(evened)) < played:
-        levels.append(_level(shares[start:played]))
-        group = advice[start : start + levels[-1]]
+    played, sizes = sum(any(each) for each in shares), []
+    equalised: list[Advice] = []
+    while (start := len(equalised)) < played:
+        sizes.append(_tied(shares[start:played]))
+        group = advice[start : start + sizes[-1]]
         share = fmean(each.share or 0.0 for each in group)
-        evened += [evolve(each, share=share) for each in sorted(group, key=lambda each: -each.worth)]
-    return [*evened, *advice[played:]], levels[0]
+        equalised += [evolve(each, share=share) for each in sorted(group, key=lambda each: -each.worth)]
+    return [*equalised, *advice[played:]], sizes[0]
 
 
-def _length_tells(advice: Sequence[Advice]) -> bool:
+def _length_separates(advice: Sequence[Advice]) -> bool:
     if any(each.fails + each.stalls >= SLIGHT for each in advice[:2]):
         return False
     alike = [each.turns for each in advice if abs(each.win - advice[0].win) < SLIGHT]

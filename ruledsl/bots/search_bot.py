@@ -24,7 +24,7 @@ from ruledsl.play.match import Match
 from ruledsl.play.naming import Option
 
 if TYPE_CHECKING:
-    from ruledsl.bots.search.searcher import Finding, Searcher
+    from ruledsl.bots.search.searcher import OptionStats, Searcher
 
 MOST_SIMULATIONS = 10_000_000
 """For one decision. This many take from seconds to minutes."""
@@ -34,7 +34,7 @@ _RARE = 0.15
 _TICKETS = 2**20
 _LONG_TURN = limits.PAUSES_PER_TURN // 5
 """Decisions and draws. Past this many in one turn a bot picks at random, so as not to make it endless."""
-_NAP_SECONDS = 0.1
+_POLL_SECONDS = 0.1
 
 THREAD_NAME = "ruledsl-search"
 _T = TypeVar("_T")
@@ -52,15 +52,15 @@ class Advice:
     """The estimated chance of being among the winners."""
     draw: float
     share: float | None
-    """For a secret choice, how often to make it so as not to be read. Otherwise None."""
+    """For a secret choice, its probability in the mixed strategy. Otherwise None."""
     worth: float
     """What the search seeks. Beside the result, it counts how soon that comes."""
     fails: float
     """The chance that the rules fail."""
     stalls: float
-    """The chance that play gets nowhere."""
+    """The chance that a simulation goes round in a circle, or runs out of turns."""
     turns: float
-    """How many more a simulation lasted, with the present one."""
+    """The mean number of turns that a simulation lasted, counting the present one."""
 
 
 def searcher(program: Program) -> Searcher:
@@ -78,7 +78,7 @@ def _searcher(program: Program) -> Searcher:
 
 @contextmanager
 def stopped_by(stop: CancelToken) -> Iterator[None]:
-    """Within this, the present thread's searches give up once `stop` is set, and choose any option."""
+    """Within this, the present thread's searches give up once `stop` is cancelled, and choose any option."""
     token = _stop.set(stop)
     try:
         yield
@@ -91,29 +91,32 @@ def choose(match: Match, simulations: int, generator: Generator) -> int:
     own = Generator(generator.next())
     if len(match.steps) >= _LONG_TURN and match.steps[-_LONG_TURN].turns == match.turns:
         return match.pause.values[own.below(len(match.pause.values))]
-    findings = _search(match, simulations, own.next(), halving=True)
-    if not any(finding.share for finding in findings):
-        return max(findings, key=lambda finding: (finding.worth, finding.hope)).value
-    return findings[own.weighted([round(share * _TICKETS) for share in _shares(findings)])].value
+    stats = _search(match, simulations, own.next(), halving=True)
+    if not any(each.share for each in stats):
+        return max(stats, key=lambda each: (each.worth, each.tie_break)).value
+    return stats[own.weighted([round(share * _TICKETS) for share in _shares(stats)])].value
 
 
-def hint(match: Match, *, simulations: int = 10_000, seed: int = 0, wary: bool = False) -> tuple[Advice, ...]:
+def hint(
+    match: Match, *, simulations: int = 10_000, seed: int = 0, advisory: bool = False
+) -> tuple[Advice, ...]:
     """One search of every option, best first. It uses only what the deciding player knows.
 
-    It judges as a bot does, unless `wary`. Then rivals do not know the player's secrets, which takes twice as
-    long; a secret choice is judged apart from its replay after a tie; and a failure is worse than a loss.
+    It judges as a bot does, unless `advisory`. Then rivals do not know the player's secrets, which takes
+    twice as long; a secret choice is judged apart from its replay after a tie; and a failure of the rules is
+    worse than a loss.
     """
     if match.status != "decision":
         raise RuledslError("there is no hint to give, since no player has a choice to make")
     check_budget(simulations)
     options = {option.value: option for option in match.options}
-    findings = _search(
-        match, max(simulations, len(options)), Generator(seed).next(), halving=False, wary=wary
+    stats = _search(
+        match, max(simulations, len(options)), Generator(seed).next(), halving=False, advisory=advisory
     )
-    secret = any(finding.share for finding in findings)
-    shares = _shares(findings) if secret else [0.0] * len(findings)
+    secret = any(each.share for each in stats)
+    shares = _shares(stats) if secret else [0.0] * len(stats)
     ranked = sorted(
-        zip(shares, findings, strict=True), key=lambda pair: (-pair[0], -pair[1].worth, -pair[1].hope)
+        zip(shares, stats, strict=True), key=lambda pair: (-pair[0], -pair[1].worth, -pair[1].tie_break)
     )
     return tuple(
         Advice(
@@ -147,18 +150,20 @@ def check_budget(simulations: int) -> None:
         raise RuledslError(f"a search takes from 1 to {MOST_SIMULATIONS:,} simulations, not {simulations!r}")
 
 
-def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool = False) -> list[Finding]:
-    def search(stop: CancelToken | None) -> list[Finding]:
+def _search(
+    match: Match, budget: int, seed: int, *, halving: bool, advisory: bool = False
+) -> list[OptionStats]:
+    def search(stop: CancelToken | None) -> list[OptionStats]:
         found = searcher(program)
-        knowledge = found.observer.information_state(state, pause.seat)
+        private = found.observer.information_state(state, pause.seat)
         return found.search(
-            knowledge,
+            private,
             pause.values,
             budget=budget,
             seed=seed,
             turns_left=left,
             halving=halving,
-            decoy=found.observer.information_state(state, pause.seat, public=True) if wary else None,
+            public=found.observer.information_state(state, pause.seat, public=True) if advisory else None,
             stop=stop,
         )
 
@@ -168,23 +173,23 @@ def _search(match: Match, budget: int, seed: int, *, halving: bool, wary: bool =
 
 
 def _interruptibly(work: Callable[[CancelToken | None], _T]) -> _T:
-    """In native code the main thread would be deaf to Ctrl-C, so it waits for another to do the work."""
+    """Python cannot handle Ctrl-C while the main thread is in native code, so another does the work."""
     if threading.current_thread() is not threading.main_thread():
         return work(_stop.get())
     stop = _stop.get() or CancelToken()
     result: Future[_T] = Future()
 
-    def carry_out() -> None:
+    def run() -> None:
         try:
             result.set_result(work(stop))
         except BaseException as error:
             result.set_exception(error)
 
-    thread = threading.Thread(target=carry_out, name=THREAD_NAME)
+    thread = threading.Thread(target=run, name=THREAD_NAME)
     try:
         thread.start()
-        # A signal that is handed to the other thread does not end a wait.
-        while not wait([result], _NAP_SECONDS).done:
+        # Polls, since a signal that the system delivers to the other thread would not end a wait.
+        while not wait([result], _POLL_SECONDS).done:
             pass
     except BaseException:
         stop.cancel()
@@ -193,8 +198,9 @@ def _interruptibly(work: Callable[[CancelToken | None], _T]) -> _T:
     return result.result()
 
 
-def _shares(findings: list[Finding]) -> list[float]:
-    least = _RARE * max(finding.share for finding in findings)
-    kept = [finding.share if finding.share >= least else 0.0 for finding in findings]
+def _shares(stats: list[OptionStats]) -> list[float]:
+    """The mixed strategy, without its rare options."""
+    least = _RARE * max(each.share for each in stats)
+    kept = [each.share if each.share >= least else 0.0 for each in stats]
     total = sum(kept)
     return [share / total for share in kept]

@@ -118,7 +118,7 @@ def test_a_tie_that_is_replayed_skews_nothing(tie, monkeypatch):
     hint = advise(after(game_of(SIGNS.format(tie))), simulations=10_000)
     assert [each.win for each in hint.advice] == pytest.approx([1 / 2] * 3, abs=0.015)
     assert [each.share for each in hint.advice] == pytest.approx([1 / 3] * 3)
-    assert hint.level == 3 and hint.noise < 0.02
+    assert hint.tied == 3 and hint.noise < 0.02
 
 
 def test_equal_votes_get_equal_shares_and_rivals_do_not_know_the_spy():

@@ -74,7 +74,7 @@ def test_a_large_state_and_more_options_than_simulations():
 
 
 def test_a_full_tree_stops_growing(monkeypatch):
-    monkeypatch.setattr(searcher, "MOST_NODES", 4)
+    monkeypatch.setattr(searcher, "_MOST_NODES", 4)
     monkeypatch.setattr(searcher, "_MOST_EDGES", 20)
     assert set(choices(after(bundled("pig")))) == {"roll"}
 
@@ -91,7 +91,7 @@ def searches(monkeypatch):
     """The simulations that each search of Pig did."""
     found, done = search_bot.searcher(bundled("pig").program), []
     loop = found.loop
-    monkeypatch.setattr(found, "loop", lambda job: done.append(loop(job)))
+    monkeypatch.setattr(found, "loop", lambda search: done.append(loop(search)))
     return done
 
 

@@ -1,6 +1,17 @@
-"""Tree search for any game. Nothing here imports numba or llvmlite until a search is run.
+"""Information-set Monte Carlo tree search, for any game. numba is imported only to compile it.
 
-`information_state` wipes from a state what a seat cannot see, and `searcher` hands the rest to the native
-loop. That loop is `root`, `simulation`, `nodes`, `proofs`, `move_history` and `determinization`. `building`
-compiles it once for all games.
+In Python, `information_state` removes from a state what a seat cannot see, `calibration` measures the game,
+and `searcher` fills in the `records` that the native loop reads. `building` compiles that loop once for all
+games. From the top down it is:
+
+    root             shares the budget among the options of the root
+    simulation       one simulation: `determinization`, `descent`, evaluation, backpropagation
+    nodes, proofs    the tree's statistics, and the endings that can be forced
+    payoffs          what an ending is worth to each seat
+
+Two parts hold all that the search assumes about good play. Neither knows of the tree, so either can be
+replaced, for example by a learned policy:
+
+    the evaluator    `rollout.evaluate` turns the position where a descent stopped into an `Outcome`
+    the prior        `move_history` says which options to try last, and picks options beyond the tree
 """

@@ -1,6 +1,6 @@
 """What random games show of a program: how long it lasts, who wins together, and what a standing is worth.
 
-The games have a fixed seed, so a survey depends on the rules alone.
+The games have a fixed seed, so a calibration depends on the rules alone.
 """
 
 from __future__ import annotations
@@ -19,7 +19,7 @@ from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
 
 LONGEST_PLAYOUT = 1_000
-"""In turns. Whatever happens later than this says nothing of the move that was made."""
+"""In turns. Anything later depends too little on the move that was made to be worth playing."""
 
 _GAMES = 200
 _TURNS = 20_000
@@ -31,14 +31,14 @@ _Sample = tuple[Sequence[int], int | None]
 
 
 @frozen
-class Survey:
+class Calibration:
     length: int | None
     """The median, in turns; or None if random games hardly ever finish."""
-    steady: bool
+    fixed_length: bool
     """Whether nearly all games are of about that length, as when each turn spends a card."""
     rivals: tuple[tuple[float, ...], ...]
     """For each seat, how much each other counts as a rival: a whole team counts as one."""
-    pace: float = 1.0
+    scoring_interval: float = 1.0
     """The mean number of turns from one change in the standings to the next."""
     scale: float = 1.0
     """The lead in standing that makes a win two and a half times as likely."""
@@ -56,42 +56,42 @@ class Survey:
 
     def chances(self, scores: Sequence[int]) -> list[float]:
         """Each seat's chance of winning, judged by the standings alone."""
-        found = []
+        result = []
         for own, rivals in zip(scores, self.rivals, strict=True):
             pairs = zip(scores, rivals, strict=True)
-            against = sum(weight * _odds((score - own) / self.scale) for score, weight in pairs if weight)
-            found.append(1 / (1 + (against or _odds((self.par - own) / self.scale))))
-        return found
+            against = sum(weight * odds((score - own) / self.scale) for score, weight in pairs if weight)
+            result.append(1 / (1 + (against or odds((self.par - own) / self.scale))))
+        return result
 
 
-def _odds(lead: float) -> float:
-    """Like the exponential, but with tails that still tell a big lead from a bigger one."""
+def odds(lead: float) -> float:
+    """The odds that a lead gives. They grow slower than exp, so that big leads can still be told apart."""
     rise = 1 + abs(lead) + lead * lead / 2
     return rise if lead >= 0 else 1 / rise
 
 
-def survey(program: Program) -> Survey:
+def calibrate(program: Program) -> Calibration:
     lengths, endings, samples, games = _play(program)
-    level = bool(samples) and all(len(set(scores)) == 1 for scores, _ in samples)
-    together = endings <= {0, program.everyone} and (program.everyone in endings or level)
-    teams = [program.everyone] if together else program.teams
+    always_tied = bool(samples) and all(len(set(scores)) == 1 for scores, _ in samples)
+    cooperative = endings <= {0, program.everyone} and (program.everyone in endings or always_tied)
+    teams = [program.everyone] if cooperative else program.teams
     sides = [next((t for t in teams if t >> seat & 1), 1 << seat) for seat in range(program.players)]
     rivals = tuple(tuple(0.0 if other == own else 1 / other.bit_count() for other in sides) for own in sides)
-    found = Survey(None, False, rivals)
+    result = Calibration(None, False, rivals)
     if 10 * len(lengths) >= games:
         short, usual, long = (sorted(lengths)[len(lengths) * tenths // 10] for tenths in (1, 5, 9))
-        found = Survey(usual, len(lengths) == games and 5 * (long - short) <= usual, rivals)
+        result = Calibration(usual, len(lengths) == games and 5 * (long - short) <= usual, rivals)
     if not samples:
-        return found
+        return result
     changes = sum(before[0] != after[0] for before, after in pairwise(samples))
-    found = evolve(found, pace=len(samples) / max(1, changes))
-    return _fitted(found, samples[:: 1 + len(samples) * program.players // _SAMPLES])
+    result = evolve(result, scoring_interval=len(samples) / max(1, changes))
+    return _fit_scale(result, samples[:: 1 + len(samples) * program.players // _SAMPLES])
 
 
 def _play(program: Program) -> tuple[list[int], set[int], list[_Sample], int]:
     engine = Engine(program)
     playout, standing = engine.function("playout"), engine.function("standing") if program.standing else None
-    out, luck, scores = zeros("i", abi.OUT_SLOTS), zeros("Q", 1), zeros("q", program.players)
+    out, rng, scores = zeros("i", abi.OUT_SLOTS), zeros("Q", 1), zeros("q", program.players)
     lengths: list[int] = []
     endings: set[int] = set()
     samples: list[_Sample] = []
@@ -99,7 +99,7 @@ def _play(program: Program) -> tuple[list[int], set[int], list[_Sample], int]:
     while games < _GAMES and spent < _TURNS:
         state, status, turns, seen = array("i", program.initial), int(Status.TURN), 0, []
         while status == Status.TURN and turns < LONGEST_PLAYOUT:
-            status = playout(address_of(state), address_of(luck), 1, address_of(out))
+            status = playout(address_of(state), address_of(rng), 1, address_of(out))
             turns += 1
             if standing is not None and status == Status.TURN:
                 standing(address_of(state), address_of(scores))
@@ -113,22 +113,24 @@ def _play(program: Program) -> tuple[list[int], set[int], list[_Sample], int]:
     return lengths, endings, samples, games
 
 
-def _fitted(found: Survey, samples: Sequence[_Sample]) -> Survey:
-    """With the scale that best foretells the winners, of a few around the spread of the standings."""
-    mean = sum(sum(scores) for scores, _ in samples) / (len(samples) * len(found.rivals))
+def _fit_scale(result: Calibration, samples: Sequence[_Sample]) -> Calibration:
+    """Of a few scales around the spread of the standings, takes the one with the best Brier score."""
+    mean = sum(sum(scores) for scores, _ in samples) / (len(samples) * len(result.rivals))
     gaps = [
-        score - (sum(scores) / len(scores) if found.has_rivals else mean)
+        score - (sum(scores) / len(scores) if result.has_rivals else mean)
         for scores, _ in samples
         for score in scores
     ]
     spread = sqrt(sum(gap * gap for gap in gaps) / len(gaps)) or 1.0
     finished = [
-        (scores, winners) for scores, winners in samples if winners or (winners == 0 and not found.has_rivals)
+        (scores, winners)
+        for scores, winners in samples
+        if winners or (winners == 0 and not result.has_rivals)
     ]
     if len({winners for _, winners in finished}) < 2:
-        return evolve(found, scale=2 * spread, par=mean + (0 if found.has_rivals else spread))
+        return evolve(result, scale=2 * spread, par=mean + (0 if result.has_rivals else spread))
 
-    def error(candidate: Survey) -> float:
+    def brier_score(candidate: Calibration) -> float:
         misses = (
             chance - (winners >> seat & 1)
             for scores, winners in finished
@@ -136,6 +138,6 @@ def _fitted(found: Survey, samples: Sequence[_Sample]) -> Survey:
         )
         return sum(miss * miss for miss in misses)
 
-    pars = [mean] if found.has_rivals else [mean + spread * step for step in (-2, -1, 0, 1, 2, 4)]
+    pars = [mean] if result.has_rivals else [mean + spread * step for step in (-2, -1, 0, 1, 2, 4)]
     scales = [spread * factor for factor in (0.5, 0.7, 1, 1.4, 2, 2.8, 4)]
-    return min((evolve(found, scale=scale, par=par) for scale in scales for par in pars), key=error)
+    return min((evolve(result, scale=scale, par=par) for scale in scales for par in pars), key=brier_score)

@@ -1,41 +1,41 @@
-"""Makes up the secrets for one simulation, by a recipe from `information_state.py`."""
+"""Samples the hidden information for one simulation, by a recipe from `information_state.py`."""
 
 from __future__ import annotations
 
 from ruledsl.bots.search.information_state import DEAL, ORDER, POINT, ROW
 from ruledsl.bots.search.primitives import below, int32s_at, native
-from ruledsl.bots.search.records import Job
+from ruledsl.bots.search.records import Determinizer, Position
 
 
 @native
-def determinize(job: Job) -> None:
-    """Fills `job.state` with a position that the seat could be in."""
-    state, known, recipe = job.state, job.known, job.recipe
-    for slot in range(job.slots):
+def determinize(source: Determinizer, position: Position) -> None:
+    """Fills `position.state` with a position that the seat could be in."""
+    state, known, recipe = position.state, source.known, source.recipe
+    for slot in range(source.slots):
         state[slot] = known[slot]
     at = 0
     while True:
         if recipe[at] == DEAL:
-            at = _deal(job, at + 1)
+            at = _deal(source, position, at + 1)
         elif recipe[at] == ROW:
             width = recipe[at + 3]
-            row = int32s_at(recipe[at + 1], below(job, recipe[at + 2]) * width)
+            row = int32s_at(recipe[at + 1], below(position.rng, recipe[at + 2]) * width)
             for column in range(width):
                 state[recipe[at + 4 + column]] = row[column]
             at += 4 + width
         elif recipe[at] == POINT:
-            _point(job, at + 1)
+            _point(source, position, at + 1)
             at += 7
         elif recipe[at] == ORDER:
-            _order(job, at + 1)
+            _order(source, position, at + 1)
             at += 5
         else:
             return
 
 
 @native
-def _deal(job: Job, at: int) -> int:
-    state, pool, recipe = job.state, job.pool, job.recipe
+def _deal(source: Determinizer, position: Position, at: int) -> int:
+    state, pool, recipe = position.state, source.pool, source.recipe
     left: int = recipe[at]
     piles = recipe[at + 1]
     for card in range(left):
@@ -43,7 +43,7 @@ def _deal(job: Job, at: int) -> int:
     at += 2 + left
     for _ in range(piles):
         for _ in range(recipe[at + 1]):
-            card = below(job, left)
+            card = below(position.rng, left)
             state[recipe[at] + pool[card]] += 1
             left -= 1
             pool[card] = pool[left]
@@ -52,8 +52,8 @@ def _deal(job: Job, at: int) -> int:
 
 
 @native
-def _order(job: Job, at: int) -> None:
-    state, pool, recipe = job.state, job.pool, job.recipe
+def _order(source: Determinizer, position: Position, at: int) -> None:
+    state, pool, recipe = position.state, source.pool, source.recipe
     order, size, kinds, left = recipe[at], recipe[at + 1], recipe[at + 3], 0
     for kind in range(kinds):
         pool[kind] = state[recipe[at + 2] + kind]
@@ -64,7 +64,7 @@ def _order(job: Job, at: int) -> None:
             left += 1
     for slot in range(order, order + size):
         if state[slot] == 0:
-            ticket = below(job, left)
+            ticket = below(position.rng, left)
             left -= 1
             for kind in range(kinds):
                 ticket -= pool[kind]
@@ -75,12 +75,12 @@ def _order(job: Job, at: int) -> None:
 
 
 @native
-def _point(job: Job, at: int) -> None:
-    state, recipe = job.state, job.recipe
+def _point(source: Determinizer, position: Position, at: int) -> None:
+    state, recipe = position.state, source.recipe
     slot, first, kinds = recipe[at], recipe[at + 1], recipe[at + 2]
     pile = (state[slot] - first) // kinds
     if 0 <= pile < recipe[at + 3] and state[recipe[at + 5] + pile] > 0:
-        ticket = below(job, state[recipe[at + 5] + pile])
+        ticket = below(position.rng, state[recipe[at + 5] + pile])
         for card in range(pile * kinds, (pile + 1) * kinds):
             ticket -= state[recipe[at + 4] + card]
             if ticket < 0:

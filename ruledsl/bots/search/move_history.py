@@ -1,68 +1,81 @@
-"""Options that turn out badly wherever they are taken, and that simulations learn to shun.
+"""The prior: move history, or how each option has turned out in any position during this search.
 
-A tree explores more thinly after an option that has many outcomes. So if every blunder were tried there, a
-long race would favour standing still.
+A tree explores more thinly after an option that has many outcomes. If every blunder were tried there, such
+an option would look worse than it is, and a long race would favour standing still. So in truncated
+simulations the prior discourages options that are bad everywhere.
 """
 
 from __future__ import annotations
 
-from ruledsl.bots.search.primitives import below, habit_at, native, scramble, sqrt
-from ruledsl.bots.search.records import DEEPEST, HABITS, Job
+from ruledsl.bots.search.primitives import below, history_entry_at, native, scramble, sqrt
+from ruledsl.bots.search.records import HISTORY_ENTRIES, MAX_DEPTH, MoveHistory, Outcome, Position
 from ruledsl.machine.instructions import PC
 from ruledsl.native.abi import COUNT, SEAT, VALUES
 
-_BAD = 0.2
-"""Standard deviations below the mean, besides one standard error, at which an option is shunned."""
+_THRESHOLD = 0.2
+"""Standard deviations below the mean, besides one standard error, at which an option is discouraged."""
 _TRIES = 4
 
 
 @native
-def _place(job: Job, value: int) -> int:
-    """Options of the present decision may share a place with others, which only blurs them."""
-    place: int = scramble(value, (job.state[PC] << 8) + job.out[SEAT] + 1) & (HABITS - 1)
-    return place
+def reset(history: MoveHistory, players: int) -> None:
+    history.generation += 1
+    history.simulations = 0
+    for seat in range(players):
+        history.sums[seat] = history.squares[seat] = 0.0
 
 
 @native
-def shuns(job: Job, value: int) -> bool:
-    habit, seat = habit_at(job.habits, _place(job, value)), job.out[SEAT]
-    if habit.stamp != job.stamp:
+def _entry_index(position: Position, value: int) -> int:
+    """Two options may collide, which only mixes their statistics."""
+    index: int = scramble(value, (position.state[PC] << 8) + position.out[SEAT] + 1) & (HISTORY_ENTRIES - 1)
+    return index
+
+
+@native
+def discourages(history: MoveHistory, position: Position, value: int) -> bool:
+    """Whether an option of the present decision has done clearly worse than its seat does on average."""
+    entry, seat = history_entry_at(history.entries, _entry_index(position, value)), position.out[SEAT]
+    if entry.generation != history.generation:
         return False
-    mean = job.sums[seat] / job.done
-    gap, spread = mean - habit.total / habit.visits, job.squares[seat] / job.done - mean * mean
-    doubt = _BAD + 1.0 / sqrt(habit.visits)
-    bad: bool = gap > 0.0 and gap * gap > spread * doubt * doubt
+    mean = history.sums[seat] / history.simulations
+    variance = history.squares[seat] / history.simulations - mean * mean
+    shortfall, threshold = mean - entry.total / entry.visits, _THRESHOLD + 1.0 / sqrt(entry.visits)
+    bad: bool = shortfall > 0.0 and shortfall * shortfall > variance * threshold * threshold
     return bad
 
 
 @native
-def by_habit(job: Job) -> int:
-    """A random option, and seldom one that is shunned. It takes one draw, so that luck stays in step."""
-    out = job.out
-    value: int = out[VALUES + below(job, out[COUNT])]
+def sample(history: MoveHistory, position: Position) -> int:
+    """A random option, seldom a discouraged one. It takes one draw, to keep random numbers common."""
+    out, rng = position.out, position.rng
+    value: int = out[VALUES + below(rng, out[COUNT])]
     for attempt in range(1, _TRIES):
-        if not shuns(job, value):
+        if not discourages(history, position, value):
             break
-        value = out[VALUES + ((scramble(job.luck[0] ^ attempt, 0) & 0xFFFFFFFF) * out[COUNT] >> 32)]
+        value = out[VALUES + ((scramble(rng.state ^ attempt, 0) & 0xFFFFFFFF) * out[COUNT] >> 32)]
     return value
 
 
 @native
-def note(job: Job, value: int) -> None:
-    if job.noted < DEEPEST:
-        job.trail[2 * job.noted], job.trail[2 * job.noted + 1] = _place(job, value), job.out[SEAT]
-        job.noted += 1
+def record(history: MoveHistory, position: Position, value: int) -> None:
+    """Notes that the simulation has picked an option of the present decision."""
+    if history.pick_count < MAX_DEPTH:
+        history.picks[2 * history.pick_count] = _entry_index(position, value)
+        history.picks[2 * history.pick_count + 1] = position.out[SEAT]
+        history.pick_count += 1
 
 
 @native
-def reflect(job: Job) -> None:
-    """Credits each option that was noted with the end of the simulation."""
-    for seat in range(job.players):
-        job.sums[seat] += job.worth[seat]
-        job.squares[seat] += job.worth[seat] * job.worth[seat]
-    for index in range(job.noted):
-        habit = habit_at(job.habits, job.trail[2 * index])
-        if habit.stamp != job.stamp:
-            habit.stamp, habit.visits, habit.total = job.stamp, 0.0, 0.0
-        habit.visits += 1.0
-        habit.total += job.worth[job.trail[2 * index + 1]]
+def update(history: MoveHistory, outcome: Outcome, players: int) -> None:
+    """Credits each recorded pick with the simulation's outcome."""
+    history.simulations += 1
+    for seat in range(players):
+        history.sums[seat] += outcome.worth[seat]
+        history.squares[seat] += outcome.worth[seat] * outcome.worth[seat]
+    for index in range(history.pick_count):
+        entry = history_entry_at(history.entries, history.picks[2 * index])
+        if entry.generation != history.generation:
+            entry.generation, entry.visits, entry.total = history.generation, 0.0, 0.0
+        entry.visits += 1.0
+        entry.total += outcome.worth[history.picks[2 * index + 1]]

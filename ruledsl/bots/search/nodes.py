@@ -1,11 +1,12 @@
-"""The tree below the root: finding a decision's node, picking at it, and learning from the result.
+"""The tree below the root: finding a decision's node, selecting an option at it, and backpropagation.
 
-An open decision is picked by its upper confidence bound. A secret one is drawn by regret matching.
+An open decision takes the option with the highest upper confidence bound (UCB). A secret one is sampled by
+regret matching.
 """
 
 from __future__ import annotations
 
-from ruledsl.bots.search.move_history import shuns
+from ruledsl.bots.search.move_history import discourages
 from ruledsl.bots.search.primitives import (
     below,
     edge_at,
@@ -16,25 +17,40 @@ from ruledsl.bots.search.primitives import (
     sqrt,
     step_at,
     times,
+    uniform,
 )
-from ruledsl.bots.search.proofs import end_with, worth_of
-from ruledsl.bots.search.records import MOST_NODES, Job, Node
+from ruledsl.bots.search.proofs import set_outcome, worth_of
+from ruledsl.bots.search.records import (
+    TABLE_SLACK,
+    Keys,
+    MoveHistory,
+    Node,
+    Outcome,
+    Path,
+    Payoffs,
+    Position,
+    Rng,
+    Tree,
+)
+from ruledsl.machine.instructions import PC
 from ruledsl.native.abi import COUNT, SEAT, VALUES
 
-_FINE = 2**30
-_DOUBT = 0.05
-"""The variance that a node is taken to have before any result."""
-_WANDERING = 0.3
+EVERY_SEAT = -1
+_PRIOR_VARIANCE = 0.05
+"""The variance that a node's payoffs are taken to have before there are any."""
+_EXPLORATION = 0.3
 """The part of secret picks that is uniform, so that every option's regret stays known."""
-_FAMILIAR = 30
-"""Visits after which a node tries even the options that are shunned."""
+_PRIOR_VISITS = 30
+"""Visits after which a node tries even the options that the prior discourages."""
 
 
 @native
-def key_of(job: Job, veil: int) -> int:
-    """A hash of the present decision's options, and of all that its seat sees. See `KeyTables`."""
-    state, salts, visible, decisions, out = job.state, job.salts, job.visible, job.decisions, job.out
-    seat, log = out[SEAT], decisions[veil]
+def key_of(keys: Keys, position: Position) -> int:
+    """The information-set key: a hash of the decision's options and all that its seat sees."""
+    state, out = position.state, position.out
+    salts, visible, decisions = keys.salts, keys.visible, keys.decisions
+    part = decisions[state[PC]]
+    seat, log = out[SEAT], decisions[part]
     key: int = scramble(0, seat + 1)
     seen = int32s_at(visible, visible[seat])
     for index in range(1, seen[0] + 1):
@@ -43,16 +59,16 @@ def key_of(job: Job, veil: int) -> int:
     for index in range(shown[0]):
         if state[shown[2 * index + 2]] >> seat & 1:
             key ^= times(salts[shown[2 * index + 1]], state[shown[2 * index + 1]])
-    for slot in range(job.first_local, log if log else job.slots):
+    for slot in range(keys.first_local, log if log else keys.slots):
         key ^= times(salts[slot], state[slot])
-    for index in range(decisions[veil + 2]):
-        slot, deck = decisions[veil + 3 + 2 * index], decisions[veil + 4 + 2 * index]
+    for index in range(decisions[part + 2]):
+        slot, deck = decisions[part + 3 + 2 * index], decisions[part + 4 + 2 * index]
         if deck:
             pile = (state[slot] - decisions[deck]) // decisions[deck + 1]
             if not 0 <= pile < decisions[deck + 2] or decisions[deck + 3 + pile] >> seat & 1:
                 continue
         key ^= times(salts[slot], state[slot])
-    for slot in range(log, log + 2 * decisions[veil + 1], 2):
+    for slot in range(log, log + 2 * decisions[part + 1], 2):
         if state[slot] == seat + 1:
             key ^= scramble(salts[slot], state[slot + 1])
     for index in range(out[COUNT]):
@@ -62,96 +78,117 @@ def key_of(job: Job, veil: int) -> int:
 
 
 @native
-def find(job: Job, key: int) -> int:
-    """The index of a node, which is made if it is new; or -1 if the tree is full."""
-    count = job.out[COUNT]
-    place = key & (job.places - 1)
-    while job.directory[place] // MOST_NODES == job.stamp:
-        index = job.directory[place] % MOST_NODES
-        if node_at(job.nodes, index).key == key and node_at(job.nodes, index).count == count:
-            return int(index)
-        place = (place + 1) & (job.places - 1)
-    index = job.nodes_used
-    if 2 * index >= job.places or job.edges_used + count > job.edge_room:
-        return -1
-    job.directory[place] = job.stamp * MOST_NODES + index
-    node = node_at(job.nodes, index)
-    node.key, node.first, node.count, node.sweep = key, job.edges_used, count, -1
-    node.visits = node.total = node.squares = 0.0
-    node.proof = node.floor = node.moment = 0
-    for each in range(job.edges_used, job.edges_used + count):
-        edge = edge_at(job.edges, each)
-        edge.visits = edge.total = edge.regret = 0.0
-        edge.proof = 0
-    job.nodes_used += 1
-    job.edges_used += count
-    return int(index)
+def resize_table(tree: Tree, places: int) -> None:
+    """The table grows with the tree, since a small one stays in the processor's cache."""
+    table, tree.places = tree.table, places
+    for place in range(places):
+        table[place] = 0
+    for index in range(tree.nodes_used):
+        place = node_at(tree.nodes, index).key & (places - 1)
+        while table[place]:
+            place = (place + 1) & (places - 1)
+        table[place] = index + 1
 
 
 @native
-def most_promising(job: Job, node: Node) -> int:
-    """The bound widens with the spread of this node's results, so it suits any scale of standing.
+def find(tree: Tree, key: int, count: int) -> int:
+    """The index of the node with a key and `count` options, which is added if new; or -1 if none fits."""
+    place = key & (tree.places - 1)
+    while tree.table[place]:
+        found: int = tree.table[place] - 1
+        node = node_at(tree.nodes, found)
+        if node.key == key and node.count == count:
+            return found
+        place = (place + 1) & (tree.places - 1)
+    index: int = tree.nodes_used
+    if index == tree.node_room or tree.edges_used + count > tree.edge_room:
+        return -1
+    tree.table[place] = index + 1
+    node = node_at(tree.nodes, index)
+    node.key, node.first, node.count, node.sweep = key, tree.edges_used, count, -1
+    node.visits = node.total = node.squares = 0.0
+    node.proof = node.best_proof = node.last_visit = 0
+    for each in range(tree.edges_used, tree.edges_used + count):
+        edge = edge_at(tree.edges, each)
+        edge.visits = edge.total = edge.regret = 0.0
+        edge.proof = 0
+    tree.nodes_used += 1
+    tree.edges_used += count
+    if TABLE_SLACK * tree.nodes_used > tree.places:
+        resize_table(tree, 2 * tree.places)
+    return index
 
-    There is nothing to learn from an option that is proved, so `learn` takes those into account instead.
+
+@native
+def select_by_ucb(tree: Tree, node: Node, prior: MoveHistory, position: Position) -> int:
+    """The index of an option. The bound widens with the variance of the node's payoffs, to suit any scale.
+
+    A proved option is never selected, since it has nothing more to show. `backpropagate` accounts for it.
     """
-    start: int = below(job, node.count)
-    spread = (node.squares - node.total * node.total / max(node.visits, 1.0) + _DOUBT) / (node.visits + 1.0)
-    reach = sqrt(max(spread, 0.0) * sqrt(node.visits))
+    start: int = below(position.rng, node.count)
+    deviations = node.squares - node.total * node.total / max(node.visits, 1.0)
+    variance = (deviations + _PRIOR_VARIANCE) / (node.visits + 1.0)
+    width = sqrt(max(variance, 0.0) * sqrt(node.visits))
     best, highest = start, -1.0
     for offset in range(node.count):
         index = start + offset - (node.count if start + offset >= node.count else 0)
-        edge = edge_at(job.edges, node.first + index)
+        edge = edge_at(tree.edges, node.first + index)
         if edge.proof:
             continue
         if edge.visits == 0.0:
-            if not (job.racing and node.visits < _FAMILIAR and shuns(job, job.out[VALUES + index])):
+            heeded = prior.enabled and node.visits < _PRIOR_VISITS
+            if not (heeded and discourages(prior, position, position.out[VALUES + index])):
                 return index
             bound = -0.5
         else:
-            bound = (edge.total + reach * sqrt(edge.visits)) / edge.visits
+            bound = (edge.total + width * sqrt(edge.visits)) / edge.visits
         if bound > highest:
             best, highest = index, bound
     return best
 
 
 @native
-def draw_lots(job: Job, node: Node) -> None:
-    """Sets `node.pick`, and `node.odds` to how likely that was."""
+def sample_by_regret(tree: Tree, node: Node, rng: Rng) -> None:
+    """Sets `node.pick`, and `node.probability` to how likely that was."""
     regrets = 0.0
     for index in range(node.count):
-        regrets += max(edge_at(job.edges, node.first + index).regret, 0.0)
-    wandering = _WANDERING if regrets > 0.0 else 1.0
-    ticket = below(job, _FINE) / _FINE
+        regrets += max(edge_at(tree.edges, node.first + index).regret, 0.0)
+    exploration = _EXPLORATION if regrets > 0.0 else 1.0
+    ticket = uniform(rng)
     for index in range(node.count):
-        regret = edge_at(job.edges, node.first + index).regret
-        node.pick = index
-        node.odds = wandering / node.count + ((1.0 - wandering) * regret / regrets if regret > 0.0 else 0.0)
-        ticket -= node.odds
+        regret = edge_at(tree.edges, node.first + index).regret
+        matched = (1.0 - exploration) * regret / regrets if regret > 0.0 else 0.0
+        node.pick, node.probability = index, exploration / node.count + matched
+        ticket -= node.probability
         if ticket < 0.0:
             return
 
 
 @native
-def learn(job: Job) -> None:
-    """Credits each decision of the simulation with what its end was worth to the seat that made it."""
-    for depth in range(job.depth - 1, -1, -1):
-        step = step_at(job.steps, depth)
-        node, edge = node_at(job.nodes, step.node), edge_at(job.edges, step.edge)
-        worth = job.worth[step.seat]
-        if job.decoys and not job.decoy and step.seat != job.seat:
-            edge.visits -= 1.0
+def backpropagate(tree: Tree, path: Path, payoffs: Payoffs, outcome: Outcome, learner: int) -> None:
+    """Credits each step with the payoff of its seat, if that is the `learner` or that is `EVERY_SEAT`.
+
+    Where a node has a proved option that beats the one tried, the proof becomes the outcome from there up.
+    """
+    for depth in range(path.depth - 1, -1, -1):
+        step = step_at(path.steps, depth)
+        node, edge = node_at(tree.nodes, step.node), edge_at(tree.edges, step.edge)
+        worth = outcome.worth[step.seat]
+        if learner != EVERY_SEAT and learner != step.seat:
+            edge.visits -= 1.0  # The descent counted this visit.
             continue
-        if step.odds > 0.0:
-            # Only one option was tried. Weighing it by its odds makes the regrets right on average, and
-            # measuring it against the node's mean keeps their noise down.
-            usual = (node.total + job.neutral) / (node.visits + 1.0)
-            surprise = step.weight * (worth - usual)
+        if step.probability > 0.0:
+            # Only one option was tried. Importance weighting makes the regrets unbiased, and the node's
+            # mean as a baseline keeps their variance down.
+            baseline = (node.total + payoffs.neutral) / (node.visits + 1.0)
+            advantage = step.weight * (worth - baseline)
             for index in range(node.count):
-                edge_at(job.edges, node.first + index).regret -= surprise
-            edge.regret += surprise / step.odds
+                edge_at(tree.edges, node.first + index).regret -= advantage
+            edge.regret += advantage / step.probability
         node.visits += step.weight
         node.total += step.weight * worth
         node.squares += step.weight * worth * worth
         edge.total += worth
-        if node.floor and worth_of(job, node.floor, step.seat, step.turns) * edge.visits >= edge.total:
-            end_with(job, node.floor, step.turns)
+        proof = node.best_proof
+        if proof and worth_of(payoffs, proof, step.seat, step.turns) * edge.visits >= edge.total:
+            set_outcome(payoffs, outcome, proof, step.turns)

@@ -1,12 +1,13 @@
-"""What the native loop needs and Python cannot say: raw memory, calls by address and 64-bit mixing.
+"""The native loop's operations that Python lacks: raw memory, calls by address and 64-bit hashing.
 
-The loop allocates nothing, raises nothing and calls no library, so its machine code stands alone. Its only
-arithmetic is what IEEE 754 defines exactly, so it gives the same result on every processor.
+The loop allocates nothing, raises nothing and calls no library, so its machine code runs without numba.
+Its only arithmetic is what IEEE 754 defines exactly, so it gives the same result on every processor.
 """
 
 from __future__ import annotations
 
 import ctypes
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
@@ -21,7 +22,7 @@ from ruledsl.machine.generator import GAMMA, MIX_1, MIX_2
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 _WORD = ir.IntType(64)
-_ROOT = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
+_SQRT = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
 _TYPES = {
     ctypes.c_int32: types.int32,
     ctypes.c_int64: types.int64,
@@ -30,6 +31,7 @@ _TYPES = {
     records.Int64s: types.CPointer(types.int64),
     records.Doubles: types.CPointer(types.float64),
 }
+_UNIFORM_STEPS = 2**30
 OPTIONS = {"_nrt": False, "error_model": "numpy"}
 
 
@@ -50,7 +52,7 @@ def native(function: _F) -> _F:
 
 
 def _word(context: Any, builder: Any, value: Any, kind: Any) -> Any:
-    if isinstance(kind, types.CPointer):
+    if isinstance(kind, types.CPointer | types.Record):
         return builder.ptrtoint(value, _WORD)
     return context.cast(builder, value, kind, types.int64)
 
@@ -70,21 +72,27 @@ def _primitive(result: Any, arguments: int, write: Callable[..., Any]) -> Any:
     return intrinsic(typers[arguments])
 
 
-def _element_of(structure: Any) -> Any:
-    """`(address, index)` to that element of an array of a structure, by reference."""
+@functools.cache
+def _record_type(structure: Any) -> Any:
+    """numba's type for a structure. One that is a field of another is read by reference."""
     fields = [
-        (name, {"type": _TYPES[kind], "offset": getattr(structure, name).offset})
+        (name, {"type": _TYPES.get(kind) or _record_type(kind), "offset": getattr(structure, name).offset})
         for name, kind in structure._fields_
     ]
-    size = ctypes.sizeof(structure)
-    record = _Record(fields, size, aligned=True)
+    record = _Record(fields, ctypes.sizeof(structure), aligned=True)
     # The name goes into every symbol, and would otherwise list every field.
     record.name = structure.__name__
+    return record
+
+
+def _element_of(structure: Any) -> Any:
+    """`(address, index)` to that element of an array of a structure, by reference."""
+    size = ctypes.sizeof(structure)
 
     def write(builder: Any, result: Any, address: Any, index: Any) -> Any:
         return builder.inttoptr(builder.add(address, builder.mul(index, _WORD(size))), result)
 
-    return _primitive(record, 2, write)
+    return _primitive(_record_type(structure), 2, write)
 
 
 def _call(builder: Any, result: Any, address: Any, *arguments: Any) -> Any:
@@ -105,18 +113,18 @@ def _scramble(builder: Any, result: Any, value: Any, steps: Any) -> Any:
 
 def _square_root(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     value = context.cast(builder, values[0], signature.args[0], types.float64)
-    return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [value.type], _ROOT), [value])
+    return builder.call(builder.module.declare_intrinsic("llvm.sqrt", [value.type], _SQRT), [value])
 
 
 sqrt = intrinsic(lambda typing, value: (types.float64(value), _square_root))
-"""numba's own calls the C library."""
+"""numba's own square root would call the C library."""
 
-job_at = _element_of(records.Job)
+search_at = _element_of(records.Search)
 node_at = _element_of(records.Node)
 edge_at = _element_of(records.Edge)
 step_at = _element_of(records.Step)
-habit_at = _element_of(records.Habit)
-choice_at = _element_of(records.Choice)
+history_entry_at = _element_of(records.HistoryEntry)
+arm_at = _element_of(records.Arm)
 
 int32s_at = _primitive(
     _TYPES[records.Int32s], 2, lambda b, result, at, index: b.gep(b.inttoptr(at, result), [index])
@@ -134,8 +142,14 @@ scramble = _primitive(types.int64, 2, _scramble)
 
 
 @native
-def below(job: records.Job, count: int) -> int:
+def below(rng: records.Rng, count: int) -> int:
     """From 0 to `count - 1`, for a count up to 2**31. Its slight bias does a search no harm."""
-    job.luck[0] = stride(job.luck[0], 1)
-    drawn: int = (scramble(job.luck[0], 0) & 0xFFFFFFFF) * count >> 32
+    rng.state = stride(rng.state, 1)
+    drawn: int = (scramble(rng.state, 0) & 0xFFFFFFFF) * count >> 32
     return drawn
+
+
+@native
+def uniform(rng: records.Rng) -> float:
+    """From 0 to just under 1."""
+    return below(rng, _UNIFORM_STEPS) / _UNIFORM_STEPS

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from ctypes import Structure, c_double, c_int32, c_int64, c_void_p
 
-DEEPEST = 200
-"""Decisions of one simulation that the tree takes part in. Positions can repeat, so there must be an end."""
-MOST_NODES = 2**19
-HABITS = 2**12
-"""Room for the habits of one search. A power of two."""
+MAX_DEPTH = 200
+"""The most tree decisions in one simulation. Positions can repeat, so the depth needs a bound."""
+HISTORY_ENTRIES = 2**12
+"""The size of the move history's hash table. A power of two."""
+TABLE_SLACK = 4
+"""The transposition table has at least this many places for each node, so that probes seldom collide."""
 
 
 class Int32s(c_void_p):
@@ -27,18 +28,120 @@ def _fields(kind: type, names: str) -> list[tuple[str, type]]:
     return [(name, kind) for name in names.split()]
 
 
+# What Python gives the loop.
+
+
+class Game(Structure):
+    """The addresses of the game's native functions, as in `abi.py`. `standing` is 0 if it has none."""
+
+    _fields_ = (*_fields(c_int64, "advance options playout standing"),)
+
+
+class Keys(Structure):
+    """`information_set_keys.KeyTables`, and the range of slots that holds the locals."""
+
+    _fields_ = (
+        *_fields(Int32s, "visible decisions"),
+        ("salts", Int64s),
+        *_fields(c_int64, "first_local slots"),
+    )
+
+
+class Determinizer(Structure):
+    """An `InformationState`: its state of so many `slots`, and its recipe. `pool` is room to deal from."""
+
+    _fields_ = (("slots", c_int64), *_fields(Int32s, "known pool"), ("recipe", Int64s))
+
+
+class Payoffs(Structure):
+    """What an ending is worth."""
+
+    _fields_ = (
+        ("players", c_int64),
+        # The worth of an unknown result, of a draw, and of a failure of the rules.
+        *_fields(c_double, "neutral draw failure"),
+        ("half_life", c_double),  # The turns after which an ending counts half.
+        ("margin", c_double),  # The weight of the final standing beside the result.
+        # How standings become chances of winning, as in `calibration.Calibration`.
+        *_fields(c_double, "scale par"),
+        ("rivals", Doubles),
+        ("scores", Int64s),  # Room for the standings.
+    )
+
+
+class Settings(Structure):
+    _fields_ = (
+        *_fields(c_int64, "seed budget"),
+        ("horizon", c_int64),  # The turns that a simulation may begin.
+        ("halving", c_int64),  # Whether the worse options of the root are dropped as the budget is spent.
+        ("provable", c_int64),  # Whether a node stands for one position, so that endings can be proved.
+        ("advisory", c_int64),  # Whether it is for a person's hint: see `search_bot.hint`.
+        # Whether each simulation is followed by one from the public state, where the seat's own secrets are
+        # drawn afresh too. The other seats then learn from those alone.
+        ("with_public", c_int64),
+        ("stop", Int32s),
+    )
+
+
+class Decision(Structure):
+    """The decision at the root, among `count` option `values`."""
+
+    _fields_ = (
+        *_fields(c_int64, "seat count"),
+        ("values", Int32s),
+        # Its secret group's log or else 0, and the seat's earlier picks in that group.
+        *_fields(c_int64, "log earlier_count"),
+        ("earlier", Int32s),
+        ("key", c_int64),  # Its information-set key, which the loop works out.
+    )
+
+
+# What a search learns.
+
+
+class Result(Structure):
+    """How an option of the root turned out, for the seat that decides there. See `searcher.OptionStats`."""
+
+    _fields_ = (*_fields(c_double, "worth win draw fails stalls turns"),)
+
+
+class Arm(Structure):
+    """An option of the root. A sweep is one simulation of each arm that is still in the running."""
+
+    _fields_ = (
+        *_fields(c_int64, "value proved"),
+        *_fields(Result, "latest mean"),
+        ("weight", c_double),  # The sum of the weights of the sweeps in `mean`.
+        ("tie_break", c_double),  # Once all arms are proved: its total worth in random play.
+        # In a secret group: its regret, its share of the present strategy, and the weighted sum of those.
+        *_fields(c_double, "regret share shares"),
+    )
+
+
+class Root(Structure):
+    """The root's statistics. `order` lists the `live` arms, and then the `dropped` ones."""
+
+    _fields_ = (
+        ("arms", c_int64),
+        ("order", Int32s),
+        *_fields(c_int64, "live dropped simulations sweep"),
+        *_fields(c_int64, "stage stages"),  # Of sequential halving.
+        ("solved", c_int64),  # Whether every live arm is proved.
+    )
+
+
 class Node(Structure):
-    """A decision, as the seat that makes it sees it."""
+    """An information set: a decision, as the seat that makes it sees it."""
 
     _fields_ = (
         *_fields(c_int64, "key proof"),
-        ("floor", c_int64),  # The best of its edges' proofs so far.
-        ("moment", c_int64),  # When a walk last came by.
+        ("best_proof", c_int64),  # The best of its edges' proofs so far.
+        ("last_visit", c_int64),  # A hash of the simulation, the turn and the chance events at that visit.
         *_fields(c_int32, "first count"),  # Its edges.
         *_fields(c_double, "visits total squares"),
-        # In the secret group that is open at the root, a seat keeps to one pick for a whole sweep.
+        # In the secret group that is open at the root, a seat keeps to one sampled pick for a whole sweep.
         *_fields(c_int32, "sweep pick"),
-        ("odds", c_double),
+        ("probability", c_double),
     )
 
 
@@ -48,68 +151,116 @@ class Edge(Structure):
     _fields_ = (*_fields(c_double, "visits total regret"), ("proof", c_int64))
 
 
-class Habit(Structure):
-    """How one option of one decision has turned out for one seat, in any position."""
-
-    _fields_ = (("stamp", c_int64), *_fields(c_double, "visits total"))
-
-
-class Step(Structure):
-    """A decision that the present simulation made in the tree. `odds` is 0 unless it was drawn by lot."""
-
-    _fields_ = (*_fields(c_int64, "node edge seat turns lots"), *_fields(c_double, "odds weight"))
-
-
-class Choice(Structure):
-    """An option at the root. Means are over whole sweeps, with later ones weighing more."""
+class Tree(Structure):
+    """The nodes below the root, and a transposition table that finds them by key."""
 
     _fields_ = (
-        *_fields(c_int64, "value forced"),
-        *_fields(c_double, "latest latest_win latest_draw latest_fail latest_stall latest_turns"),
-        *_fields(c_double, "weight worth wins draws fails stalls turns"),
-        ("hope", c_double),  # Once all are proved: how it fares in random play.
-        *_fields(c_double, "regret share shares"),  # In a secret group: its mixed strategy, now and summed.
+        *_fields(c_int64, "nodes nodes_used node_room edges edges_used edge_room"),
+        ("table", Int32s),  # Each place holds 1 + the index of a node, or 0.
+        ("places", c_int64),  # How many of them are in use. A power of two.
     )
 
 
-class Job(Structure):
-    """One search. It holds all that the loop needs."""
+class HistoryEntry(Structure):
+    """How one option of one decision has turned out for one seat, in any position."""
+
+    _fields_ = (("generation", c_int64), *_fields(c_double, "visits total"))
+
+
+class MoveHistory(Structure):
+    """The prior's statistics."""
 
     _fields_ = (
-        # The game: its functions, and `information_set_keys.KeyTables`.
-        # When `racing`, simulations are short and keep habits.
-        *_fields(c_int64, "advance options playout standing slots first_local players provable racing"),
-        *_fields(Int32s, "visible decisions"),
-        ("salts", Int64s),
-        # What an ending is worth: `calibration.Survey`.
-        *_fields(c_double, "neutral drawn broken patience scale par margin"),
-        ("rivals", Doubles),
-        # The position: `information_state.InformationState`.
-        *_fields(Int32s, "known earlier values"),
-        ("recipe", Int64s),
-        *_fields(c_int64, "seat log earlier_count"),
-        # A `wary` search is for a hint. With `decoys` it has the same without the seat's own secrets, and
-        # rivals learn from that alone.
-        ("decoy_known", Int32s),
-        ("decoy_recipe", Int64s),
-        *_fields(c_int64, "decoys wary"),
-        # The order. With `halving`, the worse options are dropped as the budget is spent.
-        # With no options to `count`, it only adds up in `totals` how often each seat wins.
-        *_fields(c_int64, "seed budget horizon halving count"),
-        ("stop", Int32s),
-        # Progress. The first `living` choices in `order` are still in the running.
-        *_fields(c_int64, "done sweep position living dropped stage stages"),
-        *_fields(c_int64, "stamp edges_used nodes_used root_key settled"),
-        # The present simulation. `lots` counts what was left to chance in the tree. `circling` is the
-        # seat that came back to where it had been, or -1. It is `astray` if the seat's pick was not on offer.
-        *_fields(c_int64, "depth turns lots proof circling draw decoy astray stalled"),
-        # Its walk: the next pick; counts of the seat's picks at the root, fresh nodes and returns to the
-        # root; whether it is past the tree; who last picked; whether the root's secret group is open.
-        *_fields(c_int64, "value own fresh repeats leaving mover opening noted"),
-        # Room to work in. The `directory` is a hash table of so many `places`, a power of two. An entry
-        # is a node's index plus MOST_NODES times the `stamp` of the search that it belongs to.
-        *_fields(c_int64, "choices nodes edges steps habits places edge_room"),
-        *_fields(Int32s, "state out pool order trail"),
-        *_fields(Int64s, "luck scores directory"),
-        *_fields(Doubles, "worth wins totals sums squares"),
+        ("enabled", c_int64),
+        ("entries", c_int64),
+        ("generation", c_int64),  # Counts searches. An entry of an earlier one is taken to be empty.
+        # For each seat, the sum of its payoffs and of their squares, over so many simulations.
+        *_fields(Doubles, "sums squares"),
+        ("simulations", c_int64),
+        # The present simulation's picks, each as an entry's index and a seat.
+        ("picks", Int32s),
+        ("pick_count", c_int64),
+    )
+
+
+# The scratch of one simulation.
+
+
+class Rng(Structure):
+    """The state of a `machine.generator.Generator`."""
+
+    _fields_ = (("state", c_int64),)
+
+
+class Position(Structure):
+    """The game as the simulation has played it so far. `state` and `out` are as in `abi.py`."""
+
+    _fields_ = (
+        *_fields(Int32s, "state out"),
+        ("turns", c_int64),  # Begun since the root.
+        ("seed", c_int64),  # The simulation's. Each turn's random numbers are derived from it.
+        ("rng", Rng),
+    )
+
+
+class Step(Structure):
+    """A decision that the simulation made in the tree. `probability` is 0 unless the pick was sampled."""
+
+    _fields_ = (
+        *_fields(c_int64, "node edge seat turns chance_events"),
+        *_fields(c_double, "probability weight"),
+    )
+
+
+class Path(Structure):
+    """The steps that backpropagation and proofs retrace."""
+
+    _fields_ = (
+        *_fields(c_int64, "steps depth"),
+        ("chance_events", c_int64),  # Draws and random picks so far. A proof cannot reach back past one.
+    )
+
+
+class Descent(Structure):
+    """Where the walk down the tree has got to."""
+
+    _fields_ = (
+        ("public", c_int64),  # Whether it started from the public state.
+        ("value", c_int64),  # The option to play next.
+        ("own_picks", c_int64),  # The root seat's picks so far, up to and with the one at the root.
+        ("in_root_group", c_int64),  # Whether the root's secret group is still open.
+        *_fields(c_int64, "new_nodes returns_to_root left_tree"),
+        ("mover", c_int64),  # The seat that last picked in the tree.
+        ("cycled", c_int64),  # Whether that seat has brought the game back to where it was.
+    )
+
+
+class Outcome(Structure):
+    """What the evaluator makes of a position."""
+
+    _fields_ = (
+        # For each seat, the payoff that it seeks and its chance of being among the winners.
+        *_fields(Doubles, "worth wins"),
+        *_fields(c_int64, "draw failed stalled"),
+    )
+
+
+class Search(Structure):
+    """The loop's one argument. Only the functions that run a search or a simulation take all of it."""
+
+    _fields_ = (
+        ("game", Game),
+        ("keys", Keys),
+        ("payoffs", Payoffs),
+        ("settings", Settings),
+        ("decision", Decision),
+        *_fields(Determinizer, "private public"),
+        ("root", Root),
+        ("tree", Tree),
+        ("prior", MoveHistory),
+        ("position", Position),
+        ("path", Path),
+        ("descent", Descent),
+        ("outcome", Outcome),
+        ("wins", Doubles),  # With no options at the root, the loop only adds up each seat's wins here.
     )

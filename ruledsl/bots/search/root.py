@@ -6,151 +6,163 @@ option stays, and each sweep is a step of regret matching.
 
 from __future__ import annotations
 
-from ruledsl.bots.search.primitives import below, choice_at, job_at, native, sqrt
-from ruledsl.bots.search.records import Choice, Job
-from ruledsl.bots.search.simulation import simulate
+from ruledsl.bots.search import move_history
+from ruledsl.bots.search.nodes import resize_table
+from ruledsl.bots.search.primitives import arm_at, below, native, search_at, sqrt
+from ruledsl.bots.search.records import TABLE_SLACK, Arm, Decision, Result, Rng, Root, Search, Settings
+from ruledsl.bots.search.simulation import simulate, simulate_without_tree
 
 _TIE_SWEEPS = 50
+_FIRST_NODES = 64
+"""The transposition table starts with room for these."""
 
 
-def search(address: int) -> int:
-    """Does the job at an address until its budget is spent, all is proved, or it is stopped."""
-    job = job_at(address, 0)
-    _begin(job)
-    while job.done < job.budget and not job.stop[0]:
-        choice = _at(job, job.position)
-        if not choice.forced:
-            simulate(job, choice)
-            job.done += 1
-            if job.decoys:
-                _simulate_decoy(job, choice)
-        if job.count == 0:
-            choice.forced = 0
-            job.sweep += 1
-            for seat in range(job.players):
-                job.totals[seat] += job.wins[seat]
-            continue
-        job.position += 1
-        if job.position == job.living and _end_sweep(job):
-            _break_ties(job)
-            break
-    done: int = job.done
-    return done
+def run(address: int) -> int:
+    """Runs the `Search` at an address until its budget is spent, all is proved, or it is stopped.
 
-
-@native
-def _simulate_decoy(job: Job, choice: Choice) -> None:
-    """Rivals who only ever met the seat's real secrets would learn to play as if they knew them."""
-    known, recipe = job.known, job.recipe
-    job.known, job.recipe, job.decoy = job.decoy_known, job.decoy_recipe, 1
-    simulate(job, choice)
-    job.known, job.recipe, job.decoy = known, recipe, 0
-
-
-@native
-def _at(job: Job, place: int) -> Choice:
-    choice: Choice = choice_at(job.choices, job.order[place])
-    return choice
-
-
-@native
-def _begin(job: Job) -> None:
-    """The options are shuffled, so that ties favour none, nor does a budget too small to try them all."""
-    job.stamp += 1
-    job.luck[0] = job.seed
-    job.done = job.sweep = job.position = job.stage = job.stages = job.dropped = 0
-    job.edges_used = job.nodes_used = job.settled = 0
-    job.living = min(job.count, job.budget)
-    while 1 << job.stages < job.living:
-        job.stages += 1
-    for seat in range(job.players):
-        job.totals[seat] = job.sums[seat] = job.squares[seat] = 0.0
-    for index in range(max(job.count, 1)):
-        choice, other = choice_at(job.choices, index), below(job, index + 1)
-        job.order[index] = job.order[other]
-        job.order[other] = index
-        choice.value, choice.forced = job.values[index], 0
-        choice.weight = choice.worth = choice.wins = choice.draws = choice.regret = choice.shares = 0.0
-        choice.fails = choice.stalls = choice.turns = 0.0
-        choice.share, choice.hope = 1.0 / max(job.living, 1), 0.0
+    Gives the number of simulations.
+    """
+    search = search_at(address, 0)
+    settings, root, tree = search.settings, search.root, search.tree
+    root.simulations = 0
+    if search.decision.count == 0:
+        return _count_wins(search)
+    search.position.rng.state = settings.seed
+    _reset(root, search.decision, settings, search.position.rng)
+    tree.nodes_used = tree.edges_used = 0
+    resize_table(tree, TABLE_SLACK * min(_FIRST_NODES, tree.node_room))
+    move_history.reset(search.prior, search.payoffs.players)
+    place = 0
+    while root.simulations < settings.budget and not settings.stop[0] and not root.solved:
+        arm = _arm(root, place)
+        if not arm.proved:
+            search.descent.public = 0
+            simulate(search, arm)
+            root.simulations += 1
+            if settings.with_public:
+                # Rivals who met only the seat's real secrets would learn to play as if they knew them.
+                search.descent.public = 1
+                simulate(search, arm)
+        place += 1
+        if place == root.live:
+            _end_sweep(root, search.decision, settings)
+            place = 0
+    if root.solved:
+        # Of two moves that draw, one may still give the rival more ways to go wrong in random play.
+        search.descent.public = 0
+        for _ in range(min(_TIE_SWEEPS, (settings.budget - root.simulations) // root.live)):
+            root.sweep += 1
+            for place in range(root.live):
+                arm = _arm(root, place)
+                simulate(search, arm)
+                arm.tie_break += arm.latest.worth
+                root.simulations += 1
+            if settings.stop[0]:
+                break
+    simulations: int = root.simulations
+    return simulations
 
 
 @native
-def _end_sweep(job: Job) -> bool:
-    """Says whether there is nothing left to find out."""
-    job.sweep += 1
-    job.position = 0
-    # Later sweeps meet a tree that plays better.
-    weight, expected = sqrt(job.sweep), 0.0
-    for place in range(job.living):
-        choice = _at(job, place)
-        choice.weight += weight
-        part = 1.0 if choice.forced else weight / choice.weight
-        choice.worth += part * (choice.latest - choice.worth)
-        choice.wins += part * (choice.latest_win - choice.wins)
-        choice.draws += part * (choice.latest_draw - choice.draws)
-        choice.fails += part * (choice.latest_fail - choice.fails)
-        choice.stalls += part * (choice.latest_stall - choice.stalls)
-        choice.turns += part * (choice.latest_turns - choice.turns)
-        expected += choice.share * choice.latest
-        if choice.forced and choice.latest_win + choice.latest_draw == 0.0 and job.dropped:
-            _replace(job, place)
-    if job.log:
-        _match_regrets(job, expected)
-    elif job.halving and job.living > 2 and job.done * job.stages >= job.budget * (job.stage + 1):
-        _halve(job)
+def _count_wins(search: Search) -> int:
+    for seat in range(search.payoffs.players):
+        search.wins[seat] = 0.0
+    while search.root.simulations < search.settings.budget and not search.settings.stop[0]:
+        simulate_without_tree(search)
+        search.root.simulations += 1
+        for seat in range(search.payoffs.players):
+            search.wins[seat] += search.outcome.wins[seat]
+    simulations: int = search.root.simulations
+    return simulations
+
+
+@native
+def _arm(root: Root, place: int) -> Arm:
+    arm: Arm = arm_at(root.arms, root.order[place])
+    return arm
+
+
+@native
+def _reset(root: Root, decision: Decision, settings: Settings, rng: Rng) -> None:
+    """The arms are shuffled, so that neither a tie nor a budget too small for them all favours any."""
+    root.sweep = root.stage = root.stages = root.dropped = root.solved = 0
+    root.live = min(decision.count, settings.budget)
+    while 1 << root.stages < root.live:
+        root.stages += 1
+    for index in range(decision.count):
+        arm, other = arm_at(root.arms, index), below(rng, index + 1)
+        root.order[index] = root.order[other]
+        root.order[other] = index
+        arm.value, arm.proved, mean = decision.values[index], 0, arm.mean
+        mean.worth = mean.win = mean.draw = mean.fails = mean.stalls = mean.turns = 0.0
+        arm.weight = arm.tie_break = arm.regret = arm.shares = 0.0
+        arm.share = 1.0 / root.live
+
+
+@native
+def _end_sweep(root: Root, decision: Decision, settings: Settings) -> None:
+    root.sweep += 1
+    # Later sweeps weigh more, since by then the tree plays better.
+    weight, expected = sqrt(root.sweep), 0.0
+    for place in range(root.live):
+        arm = _arm(root, place)
+        arm.weight += weight
+        _blend(arm.mean, arm.latest, 1.0 if arm.proved else weight / arm.weight)
+        expected += arm.share * arm.latest.worth
+        if arm.proved and arm.latest.win + arm.latest.draw == 0.0 and root.dropped:
+            _replace(root, place)
+    stage_over = root.simulations * root.stages >= settings.budget * (root.stage + 1)
+    if decision.log:
+        _match_regrets(root, expected)
+    elif settings.halving and root.live > 2 and stage_over:
+        _halve(root)
     proved = 0
-    for place in range(job.living):
-        proved += _at(job, place).forced
-    settled: bool = proved == job.living
-    return settled
+    for place in range(root.live):
+        proved += _arm(root, place).proved
+    root.solved = proved == root.live
 
 
 @native
-def _break_ties(job: Job) -> None:
-    """Of two moves that draw, one may still give the rival more ways to go wrong."""
-    job.settled = 1
-    for _ in range(min(_TIE_SWEEPS, (job.budget - job.done) // job.living)):
-        job.sweep += 1
-        for place in range(job.living):
-            simulate(job, _at(job, place))
-            _at(job, place).hope += _at(job, place).latest
-            job.done += 1
-        if job.stop[0]:
-            return
+def _blend(mean: Result, latest: Result, part: float) -> None:
+    mean.worth += part * (latest.worth - mean.worth)
+    mean.win += part * (latest.win - mean.win)
+    mean.draw += part * (latest.draw - mean.draw)
+    mean.fails += part * (latest.fails - mean.fails)
+    mean.stalls += part * (latest.stalls - mean.stalls)
+    mean.turns += part * (latest.turns - mean.turns)
 
 
 @native
-def _match_regrets(job: Job, expected: float) -> None:
+def _match_regrets(root: Root, expected: float) -> None:
     regrets = 0.0
-    for place in range(job.living):
-        choice = _at(job, place)
-        choice.regret += choice.latest - expected
-        regrets += max(choice.regret, 0.0)
-    for place in range(job.living):
-        choice = _at(job, place)
-        choice.share = max(choice.regret, 0.0) / regrets if regrets > 0.0 else 1.0 / job.living
-        choice.shares += job.sweep * choice.share
+    for place in range(root.live):
+        arm = _arm(root, place)
+        arm.regret += arm.latest.worth - expected
+        regrets += max(arm.regret, 0.0)
+    for place in range(root.live):
+        arm = _arm(root, place)
+        arm.share = max(arm.regret, 0.0) / regrets if regrets > 0.0 else 1.0 / root.live
+        arm.shares += root.sweep * arm.share
 
 
 @native
-def _halve(job: Job) -> None:
-    """Those that are dropped follow the living in `order`, best first."""
-    job.stage += 1
-    for _ in range(job.living // 2):
-        job.living -= 1
-        job.dropped += 1
-        worst = last = job.living
+def _halve(root: Root) -> None:
+    """Drops the worse half of the live arms. They follow the live ones in `order`, best first."""
+    root.stage += 1
+    for _ in range(root.live // 2):
+        root.live -= 1
+        root.dropped += 1
+        worst = last = root.live
         for place in range(last):
-            if _at(job, place).worth < _at(job, worst).worth:
+            if _arm(root, place).mean.worth < _arm(root, worst).mean.worth:
                 worst = place
-        job.order[worst], job.order[last] = job.order[last], job.order[worst]
+        root.order[worst], root.order[last] = root.order[last], root.order[worst]
 
 
 @native
-def _replace(job: Job, place: int) -> None:
-    """A sure loss makes way for the best option that was dropped."""
-    job.order[place] = job.order[job.living]
-    job.dropped -= 1
-    for later in range(job.living, job.living + job.dropped):
-        job.order[later] = job.order[later + 1]
+def _replace(root: Root, place: int) -> None:
+    """Replaces an arm that is proved to lose with the best one that was dropped."""
+    root.order[place] = root.order[root.live]
+    root.dropped -= 1
+    for later in range(root.live, root.live + root.dropped):
+        root.order[later] = root.order[later + 1]

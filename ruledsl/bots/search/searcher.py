@@ -9,42 +9,43 @@ from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ruledsl import limits
-from ruledsl.bots.search import building
-from ruledsl.bots.search.calibration import LONGEST_PLAYOUT, Survey, survey
+from ruledsl.bots.search import building, records
+from ruledsl.bots.search.calibration import LONGEST_PLAYOUT, Calibration, calibrate
 from ruledsl.bots.search.information_set_keys import KeyTables
 from ruledsl.bots.search.information_state import END, InformationState, Observer
-from ruledsl.bots.search.records import DEEPEST, HABITS, MOST_NODES, Choice, Edge, Habit, Job, Node, Step
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
 
+_MOST_NODES = 2**19
+"""A power of two."""
 _MOST_EDGES = 2**21
 """With the nodes, about 115 MB. A tree that is full stops growing, and the search goes on."""
-_PLACES_KEPT = 2**17
+_NODES_KEPT = 2**16
 """The memory of a larger tree is given back after each search."""
-_PLAYED_OUT = 100
-"""Turns that any playout may take, unless the standing cuts it short."""
-_GLANCE = 2
+_LEAST_HORIZON = 100
+"""Turns that any simulation may take, unless it is truncated."""
+_TRUNCATED_ROUNDS = 2
 """Rounds, or turns for each player, after which a long race is judged by the standing."""
-_PATIENCE = 0.4
+_HALF_LIFE = 0.4
 """The part of a usual game's length after which an ending counts half."""
 _MARGIN = 0.4
-"""Less than a half, so that any win is worth more than any loss."""
-_BROKEN = -0.02
-"""What a failure of the rules is worth in advice: less than a loss, and less than dithering."""
-_NEVER = zeros("i", 1)
-_AS_IT_IS = array("q", [END])
+"""The weight of the final standing. It is under a half, so that any win is worth more than any loss."""
+_FAILURE_WORTH = -0.02
+"""What a failure of the rules is worth in a hint: less than a loss, and less than going round in a circle."""
+_NEVER_STOP = zeros("i", 1)
+_EMPTY_RECIPE = array("q", [END])
 
 
-class Finding(NamedTuple):
+class OptionStats(NamedTuple):
     """What a search makes of one option."""
 
     value: int
     worth: float
     """What the search seeks: 1 for a win at once, 0 for a loss at once."""
-    hope: float
-    """Between options that are proved to be worth the same, the higher leaves more room for mistakes."""
+    tie_break: float
+    """Between options that are proved to be worth the same, the higher leaves rivals more ways to err."""
     win: float
     draw: float
     share: float
@@ -63,48 +64,53 @@ class Searcher:
     def __init__(self, program: Program) -> None:
         self.program = program
         self.loop = building.loop()
-        self.survey = survey(program)
-        self.horizon, self.margin = _outlook(program, self.survey)
-        self.racing = bool(program.standing) and not self.margin
+        self.calibration = calibrate(program)
+        self.horizon, self.margin = _horizon_and_margin(program, self.calibration)
+        self.truncated = bool(program.standing) and not self.margin
         """Whether simulations stop short, for the standing to judge."""
-        self.visible = KeyTables.of(program)
+        self.key_tables = KeyTables.of(program)
         self.observer = Observer(program)
         self.engine = Engine(program)
-        self.rivals = array("d", (weight for row in self.survey.rivals for weight in row))
-        self._idle = [_Bench(self)]
+        self._idle = [_Buffers(self)]
 
     def search(
         self,
-        knowledge: InformationState,
+        private: InformationState,
         values: Sequence[int],
         *,
         budget: int,
         seed: int,
         turns_left: int,
         halving: bool = True,
-        decoy: InformationState | None = None,
+        public: InformationState | None = None,
         stop: CancelToken | None = None,
-    ) -> list[Finding]:
+    ) -> list[OptionStats]:
         """The options still in the running after `budget` simulations. Only `halving` drops any.
 
-        With a `decoy` it is advice for a person: rivals do not know the seat's secrets, and nobody would
-        have the rules fail. Once `stop` is set, the findings mean nothing.
+        With the `public` state it is advisory: rivals do not know the seat's secrets, and a failure of the
+        rules is worse than a loss. Once `stop` is cancelled, the results mean nothing.
         """
-        options = array("i", values)
-        with self._bench() as bench:
-            job = bench.job
-            other = decoy or knowledge
-            same = other.state == knowledge.state and len(other.recipe) == len(knowledge.recipe)
-            job.decoys = decoy is not None and (bool(knowledge.earlier) or not same)
-            job.decoy_known, job.decoy_recipe = address_of(other.state), address_of(other.recipe)
-            job.wary, job.broken = (0, job.neutral) if decoy is None else (1, _BROKEN)
-            bench.make_room(budget << job.decoys, len(options), max(len(knowledge.recipe), len(other.recipe)))
-            job.known, job.recipe = address_of(knowledge.state), address_of(knowledge.recipe)
-            job.earlier, job.earlier_count = address_of(knowledge.earlier), len(knowledge.earlier)
-            job.seat, job.log = knowledge.seat, knowledge.log
-            job.values, job.count, job.halving = address_of(options), len(options), halving
-            self._run(job, budget, seed, turns_left, stop)
-            return bench.findings()
+        options, other = array("i", values), public or private
+        same = other.state == private.state and len(other.recipe) == len(private.recipe)
+        with self._buffers() as buffers:
+            search = buffers.search
+            settings = search.settings
+            settings.halving, settings.advisory = halving, public is not None
+            settings.with_public = public is not None and (bool(private.earlier) or not same)
+            search.payoffs.failure = search.payoffs.neutral if public is None else _FAILURE_WORTH
+            search.decision = records.Decision(
+                seat=private.seat,
+                count=len(options),
+                values=address_of(options),
+                log=private.log,
+                earlier_count=len(private.earlier),
+                earlier=address_of(private.earlier),
+            )
+            buffers.load(search.private, private.state, private.recipe)
+            buffers.load(search.public, other.state, other.recipe)
+            buffers.make_room(budget << settings.with_public, len(options))
+            self._run(search, budget, seed, turns_left, stop)
+            return buffers.option_stats()
 
     def chances(
         self, state: Sequence[int], *, budget: int, seed: int, stop: CancelToken | None = None
@@ -113,104 +119,128 @@ class Searcher:
         known = array("i", state)
         if len(known) != len(self.program.initial):
             raise ValueError("this state is not one of this program's")
-        with self._bench() as bench:
-            job = bench.job
-            job.known, job.recipe = address_of(known), address_of(_AS_IT_IS)
-            job.seat, job.log, job.values, job.count = 0, 0, address_of(_NEVER), 0
-            job.decoys, job.wary, job.broken = 0, 0, job.neutral
-            self._run(job, budget, seed, LONGEST_PLAYOUT, stop)
-            return [total / budget for total in bench.totals]
+        with self._buffers() as buffers:
+            buffers.search.decision.count = 0
+            buffers.load(buffers.search.private, known, _EMPTY_RECIPE)
+            self._run(buffers.search, budget, seed, LONGEST_PLAYOUT, stop)
+            return [wins / budget for wins in buffers.wins]
 
     @contextmanager
-    def _bench(self) -> Iterator[_Bench]:
+    def _buffers(self) -> Iterator[_Buffers]:
         try:
-            bench = self._idle.pop()
+            buffers = self._idle.pop()
         except IndexError:
-            bench = _Bench(self)
-        yield bench
-        if bench.job.places <= _PLACES_KEPT:
-            self._idle.append(bench)
+            buffers = _Buffers(self)
+        yield buffers
+        if buffers.search.tree.node_room <= _NODES_KEPT:
+            self._idle.append(buffers)
 
-    def _run(self, job: Job, budget: int, seed: int, turns_left: int, stop: CancelToken | None) -> None:
-        job.seed, job.budget, job.horizon = seed, budget, max(0, min(self.horizon, turns_left))
-        job.stop = address_of(_NEVER) if stop is None else stop.address
-        self.loop(ctypes.addressof(job))
+    def _run(
+        self, search: records.Search, budget: int, seed: int, turns_left: int, stop: CancelToken | None
+    ) -> None:
+        settings = search.settings
+        settings.seed, settings.budget, settings.horizon = seed, budget, max(0, min(self.horizon, turns_left))
+        settings.stop = address_of(_NEVER_STOP) if stop is None else stop.address
+        self.loop(ctypes.addressof(search))
 
 
-def _outlook(program: Program, found: Survey) -> tuple[int, float]:
+def _horizon_and_margin(program: Program, calibration: Calibration) -> tuple[int, float]:
     """The turns that a simulation may begin, and how much the final standing counts beside the result."""
-    length, glance = found.length, _GLANCE * (program.players if program.unit == "turn" else 1)
-    # Where points are scored only now and then, a shorter look would see none.
-    glance = min(max(glance, int(2 * found.pace)), _PLAYED_OUT)
-    # A game of set length is no race: what a player has left to spend counts, and standings omit it.
-    near = length is not None and length <= (_PLAYED_OUT if found.steady else 3 * glance)
-    if program.standing and not near:
-        return glance, 0.0
-    return min(LONGEST_PLAYOUT, max(_PLAYED_OUT, 4 * (length or 0))), _MARGIN if program.standing else 0.0
+    length, cutoff = (
+        calibration.length,
+        _TRUNCATED_ROUNDS * (program.players if program.unit == "turn" else 1),
+    )
+    # Where points are scored only now and then, an earlier cutoff would see none.
+    cutoff = min(max(cutoff, int(2 * calibration.scoring_interval)), _LEAST_HORIZON)
+    # A game of set length is played out: what a player has left to spend counts, and standings omit it.
+    short = length is not None and length <= (_LEAST_HORIZON if calibration.fixed_length else 3 * cutoff)
+    if program.standing and not short:
+        return cutoff, 0.0
+    return min(LONGEST_PLAYOUT, max(_LEAST_HORIZON, 4 * (length or 0))), _MARGIN if program.standing else 0.0
 
 
-class _Bench:
-    """A job and its buffers. What one search leaves in them has no effect on the next."""
+class _Buffers:
+    """A `Search` and the arrays that it points to. What one search leaves there never affects the next."""
 
     def __init__(self, searcher: Searcher) -> None:
-        program, found, visible = searcher.program, searcher.survey, searcher.visible
-        job = self.job = Job(
-            slots=len(program.initial), first_local=program.memory.stop, players=program.players
-        )
-        for name in ("advance", "options", "playout", *["standing"] * bool(program.standing)):
-            setattr(job, name, searcher.engine.address(name))
-        job.neutral, job.drawn = found.fair_share, found.fair_share * found.has_rivals
-        job.patience = _PATIENCE * max(10, found.length or _PLAYED_OUT)
-        job.scale, job.par = found.scale, found.par
-        job.racing = searcher.racing
-        stacked = any(pile.order is not None for deck in program.decks for pile in deck.piles)
-        job.margin, job.provable = searcher.margin, not (searcher.margin or program.has_secrets or stacked)
-        self.totals = array("d", [0.0] * program.players)
-        self._buffers: dict[str, array[int] | array[float]] = {
-            "visible": visible.visible,
-            "decisions": visible.decisions,
-            "salts": visible.salts,
-            "rivals": searcher.rivals,
-            "state": zeros("i", len(program.initial)),
-            "out": zeros("i", abi.OUT_SLOTS),
-            "luck": zeros("Q", 1),
-            "scores": zeros("q", program.players),
-            "worth": zeros("d", program.players),
-            "wins": zeros("d", program.players),
-            "sums": zeros("d", program.players),
-            "squares": zeros("d", program.players),
-            "totals": self.totals,
-        }
-        for name, buffer in self._buffers.items():
-            setattr(job, name, buffer.buffer_info()[0])
+        program, calibration, tables = searcher.program, searcher.calibration, searcher.key_tables
+        players, slots = program.players, len(program.initial)
         self._arrays: dict[str, ctypes.Array[Any]] = {}
-        self._reserve("steps", Step, DEEPEST)
-        self._reserve("choices", Choice, 1)
-        self._reserve("habits", Habit, HABITS)
-        self._reserve("trail", ctypes.c_int32, 2 * DEEPEST)
-        self._reserve("pool", ctypes.c_int32, max((len(deck.cards) for deck in program.decks), default=1))
-        self._reserve("order", ctypes.c_int32, limits.OPTIONS)
+        self._most_kinds = max((len(deck.cards) for deck in program.decks), default=1)
+        self._rivals = array("d", (weight for row in calibration.rivals for weight in row))
+        self.wins = array("d", [0.0] * players)
+        functions = ("advance", "options", "playout", *["standing"] * bool(program.standing))
+        stacked = any(pile.order is not None for deck in program.decks for pile in deck.piles)
+        reserve, int32, double = self._reserve, ctypes.c_int32, ctypes.c_double
+        self.search = records.Search(
+            game=records.Game(**{name: searcher.engine.address(name) for name in functions}),
+            keys=records.Keys(
+                visible=address_of(tables.visible),
+                decisions=address_of(tables.decisions),
+                salts=address_of(tables.salts),
+                first_local=program.memory.stop,
+                slots=slots,
+            ),
+            payoffs=records.Payoffs(
+                players=players,
+                neutral=calibration.fair_share,
+                draw=calibration.fair_share * calibration.has_rivals,
+                half_life=_HALF_LIFE * max(10, calibration.length or _LEAST_HORIZON),
+                margin=searcher.margin,
+                scale=calibration.scale,
+                par=calibration.par,
+                rivals=self._rivals.buffer_info()[0],
+                scores=reserve("scores", ctypes.c_int64, players),
+            ),
+            settings=records.Settings(provable=not (searcher.margin or program.has_secrets or stacked)),
+            root=records.Root(order=reserve("order", int32, limits.OPTIONS)),
+            prior=records.MoveHistory(
+                enabled=searcher.truncated,
+                entries=reserve("history", records.HistoryEntry, records.HISTORY_ENTRIES),
+                sums=reserve("sums", double, players),
+                squares=reserve("squares", double, players),
+                picks=reserve("picks", int32, 2 * records.MAX_DEPTH),
+            ),
+            position=records.Position(
+                state=reserve("state", int32, slots), out=reserve("out", int32, abi.OUT_SLOTS)
+            ),
+            path=records.Path(steps=reserve("steps", records.Step, records.MAX_DEPTH)),
+            outcome=records.Outcome(
+                worth=reserve("worth", double, players), wins=reserve("wins", double, players)
+            ),
+            wins=self.wins.buffer_info()[0],
+        )
 
-    def make_room(self, budget: int, options: int, recipe: int) -> None:
+    def load(self, source: records.Determinizer, state: array[int], recipe: array[int]) -> None:
+        """Points one of the search's two determinizers at arrays, which the caller must keep alive."""
+        source.slots, source.known, source.recipe = len(state), address_of(state), address_of(recipe)
+        pool = self._reserve("pool", ctypes.c_int32, max(self._most_kinds, len(recipe)))
+        self.search.private.pool = self.search.public.pool = pool
+
+    def make_room(self, budget: int, options: int) -> None:
         """The room that a search may use depends on its budget alone, so that its result does too."""
-        job = self.job
-        job.places = min(2 * MOST_NODES, 8 << budget.bit_length())
-        job.edge_room = min(_MOST_EDGES, 64 * budget + 2 * abi.OUT_SLOTS)
-        self._reserve("directory", ctypes.c_int64, job.places)
-        self._reserve("nodes", Node, job.places // 2)
-        self._reserve("edges", Edge, job.edge_room)
-        self._reserve("choices", Choice, options)
-        self._reserve("pool", ctypes.c_int32, recipe)
+        tree = self.search.tree
+        tree.node_room = min(_MOST_NODES, 4 << budget.bit_length())
+        tree.edge_room = min(_MOST_EDGES, 64 * budget + 2 * abi.OUT_SLOTS)
+        tree.table = self._reserve("table", ctypes.c_int32, records.TABLE_SLACK * tree.node_room)
+        tree.nodes = self._reserve("nodes", records.Node, tree.node_room)
+        tree.edges = self._reserve("edges", records.Edge, tree.edge_room)
+        self.search.root.arms = self._reserve("arms", records.Arm, options)
 
-    def _reserve(self, name: str, kind: type, count: int) -> None:
-        if len(self._arrays.get(name, ())) < count:
-            made = self._arrays[name] = (kind * count)()  # type: ignore[operator]
-            setattr(self.job, name, ctypes.addressof(made))
+    def _reserve(self, name: str, kind: Any, count: int) -> int:
+        """The address of a named array, which is replaced if it has fewer than `count` elements."""
+        if name not in self._arrays or len(self._arrays[name]) < count:
+            self._arrays[name] = (kind * count)()
+        return ctypes.addressof(self._arrays[name])
 
-    def findings(self) -> list[Finding]:
-        choices = [self._arrays["choices"][index] for index in self._arrays["order"][: self.job.living]]
-        shares = sum(choice.shares for choice in choices) or 1.0
-        return [
-            Finding(c.value, c.worth, c.hope, c.wins, c.draws, c.shares / shares, c.fails, c.stalls, c.turns)
-            for c in choices
-        ]
+    def option_stats(self) -> list[OptionStats]:
+        arms = [self._arrays["arms"][index] for index in self._arrays["order"][: self.search.root.live]]
+        shares = sum(arm.shares for arm in arms) or 1.0
+        return [_option_stats(arm, arm.shares / shares) for arm in arms]
+
+
+def _option_stats(arm: records.Arm, share: float) -> OptionStats:
+    mean = arm.mean
+    return OptionStats(
+        arm.value, mean.worth, arm.tie_break, mean.win, mean.draw, share, mean.fails, mean.stalls, mean.turns
+    )

@@ -172,8 +172,8 @@ class Sitting:
         left = len(hint.advice) - len(shown)
         more = f", with {left} more left out" * (left > 0)
         output.say(f"  Estimated from what you can see, best first{more}.", dim=True)
-        if hint.level > 1:
-            which = "these" if hint.level == len(hint.advice) else f"the first {hint.level}"
+        if hint.tied > 1:
+            which = "these" if hint.tied == len(hint.advice) else f"the first {hint.tied}"
             output.say(f"  The search cannot tell {which} apart.", dim=True)
         if hint.noise >= 0.01:
             points = counted(round(100 * hint.noise), "point")
