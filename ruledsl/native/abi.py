@@ -18,6 +18,7 @@ A status is a value of `interpreter.Status`.
     `Interpreter.advance`: runs from a `Decide`, `Chance`, `Turn` or `Entry` to the next pause. `choice` is
     an option's value. At DECIDE and CHANCE it fills COUNT, SEAT, TOTAL, VALUES and WEIGHTS. At FAILED it
     fills FAULT, and the state is of no further use. At TURN and OVER it leaves `out` alone.
+    It always keeps `Watching.KNOWLEDGE`.
 
 `options(state, out) -> status`
     `Interpreter.pause`: the same for the pause that the state is at, which it does not change.
@@ -34,8 +35,8 @@ A status is a value of `interpreter.Status`.
     Plays on at random from any pause or `Entry`, with the present decision or draw first. Every pick comes
     from the one generator, by `below` for a decision and `weighted` for a draw. It returns OVER; or TURN,
     on reaching a `Turn` pause after going past `max_turns` of them, where the state can be resumed or given
-    to `standing`; or FAILED, for an endless turn too, without saying why. It fills TURNS, and keeps no
-    counters.
+    to `standing`; or FAILED, for an endless turn too, without saying why. It fills TURNS, and keeps neither
+    counters nor `Watching.KNOWLEDGE`.
 
 `below(generator, count) -> index`
     `Generator.below`, for a count from 1 to 2**31.

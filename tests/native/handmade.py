@@ -1,5 +1,7 @@
 """Programs built without the compiler, to reach what it seldom or never produces."""
 
+from attrs import evolve
+
 from ruledsl.diagnostics import Span
 from ruledsl.limits import BIGGEST_NUMBER, WORK
 from ruledsl.machine import instructions as c
@@ -192,3 +194,114 @@ class RandomProgram:
                 return c.Clear(slot, random.randint(0, min(4, self.SLOTS - slot)))
         ends = random.sample([random.randint(3, 8), random.randint(13, 19)], 2)
         return c.Copy(*ends, random.randint(0, 5))
+
+
+class RandomRoutines(RandomProgram):
+    """Has narrowings, charges, functions, switches and calls too.
+
+    After the first `SLOTS` come a bit set, a slot of knowledge, the stack and the locals.
+    """
+
+    BITS, BIT_SLOTS, KNOWN, STACK, LOCALS = 24, 8, 32, range(33, 52), 4
+
+    def __init__(self, random, functions=True):
+        super().__init__(random)
+        self.functions = []
+        for _ in range(4 * functions):
+            # Each numbers its variables afresh, so that they clash with those of its callers.
+            self.vars = 0
+            parameters = [self.var() for _ in range(random.randint(0, 3))]
+            self.functions.append(c.Function(tuple(parameters), self.expr(3, parameters)))
+        self.vars = 0
+
+    def build(self, length=22):
+        random, routine = self.random, 8
+        self.entries = [length + 6 + routine * number for number in range(3)]
+        made = super().build(length)
+        code = [*made.code, c.Clear(self.STACK.start, len(self.STACK) + self.LOCALS), c.Jump(length + 2)]
+        for entry in self.entries:
+            end = entry + routine - 1
+            code += [self.instruction(pc, end) for pc in range(entry, end)]
+            if random.random() < 0.2:
+                code[-2:] = c.Branch(c.Binary("==", self.load(0, []), c.Const(1)), end), c.Jump(length + 4)
+            code.append(c.Return(entry, self.LOCALS, (self.expr(1, []), self.local())))
+        learn = c.Store(c.Load(self.KNOWN), c.Binary("+", c.Load(self.KNOWN), c.Const(1)))
+        learning = [c.Watch(c.Watching.KNOWLEDGE, len(code) + 2), learn, c.Jump(1)]
+        code[length + 1] = c.Jump(len(code))
+        code += learning
+        bits = [random.getrandbits(30) & random.getrandbits(30) for _ in range(self.BIT_SLOTS)]
+        return evolve(
+            made,
+            code=tuple(code),
+            sites=(SITE,) * len(code),
+            initial=(*made.initial, *bits, *[0] * (1 + len(self.STACK) + self.LOCALS)),
+            functions=tuple(self.functions),
+            stack=self.STACK,
+        )
+
+    def local(self):
+        return c.Load(self.STACK.stop + self.random.randrange(self.LOCALS))
+
+    def load(self, depth, scope):
+        return self.local() if self.random.random() < 0.25 else super().load(depth, scope)
+
+    def narrowing(self, count, scope):
+        random = self.random
+
+        def end(usual):
+            varying = c.Binary("-", self.wrapped(self.expr(1, scope), count + 6), c.Const(3))
+            return random.choice([usual, usual, c.Const(random.randint(-2, count + 2)), varying])
+
+        spare = self.BIT_SLOTS * c.BITS_PER_SLOT - count
+        row = c.Binary("*", self.wrapped(self.expr(1, scope), 3), c.Const(spare // 2))
+        first = random.choice([c.Const(0), c.Const(random.randint(0, spare)), row])
+        return c.Narrowing(end(c.Const(0)), end(None), random.choice([None, self.BITS, self.BITS]), first)
+
+    def expr(self, depth, scope):
+        random = self.random
+        kind = random.choice("AACNN" + "-" * 15) if depth > 0 else "-"
+        if kind == "A" and self.functions:
+            number = random.randrange(len(self.functions))
+            return c.Apply(
+                number, tuple(self.expr(depth - 1, scope) for _ in self.functions[number].parameters)
+            )
+        if kind == "C":
+            cost = random.choice([1, 1, 1, WORK // 200, WORK // 20, WORK // 2])
+            return c.Charge(cost, self.expr(depth - 1, scope), self.fault())
+        if kind == "N":
+            var, count = self.var(), random.choice([0, 1, 5, 31, 32] + [60, 61, 150] * (depth < 3))
+            body, within = self.expr(depth - 1, [*scope, var]), self.narrowing(count, scope)
+            fold = c.Fold(random.choice(["find", "only", "sum", "max"]), var, count, body, within)
+            return c.Binary("max", c.Binary("min", fold, c.Const(BIGGEST_NUMBER)), c.Const(-BIGGEST_NUMBER))
+        return super().expr(depth, scope)
+
+    def offers(self):
+        random, offers = self.random, super().offers()
+        if random.random() < 0.3:
+            var = self.var()
+            weight = random.choice([c.Const(1), c.Const(3), self.wrapped(c.Var(var), 4)])
+            value = random.choice([c.Var(var), c.Var(var), c.Charge(WORK // 100, c.Var(var), self.fault())])
+            count = random.choice([30, 60, 200])
+            return (c.Offer(var, count, value, weight, within=self.narrowing(count, [])),)
+        return tuple(
+            evolve(each, within=self.narrowing(each.count, []))
+            if each.count > 1 and random.random() < 0.6
+            else each
+            for each in offers
+        )
+
+    def instruction(self, pc, end):
+        random = self.random
+        match random.choice("CCCW------------"):
+            case "C" if later := [each for each in self.entries if each > pc or random.random() < 0.15]:
+                arguments = tuple(self.expr(1, []) for _ in range(random.randint(0, 3)))
+                results = tuple(self.load(0, []).slot for _ in range(2))
+                return c.Call(
+                    random.choice(later), random.randint(0, self.LOCALS), arguments, results, self.fault()
+                )
+            case "W":
+                *targets, otherwise = (
+                    min(end, pc + random.randint(1, 3)) for _ in range(random.randint(1, 7))
+                )
+                return c.Switch(self.expr(2, []), tuple(targets), otherwise)
+        return super().instruction(pc, end)

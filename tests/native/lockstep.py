@@ -4,10 +4,22 @@ import random
 from array import array
 from collections import Counter
 
+from attrs import evolve
+
 from ruledsl import limits
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
-from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide, Turn, Watching
+from ruledsl.machine.instructions import (
+    FIRST_SYMBOL,
+    NONE,
+    PC,
+    WINNERS,
+    Chance,
+    Decide,
+    Turn,
+    Watch,
+    Watching,
+)
 from ruledsl.machine.interpreter import Interpreter, Output, Status
 from ruledsl.native import abi
 from ruledsl.native.codegen.playing import Ending
@@ -38,6 +50,15 @@ def reference_game(reference, state, pause, streams, max_turns, seats=None, outp
         if each:
             each(choice, pause)
     return pause.status, turns
+
+
+def without_knowledge(program):
+    """The program as the functions that play on by themselves run it."""
+    code = (
+        evolve(each, purposes=each.purposes & ~Watching.KNOWLEDGE) if isinstance(each, Watch) else each
+        for each in program.code
+    )
+    return evolve(program, code=tuple(code))
 
 
 def streams_of(program, seed, game):
@@ -91,6 +112,7 @@ def same_playouts(program, seed, games, max_turns, watching=KEPT, quick=False):
         Engine(program, watching, quick=quick).function("playout"),
     )
     out, starts = zeros("i", abi.OUT_SLOTS), []
+    forgetful = Interpreter(without_knowledge(program), watching)
     state = reference.start()
 
     def keep(choice, pause):
@@ -104,7 +126,7 @@ def same_playouts(program, seed, games, max_turns, watching=KEPT, quick=False):
         start, pause = starts[generator.below(len(starts))]
         state, native, bits = list(start), array("i", start), array("Q", [generator.state])
         status, turns = reference_game(
-            reference, state, pause, [generator] * (program.players + 1), max_turns
+            forgetful, state, pause, [generator] * (program.players + 1), max_turns
         )
         assert playout(address_of(native), address_of(bits), max_turns, address_of(out)) == status
         if status != Status.FAILED:

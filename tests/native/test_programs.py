@@ -18,15 +18,15 @@ from ruledsl.native.codegen import bounds, playing
 from ruledsl.native.runtime import jit
 from ruledsl.native.runtime.engine import Engine, address_of
 from ruledsl.native.runtime.machine import Stepper, play_games
-from tests.native.handmade import RandomProgram, program
+from tests.native.handmade import RandomProgram, RandomRoutines, program
 from tests.native.lockstep import KEPT, same_games, same_playouts, same_steps
 
 EDGES = [c.NONE, -limits.BIGGEST_NUMBER, -7, -4, -1, 0, 1, 2, 3, 8, 30, limits.BIGGEST_NUMBER, 2**31 - 1]
 
 
-def agree(number, quick=False):
+def agree(number, quick=False, maker=RandomProgram):
     chooser = random.Random(number)
-    made = RandomProgram(chooser).build()
+    made = maker(chooser).build()
     watching = chooser.choice([KEPT, c.Watching.NOTHING])
     seats = [chooser.choice([None, None, 0, 1]) for _ in range(made.players)]
     same_steps(made, number, 5, 6, watching, quick)
@@ -48,6 +48,14 @@ def test_random_programs_unoptimised(number):
 def test_random_programs_on_a_processor_without_bit_deposit(number, monkeypatch):
     monkeypatch.setattr(jit, "has_bit_deposit", lambda: False)
     agree(number)
+
+
+@pytest.mark.parametrize("number", range(100, 130))
+def test_random_routines(number, monkeypatch):
+    """One in five is optimised. Without functions, that code splits the state up."""
+    if number % 3 == 0:
+        monkeypatch.setattr(jit, "has_bit_deposit", lambda: False)
+    agree(number, number % 5 > 0, lambda chooser: RandomRoutines(chooser, functions=number % 2 == 1))
 
 
 def allowed(op, right):

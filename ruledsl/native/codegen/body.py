@@ -4,43 +4,24 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from functools import partial
 
-from ruledsl import limits
 from ruledsl.machine import instructions
-from ruledsl.machine.instructions import CURRENT, Watching
+from ruledsl.machine.instructions import CURRENT, Watching, successors
 from ruledsl.machine.program import Program
+from ruledsl.machine.reach import reachable
 from ruledsl.native.abi import INTERNAL
+from ruledsl.native.codegen.calls import Calls
 from ruledsl.native.codegen.expressions import Expressions
-from ruledsl.native.codegen.shapes import Shapes, suited_to
+from ruledsl.native.codegen.shapes import Shapes, suited_to, worked_out
 from ruledsl.native.codegen.storage import Storage
 from ruledsl.native.codegen.writer import Function, Value, constant
 
 Pause = instructions.Decide | instructions.Chance | instructions.Turn | instructions.Over
 
 
-def successors(program: Program, watching: Watching, pc: int) -> tuple[int, ...]:
-    match program.code[pc]:
-        case instructions.Jump(to):
-            return (to,)
-        case instructions.Branch(_, otherwise):
-            return pc + 1, otherwise
-        case instructions.Watch(purposes, end) if not purposes & watching:
-            return (end,)
-        case instructions.Over():
-            return ()
-    return (pc + 1,)
-
-
-def reachable(program: Program, watching: Watching, starts: Iterable[int]) -> list[int]:
-    reached: set[int] = set()
-    waiting = list(starts)
-    while waiting:
-        pc = waiting.pop()
-        if pc not in reached and 0 <= pc < len(program.code):
-            reached.add(pc)
-            waiting += successors(program, watching, pc)
-    return sorted(reached)
+_FEW_STARTS = 8
 
 
 class Body(ABC):
@@ -58,12 +39,13 @@ class Body(ABC):
         self.program = program
         self.watching = watching
         self.starts = set(starts)
-        self.reached = reachable(program, watching, self.starts)
+        self._onward = partial(successors, watching=watching)
+        self.reached = reachable(program, self.starts, self._onward)
         self.storage = Storage(function, len(program.initial), home)
-        shapes = Shapes(0) if function.module.quick else suited_to(program.code[pc] for pc in self.reached)
+        shapes = Shapes(0) if function.module.quick else suited_to(worked_out(program, self.reached))
         self.e = Expressions(program, self.storage, shapes, self.failure)
         self.e.current_is_seat = True
-        self.work = function.cell(0)
+        self.calls = Calls(self.e, self.reached, self.at, self.put)
 
     @abstractmethod
     def failure(self, fault: int) -> str:
@@ -84,14 +66,29 @@ class Body(ABC):
         self.changed(slot, 1)
 
     def changed(self, slot: int, size: int) -> None:
-        """Most indices come from `CURRENT`, so it is checked here, once. A function starts with this too."""
+        """Most indices come from `CURRENT`, so it is checked here, once. So is the depth of the stack."""
         if slot <= CURRENT < slot + size:
             self.e.confine(self.f.load(self.storage.slot(CURRENT)), 0, self.program.players - 1)
+        stack = self.program.stack
+        if stack and slot <= stack.start < slot + size:
+            self.calls.used()
+
+    def begin(self) -> None:
+        """Checks a state that comes from outside."""
+        self.changed(0, self.storage.slots)
+
+    def dispatch(self, pc: Value, labels: Mapping[int, str], otherwise: str) -> None:
+        """Jumps to the label for a pc. Unoptimised code would test each in turn, unless they are dense."""
+        if self.f.module.quick and len(labels) > _FEW_STARTS:
+            numbers = {each: number for number, each in enumerate(labels)}
+            pc = self.e.lookup([numbers.get(each, -1) for each in range(len(self.program.code))], pc)
+            labels = dict(enumerate(labels.values()))
+        self.f.switch(pc, labels.items(), otherwise)
 
     def write(self) -> None:
         """The block that is open beforehand must have been ended."""
         f = self.f
-        arrivals = Counter(to for pc in self.reached for to in successors(self.program, self.watching, pc))
+        arrivals = Counter(to for pc in self.reached for to in self._onward(self.program.code[pc], pc))
         running = False
         for pc in self.reached:
             if not running:
@@ -116,13 +113,22 @@ class Body(ABC):
             case instructions.Jump(to):
                 f.jump(self.at(to))
                 return False
+            case instructions.Switch(value, targets, otherwise):
+                f.switch(e.value(value, {}), enumerate(map(self.at, targets)), self.at(otherwise))
+                return False
+            case instructions.Call() as call:
+                self.calls.call(pc, call)
+                return False
+            case instructions.Return() as leaving:
+                self.calls.leave(leaving)
+                return False
             case instructions.Watch(purposes, end) if not purposes & self.watching:
                 f.jump(self.at(end))
                 return False
             case instructions.Require(test, fault):
                 e.check(f.truth(e.value(test, {})), fault)
             case instructions.Tick(cost, fault):
-                e.check(f.compare("sle", f.add(self.work, cost), constant(limits.WORK)), fault)
+                e.charge(cost, fault)
             case instructions.Clear(slot, size) if storage.holds(slot, size):
                 storage.clear(slot, size)
             case instructions.Copy(target, source, size) if storage.holds(target, size) and storage.holds(

@@ -1,7 +1,7 @@
 """Expressions as LLVM. `machine/evaluate.py` is what they must mean.
 
 Random play defeats branch prediction, so short groups are written out and short choices are worked out
-both ways. Bounds travel with each value, which settles most checks before LLVM sees them.
+both ways.
 """
 
 from __future__ import annotations
@@ -10,12 +10,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from ruledsl import limits
 from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.machine.instructions import (
     CURRENT,
     FIRST_SYMBOL,
     NONE,
+    Apply,
     Binary,
+    Charge,
     Cond,
     Const,
     Expr,
@@ -25,63 +28,69 @@ from ruledsl.machine.instructions import (
     Let,
     Load,
     Lookup,
+    Narrowing,
     Var,
 )
 from ruledsl.machine.program import Program
 from ruledsl.native.abi import INTERNAL
-from ruledsl.native.codegen import bounds
+from ruledsl.native.codegen import searches
+from ruledsl.native.codegen.arithmetic import Arithmetic
+from ruledsl.native.codegen.narrowing import Interval, Members
 from ruledsl.native.codegen.shapes import Row, Search, Shapes
 from ruledsl.native.codegen.storage import Storage
-from ruledsl.native.codegen.writer import LEAST, Aside, Function, Value, bounded, constant
+from ruledsl.native.codegen.writer import LEAST, Function, Value, bounded, constant
 
 Scope = Mapping[int, Value]
 
-_WORTH_A_BRANCH = 60
-"""Lines of LLVM that take about as long to run as one branch that was guessed wrong."""
+PASSED_ON = -2
+"""Stands for whichever fault a function failed with."""
+
 _WINDOW = 63
 """Values in one mask of members. The last bit takes all those that are outside it."""
 
-_PLAIN = {"+": "add", "-": "sub", "*": "mul", "&": "and", "|": "or", "<<": "shl", ">>": "ashr"}
-_TESTS = {"==": "eq", "!=": "ne", "<": "slt", "<=": "sle"}
-_NEUTRAL = {"+": 0, "-": 0, "*": 1, "//": 1, "|": 0, "<<": 0, ">>": 0}
 
-
-class Expressions:
-    """Writes expressions into one function. `failure` gives the label to go to for a fault."""
+class Expressions(Arithmetic):
+    """Writes expressions into one function. `failure` gives the label for a fault, or for `PASSED_ON`."""
 
     def __init__(
-        self, program: Program, storage: Storage, shapes: Shapes, failure: Callable[[int], str]
+        self,
+        program: Program,
+        storage: Storage,
+        shapes: Shapes,
+        failure: Callable[[int], str],
+        caller: Expressions | None = None,
     ) -> None:
+        """With a `caller`, it writes the body of a `Function`."""
+        super().__init__(storage.f, failure)
         self.program = program
         self.storage = storage
         self.shapes = shapes
-        self.failure = failure
-        self.f: Function = storage.f
-        self.current_is_seat = False
+        self.current_is_seat: bool = caller is not None and caller.current_is_seat
         """Whether slot `CURRENT` is checked on entry and at each change, so that no use of it need be."""
+        self.meter = "%meter" if caller else self.f.reserve("[2 x i64]")
+        """The work done, and after it the fault with which a function failed."""
+        self._results: dict[int, Value | None] = caller._results if caller else {}
+        """The bounds of each function that has been written."""
         self._hoisted: list[str] | None = None
         self._masks: dict[tuple[int, int], str | None] = {}
+        if caller is None:
+            self.reset_meter()
+            if program.functions:
+                self.f.set(self._fault_cell(), INTERNAL)
 
-    def check(self, flag: str, fault: int = INTERNAL) -> None:
-        if flag != "true":
-            self.f.unless(flag, self.failure(fault), rare=True)
+    def reset_meter(self) -> None:
+        self.f.set(self.meter, 0)
 
-    def confine(self, value: Value, low: int, high: int, fault: int = INTERNAL) -> Value:
-        """Checks that a value is from `low` to `high`, and gives it those bounds."""
-        if value.within(low, high):
-            return value
-        flag = self.f.between(value, low, high)
-        self.check(flag, fault)
-        if flag == "false":
-            return constant(low)
-        return bounded(value.text, max(low, value.low), min(high, value.high))
+    def charge(self, cost: int, fault: int) -> None:
+        """The check is a branch, so code that charges is never `straight`, and never run needlessly."""
+        self.check(self.f.compare("sle", self.f.add(self.meter, cost), constant(limits.WORK)), fault)
 
-    @contextmanager
-    def forgiving(self, label: str) -> Iterator[None]:
-        """Meanwhile a failed check goes to `label`, and play goes on."""
-        strict, self.failure = self.failure, lambda fault: label
-        yield
-        self.failure = strict
+    def passed_on(self) -> Value:
+        """At the label for `PASSED_ON`, the fault."""
+        return self.f.get(self._fault_cell())
+
+    def _fault_cell(self) -> str:
+        return self.f.at(self.meter, 1, "i64")
 
     @contextmanager
     def group(self) -> Iterator[None]:
@@ -101,6 +110,19 @@ class Expressions:
                 body(constant(index))
         else:
             self.f.loop(constant(count), body)
+
+    def narrowed(self, count: int, within: Narrowing, scope: Scope) -> Interval:
+        start = self.value(within.start, scope)
+        interval = Interval(self, count, start, self.value(within.stop or Const(count), scope))
+        if within.bits is None:
+            return interval
+        first_bit = self.value(within.first_bit, scope)
+        if not self.storage.holds(within.bits, 1):
+            return Interval(self, 0, self.broken(), constant(0))
+        # A set's size is not given, but it ends with its part of the state. So the locals can be registers.
+        ends = self.program.memory.start, self.program.first_local, self.storage.slots
+        room = range(within.bits, min(end for end in ends if within.bits < end <= self.storage.slots))
+        return Members(interval, self.storage, room, first_bit)
 
     def address(self, place: Load, scope: Scope) -> str:
         index = self._index(place, scope)
@@ -123,7 +145,7 @@ class Expressions:
             case Const():
                 return constant(expr.value)
             case Var():
-                return scope[expr.id] if expr.id in scope else self._broken()
+                return scope[expr.id] if expr.id in scope else self.broken()
             case Load(slot, 1, Const(0)) if slot == CURRENT and self.current_is_seat:
                 return self.f.load(self.address(expr, scope), 0, self.program.players - 1)
             case Load():
@@ -152,99 +174,49 @@ class Expressions:
                 return self.value(expr.value, scope)
             case Fold():
                 with self.group():
-                    if self.shapes.written_out(expr.count, [expr.body]):
+                    if expr.within is None and self.shapes.written_out(expr.count, [expr.body]):
                         return self._written_out(expr, scope)
                     return self._looped(expr, scope)
-        return self._broken()
+            case Charge():
+                self.charge(expr.cost, expr.fault)
+                return self.value(expr.value, scope)
+            case Apply():
+                return self._applied(expr.function, [self.value(each, scope) for each in expr.arguments])
 
-    def lookup(self, entries: Sequence[int], index: Value) -> Value:
-        if not entries:
-            return self._broken()
-        index = self.confine(index, 0, len(entries) - 1)
-        reach = entries[index.low : index.high + 1]
-        low, high = min(reach), max(reach)
-        if low == high:
-            return constant(low)
-        step = reach[1] - reach[0]
-        if step and tuple(reach) == tuple(range(reach[0], reach[0] + step * len(reach), step)):
-            scaled = self.apply("*", index, constant(step))
-            return self.apply("+", scaled, constant(reach[0] - step * index.low))
-        return self.f.load(self.f.at(self.f.module.table(entries), index), low, high)
+    def _applied(self, number: int, arguments: Sequence[Value]) -> Value:
+        """A function returns `LEAST`, which no value is, to say that it failed."""
+        if number not in self._results:
+            self._results[number] = None
+            self._results[number] = self._write_function(number)
+        result = self._results[number]
+        if result is None or len(arguments) != len(self.program.functions[number].parameters):
+            return self.broken()
+        assert self.storage.home is not None, "a function reads the state as one array"
+        listed = "".join(f", i64 {argument}" for argument in arguments)
+        text = self.f.let(f"call i64 @function{number}(ptr {self.storage.home}, ptr {self.meter}{listed})")
+        self.check(self.f.let(f"icmp ne i64 {text}, {LEAST}"), PASSED_ON)
+        return bounded(text, result.low, result.high)
 
-    def apply(self, op: str, left: Value, right: Value) -> Value:
-        f = self.f
-        if op in _TESTS:
-            return f.number(self._test(op, left, right))
-        if right.fixed and right.low == _NEUTRAL.get(op):
-            return left
-        if left.fixed and left.low == _NEUTRAL.get(op) and op in ("+", "*", "|"):
-            return right
-        if op in ("<<", ">>"):
-            right = self.confine(right, 0, bounds.LONGEST_SHIFT)
-        elif op in ("//", "%"):
-            self.check(f.truth(right))
-            # The one quotient that does not fit would trap.
-            self.check(f.compare("ne", left, constant(LEAST)))
-        low, high = bounds.result(op, (left.low, left.high), (right.low, right.high))
-        if low == high:
-            return constant(low)
-        if op in ("//", "%"):
-            text = self._divide(op, left, right)
-        elif op in _PLAIN:
-            exact = op in "+-*" and (low, high) != bounds.ANYTHING
-            text = f.let(f"{_PLAIN[op]}{' nsw' if exact else ''} i64 {left}, {right}")
-        else:
-            text = f.let(f"call i64 @llvm.s{op}.i64(i64 {left}, i64 {right})")
-        return bounded(text, low, high)
-
-    def _broken(self) -> Value:
-        self.check("false")
-        return constant(0)
-
-    def _test(self, op: str, left: Value, right: Value) -> str:
-        f = self.f
-        if left.found and right.fixed:
-            if (op, right.low) in (("<", 0), ("<=", -1)) or ((op, right.low, left.low) == ("==", -1, -1)):
-                return f.negate(left.found)
-            if (op, right.low, left.low) == ("!=", -1, -1):
-                return left.found
-        if right.found and left.fixed and (op, left.low) in (("<=", 0), ("<", -1)):
-            return right.found
-        if left.nonzero and right.fixed and right.low == 0 and op in ("==", "!="):
-            return left.nonzero if op == "!=" else f.negate(left.nonzero)
-        return f.compare(_TESTS[op], left, right)
-
-    def _divide(self, op: str, left: Value, right: Value) -> str:
-        f = self.f
-        if right.fixed and right.low > 0 and right.low.bit_count() == 1:
-            shift = right.low.bit_length() - 1
-            return f.let(f"ashr i64 {left}, {shift}" if op == "//" else f"and i64 {left}, {right.low - 1}")
-        if left.low >= 0 and right.low >= 0:
-            return f.let(f"{'udiv' if op == '//' else 'urem'} i64 {left}, {right}")
-        # LLVM rounds towards 0, which is one too high when a remainder and the divisor differ in sign.
-        rest = f.let(f"srem i64 {left}, {right}")
-        differ = f.let(f"icmp slt i64 {f.let(f'xor i64 {rest}, {right}')}, 0")
-        too_high = f.both(differ, f.let(f"icmp ne i64 {rest}, 0"))
-        if op == "//":
-            return f.let(f"sub i64 {f.let(f'sdiv i64 {left}, {right}')}, {f.number(too_high)}")
-        return f.let(f"add i64 {rest}, {f.select(too_high, right, constant(0))}")
-
-    def choose(self, flag: str, if_set: Callable[[], Value], if_clear: Callable[[], Value]) -> Value:
-        """One of two values, each of which can fail only if it is the one chosen."""
-        f = self.f
-        if flag in ("true", "false"):
-            return if_set() if flag == "true" else if_clear()
-        (then, yes), (otherwise, no) = f.aside(if_set), f.aside(if_clear)
-        if all(arm.straight and len(arm.lines) <= _WORTH_A_BRANCH for arm in (then, otherwise)):
-            f.lines += then.lines + otherwise.lines
-            return f.select(flag, yes, no)
-        after = f.name()
-        f.branch(flag, then.start, otherwise.start)
-        for arm in (then, otherwise):
-            f.place(arm)
-            f.jump(after)
-        f.label(after)
-        return f.phi([(yes, then.end), (no, otherwise.end)])
+    def _write_function(self, number: int) -> Value:
+        function = self.program.functions[number]
+        names = [f"%argument{index}" for index in range(len(function.parameters))]
+        listed = "".join(f", i64 {name}" for name in names)
+        signature = f"internal i64 @function{number}(ptr noalias %state, ptr noalias %meter{listed})"
+        f = Function(self.f.module, signature)
+        storage, faults = Storage(f, self.storage.slots, "%state"), dict[int, str]()
+        e = Expressions(
+            self.program, storage, self.shapes, lambda fault: faults.setdefault(fault, f.name()), self
+        )
+        result = e.value(function.body, dict(zip(function.parameters, map(Value, names), strict=True)))
+        f.do(f"ret i64 {result}")
+        for fault, label in faults.items():
+            f.label(label)
+            if fault != PASSED_ON:
+                f.set(e._fault_cell(), fault)
+            f.do(f"ret i64 {LEAST}")
+        storage.finish()
+        f.finish()
+        return result
 
     def _shared(self, search: Search, scope: Scope) -> str | None:
         """Whether the search succeeds, from a mask of the members that is made once for the whole group."""
@@ -304,60 +276,11 @@ class Expressions:
 
         if fold.op in ("find", "only"):
             bodies = [self.f.aside(partial(body, index)) for index in range(fold.count)]
-            return self._first(bodies) if fold.op == "find" else self._only(bodies)
+            return (searches.first if fold.op == "find" else searches.only)(self.f, bodies)
         result = constant(0 if fold.op == "sum" else NONE)
         for index in range(fold.count):
             result = self.apply("+" if fold.op == "sum" else "max", result, body(index))
         return result
-
-    def _first(self, bodies: Sequence[tuple[Aside, Value]]) -> Value:
-        f = self.f
-        after = f.name()
-        arrivals: list[tuple[Value, str]] = []
-        result, found = constant(-1), "false"
-        for index, (aside, value) in enumerate(bodies):
-            if found == "true":
-                break
-            if aside.straight:
-                f.lines += aside.lines
-            else:
-                # This body may fail, so it must not run once the search is over.
-                arrivals.append((result, f.block))
-                f.branch(found, after, aside.start)
-                f.place(aside)
-                result, found = constant(-1), "false"
-            holds = f.truth(value)
-            result = f.select(found, result, f.select(holds, constant(index), constant(-1)))
-            found = f.either(found, holds)
-        if not arrivals:
-            return result if result.fixed else result._replace(found=found)
-        arrivals.append((result, f.block))
-        f.enter(after)
-        return f.phi(arrivals)
-
-    def _only(self, bodies: Sequence[tuple[Aside, Value]]) -> Value:
-        f = self.f
-        after = f.name()
-        arrivals: list[tuple[Value, str]] = []
-        result, once, twice = constant(-1), "false", "false"
-        for index, (aside, value) in enumerate(bodies):
-            if aside.straight:
-                f.lines += aside.lines
-            else:
-                arrivals.append((constant(-2), f.block))
-                f.branch(twice, after, aside.start)
-                f.place(aside)
-                twice = "false"
-            holds = f.truth(value)
-            twice = f.either(twice, f.both(once, holds))
-            once = f.either(once, holds)
-            result = f.select(holds, constant(index), result)
-        result = f.select(twice, constant(-2), result)
-        if not arrivals:
-            return result
-        arrivals.append((result, f.block))
-        f.enter(after)
-        return f.phi(arrivals)
 
     def _looped(self, fold: Fold, scope: Scope) -> Value:
         f = self.f
@@ -369,16 +292,20 @@ class Expressions:
             value = self.value(fold.body, {**scope, fold.var: index})
             if fold.op == "sum":
                 f.add(result, value)
-                reach[:] = value.low * fold.count, value.high * fold.count
+                ends = [value.low * fold.count, value.high * fold.count, *([0] if fold.within else [])]
+                reach[:] = min(ends), max(ends)
             elif fold.op == "max":
                 f.set(result, self.apply("max", f.get(result), value))
-                reach[:] = max(NONE, value.low), max(NONE, value.high)
+                reach[:] = NONE if fold.within else max(NONE, value.low), max(NONE, value.high)
             else:
                 with f.when(f.truth(value)):
                     first = f.compare("slt", f.get(result), constant(0)) if fold.op == "only" else "true"
                     f.set(result, f.select(first, index, constant(-2)))
                     f.unless(first if fold.op == "only" else "false", after)
 
-        f.loop(constant(fold.count), step)
+        if fold.within is None:
+            f.loop(constant(fold.count), step)
+        else:
+            self.narrowed(fold.count, fold.within, scope).each(step)
         f.enter(after)
         return f.get(result, *reach)

@@ -29,7 +29,10 @@ def walk(
     for offer in offers:
         needed = f.when(f.compare("eq", f.get(so_far), constant(0))) if offer.fallback else nullcontext()
         with needed, e.group():
-            e.each(offer.count, [offer.weight, offer.value], partial(visit, offer, before))
+            if offer.within is None:
+                e.each(offer.count, [offer.weight, offer.value], partial(visit, offer, before))
+            else:
+                e.narrowed(offer.count, offer.within, {}).each(partial(visit, offer, before))
         before += max(0, offer.count)
 
 
@@ -74,7 +77,9 @@ def keep_preferred(e: Expressions, lines: Sequence[Preference], values: str, cou
         # Nothing is moved until the line applies, and then it is the last line to be tried.
         scope, passed = {line.var: f.load(f.at(values, index))}, f.name()
         with e.forgiving(passed):
+            e.reset_meter()
             f.unless(f.positive(e.value(line.applies, scope)), passed)
+            e.reset_meter()
             score = e.value(line.score, scope)
         leading = f.get(best)
         f.unless(f.both(f.compare("sle", leading, score), f.compare("ne", score, constant(NONE))), passed)

@@ -5,27 +5,30 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from ruledsl import limits
-from ruledsl.machine.evaluate import Tripped, evaluator
-from ruledsl.machine.instructions import Chance, Decide, Offer
+from ruledsl.machine.evaluate import Evaluators, Tripped
+from ruledsl.machine.instructions import Chance, Const, Decide, Offer, expressions
 from ruledsl.native.codegen import randomness
 from ruledsl.native.codegen.expressions import Expressions
+from ruledsl.native.codegen.narrowing import nth_bit, population
 from ruledsl.native.codegen.offers import candidates, list_options, walk, weight_of
 from ruledsl.native.codegen.randomness import MOST_TICKETS
-from ruledsl.native.codegen.shapes import may_fail
-from ruledsl.native.codegen.writer import Value, bounded, constant
+from ruledsl.native.codegen.shapes import may_charge, may_fail
+from ruledsl.native.codegen.writer import Value, constant
 
 _TABLE_TICKETS = 2048
 """The longest table of outcomes, with one entry for each ticket, that is worth its room in the cache."""
 _MASK_BITS = 62
 _CONSTANT_STEPS = 50_000
+_FEW_OFFERS = 4
+"""Finding the offer of a candidate takes a test for each."""
 
 
 class Picks:
     """Writes picks into one function."""
 
-    def __init__(self, expressions: Expressions, room: int) -> None:
-        self.e = expressions
-        self.f = expressions.f
+    def __init__(self, e: Expressions, room: int) -> None:
+        self.e = e
+        self.f = e.f
         self.values, self.weights = (self.f.reserve(f"[{min(room, limits.OPTIONS) + 1} x i32]") for _ in "vw")
 
     def random(self, pause: Decide | Chance, generator: str) -> Value:
@@ -33,13 +36,30 @@ class Picks:
         tickets = self._constant_tickets(pause)
         if tickets:
             return self.e.lookup(tickets, randomness.below(self.f, generator, constant(len(tickets))))
-        if not 0 < candidates(pause) <= _MASK_BITS:
+        chosen = self._candidate(pause, generator)
+        if chosen is None:
             return self.listed(pause, generator)
-        if isinstance(pause, Decide):
-            return self._value_at(pause.offers, self._evenly(pause, generator))
-        if any(offer.fallback for offer in pause.offers):
-            return self.listed(pause, generator)
-        return self._value_at(pause.offers, self._by_weight(pause, generator))
+        if any(may_charge(offer.value) for offer in pause.offers):
+            self.e.reset_meter()  # The value has been charged for once already.
+        return self._value_at(pause.offers, chosen)
+
+    def _candidate(self, pause: Decide | Chance, generator: str) -> Value | None:
+        """The index of the candidate that is picked, where that can be had without listing every value."""
+        offers, most = pause.offers, candidates(pause)
+        if not most:
+            return None
+        match offers:
+            case [Offer(weight=Const(weight)) as offer] if (
+                offer.within and 0 < weight * most < MOST_TICKETS and not may_fail(offer.value)
+            ):
+                return self._by_counting(pause, offer, 1 if isinstance(pause, Decide) else weight, generator)
+        if most <= _MASK_BITS and isinstance(pause, Decide):
+            return self._evenly(pause, generator)
+        if any(offer.within for offer in offers):
+            return self._by_bisection(pause, generator) if len(offers) <= _FEW_OFFERS else None
+        if most <= _MASK_BITS and isinstance(pause, Chance) and not any(offer.fallback for offer in offers):
+            return self._by_weight(pause, generator)
+        return None
 
     def listed(
         self, pause: Decide | Chance, generator: str, narrow: Callable[[Value], Value] | None = None
@@ -66,16 +86,20 @@ class Picks:
     def _constant_tickets(self, pause: Decide | Chance) -> list[int]:
         """The outcome of each ticket, if the state has no say in them and they are few."""
         e = self.e
+        if any(map(may_charge, expressions(pause))):
+            return []
         options: list[tuple[int, int]] = []
+        evaluators = Evaluators(e.program.tables, ())
         for offer in pause.offers:
             if offer.fallback and options:
                 continue
             if offer.count * (e.shapes.steps(offer.weight) + e.shapes.steps(offer.value)) > _CONSTANT_STEPS:
                 return []
-            weight, value = (evaluator(expr, e.program.tables) for expr in (offer.weight, offer.value))
+            weight, value = evaluators.of(offer.weight), evaluators.of(offer.value)
             try:
                 # With an empty state, the first load gives up.
-                weights = [(index, weight([], {offer.var: index})) for index in range(offer.count)]
+                indices = evaluators.indices(offer.count, offer.within)([], {})
+                weights = [(index, weight([], {offer.var: index})) for index in indices]
                 options += [(value([], {offer.var: index}), each) for index, each in weights if each > 0]
             except (LookupError, ArithmeticError, ValueError, Tripped):
                 return []
@@ -111,22 +135,45 @@ class Picks:
                 f, generator, constant(2), self.e.apply("+", f.number(both), constant(1))
             )
             return f.select(both, drawn, self.e.apply(">>", mask, constant(1)))
-        count = bounded(f.let(f"call i64 @llvm.ctpop.i64(i64 {mask})"), 1, most)
-        skip = randomness.below(f, generator, count)
-        if f.module.deposit:
-            f.module.declare("declare i64 @llvm.x86.bmi.pdep.64(i64, i64)")
-            f.set(
-                bits, f.let(f"call i64 @llvm.x86.bmi.pdep.64(i64 {f.let(f'shl i64 1, {skip}')}, i64 {mask})")
-            )
-        else:
+        skip = randomness.below(f, generator, population(f, mask))
+        return self.e.apply("min", nth_bit(f, mask, skip), constant(most - 1))
 
-            def drop_lowest(_: Value) -> None:
-                left = f.get(bits)
-                f.set(bits, f.let(f"and i64 {left}, {f.let(f'sub i64 {left}, 1')}"))
+    def _by_counting(self, pause: Decide | Chance, offer: Offer, weight: int, generator: str) -> Value:
+        """The index of a candidate, where all that a narrowing leaves are alike. None of them is visited."""
+        e = self.e
+        assert offer.within is not None
+        left = e.narrowed(offer.count, offer.within, {})
+        count = e.confine(e.confine(left.size(), 0, limits.OPTIONS), 1, limits.OPTIONS, pause.fault)
+        ticket = randomness.below(self.f, generator, e.apply("*", count, constant(weight)), count)
+        return left.nth(e.apply("//", ticket, constant(weight)))
 
-            f.loop(skip, drop_lowest)
-        lowest = Value(f.let(f"call i64 @llvm.cttz.i64(i64 {f.get(bits)}, i1 false)"), 0, 64)
-        return self.e.apply("min", lowest, constant(most - 1))
+    def _by_bisection(self, pause: Decide | Chance, generator: str) -> Value:
+        """The index of a candidate, from a list of the options' indices and the weight before each."""
+        f, e, most = self.f, self.e, candidates(pause)
+        count, total = f.cell(0), f.cell(0)
+
+        def visit(offer: Offer, before: int, index: Value) -> None:
+            weight, at = self._weigh(offer, index), f.get(count)
+            f.store(f.at(self.values, at), e.apply("+", index, constant(before)))
+            if isinstance(pause, Chance):
+                f.store(f.at(self.weights, at), f.get(total))
+                f.add(total, weight)
+            f.add(count, f.number(f.positive(weight)))
+            e.confine(f.get(count, 0, most), 0, limits.OPTIONS)
+
+        walk(e, pause.offers, count, visit)
+        found = e.confine(f.get(count, 0, min(most, limits.OPTIONS)), 1, limits.OPTIONS, pause.fault)
+        if isinstance(pause, Decide):
+            return f.load(f.at(self.values, randomness.below(f, generator, found)), 0, most - 1)
+        ticket = randomness.below(f, generator, e.confine(f.get(total), 1, MOST_TICKETS - 1), found)
+        low, length, halving = f.cell(0), f.cell(found), f.name()
+        f.enter(halving)
+        half = e.apply("//", f.get(length, 1, most), constant(2))
+        middle = e.apply("+", f.get(low), half)
+        reached = f.compare("sle", f.load(f.at(self.weights, middle)), ticket)
+        f.set(low, f.select(reached, middle, f.get(low)))
+        f.unless(f.compare("sle", f.add(length, e.apply("-", constant(0), half)), constant(1)), halving)
+        return f.load(f.at(self.values, f.get(low)), 0, most - 1)
 
     def _by_weight(self, pause: Chance, generator: str) -> Value:
         """The index of a candidate: the number of running totals that the ticket has reached."""

@@ -21,7 +21,7 @@ from functools import partial
 
 from ruledsl import limits
 from ruledsl.machine import instructions
-from ruledsl.machine.instructions import CURRENT, PC, WINNERS, Watching
+from ruledsl.machine.instructions import PC, WINNERS, Watching
 from ruledsl.machine.interpreter import Status
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
@@ -47,6 +47,8 @@ ORDER_SLOTS = 6
 SHORT_LENGTHS = 4096
 LONG_GAMES = 1024
 _SPLIT_INSTRUCTIONS = 2000
+_SPLIT_SLOTS = 20_000
+"""A state that is split up lies on the stack of a thread."""
 
 
 class Ending(IntEnum):
@@ -67,7 +69,7 @@ class _Player(Body):
         starts: Iterable[int],
         home: str | None,
     ) -> None:
-        super().__init__(function, program, watching, starts, home)
+        super().__init__(function, program, watching & ~Watching.KNOWLEDGE, starts, home)
         pauses = (program.code[pc] for pc in self.reached)
         room = max(
             (candidates(p) for p in pauses if isinstance(p, instructions.Decide | instructions.Chance)),
@@ -99,6 +101,7 @@ class _Player(Body):
             f.set(self.pauses, 0)
         else:
             self.e.check(f.compare("sle", f.add(self.pauses, 1), constant(limits.PAUSES_PER_TURN)))
+            self.e.reset_meter()
             choice = (
                 self.decide(pause)
                 if isinstance(pause, instructions.Decide)
@@ -106,7 +109,7 @@ class _Player(Body):
             )
             self.put(pause.target, choice)
         self.poll()
-        f.set(self.work, 0)
+        self.e.reset_meter()
         f.jump(self.at(pc + 1))
         if isinstance(pause, instructions.Turn):
             f.label(f"cut{pc}")
@@ -115,8 +118,12 @@ class _Player(Body):
 
 
 def _worth_splitting(module: Module, program: Program) -> bool:
-    """In a large game few slots would get a register, and LLVM would take long to choose them."""
-    return not module.quick and len(program.code) <= _SPLIT_INSTRUCTIONS
+    """In a large game few slots would get a register, and LLVM would take long to choose them.
+
+    Functions need the state as one array.
+    """
+    small = len(program.code) <= _SPLIT_INSTRUCTIONS and len(program.initial) <= _SPLIT_SLOTS
+    return small and not module.quick and not program.functions
 
 
 def write_playout(module: Module, program: Program, watching: Watching) -> None:
@@ -129,8 +136,8 @@ def write_playout(module: Module, program: Program, watching: Watching) -> None:
     randomness.set_state(f, player.chance, f.get("%generator"))
     f.set(player.max_turns, "%most")
     player.storage.exchange("%state", inward=True)
-    player.changed(CURRENT, 1)
-    f.switch(f.load(player.storage.slot(PC)), [(pc, player.at(pc)) for pc in starts], "failed")
+    player.begin()
+    player.dispatch(f.load(player.storage.slot(PC)), {pc: player.at(pc) for pc in starts}, "failed")
     player.write()
     endings = {"over": Status.OVER, "cut_off": Status.TURN, "failed": Status.FAILED}
     for label, status in endings.items():
@@ -200,10 +207,11 @@ class _Simulator(_Player):
         for seat in range(program.players):
             generator = f.at(self.generators, seat, randomness.GENERATOR)
             randomness.set_state(f, generator, randomness.derive(f, played, seat + 1))
-        for cell in (self.turns, self.pauses, self.work):
+        for cell in (self.turns, self.pauses):
             f.set(cell, 0)
+        self.e.reset_meter()
         self.storage.fill(program.initial)
-        self.changed(CURRENT, 1)
+        self.begin()
         f.jump(self.at(program.initial[PC]))
         self.write()
 

@@ -6,20 +6,26 @@ from collections.abc import Iterable, Sequence
 
 from attrs import frozen
 
-from ruledsl.machine import instructions as code
 from ruledsl.machine.instructions import (
+    Apply,
     Binary,
+    Charge,
     Cond,
     Const,
+    Count,
     Expr,
     Fold,
     Guard,
     Index,
     Let,
     Load,
+    Say,
     Var,
+    expressions,
+    narrowing_operands,
     operands,
 )
+from ruledsl.machine.program import Program
 
 _ALLOWANCES = (600, 150, 40)
 _ROOM = 20_000
@@ -30,6 +36,9 @@ _ROW_STEPS = 24
 """A row that falls through is written a second time, and so is each row within it."""
 _SHARED_SAVING = 8
 """A shared search counts as this many times shorter: a guess, since the sharing may yet fall through."""
+_APPLY_STEPS = 4
+"""The call alone, since a function's body is written only once."""
+_NARROWING_STEPS = 20
 
 
 @frozen
@@ -57,10 +66,17 @@ class Row:
 
 
 def may_fail(expr: Expr) -> bool:
-    """Whether it has a check of the rules' own."""
-    if isinstance(expr, Index | Guard) or (isinstance(expr, Binary) and expr.fault is not None):
+    """Whether it has a check of the rules' own. Any function is taken to have one."""
+    if isinstance(expr, Index | Guard | Charge | Apply) or (
+        isinstance(expr, Binary) and expr.fault is not None
+    ):
         return True
     return True in [may_fail(operand) for operand in operands(expr)]
+
+
+def may_charge(expr: Expr) -> bool:
+    """Whether it adds to the meter of work. Any function is taken to."""
+    return isinstance(expr, Charge | Apply) or True in [may_charge(operand) for operand in operands(expr)]
 
 
 def free_variables(expr: Expr) -> set[int]:
@@ -70,7 +86,8 @@ def free_variables(expr: Expr) -> set[int]:
         case Let():
             return free_variables(expr.value) | (free_variables(expr.body) - {expr.var})
         case Fold():
-            return free_variables(expr.body) - {expr.var}
+            ends = [free_variables(end) for end in narrowing_operands(expr.within)]
+            return (free_variables(expr.body) - {expr.var}).union(*ends)
     return set().union(*[free_variables(operand) for operand in operands(expr)])
 
 
@@ -92,23 +109,24 @@ def _sides(test: Expr, inner: set[int]) -> tuple[Expr, Expr] | None:
     return None
 
 
-def _expressions(instruction: code.Instruction) -> list[Expr]:
-    match instruction:
-        case code.Store(target, value):
-            return [target, value]
-        case code.Branch(test) | code.Require(test):
-            return [test]
-        case code.Decide(offers=offers) | code.Chance(offers=offers):
-            return [Fold("sum", o.var, o.count, Binary("+", o.weight, o.value)) for o in offers]
-    return []
+def _overhead(expr: Expr) -> int:
+    if isinstance(expr, Apply):
+        return _APPLY_STEPS
+    return _NARROWING_STEPS if isinstance(expr, Fold) and expr.within else 0
 
 
-def suited_to(instructions: Iterable[code.Instruction]) -> Shapes:
+def worked_out(program: Program, pcs: Iterable[int]) -> list[Expr]:
+    """The expressions that native code has for some instructions, with the body of every function."""
+    instructions = (program.code[pc] for pc in pcs)
+    own = [expr for each in instructions if not isinstance(each, Say | Count) for expr in expressions(each)]
+    return own + [function.body for function in program.functions]
+
+
+def suited_to(work: Sequence[Expr]) -> Shapes:
     """The larger a game, the less of it is written out, or LLVM would take too long."""
-    expressions = [expr for instruction in instructions for expr in _expressions(instruction)]
     for allowance in _ALLOWANCES:
         shapes = Shapes(allowance)
-        if sum(map(shapes.size, expressions)) <= _ROOM:
+        if sum(map(shapes.size, work)) <= _ROOM:
             return shapes
     return Shapes(0)
 
@@ -127,15 +145,16 @@ class Shapes:
         if id(expr) not in self._steps:
             inner = sum([self.steps(operand) for operand in operands(expr)])
             inner *= expr.count if isinstance(expr, Fold) else 1
+            inner += _overhead(expr)
             self._steps[id(expr)] = expr, 1 + inner // (_SHARED_SAVING if self.search(expr) else 1)
         return self._steps[id(expr)][1]
 
     def size(self, expr: Expr) -> int:
         """About the operations that it takes to write."""
         inner = sum([self.size(operand) for operand in operands(expr)])
-        if isinstance(expr, Fold) and self.written_out(expr.count, [expr.body]):
+        if isinstance(expr, Fold) and expr.within is None and self.written_out(expr.count, [expr.body]):
             inner *= expr.count
-        return 1 + inner // (_SHARED_SAVING if self.search(expr) else 1)
+        return 1 + _overhead(expr) + inner // (_SHARED_SAVING if self.search(expr) else 1)
 
     def written_out(self, count: int, work: Sequence[Expr]) -> bool:
         return count <= 1 or count * sum(map(self.steps, work)) <= self.allowance
@@ -156,7 +175,7 @@ class Shapes:
     def search(self, expr: Expr) -> Search | None:
         """For a comparison of a `find` with -1."""
         match expr:
-            case Binary("==" | "!=", Fold("find", var, count, body), Const(-1)):
+            case Binary("==" | "!=", Fold("find", var, count, body, None), Const(-1)):
                 if id(expr) not in self._searches:
                     sides = _sides(body, {var}) if self.written_out(count, [body]) else None
                     shared = sides and free_variables(sides[0]) <= {var}

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from ruledsl import limits
 from ruledsl.machine import instructions
-from ruledsl.machine.instructions import CURRENT, NONE, PC, Watching
+from ruledsl.machine.instructions import NONE, PC, Watching
 from ruledsl.machine.interpreter import Status
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
 from ruledsl.native.codegen.body import Body, Pause
-from ruledsl.native.codegen.expressions import Expressions
+from ruledsl.native.codegen.expressions import PASSED_ON, Expressions
 from ruledsl.native.codegen.offers import keep_preferred, list_options
 from ruledsl.native.codegen.shapes import Shapes
 from ruledsl.native.codegen.storage import Storage
@@ -34,7 +34,7 @@ class _Stepper(Body):
         arguments = "ptr noalias %state, i64 %choice, ptr noalias %out, ptr noalias %counters, i1 %resume"
         function = Function(module, f"internal i64 @step({arguments}) noinline")
         starts = [pc for pc, each in enumerate(program.code) if isinstance(each, Pause | instructions.Entry)]
-        super().__init__(function, program, watching, starts, "%state")
+        super().__init__(function, program, watching | Watching.KNOWLEDGE, starts, "%state")
         self._faults: dict[int, str] = {}
 
     def failure(self, fault: int) -> str:
@@ -47,6 +47,7 @@ class _Stepper(Body):
         if isinstance(pause, instructions.Turn | instructions.Over):
             f.do(f"ret i64 {int(Status.TURN if isinstance(pause, instructions.Turn) else Status.OVER)}")
             return
+        self.e.reset_meter()
         seat = self.seat(pause) if isinstance(pause, instructions.Decide) else constant(-1)
         count, total = list_options(self.e, pause, f.at("%out", abi.VALUES), f.at("%out", abi.WEIGHTS))
         for slot, value in ((abi.COUNT, count), (abi.SEAT, seat), (abi.TOTAL, total)):
@@ -56,14 +57,14 @@ class _Stepper(Body):
     def build(self) -> None:
         f, listing = self.f, self.program.code
         starts, lost = sorted(self.starts), self.failure(abi.INTERNAL)
-        self.changed(CURRENT, 1)
+        self.begin()
         present = f.load(self.storage.slot(PC))
         f.branch("%resume", "resuming", "looking")
         f.label("looking")
-        f.switch(present, [(pc, f"paused{pc}") for pc in starts if isinstance(listing[pc], Pause)], lost)
+        self.dispatch(present, {pc: f"paused{pc}" for pc in starts if isinstance(listing[pc], Pause)}, lost)
         f.label("resuming")
         resumable = [pc for pc in starts if not isinstance(listing[pc], instructions.Over)]
-        f.switch(present, [(pc, f"resume{pc}") for pc in resumable], lost)
+        self.dispatch(present, {pc: f"resume{pc}" for pc in resumable}, lost)
         for pc in resumable:
             f.label(f"resume{pc}")
             if isinstance(pause := listing[pc], instructions.Decide | instructions.Chance):
@@ -72,7 +73,7 @@ class _Stepper(Body):
         self.write()
         for fault, label in self._faults.items():
             f.label(label)
-            f.store(f.at("%out", abi.FAULT), fault)
+            f.store(f.at("%out", abi.FAULT), self.e.passed_on() if fault == PASSED_ON else fault)
             f.do(f"ret i64 {int(Status.FAILED)}")
         self.storage.finish()
         f.finish()
@@ -96,7 +97,8 @@ def write_preferred(module: Module, program: Program) -> None:
         f.switch("%strategy", [(number, f"at{pc}.{number}") for number in strategies], "indifferent")
         for number, lines in strategies.items():
             f.label(f"at{pc}.{number}")
-            kept = keep_preferred(e, lines, f.at("%out", abi.VALUES), count)
+            with f.briefly():
+                kept = keep_preferred(e, lines, f.at("%out", abi.VALUES), count)
             f.store(f.at("%out", abi.COUNT), kept)
             f.do(f"ret i64 {kept}")
     f.label("indifferent")
@@ -112,6 +114,7 @@ def write_standing(module: Module, program: Program) -> None:
     for seat, standing in enumerate(standings):
         score, after = f.at("%scores", seat, "i64"), f.name()
         f.set(score, NONE)
+        e.reset_meter()
         with e.forgiving(after):
             f.set(score, e.value(standing, {}))
         f.enter(after)

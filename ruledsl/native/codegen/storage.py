@@ -33,6 +33,9 @@ class Storage:
         return slot >= 0 and size >= 0 and slot + size <= self.slots
 
     def slot(self, slot: int) -> str:
+        if self.home and self.f.module.quick:
+            # Unoptimised code would work out every name on entry, and keep each on the stack.
+            return self.f.at(self.home, slot)
         self._named.add(slot)
         return f"%slot{slot}"
 
@@ -42,6 +45,11 @@ class Storage:
             return self.slot(slot + index.low)
         self._indexed.add((slot, slot + index.high + 1))
         return self.f.at(self.slot(slot), index)
+
+    def stretch(self, slot: int, size: int) -> str:
+        """The address of some slots, which are kept as one array."""
+        self._indexed.add((slot, slot + size))
+        return self.slot(slot)
 
     def put(self, slot: int, size: int, index: Value, value: Value) -> None:
         """Sets one slot of an array. One that `matches` reads is written whole, or that read would stall."""
@@ -61,7 +69,8 @@ class Storage:
             after = f.let(f"select <{size} x i1> {here}, {kind} {self._spread(value, size)}, {kind} {before}")
             f.do(f"store {kind} {after}, ptr {home}, align 4")
 
-        self._named.add(slot)
+        if self.home is None:
+            self._named.add(slot)
         self._indexed.add((slot, slot + index.high + 1))
         self._defer(write)
 
@@ -126,7 +135,10 @@ class Storage:
         """Defines the names. The function is complete by now."""
         f = self.f
         if self.home is None:
-            inside = {slot for start, stop in self._indexed for slot in range(start + 1, stop)}
+            inside, covered = set[int](), 0
+            for start, stop in sorted(self._indexed):
+                inside.update(range(max(start + 1, covered), stop))
+                covered = max(covered, stop)
             edges = {edge for slot in self._named for edge in (slot, slot + 1)}
             self._edges = sorted({0, self.slots, *edges, *(stop for _, stop in self._indexed)} - inside)
             for start, stop in pairwise(self._edges):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import pairwise
 from typing import NamedTuple
 
 from attrs import Factory, define
@@ -57,6 +58,15 @@ def bounded(text: str, low: int, high: int) -> Value:
     return constant(low) if low == high else Value(text, low, high)
 
 
+class Survey(NamedTuple):
+    """What is known of a run of entries in a table."""
+
+    least: int
+    most: int
+    step: int
+    """From each entry to the next, or 0 if that varies."""
+
+
 class Module:
     """The functions and constant tables of one unit of compilation.
 
@@ -68,16 +78,32 @@ class Module:
         self.deposit = deposit
         self.parts = [_PRELUDE]
         self._helpers: set[Callable[[Module], None]] = set()
+        self._declared: set[str] = set()
         self._tables: dict[tuple[int, ...], str] = {}
+        # A long table is used many times, so it is known by its id. It is kept, so that the id stays its own.
+        self._names: dict[int, tuple[Sequence[int], str]] = {}
+        self._surveys: dict[tuple[int, int, int], tuple[Sequence[int], Survey]] = {}
 
     def table(self, entries: Sequence[int]) -> str:
         """The address of a constant array of `i32`."""
-        key = tuple(entries)
-        if key not in self._tables:
-            name = self._tables[key] = f"@table{len(self._tables)}"
-            items = ", ".join(f"i32 {entry}" for entry in key)
-            self.parts.append(f"{name} = private unnamed_addr constant [{len(key)} x i32] [{items}]")
-        return self._tables[key]
+        if id(entries) not in self._names:
+            key = tuple(entries)
+            if key not in self._tables:
+                name = self._tables[key] = f"@table{len(self._tables)}"
+                items = ", ".join(f"i32 {entry}" for entry in key)
+                self.parts.append(f"{name} = private unnamed_addr constant [{len(key)} x i32] [{items}]")
+            self._names[id(entries)] = entries, self._tables[key]
+        return self._names[id(entries)][1]
+
+    def survey(self, entries: Sequence[int], first: int, last: int) -> Survey:
+        """Of two or more entries of a table."""
+        key = id(entries), first, last
+        if key not in self._surveys:
+            reach = entries[first : last + 1]
+            step = reach[1] - reach[0]
+            even = all(after - before == step for before, after in pairwise(reach))
+            self._surveys[key] = entries, Survey(min(reach), max(reach), step if even else 0)
+        return self._surveys[key][1]
 
     def once(self, write: Callable[[Module], None]) -> None:
         """Writes a helper, unless it is there already."""
@@ -86,7 +112,8 @@ class Module:
             write(self)
 
     def declare(self, line: str) -> None:
-        if line not in self.parts:
+        if line not in self._declared:
+            self._declared.add(line)
             self.parts.append(line)
 
     def __str__(self) -> str:
@@ -184,6 +211,19 @@ class Function:
         self.enter(again)
         self.do(f"%{following} = add nuw nsw i64 %{index}, 1")
         self.branch(self.let(f"icmp slt i64 %{following}, {count}"), top, after)
+        self.label(after)
+
+    def each_bit(self, mask: Value, body: Callable[[Value], None]) -> None:
+        """Runs the body with the place of each bit that is set, lowest first."""
+        top, again, after, left, rest = (self.name() for _ in range(5))
+        self.unless(self.truth(mask), after)
+        before = self.block
+        self.enter(top)
+        self.do(f"%{left} = phi i64 [{mask}, %{before}], [%{rest}, %{again}]")
+        body(Value(self.let(f"call i64 @llvm.cttz.i64(i64 %{left}, i1 true)"), 0, 63))
+        self.enter(again)
+        self.do(f"%{rest} = and i64 %{left}, {self.let(f'sub i64 %{left}, 1')}")
+        self.branch(self.let(f"icmp ne i64 %{rest}, 0"), top, after)
         self.label(after)
 
     def aside(self, write: Callable[[], Value]) -> tuple[Aside, Value]:

@@ -49,7 +49,7 @@ class Engine:
     ) -> None:
         jit.require()
         self.program = program
-        self.watching = watching & ~Watching.NARRATION
+        self.watching = watching & ~(Watching.NARRATION | Watching.KNOWLEDGE)
         self.quick = quick
 
     def address(self, name: str) -> int:
