@@ -106,7 +106,9 @@ def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
     total = 0.0
     for trace in traces:
         steps, turns = len(trace.values) + trace.turns, max(1, trace.turns)
-        playout = step * steps / turns * min(searcher.horizon, max(turns, searcher.calibration.length or 0) / 2)
+        playout = (
+            step * steps / turns * min(searcher.horizon, max(turns, searcher.calibration.length or 0) / 2)
+        )
         searched = trace.decisions * simulations + min(PROBES, trace.decisions) * probes.SIMULATIONS
         judged = len(judged_turns(trace.turns)) * 2 * (25 + PLAYOUTS * playout)
         total += 300 + steps * (35 + slots / 15) + searched * (0.8 + 2 * playout) + judged
