@@ -26,9 +26,9 @@ from ruledsl.lab.report.tracing import trace
 from ruledsl.sim import estimates
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.executors import cores
 from ruledsl.sim.simulation import make_plan
 from ruledsl.sim.tally import Tally
-from ruledsl.sim.workers import cores
 from tests.lab.samples import sample, tug_exactly
 
 REPORT = ["report", "x_marks_the_spot", "variant_1", "variant_2", "variant_3", "--seed", "1"]

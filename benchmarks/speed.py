@@ -19,8 +19,8 @@ from pathlib import Path
 
 import ruledsl
 from ruledsl.sim.batches import EngineName, play_range
+from ruledsl.sim.executors import cores
 from ruledsl.sim.simulation import make_plan
-from ruledsl.sim.workers import cores
 
 ROUNDS = 7
 ROUND_SECONDS = 0.2

@@ -15,9 +15,9 @@ from ruledsl.lab import wording
 from ruledsl.lab.measures import Measure, Quantity, measures
 from ruledsl.machine.program import Program
 from ruledsl.sim import estimates, executors
-from ruledsl.sim.batches import Plan
+from ruledsl.sim.batches import Plan, Tallying
 from ruledsl.sim.estimates import Estimate
-from ruledsl.sim.executors import Crew, Job
+from ruledsl.sim.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.simulation import Simulation, conclude
 from ruledsl.sim.tally import Tally
 
@@ -101,7 +101,7 @@ def compare(
     rows: Sequence[tuple[str, Plan]],
     games: int,
     *,
-    crew: Crew | None = None,
+    executor: Executor | None = None,
     progress: Callable[[int, int], None] | None = None,
     token: CancelToken | None = None,
 ) -> Comparison:
@@ -114,8 +114,8 @@ def compare(
         raise RuledslError(f"a comparison takes 2 to {MOST_ROWS} rule sets, and this has {len(rows)}")
     if games < 1:
         raise RuledslError(f"a comparison needs at least one game of each rule set, and not {games}")
-    with executors.local() if crew is None else nullcontext(crew) as workers:
-        played = play_blocks(workers, [plan for _, plan in rows], games, progress, token)
+    with executors.threads() if executor is None else nullcontext(executor) as chosen:
+        played = play_blocks(chosen, [plan for _, plan in rows], games, progress, token)
     named = list(zip(rows, played, strict=True))
     return Comparison(
         tuple((name, simulation) for (name, _), (simulation, _) in named),
@@ -124,12 +124,13 @@ def compare(
 
 
 def play_blocks(
-    crew: Crew,
+    executor: Executor,
     plans: Sequence[Plan],
     games: int,
     progress: Callable[[int, int], None] | None = None,
     token: CancelToken | None = None,
 ) -> list[tuple[Simulation, list[Tally]]]:
+    """For each plan, its statistics and a tally for each block of games."""
     count = min(games, BLOCKS)
     blocks = [range(*ends) for ends in pairwise(games * block // count for block in range(count + 1))]
     tallies = [[Tally()] * count for _ in plans]
@@ -141,15 +142,15 @@ def play_blocks(
         if progress is not None:
             progress(done, games * len(plans))
 
+    workloads = [Tallying(plan, range(games)) for plan in plans]
     jobs = (
-        Job((row, n), plan, block, range(games))
-        for row, plan in enumerate(plans)
+        Job((row, n), workload, block)
+        for row, workload in enumerate(workloads)
         for n, block in enumerate(blocks)
     )
-    for part, tally, taken in executors.play(crew, jobs, wake):
+    for (row, block), tally, taken in Scheduler(executor).run(jobs, wake, games * len(plans)):
         if tally.failed is not None:
-            conclude(part.plan, tally, 0)
-        row, block = part.key
+            conclude(plans[row], tally, 0)
         tallies[row][block] += tally
         seconds[row] += taken
         done += tally.games

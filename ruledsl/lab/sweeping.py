@@ -16,10 +16,9 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.lab.goals import SEAT_ADVANTAGE, Goal, Verdict
 from ruledsl.lab.journal import Journal
 from ruledsl.lab.measures import MANY_UNFINISHED, measures, seat_advantage
-from ruledsl.sim import executors
-from ruledsl.sim.batches import Plan
+from ruledsl.sim.batches import Plan, Tallying
 from ruledsl.sim.estimates import Estimate
-from ruledsl.sim.executors import Crew, Job
+from ruledsl.sim.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.simulation import GameFailed, Simulation, conclude
 from ruledsl.sim.tally import Tally
 
@@ -175,7 +174,7 @@ def sweep(
     points: Sequence[Point],
     plan_for: Callable[[Point], Plan],
     games: int,
-    crew: Crew,
+    executor: Executor,
     *,
     goals: Sequence[Goal] = (),
     journal: Journal | None = None,
@@ -186,10 +185,10 @@ def sweep(
     A combination that fails has no row, and stops no other.
     """
     retried = min(CANDIDATES, len(points)) if goals else 0
-    player = _Player(crew, plan_for, journal or Journal(), progress, games * (len(points) + retried))
+    runner = _SweepRunner(executor, plan_for, journal or Journal(), progress, games * (len(points) + retried))
     played = {
         number: Row(points[number], simulation.as_json(), _figures(simulation))
-        for number, simulation in player.play(dict(enumerate(points)), range(games))
+        for number, simulation in runner.play(dict(enumerate(points)), range(games))
     }
     rows = [played[number] for number in sorted(played)]
 
@@ -200,7 +199,7 @@ def sweep(
     best = sorted(rows, key=rank)
     again = {number: row.point for number, row in enumerate(best[:retried], len(points))}
     candidates = {}
-    for number, fresh in player.play(again, range(games, 2 * games)):
+    for number, fresh in runner.play(again, range(games, 2 * games)):
         program, among = fresh.plan.game.program, retried * len(goals)
         results = tuple((goal, goal.of(program, fresh.tally, among)) for goal in goals)
         candidates[number] = Candidate(again[number], results, fresh.unfinished / games)
@@ -209,19 +208,19 @@ def sweep(
         key=lambda each: (get_args(Verdict).index(each.verdict), _rank(each.results, each.unfinished)),
     )
     seed = rows[0].simulation["seed"] if rows else 0
-    return Sweep(seed, tuple(rows), tuple(goals), tuple(ranked), player.failures)
+    return Sweep(seed, tuple(rows), tuple(goals), tuple(ranked), runner.failures)
 
 
-class _Player:
+class _SweepRunner:
     def __init__(
         self,
-        crew: Crew,
+        executor: Executor,
         plan_for: Callable[[Point], Plan],
         journal: Journal,
         progress: Callable[[int, int], None] | None,
         total: int,
     ) -> None:
-        self.crew, self.plan_for, self.journal = crew, plan_for, journal
+        self.executor, self.plan_for, self.journal = executor, plan_for, journal
         self.progress, self.total = progress, total
         self.done = sum(tally.games for tally, _ in journal.kept.values())
         self._failed: dict[int, Failure] = {}
@@ -252,7 +251,7 @@ class _Player:
     ) -> Iterator[tuple[int, Simulation]]:
         """Takes each row out of `so_far` once it is whole, or has failed."""
 
-        def jobs() -> Iterator[Job[int]]:
+        def jobs() -> Iterator[Job[tuple[int, Plan], Tally]]:
             for number in list(so_far):
                 try:
                     plan = self.plan_for(points[number])
@@ -260,32 +259,32 @@ class _Player:
                     self._fail(number, points[number], error)
                     self.total -= len(games) - so_far.pop(number)[0].games
                 else:
-                    yield Job(number, plan, games[so_far[number][0].games :], games)
+                    yield Job((number, plan), Tallying(plan, games), games[so_far[number][0].games :])
 
         kept_at = time.monotonic()
-        unkept: Job[int] | None = None
+        unsaved: tuple[int, int] | None = None
         try:
-            for part, tally, seconds in executors.play(self.crew, jobs(), self.wake):
-                before, spent = so_far[part.key]
+            for (number, plan), tally, seconds in Scheduler(self.executor).run(jobs(), self.wake):
+                before, spent = so_far[number]
                 try:
-                    simulation = conclude(part.plan, before + tally, spent + seconds)
+                    simulation = conclude(plan, before + tally, spent + seconds)
                 except GameFailed as failed:
-                    self._fail(part.key, points[part.key], failed)
-                    self.total -= len(games) - so_far.pop(part.key)[0].games
-                    unkept = None
+                    self._fail(number, points[number], failed)
+                    self.total -= len(games) - so_far.pop(number)[0].games
+                    unsaved = None
                     return
-                so_far[part.key], unkept = (simulation.tally, simulation.seconds), part
+                so_far[number], unsaved = (simulation.tally, simulation.seconds), (plan.seed, number)
                 self.done += tally.games
                 whole = simulation.games == len(games)
                 if whole or time.monotonic() - kept_at > _KEEP_SECONDS:
-                    self.journal.keep(part.plan.seed, part.key, *so_far[part.key])
-                    kept_at, unkept = time.monotonic(), None
+                    self.journal.keep(plan.seed, number, *so_far[number])
+                    kept_at, unsaved = time.monotonic(), None
                 if whole:
-                    del so_far[part.key]
-                    yield part.key, simulation
+                    del so_far[number]
+                    yield number, simulation
         finally:
-            if unkept is not None:
-                self.journal.keep(unkept.plan.seed, unkept.key, *so_far[unkept.key])
+            if unsaved is not None:
+                self.journal.keep(*unsaved, *so_far[unsaved[1]])
 
 
 def _figures(simulation: Simulation) -> dict[str, Estimate | None]:

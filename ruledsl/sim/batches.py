@@ -27,7 +27,7 @@ EngineName = Literal["native", "reference"]
 
 @frozen
 class Plan:
-    """All that decides how a seed's games go. It pickles if its bots do. `simulation.plan` checks one."""
+    """All that decides how a seed's games go. It pickles if its bots do. `make_plan` checks one."""
 
     game: Game
     bots: tuple[Bot, ...]
@@ -58,7 +58,7 @@ class Plan:
 
     @property
     def strategies(self) -> tuple[int | None, ...] | None:
-        """Each seat's strategy, or None for random play; or just None, if some bot thinks for itself."""
+        """Each seat's strategy, or None for random play; or just None, if some bot is neither."""
         if not all(isinstance(bot, RandomBot | StrategyBot) for bot in self.bots):
             return None
         return tuple(bot.index if isinstance(bot, StrategyBot) else None for bot in self.bots)
@@ -84,7 +84,7 @@ def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Ta
     token = token or CancelToken()
     if plan.engine == "reference" or plan.strategies is None:
         with search_bot.stopped_by(token):
-            return _at_tables(plan, games, token)
+            return _play_stepwise(plan, games, token)
     program = plan.game.program
     played = play_games(
         Engine(program, plan.watching, quick=plan.quick),
@@ -103,6 +103,25 @@ def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Ta
     sums = zip(program.metrics, played.metrics, strict=True)
     metrics = {name: Sums(finished, total, squares) for name, (total, squares) in sums if finished}
     return Tally(played.outcomes, played.unfinished, played.lengths, metrics, played.counts, failed)
+
+
+class Tallying:
+    """The scheduler's workload for a plan whose games are only counted."""
+
+    def __init__(self, plan: Plan, games: range) -> None:
+        """`games` are all that will be played, which decides whether optimised code repays its compiling."""
+        self.plan, self._games = plan, games
+        # The author of a bot in Python may keep notes from game to game, without locks.
+        self.thread_safe = not plan.has_python_bot
+        self._prepared: Plan | None = None
+
+    def prepare(self) -> None:
+        # Other work runs on the caller's thread, where compiling would hold up Ctrl-C.
+        if self._prepared is None and self.thread_safe:
+            self._prepared = prepare(self.plan, self._games)
+
+    def play(self, games: range, token: CancelToken) -> Tally:
+        return play_range(self._prepared or self.plan, games, token)
 
 
 def replay_failure(plan: Plan, failed: FailedGame) -> Table:
@@ -131,7 +150,7 @@ class NativeMatch(Match):
         super()._begin()
 
 
-def _at_tables(plan: Plan, games: range, token: CancelToken) -> Tally:
+def _play_stepwise(plan: Plan, games: range, token: CancelToken) -> Tally:
     """One step at a time, for any bots and either engine."""
     game, watching = plan.game, plan.watching
     native = NativeInterpreter(game.interpreter(watching)) if plan.engine == "native" else None

@@ -1,4 +1,4 @@
-"""A Dask cluster as a crew. A task is a range of a seed's games, so one that is lost can be played again."""
+"""A Dask cluster as an executor. A batch depends only on its seed, so a lost one can be played again."""
 
 from __future__ import annotations
 
@@ -13,11 +13,14 @@ import warnings
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import contextmanager, suppress
-from typing import Any
+from typing import Any, TypeVar
 
+from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
-from ruledsl.sim.batches import Plan
-from ruledsl.sim.executors import Crew, Played, local, play_ranges
+from ruledsl.sim.executors import threads
+from ruledsl.sim.scheduler import Batch, Executor, Workload, play_batch
+
+_Result = TypeVar("_Result")
 
 CONNECT_SECONDS = 5.0
 NO_WORKER_SECONDS = 60.0
@@ -28,18 +31,20 @@ _CANCELLED = (CancelledError, asyncio.CancelledError)
 _SAME_VERSION = "Every worker needs the same version of ruledsl as this machine."
 
 
-class Cluster:
-    task_seconds = 0.5
+class ClusterExecutor:
+    """A token cannot reach another machine, so a batch that has begun there is played to its end."""
+
+    batch_seconds = 0.5
 
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
         self._executor = client.get_executor(pure=False)
-        self._packed: tuple[Plan, bytes] | None = None
+        self._packed: tuple[object, bytes] | None = None
         self._threads = 0
         self._asked = float("-inf")
-        self._staffed = time.monotonic()
+        self._last_had_workers = time.monotonic()
 
-    def width(self) -> int:
+    def workers(self) -> int:
         now = time.monotonic()
         if self._client.status != "running":
             raise self._lost()
@@ -49,20 +54,22 @@ class Cluster:
             except (OSError, RuntimeError, *_CANCELLED):
                 raise self._lost() from None
         if self._threads:
-            self._staffed = now
-        elif now - self._staffed > NO_WORKER_SECONDS:
+            self._last_had_workers = now
+        elif now - self._last_had_workers > NO_WORKER_SECONDS:
             raise RuledslError(
                 f"the Dask scheduler at {self._address} has had no worker for {NO_WORKER_SECONDS:.0f} s. "
                 f"Start one with: dask worker {self._address}"
             )
         return max(1, self._threads)
 
-    def submit(self, plan: Plan, run: range, ranges: Sequence[range]) -> Future[Played]:
-        if self._packed is None or self._packed[0] is not plan:
-            self._packed = plan, pickle.dumps(plan)
+    def submit(
+        self, workload: Workload[_Result], ranges: Sequence[range], token: CancelToken
+    ) -> Future[Batch[_Result]]:
+        if self._packed is None or self._packed[0] is not workload:
+            self._packed = workload, pickle.dumps(workload)
         try:
-            future: Future[Played] = self._executor.submit(
-                _on_worker, _version(), self._packed[1], run, ranges
+            future: Future[Batch[_Result]] = self._executor.submit(
+                _on_worker, _version(), self._packed[1], ranges
             )
         except (Exception, asyncio.CancelledError):
             if self._client.status == "running":
@@ -70,7 +77,7 @@ class Cluster:
             raise self._lost() from None
         return future
 
-    def result(self, future: Future[Played]) -> Played:
+    def result(self, future: Future[Batch[_Result]]) -> Batch[_Result]:
         try:
             return future.result()
         except RuledslError:
@@ -86,7 +93,7 @@ class Cluster:
 
 
 @contextmanager
-def connected(address: str) -> Iterator[Cluster]:
+def connected(address: str) -> Iterator[ClusterExecutor]:
     shape = _ADDRESS.fullmatch(address)
     if shape is None or not 0 < int(shape[1]) < 2**16:
         raise RuledslError(f"a scheduler's address looks like tcp://HOST:8786, and '{address}' does not")
@@ -98,7 +105,7 @@ def connected(address: str) -> Iterator[Cluster]:
             "or with: pip install 'dask[distributed]'"
         ) from None
     connect: Any = distributed.Client
-    # Dask logs tracebacks for what is told here in a sentence. Some of its logs have levels of their own.
+    # Dask logs tracebacks for errors that are reported here in a sentence. Some loggers set their own levels.
     names = [
         "distributed",
         *(each for each in logging.root.manager.loggerDict if each.startswith("distributed.")),
@@ -118,7 +125,7 @@ def connected(address: str) -> Iterator[Cluster]:
         except (ValueError, TypeError, RuntimeError, ImportError) as error:
             raise RuledslError(f"cannot connect to a Dask scheduler at {address}: {error}") from None
         try:
-            yield Cluster(client, address)
+            yield ClusterExecutor(client, address)
         finally:
             with suppress(OSError, TimeoutError, *_CANCELLED):
                 client.close(timeout=2)
@@ -127,17 +134,17 @@ def connected(address: str) -> Iterator[Cluster]:
             log.setLevel(level)
 
 
-def _on_worker(version: str, packed: bytes, run: range, ranges: Sequence[range]) -> Played:
+def _on_worker(version: str, packed: bytes, ranges: Sequence[range]) -> Batch[Any]:
     if version != _version():
         raise RuledslError(f"a worker has ruledsl {_version()}, and this is {version}. {_SAME_VERSION}")
-    return play_ranges(_unpacked(packed), run, ranges)
+    return play_batch(_unpacked(packed), ranges, CancelToken())
 
 
 @functools.lru_cache(maxsize=8)
-def _unpacked(packed: bytes) -> Plan:
-    """Unpickling a plan compiles its game."""
-    plan: Plan = pickle.loads(packed)
-    return plan
+def _unpacked(packed: bytes) -> Workload[Any]:
+    """Cached, because unpickling a workload compiles its game."""
+    workload: Workload[Any] = pickle.loads(packed)
+    return workload
 
 
 @functools.cache
@@ -146,7 +153,7 @@ def _version() -> str:
 
 
 @contextmanager
-def hired(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Crew]:
+def open_executor(jobs: int | None = None, scheduler: str | None = None) -> Iterator[Executor]:
     """A Dask cluster if its scheduler's address is given, and otherwise this machine."""
-    with local(jobs) if scheduler is None else connected(scheduler) as crew:
-        yield crew
+    with threads(jobs) if scheduler is None else connected(scheduler) as executor:
+        yield executor

@@ -1,158 +1,176 @@
-"""Shares work among this machine's cores or a cluster's. No result depends on who did which part."""
+"""The scheduler's executors on this machine: threads for native code, and processes for Python."""
 
 from __future__ import annotations
 
-import functools
-import time
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
+from concurrent.futures import Executor as Pool
 from contextlib import contextmanager
-from typing import Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, TypeVar
+from weakref import WeakSet
 
 from ruledsl.cancellation import CancelToken
-from ruledsl.sim.batches import Plan, play_range, prepare
-from ruledsl.sim.simulation import Interrupted, Simulation, conclude
-from ruledsl.sim.tally import Tally
-from ruledsl.sim.workers import MOST_JOBS, Progress, Threads, cores, pool_of_threads
+from ruledsl.diagnostics import RuledslError
+from ruledsl.sim.scheduler import Batch, Workload, play_batch
 
-_Key = TypeVar("_Key")
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
+_Result = TypeVar("_Result")
 
-_WAKE_SECONDS = 0.1
-_TASKS_AHEAD = 50
-"""For each worker, past a task that is slow to come back. Results wait in memory until they are in order."""
-_RANGES_IN_A_TASK = 64
+MOST_JOBS = 256
+_THREAD_NAME = "ruledsl-games"
+_BATCH_SECONDS = 0.05
+_STACK_BYTES = 16 * 2**20
+"""The frame of the largest game, and LLVM's recursion over it, need more than some systems give a thread."""
 
-Played = tuple[list[Tally], float]
-"""A tally for each range of a task, and the seconds that they took."""
+_stack_size_lock = threading.Lock()
 
 
-class Crew(Protocol):
-    task_seconds: float
-    """How long a task should take, to be worth handing out."""
-
-    def width(self) -> int:
-        """How many tasks can run at once. Raises `RuledslError` once none ever will."""
-
-    def submit(self, plan: Plan, run: range, ranges: Sequence[range]) -> Future[Played]: ...
-
-    def result(self, future: Future[Played]) -> Played: ...
+def cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-class Job(NamedTuple, Generic[_Key]):
-    key: _Key
-    plan: Plan
-    games: range
-    run: range
-    """All the games that the plan is to play, which says how much compiling will pay."""
+def worker_count(jobs: int | None) -> int:
+    """What `--jobs` comes to. The default is every core."""
+    return min(jobs or cores(), MOST_JOBS)
 
 
-_prepared = functools.lru_cache(maxsize=8)(prepare)
+class ThreadExecutor:
+    """Native code releases the interpreter's lock, so threads run it in parallel. Made by `threads`."""
 
+    batch_seconds = _BATCH_SECONDS
 
-def play_ranges(plan: Plan, run: range, ranges: Sequence[range], token: CancelToken | None = None) -> Played:
-    plan = prepare(plan, run) if plan.strategies is None else _prepared(plan, run)
-    started = time.perf_counter()
-    return [play_range(plan, games, token) for games in ranges], time.perf_counter() - started
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
+        self._pool = ThreadPoolExecutor(workers, _THREAD_NAME)
+        self._tokens: WeakSet[CancelToken] = WeakSet()
 
+    def workers(self) -> int:
+        return self._workers
 
-class Local:
-    """Threads, since native code releases the interpreter's lock."""
-
-    task_seconds = 0.05
-
-    def __init__(self, jobs: int, threads: Threads, token: CancelToken) -> None:
-        self.jobs, self.threads, self.token = jobs, threads, token
-
-    def width(self) -> int:
-        return self.jobs
-
-    def submit(self, plan: Plan, run: range, ranges: Sequence[range]) -> Future[Played]:
-        if not plan.has_python_bot:
-            return self.threads.submit(play_ranges, plan, run, ranges, self.token)
-        # Its author may keep notes from game to game, and never thought of threads.
-        future: Future[Played] = Future()
-        future.set_result(play_ranges(plan, run, ranges, self.token))
+    def submit(
+        self, workload: Workload[_Result], ranges: Sequence[range], token: CancelToken
+    ) -> Future[Batch[_Result]]:
+        if workload.thread_safe:
+            return self.start(lambda token: play_batch(workload, ranges, token), token)
+        future: Future[Batch[_Result]] = Future()
+        future.set_result(play_batch(workload, ranges, token))
         return future
 
-    def result(self, future: Future[Played]) -> Played:
+    def result(self, future: Future[Batch[_Result]]) -> Batch[_Result]:
         return future.result()
 
-    def map(self, work: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:
-        """Any other work, in order. Long work should watch `token`."""
-        return self.threads.map(work, items)
+    def start(
+        self, work: Callable[[CancelToken], _Result], token: CancelToken | None = None
+    ) -> Future[_Result]:
+        """Runs any work on one of the threads. Its token is cancelled when the executor closes."""
+        token = token or CancelToken()
+        self._tokens.add(token)
+        # Submitting may start a thread, and the stack size is a setting of the whole process.
+        with _stack_size_lock:
+            usual = threading.stack_size(_STACK_BYTES)
+            try:
+                return self._pool.submit(work, token)
+            finally:
+                threading.stack_size(usual)
+
+    def close(self, *, wait: bool) -> None:
+        for token in self._tokens:
+            token.cancel()
+        self._pool.shutdown(wait, cancel_futures=True)
 
 
 @contextmanager
-def local(jobs: int | None = None) -> Iterator[Local]:
-    jobs, token = min(jobs or cores(), MOST_JOBS), CancelToken()
-    with pool_of_threads(jobs, token) as threads:
-        yield Local(jobs, threads, token)
-
-
-def play(
-    crew: Crew, jobs: Iterable[Job[_Key]], wake: Callable[[], None] = lambda: None
-) -> Iterator[tuple[Job[_Key], Tally, float]]:
-    """Plays jobs in parts, and gives each part in order, with its tally and its share of the seconds.
-
-    `jobs` is read only as workers come free. `wake` is called several times a second, and may raise.
-    """
-    cutter = _Cutter(jobs)
-    tasks: deque[tuple[Future[Played], list[Job[_Key]]]] = deque()
-    busy: dict[Future[Played], int] = {}
-    size = 1
-    while True:
-        width = crew.width()
-        # A second task waits for each worker, so that none stands idle while this thread wakes up.
-        while len(busy) < 2 * width and len(tasks) < _TASKS_AHEAD * width and (parts := cutter.cut(size)):
-            future = crew.submit(parts[0].plan, parts[0].run, [part.games for part in parts])
-            tasks.append((future, parts))
-            busy[future] = sum(len(part.games) for part in parts)
-            wake()
-        if not tasks:
-            return
-        wait(busy, _WAKE_SECONDS, FIRST_COMPLETED)
-        for future in [each for each in busy if each.done()]:
-            seconds = crew.result(future)[1]
-            size = max(1, min(16 * size, int(busy.pop(future) * crew.task_seconds / max(seconds, 1e-6))))
-        while tasks and tasks[0][0] not in busy:
-            future, parts = tasks.popleft()
-            tallies, seconds = crew.result(future)
-            for part, tally in zip(parts, tallies, strict=True):
-                yield part, tally, seconds / len(parts) / width
-        wake()
-
-
-def carry_out(crew: Crew, plan: Plan, games: int, progress: Progress | None = None) -> Simulation:
-    """`simulation.carry_out`, by any crew."""
-    tally, started = Tally(), time.perf_counter()
+def threads(jobs: int | None = None) -> Iterator[ThreadExecutor]:
+    """Cancels unfinished work on the way out. It waits for the threads to stop, except after Ctrl-C."""
+    executor, interrupted = ThreadExecutor(worker_count(jobs)), False
     try:
-        for _, part, _ in play(crew, [Job(None, plan, range(games), range(games))]):
-            tally += part
-            if tally.failed is not None:
-                break
-            if progress is not None:
-                progress(tally.games)
+        yield executor
     except KeyboardInterrupt:
-        raise Interrupted(Simulation(plan, tally, time.perf_counter() - started)) from None
-    return conclude(plan, tally, time.perf_counter() - started)
+        interrupted = True
+        raise
+    finally:
+        executor.close(wait=not interrupted)
 
 
-class _Cutter(Generic[_Key]):
-    def __init__(self, jobs: Iterable[Job[_Key]]) -> None:
-        self._jobs = (job for job in jobs if job.games)
-        self._left: Job[_Key] | None = None
+class ProcessExecutor:
+    """Forked workers, for games that Python plays. Made by `processes`.
 
-    def cut(self, size: int) -> list[Job[_Key]]:
-        """Up to so many games, all of one plan."""
-        parts: list[Job[_Key]] = []
-        while size and len(parts) < _RANGES_IN_A_TASK:
-            job = self._left = self._left or next(self._jobs, None)
-            if job is None or (parts and job.plan is not parts[0].plan):
-                break
-            parts.append(job._replace(games=job.games[:size]))
-            self._left = job._replace(games=job.games[size:]) if len(job.games) > size else None
-            size -= len(parts[-1].games)
-        return parts
+    The workers inherit one workload and one token, so nothing is pickled or compiled again. It follows that
+    this runs no other workload, and that its batches are cancelled only when it closes.
+    """
+
+    batch_seconds = _BATCH_SECONDS
+
+    def __init__(self, pool: Pool, workers: int, workload: Workload[object]) -> None:
+        self._pool, self._workers, self._workload = pool, workers, workload
+
+    def workers(self) -> int:
+        return self._workers
+
+    def submit(
+        self, workload: Workload[_Result], ranges: Sequence[range], token: CancelToken
+    ) -> Future[Batch[_Result]]:
+        if workload is not self._workload:
+            raise ValueError("these processes were forked for another workload")
+        return self._pool.submit(_play_inherited, ranges)
+
+    def result(self, future: Future[Batch[_Result]]) -> Batch[_Result]:
+        return future.result()
+
+
+def can_fork() -> bool:
+    """Forking is safe only on Linux, with one thread. Spawning instead would rerun the caller's script."""
+    import multiprocessing
+
+    alone = threading.active_count() == 1 and not multiprocessing.current_process().daemon
+    return sys.platform == "linux" and alone
+
+
+@contextmanager
+def processes(workload: Workload[object], jobs: int | None = None) -> Iterator[ProcessExecutor]:
+    """Only if `can_fork()`."""
+    import multiprocessing
+    from concurrent.futures import ProcessPoolExecutor
+
+    workers, token = worker_count(jobs), CancelToken()
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _inherit, (workload, token))
+    try:
+        # The first task forks the workers, and they inherit the mask: Ctrl-C is for this process alone.
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            pool.submit(_play_inherited, ())
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
+        yield ProcessExecutor(pool, workers, workload)
+    except BrokenExecutor:
+        raise RuledslError("a worker process was killed, perhaps for lack of memory. Try --jobs 1.") from None
+    finally:
+        token.cancel()
+        pool.shutdown(cancel_futures=True)
+
+
+_inherited: tuple[Workload[Any], CancelToken]
+
+
+def _inherit(workload: Workload[object], token: CancelToken) -> None:
+    """Runs once in each worker process."""
+    import multiprocessing
+
+    global _inherited
+    _inherited = workload, token
+
+    def exit_with_parent() -> None:
+        parent = multiprocessing.parent_process()
+        assert parent is not None
+        parent.join()
+        os._exit(1)
+
+    threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _play_inherited(ranges: Sequence[range]) -> Batch[Any]:
+    workload, token = _inherited
+    return play_batch(workload, ranges, token)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import time
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, get_args
 
 from attrs import field, frozen
@@ -17,12 +19,17 @@ from ruledsl.play.records import Record
 from ruledsl.play.seeds import SEEDS, new_seed
 from ruledsl.play.session import Table
 from ruledsl.project.game import Game, refuse_non_game
-from ruledsl.sim.batches import EngineName, Plan, replay_failure
+from ruledsl.sim import executors
+from ruledsl.sim.batches import EngineName, Plan, Tallying, replay_failure
 from ruledsl.sim.intervals import Interval, Mean, wilson
+from ruledsl.sim.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.tally import Sums, Tally
-from ruledsl.sim.workers import Progress, Run
+
+Progress = Callable[[int], None]
+"""Called on the caller's thread with the number of games played."""
 
 MOST_GAMES = 10**15
+_GAMES_WORTH_A_PROCESS = 100
 _PATIENCE_SECONDS = 3.0
 """Of play, before a run says that its games are not ending."""
 
@@ -191,34 +198,56 @@ def carry_out(
     games: int,
     *,
     jobs: int | None = None,
+    executor: Executor | None = None,
     progress: Progress | None = None,
     notify: Callable[[str], None] | None = None,
 ) -> Simulation:
     """Plays a plan's first games. Raises `GameFailed`, and `Interrupted` on Ctrl-C.
 
+    Without an `executor` it plays on `jobs` of this machine's cores.
     `notify` is told, once, if the run is slow and its games are not ending.
     """
     _whole("games", games, 1, MOST_GAMES)
-    run = Run(plan, range(games), None if jobs is None else _whole("jobs", jobs, 1, limits.BIGGEST_NUMBER))
+    workers = executors.worker_count(None if jobs is None else _whole("jobs", jobs, 1, limits.BIGGEST_NUMBER))
+    workload = Tallying(plan, range(games))
+    # The tally always covers the first so many games, so that it is still a fair sample after Ctrl-C.
+    tally, seconds = Tally(), 0.0
 
-    def watch(played: int) -> None:
+    def wake() -> None:
         nonlocal notify
-        if notify and run.seconds >= _PATIENCE_SECONDS and played < games and (why := _dragging(run)):
+        slow = time.perf_counter() - started >= _PATIENCE_SECONDS and tally.games < games
+        if notify and slow and (why := _why_slow(plan, tally)):
             notify(why)
             notify = None
         if progress is not None:
-            progress(played)
+            progress(tally.games)
 
     try:
-        run.play(watch)
+        with nullcontext(executor) if executor else _local_executor(workload, games, workers) as chosen:
+            scheduler = Scheduler(chosen)
+            scheduler.prepare(workload)
+            started = time.perf_counter()
+            for part in scheduler.run([Job(None, workload, range(games))], wake, games):
+                tally, seconds = tally + part.result, time.perf_counter() - started
+                if tally.failed is not None:
+                    break
     except KeyboardInterrupt:
-        raise Interrupted(Simulation(plan, run.tally, run.seconds)) from None
-    return conclude(plan, run.tally, run.seconds)
+        raise Interrupted(Simulation(plan, tally, seconds)) from None
+    return conclude(plan, tally, seconds)
 
 
-def _dragging(run: Run) -> str | None:
-    tally, unit = run.tally, run.plan.game.program.unit
-    limit = counted(run.plan.max_turns, unit)
+def _local_executor(workload: Tallying, games: int, workers: int) -> AbstractContextManager[Executor]:
+    plan, workers = workload.plan, min(workers, games)
+    if plan.engine == "native" or plan.strategies is None:
+        return executors.threads(workers)
+    # Every step is Python, so threads would only queue for the interpreter's lock.
+    if workers > 1 and games >= _GAMES_WORTH_A_PROCESS and executors.can_fork():
+        return executors.processes(workload, workers)
+    return executors.threads(1)
+
+
+def _why_slow(plan: Plan, tally: Tally) -> str | None:
+    limit = counted(plan.max_turns, plan.game.program.unit)
     if not tally.games:
         return (
             f"the first game has not ended yet. The bots may be slow, or it may never end. "

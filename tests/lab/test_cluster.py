@@ -12,8 +12,8 @@ import pytest
 
 import ruledsl
 from ruledsl.diagnostics import RuledslError
-from ruledsl.sim import cluster, executors
-from ruledsl.sim.simulation import make_plan
+from ruledsl.sim import cluster
+from ruledsl.sim.simulation import carry_out, make_plan
 
 PATIENCE = 120
 
@@ -52,7 +52,7 @@ def address_in(path, scheduler):
 
 def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed(cli, samples, monkeypatch):
     distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(cluster.Cluster, "task_seconds", 0.1)
+    monkeypatch.setattr(cluster.ClusterExecutor, "batch_seconds", 0.1)
     plan = make_plan(ruledsl.load("quicksand"), seed=3)
     with dask(samples, "scheduler", "--port", "0", "--scheduler-file", "scheduler.json") as scheduler:
         address = address_in(samples / "scheduler.json", scheduler)
@@ -100,16 +100,19 @@ def test_a_cluster_gives_the_same_results_even_when_a_worker_is_killed(cli, samp
                     doomed.kill()
                     killed_at.append(done)
 
-            with cluster.hired(scheduler=address) as crew:
-                survived = executors.carry_out(crew, plan, games, kill_midway)
+            with cluster.open_executor(scheduler=address) as executor:
+                survived = carry_out(plan, games, executor=executor, progress=kill_midway)
             assert killed_at[0] < games and len(watcher.nthreads()) == 1
             assert survived.tally == ruledsl.simulate(plan.game, games, seed=3).tally
 
             watcher.close()
-            with pytest.raises(RuledslError, match="was lost"), cluster.hired(scheduler=address) as crew:
+            with (
+                pytest.raises(RuledslError, match="was lost"),
+                cluster.open_executor(scheduler=address) as executor,
+            ):
                 # It has a level of its own, and logs a traceback as it tries to connect again.
                 assert not logging.getLogger("distributed.client").isEnabledFor(logging.ERROR)
-                executors.carry_out(crew, plan, 10**12, lambda done: scheduler.kill())
+                carry_out(plan, 10**12, executor=executor, progress=lambda done: scheduler.kill())
 
 
 def test_a_scheduler_that_does_not_answer_is_named(cli, monkeypatch):
@@ -137,4 +140,4 @@ def test_what_is_no_address_is_refused_without_connecting(cli, monkeypatch, addr
 
 def test_a_worker_of_another_version_refuses():
     with pytest.raises(RuledslError, match="same version"):
-        cluster._on_worker("0.0.0", b"", range(1), [range(1)])
+        cluster._on_worker("0.0.0", b"", [range(1)])

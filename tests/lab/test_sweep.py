@@ -7,7 +7,7 @@ import pytest
 from ruledsl.cli.terminal import progress
 from ruledsl.lab import goals, sweeping
 from ruledsl.lab.journal import Journal
-from ruledsl.sim import executors
+from ruledsl.sim import batches, executors
 from ruledsl.sim.estimates import Estimate
 from ruledsl.sim.simulation import make_plan
 from ruledsl.sim.tally import Sums, Tally
@@ -24,13 +24,13 @@ def untimed(row):
 @pytest.fixture
 def played(monkeypatch):
     """Every range of games that is played, with the parameters that it was played with."""
-    seen, play_range = [], executors.play_range
+    seen, play_range = [], batches.play_range
 
     def watched(plan, games, stop):
         seen.append((plan.game.parameters, games))
         return play_range(plan, games, stop)
 
-    monkeypatch.setattr(executors, "play_range", watched)
+    monkeypatch.setattr(batches, "play_range", watched)
     return seen
 
 
@@ -100,9 +100,9 @@ def test_the_luckiest_of_many_equal_rows_is_not_believed():
     """Every row wins half its games, so some look as if they win 60%."""
     game = sample("toss")
     goal = goals.parse("win_rate>60%", game.program)
-    with executors.local() as crew:
+    with executors.threads() as executor:
         points = [{"n": n} for n in range(60)]
-        result = sweeping.sweep(points, lambda p: make_plan(game, seed=p["n"]), 40, crew, goals=[goal])
+        result = sweeping.sweep(points, lambda p: make_plan(game, seed=p["n"]), 40, executor, goals=[goal])
     assert max(row.figures["win_rate_1"].value for row in result.rows) > 0.6
     assert "met" not in [each.verdict for each in result.candidates]
 

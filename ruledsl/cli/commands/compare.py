@@ -14,7 +14,7 @@ from ruledsl.cli.terminal.progress import progress
 from ruledsl.diagnostics import counted
 from ruledsl.lab import wording
 from ruledsl.lab.comparison import MOST_ROWS, NO_DIFFERENCE, Comparison, compare
-from ruledsl.sim.cluster import hired
+from ruledsl.sim.cluster import open_executor
 from ruledsl.sim.simulation import GameFailed
 
 
@@ -50,8 +50,8 @@ def command(
     named = studying.rule_sets(spec, names if len(names) > 1 else (studying.BASE, *names), MOST_ROWS)
     rows = [(name, planner(game)) for name, game in named]
     try:
-        with hired(jobs, scheduler) as crew, progress("Playing") as advance:
-            comparison = compare(rows, games, crew=crew, progress=advance)
+        with open_executor(jobs, scheduler) as executor, progress("Playing") as advance:
+            comparison = compare(rows, games, executor=executor, progress=advance)
     except GameFailed as failed:
         output.note(f"The rules of {failed.match.game.name} failed.")
         tell_failure(failed, record, as_json=as_json)

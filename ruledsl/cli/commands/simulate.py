@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import NoReturn, get_args
 
 import click
@@ -14,6 +14,7 @@ from ruledsl.cli.terminal import figures, narration, output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.sim.batches import EngineName
+from ruledsl.sim.scheduler import Executor
 from ruledsl.sim.simulation import MOST_GAMES, GameFailed, Interrupted, Simulation, carry_out, make_plan
 
 _KEPT_FAILURES = 20
@@ -74,15 +75,10 @@ def command(
     if not as_json:
         narration.heading(game, [bot.name for bot in plan.bots], seed)
     try:
-        with progress("Playing", games) as advance:
-            if scheduler is None:
-                simulation = carry_out(plan, games, jobs=jobs, progress=advance, notify=advance.note)
-            else:
-                from ruledsl.sim import executors
-                from ruledsl.sim.cluster import hired
-
-                with hired(scheduler=scheduler) as crew:
-                    simulation = executors.carry_out(crew, plan, games, advance)
+        with _cluster(scheduler) as cluster, progress("Playing", games) as advance:
+            simulation = carry_out(
+                plan, games, jobs=jobs, executor=cluster, progress=advance, notify=advance.note
+            )
     except GameFailed as failed:
         tell_failure(failed, record, as_json=as_json)
     except Interrupted as interrupted:
@@ -90,6 +86,15 @@ def command(
         _show(interrupted.so_far, as_json=as_json, interrupted=True)
         output.stop(output.INTERRUPTED)
     _show(simulation, as_json=as_json, interrupted=False)
+
+
+def _cluster(address: str | None) -> AbstractContextManager[Executor | None]:
+    if address is None:
+        return nullcontext()
+    # Imported here, so that a local run does not wait for asyncio.
+    from ruledsl.sim.cluster import connected
+
+    return connected(address)
 
 
 def tell_failure(failed: GameFailed, record: str | None, *, as_json: bool) -> NoReturn:

@@ -31,7 +31,7 @@ from ruledsl.play.seeds import new_seed
 from ruledsl.project.files import write_atomically
 from ruledsl.project.game import Game, build
 from ruledsl.project.loading import Found
-from ruledsl.sim.cluster import hired
+from ruledsl.sim.cluster import open_executor
 from ruledsl.sim.simulation import GameFailed
 from ruledsl.syntax.lines import fold_name
 
@@ -111,12 +111,12 @@ def command(
     for corner in corners:
         planner(corner)
     try:
-        with hired(jobs, scheduler) as crew, progress("Playing") as advance:
+        with open_executor(jobs, scheduler) as executor, progress("Playing") as advance:
             result = sweep(
                 points,
                 lambda point: planner(_game(found, spec, point)),
                 games,
-                crew,
+                executor,
                 goals=wanted,
                 journal=journal,
                 progress=advance,

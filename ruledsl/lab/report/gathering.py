@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import FIRST_COMPLETED, Future, wait
-from itertools import islice
+from concurrent.futures import wait
 
 from attrs import evolve
 
 from ruledsl import limits
 from ruledsl.bots import registry
-from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import counted
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.measures import sides as sides_of
@@ -19,14 +17,15 @@ from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import course
 from ruledsl.lab.report.proofs import Proof, prove
 from ruledsl.lab.report.study import Report, Study
-from ruledsl.lab.report.tracing import Trace, trace
+from ruledsl.lab.report.tracing import Trace, Tracing
 from ruledsl.machine.instructions import Decide
 from ruledsl.native.runtime import jit
 from ruledsl.play.session import Bot
 from ruledsl.project.game import Game
 from ruledsl.sim import executors
 from ruledsl.sim.batches import Plan
-from ruledsl.sim.simulation import make_plan
+from ruledsl.sim.scheduler import Executor, Job, Scheduler
+from ruledsl.sim.simulation import GameFailed, make_plan
 from ruledsl.sim.tally import Tally
 
 MOST_RULE_SETS = 8
@@ -61,20 +60,20 @@ def gather(
     given = None if seats is None else [tuple(seats(game)) for game in rules]
     limit = max_turns or limits.DEFAULT_MAX_TURNS
     random_plans = [make_plan(game, seed=seed, max_turns=limit, counters=True) for game in rules]
-    with executors.local(jobs) as crew:
-        players = _Players(crew, progress)
+    with executors.threads(jobs) as executor:
+        players = _Players(executor, progress)
         count = min(
-            sizing.random_games(each.tally, limit) for each, _ in play_blocks(crew, random_plans, _TRIAL)
+            sizing.random_games(each.tally, limit) for each, _ in play_blocks(executor, random_plans, _TRIAL)
         )
         random = play_blocks(
-            crew, random_plans, count, lambda done, total: progress(done, total, "Playing at random")
+            executor, random_plans, count, lambda done, total: progress(done, total, "Playing at random")
         )
         tallies = [each.tally for each, _ in random]
         cut = max_turns or sizing.cut_off(tallies)
         plans = [evolve(plan, max_turns=cut) for plan in random_plans]
         # One after another, so that a machine with many cores holds only one graph at a time.
         proofs: list[Proof] = []
-        proving = crew.threads.submit(proofs.extend, (prove(game, crew.token, notify) for game in rules))
+        proving = executor.start(lambda token: proofs.extend(prove(game, token, notify) for game in rules))
         wandering = players.play("Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False)
         strong = given or _strongest(rules, wandering)
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
@@ -161,8 +160,8 @@ def _sides(game: Game, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, 
 
 
 class _Players:
-    def __init__(self, crew: executors.Local, progress: Progress) -> None:
-        self.crew, self.progress = crew, progress
+    def __init__(self, executor: Executor, progress: Progress) -> None:
+        self.executor, self.progress = executor, progress
 
     def good_play(self, plans: Sequence[Plan], games: int | None, *, watchful: bool) -> list[list[Trace]]:
         """If it is `watchful` and is left to choose the number of games, it may raise `_BoggedDown`."""
@@ -205,33 +204,24 @@ class _Players:
         watchful: bool = False,
     ) -> list[list[Trace]]:
         """The same games for each row, whose plans take turns."""
-        wanted = ((row[index % len(row)], index) for index in games for row in rows)
-        futures: list[Future[Trace]] = []
-        busy: set[Future[Trace]] = set()
-        token, checked = CancelToken(), 0
-        try:
-            while True:
-                for plan, index in islice(wanted, 4 * self.crew.jobs - len(busy)):
-                    futures.append(self.crew.threads.submit(trace, plan, index, token, closely=closely))
-                    busy.add(futures[-1])
-                self.progress(len(futures) - len(busy), len(games) * len(rows), doing)
-                if not busy:
-                    break
-                done, busy = wait(busy, _WAKE_SECONDS, FIRST_COMPLETED)
-                # Game by game and in order, so that the number of cores has no say in it.
-                while watchful and checked < len(futures) and futures[checked] not in busy:
-                    row, checked = checked % len(rows), checked + 1
-                    _check(rows[row][0], futures[row : checked : len(rows)], len(rows))
-                if not watchful and any(each.exception() for each in done):
-                    break
-            # In order, so that the failure that is told is the same however the games were shared out.
-            traces = [future.result() for future in futures]
-        finally:
-            token.cancel()
-        return [traces[n :: len(rows)] for n in range(len(rows))]
+        workloads = [Tracing(row, closely) for row in rows]
+        jobs = (
+            Job(row, workload, range(index, index + 1))
+            for index in games
+            for row, workload in enumerate(workloads)
+        )
+        traces: list[list[Trace]] = [[] for _ in rows]
+        total = len(games) * len(rows)
 
+        def wake() -> None:
+            self.progress(sum(map(len, traces)), total, doing)
 
-def _check(plan: Plan, so_far: Sequence[Future[Trace]], rule_sets: int) -> None:
-    traces = [each.result() for each in so_far]
-    if sizing.bogged_down(plan, traces, rule_sets):
-        raise _BoggedDown(plan, traces)
+        wake()
+        # Game by game and in order, so that the number of cores cannot change which error is raised.
+        for row, (traced,), _ in Scheduler(self.executor).run(jobs, wake, total):
+            if isinstance(traced, GameFailed):
+                raise traced
+            traces[row].append(traced)
+            if watchful and sizing.bogged_down(rows[row][0], traces[row], len(rows)):
+                raise _BoggedDown(rows[row][0], traces[row])
+        return traces

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -156,6 +156,28 @@ def trace(plan: Plan, index: int, token: CancelToken, *, closely: bool = True) -
             step.pause.status is Status.DECIDE and len(step.pause.values) > 1 for step in match.steps
         ),
     )
+
+
+@frozen
+class Tracing:
+    """The scheduler's workload for games that are traced. The plans are used in rotation, one to a game."""
+
+    plans: Sequence[Plan]
+    closely: bool
+    thread_safe = True
+
+    def prepare(self) -> None:
+        """Each game compiles what it needs."""
+
+    def play(self, games: range, token: CancelToken) -> list[Trace | GameFailed]:
+        """A failure is returned, not raised, so that the games before it in its batch are not lost."""
+        found: list[Trace | GameFailed] = []
+        for index in games:
+            try:
+                found.append(trace(self.plans[index % len(self.plans)], index, token, closely=self.closely))
+            except GameFailed as failed:
+                return [*found, failed]
+        return found
 
 
 def retold(plan: Plan, traced: Trace, turns: int | None = None) -> Match:

@@ -1,19 +1,28 @@
-"""Many random games in native code, for what only numbers find. The reference plays again any that fail."""
+"""Many random games in native code, to find rare failures. The reference replays any that fail."""
 
 from __future__ import annotations
 
-import time
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from attrs import frozen
 
 from ruledsl import limits
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
+from ruledsl.sim import executors
+from ruledsl.sim.scheduler import Job, Scheduler
 from ruledsl.testing.search.search_space import WATCHING, GameWorld, Point, has_native
 from ruledsl.testing.search.walks import Wanted
 
+if TYPE_CHECKING:
+    from ruledsl.native.runtime.engine import Engine
+    from ruledsl.native.runtime.machine import Played
+
 _TURNS_PER_GAME = 40
 """A sweep of long games plays fewer of them: this many turns for each game that was asked for."""
-_LARGEST_BATCH = 2_048
+_LARGEST_ROUND = 2_048
+"""Games between checks of the budget. Rounds are sized in turns, not seconds, so that runs are repeatable."""
 _GAMES_PER_REPLAY = 500
 _STALLED = 4
 """Once some games have not ended, one that lasts this many times the longest that did is given up."""
@@ -22,6 +31,25 @@ _TURNS_TO_JUDGE_BY = 2_000
 _SECONDS_NOT_WORTH_SAVING = 0.2
 _MARGIN = 2.5
 """Optimised code takes time to run too, and with invariants in it the wait can be twice the forecast."""
+
+
+@frozen
+class _RandomPlay:
+    """The scheduler's workload. Unlike a tally, its result counts the lines that a failed game reached."""
+
+    engine: Engine
+    seed: int
+    max_turns: int
+    thread_safe = True
+
+    def prepare(self) -> None:
+        self.engine.games([None] * self.engine.program.players)
+
+    def play(self, games: range, token: CancelToken) -> Played:
+        from ruledsl.native.runtime.machine import play_games
+
+        seats = [None] * self.engine.program.players
+        return play_games(self.engine, seats, self.seed, games, self.max_turns, token)
 
 
 class Sweep:
@@ -40,39 +68,49 @@ class Sweep:
         """Plays about this many more. Without native code it plays none."""
         if not has_native():
             return
+        end, turns, size = self.played + games, games * _TURNS_PER_GAME, 1
+        with executors.threads() as executor:
+            scheduler = Scheduler(executor)
+            while self.played < end and turns > 0:
+                numbers = range(self.played, min(end, self.played + size))
+                spent, seconds, failed = self._play_round(scheduler, numbers, self._cut_off(games))
+                turns -= spent
+                if not failed and spent > _TURNS_TO_JUDGE_BY:
+                    self._consider_optimising(
+                        seconds * min(turns / spent, (end - self.played) / len(numbers))
+                    )
+                size = max(1, min(4 * size, _LARGEST_ROUND, turns * size // max(1, spent)))
+                if failed:
+                    before = self.world.steps
+                    point = self._again(self.played)
+                    self.played += 1
+                    turns -= _GAMES_PER_REPLAY * (self.world.steps - before + _TURNS_PER_GAME)
+                    if point.found is not None:
+                        yield point
+
+    def _play_round(self, scheduler: Scheduler, games: range, cut_off: int) -> tuple[int, float, bool]:
+        """Plays up to the first game that fails. Returns the turns and seconds spent, and whether one did."""
         from ruledsl.native.codegen.playing import Ending
         from ruledsl.native.runtime.engine import Engine
-        from ruledsl.native.runtime.machine import play_games
 
-        world, stop, seats = self.world, CancelToken(), [None] * self.world.game.players
-        end, turns, batch = self.played + games, games * _TURNS_PER_GAME, 1
-        while self.played < end and turns > 0:
-            world.runner.hooks.token.check()
-            numbers = range(self.played, min(end, self.played + batch))
-            cut_off = self._cut_off(games)
-            engine = Engine(world.program, WATCHING, quick=not self._optimised)
-            engine.games(seats)
-            started = time.thread_time()
-            result = play_games(engine, seats, self.seed, numbers, cut_off, stop)
-            seconds = time.thread_time() - started
+        world, spent, seconds = self.world, 0, 0.0
+        check = world.runner.hooks.token.check
+        check()
+        workload = _RandomPlay(Engine(world.program, WATCHING, quick=not self._optimised), self.seed, cut_off)
+        # Here, so that two workers do not both compile it.
+        workload.prepare()
+        for _, result, taken in scheduler.run([Job(None, workload, games)], check, len(games)):
             for counter, count in result.counts.items():
                 world.counts[counter] = world.counts.get(counter, 0) + count
             world.ended |= bool(result.lengths)
             self._longest = max([self._longest, *result.lengths])
-            spent = sum(length * count for length, count in result.lengths.items())
-            spent += result.unfinished * cut_off
             self.played, self.unfinished = result.reached, self.unfinished + result.unfinished
-            turns -= spent
-            if result.ending == Ending.DONE and spent > _TURNS_TO_JUDGE_BY:
-                self._consider_optimising(seconds * min(turns / spent, (end - self.played) / len(numbers)))
-            batch = max(1, min(4 * batch, _LARGEST_BATCH, turns * batch // max(1, spent)))
+            spent += sum(length * count for length, count in result.lengths.items())
+            spent += result.unfinished * cut_off
+            seconds += taken
             if result.ending == Ending.FAILED:
-                before = world.steps
-                point = self._again(self.played)
-                self.played += 1
-                turns -= _GAMES_PER_REPLAY * (world.steps - before + _TURNS_PER_GAME)
-                if point.found is not None:
-                    yield point
+                return spent, seconds, True
+        return spent, seconds, False
 
     def sooner(self, best: Point, wanted: Wanted, games: int) -> Point:
         """Cuts the games off ever earlier, so that each failure is shorter than the last."""
@@ -88,7 +126,7 @@ class Sweep:
         if self.unfinished and self.played - self.unfinished >= _GAMES_TO_JUDGE_BY:
             # Some games stall for good, and a few hundred of those would use up the whole sweep.
             return min(self.max_turns, _STALLED * max(self._longest, _TURNS_PER_GAME))
-        # Nothing interrupts native code here, so no one game may outlast the whole sweep.
+        # The budget is checked only between rounds, so no one game may exceed the whole of it.
         return min(self.max_turns, max(games * _TURNS_PER_GAME, limits.DEFAULT_MAX_TURNS))
 
     def _consider_optimising(self, seconds_left: float) -> None:
