@@ -55,9 +55,6 @@ OPTIONS = 5_000
 STATE_SLOTS = 20_000
 """Integers in a state. Search copies a state for every simulation."""
 
-REMEMBERED_SLOTS = 6_000
-"""Players times piles times different cards. Past this, cards taken in the open are not tracked."""
-
 INSTRUCTIONS = 50_000
 """Actions and rules are written out at each use, so a short file could otherwise explode."""
 

@@ -188,6 +188,8 @@ def _deck(cx: Context, deck: Deck) -> layout.Deck:
         counts=deck.counts.slot,
         sizes=deck.sizes.slot,
         total=deck.total,
+        present=None if deck.present is None else deck.present.slot,
+        fixed=None if deck.fixed is None else deck.fixed.slot,
         known=None if deck.known is None else deck.known.slot,
         reads_top=deck.reads_top,
     )

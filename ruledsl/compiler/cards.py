@@ -15,7 +15,7 @@ from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.piles import Pile, Where
 from ruledsl.compiler.types import PLAYER, Value
 from ruledsl.compiler.world import Deck
-from ruledsl.machine.instructions import NONE, Chance, Expr, Load, Offer
+from ruledsl.machine.instructions import NONE, Chance, Expr, Offer
 from ruledsl.syntax.tree import Node
 
 
@@ -136,8 +136,7 @@ def _gather(cx: Context, scope: Scope, found: groups.Group, target: Pile, at: No
         source, kind = _source(cx, found.item(index), target, at)
         with e.when(x.ne(source.index, target.index)), e.counting(e.keep(source.count(kind))):
             piles.transfer(scope, source, kind, target, "into", narrate=False)
-    if target.is_stack != x.FALSE:
-        piles.forget_order(target)
+    piles.forget_order(target)
 
 
 def _put_one(
@@ -249,24 +248,5 @@ def swap(cx: Context, scope: Scope, node: Node) -> None:
         raise Mistake(node, "stacks cannot be swapped", "Move their cards with 'deal' instead.")
     e.require(x.not_(stacked), "rule", "stacks cannot be swapped")
     narration.tell(cx, "card", one.name, " is swapped with ", other.name, ".")
-
-    def exchange(first: Load, second: Load, to_first: Expr, to_second: Expr) -> None:
-        with e.scope():
-            kept = e.keep(to_second)
-            e.store(first, to_first)
-            e.store(second, kept)
-
-    with e.counting(deck.kinds) as kind:
-        if deck.known is not None:
-            with e.counting(cx.world.players) as seat:
-
-                def carried(source: Pile, target: Pile) -> Expr:
-                    knew = x.cond(x.bit(source.viewers, seat), source.count(kind), source.known(seat, kind))
-                    return x.cond(x.bit(target.viewers, seat), 0, knew)
-
-                exchange(
-                    one.known(seat, kind), other.known(seat, kind), carried(other, one), carried(one, other)
-                )
-        exchange(one.count(kind), other.count(kind), other.count(kind), one.count(kind))
-    exchange(one.size, other.size, other.size, one.size)
+    piles.swap(one, other)
     watchers.changed(cx, scope, deck.counts, deck.sizes)

@@ -161,10 +161,7 @@ def _given_cards(cx: Context, scope: Scope, holder: Value, subject: Node, operan
         return groups.has(cx, found, pile.card(kind), operand)
 
     if word == "no":
-        piles.forget_order(pile)
-        with e.counting(deck.kinds) as kind, e.when(fits(kind)):
-            e.increase(pile.size, x.op("-", 0, pile.count(kind)))
-            e.store(pile.count(kind), 0)
+        piles.empty(pile, fits)
         return
     # Each player may start with a whole suit of his own, so only the table's piles are drawn on.
     every = [Pile(cx, deck, Const(index), None) for index in range(len(deck.piles))]
@@ -188,15 +185,13 @@ def _given_cards(cx: Context, scope: Scope, holder: Value, subject: Node, operan
         fetched = e.label()
         for stock in stocks:
             with e.when(x.and_(x.ne(stock.index, pile.index), stock.count(kind)), fetched):
-                e.increase(stock.count(kind), -1)
-                e.increase(stock.size, -1)
+                piles.add(stock, kind, -1)
         e.place(fetched)
         # A stack that starts full is a stock, in no known order. Any other is built up card by card.
         if pile.ordered:
             with e.when(e.lookup([int(index not in deck.full) for index in range(len(every))], pile.index)):
                 piles.insert(pile, kind, "onto", pile.viewers)
-        e.increase(pile.count(kind), 1)
-        e.increase(pile.size, 1)
+        piles.add(pile, kind, 1)
 
 
 def _beats(cx: Context, node: Node) -> tuple[Beat, ...]:

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
 from ruledsl.compiler import assign, fitting, narration, piles, values
 from ruledsl.compiler import exprs as x
 from ruledsl.compiler.context import Context, Scope
@@ -27,17 +25,16 @@ def show(cx: Context, scope: Scope, node: Node) -> None:
     if shown.type.sort == "pile":
         pile = Pile.of(cx, shown, what)
         narration.tell(cx, "card", pile.name, " is shown to ", whom, ".")
-        with e.counting(pile.deck.kinds) as kind, e.when(pile.count(kind)):
-            with e.counting(pile.count(kind)):
-                narration.tell(cx, "card", pile.name, " holds ", pile.card(kind).expr, ".", to=audience)
-            _learn(pile, audience, kind, lambda seat: pile.count(kind))
+        with piles.each_kind(pile) as kind, e.counting(pile.count(kind)):
+            narration.tell(cx, "card", pile.name, " holds ", pile.card(kind).expr, ".", to=audience)
+        piles.learn_pile(pile, audience)
     elif shown.type.sort == "card":
         deck, index = fitting.deck_of(cx, shown), e.pin(fitting.card_index(cx, shown, what))
         pile = Pile(cx, deck, x.op("//", index, deck.kinds), None)
         veiled: list[str | Expr] = ["A card in ", pile.name, " is shown to ", whom, "."]
         wording: list[str | Expr] = ["The card ", shown.expr, " in ", *veiled[1:]]
         narration.confide(cx, "card", x.op("|", audience, pile.viewers), wording, veiled)
-        _learn(pile, audience, x.op("%", index, deck.kinds), lambda seat: x.TRUE)
+        piles.learn_card(pile, x.op("%", index, deck.kinds), audience)
     else:
         holder = _property(cx, scope, what, audience, whom)
     if to.kind != "some" or to.args[1].span.text == "player":
@@ -67,20 +64,7 @@ def _top(cx: Context, scope: Scope, node: Node, audience: Expr, whom: str | Expr
     narration.tell(cx, "card", "The top ", count, " of ", pile.name, " is shown to ", whom, ".")
     with e.counting(count) as depth:
         kind = piles.settle(pile, depth, last_word(what))
-        e.store(pile.order(depth), x.add(kind, 1))
-        e.store(pile.seen(depth), x.op("|", pile.seen(depth), audience))
+        piles.turn_up(pile, depth, kind, audience)
         narration.tell(
             cx, "card", "Card ", x.add(depth, 1), " from the top is ", pile.card(kind).expr, ".", to=audience
         )
-        _learn(pile, audience, kind, lambda seat: pile.fixed(kind, seat))
-
-
-def _learn(pile: Pile, audience: Expr, kind: Expr, copies: Callable[[Expr], Expr]) -> None:
-    """Each seat in the audience knows that the pile holds at least so many."""
-    e = pile.cx.e
-    if pile.deck.known is not None:
-        with (
-            e.counting(pile.cx.world.players) as seat,
-            e.when(x.and_(x.bit(audience, seat), x.not_(x.bit(pile.viewers, seat)))),
-        ):
-            e.store(pile.known(seat, kind), x.op("max", pile.known(seat, kind), copies(seat)))

@@ -13,13 +13,15 @@ from ruledsl.compiler.parts import last_word
 from ruledsl.compiler.types import DIRECTION, TRUTH, Type, number
 from ruledsl.compiler.world import Deck, PileProperty, Property, refuse_reserved
 from ruledsl.diagnostics import listed
-from ruledsl.limits import BIGGEST_NUMBER, REMEMBERED_SLOTS
+from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.machine import layout
-from ruledsl.machine.instructions import NONE, Const
+from ruledsl.machine.instructions import BITS_PER_SLOT, NONE, Const
 from ruledsl.syntax.tree import Node
 
 _SEEN_BY = ("all", "owner", "team", "none")
 _FIXED = ("number", "steps_taken", "steps_left")
+_FEW_KINDS = 16
+"""With no more kinds of card than this, it is quicker to look at every count than to keep a bit set."""
 Values = tuple[int, ...] | range
 
 
@@ -250,24 +252,29 @@ def lay_out_deck(cx: Context, deck: Deck) -> None:
     deck.counts, deck.sizes = world.reserve(piles * deck.kinds, site), world.reserve(piles, site)
     deck.first = world.add_symbols(deck.cards * piles)
     deck.first_pile = world.add_symbols(pile.label for pile in deck.piles)
+    if deck.kinds > _FEW_KINDS:
+        deck.present = world.reserve(-(-deck.counts.size // BITS_PER_SLOT), site)
     for index in deck.full:
         first = deck.counts.slot + index * deck.kinds
         world.initial[first : first + deck.kinds] = deck.copies
         world.initial[deck.sizes.slot + index] = sum(deck.copies)
+        if deck.present is not None:
+            for card in (index * deck.kinds + kind for kind, copies in enumerate(deck.copies) if copies):
+                world.initial[deck.present.slot + card // BITS_PER_SLOT] |= 1 << card % BITS_PER_SLOT
     if stacks := max(deck.stacks) + 1:
+        deck.fixed = world.reserve(piles, site)
         deck.order, deck.seen = (world.reserve(stacks * deck.total, site) for _ in range(2))
         for index, stack in enumerate(deck.stacks):
             if stack >= 0:
                 order, seen = (array.slot + stack * deck.total for array in (deck.order, deck.seen))
                 deck.piles[index] = evolve(deck.piles[index], order=order, seen=seen)
-    room = world.players * deck.counts.size
-    watched = room <= REMEMBERED_SLOTS and _takes_in_plain_sight(cx, deck)
-    if (stacks or cx.all("show") or watched) and any(pile.viewers != world.everyone for pile in deck.piles):
-        deck.known = world.reserve(room, site)
+    can_learn = stacks or cx.all("show") or _takes_in_plain_sight(cx, deck)
+    if can_learn and any(pile.viewers != world.everyone for pile in deck.piles):
+        deck.known = world.reserve(world.players * (1 + deck.total), site)
 
 
 def _takes_in_plain_sight(cx: Context, deck: Deck) -> bool:
-    """Whether a card may go into a hand while another seat knows which. To remember that costs speed."""
+    """Whether a card may go into a hand while another seat knows which."""
     seen_by = {name: each.seen_by for (_, name), each in cx.world.piles.items() if each.deck is deck}
     hands = {name for name, who in seen_by.items() if who in ("owner", "team")}
     targets = [node.args[-1] for kind in ("put", "play", "swap") for node in cx.all(kind)]

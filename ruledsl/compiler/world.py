@@ -100,6 +100,8 @@ class Deck:
     first_pile: int = 0
     counts: Load = _UNPLACED
     sizes: Load = _UNPLACED
+    present: Load | None = None
+    fixed: Load | None = None
     order: Load | None = None
     seen: Load | None = None
     known: Load | None = None

@@ -88,9 +88,16 @@ class Deck:
     """The first of one slot for each pile. Sizes are public."""
     total: int
     """The most cards that a pile can hold: each pile that starts full brings its own copy of the deck."""
+    present: int | None = None
+    """For a deck of many kinds, a bit set: bit `p * len(cards) + k` is set where the count is not 0."""
+    fixed: int | None = None
+    """For a deck with stacks, the first of one slot for each pile: how many cards its `order` fixes."""
     known: int | None = None
-    """Slot `known + (seat * len(piles) + p) * len(cards) + k` holds how many copies the seat knows to be
-    in a pile that it does not see. A card that it knows by its depth in a stack is counted here too."""
+    """The first of `1 + total` slots for each seat: a length, then a sorted list, then zeros.
+
+    The list has an entry `p * len(cards) + k` for each copy that the seat knows to be in a pile that it does
+    not see, including those that it knows by their depth in a stack.
+    """
     reads_top: bool = False
     """Whether the rules read `the top of` one of its stacks. That fails unless the top card is fixed, so a
     search must then fix the order of the cards that its seat has not seen."""

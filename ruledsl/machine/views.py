@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
+from functools import reduce
+from operator import and_
 
 from attrs import frozen
 
+from ruledsl.machine import piles
 from ruledsl.machine.instructions import CURRENT, PC, Decide
 from ruledsl.machine.interpreter import Told
 from ruledsl.machine.layout import Deck
@@ -59,12 +63,12 @@ def view(program: Program, state: Sequence[int], seat: int) -> View:
             shown = 0 if variable.shown is None else state[variable.shown + index]
             visible = sees(program, seat, variable.viewers[index] | shown)
             values[label] = waiting.get(slot, state[slot] if visible else None)
-    piles = {
+    contents = {
         pile.label: _pile(program, state, seat, deck, index)
         for deck in program.decks
         for index, pile in enumerate(deck.piles)
     }
-    return View(seat, state[CURRENT], values, piles)
+    return View(seat, state[CURRENT], values, contents)
 
 
 def _own_secret_choices(program: Program, state: Sequence[int], seat: int) -> dict[int, int]:
@@ -81,20 +85,16 @@ def _own_secret_choices(program: Program, state: Sequence[int], seat: int) -> di
 
 
 def _pile(program: Program, state: Sequence[int], seat: int, deck: Deck, index: int) -> PileView:
-    pile, kinds, size = deck.piles[index], len(deck.cards), state[deck.sizes + index]
-
-    def row(first: int, number: int) -> Sequence[int]:
-        return state[first + number * kinds : first + (number + 1) * kinds]
-
-    counts: Sequence[int] = [0] * kinds
+    pile, size = deck.piles[index], state[deck.sizes + index]
     if sees(program, seat, pile.viewers):
-        counts = row(deck.counts, index)
-    elif deck.known is not None:
-        seats = range(program.players) if seat == ONLOOKER else [seat]
-        unseeing = (each for each in seats if not sees(program, each, pile.viewers))
-        known = (row(deck.known, each * len(deck.piles) + index) for each in unseeing)
-        counts = [min(column) for column in zip(*known, strict=True)]
-    cards = tuple(card for card, count in zip(deck.cards, counts, strict=True) for _ in range(count))
+        kinds = piles.cards_in(deck, state, index)
+    elif seat == ONLOOKER:
+        unseeing = (each for each in range(program.players) if not sees(program, each, pile.viewers))
+        known = (Counter(piles.known_in(deck, state, each, index)) for each in unseeing)
+        kinds = list(reduce(and_, known).elements())
+    else:
+        kinds = piles.known_in(deck, state, seat, index)
+    cards = tuple(deck.cards[kind] for kind in kinds)
     if pile.order is None or pile.seen is None:
         return PileView(size, cards)
     fixed = ((state[pile.order + depth], state[pile.seen + depth]) for depth in range(size))

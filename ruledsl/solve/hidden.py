@@ -10,6 +10,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from ruledsl.machine import piles
 from ruledsl.machine.instructions import PC, Decide
 from ruledsl.machine.layout import Deck
 from ruledsl.machine.program import Program
@@ -64,12 +65,38 @@ def _share_knowledge(program: Program, states: Array) -> None:
     masks = [(each.shown, each.size) for each in program.variables]
     for deck in program.decks:
         masks += [(pile.seen, deck.total) for pile in deck.piles]
+        # These follow from the counts and the order, so they tell nothing more.
+        for derived in piles.derived_slots(deck):
+            states[:, derived.start : derived.stop] = 0
         if deck.known is not None:
-            known = states[:, deck.known : deck.known + program.players * len(deck.piles) * len(deck.cards)]
-            known[:] = np.tile(known.reshape(len(states), program.players, -1).min(axis=1), program.players)
+            lists = states[:, deck.known : piles.known_slot(deck, program.players)]
+            common = _common(
+                lists.reshape(len(states), program.players, -1), len(deck.piles) * len(deck.cards)
+            )
+            lists[:] = np.tile(common, program.players)
     for slot, size in masks:
         if slot is not None:
             states[:, slot : slot + size] *= states[:, slot : slot + size] == program.everyone
+
+
+def _common(lists: Array, cards: int) -> Array:
+    """From each state's lists of known cards, one for each seat, the list of the copies that are in all."""
+    states, seats, width = lists.shape
+    state, seat, index = np.nonzero(np.arange(width - 1) < lists[:, :, :1])
+    card = lists[state, seat, 1 + index]
+    # Numbering the copies within each list makes a set of it.
+    keys = (state * cards + card) * width + _places_in_runs((state * seats + seat) * cards + card)
+    keys, holders = np.unique(keys, return_counts=True)
+    state, card = np.divmod(keys[holders == seats] // width, cards)
+    common = np.zeros((states, width), lists.dtype)
+    common[:, 0] = np.bincount(state, minlength=states)
+    common[state, 1 + _places_in_runs(state)] = card
+    return common
+
+
+def _places_in_runs(ascending: Array) -> Array:
+    """For each value, how many equal ones come before it."""
+    return np.arange(len(ascending)) - np.searchsorted(ascending, ascending)
 
 
 def _secrets(program: Program, states: Array) -> Iterator[_Secret]:
@@ -108,5 +135,5 @@ def _secrets(program: Program, states: Array) -> Iterator[_Secret]:
 
 def _face_down(program: Program, deck: Deck) -> list[int]:
     """The values of the cards in piles that not everyone sees."""
-    piles = (index for index, pile in enumerate(deck.piles) if pile.viewers != program.everyone)
-    return [deck.first + pile * len(deck.cards) + card for pile in piles for card in range(len(deck.cards))]
+    hidden = (index for index, pile in enumerate(deck.piles) if pile.viewers != program.everyone)
+    return [deck.first + pile * len(deck.cards) + card for pile in hidden for card in range(len(deck.cards))]

@@ -2,11 +2,11 @@
 
 from collections import Counter
 
-from hypothesis import given, settings
-from hypothesis import strategies as st
+import pytest
 
 from ruledsl.machine.interpreter import Output, Status
-from ruledsl.machine.views import ALL_SEEING, hears, view
+from ruledsl.machine.views import ALL_SEEING, ONLOOKER, hears, view
+from tests.language.juggling import assert_well_stored, juggling
 from tests.language.kit import one_turn, pauses, program
 
 PARTS = """
@@ -18,57 +18,64 @@ PARTS = """
     each player has:
         hand: a pile of pack, seen by owner
 """
-JUGGLING = program(
-    one_turn(
-        """
-        repeat 40 times:
-            draw a player as who
-            let who choose:
-                option take, if stock holds a card:
-                    deal 1 from stock to who's hand
-                option steal, if who's next's hand holds a card:
-                    deal 1 from who's next's hand to who's hand
-                option peek:
-                    show the top 2 of stock to who
-                option spy:
-                    show who's next's hand to who
-                option trade:
-                    swap who's hand with who's next's hand
-                option mix:
-                    put every card in heap into stock
-                option pluck, if stock holds a card:
-                    draw a card in stock as plucked
-                    put plucked into heap
-                option give, if who's hand holds a card:
-                    let who choose a card in who's hand as spare
-                    let who choose:
-                        option top:
-                            put spare onto stock
-                        option bottom:
-                            put spare under stock
-                        option drop:
-                            put spare into heap
-        """,
-        PARTS,
-        players=3,
-    )
-)
 
 
-@settings(max_examples=40, derandomize=True, deadline=None, database=None)
-@given(st.integers(0, 10**6))
-def test_cards_are_kept_and_no_seat_believes_a_falsehood(seed):
-    for state, pause in pauses(JUGGLING, seed):
+@pytest.mark.parametrize("kinds", [3, 17])
+@pytest.mark.parametrize("seed", range(4))
+def test_cards_are_kept_and_no_seat_believes_a_falsehood(kinds, seed):
+    compiled = program(juggling(kinds))
+    whole = Counter({str(rank + 1): 2 for rank in range(kinds)})
+    for state, pause in pauses(compiled, seed):
         assert pause.failure is None
-        truth = view(JUGGLING, state, ALL_SEEING).piles
-        assert Counter(card for pile in truth.values() for card in pile.cards) == {"1": 2, "2": 2, "3": 2}
-        for seat in (ALL_SEEING, 0, 1, 2):
-            for label, pile in view(JUGGLING, state, seat).piles.items():
+        assert_well_stored(compiled, state)
+        truth = view(compiled, state, ALL_SEEING).piles
+        assert Counter(card for pile in truth.values() for card in pile.cards) == whole
+        for seat in (ALL_SEEING, ONLOOKER, 0, 1, 2):
+            for label, pile in view(compiled, state, seat).piles.items():
                 assert pile.size == len(truth[label].cards)
                 assert Counter(filter(None, pile.order)) <= Counter(pile.cards) <= Counter(truth[label].cards)
                 assert all(
                     mine in (None, real) for mine, real in zip(pile.order, truth[label].order, strict=True)
                 )
+
+
+def last_state(compiled):
+    *_, (state, pause) = pauses(compiled)
+    assert pause.failure is None
+    return state
+
+
+def test_a_large_game_remembers_a_card_that_is_taken_in_the_open():
+    parts = PARTS.replace("from 1 to 3", "from 1 to 300").replace("a stack", "a pile")
+    body = "put a card in stock whose rank is 250 into heap\nput a card in heap into player 2's hand"
+    compiled = program(one_turn(body, parts, players=6))
+    assert view(compiled, last_state(compiled), 0).piles["player 2's hand"].cards == ("250",)
+
+
+def test_many_stacks_of_many_kinds_fit_in_the_state():
+    parts = PARTS.replace("2 copies", "4 copies").replace("from 1 to 3", "from 1 to 200")
+    parts += """\
+        library: a stack of pack, seen by none
+        played: a pile of pack, seen by all
+        discards: a pile of pack, seen by all
+    """
+    compiled = program(one_turn("deal 1 from stock to player's hand", parts, players=4))
+    assert len(view(compiled, last_state(compiled), 0).piles["player 1's hand"].cards) == 1
+
+
+def test_a_seat_that_is_shown_cards_which_have_left_stays_within_its_list():
+    body = """
+        show stock to player 1
+        for each card in stock as stale:
+            put a card in stock whose rank is stale's rank into player 2's hand
+            show player 2's hand to player 1
+            show stale to player 1
+    """
+    compiled = program(one_turn(body, PARTS))
+    state, [deck] = last_state(compiled), compiled.decks
+    assert state[deck.known] == deck.total
+    assert_well_stored(compiled, state)
+    assert view(compiled, state, 1).piles["stock"].cards == ()
 
 
 def play(body):

@@ -13,6 +13,7 @@ from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
 from ruledsl import limits
+from ruledsl.machine.frames import frames
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import PC
 from ruledsl.machine.interpreter import Status
@@ -40,9 +41,14 @@ class Beliefs:
         self._rows = lru_cache(_TABLES_KEPT)(self._gather)
         self._ranges: dict[Sequence[int], array[int]] = {}
 
-    def rows(self, pc: int, hidden: Slots, seen: Slots, values: tuple[int, ...]) -> array[int] | None:
-        """Examples of the `hidden` slots, end to end: if there are enough, where the `seen` have `values`."""
-        rows = self._rows(pc, hidden, seen)
+    def rows(
+        self, pc: int, calls: Slots | None, hidden: Slots, seen: Slots, values: tuple[int, ...]
+    ) -> array[int] | None:
+        """Examples of the `hidden` slots, end to end: if there are enough, where the `seen` have `values`.
+
+        What a slot of the stack means depends on the `calls` that wait, so then examples must have the same.
+        """
+        rows = self._rows(pc, calls, hidden, seen)
         return rows.get(values) or rows.get(())
 
     def spread(self, values: Sequence[int]) -> array[int]:
@@ -51,9 +57,11 @@ class Beliefs:
             self._ranges.setdefault(values, array("i", values[:: 1 + len(values) // limits.OPTIONS]))
         return self._ranges[values]
 
-    def _gather(self, pc: int, hidden: Slots, seen: Slots) -> _Rows:
+    def _gather(self, pc: int, calls: Slots | None, hidden: Slots, seen: Slots) -> _Rows:
         rows: _Rows = defaultdict(lambda: array("i"))
         for state in self._states.get(pc, ()):
+            if calls is not None and calls != tuple(frame.pc for frame in frames(self._program, state)):
+                continue
             row = [state[slot] for slot in hidden]
             for values in {(), tuple(state[slot] for slot in seen)}:
                 rows[values].extend(row)

@@ -2,22 +2,25 @@
 
 This is the only part of a search that reads the real state. A recipe is a run of these steps, then END:
 
-    DEAL, cards, piles, each card's kind, and for each pile the slot of its counts and the cards it lacks
+    DEAL, a deck, cards, piles, each card's kind, and for each pile its number and the cards it lacks
     ROW, the address of a table, its rows, its width, and a slot for each column: copies a random row
-    POINT, a slot, and a deck's first, kinds, piles, counts and sizes: another card of the same pile
-    ORDER, a stack's order, its size, the slot of its counts, and its kinds: fixes every card in a place
+    POINT, a deck, a slot, and the deck's first, piles and sizes: another card of the same pile
+    ORDER, a deck, a stack's number and size, and the slots of its order and fixed count: fixes every card
+
+A deck is three numbers: the slot of its counts, that of its bit set (or 0), and its kinds.
 """
 
 from __future__ import annotations
 
 from array import array
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from operator import sub
 
 from attrs import frozen
 
 from ruledsl.bots.search.beliefs import Beliefs, Slots
-from ruledsl.machine.instructions import NONE, PC, Decide
+from ruledsl.machine import frames, piles
+from ruledsl.machine.instructions import NONE, PC, Decide, HiddenLocal
 from ruledsl.machine.layout import Deck, Variable
 from ruledsl.machine.program import Program
 from ruledsl.native.runtime.engine import address_of, zeros
@@ -73,8 +76,7 @@ class Observer:
             earlier.extend(state[entry + 1] for entry in entries if state[entry] == seat + 1)
             redaction.clear(log, len(state))
             redaction.state[PC] = group.entry
-        if decision.hidden:
-            redaction.locals(decision, log or len(state))
+        redaction.locals(frames.hidden_locals(program, state), log or len(state))
         for variable in self.variables:
             redaction.variable(variable)
         # Last, since by now any card that a slot names is one that the seat knows of.
@@ -107,9 +109,9 @@ class _Redaction:
         if start < stop:
             self.state[start:stop] = zeros("i", stop - start)
 
-    def locals(self, decision: Decide, end: int) -> None:
+    def locals(self, secret: Sequence[HiddenLocal], end: int) -> None:
         plain: dict[int, Sequence[int]] = {}
-        hidden = [local for local in decision.hidden if local.slot < end]
+        hidden = [local for local in secret if local.slot < end]
         for local in hidden:
             if local.deck is None:
                 plain.update(
@@ -147,7 +149,10 @@ class _Redaction:
         if not hidden:
             return
         beliefs = self.observer.beliefs
-        rows = beliefs.rows(self.pc, tuple(hidden), seen, tuple(self.state[slot] for slot in seen))
+        calls = None
+        if any(slot in self.program.stack for slot in hidden):
+            calls = tuple(frame.pc for frame in frames.frames(self.program, self.state))
+        rows = beliefs.rows(self.pc, calls, tuple(hidden), seen, tuple(self.state[slot] for slot in seen))
         if rows is not None:
             self._copy_a_row(rows, tuple(hidden))
         for slot, values in hidden.items():
@@ -161,58 +166,50 @@ class _Redaction:
 
     def _point(self, slot: int, deck: Deck) -> None:
         self.vague.add(slot)
-        self.pointing += [POINT, slot, deck.first, len(deck.cards), len(deck.piles), deck.counts, deck.sizes]
+        self.pointing += [POINT, *_described(deck), slot, deck.first, len(deck.piles), deck.sizes]
 
     def deck(self, deck: Deck) -> None:
         """The cards to deal are counted from the whole deck: a scenario may have put some aside, unseen."""
-        state, kinds, piles = self.state, len(deck.cards), len(deck.piles)
+        state, kinds = self.state, len(deck.cards)
         sets = deck.total // max(1, sum(deck.copies))
         loose = [copies * sets for copies in deck.copies]
         lacking: dict[int, int] = {}
-        if deck.known is not None:
-            own = deck.known + self.seat * piles * kinds
-            self.clear(deck.known, own)
-            self.clear(own + piles * kinds, deck.known + self.program.players * piles * kinds)
+        for seat in range(self.program.players):
+            if seat != self.seat:
+                piles.forget(deck, state, seat)
         for index, pile in enumerate(deck.piles):
-            first = deck.counts + index * kinds
-            if pile.order is not None and pile.seen is not None:
-                self._forget_order(pile.order, pile.seen, state[deck.sizes + index])
+            size = state[deck.sizes + index]
+            if pile.order is not None and deck.fixed is not None:
+                own_secret = pile.viewers >> self.seat & 1 and not self.sees(pile.viewers)
+                piles.restrict_order(deck, state, index, 0 if own_secret else 1 << self.seat)
                 if deck.reads_top:
-                    self.pointing += [ORDER, pile.order, state[deck.sizes + index], first, kinds]
-            if not self.sees(pile.viewers):
-                if pile.viewers >> self.seat & 1:
-                    self._forget_own(deck, index)
-                if deck.known is None:
-                    self.clear(first, first + kinds)
-                else:
-                    state[first : first + kinds] = state[own + index * kinds : own + (index + 1) * kinds]
-                lacking[index] = state[deck.sizes + index] - sum(state[first : first + kinds])
-            loose = list(map(sub, loose, state[first : first + kinds]))
+                    self.pointing += [ORDER, *_described(deck), index, size, pile.order, deck.fixed + index]
+            if self.sees(pile.viewers):
+                held = dict(piles.kinds_in(deck, state, index))
+            else:
+                held = self._keep_known(deck, index)
+                lacking[index] = size - sum(held.values())
+            for kind, copies in held.items():
+                loose[kind] -= copies
         if not lacking:
             return
         for card in self._named_cards(deck):
             index, kind = divmod(card, kinds)
             if lacking.get(index, 0) > 0 and loose[kind] > 0 and not state[deck.counts + card]:
-                state[deck.counts + card] = 1
+                piles.set_count(deck, state, card, 1)
                 lacking[index] -= 1
                 loose[kind] -= 1
         self._deal(deck, loose, {index: count for index, count in lacking.items() if count > 0})
 
-    def _forget_own(self, deck: Deck, index: int) -> None:
-        pile, kinds = deck.piles[index], len(deck.cards)
-        if deck.known is not None:
-            first = deck.known + (self.seat * len(deck.piles) + index) * kinds
-            self.clear(first, first + kinds)
-        for first_depth in (pile.order, pile.seen):
-            if first_depth is not None:
-                self.clear(first_depth, first_depth + self.state[deck.sizes + index])
-
-    def _forget_order(self, order: int, seen: int, size: int) -> None:
-        state = self.state
-        for depth in range(size):
-            state[seen + depth] &= 1 << self.seat
-            if not state[seen + depth]:
-                state[order + depth] = 0
+    def _keep_known(self, deck: Deck, index: int) -> dict[int, int]:
+        """Leaves in a pile only the cards that the seat knows of, and gives their copies by kind."""
+        state, first = self.state, index * len(deck.cards)
+        known = Counter(piles.known_in(deck, state, self.seat, index))
+        # A list that was full may lack a card that the seat knows by its depth.
+        known |= Counter(piles.order_of(deck, state, index).values())
+        for kind in {*dict(piles.kinds_in(deck, state, index)), *known}:
+            piles.set_count(deck, state, first + kind, known[kind])
+        return known
 
     def _named_cards(self, deck: Deck) -> Iterable[int]:
         """Those that the seat can point at. The rules may be about to move one, so it had better be there."""
@@ -226,13 +223,17 @@ class _Redaction:
         # Only a scenario can bring in more cards than the deck has.
         pool += [extra % kinds for extra in range(wanted - len(pool))]
         if len(lacking) == 1 and len(pool) == wanted:
-            first = deck.counts + next(iter(lacking)) * kinds
-            for kind in pool:
-                self.state[first + kind] += 1
+            first = next(iter(lacking)) * kinds
+            for card in (first + kind for kind in pool):
+                piles.set_count(deck, self.state, card, self.state[deck.counts + card] + 1)
         elif lacking:
-            self.recipe += [DEAL, len(pool), len(lacking), *pool]
+            self.recipe += [DEAL, *_described(deck), len(pool), len(lacking), *pool]
             for index, count in lacking.items():
-                self.recipe += [deck.counts + index * kinds, count]
+                self.recipe += [index, count]
+
+
+def _described(deck: Deck) -> tuple[int, int, int]:
+    return deck.counts, deck.present or 0, len(deck.cards)
 
 
 def _likely_piles(deck: Deck, variable: Variable) -> tuple[int, ...]:

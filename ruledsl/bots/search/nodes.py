@@ -6,11 +6,11 @@ regret matching.
 
 from __future__ import annotations
 
+from ruledsl.bots.search.hashing import declared_key, locals_key
 from ruledsl.bots.search.move_history import discourages
 from ruledsl.bots.search.primitives import (
     below,
     edge_at,
-    int32s_at,
     native,
     node_at,
     scramble,
@@ -32,7 +32,6 @@ from ruledsl.bots.search.records import (
     Rng,
     Tree,
 )
-from ruledsl.machine.instructions import PC
 from ruledsl.native.abi import COUNT, SEAT, VALUES
 
 EVERY_SEAT = -1
@@ -47,30 +46,9 @@ _PRIOR_VISITS = 30
 @native
 def key_of(keys: Keys, position: Position) -> int:
     """The information-set key: a hash of the decision's options and all that its seat sees."""
-    state, out = position.state, position.out
-    salts, visible, decisions = keys.salts, keys.visible, keys.decisions
-    part = decisions[state[PC]]
-    seat, log = out[SEAT], decisions[part]
-    key: int = scramble(0, seat + 1)
-    seen = int32s_at(visible, visible[seat])
-    for index in range(1, seen[0] + 1):
-        key ^= times(salts[seen[index]], state[seen[index]])
-    shown = int32s_at(seen, seen[0] + 1)
-    for index in range(shown[0]):
-        if state[shown[2 * index + 2]] >> seat & 1:
-            key ^= times(salts[shown[2 * index + 1]], state[shown[2 * index + 1]])
-    for slot in range(keys.first_local, log if log else keys.slots):
-        key ^= times(salts[slot], state[slot])
-    for index in range(decisions[part + 2]):
-        slot, deck = decisions[part + 3 + 2 * index], decisions[part + 4 + 2 * index]
-        if deck:
-            pile = (state[slot] - decisions[deck]) // decisions[deck + 1]
-            if not 0 <= pile < decisions[deck + 2] or decisions[deck + 3 + pile] >> seat & 1:
-                continue
-        key ^= times(salts[slot], state[slot])
-    for slot in range(log, log + 2 * decisions[part + 1], 2):
-        if state[slot] == seat + 1:
-            key ^= scramble(salts[slot], state[slot + 1])
+    state, out, salts = position.state, position.out, keys.salts
+    seat: int = out[SEAT]
+    key: int = scramble(0, seat + 1) ^ declared_key(keys, state, seat) ^ locals_key(keys, state, seat)
     for index in range(out[COUNT]):
         key = times(key ^ out[VALUES + index], salts[0])
     mixed: int = scramble(key, 0)

@@ -43,7 +43,9 @@ class Keys(Structure):
     _fields_ = (
         *_fields(Int32s, "visible decisions"),
         ("salts", Int64s),
-        *_fields(c_int64, "first_local slots"),
+        # Where the flags, the stack and the locals begin, and where the state ends. Any may be empty.
+        *_fields(c_int64, "flags stack first_local slots"),
+        ("copy", Int32s),  # Room for a state.
     )
 
 

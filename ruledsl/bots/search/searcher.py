@@ -166,7 +166,7 @@ class _Buffers:
         program, calibration, tables = searcher.program, searcher.calibration, searcher.key_tables
         players, slots = program.players, len(program.initial)
         self._arrays: dict[str, ctypes.Array[Any]] = {}
-        self._most_kinds = max((len(deck.cards) for deck in program.decks), default=1)
+        self._most_cards = max((deck.total for deck in program.decks), default=1)
         self._rivals = array("d", (weight for row in calibration.rivals for weight in row))
         self.wins = array("d", [0.0] * players)
         functions = ("advance", "options", "playout", *["standing"] * bool(program.standing))
@@ -178,7 +178,10 @@ class _Buffers:
                 visible=address_of(tables.visible),
                 decisions=address_of(tables.decisions),
                 salts=address_of(tables.salts),
-                first_local=program.memory.stop,
+                flags=program.memory.stop,
+                stack=program.stack.start if program.stack else program.first_local,
+                first_local=program.first_local,
+                copy=reserve("copy", int32, slots),
                 slots=slots,
             ),
             payoffs=records.Payoffs(
@@ -214,7 +217,7 @@ class _Buffers:
     def load(self, source: records.Determinizer, state: array[int], recipe: array[int]) -> None:
         """Points one of the search's two determinizers at arrays, which the caller must keep alive."""
         source.slots, source.known, source.recipe = len(state), address_of(state), address_of(recipe)
-        pool = self._reserve("pool", ctypes.c_int32, max(self._most_kinds, len(recipe)))
+        pool = self._reserve("pool", ctypes.c_int32, max(self._most_cards, len(recipe)))
         self.search.private.pool = self.search.public.pool = pool
 
     def make_room(self, budget: int, options: int) -> None:
