@@ -1,4 +1,4 @@
-"""Records: a game's rules and its choices by name, as JSON. docs/command-line.md gives the format."""
+"""Records: a game's rules and its choices by name, as JSON. docs/json.md gives the format."""
 
 from __future__ import annotations
 

@@ -6,6 +6,7 @@
 - `console`: each `$ ruledsl` line is run, and the lines below it must be in its output, in order.
   `...` stands for anything, and `# exit N` gives the exit code.
 - `python`: run.
+- `sh`: not run, since it needs a person or a cluster, or takes minutes. test_completeness.py parses it.
 """
 
 import re
@@ -22,15 +23,9 @@ from ruledsl.project.loading import find
 from ruledsl.syntax.lines import GRAMMAR
 from ruledsl.syntax.parser import parse
 from ruledsl.testing.scenarios import run_scenarios
+from tests.docs.pages import FENCE, PAGES, ROOT, page_id
 
-ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
-FENCE = re.compile(r"^```(\w*)([^\n]*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 MAIN = "from ruledsl.cli import main; main()"
-
-
-def page_id(page):
-    return page.relative_to(ROOT).as_posix()
 
 
 def check_rules(path):
@@ -76,16 +71,6 @@ def test_examples_run(page, tmp_path, monkeypatch):
             run_console(text)
         elif language == "python":
             subprocess.run([sys.executable, "-"], input=text, text=True, check=True, timeout=300)
-
-
-@pytest.mark.parametrize("page", PAGES, ids=page_id)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([^):#]*)(?:#([^)]*))?\)", FENCE.sub("", page.read_text("utf-8"))):
-        path = page.parent / target if target else page
-        assert path.exists(), target
-        if anchor:
-            headings = re.findall(r"^#+ (.*)", path.read_text("utf-8"), re.MULTILINE)
-            assert anchor in [re.sub(r"[^\w -]", "", each.lower()).replace(" ", "-") for each in headings]
 
 
 def test_the_reference_has_an_example_of_every_construct():

@@ -1,4 +1,4 @@
-"""The figures of random play that docs/games.md lists, within sampling error.
+"""The figures of random play that docs/internals/known-figures.md lists, within sampling error.
 
 The two-player pirate games are in test_pirates_exactly.py.
 """

@@ -1,4 +1,6 @@
-"""Figures from publications and from separate models of the rules. docs/solving.md credits the former.
+"""Figures from publications and from separate models of the rules.
+
+docs/internals/known-figures.md credits the former.
 
 Each is text, and must come out to the digits that it has. The tests skip the `heavy` ones, which
 benchmarks/solving.py checks.
