@@ -35,7 +35,7 @@ def _named(kind: str, name: str) -> str:
 
 
 def _is_another_programs(path: Path) -> bool:
-    """udev, firewalls and others use the suffix too."""
+    """Whether a `.rules` file is not a game: udev, firewalls and others use the suffix too."""
     try:
         return not re.search(
             r"^\W*(game|variant)\b", read_text(path, path.name), re.IGNORECASE | re.MULTILINE

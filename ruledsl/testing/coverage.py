@@ -91,7 +91,7 @@ def measure(
 def live(program: Program) -> set[Counter]:
     """The lines and possibilities that the compiler has not ruled out, given the program's settings."""
     waiting = [at for at, each in enumerate(program.code) if isinstance(each, Entry)]
-    seen, counted, shut = set[int](), set[Counter](), _shut(program)
+    seen, counted, dead = set[int](), set[Counter](), _dead_branches(program)
     while waiting:
         if (at := waiting.pop()) in seen or at >= len(program.code):
             continue
@@ -99,7 +99,7 @@ def live(program: Program) -> set[Counter]:
         match program.code[at]:
             case Jump(to):
                 waiting.append(to)
-            case Branch(_, to) if at in shut:
+            case Branch(_, to) if at in dead:
                 waiting.append(to)
             case Branch(_, to) | Watch(_, to):
                 waiting += [at + 1, to]
@@ -111,13 +111,13 @@ def live(program: Program) -> set[Counter]:
     return {each for each in counted if each.kind not in ("space", "step")}
 
 
-def _shut(program: Program) -> set[int]:
+def _dead_branches(program: Program) -> set[int]:
     """The branches into rules that cannot apply.
 
     The conditions of an event's rules are stored together, a bit each, and then tested for any.
     """
     bits: dict[Expr, tuple[int, int]] = {}
-    shut = set()
+    dead = set()
     for at, (each, following) in enumerate(pairwise(program.code)):
         match each:
             case Store(target, value) if isinstance(following, Branch) and following.test == target:
@@ -126,8 +126,8 @@ def _shut(program: Program) -> set[int]:
                 mask, place = _unshifted(mask)
                 possible, end = bits.get(mask, (-1, 0))
                 if at < end and not possible >> place & 1:
-                    shut.add(at)
-    return shut
+                    dead.add(at)
+    return dead
 
 
 def _unshifted(value: Expr) -> tuple[Expr, int]:
@@ -138,7 +138,7 @@ def _unshifted(value: Expr) -> tuple[Expr, int]:
 
 
 def _bits(value: Expr) -> int:
-    """Those that may be set."""
+    """A mask of the bits that may be set in the value, or -1 if any may."""
     match value:
         case Const(number):
             return number
@@ -161,7 +161,7 @@ def _key(counter: Counter) -> tuple[object, ...]:
 
 
 def _moves_pieces(program: Program) -> bool:
-    """A board may only be written on, and then no piece is expected anywhere."""
+    """Some games only mark spaces. Those have no space coverage, since no piece ever lands."""
     counted = (program.counters[each.counter] for each in program.code if isinstance(each, Count))
     return any(counter.kind in ("space", "step") for counter in counted)
 

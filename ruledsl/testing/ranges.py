@@ -26,7 +26,7 @@ class Setting:
 
     @property
     def rank(self) -> tuple[int, int]:
-        """Lower is plainer."""
+        """For sorting: fewer changed parameters come first, and then fewer players."""
         return len(self.changes), self.players
 
 

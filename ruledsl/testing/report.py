@@ -25,7 +25,7 @@ from ruledsl.testing.properties import SETTINGS, Property, blamed, properties
 from ruledsl.testing.ranges import worded
 from ruledsl.testing.scenarios import ScenarioResult, each_scenario
 from ruledsl.testing.search.explorer import EXAMPLES, Search
-from ruledsl.testing.search.failure_database import Memory
+from ruledsl.testing.search.failure_database import FailureDatabase
 
 SHORTENING = "Shortening the story of "
 
@@ -45,7 +45,7 @@ class Finding:
     turns: int = 0
     events: tuple[Event, ...] = ()
     record: Record | None = None
-    """Only play from setup has one."""
+    """None unless the failure was found in play from setup."""
     shortest: bool = False
     """Whether all play of fewer turns, with these settings, was tried."""
     remembered: bool = False
@@ -162,21 +162,21 @@ def run_with(
     hooks: Hooks,
 ) -> Report:
     """`run_tests`, for a caller that may have the results of the scenarios already."""
-    memory = Memory(game.sources) if remember else None
-    recalled = memory.recall() if memory is not None and seed is None else []
+    database = FailureDatabase(game.sources) if remember else None
+    saved = database.fetch() if database is not None and seed is None else []
     seed = checked_seed(seed, examples, max_turns)
     scenarios = []
     for result in results:
         hooks.token.check()
         scenarios.append(result)
     search = Search(game, seed, max_turns, hooks, scenarios)
-    search.run(examples, recalled)
-    cut_short, unseen, coverage = bool(search.leads), search.unseen(), search.coverage()
+    search.run(examples, saved)
+    cut_short, unseen, coverage = bool(search.counterexamples), search.unseen(), search.coverage()
     tried, rules = tuple(map(search.ranges.settings, search.settings)), search.ranges.rules
     possible, ended = search.ranges.count, search.ended()
     in_play = _stories(search)
-    if memory is not None:
-        memory.add(finding.record for finding in in_play if finding.record is not None)
+    if database is not None:
+        database.add(finding.record for finding in in_play if finding.record is not None)
     failures = [
         *in_play,
         *(_of_scenario(result, result.failure) for result in scenarios if result.failure is not None),
@@ -200,22 +200,22 @@ def checked_seed(seed: int | None, examples: int, max_turns: int) -> int:
 
 
 def _stories(search: Search) -> list[Finding]:
-    leads = sorted(search.leads.values(), key=lambda lead: lead.rank)
+    counterexamples = sorted(search.counterexamples.values(), key=lambda counterexample: counterexample.rank)
     findings = []
-    for number, first in enumerate(leads):
-        name = blamed(search.ranges.rules, first.point.found).name
-        search.hooks.tell(number, len(leads), f"{SHORTENING}{name}")
-        lead = search.shortened(first, share=1 + number)
-        world = search.world(lead.setting)
-        assert world is not None
-        match = world.narrated(lead.point)
+    for number, first in enumerate(counterexamples):
+        name = blamed(search.ranges.rules, first.node.found).name
+        search.hooks.tell(number, len(counterexamples), f"{SHORTENING}{name}")
+        shrunk = search.shrunk(first, share=1 + number)
+        space = search.space(shrunk.setting)
+        assert space is not None
+        match = space.narrated(shrunk.node)
         failure = match.failure
         assert failure is not None, "the engines disagree"
         broken = blamed(search.ranges.rules, failure)
         findings.append(
             Finding(
-                failure.name, broken.kind, broken.name, failure, search.ranges.settings(lead.setting),
-                match.turns, match.events(), Record.of(match), lead.proved, lead.remembered,
+                failure.name, broken.kind, broken.name, failure, search.ranges.settings(shrunk.setting),
+                match.turns, match.events(), Record.of(match), shrunk.proved, shrunk.remembered,
                 *_suspects(search.ranges.rules, match, failure),
             )
         )  # fmt: skip

@@ -81,7 +81,10 @@ def _run(game: Game, staged: Staged, scenario: Scenario) -> ScenarioResult:
 
 
 def _play(match: Match, scenario: Scenario, used: int, readings: list[tuple[Match, int]]) -> Failure | None:
-    """Plays to the end, or gives the gap that stopped it. Other ways to read it are added to `readings`."""
+    """Plays to the end, or returns the mismatch between the `when` lines and the game that stopped it.
+
+    A forced decision may or may not use up a line, so the alternative is pushed on `readings` to try later.
+    """
     beats = scenario.beats
     while not match.ended:
         beat = beats[used] if used < len(beats) else None

@@ -18,7 +18,7 @@ from ruledsl.testing.ranges import Ranges, worded
 from ruledsl.testing.wording import story
 
 _OPENING = 40
-"""Choices that Hypothesis makes one by one. It drops a case of thousands, and shrinks hundreds too slowly."""
+"""Choices that Hypothesis makes one by one. It discards thousands, and shrinks hundreds too slowly."""
 
 Games: TypeAlias = "Game | st.SearchStrategy[Game]"
 

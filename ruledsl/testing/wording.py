@@ -19,7 +19,7 @@ _COUNTLESS = 10**9
 
 
 def story(events: Sequence[Event], margin: str = "  ", *, resumed: bool = False) -> Iterator[str]:
-    """A turn that goes round in circles is told without its middle."""
+    """The events as indented lines. The middle of a very long turn is left out."""
     for turn, grouped in groupby(events, lambda event: event.turn):
         lines = [
             f"{margin}{turn}. {event.text}" if event.kind == "turn" else f"{margin}   {event.text}"

@@ -81,7 +81,8 @@ def test_secrets_change_neither_a_choice_nor_a_hint(name):
     def check(number):
         for first, second in twins(game, number, 45):
             hints = [
-                search_bot.hint(match, simulations=30, seed=number, advisory=True) for match in (first, second)
+                search_bot.hint(match, simulations=30, seed=number, advisory=True)
+                for match in (first, second)
             ]
             assert hints[0] == hints[1]
             assert choices(first, "easy", 1) == choices(second, "easy", 1)

@@ -30,10 +30,13 @@ def games_to_find(game, broken, seed, scenarios=()):
     search = None
 
     def found():
-        leads = search.leads.values() if search else ()
-        return any(blamed(search.ranges.rules, lead.point.found).name == broken for lead in leads)
+        counterexamples = search.counterexamples.values() if search else ()
+        return any(
+            blamed(search.ranges.rules, counterexample.node.found).name == broken
+            for counterexample in counterexamples
+        )
 
     search = Search(game, seed, limits.DEFAULT_MAX_TURNS, Hooks(token=CancelToken(found)), scenarios)
     with suppress(Cancelled):
         search.run(EXAMPLES)
-    return search.games if found() or (not search.leads and broken in search.unseen()) else None
+    return search.games if found() or (not search.counterexamples and broken in search.unseen()) else None

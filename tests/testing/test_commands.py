@@ -80,7 +80,7 @@ def test_a_failure_is_tried_first_until_it_is_mended(cli):
     "junk",
     ["", "[]", '{"version": 1, "failures": [[2, {}, [[1]]]]}', '{"version": 1, "failures": [[9, {}, []]]}'],
 )
-def test_a_damaged_memory_is_ignored(cli, folder, junk):
+def test_a_damaged_failure_database_is_ignored(cli, folder, junk):
     variant("add invariant low: every player's rung is below 4\n", players=2)
     cli(f"{TEST} --seed 1")
     [kept] = (folder / "cache/failures").iterdir()

@@ -10,9 +10,9 @@ from ruledsl.testing.coverage import live
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.ranges import Ranges
 from ruledsl.testing.search.breadth import more_settings
-from ruledsl.testing.search.random_games import Sweep
-from ruledsl.testing.search.search_space import GameWorld
-from ruledsl.testing.search.walks import roam
+from ruledsl.testing.search.random_games import RandomSampler
+from ruledsl.testing.search.search_space import GameSpace
+from ruledsl.testing.search.walks import explore
 from tests.testing.samples import ROPE_ON_A_LEDGE, game, told, variant
 
 
@@ -64,7 +64,7 @@ def test_a_wide_range_is_tried_near_the_numbers_in_the_rules():
     assert found.settings.parameters == {"goal": 701}
 
 
-def test_a_setting_with_a_rule_of_its_own_gets_a_long_look():
+def test_a_setting_with_a_rule_of_its_own_is_searched_in_depth():
     rare = """\
 rule gamble when turn starts, if goal is 17:
     roll 1d100 as luck
@@ -208,18 +208,18 @@ def test_steering_reaches_what_fair_play_never_would():
     assert (found.name, found.turns) == ("short", 14)
 
 
-def test_roaming_stops_when_its_steps_are_spent():
-    world = GameWorld(load("march.rules"), 10_000, Hooks())
-    assert list(roam(world, 1, 500)) == [] and 500 <= world.steps < 600
+def test_exploration_stops_when_its_steps_are_spent():
+    space = GameSpace(load("march.rules"), 10_000, Hooks())
+    assert list(explore(space, 1, 500)) == [] and 500 <= space.steps < 600
 
 
 def test_a_failure_in_native_play_is_played_again_alike():
-    world = GameWorld(variant(ROPE_ON_A_LEDGE), 10_000, Hooks())
-    point = next((sweep := Sweep(world, 5)).failures(1_000))
-    chance = Generator.stream(5, sweep.played - 1, 0)
-    throws = [answer.value for answer in point.answers() if answer.question[0] < 0]
+    space = GameSpace(variant(ROPE_ON_A_LEDGE), 10_000, Hooks())
+    node = next((sampler := RandomSampler(space, 5)).failures(1_000))
+    chance = Generator.stream(5, sampler.played - 1, 0)
+    throws = [answer.value for answer in node.answers() if answer.question[0] < 0]
     assert throws == [1 + chance.weighted([1] * 4) for _ in throws]
-    assert world.narrated(point).failure.name == "ropes_never_return"
+    assert space.narrated(node).failure.name == "ropes_never_return"
 
 
 def test_it_works_without_native_code(monkeypatch):

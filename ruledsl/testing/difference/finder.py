@@ -18,22 +18,22 @@ from ruledsl.play.view import Event
 from ruledsl.project.game import Game
 from ruledsl.testing.coverage import KINDS, entries, live
 from ruledsl.testing.difference.changes import Change, text_changes
-from ruledsl.testing.difference.lockstep import Aspect, Contrast, PairWorld
+from ruledsl.testing.difference.lockstep import Aspect, Contrast, Lockstep
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.ranges import Ranges, Setting
 from ruledsl.testing.report import checked_seed
 from ruledsl.testing.search.breadth import more_settings
 from ruledsl.testing.search.explorer import EXAMPLES
-from ruledsl.testing.search.search_space import Point, affordable
-from ruledsl.testing.search.shrinking import shorten
-from ruledsl.testing.search.walks import Levels, by_levels, novel, play_on, roam
+from ruledsl.testing.search.search_space import Node, affordable
+from ruledsl.testing.search.shrinking import shrink
+from ruledsl.testing.search.walks import BreadthFirst, breadth_first, explore, novelty_pruning, playout
 
 _STEPS = 750
 """For each example, with the plainest settings. All the others together get as much again."""
 _SETTINGS = 8
-"""About this many get a long look. The rest get a glance."""
-_GLANCE_STEPS = 2_000
-_HUNTED_SETTINGS = 4
+"""About this many settings are searched in depth. The rest are only sampled."""
+_BRIEF_STEPS = 2_000
+_TARGETED_SETTINGS = 4
 _SHRINK_STEPS = 150_000
 
 
@@ -42,7 +42,7 @@ class Difference:
     unit: str
     seed: int
     changes: tuple[Change, ...] = ()
-    """In the text."""
+    """The differences in the text of the rules."""
     aspect: Aspect | None = None
     """How play differs, if it does."""
     contrasts: tuple[Contrast, ...] = ()
@@ -134,66 +134,70 @@ def diff(
 def compare(
     base: Game, variant: Game, examples: int, seed: int, max_turns: int, hooks: Hooks, shrinking: int
 ) -> Difference:
-    pairs = _Pairs(base, variant)
-    survey = _Survey(pairs, examples, seed, max_turns, hooks)
-    found, looks = survey.differing(), survey.looks
+    shared = _SharedSettings(base, variant)
+    search = _SettingSearch(shared, examples, seed, max_turns, hooks)
+    found, attempts = search.differing(), search.attempts
     result = Difference(
         variant.program.unit,
         seed,
-        tried=tuple(map(pairs.mine.settings, looks)),
-        games=sum(look.games for look in looks.values()),
-        steps=sum(look.world.steps for look in looks.values()),
-        exhausted=next((look.every.turns for look in looks.values()), 0),
+        tried=tuple(map(shared.mine.settings, attempts)),
+        games=sum(attempt.games for attempt in attempts.values()),
+        steps=sum(attempt.space.steps for attempt in attempts.values()),
+        exhausted=next((attempt.every.turns for attempt in attempts.values()), 0),
         proved=found is None
-        and all(look.every.complete and not look.world.cut_off for look in looks.values()),
-        possible_settings=pairs.count,
+        and all(attempt.every.complete and not attempt.space.cut_off for attempt in attempts.values()),
+        possible_settings=shared.count,
     )
     if found is None:
-        return evolve(result, never_ran=survey.never_ran())
-    world, every, point, _ = looks[found]
-    assert point is not None
+        return evolve(result, never_ran=search.never_ran())
+    space, every, node, _ = attempts[found]
+    assert node is not None
     shortest = every.complete
     if not shortest:
         hooks.tell(0, 1, "Shortening the story")
-        point, shortest = shorten(world, point, _differs, affordable(shrinking), seed)
-    return _told(evolve(result, shortest=shortest, settings=pairs.mine.settings(found)), world, point)
+        node, shortest = shrink(space, node, _differs, affordable(shrinking), seed)
+    return _told(evolve(result, shortest=shortest, settings=shared.mine.settings(found)), space, node)
 
 
-class _Look(NamedTuple):
-    world: PairWorld
-    every: Levels
-    point: Point | None
+class _Attempt(NamedTuple):
+    space: Lockstep
+    every: BreadthFirst
+    node: Node | None
     games: int
 
 
-class _Survey:
-    """A long look at a few settings, a glance at many, and a long look at those with lines yet to run."""
+class _SettingSearch:
+    """Searches a few settings in depth, samples many, then searches those with lines that have not run."""
 
-    def __init__(self, pairs: _Pairs, examples: int, seed: int, max_turns: int, hooks: Hooks) -> None:
-        self.pairs, self.examples, self.seed = pairs, examples, seed
+    def __init__(
+        self, shared: _SharedSettings, examples: int, seed: int, max_turns: int, hooks: Hooks
+    ) -> None:
+        self.shared, self.examples, self.seed = shared, examples, seed
         self.max_turns, self.hooks = max_turns, hooks
-        self.looks: dict[Setting, _Look] = {}
-        self._leading = pairs.settings()
+        self.attempts: dict[Setting, _Attempt] = {}
+        self._leading = shared.settings()
         self._budget = affordable(examples * _STEPS)
         self._share = self._budget // max(2, len(self._leading) - 1)
-        self._studied: set[Setting] = set()
+        self._searched: set[Setting] = set()
 
     def differing(self) -> Setting | None:
         """The plainest setting with which the games were seen to differ."""
-        found = self._first("Comparing", self._leading, self._study) or self._widen() or self._hunt()
-        while found and (plainer := next(filter(self._study, self.pairs.plainer(found)), None)):
+        found = (
+            self._first("Comparing", self._leading, self._search) or self._widen() or self._target_unreached()
+        )
+        while found and (plainer := next(filter(self._search, self.shared.plainer(found)), None)):
             found = plainer
         return found
 
     def never_ran(self) -> tuple[Counter, ...]:
-        worlds = [look.world for look in self.looks.values()]
-        own = {each for world in worlds for each in world.games[1].program.counters if self._is_own(each)}
-        missing = own.difference(*(world.ran() for world in worlds))
+        spaces = [attempt.space for attempt in self.attempts.values()]
+        own = {each for space in spaces for each in space.games[1].program.counters if self._is_own(each)}
+        missing = own.difference(*(space.ran() for space in spaces))
         return tuple(sorted(missing, key=lambda c: (c.site.span.file, c.site.span.line, c.kind, c.name)))
 
     def _is_own(self, counter: Counter) -> bool:
         is_line = counter.kind in KINDS and counter.kind != "space"
-        return is_line and counter.site.span.file not in self.pairs.theirs.rules.files
+        return is_line and counter.site.span.file not in self.shared.theirs.rules.files
 
     def _first(
         self, doing: str, settings: list[Setting], differs: Callable[[Setting], bool]
@@ -205,90 +209,92 @@ class _Survey:
         return None
 
     def _widen(self) -> Setting | None:
-        more = more_settings(self.pairs.mine, set(self._leading), self.examples, self.seed)
+        more = more_settings(self.shared.mine, set(self._leading), self.examples, self.seed)
         steps = self._budget // 2 // max(1, len(more))
-        provable = all(look.every.complete for look in self.looks.values())
+        provable = all(attempt.every.complete for attempt in self.attempts.values())
 
         def differs(setting: Setting) -> bool:
             if provable:
-                return self._try(setting, _look, 4 * steps)
-            return self._try(setting, _glance, min(steps, _GLANCE_STEPS))
+                return self._try(setting, _search_in_depth, 4 * steps)
+            return self._try(setting, _sample_briefly, min(steps, _BRIEF_STEPS))
 
         return self._first("Trying other settings", more, differs)
 
-    def _hunt(self) -> Setting | None:
-        """Where the variant has lines that have not run, or that no long look has had."""
+    def _target_unreached(self) -> Setting | None:
+        """Searches the settings in which the variant has lines that no search in depth has run."""
         lines = {
-            key: set(filter(self._is_own, live(look.world.games[1].program)))
-            for key, look in self.looks.items()
+            key: set(filter(self._is_own, live(attempt.space.games[1].program)))
+            for key, attempt in self.attempts.items()
         }
-        known = {each for setting in self._studied & set(lines) for each in lines[setting]}
+        known = {each for setting in self._searched & set(lines) for each in lines[setting]}
         known -= set(self.never_ran())
-        hosts = [setting for setting in lines if setting not in self._studied and lines[setting] - known]
-        hosts.sort(key=lambda setting: -setting.players)
-        return self._first("Looking for what is unreached", hosts[:_HUNTED_SETTINGS], self._study)
+        candidates = [
+            setting for setting in lines if setting not in self._searched and lines[setting] - known
+        ]
+        candidates.sort(key=lambda setting: -setting.players)
+        return self._first("Looking for what is unreached", candidates[:_TARGETED_SETTINGS], self._search)
 
-    def _study(self, setting: Setting) -> bool:
-        if setting not in self._studied:
-            self._studied.add(setting)
-            self._try(setting, _look, self._share if self.looks else self._budget)
-        return setting in self.looks and self.looks[setting].point is not None
+    def _search(self, setting: Setting) -> bool:
+        if setting not in self._searched:
+            self._searched.add(setting)
+            self._try(setting, _search_in_depth, self._share if self.attempts else self._budget)
+        return setting in self.attempts and self.attempts[setting].node is not None
 
-    def _try(self, setting: Setting, how: Callable[[PairWorld, int, int], _Look], steps: int) -> bool:
-        old = self.looks.get(setting)
-        if old is not None and (old.point is not None or old.every.complete):
-            return old.point is not None
-        if (games := self.pairs.compiled(setting)) is None:
+    def _try(self, setting: Setting, how: Callable[[Lockstep, int, int], _Attempt], steps: int) -> bool:
+        old = self.attempts.get(setting)
+        if old is not None and (old.node is not None or old.every.complete):
+            return old.node is not None
+        if (games := self.shared.compiled(setting)) is None:
             return False
-        world = PairWorld(*games, self.max_turns, self.hooks) if old is None else old.world
-        look = how(world, steps, self.seed + len(self.looks))
-        self.looks[setting] = look if old is None else look._replace(games=old.games + look.games)
-        return look.point is not None
+        space = Lockstep(*games, self.max_turns, self.hooks) if old is None else old.space
+        attempt = how(space, steps, self.seed + len(self.attempts))
+        self.attempts[setting] = attempt if old is None else attempt._replace(games=old.games + attempt.games)
+        return attempt.node is not None
 
 
-def _glance(world: PairWorld, steps: int, seed: int) -> _Look:
-    generator, games, point = Generator.stream(seed, 0, 0), 0, world.start()
-    while not _differs(point) and world.start().values and (not games or world.steps < steps):
-        games, point = games + 1, play_on(world, world.start(), generator.next(), steps)
-    return _Look(world, Levels(None, False, 0), point if _differs(point) else None, games)
+def _sample_briefly(space: Lockstep, steps: int, seed: int) -> _Attempt:
+    generator, games, node = Generator.stream(seed, 0, 0), 0, space.start()
+    while not _differs(node) and space.start().values and (not games or space.steps < steps):
+        games, node = games + 1, playout(space, space.start(), generator.next(), steps)
+    return _Attempt(space, BreadthFirst(None, False, 0), node if _differs(node) else None, games)
 
 
-def _look(world: PairWorld, steps: int, seed: int) -> _Look:
-    every = by_levels(world, _differs, steps // 4)
+def _search_in_depth(space: Lockstep, steps: int, seed: int) -> _Attempt:
+    every = breadth_first(space, _differs, steps // 4)
     if every.best is not None or every.complete:
-        return _Look(world, every, every.best, 0)
-    return _Look(world, every, *_look_further(world, steps // 4, seed))
+        return _Attempt(space, every, every.best, 0)
+    return _Attempt(space, every, *_search_heuristically(space, steps // 4, seed))
 
 
-def _differs(point: Point) -> bool:
-    return point.found is not None
+def _differs(node: Node) -> bool:
+    return node.found is not None
 
 
-def _look_further(world: PairWorld, steps: int, seed: int) -> tuple[Point | None, int]:
-    generator, stop, games = Generator.stream(seed, 0, 0), world.steps + steps * 3 // 2, 0
-    while world.steps < stop:
+def _search_heuristically(space: Lockstep, steps: int, seed: int) -> tuple[Node | None, int]:
+    generator, stop, games = Generator.stream(seed, 0, 0), space.steps + steps * 3 // 2, 0
+    while space.steps < stop:
         games += 1
-        if _differs(point := play_on(world, world.start(), generator.next(), steps // 4)):
-            return point, games
-    found = by_levels(world, _differs, steps * 3 // 4, None, novel(world)).best
-    return found or next(roam(world, seed, steps * 3 // 4), None), games
+        if _differs(node := playout(space, space.start(), generator.next(), steps // 4)):
+            return node, games
+    found = breadth_first(space, _differs, steps * 3 // 4, None, novelty_pruning(space)).best
+    return found or next(explore(space, seed, steps * 3 // 4), None), games
 
 
-def _told(result: Difference, world: PairWorld, point: Point) -> Difference:
-    base, variant = world.narrated(point)
+def _told(result: Difference, space: Lockstep, node: Node) -> Difference:
+    base, variant = space.narrated(node)
     return evolve(
         result,
-        aspect=point.found.aspect,
-        contrasts=point.found.contrasts,
-        unmatched_dice=point.found.unmatched,
-        turns=point.turns,
+        aspect=node.found.aspect,
+        contrasts=node.found.contrasts,
+        unmatched_dice=node.found.unmatched,
+        turns=node.turns,
         events=variant.events(),
         base_events=base.events(),
         record=Record.of(variant),
     )
 
 
-class _Pairs:
+class _SharedSettings:
     """Both games with the same settings. A parameter that only one of them has is set in that one."""
 
     def __init__(self, base: Game, variant: Game) -> None:

@@ -1,4 +1,4 @@
-"""Two games played side by side, on the same dice and the same decisions.
+"""Two games played in lockstep, on the same dice and the same decisions.
 
 Within a turn each die has its own queue: the first game's second roll of it is the other's second roll,
 whatever else is rolled in between. A die that only one game rolls is no difference in itself.
@@ -23,7 +23,7 @@ from ruledsl.play.match import Match
 from ruledsl.project.game import Game
 from ruledsl.testing.difference.shared_state import SharedState
 from ruledsl.testing.hooks import Hooks
-from ruledsl.testing.search.search_space import Answer, Point, Runner, World
+from ruledsl.testing.search.search_space import Answer, Node, Runner, SearchSpace
 
 _OPTIONS_LISTED = 12
 _CACHED_QUESTIONS = 20_000
@@ -35,14 +35,14 @@ Taken = tuple[int, "Taken"] | None
 
 @frozen
 class Contrast:
-    """One thing that is not the same."""
+    """One thing that differs between the base and the variant, in words."""
 
     what: str
     base: str
     variant: str
 
 
-class Parting(NamedTuple):
+class Divergence(NamedTuple):
     aspect: Aspect
     contrasts: tuple[Contrast, ...]
     taken: tuple[Taken, Taken]
@@ -94,8 +94,8 @@ class _Inner(NamedTuple):
     """What the variant has thrown in this turn, and the base has not."""
 
 
-class PairWorld(World):
-    """What it finds is a `Parting`."""
+class Lockstep(SearchSpace):
+    """The search space of two games in lockstep. What it finds is a `Divergence`."""
 
     def __init__(self, base: Game, variant: Game, max_turns: int, hooks: Hooks) -> None:
         self.games, self.max_turns = (base, variant), max_turns
@@ -104,7 +104,7 @@ class PairWorld(World):
         self._questions: dict[Hashable, _Asked] = {}
         dice = [{each.name for each in game.program.code if isinstance(each, Chance)} for game in self.games]
         self._unshared = dice[0] ^ dice[1]
-        self._start: Point | None = None
+        self._start: Node | None = None
         self.cut_off = False
         """Whether any play has been stopped at `max_turns`."""
 
@@ -117,7 +117,7 @@ class PairWorld(World):
         runner = self._runners[1]
         return {runner.program.counters[index] for index in runner.output.counts}
 
-    def start(self) -> Point:
+    def start(self) -> Node:
         if self._start is None:
             base, variant = (
                 self._go(n, _Side(list(game.program.initial), Pause(Status.TURN), 0, None, None, ()), None)
@@ -126,47 +126,47 @@ class PairWorld(World):
             self._start = self._settle(_Inner(base, variant, (), ()), 0, 0, None)
         return self._start
 
-    def after(self, point: Point, pick: int) -> Point:
-        base, variant, queue, own_dice = point.inner
+    def after(self, node: Node, pick: int) -> Node:
+        base, variant, queue, own_dice = node.inner
         if base.asked is not None:
             queue = (*queue, _Queued(base.asked, base.asked.options[pick], base.taken))
             base = self._go(0, base, base.pause.values[pick])
         else:
             own_dice += (variant.asked,) if variant.asked.seat < 0 else ()
             variant = self._go(1, variant, variant.pause.values[pick])
-        answer = Answer(point.question, point.values[pick], point.turns, point.last)
-        return self._settle(_Inner(base, variant, queue, own_dice), point.turns, point.depth + 1, answer)
+        answer = Answer(node.question, node.values[pick], node.turns, node.last)
+        return self._settle(_Inner(base, variant, queue, own_dice), node.turns, node.depth + 1, answer)
 
-    def key(self, point: Point) -> Hashable:
-        base, variant, queue, _ = point.inner
+    def key(self, node: Node) -> Hashable:
+        base, variant, queue, _ = node.inner
         return tuple(base.state), tuple(variant.state), tuple(each[:2] for each in queue)
 
-    def place(self, point: Point) -> Hashable:
-        base, variant, *_ = point.inner
-        return base.state[PC], variant.state[PC], base.state[CURRENT], point.question[0]
+    def place(self, node: Node) -> Hashable:
+        base, variant, *_ = node.inner
+        return base.state[PC], variant.state[PC], base.state[CURRENT], node.question[0]
 
-    def features(self, point: Point) -> Sequence[int]:
-        both: State = point.inner.base.state + point.inner.variant.state[1:]
+    def features(self, node: Node) -> Sequence[int]:
+        both: State = node.inner.base.state + node.inner.variant.state[1:]
         return both
 
-    def narrated(self, point: Point) -> tuple[Match, Match]:
-        """Both games as far as where they part."""
-        parting: Parting = point.found
+    def narrated(self, node: Node) -> tuple[Match, Match]:
+        """Both games, narrated up to their divergence."""
+        divergence: Divergence = node.found
         matches = []
-        for game, taken in zip(self.games, parting.taken, strict=True):
+        for game, taken in zip(self.games, divergence.taken, strict=True):
             values = []
             while taken is not None:
                 value, taken = taken
                 values.append(value)
             watching = Watching.NARRATION
-            match = Match(game, max_turns=point.turns, watching=watching)
+            match = Match(game, max_turns=node.turns, watching=watching)
             for value in reversed(values):
                 match.apply_value(value)
             matches.append(match)
         return matches[0], matches[1]
 
     def _go(self, number: int, side: _Side, value: int | None) -> _Side:
-        """To the next real question, or the end of the turn. With no value, a new turn begins."""
+        """Advances to the next unforced question, or the end of the turn. With no value, a turn begins."""
         runner, state, taken = self._runners[number], side.state[:], side.taken
         pauses, forced = (0, ()) if value is None else (side.pauses, side.forced)
         while True:
@@ -191,7 +191,7 @@ class PairWorld(World):
             self._questions[key] = _Asked(pause.seat, name, tuple(option.name for option in options), odds)
         return self._questions[key]
 
-    def _settle(self, inner: _Inner, turns: int, depth: int, last: Answer | None) -> Point:
+    def _settle(self, inner: _Inner, turns: int, depth: int, last: Answer | None) -> Node:
         base, variant, queue, own_dice = inner
         while True:
             while variant.asked is not None and (at := self._match(variant.asked, queue)) is not None:
@@ -201,39 +201,41 @@ class PairWorld(World):
                     queue[:at] + queue[at + 1 :],
                 )
             inner = _Inner(base, variant, queue, own_dice)
-            parting = self._other_options(inner)
-            if parting is None and (asking := base if base.asked else variant).asked is not None:
+            divergence = self._other_options(inner)
+            if divergence is None and (asking := base if base.asked else variant).asked is not None:
                 seat, name, options, _ = asking.asked
                 weights = asking.pause.weights if seat < 0 else [1] * len(options)
-                return Point(turns, depth, last, inner, (seat, name), options, weights)
-            parting = parting or self._other_ending(inner)
+                return Node(turns, depth, last, inner, (seat, name), options, weights)
+            divergence = divergence or self._other_ending(inner)
             self.cut_off |= base.pause.status is Status.TURN and turns >= self.max_turns
-            if parting is not None or base.pause.status is not Status.TURN or turns >= self.max_turns:
-                return Point(turns, depth, last, inner, found=parting and self._blaming_dice(parting, inner))
+            if divergence is not None or base.pause.status is not Status.TURN or turns >= self.max_turns:
+                return Node(
+                    turns, depth, last, inner, found=divergence and self._blaming_dice(divergence, inner)
+                )
             base, variant = self._go(0, base, None), self._go(1, variant, None)
             queue, own_dice, turns = (), (), turns + 1
 
     def _is_unshared(self, asked: _Asked) -> bool:
         return asked.seat < 0 and asked.name in self._unshared
 
-    def _blaming_dice(self, parting: Parting, inner: _Inner) -> Parting:
+    def _blaming_dice(self, divergence: Divergence, inner: _Inner) -> Divergence:
         """Where one die has taken the place of another, that is the difference.
 
         The throws are unrelated, so what follows from them shows nothing. A die that both games have may
         instead have been skipped because of a real difference, so then the contrasts stay.
         """
         sides = [each.asked for each in inner.queue if each.asked.seat < 0], inner.own_dice
-        if not all(sides) or parting.aspect == "failure":
-            return parting
+        if not all(sides) or divergence.aspect == "failure":
+            return divergence
         dice = Contrast("the dice", *map(_throws, sides))
         if all(any(map(self._is_unshared, side)) for side in sides):
-            return Parting("odds", (dice,), parting.taken, unmatched=True)
-        if parting.aspect in ("state", "winners"):
-            return parting._replace(contrasts=(*parting.contrasts, dice), unmatched=True)
-        return parting
+            return Divergence("odds", (dice,), divergence.taken, unmatched=True)
+        if divergence.aspect in ("state", "winners"):
+            return divergence._replace(contrasts=(*divergence.contrasts, dice), unmatched=True)
+        return divergence
 
     def _match(self, asked: _Asked, queue: Sequence[_Queued]) -> int | None:
-        """By name. Failing that, a question that offers just the same has only been renamed."""
+        """Finds the base's matching question: by name, or else one with the same options, as if renamed."""
         alike = [
             at
             for at, each in enumerate(queue)
@@ -247,7 +249,7 @@ class PairWorld(World):
         )
         return next(renamed, None)
 
-    def _other_options(self, inner: _Inner) -> Parting | None:
+    def _other_options(self, inner: _Inner) -> Divergence | None:
         base, variant, queue, _ = inner
         if Status.FAILED in (base.pause.status, variant.pause.status):
             return None
@@ -265,7 +267,7 @@ class PairWorld(World):
                 return _unlike(other, only[0], taken, only[1])
         return None
 
-    def _other_ending(self, inner: _Inner) -> Parting | None:
+    def _other_ending(self, inner: _Inner) -> Divergence | None:
         base, variant, *_ = inner
         taken = base.taken, variant.taken
         one, other = (side.pause.failure for side in (base, variant))
@@ -273,16 +275,16 @@ class PairWorld(World):
             return None
         if one is not None or other is not None:
             words = ("kept" if each is None else f"broken ({each.message})" for each in (one, other))
-            return Parting("failure", (Contrast("the rules", *words),), taken)
+            return Divergence("failure", (Contrast("the rules", *words),), taken)
         contrasts = [Contrast(*each) for each in self._shared.differences(base.state, variant.state)]
         results = self._result(base), self._result(variant)
         if results[0] != results[1]:
-            return Parting("winners", (Contrast("the game", *results), *contrasts), taken)
+            return Divergence("winners", (Contrast("the game", *results), *contrasts), taken)
         seats = base.state[CURRENT], variant.state[CURRENT]
         by_turns = all(game.program.unit == "turn" for game in self.games)
         if base.pause.status is Status.TURN and by_turns and seats[0] != seats[1]:
             contrasts.append(Contrast("the next turn", *(f"player {seat + 1}'s" for seat in seats)))
-        return Parting("state", tuple(contrasts), taken) if contrasts else None
+        return Divergence("state", tuple(contrasts), taken) if contrasts else None
 
     def _result(self, side: _Side) -> str:
         if side.pause.status is Status.TURN:
@@ -303,17 +305,20 @@ def _throws(dice: Sequence[_Asked]) -> str:
 
 
 def _forced(side: _Side, asked: _Asked) -> tuple[_Asked | None, Taken] | None:
-    """What a side that has finished its turn had in place of a question, if that is a difference."""
+    """The forced question, or none, that a side which has ended its turn had in place of `asked`.
+
+    None if that is no difference: a die that only one game rolls is not one.
+    """
     for other, taken in reversed(side.forced):
         if other[:2] == asked[:2]:
             return other, taken
     return None if asked.seat < 0 else (None, side.taken)
 
 
-def _unlike(base: _Asked | None, variant: _Asked | None, *taken: Taken) -> Parting:
+def _unlike(base: _Asked | None, variant: _Asked | None, *taken: Taken) -> Divergence:
     asked = base or variant
     assert asked is not None
     words = ("not asked" if each is None else str(each) for each in (base, variant))
-    return Parting(
+    return Divergence(
         "odds" if asked.seat < 0 else "options", (Contrast(asked.subject, *words),), (taken[0], taken[1])
     )

@@ -100,12 +100,12 @@ def mutate(
     if not report.ok:
         return Mutation(report)
     hooks, every = Hooks(progress, CancelToken(cancelled)), mutants(game.sources)
-    judge = _Judge(game, report, max(1, examples // _MUTANT_SHARE), max_turns, hooks.quiet())
+    tester = _MutantTester(game, report, max(1, examples // _MUTANT_SHARE), max_turns, hooks.quiet())
     verdicts = []
     for number, mutant in enumerate(every):
         hooks.tell(number, len(every), TRYING)
         try:
-            verdicts.append(judge.verdict(mutant))
+            verdicts.append(tester.verdict(mutant))
         except Cancelled:
             raise
         except RuledslError:
@@ -113,7 +113,7 @@ def mutate(
     return Mutation(report, tuple(verdicts), len(every) - len(verdicts))
 
 
-class _Judge:
+class _MutantTester:
     def __init__(self, game: Game, report: Report, examples: int, max_turns: int, hooks: Hooks) -> None:
         self.game, self.examples, self.max_turns, self.hooks = game, examples, max_turns, hooks
         self.seed = report.seed
@@ -123,14 +123,14 @@ class _Judge:
         for staged in compile_scenarios(game.sources):
             together.setdefault(id(staged.program), set()).add(staged.name)
         self.groups = sorted(together.values(), key=lambda names: -len(names & self.applying))
-        """Of scenarios that share a program. Most mutants fall to the first, and need no other compiled."""
+        """Scenarios that share a program, largest group first: it kills most mutants, saving compiles."""
 
     def verdict(self, mutant: Mutant) -> Verdict:
         """Raises `RuledslError` if the mutant does not compile."""
         results: list[ScenarioResult] = []
         for result in (each for names in self.groups for each in each_scenario(mutant.sources, names)):
             self.hooks.token.check()
-            # An inherited scenario answers for its own files, so there it may not just cease to apply.
+            # A mutant in a scenario's own files that stops it from applying counts as noticed.
             own = mutant.span.file in self.rules.bases[result.site.span.file]
             if result.status == "failed" or (
                 result.status == "skipped" and own and result.name in self.applying
@@ -140,8 +140,8 @@ class _Judge:
         changed = Game(mutant.sources, self.game.settings)
         search = Search(changed, self.seed, self.max_turns, self.hooks, results)
         search.run(self.examples, first_only=True)
-        for lead in search.leads.values():
-            broken = blamed(self.rules, lead.point.found)
+        for counterexample in search.counterexamples.values():
+            broken = blamed(self.rules, counterexample.node.found)
             return Verdict(mutant, broken.kind, broken.name)
         for error in search.mistakes.values():
             raise error

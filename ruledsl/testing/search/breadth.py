@@ -1,4 +1,4 @@
-"""Which settings to try when each gets only a little play: all of them, or else the most telling."""
+"""Which settings to try when each gets only a little play: all, or else those likeliest to fail."""
 
 from __future__ import annotations
 
@@ -9,16 +9,16 @@ from ruledsl.machine.generator import Generator
 from ruledsl.testing.ranges import Ranges, Setting, Value
 
 _COMPILING = 125
-"""For each example, in instructions: the time that compiling takes goes with the size of the rules."""
+"""Instructions that may be compiled for each example. Compile time grows with the size of the rules."""
 _NODES_PER_INSTRUCTION = 4
 _SLOTS_PER_INSTRUCTION = 16
 _LEAST_SIZE = 50
 _MOST_SETTINGS = 2_000
-"""Each stays in memory."""
+"""A limit on memory, since each compiled setting is kept."""
 
 
 def more_settings(ranges: Ranges, tried: Collection[Setting], examples: int, seed: int) -> list[Setting]:
-    """As many as the examples pay for, of those that are not yet `tried`."""
+    """Settings that are not yet `tried`, as many as the compile budget for `examples` allows."""
     limit = min(_MOST_SETTINGS, examples * _COMPILING // _size(ranges))
     if ranges.count <= limit + len(tried):
         every = (
@@ -29,7 +29,7 @@ def more_settings(ranges: Ranges, tried: Collection[Setting], examples: int, see
         return sorted((each for each in every if each not in tried), key=lambda each: each.rank)
     seen = set(tried)
     chosen: list[Setting] = []
-    for setting in _by_promise(ranges, Generator.stream(seed, 3, 0), limit + len(tried)):
+    for setting in _by_priority(ranges, Generator.stream(seed, 3, 0), limit + len(tried)):
         if len(chosen) == limit:
             break
         if setting not in seen:
@@ -45,8 +45,8 @@ def _size(ranges: Ranges) -> int:
     return size + len(program.initial) // _SLOTS_PER_INSTRUCTION
 
 
-def _by_promise(ranges: Ranges, generator: Generator, most: int) -> Iterator[Setting]:
-    """Each value of each parameter alone, with the parameters taking turns. Then mixtures, by lot."""
+def _by_priority(ranges: Ranges, generator: Generator, most: int) -> Iterator[Setting]:
+    """Each value of each parameter alone, with the parameters taking turns. Then random mixtures."""
     numbers = _mentioned(ranges)
     columns = [
         [{name: value} for value in islice(_values(ranges.values(name), numbers, generator, most), most)]
@@ -76,7 +76,7 @@ def _mentioned(ranges: Ranges) -> list[int]:
 
 
 def _values(values: Sequence[Value], numbers: list[int], generator: Generator, most: int) -> Iterator[Value]:
-    """Those that are among `numbers`, and then the others by lot."""
+    """The values that are among `numbers`, and then the others in random order."""
     if isinstance(values[0], bool):
         return iter(values)
     few = values if len(values) <= most else [_any(values, generator) for _ in range(most)]

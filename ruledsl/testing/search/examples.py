@@ -1,4 +1,4 @@
-"""Has Hypothesis make choices for a search that does its own shrinking and remembering."""
+"""Has Hypothesis make choices for a search that has its own shrinker and failure database."""
 
 from __future__ import annotations
 

@@ -18,76 +18,76 @@ from ruledsl.testing.ranges import Below, Ranges, Setting
 from ruledsl.testing.scenarios import ScenarioResult
 from ruledsl.testing.search.breadth import more_settings
 from ruledsl.testing.search.examples import run_examples
-from ruledsl.testing.search.failure_database import Remembered
-from ruledsl.testing.search.random_games import Sweep
-from ruledsl.testing.search.search_space import GameWorld, Point, affordable, identity
-from ruledsl.testing.search.shrinking import LONG_STORY, effort, shorten
-from ruledsl.testing.search.walks import Wanted, by_levels, novel, play_on, roam
+from ruledsl.testing.search.failure_database import SavedFailure
+from ruledsl.testing.search.random_games import RandomSampler
+from ruledsl.testing.search.search_space import GameSpace, Node, affordable, identity
+from ruledsl.testing.search.shrinking import LONG_STORY, scaled_budget, shrink
+from ruledsl.testing.search.walks import Wanted, breadth_first, explore, novelty_pruning, playout
 
 EXAMPLES = 200
 
-# The effort for each example that is asked for.
+# Budgets for each example that is asked for.
 _PLAY_STEPS = 150
-_SWEPT_GAMES = 150
-_ROAM_STEPS = 50
+_SAMPLED_GAMES = 150
+_EXPLORE_STEPS = 50
 _BREADTH_STEPS = 150
 _EXAMPLES_PER_SETTING = 16
-_EXAMPLES_PER_SWEEP = 64
+_EXAMPLES_PER_SAMPLED_SETTING = 64
 
 _OPENING = 16
-"""Answers that Hypothesis gives before a seed takes over. It drops a case of a few thousand in silence."""
+"""Answers that Hypothesis gives before a seed takes over. It silently discards cases with thousands."""
 _SEEDS = 2**20
-_HUNTED_SETTINGS = 8
-_HUNT_ROAMS = 8
-"""A hunt across many settings costs this many long looks, and gives each at most a quarter of one."""
-_GLANCE_STEPS = 1_000
-"""The most that one of many settings gets."""
+_TARGETED_SETTINGS = 8
+_TARGETED_EXPLORATIONS = 8
+"""Exploring many settings may cost this many full explorations in all, and a quarter of one for each."""
+_BRIEF_STEPS = 1_000
+"""The most steps for a setting that is only sampled briefly."""
 _SHRINK_STEPS = 120_000
 _SHRINK_GAMES = 400_000
-_BRISKER_SETTINGS = 6
+_FASTER_SETTINGS = 6
 _MUCH_SHORTER = 0.75
-"""A story is worth a parameter that it does not need if that cuts it to this share of its turns."""
+"""A counterexample keeps a changed parameter that it does not need only if that shortens it this much."""
 
 
 @frozen
-class Lead:
-    """A failure, and the plainest way to it that is known."""
+class Counterexample:
+    """A failure, with the simplest setting and the shortest play that are known to reach it."""
 
     setting: Setting
-    point: Point
+    node: Node
     remembered: bool = False
     proved: bool = False
 
     @property
     def rank(self) -> tuple[int, ...]:
-        return *self.setting.rank, *self.point.length
+        return *self.setting.rank, *self.node.length
 
 
-class _Enough(Exception):
+class _FirstFailureFound(Exception):
     pass
 
 
 class Search:
-    """Call `run`, and then read `leads`, `mistakes`, `unseen()` and `coverage()`."""
+    """Call `run`, and then read `counterexamples`, `mistakes`, `unseen()` and `coverage()`."""
 
     def __init__(
         self, game: Game, seed: int, max_turns: int, hooks: Hooks, scenarios: Sequence[ScenarioResult] = ()
     ) -> None:
         self.ranges, self.seed, self.max_turns, self.hooks = Ranges(game), seed, max_turns, hooks
         self.scenarios = scenarios
-        self.leads: dict[tuple[str, str], Lead] = {}
+        self.counterexamples: dict[tuple[str, str], Counterexample] = {}
         self.mistakes: dict[Setting, RulesError] = {}
         """Parameter values within their ranges, with which the rules do not compile."""
         self.examples = self.games = self.random_games = self.unfinished = 0
         self._generator = Generator.stream(seed, 0, 0)
-        self._worlds: dict[Setting, GameWorld] = {}
-        self._sweeps: dict[Setting, Sweep] = {}
+        self._spaces: dict[Setting, GameSpace] = {}
+        self._samplers: dict[Setting, RandomSampler] = {}
         self._first_only = False
         for players in self.ranges.players:
-            self.world(Setting(players))
+            self.space(Setting(players))
 
-    def world(self, setting: Setting) -> GameWorld | None:
-        if setting not in self._worlds and setting not in self.mistakes:
+    def space(self, setting: Setting) -> GameSpace | None:
+        if setting not in self._spaces and setting not in self.mistakes:
             self.hooks.token.check()
             try:
                 game = self.ranges.compiled(setting)
@@ -97,35 +97,37 @@ class Search:
                 self.mistakes[setting] = error
             else:
                 if game is not None:
-                    self._worlds[setting] = GameWorld(game, self.max_turns, self.hooks)
-        return self._worlds.get(setting)
+                    self._spaces[setting] = GameSpace(game, self.max_turns, self.hooks)
+        return self._spaces.get(setting)
 
     @property
     def settings(self) -> list[Setting]:
-        return list(self._worlds)
+        return list(self._spaces)
 
-    def run(self, examples: int, remembered: Iterable[Remembered] = (), *, first_only: bool = False) -> None:
+    def run(
+        self, examples: int, remembered: Iterable[SavedFailure] = (), *, first_only: bool = False
+    ) -> None:
         """With `first_only`, it stops at the first failure."""
         self._first_only = first_only
-        with suppress(_Enough):
-            self._recall(remembered)
+        with suppress(_FirstFailureFound):
+            self._replay_saved(remembered)
             # A designer who is mending a fault wants to hear at once that it is still there.
-            if not self.leads:
+            if not self.counterexamples:
                 self._play_examples(examples)
                 self._widen(examples)
-                self._dig(examples)
+                self._deepen(examples)
 
     # --- What has been reached ----------------------------------------------------------------------
 
     def reached(self) -> set[Counter]:
-        return {world.program.counters[index] for world in self._worlds.values() for index in world.counts}
+        return {space.program.counters[index] for space in self._spaces.values() for index in space.counts}
 
     def ended(self) -> bool:
-        return any(world.ended for world in self._worlds.values())
+        return any(space.ended for space in self._spaces.values())
 
     def coverage(self) -> coverage.Coverage:
-        plain = [world.program for setting, world in self._worlds.items() if not setting.changes]
-        others = [world.program for setting, world in self._worlds.items() if setting.changes]
+        plain = [space.program for setting, space in self._spaces.items() if not setting.changes]
+        others = [space.program for setting, space in self._spaces.items() if setting.changes]
         return coverage.measure(plain, others, self.reached(), self.scenarios)
 
     def unseen(self) -> list[str]:
@@ -142,21 +144,24 @@ class Search:
 
     # --- Searching ----------------------------------------------------------------------------------
 
-    def _note(self, setting: Setting, points: Iterable[Point], *, remembered: bool = False) -> None:
-        for point in points:
-            if point.found is not None:
-                lead, known = Lead(setting, point, remembered), self.leads.get(identity(point.found))
-                if known is None or lead.rank < known.rank:
-                    self.leads[identity(point.found)] = lead
+    def _note(self, setting: Setting, nodes: Iterable[Node], *, remembered: bool = False) -> None:
+        for node in nodes:
+            if node.found is not None:
+                counterexample, known = (
+                    Counterexample(setting, node, remembered),
+                    self.counterexamples.get(identity(node.found)),
+                )
+                if known is None or counterexample.rank < known.rank:
+                    self.counterexamples[identity(node.found)] = counterexample
                 if self._first_only:
-                    raise _Enough
+                    raise _FirstFailureFound
 
-    def _recall(self, remembered: Iterable[Remembered]) -> None:
+    def _replay_saved(self, remembered: Iterable[SavedFailure]) -> None:
         for each in remembered:
             setting = self.ranges.setting(each.players, each.parameters)
-            if (world := self.world(setting)) is not None:
+            if (space := self.space(setting)) is not None:
                 self.games += 1
-                self._note(setting, [world.follow(each.choices)], remembered=True)
+                self._note(setting, [space.follow(each.choices)], remembered=True)
 
     def _choose_settings(self, examples: int) -> list[Setting]:
         """Compiling costs as much as many games, so the examples share a limited number of settings."""
@@ -177,125 +182,136 @@ class Search:
         times: Tally[object] = Tally()
         left = examples * _PLAY_STEPS
 
-        def finish(setting: Setting, point: Point, seed: int, steps: int) -> None:
+        def finish(setting: Setting, node: Node, seed: int, steps: int) -> None:
             self.games += 1
-            self._note(setting, [play_on(self._worlds[setting], point, seed, steps)])
+            self._note(setting, [playout(self._spaces[setting], node, seed, steps)])
 
         def example(below: Below) -> float:
             nonlocal left
             among = settings if below(3) else plain
             setting = among[below(len(among))]
-            world = self._worlds[setting]
-            before, counts, point = world.steps, dict(world.counts), world.start()
-            while point.values and point.depth < _OPENING:
-                point = world.after(point, below(len(point.values)))
+            space = self._spaces[setting]
+            before, counts, node = space.steps, dict(space.counts), space.start()
+            while node.values and node.depth < _OPENING:
+                node = space.after(node, below(len(node.values)))
             share = 3 * max(0, left) // max(3, examples - self.examples)
-            finish(setting, point, self.seed ^ below(_SEEDS), share)
-            left -= world.steps - before
+            finish(setting, node, self.seed ^ below(_SEEDS), share)
+            left -= space.steps - before
             self.examples += 1
             self.hooks.tell(self.examples, examples, "Playing")
             hit = [
-                world.program.counters[at] for at, count in world.counts.items() if count != counts.get(at)
+                space.program.counters[at] for at, count in space.counts.items() if count != counts.get(at)
             ]
             times.update(hit)
             return sum(1 / times[counter] for counter in hit)
 
         steps = min(examples, EXAMPLES) * _PLAY_STEPS // (4 * len(chosen))
         for setting in chosen:
-            if (world := self.world(setting)) is not None:
+            if (space := self.space(setting)) is not None:
                 settings.append(setting)
-                finish(setting, world.start(), self._generator.next(), steps)
+                finish(setting, space.start(), self._generator.next(), steps)
         run_examples(example, examples, self.seed)
 
     def _widen(self, examples: int) -> None:
         """A little play with each of many settings."""
-        if self.leads:
+        if self.counterexamples:
             return
-        more = more_settings(self.ranges, {*self._worlds, *self.mistakes}, examples, self.seed)
-        steps = min(_GLANCE_STEPS, examples * _BREADTH_STEPS // max(1, len(more)))
-        self._each("Trying other settings", more, steps, self._glance)
+        more = more_settings(self.ranges, {*self._spaces, *self.mistakes}, examples, self.seed)
+        steps = min(_BRIEF_STEPS, examples * _BREADTH_STEPS // max(1, len(more)))
+        self._each("Trying other settings", more, steps, self._sample_briefly)
 
-    def _glance(self, setting: Setting, steps: int) -> None:
-        if (world := self.world(setting)) is None:
+    def _sample_briefly(self, setting: Setting, steps: int) -> None:
+        if (space := self.space(setting)) is None:
             return
-        stop = world.steps + steps
+        stop = space.steps + steps
         while True:
             self.games += 1
-            self._note(setting, [play_on(world, world.start(), self._generator.next(), steps)])
-            if world.steps >= stop or not world.start().values:
+            self._note(setting, [playout(space, space.start(), self._generator.next(), steps)])
+            if space.steps >= stop or not space.start().values:
                 return
 
-    def _dig(self, examples: int) -> None:
+    def _deepen(self, examples: int) -> None:
         spread, plainest = self.ranges.spread(), self.ranges.plainest
-        count = 1 + examples // _EXAMPLES_PER_SWEEP
-        if self.leads:
+        count = 1 + examples // _EXAMPLES_PER_SAMPLED_SETTING
+        if self.counterexamples:
             # The rules are broken already. Only a plainer way to break them is still worth the wait.
-            if any(lead.setting != plainest for lead in self.leads.values()) and not self._first_only:
-                self._sweep(plainest, examples)
+            if (
+                any(counterexample.setting != plainest for counterexample in self.counterexamples.values())
+                and not self._first_only
+            ):
+                self._sample(plainest, examples)
             return
-        self._each("Playing at random", spread[:count], examples, self._sweep)
-        self._each("Looking in corners", spread[: min(2, count)], examples, self._roam)
-        for look in (self._sweep, self._roam):
-            self._each("Playing rules that few settings have", self._unusual(count), examples, look)
+        self._each("Playing at random", spread[:count], examples, self._sample)
+        self._each("Looking in corners", spread[: min(2, count)], examples, self._explore)
+        for method in (self._sample, self._explore):
+            self._each("Playing rules that few settings have", self._unusual(count), examples, method)
         if not self._is_covered():
             doing, missing = "Looking for what is unreached", self.coverage().unreached
-            self._hunt(doing, self._hosts(missing), examples, self._is_covered)
-            hunted = self._hosts(self.coverage().unreached)[: min(_HUNTED_SETTINGS, 2 * count)]
-            self._each(doing, hunted, examples, self._roam, self._is_covered)
-        if self.unseen() and not self.leads:
+            self._target_unreached(doing, self._settings_reaching(missing), examples, self._is_covered)
+            targeted = self._settings_reaching(self.coverage().unreached)[
+                : min(_TARGETED_SETTINGS, 2 * count)
+            ]
+            self._each(doing, targeted, examples, self._explore, self._is_covered)
+        if self.unseen() and not self.counterexamples:
             self._seek_possibilities(max(examples, EXAMPLES))
 
     def _seek_possibilities(self, examples: int) -> None:
-        """A claim fails for want of play, so however few examples were asked for, it gets a full search."""
+        """An unseen possibility is a failure, so it gets a full search however few the examples are."""
 
         def done() -> bool:
             return not self.unseen()
 
-        def hosts() -> list[Setting]:
+        def candidates() -> list[Setting]:
             unseen = self.unseen()
-            counters = (each for world in self._worlds.values() for each in world.program.counters)
-            return self._hosts(
+            counters = (each for space in self._spaces.values() for each in space.program.counters)
+            return self._settings_reaching(
                 [each for each in counters if each.kind == "possibility" and each.name in unseen]
             )
 
         doing = "Looking for possibilities"
-        self._each(doing, hosts()[:1], 2 * examples, self._sweep, done)
+        self._each(doing, candidates()[:1], 2 * examples, self._sample, done)
         if not done() and self.examples < examples:
-            more = more_settings(self.ranges, {*self._worlds, *self.mistakes}, examples, self.seed)
+            more = more_settings(self.ranges, {*self._spaces, *self.mistakes}, examples, self.seed)
             self._each(
-                doing, more, examples * _BREADTH_STEPS // max(_BREADTH_STEPS, len(more)), self._glance, done
+                doing,
+                more,
+                examples * _BREADTH_STEPS // max(_BREADTH_STEPS, len(more)),
+                self._sample_briefly,
+                done,
             )
-        self._hunt(doing, hosts(), examples, done)
-        self._each(doing, hosts()[1:_HUNTED_SETTINGS], 2 * examples, self._sweep, done)
-        self._each(doing, hosts()[:_HUNTED_SETTINGS], 2 * examples, self._roam, done)
+        self._target_unreached(doing, candidates(), examples, done)
+        self._each(doing, candidates()[1:_TARGETED_SETTINGS], 2 * examples, self._sample, done)
+        self._each(doing, candidates()[:_TARGETED_SETTINGS], 2 * examples, self._explore, done)
 
-    def _hosts(self, missing: Iterable[Counter]) -> list[Setting]:
+    def _settings_reaching(self, missing: Iterable[Counter]) -> list[Setting]:
         """The settings with which play might reach any of these, led by some that are unlike one another."""
         wanted = set(missing)
         settings = dict.fromkeys(
-            each for each in (*self.ranges.spread(), *self._worlds) if each in self._worlds
+            each for each in (*self.ranges.spread(), *self._spaces) if each in self._spaces
         )
         if any(each.kind == "space" for each in wanted):
             return list(settings)
-        return [each for each in settings if wanted & coverage.live(self._worlds[each].program)]
+        return [each for each in settings if wanted & coverage.live(self._spaces[each].program)]
 
     def _unusual(self, most: int) -> list[Setting]:
         """Settings that switch on lines which the first few do not have."""
-        worlds = self._worlds
-        leading = (worlds[each] for each in self.ranges.spread()[:most] if each in worlds)
-        known = {line for world in leading for line in coverage.live(world.program)}
+        spaces = self._spaces
+        leading = (spaces[each] for each in self.ranges.spread()[:most] if each in spaces)
+        known = {line for space in leading for line in coverage.live(space.program)}
         chosen = []
-        for setting, world in worlds.items():
-            if setting.changes and not (lines := coverage.live(world.program)) <= known:
+        for setting, space in spaces.items():
+            if setting.changes and not (lines := coverage.live(space.program)) <= known:
                 known |= lines
                 chosen.append(setting)
         return chosen[: most // 2]
 
-    def _hunt(self, doing: str, settings: Sequence[Setting], examples: int, done: Callable[[], bool]) -> None:
-        """Roams a little with each of the settings that are too many for a long look."""
-        if len(settings) > _HUNTED_SETTINGS:
-            share = min(examples // 4, examples * _HUNT_ROAMS // len(settings))
-            self._each(doing, settings, max(1, share), self._roam, done)
+    def _target_unreached(
+        self, doing: str, settings: Sequence[Setting], examples: int, done: Callable[[], bool]
+    ) -> None:
+        """If there are too many settings to explore each in full, explores each for a share of the budget."""
+        if len(settings) > _TARGETED_SETTINGS:
+            share = min(examples // 4, examples * _TARGETED_EXPLORATIONS // len(settings))
+            self._each(doing, settings, max(1, share), self._explore, done)
 
     def _is_covered(self) -> bool:
         return self._first_only or not self.coverage().unreached
@@ -305,96 +321,109 @@ class Search:
         doing: str,
         settings: Sequence[Setting],
         examples: int,
-        look: Callable[[Setting, int], None],
+        method: Callable[[Setting, int], None],
         done: Callable[[], bool] = lambda: False,
     ) -> None:
         for number, setting in enumerate(settings):
-            if done() or (self.leads and setting != self.ranges.plainest):
+            if done() or (self.counterexamples and setting != self.ranges.plainest):
                 return
             self.hooks.tell(number, len(settings), doing)
-            look(setting, examples)
+            method(setting, examples)
 
-    def _sweep(self, setting: Setting, examples: int) -> None:
-        if (world := self.world(setting)) is not None:
-            sweep = self._sweeps.setdefault(setting, Sweep(world, self._generator.next()))
-            played, unfinished = sweep.played, sweep.unfinished
-            self._note(setting, sweep.failures(examples * _SWEPT_GAMES))
-            self.games += sweep.played - played
-            self.random_games += sweep.played - played
-            self.unfinished += sweep.unfinished - unfinished
+    def _sample(self, setting: Setting, examples: int) -> None:
+        if (space := self.space(setting)) is not None:
+            sampler = self._samplers.setdefault(setting, RandomSampler(space, self._generator.next()))
+            played, unfinished = sampler.played, sampler.unfinished
+            self._note(setting, sampler.failures(examples * _SAMPLED_GAMES))
+            self.games += sampler.played - played
+            self.random_games += sampler.played - played
+            self.unfinished += sampler.unfinished - unfinished
 
-    def _roam(self, setting: Setting, examples: int) -> None:
-        if (world := self.world(setting)) is not None:
-            self._note(setting, roam(world, self._generator.next(), examples * _ROAM_STEPS))
+    def _explore(self, setting: Setting, examples: int) -> None:
+        if (space := self.space(setting)) is not None:
+            self._note(setting, explore(space, self._generator.next(), examples * _EXPLORE_STEPS))
 
     # --- Shrinking ----------------------------------------------------------------------------------
 
-    def shortened(self, lead: Lead, share: int = 1) -> Lead:
-        """With the plainest setting and then the fewest turns found, for `1 / share` of the effort.
+    def shrunk(self, counterexample: Counterexample, share: int = 1) -> Counterexample:
+        """Shrinks to the simplest setting and then the fewest turns, with `1 / share` of the budget.
 
-        If that story is long, and other parameters give a much shorter one, it is that one.
+        If the result is long, and other parameters give a much shorter one, it returns that one.
         """
-        same = identity(lead.point.found)
+        same = identity(counterexample.node.found)
 
-        def wanted(point: Point) -> bool:
-            return point.found is not None and identity(point.found) == same
+        def wanted(node: Node) -> bool:
+            return node.found is not None and identity(node.found) == same
 
         steps = affordable(_SHRINK_STEPS) // share
-        while (plainer := self._plainer(lead, wanted, steps // 40)) is not None:
-            lead = plainer
-        plain = self._shortest(lead, wanted, steps, share)
-        if plain.point.turns > LONG_STORY and (brisk := self._brisker(lead, wanted, steps // 40, share)):
-            brisk = self._shortest(brisk, wanted, steps, share)
-            if brisk.point.turns <= _MUCH_SHORTER * plain.point.turns:
-                return brisk
+        while (plainer := self._plainer(counterexample, wanted, steps // 40)) is not None:
+            counterexample = plainer
+        plain = self._shortest(counterexample, wanted, steps, share)
+        if plain.node.turns > LONG_STORY and (
+            faster := self._faster_setting(counterexample, wanted, steps // 40, share)
+        ):
+            faster = self._shortest(faster, wanted, steps, share)
+            if faster.node.turns <= _MUCH_SHORTER * plain.node.turns:
+                return faster
         return plain
 
-    def _shortest(self, lead: Lead, wanted: Wanted, steps: int, share: int) -> Lead:
-        world = self._worlds[lead.setting]
-        sweep = Sweep(world, self._generator.next())
+    def _shortest(
+        self, counterexample: Counterexample, wanted: Wanted, steps: int, share: int
+    ) -> Counterexample:
+        space = self._spaces[counterexample.setting]
+        sampler = RandomSampler(space, self._generator.next())
 
-        def sooner(best: Point) -> Point:
-            return sweep.sooner(best, wanted, effort(_SHRINK_GAMES, best) // share)
+        def sooner(best: Node) -> Node:
+            return sampler.sooner(best, wanted, scaled_budget(_SHRINK_GAMES, best) // share)
 
-        point, proved = shorten(world, lead.point, wanted, steps, self.seed, sooner)
-        return Lead(lead.setting, point, lead.remembered, proved)
+        node, proved = shrink(space, counterexample.node, wanted, steps, self.seed, sooner)
+        return Counterexample(counterexample.setting, node, counterexample.remembered, proved)
 
-    def _plainer(self, lead: Lead, wanted: Wanted, steps: int) -> Lead | None:
-        moved = (self._moved(lead, each, wanted, steps) for each in self.ranges.plainer(lead.setting))
+    def _plainer(self, counterexample: Counterexample, wanted: Wanted, steps: int) -> Counterexample | None:
+        moved = (
+            self._moved(counterexample, each, wanted, steps)
+            for each in self.ranges.plainer(counterexample.setting)
+        )
         return next(filter(None, moved), None)
 
-    def _moved(self, lead: Lead, setting: Setting, wanted: Wanted, steps: int) -> Lead | None:
-        """The same failure with another setting, if a short look finds it."""
-        if (world := self.world(setting)) is None:
+    def _moved(
+        self, counterexample: Counterexample, setting: Setting, wanted: Wanted, steps: int
+    ) -> Counterexample | None:
+        """The same failure with another setting, if a short search finds it."""
+        if (space := self.space(setting)) is None:
             return None
-        history = self._worlds[lead.setting].narrated(lead.point).history
-        point: Point | None = world.follow([choice for choice in history if not choice.forced])
-        if point is None or not wanted(point):
-            point = by_levels(world, wanted, steps // 2, None, novel(world)).best
-        point = point or next(filter(wanted, roam(world, self.seed, steps // 2)), None)
-        return None if point is None else Lead(setting, point, lead.remembered)
+        history = self._spaces[counterexample.setting].narrated(counterexample.node).history
+        node: Node | None = space.follow([choice for choice in history if not choice.forced])
+        if node is None or not wanted(node):
+            node = breadth_first(space, wanted, steps // 2, None, novelty_pruning(space)).best
+        node = node or next(filter(wanted, explore(space, self.seed, steps // 2)), None)
+        return None if node is None else Counterexample(setting, node, counterexample.remembered)
 
-    def _brisker(self, lead: Lead, wanted: Wanted, steps: int, share: int) -> Lead | None:
+    def _faster_setting(
+        self, counterexample: Counterexample, wanted: Wanted, steps: int, share: int
+    ) -> Counterexample | None:
         """Moves one parameter after another toward an end of its range, wherever the failure comes sooner."""
 
-        def sampled(setting: Setting, best: Lead) -> Lead:
-            if not best.point.turns or (world := self.world(setting)) is None:
+        def sampled(setting: Setting, best: Counterexample) -> Counterexample:
+            if not best.node.turns or (space := self.space(setting)) is None:
                 return best
             moved = self._moved(best, setting, wanted, steps)
-            bound = min(best, moved or best, key=lambda each: each.point.turns)
-            if not bound.point.turns:
+            bound = min(best, moved or best, key=lambda each: each.node.turns)
+            if not bound.node.turns:
                 return bound
-            sweep = Sweep(world, self._generator.next())
-            point = sweep.sooner(bound.point, wanted, _SHRINK_GAMES // 10 // share)
-            return bound if point is bound.point else Lead(setting, point, lead.remembered)
+            sampler = RandomSampler(space, self._generator.next())
+            node = sampler.sooner(bound.node, wanted, _SHRINK_GAMES // 10 // share)
+            return bound if node is bound.node else Counterexample(setting, node, counterexample.remembered)
 
         trials = [(name, value) for name in self.ranges.free for value in self.ranges.extremes(name)]
-        # Less of something is the likeliest to make a game short.
+        # Lower ends first: a lower value is the likeliest to make a game short.
         trials.sort(key=lambda trial: trial[1] != self.ranges.values(trial[0])[0])
-        best = sampled(lead.setting, lead) if trials else lead
-        for name, value in trials[: max(1, _BRISKER_SETTINGS // share)]:
-            setting = self.ranges.setting(lead.setting.players, {**dict(best.setting.changes), name: value})
+        best = sampled(counterexample.setting, counterexample) if trials else counterexample
+        for name, value in trials[: max(1, _FASTER_SETTINGS // share)]:
+            setting = self.ranges.setting(
+                counterexample.setting.players, {**dict(best.setting.changes), name: value}
+            )
             found = sampled(setting, best) if setting != best.setting else best
-            if found.point.turns <= _MUCH_SHORTER * best.point.turns:
+            if found.node.turns <= _MUCH_SHORTER * best.node.turns:
                 best = found
-        return None if best.setting == lead.setting else best
+        return None if best.setting == counterexample.setting else best

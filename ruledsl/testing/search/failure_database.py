@@ -19,25 +19,25 @@ from ruledsl.project.files import write_atomically
 
 VERSION = 1
 _KEPT = 20
-"""Mended ones stay too, since a fault that has happened once is the likeliest to come back."""
+"""Failures per game. Fixed ones stay too, as regression tests."""
 
 
 @frozen
-class Remembered:
+class SavedFailure:
     players: int
     parameters: dict[str, int | bool]
     choices: tuple[Choice, ...]
 
 
-class Memory:
-    """The failures of one stack of files. It goes by their paths, so it outlasts edits to them."""
+class FailureDatabase:
+    """The failures of one stack of files. It is keyed by their paths, so it survives edits."""
 
     def __init__(self, sources: Sources) -> None:
         paths = "\0".join(os.path.realpath(name) if os.path.exists(name) else name for name in sources.stack)
         name = hashlib.sha256(paths.encode(errors="replace")).hexdigest()[:32]
         self.path = platformdirs.user_cache_path("ruledsl") / "failures" / f"{name}.json"
 
-    def recall(self) -> list[Remembered]:
+    def fetch(self) -> list[SavedFailure]:
         try:
             data = json.loads(self.path.read_bytes())
             return [_read(entry) for entry in data["failures"]] if data["version"] == VERSION else []
@@ -45,11 +45,11 @@ class Memory:
             return []
 
     def add(self, records: Iterable[Record]) -> None:
-        new = [Remembered(r.settings.players or 0, dict(r.settings.parameters), r.choices) for r in records]
+        new = [SavedFailure(r.settings.players or 0, dict(r.settings.parameters), r.choices) for r in records]
         if new:
-            self._write((new + [old for old in self.recall() if old not in new])[:_KEPT])
+            self._write((new + [old for old in self.fetch() if old not in new])[:_KEPT])
 
-    def _write(self, failures: Sequence[Remembered]) -> None:
+    def _write(self, failures: Sequence[SavedFailure]) -> None:
         entries = [
             [each.players, each.parameters, [[c.name, c.player, c.option] for c in each.choices]]
             for each in failures
@@ -59,11 +59,11 @@ class Memory:
             write_atomically(self.path, json.dumps({"version": VERSION, "failures": entries}))
 
 
-def _read(entry: Sequence[object]) -> Remembered:
+def _read(entry: Sequence[object]) -> SavedFailure:
     match entry:
         case [int(players), dict(parameters), list(choices)] if all(
             isinstance(value, int) for value in parameters.values()
         ):
             made = tuple(Choice(str(name), player, str(option)) for name, player, option in choices)
-            return Remembered(players, parameters, made)
+            return SavedFailure(players, parameters, made)
     raise ValueError("not a remembered failure")

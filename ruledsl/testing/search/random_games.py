@@ -12,7 +12,7 @@ from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
 from ruledsl.sim import executors
 from ruledsl.sim.scheduler import Job, Scheduler
-from ruledsl.testing.search.search_space import WATCHING, GameWorld, Point, has_native
+from ruledsl.testing.search.search_space import WATCHING, GameSpace, Node, has_native
 from ruledsl.testing.search.walks import Wanted
 
 if TYPE_CHECKING:
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from ruledsl.native.runtime.machine import Played
 
 _TURNS_PER_GAME = 40
-"""A sweep of long games plays fewer of them: this many turns for each game that was asked for."""
+"""The budget in turns for each game that is asked for, so that fewer are played if they are long."""
 _LARGEST_ROUND = 2_048
 """Games between checks of the budget. Rounds are sized in turns, not seconds, so that runs are repeatable."""
 _GAMES_PER_REPLAY = 500
@@ -52,19 +52,19 @@ class _RandomPlay:
         return play_games(self.engine, seats, self.seed, games, self.max_turns, token)
 
 
-class Sweep:
-    """Plays a seed's games in order, and adds what they reach to the world's counts."""
+class RandomSampler:
+    """Plays a seed's games in order, and adds what they reach to the search space's coverage counts."""
 
-    def __init__(self, world: GameWorld, seed: int) -> None:
-        self.world, self.seed = world, seed
+    def __init__(self, space: GameSpace, seed: int) -> None:
+        self.space, self.seed = space, seed
         self.played = 0
         self.unfinished = 0
-        self.max_turns = world.max_turns
+        self.max_turns = space.max_turns
         self._longest = 0
         self._optimised = False
         self._wait: float | None = None
 
-    def failures(self, games: int) -> Iterator[Point]:
+    def failures(self, games: int) -> Iterator[Node]:
         """Plays about this many more. Without native code it plays none."""
         if not has_native():
             return
@@ -81,28 +81,28 @@ class Sweep:
                     )
                 size = max(1, min(4 * size, _LARGEST_ROUND, turns * size // max(1, spent)))
                 if failed:
-                    before = self.world.steps
-                    point = self._again(self.played)
+                    before = self.space.steps
+                    node = self._again(self.played)
                     self.played += 1
-                    turns -= _GAMES_PER_REPLAY * (self.world.steps - before + _TURNS_PER_GAME)
-                    if point.found is not None:
-                        yield point
+                    turns -= _GAMES_PER_REPLAY * (self.space.steps - before + _TURNS_PER_GAME)
+                    if node.found is not None:
+                        yield node
 
     def _play_round(self, scheduler: Scheduler, games: range, cut_off: int) -> tuple[int, float, bool]:
         """Plays up to the first game that fails. Returns the turns and seconds spent, and whether one did."""
         from ruledsl.native.codegen.playing import Ending
         from ruledsl.native.runtime.engine import Engine
 
-        world, spent, seconds = self.world, 0, 0.0
-        check = world.runner.hooks.token.check
+        space, spent, seconds = self.space, 0, 0.0
+        check = space.runner.hooks.token.check
         check()
-        workload = _RandomPlay(Engine(world.program, WATCHING, quick=not self._optimised), self.seed, cut_off)
+        workload = _RandomPlay(Engine(space.program, WATCHING, quick=not self._optimised), self.seed, cut_off)
         # Here, so that two workers do not both compile it.
         workload.prepare()
         for _, result, taken in scheduler.run([Job(None, workload, games)], check, len(games)):
             for counter, count in result.counts.items():
-                world.counts[counter] = world.counts.get(counter, 0) + count
-            world.ended |= bool(result.lengths)
+                space.counts[counter] = space.counts.get(counter, 0) + count
+            space.ended |= bool(result.lengths)
             self._longest = max([self._longest, *result.lengths])
             self.played, self.unfinished = result.reached, self.unfinished + result.unfinished
             spent += sum(length * count for length, count in result.lengths.items())
@@ -112,19 +112,19 @@ class Sweep:
                 return spent, seconds, True
         return spent, seconds, False
 
-    def sooner(self, best: Point, wanted: Wanted, games: int) -> Point:
+    def sooner(self, best: Node, wanted: Wanted, games: int) -> Node:
         """Cuts the games off ever earlier, so that each failure is shorter than the last."""
         self.max_turns = best.turns - 1
-        for point in self.failures(games):
-            if wanted(point) and point.length < best.length:
-                best, self.max_turns = point, point.turns - 1
+        for node in self.failures(games):
+            if wanted(node) and node.length < best.length:
+                best, self.max_turns = node, node.turns - 1
             if self.max_turns < 0:
                 break
         return best
 
     def _cut_off(self, games: int) -> int:
         if self.unfinished and self.played - self.unfinished >= _GAMES_TO_JUDGE_BY:
-            # Some games stall for good, and a few hundred of those would use up the whole sweep.
+            # Some games stall for good, and a few hundred of those would use up the whole budget.
             return min(self.max_turns, _STALLED * max(self._longest, _TURNS_PER_GAME))
         # The budget is checked only between rounds, so no one game may exceed the whole of it.
         return min(self.max_turns, max(games * _TURNS_PER_GAME, limits.DEFAULT_MAX_TURNS))
@@ -135,18 +135,18 @@ class Sweep:
 
         if not self._optimised and seconds_left > _SECONDS_NOT_WORTH_SAVING:
             if self._wait is None:
-                seats = [None] * self.world.game.players
-                self._wait = Engine(self.world.program, WATCHING).seconds_to_optimise(seats)
+                seats = [None] * self.space.game.players
+                self._wait = Engine(self.space.program, WATCHING).seconds_to_optimise(seats)
             self._optimised = seconds_left > _MARGIN * self._wait
 
-    def _again(self, number: int) -> Point:
-        world = self.world
-        streams = [Generator.stream(self.seed, number, stream) for stream in range(world.game.players + 1)]
-        point = world.start()
-        while point.values:
-            seat = point.question[0]
+    def _again(self, number: int) -> Node:
+        space = self.space
+        streams = [Generator.stream(self.seed, number, stream) for stream in range(space.game.players + 1)]
+        node = space.start()
+        while node.values:
+            seat = node.question[0]
             stream = streams[seat + 1]
-            point = world.after(
-                point, stream.weighted(point.weights) if seat < 0 else stream.below(len(point.values))
+            node = space.after(
+                node, stream.weighted(node.weights) if seat < 0 else stream.below(len(node.values))
             )
-        return point
+        return node

@@ -1,7 +1,7 @@
-"""Play as a tree of points that never change, which is what searching and shrinking walk over.
+"""The search space: play as a tree of immutable nodes, which searching and shrinking traverse.
 
 A point is a question with at least two answers, or an end. Forced choices and the pauses between turns
-are passed over. All effort is counted in steps, never in seconds, so that a seed decides a whole run.
+are skipped. All work is counted in steps, never in seconds, so that a seed decides a whole run.
 """
 
 from __future__ import annotations
@@ -21,13 +21,13 @@ from ruledsl.project.game import Game
 from ruledsl.testing.hooks import Hooks
 
 _STEPS_BEFORE_NATIVE = 4_000
-"""About as long as compiling takes, so neither a short job nor a long one pays more than double."""
+"""Interpreting this many takes about as long as compiling, so no job takes over twice its least time."""
 _SLOWER_WITHOUT_NATIVE = 5
 _SLOTS_PER_STEP = 200
 _CANDIDATES_PER_STEP = 64
 
 WATCHING = Watching.INVARIANTS | Watching.METRICS | Watching.COUNTERS
-"""All that can fail, and the counts."""
+"""Every check that can fail, and the counters for coverage."""
 
 Question = tuple[int, str]
 """The seat that is asked, or -1 for chance, and the name of the decision or die."""
@@ -42,13 +42,13 @@ class Answer(NamedTuple):
     before: Answer | None
 
 
-class Point(NamedTuple):
+class Node(NamedTuple):
     turns: int
     depth: int
     """How many answers led here."""
     last: Answer | None
     inner: Any
-    """The world's own."""
+    """Private to the search space."""
     question: Question = (-1, "")
     values: Sequence[Hashable] = ()
     weights: Sequence[int] = ()
@@ -67,37 +67,37 @@ class Point(NamedTuple):
         return answers[::-1]
 
 
-class World(ABC):
+class SearchSpace(ABC):
     @property
     @abstractmethod
     def steps(self) -> int:
-        """The effort so far."""
+        """The work done so far, which budgets are measured in."""
 
     @abstractmethod
-    def start(self) -> Point: ...
+    def start(self) -> Node: ...
 
     @abstractmethod
-    def after(self, point: Point, pick: int) -> Point:
-        """`pick` is an index into `point.values`."""
+    def after(self, node: Node, pick: int) -> Node:
+        """`pick` is an index into `node.values`."""
 
     @abstractmethod
-    def key(self, point: Point) -> Hashable:
-        """The same for two points only if they have the same future."""
+    def key(self, node: Node) -> Hashable:
+        """The same for two nodes only if they have the same future."""
 
     @abstractmethod
-    def place(self, point: Point) -> Hashable:
-        """Where in the rules the point is, and whose turn it is."""
+    def place(self, node: Node) -> Hashable:
+        """Where in the rules the node is, and whose turn it is."""
 
     @abstractmethod
-    def features(self, point: Point) -> Sequence[int]:
-        """Numbers that describe the position, each with the same meaning at every point."""
+    def features(self, node: Node) -> Sequence[int]:
+        """Numbers that describe the position, each with the same meaning at every node."""
 
-    def liked(self, point: Point, style: int) -> Sequence[Hashable]:
+    def preferred(self, node: Node, style: int) -> Sequence[Hashable]:
         """The values that one of the game's own strategies would choose from."""
-        return point.values
+        return node.values
 
     def reached(self) -> int:
-        """How many lines and spaces play has reached, if the world counts them."""
+        """How many lines and spaces play has reached, if coverage is counted."""
         return 0
 
 
@@ -164,7 +164,7 @@ class _Inner(NamedTuple):
     pauses: int
 
 
-class GameWorld(World):
+class GameSpace(SearchSpace):
     """One game, with invariants and metrics watched and its lines counted. What it finds is a `Failure`."""
 
     def __init__(self, game: Game, max_turns: int, hooks: Hooks) -> None:
@@ -173,26 +173,24 @@ class GameWorld(World):
         self.counts = self.runner.output.counts
         self.ended = False
         """Whether any play has come to the end of the game."""
-        self._start: Point | None = None
+        self._start: Node | None = None
 
     @property
     def steps(self) -> int:
         return self.runner.steps
 
-    def start(self) -> Point:
+    def start(self) -> Node:
         if self._start is None:
             self._start = self._go(list(self.program.initial), 0, 0, 0, 0, None)
         return self._start
 
-    def after(self, point: Point, pick: int) -> Point:
-        state, pause, pauses = point.inner
+    def after(self, node: Node, pick: int) -> Node:
+        state, pause, pauses = node.inner
         value = pause.values[pick]
-        answer = Answer(point.question, value, point.turns, point.last)
-        return self._go(state[:], value, pauses, point.turns, point.depth + 1, answer)
+        answer = Answer(node.question, value, node.turns, node.last)
+        return self._go(state[:], value, pauses, node.turns, node.depth + 1, answer)
 
-    def _go(
-        self, state: State, value: int, pauses: int, turns: int, depth: int, last: Answer | None
-    ) -> Point:
+    def _go(self, state: State, value: int, pauses: int, turns: int, depth: int, last: Answer | None) -> Node:
         while True:
             pause = self.runner.advance(state, value, pauses)
             pauses += 1
@@ -205,49 +203,49 @@ class GameWorld(World):
         inner = _Inner(state, pause, pauses)
         if not pause.values:
             self.ended |= pause.status is Status.OVER
-            return Point(turns, depth, last, inner, found=pause.failure)
+            return Node(turns, depth, last, inner, found=pause.failure)
         weights = pause.weights if pause.seat < 0 else [1] * len(pause.values)
-        return Point(turns, depth, last, inner, (pause.seat, self.runner.name(state)), pause.values, weights)
+        return Node(turns, depth, last, inner, (pause.seat, self.runner.name(state)), pause.values, weights)
 
-    def key(self, point: Point) -> Hashable:
-        # No line can read a metric's total, and it would make each way to a position a new position.
-        state = point.inner.state[:]
+    def key(self, node: Node) -> Hashable:
+        # No line can read a metric's total, so paths that differ only in totals lead to one position.
+        state = node.inner.state[:]
         for slot in self.program.metrics.values():
             state[slot] = 0
         return tuple(state)
 
-    def place(self, point: Point) -> Hashable:
-        return point.inner.state[PC], point.inner.state[CURRENT], point.question[0]
+    def place(self, node: Node) -> Hashable:
+        return node.inner.state[PC], node.inner.state[CURRENT], node.question[0]
 
-    def features(self, point: Point) -> Sequence[int]:
-        state: State = point.inner.state
+    def features(self, node: Node) -> Sequence[int]:
+        state: State = node.inner.state
         return state[: self.program.memory.start] + state[self.program.memory.stop :]
 
-    def liked(self, point: Point, style: int) -> Sequence[Hashable]:
-        state, pause, _ = point.inner
+    def preferred(self, node: Node, style: int) -> Sequence[Hashable]:
+        state, pause, _ = node.inner
         if pause.seat < 0 or not self.program.strategies:
-            return point.values
+            return node.values
         return self.runner.interpreter.preferred(style % len(self.program.strategies), state, pause.values)
 
     def reached(self) -> int:
         return len(self.counts)
 
-    def narrated(self, point: Point) -> Match:
+    def narrated(self, node: Node) -> Match:
         """The same play by the reference interpreter, with its narration."""
         match = Match(self.game, max_turns=self.max_turns)
         pass_forced(match)
-        for answer in point.answers():
+        for answer in node.answers():
             assert isinstance(answer.value, int)
             match.apply_value(answer.value)
             pass_forced(match)
         return match
 
-    def follow(self, choices: Sequence[Choice]) -> Point:
+    def follow(self, choices: Sequence[Choice]) -> Node:
         """Plays choices by name, which may be those of other rules. One that does not fit is skipped."""
-        point, used = self.start(), 0
-        while point.values and used < len(choices):
-            options = naming.options(self.program, point.inner.state[PC], point.inner.pause)
-            seat, name = point.question
+        node, used = self.start(), 0
+        while node.values and used < len(choices):
+            options = naming.options(self.program, node.inner.state[PC], node.inner.pause)
+            seat, name = node.question
             pick = 0
             for at, choice in enumerate(choices[used : used + 4], used):
                 asked = (
@@ -257,10 +255,10 @@ class GameWorld(World):
                     pick, used = options.index(option), at + 1
                     break
             else:
-                if point.depth > 2 * len(choices) + 10:
+                if node.depth > 2 * len(choices) + 10:
                     break
-            point = self.after(point, pick)
-        return point
+            node = self.after(node, pick)
+        return node
 
 
 def identity(failure: Failure) -> tuple[str, str]:

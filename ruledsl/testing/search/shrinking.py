@@ -1,7 +1,7 @@
-"""Makes a story short.
+"""Shrinks a counterexample: looks for a shorter play with the same outcome.
 
 Dropping choices, as a general shrinker does, seldom works on a game: every later move depends on the one
-that was dropped. So the story mostly serves as a bound and a direction for a new search from the start.
+that was dropped. So the known play mostly serves as a bound and a target for a new search from the start.
 """
 
 from __future__ import annotations
@@ -9,70 +9,70 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from ruledsl.testing.search.search_space import Answer, Point, World
-from ruledsl.testing.search.walks import Wanted, by_levels, nearest, novel
+from ruledsl.testing.search.search_space import Answer, Node, SearchSpace
+from ruledsl.testing.search.walks import Wanted, beam_pruning, breadth_first, novelty_pruning
 
 _LOOK_AHEAD = 3
 LONG_STORY = 10
-"""Turns. A shorter story has less to lose, and gets that much less of the effort."""
+"""In turns. A shorter play has less room to shrink, so it gets a proportionally smaller budget."""
 
 
-def shorten(
-    world: World,
-    point: Point,
+def shrink(
+    space: SearchSpace,
+    node: Node,
     wanted: Wanted,
     steps: int,
     seed: int,
-    sooner: Callable[[Point], Point] | None = None,
-) -> tuple[Point, bool]:
+    sooner: Callable[[Node], Node] | None = None,
+) -> tuple[Node, bool]:
     """The shortest wanted end that was found, and whether it is proved that none has fewer turns.
 
     `sooner` is a further way to look for one that is shorter than the one that it is given.
     """
-    share = effort(steps, point) // 10
-    # A story of the same length beats this bound, so a short one comes out the same whatever the seed.
-    bound = point._replace(depth=point.depth + 1)
-    every = by_levels(world, wanted, 2 * share, bound)
-    best = point if every.best is None or every.best is bound else every.best
+    share = scaled_budget(steps, node) // 10
+    # The bound admits a play of equal length, so the search picks the same short play for every seed.
+    bound = node._replace(depth=node.depth + 1)
+    every = breadth_first(space, wanted, 2 * share, bound)
+    best = node if every.best is None or every.best is bound else every.best
     if every.complete:
-        return (best if best is not point else _cut(world, best, wanted, share)), True
+        return (best if best is not node else _delete_chunks(space, best, wanted, share)), True
     best = sooner(best) if sooner is not None else best
-    share = effort(steps, best) // 10
-    best = by_levels(world, wanted, 2 * share, best, novel(world)).best or best
-    best = _cut(world, best, wanted, share)
-    stop, width, far_first = world.steps + 4 * share, 8, True
-    while world.steps < stop and best.turns > every.turns + 1 and width < 2_000:
-        keep = nearest(world, _just_before(world, best), width, seed + world.steps, far_first=far_first)
-        found = by_levels(world, wanted, stop - world.steps, best, keep).best or best
+    share = scaled_budget(steps, best) // 10
+    best = breadth_first(space, wanted, 2 * share, best, novelty_pruning(space)).best or best
+    best = _delete_chunks(space, best, wanted, share)
+    stop, width, far_first = space.steps + 4 * share, 8, True
+    while space.steps < stop and best.turns > every.turns + 1 and width < 2_000:
+        keep = beam_pruning(space, _just_before(space, best), width, seed + space.steps, far_first=far_first)
+        found = breadth_first(space, wanted, stop - space.steps, best, keep).best or best
         if found.turns == best.turns:
             width, far_first = width * (1 if far_first else 3), not far_first
         best = found
-    best = _cut(world, best, wanted, share)
+    best = _delete_chunks(space, best, wanted, share)
     return best, best.turns <= every.turns + 1
 
 
-def effort(most: int, story: Point) -> int:
+def scaled_budget(most: int, story: Node) -> int:
     return most * min(story.turns + 1, LONG_STORY) // LONG_STORY
 
 
-def _just_before(world: World, end: Point) -> Point:
-    point = world.start()
+def _just_before(space: SearchSpace, end: Node) -> Node:
+    node = space.start()
     for answer in end.answers()[:-1]:
-        point = world.after(point, point.values.index(answer.value))
-    return point
+        node = space.after(node, node.values.index(answer.value))
+    return node
 
 
-def _cut(world: World, best: Point, wanted: Wanted, steps: int) -> Point:
+def _delete_chunks(space: SearchSpace, best: Node, wanted: Wanted, steps: int) -> Node:
     """Drops runs of turns, and then runs of answers, longest first, for as long as the end stays wanted."""
-    stop = world.steps + steps
+    stop = space.steps + steps
     for without in (_without_turns, _without_answers):
         size = max(1, best.turns // 2 if without is _without_turns else best.depth // 2)
         while size:
             at = 0
-            while world.steps < stop and at + size <= (
+            while space.steps < stop and at + size <= (
                 best.turns if without is _without_turns else best.depth
             ):
-                tried = _retell(world, without(best.answers(), at, size), best)
+                tried = _replay(space, without(best.answers(), at, size), best)
                 if wanted(tried) and tried.length < best.length:
                     best = tried
                 else:
@@ -94,18 +94,18 @@ def _without_answers(answers: list[Answer], at: int, size: int) -> list[Answer]:
     return answers[:at] + answers[at + size :]
 
 
-def _retell(world: World, answers: Sequence[Answer], bound: Point) -> Point:
-    """Gives each turn its own answers as far as they fit, and the first option where none does."""
+def _replay(space: SearchSpace, answers: Sequence[Answer], bound: Node) -> Node:
+    """Replays edited answers, turn by turn. Where none fits a question, it takes the first option."""
     turns: defaultdict[int, list[Answer]] = defaultdict(list)
     for answer in answers:
         turns[answer.turn].append(answer)
-    point = world.start()
-    while point.values and point.turns <= bound.turns and point.depth < bound.depth:
-        left, pick = turns[point.turns], 0
+    node = space.start()
+    while node.values and node.turns <= bound.turns and node.depth < bound.depth:
+        left, pick = turns[node.turns], 0
         for at, answer in enumerate(left[:_LOOK_AHEAD]):
-            if answer.question[1] == point.question[1] and answer.value in point.values:
-                pick = point.values.index(answer.value)
+            if answer.question[1] == node.question[1] and answer.value in node.values:
+                pick = node.values.index(answer.value)
                 del left[: at + 1]
                 break
-        point = world.after(point, pick)
-    return point
+        node = space.after(node, pick)
+    return node
