@@ -11,6 +11,8 @@ from ruledsl.native.codegen.writer import Module, Value
 
 _FEW_CALLERS = 4
 """With more, a table of jumps is quicker than a test for each."""
+_FEW_CALLS = 32
+"""Helpers that are inlined let locals stay in registers, but in a large game LLVM would take too long."""
 
 _HELPERS = """
 define internal i64 @push(ptr %stack, ptr %locals, i64 %size, i64 %pc) nounwind {inline} {{
@@ -120,6 +122,5 @@ class Calls:
         return f.let(f"icmp ne i64 {f.let(f'call i64 @{helper}({places}, i64 {size}, i64 {last})')}, 0")
 
     def _write_helpers(self, module: Module) -> None:
-        # Locals that are split up can stay in registers only if LLVM sees each move.
-        inline = "alwaysinline" if self.e.storage.home is None else ""
+        inline = "alwaysinline" if sum(map(len, self.callers.values())) <= _FEW_CALLS else "noinline"
         module.parts.append(_HELPERS.format(slots=len(self.stack), inline=inline))

@@ -45,6 +45,8 @@ Scope = Mapping[int, Value]
 PASSED_ON = -2
 """Stands for whichever fault a function failed with."""
 
+_INLINED_LINES = 40
+"""Left to itself, LLVM would copy far longer functions into every caller, and take thrice the time."""
 _WINDOW = 63
 """Values in one mask of members. The last bit takes all those that are outside it."""
 
@@ -215,6 +217,8 @@ class Expressions(Arithmetic):
                 f.set(e._fault_cell(), fault)
             f.do(f"ret i64 {LEAST}")
         storage.finish()
+        if len(f.lines) > _INLINED_LINES:
+            f.signature += " noinline"
         f.finish()
         return result
 
