@@ -34,6 +34,11 @@ def frames(program: Program, state: Sequence[int]) -> list[Frame]:
     return found[::-1]
 
 
+def context(program: Program, state: Sequence[int]) -> tuple[int, ...]:
+    """Where in the rules a state is: the index of each waiting call, and then that of the pause."""
+    return (*(frame.pc for frame in frames(program, state)), state[PC])
+
+
 def hidden_locals(program: Program, state: Sequence[int]) -> tuple[HiddenLocal, ...]:
     """Those of the present decision, then those of each waiting call, at the slots where they now lie."""
     paused, first = program.code[state[PC]], program.first_local

@@ -5,8 +5,21 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
-from ruledsl.machine.instructions import Apply, Call, Expr, Instruction, Return, operands, successors
+from ruledsl.machine.instructions import (
+    BITS_PER_SLOT,
+    Apply,
+    Call,
+    Expr,
+    Instruction,
+    Narrowing,
+    Return,
+    operands,
+    successors,
+)
 from ruledsl.machine.program import Program
+
+_LIKELY_MEMBERS = 10
+"""About the different cards in a hand."""
 
 
 def reachable(
@@ -51,3 +64,10 @@ def parts(program: Program, roots: Iterable[Expr]) -> Iterator[Expr]:
             waiting += operands(expr)
             if isinstance(expr, Apply):
                 waiting.append(program.functions[expr.function].body)
+
+
+def likely_passes(count: int, within: Narrowing | None) -> int:
+    """A guess at the cost of a fold or an offer, in passes. A bit set is read a slot at a time."""
+    if within is None or within.bits is None:
+        return count
+    return min(count, _LIKELY_MEMBERS + count // BITS_PER_SLOT)

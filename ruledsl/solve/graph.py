@@ -6,7 +6,6 @@ import time
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-import attrs
 import numpy as np
 from scipy import sparse
 from scipy.sparse import csgraph
@@ -15,6 +14,7 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.machine import instructions
 from ruledsl.machine.instructions import WINNERS, Watching
 from ruledsl.machine.program import Program
+from ruledsl.machine.reach import parts, reachable
 from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine
 from ruledsl.play.match import Match
@@ -251,20 +251,18 @@ def _present_metrics(program: Program) -> tuple[str, ...]:
     totals, looking_back = set(program.metrics.values()), set()
     for pc, instruction in enumerate(program.code):
         if isinstance(instruction, instructions.Watch) and instruction.purposes & Watching.METRICS:
-            read = {slot for slot in _slots(program.code[pc + 1 : instruction.end]) if slot in program.memory}
+            read = {
+                slot for slot in _slots(program, range(pc + 1, instruction.end)) if slot in program.memory
+            }
             if read - totals:
                 looking_back |= read
     return tuple(name for name, slot in program.metrics.items() if slot not in looking_back)
 
 
-def _slots(part: object) -> Iterator[int]:
-    """The first slot of everything that some code reads or writes."""
-    waiting = [part]
-    while waiting:
-        part = waiting.pop()
+def _slots(program: Program, block: range) -> Iterator[int]:
+    """The first slot of everything that some code reads or stores, with its routines and functions."""
+    routines = [call.to for pc in block if isinstance(call := program.code[pc], instructions.Call)]
+    code = (program.code[pc] for pc in (*block, *reachable(program, routines)))
+    for part in parts(program, (expr for each in code for expr in instructions.expressions(each))):
         if isinstance(part, instructions.Load):
             yield part.slot
-        if isinstance(part, tuple):
-            waiting.extend(part)
-        elif attrs.has(kind := type(part)):
-            waiting.extend(getattr(part, field.name) for field in attrs.fields(kind))

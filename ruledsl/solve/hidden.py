@@ -11,7 +11,8 @@ from collections.abc import Iterator
 import numpy as np
 
 from ruledsl.machine import piles
-from ruledsl.machine.instructions import PC, Decide
+from ruledsl.machine.frames import hidden_locals
+from ruledsl.machine.instructions import PC, Call
 from ruledsl.machine.layout import Deck
 from ruledsl.machine.program import Program
 from ruledsl.project.game import Game
@@ -117,11 +118,10 @@ def _secrets(program: Program, states: Array) -> Iterator[_Secret]:
             if pile.order is not None and pile.seen is not None:
                 unseen = states[:, pile.seen : pile.seen + deck.total] == 0
                 yield f"the order of {pile.label}", pile.order, deck.total, unseen
-    for pc in np.unique(states[:, PC]).tolist():
-        decision = program.code[pc]
-        assert isinstance(decision, Decide)
-        for local in decision.hidden:
-            unseen = states[:, [PC]] == pc
+    for example, here in _contexts(program, states):
+        pc = example[PC]
+        for local in hidden_locals(program, example):
+            unseen = here
             if local.deck is not None:
                 cards = states[:, local.slot : local.slot + local.size]
                 unseen = unseen & np.isin(cards, _face_down(program, program.decks[local.deck]))
@@ -131,6 +131,21 @@ def _secrets(program: Program, states: Array) -> Iterator[_Secret]:
                 local.size,
                 unseen,
             )
+
+
+def _contexts(program: Program, states: Array) -> Iterator[tuple[list[int], Array]]:
+    """For each decision and chain of waiting calls, one such state, and a column that marks them all."""
+    chains, stack = [states[:, PC]], program.stack
+    if stack:
+        heights = np.array([each.size + 1 if isinstance(each, Call) else 0 for each in program.code])
+        rows, used = np.arange(len(states)), states[:, stack.start]
+        while used.any():
+            # A state with no call left reads its count, 0, and instruction 0 is no call.
+            chains.append(states[rows, stack.start + used])
+            used = used - heights[chains[-1]]
+    _, examples, numbers = np.unique(np.stack(chains, 1), axis=0, return_index=True, return_inverse=True)
+    for number, row in enumerate(examples):
+        yield states[row].tolist(), numbers.reshape(-1, 1) == number
 
 
 def _face_down(program: Program, deck: Deck) -> list[int]:

@@ -15,12 +15,12 @@ from ruledsl.machine.instructions import (
     Count,
     Entry,
     Expr,
-    Jump,
-    Over,
+    Instruction,
     Store,
-    Watch,
+    successors,
 )
 from ruledsl.machine.program import Counter, Program
+from ruledsl.machine.reach import reachable
 from ruledsl.testing.scenarios import ScenarioResult
 
 KINDS = {
@@ -90,24 +90,16 @@ def measure(
 
 def live(program: Program) -> set[Counter]:
     """The lines and possibilities that the compiler has not ruled out, given the program's settings."""
-    waiting = [at for at, each in enumerate(program.code) if isinstance(each, Entry)]
-    seen, counted, dead = set[int](), set[Counter](), _dead_branches(program)
-    while waiting:
-        if (at := waiting.pop()) in seen or at >= len(program.code):
-            continue
-        seen.add(at)
-        match program.code[at]:
-            case Jump(to):
-                waiting.append(to)
-            case Branch(_, to) if at in dead:
-                waiting.append(to)
-            case Branch(_, to) | Watch(_, to):
-                waiting += [at + 1, to]
-            case Count(counter):
-                counted.add(program.counters[counter])
-                waiting.append(at + 1)
-            case instruction if not isinstance(instruction, Over):
-                waiting.append(at + 1)
+    dead = _dead_branches(program)
+
+    def onward(instruction: Instruction, at: int) -> tuple[int, ...]:
+        if isinstance(instruction, Branch) and at in dead:
+            return (instruction.otherwise,)
+        return successors(instruction, at)
+
+    entries = [at for at, each in enumerate(program.code) if isinstance(each, Entry)]
+    reached = (program.code[at] for at in reachable(program, entries, onward))
+    counted = {program.counters[each.counter] for each in reached if isinstance(each, Count)}
     return {each for each in counted if each.kind not in ("space", "step")}
 
 

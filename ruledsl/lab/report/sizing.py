@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
-import attrs
 import numpy as np
 
 from ruledsl import limits
@@ -14,8 +13,22 @@ from ruledsl.bots import search_bot
 from ruledsl.bots.registry import SearchBot
 from ruledsl.lab.report import probes
 from ruledsl.lab.report.tracing import PLAYOUTS, PROBES, Trace, judged_turns
-from ruledsl.machine import instructions
+from ruledsl.machine.instructions import (
+    PC,
+    Apply,
+    Const,
+    Expr,
+    Fold,
+    Say,
+    Var,
+    Watch,
+    Watching,
+    expressions,
+    operands,
+    successors,
+)
 from ruledsl.machine.program import Program
+from ruledsl.machine.reach import likely_passes, reachable
 from ruledsl.play.session import Bot
 from ruledsl.project.game import Game
 from ruledsl.sim.batches import Plan
@@ -118,22 +131,21 @@ def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
 @lru_cache(maxsize=16)
 def _bulk(program: Program) -> int:
     """How many operations the rules have, with each counted as often as a search over things may do it."""
-    total, pc = 0, 0
-    while pc < len(program.code):
-        instruction = program.code[pc]
-        if isinstance(instruction, instructions.Watch):
-            pc = max(instruction.end, pc + 1)
-            continue
-        waiting: list[tuple[object, int]] = [(getattr(instruction, "offers", instruction), 1)]
-        while waiting:
-            part, times = waiting.pop()
-            if isinstance(part, tuple):
-                waiting += [(each, times) for each in part]
-            elif attrs.has(kind := type(part)) and not isinstance(
-                part, instructions.Const | instructions.Var | instructions.Say
-            ):
-                times *= part.count if isinstance(part, instructions.Fold | instructions.Offer) else 1
-                total += times
-                waiting += [(getattr(part, each.name), times) for each in attrs.fields(kind)]
-        pc += 1
-    return total
+
+    @cache
+    def of_function(number: int) -> int:
+        return operations(program.functions[number].body)
+
+    def operations(expr: Expr) -> int:
+        if isinstance(expr, Const | Var):
+            return 0
+        own = 1 + sum([operations(operand) for operand in operands(expr)])
+        if isinstance(expr, Apply):
+            own += of_function(expr.function)
+        passes = likely_passes(expr.count, expr.within) if isinstance(expr, Fold) else 1
+        # Play would fail before it did more.
+        return min(limits.WORK, own * passes)
+
+    reached = reachable(program, [program.initial[PC]], partial(successors, watching=Watching.NOTHING))
+    played = (program.code[pc] for pc in reached if not isinstance(program.code[pc], Say | Watch))
+    return sum(1 + sum(map(operations, expressions(each))) for each in played)

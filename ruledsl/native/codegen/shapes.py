@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from attrs import frozen
 
 from ruledsl.machine.instructions import (
+    PC,
     Apply,
     Binary,
     Charge,
@@ -21,14 +23,18 @@ from ruledsl.machine.instructions import (
     Load,
     Say,
     Var,
+    Watching,
     expressions,
     narrowing_operands,
     operands,
+    successors,
 )
 from ruledsl.machine.program import Program
+from ruledsl.machine.reach import reachable
 
 _ALLOWANCES = (600, 150, 40)
 _ROOM = 20_000
+_LINES_A_STEP = 2
 _NOWHERE = Const(-(2**40))
 _ROW_SLOTS = range(6, 63)
 """Fewer are as quickly compared one by one, and more do not fit in a mask."""
@@ -120,6 +126,12 @@ def worked_out(program: Program, pcs: Iterable[int]) -> list[Expr]:
     instructions = (program.code[pc] for pc in pcs)
     own = [expr for each in instructions if not isinstance(each, Say | Count) for expr in expressions(each)]
     return own + [function.body for function in program.functions]
+
+
+def rough_lines(program: Program, watching: Watching) -> int:
+    """About how much LLVM a large program's play comes to, at a tenth of the cost of writing it."""
+    reached = reachable(program, [program.initial[PC]], partial(successors, watching=watching))
+    return _LINES_A_STEP * sum(map(Shapes(0).size, worked_out(program, reached)))
 
 
 def suited_to(work: Sequence[Expr]) -> Shapes:

@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import ctypes
+import math
 import sys
 import threading
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from weakref import WeakKeyDictionary
 
 from ruledsl.machine.instructions import Watching
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
-from ruledsl.native.codegen import playing, randomness, stepping
+from ruledsl.native.codegen import playing, randomness, shapes, stepping
 from ruledsl.native.codegen.writer import Module
 from ruledsl.native.runtime import jit
 
@@ -21,11 +23,26 @@ Seats = tuple[int | None, ...]
 
 _RECURSION = 20_000
 """Code generation takes several frames for each level of an expression, where the reference takes one."""
-_LONGEST_WAIT = 10
+_LONGEST_WAIT = 20
 """Seconds. LLVM's time grows faster than the code does, so anything larger is never optimised."""
+_SMALL_INSTRUCTIONS = 800
+"""The code of a program with no more is so quick to write that guessing its length would save nothing."""
+_WHOLE_PROGRAM = ("advance", "playout", "games")
 
 _lock = threading.RLock()
 _libraries: WeakKeyDictionary[Program, dict[object, jit.Library]] = WeakKeyDictionary()
+_drafts: WeakKeyDictionary[Program, dict[object, str]] = WeakKeyDictionary()
+"""Code that was written for a forecast, and has yet to be compiled."""
+
+
+@contextmanager
+def _deep_recursion() -> Iterator[None]:
+    depth = sys.getrecursionlimit()
+    sys.setrecursionlimit(max(depth, _RECURSION))
+    try:
+        yield
+    finally:
+        sys.setrecursionlimit(depth)
 
 
 def address_of(buffer: array[int]) -> int:
@@ -67,11 +84,31 @@ class Engine:
         return self._callable(self._library("games", tuple(seats)).address("games"), playing.ARGUMENTS)
 
     def seconds_to_optimise(self, seats: Sequence[int | None]) -> float:
-        """About how long `games` would take to return, in an engine that is not quick."""
+        """About how long `games` would take to return, in an engine that is not quick.
+
+        It is infinite for a program that is too large ever to be optimised.
+        """
+        key = "games", tuple(seats), self.watching, False
         with _lock:
-            if ("games", tuple(seats), self.watching, False) in _libraries.get(self.program, ()):
-                return 0
-            return jit.seconds_to_optimise(self._text("games", tuple(seats), quick=False))
+            if (library := _libraries.get(self.program, {}).get(key)) is not None:
+                return math.inf if library.quick else 0
+            return self._forecast("games", tuple(seats))
+
+    def guess_at_wait(self) -> float:
+        """The same from the size of the rules alone, without writing code. It is 0 for a small program."""
+        if len(self.program.code) <= _SMALL_INSTRUCTIONS:
+            return 0
+        with _lock, _deep_recursion():
+            return jit.seconds_for_lines(shapes.rough_lines(self.program, self.watching))
+
+    def _forecast(self, name: str, seats: Seats) -> float:
+        if name in _WHOLE_PROGRAM and self.guess_at_wait() > _LONGEST_WAIT:
+            return math.inf
+        key, drafts = (name, seats, self.watching), _drafts.setdefault(self.program, {})
+        if key not in drafts:
+            drafts[key] = self._text(name, seats, quick=False)
+        wait = jit.seconds_to_optimise(drafts[key])
+        return wait if wait <= _LONGEST_WAIT else math.inf
 
     def _callable(self, address: int, arguments: int) -> NativeFunction:
         function = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)(address)
@@ -83,17 +120,17 @@ class Engine:
         with _lock:
             libraries = _libraries.setdefault(self.program, {})
             if key not in libraries:
-                text, quick = self._text(name, seats, quick=self.quick), self.quick
-                if not quick and jit.seconds_to_optimise(text) > _LONGEST_WAIT:
-                    text, quick = self._text(name, seats, quick=True), True
-                libraries[key] = jit.Library(text, quick=quick)
+                if self.quick:
+                    libraries[key] = jit.Library(self._text(name, seats, quick=True), quick=True)
+                elif self._forecast(name, seats) < math.inf:
+                    libraries[key] = jit.Library(_drafts[self.program].pop(key[:-1]), quick=False)
+                else:
+                    libraries[key] = Engine(self.program, self.watching, quick=True)._library(name, seats)
             return libraries[key]
 
     def _text(self, name: str, seats: Seats, *, quick: bool) -> str:
         module, program = Module(quick=quick, deposit=jit.has_bit_deposit()), self.program
-        depth = sys.getrecursionlimit()
-        sys.setrecursionlimit(max(depth, _RECURSION))
-        try:
+        with _deep_recursion():
             match name:
                 case "advance":
                     stepping.write_advance(module, program, self.watching)
@@ -107,6 +144,4 @@ class Engine:
                     playing.write_games(module, program, self.watching, seats)
                 case "below":
                     randomness.write_below(module)
-        finally:
-            sys.setrecursionlimit(depth)
         return str(module)

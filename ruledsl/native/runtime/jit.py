@@ -12,6 +12,8 @@ from ruledsl.native.runtime import cache
 _WORTH_KEEPING = 0.1
 """Seconds of compiling. Anything quicker would only litter the cache."""
 _SECONDS_A_LINE = 120e-6
+_DOUBLING_LINES = 70_000
+"""In code of this size, each line takes twice as long to optimise."""
 
 
 class NativeUnavailable(RuledslError):
@@ -85,9 +87,14 @@ def _key(text: str, quick: bool) -> str:
     return cache.key(text, str((quick, llvm.llvm_version_info, llvm.get_process_triple(), _processor())))
 
 
+def seconds_for_lines(lines: int) -> float:
+    """A rough forecast of the time to optimise."""
+    return lines * _SECONDS_A_LINE * (1 + lines / _DOUBLING_LINES)
+
+
 def seconds_to_optimise(text: str) -> float:
-    """A rough forecast. It is 0 for code that is in the cache."""
-    return 0 if cache.read(_key(text, False)) else text.count("\n") * _SECONDS_A_LINE
+    """The same for some code. It is 0 for code that is in the cache."""
+    return 0 if cache.read(_key(text, False)) else seconds_for_lines(text.count("\n"))
 
 
 class Library:
@@ -97,6 +104,7 @@ class Library:
     """
 
     def __init__(self, text: str, *, quick: bool) -> None:
+        self.quick = quick
         llvm, key = _llvm(), _key(text, quick)
         compiled = cache.read(key)
         if compiled is None:

@@ -23,6 +23,9 @@ from ruledsl.native.runtime.engine import Engine, address_of, zeros
 _PLAIN = {status: Pause(status) for status in (Status.TURN, Status.OVER, Status.FAILED)}
 _MOST = 2**63 - 1
 _HARDLY_A_WAIT = 0.3
+_LONG_WAIT = 2
+_WRITING_SHARE = 0.05
+"""Of the wait, what goes on writing the code, which must be done even to find it in the cache."""
 _TRIAL_SECONDS = 0.01
 
 
@@ -123,8 +126,8 @@ def worth_optimising(
     engine: Engine, seats: Sequence[int | None], seed: int, games: range, max_turns: int
 ) -> bool:
     """Whether optimised code would repay the wait, going by a moment's play without it."""
-    wait = engine.seconds_to_optimise(seats)
-    if wait < _HARDLY_A_WAIT:
+    guess = engine.guess_at_wait()
+    if guess < _LONG_WAIT and engine.seconds_to_optimise(seats) < _HARDLY_A_WAIT:
         return True
     quick, token = Engine(engine.program, engine.watching, quick=True), CancelToken()
     quick.games(seats)
@@ -134,9 +137,11 @@ def worth_optimising(
     trial = play_games(quick, seats, seed, games, max_turns, token)
     alarm.cancel()
     alarm.join()
-    # Only half the wait counts, as the next run finds the code in the cache.
     forecast = (time.thread_time() - started) * len(games) / max(trial.reached - games.start, 1e-9)
-    return trial.ending == Ending.STOPPED and forecast > wait / 2
+    if trial.ending != Ending.STOPPED or forecast < guess * _WRITING_SHARE:
+        return False
+    # Only half the wait counts, as the next run finds the code in the cache.
+    return forecast > engine.seconds_to_optimise(seats) / 2
 
 
 def _sparse(counts: array[int]) -> dict[int, int]:

@@ -15,6 +15,7 @@ from attrs import frozen
 
 from ruledsl.diagnostics import listed
 from ruledsl.machine.evaluate import State
+from ruledsl.machine.frames import context
 from ruledsl.machine.instructions import CURRENT, PC, WINNERS, Chance, Watching
 from ruledsl.machine.interpreter import Pause, Status
 from ruledsl.machine.program import Counter
@@ -143,7 +144,8 @@ class Lockstep(SearchSpace):
 
     def place(self, node: Node) -> Hashable:
         base, variant, *_ = node.inner
-        return base.state[PC], variant.state[PC], base.state[CURRENT], node.question[0]
+        one, other = (runner.program for runner in self._runners)
+        return context(one, base.state), context(other, variant.state), base.state[CURRENT], node.question[0]
 
     def features(self, node: Node) -> Sequence[int]:
         both: State = node.inner.base.state + node.inner.variant.state[1:]

@@ -12,8 +12,10 @@ from typing import Any, NamedTuple
 
 from ruledsl import limits
 from ruledsl.machine.evaluate import State
+from ruledsl.machine.frames import context
 from ruledsl.machine.instructions import CURRENT, NONE, PC, Chance, Decide, Watching
 from ruledsl.machine.interpreter import Failure, Output, Pause, Status
+from ruledsl.machine.reach import likely_passes
 from ruledsl.play import naming
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.records import pass_forced
@@ -127,7 +129,7 @@ class Runner:
         self._advances = 0
         base = 1 + len(self.program.initial) // _SLOTS_PER_STEP
         self._costs = [
-            base + sum(offer.count for offer in each.offers) // _CANDIDATES_PER_STEP
+            base + sum(likely_passes(o.count, o.within) for o in each.offers) // _CANDIDATES_PER_STEP
             if isinstance(each, Decide | Chance)
             else base
             for each in self.program.code
@@ -215,7 +217,7 @@ class GameSpace(SearchSpace):
         return tuple(state)
 
     def place(self, node: Node) -> Hashable:
-        return node.inner.state[PC], node.inner.state[CURRENT], node.question[0]
+        return context(self.program, node.inner.state), node.inner.state[CURRENT], node.question[0]
 
     def features(self, node: Node) -> Sequence[int]:
         state: State = node.inner.state

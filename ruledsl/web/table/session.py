@@ -28,7 +28,8 @@ def is_die(program: Program, pc: int) -> bool:
     """Whether a pause is a draw whose outcomes and odds are the same in every position, and so no secret."""
     paused = program.code[pc]
     return isinstance(paused, Chance) and all(
-        isinstance(offer.value, Const) and isinstance(offer.weight, Const) for offer in paused.offers
+        isinstance(offer.value, Const) and isinstance(offer.weight, Const) and not offer.within
+        for offer in paused.offers
     )
 
 
