@@ -117,9 +117,9 @@ class Evaluators:
             every = range(count)
             return lambda s, t: every
         start, stop = self.of(within.start), self.of(within.stop or Const(count))
-        bits, first_bit = within.bits, self.of(within.first_bit)
-        if bits is None:
+        if within.bits is None:
             return lambda s, t: range(max(0, start(s, t)), min(count, stop(s, t)))
+        bits, first_bit = within.bits, self.of(within.first_bit)
         return lambda s, t: _set_bits(s, bits, max(0, start(s, t)), min(count, stop(s, t)), first_bit(s, t))
 
     def _apply(self, number: int, arguments: Sequence[Evaluator]) -> Evaluator:

@@ -266,7 +266,7 @@ class RandomRoutines(RandomProgram):
                 number, tuple(self.expr(depth - 1, scope) for _ in self.functions[number].parameters)
             )
         if kind == "C":
-            cost = random.choice([1, 1, 1, WORK // 200, WORK // 20, WORK // 2])
+            cost = random.choice([1, 1, 1, WORK // 2000, WORK // 200, WORK // 20])
             return c.Charge(cost, self.expr(depth - 1, scope), self.fault())
         if kind == "N":
             var, count = self.var(), random.choice([0, 1, 5, 31, 32] + [60, 61, 150] * (depth < 3))
@@ -277,10 +277,10 @@ class RandomRoutines(RandomProgram):
 
     def offers(self):
         random, offers = self.random, super().offers()
-        if random.random() < 0.3:
+        if random.random() < 0.15:
             var = self.var()
             weight = random.choice([c.Const(1), c.Const(3), self.wrapped(c.Var(var), 4)])
-            value = random.choice([c.Var(var), c.Var(var), c.Charge(WORK // 100, c.Var(var), self.fault())])
+            value = random.choice([c.Var(var), c.Var(var), c.Charge(WORK // 150, c.Var(var), self.fault())])
             count = random.choice([30, 60, 200])
             return (c.Offer(var, count, value, weight, within=self.narrowing(count, [])),)
         return tuple(
@@ -293,7 +293,7 @@ class RandomRoutines(RandomProgram):
     def instruction(self, pc, end):
         random = self.random
         match random.choice("CCCW------------"):
-            case "C" if later := [each for each in self.entries if each > pc or random.random() < 0.15]:
+            case "C" if later := [each for each in self.entries if each > pc or random.random() < 0.05]:
                 arguments = tuple(self.expr(1, []) for _ in range(random.randint(0, 3)))
                 results = tuple(self.load(0, []).slot for _ in range(2))
                 return c.Call(
@@ -304,4 +304,6 @@ class RandomRoutines(RandomProgram):
                     min(end, pc + random.randint(1, 3)) for _ in range(random.randint(1, 7))
                 )
                 return c.Switch(self.expr(2, []), tuple(targets), otherwise)
-        return super().instruction(pc, end)
+        # Most ticks are large, and would end a game before its routines had done much.
+        plain = super().instruction(pc, end)
+        return evolve(plain, cost=plain.cost // 8) if isinstance(plain, c.Tick) else plain
