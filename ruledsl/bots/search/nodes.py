@@ -84,7 +84,7 @@ def find(tree: Tree, key: int, count: int) -> int:
     tree.table[place] = index + 1
     node = node_at(tree.nodes, index)
     node.key, node.first, node.count, node.sweep = key, tree.edges_used, count, -1
-    node.visits = node.total = node.squares = 0.0
+    node.width = node.visits = node.total = node.squares = 0.0
     node.proof = node.best_proof = node.last_visit = 0
     for each in range(tree.edges_used, tree.edges_used + count):
         edge = edge_at(tree.edges, each)
@@ -104,9 +104,6 @@ def select_by_ucb(tree: Tree, node: Node, prior: MoveHistory, position: Position
     A proved option is never selected, since it has nothing more to show. `backpropagate` accounts for it.
     """
     start: int = below(position.rng, node.count)
-    deviations = node.squares - node.total * node.total / max(node.visits, 1.0)
-    variance = (deviations + _PRIOR_VARIANCE) / (node.visits + 1.0)
-    width = sqrt(max(variance, 0.0) * sqrt(node.visits))
     best, highest = start, -1.0
     for offset in range(node.count):
         index = start + offset - (node.count if start + offset >= node.count else 0)
@@ -119,7 +116,7 @@ def select_by_ucb(tree: Tree, node: Node, prior: MoveHistory, position: Position
                 return index
             bound = -0.5
         else:
-            bound = (edge.total + width * sqrt(edge.visits)) / edge.visits
+            bound = (edge.total + node.width * sqrt(edge.visits)) / edge.visits
         if bound > highest:
             best, highest = index, bound
     return best
@@ -166,6 +163,10 @@ def backpropagate(tree: Tree, path: Path, payoffs: Payoffs, outcome: Outcome, le
         node.visits += step.weight
         node.total += step.weight * worth
         node.squares += step.weight * worth * worth
+        # Selection would have to wait for these roots and divisions. Here those of all steps overlap.
+        deviations = node.squares - node.total * node.total / max(node.visits, 1.0)
+        variance = (deviations + _PRIOR_VARIANCE) / (node.visits + 1.0)
+        node.width = sqrt(max(variance, 0.0) * sqrt(node.visits))
         edge.total += worth
         proof = node.best_proof
         if proof and worth_of(payoffs, proof, step.seat, step.turns) * edge.visits >= edge.total:

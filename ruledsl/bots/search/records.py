@@ -136,11 +136,13 @@ class Node(Structure):
     """An information set: a decision, as the seat that makes it sees it."""
 
     _fields_ = (
+        # What selection reads comes first, so that it takes few cache lines.
         *_fields(c_int64, "key proof"),
-        ("best_proof", c_int64),  # The best of its edges' proofs so far.
         ("last_visit", c_int64),  # A hash of the simulation, the turn and the chance events at that visit.
         *_fields(c_int32, "first count"),  # Its edges.
+        ("width", c_double),  # Of the confidence bound of an edge that has one visit.
         *_fields(c_double, "visits total squares"),
+        ("best_proof", c_int64),  # The best of its edges' proofs so far.
         # In the secret group that is open at the root, a seat keeps to one sampled pick for a whole sweep.
         *_fields(c_int32, "sweep pick"),
         ("probability", c_double),
