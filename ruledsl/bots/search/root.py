@@ -13,8 +13,8 @@ from ruledsl.bots.search.records import TABLE_SLACK, Arm, Decision, Result, Rng,
 from ruledsl.bots.search.simulation import simulate, simulate_without_tree
 
 _TIE_SWEEPS = 50
-_FIRST_NODES = 64
-"""The transposition table starts with room for these."""
+_FIRST_NODES = 4096
+"""The transposition table starts with room for these. Clearing that much costs less than growing to it."""
 
 
 def run(address: int) -> int:
