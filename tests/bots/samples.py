@@ -1,6 +1,7 @@
 """Small games, each with a right answer that a bot should find."""
 
 import functools
+import itertools
 
 import ruledsl
 from ruledsl.bots import registry
@@ -30,16 +31,18 @@ def choices(match, bot="medium", seeds=5):
     return [names[made.choose(match, Generator(seed))] for seed in range(seeds)]
 
 
-def wins(game, bot, rival, games, **more):
-    """The bot's share of wins, with each seat or team taking an equal part."""
-    seats = range(game.players)
+def rounds(game, bot, rival, **more):
+    """Endless rounds of one game in each seat or team. Each is a list of whether the bot won."""
+    seats, seeds = range(game.players), itertools.count(1)
     sides = game.program.teams or [1 << seat for seat in seats]
-    total = 0
-    for side in sides:
+
+    def won(side):
         seated = [bot if side >> seat & 1 else rival for seat in seats]
-        result = ruledsl.simulate(game, games // len(sides), bots=seated, seed=side, jobs=1, **more)
-        total += result.win_rate[side.bit_length() - 1]
-    return total / len(sides)
+        result = ruledsl.simulate(game, 1, bots=seated, seed=next(seeds), jobs=1, **more)
+        return result.win_rate[side.bit_length() - 1] == 1
+
+    while True:
+        yield [won(side) for side in sides]
 
 
 PENALTY = """\
@@ -67,7 +70,7 @@ round:
 TWO_HANDS = """\
 game "Two hands" for 2 players
 
-# The first player wins if his two numbers add up to 5. The other's make no difference.
+# The first player wins if their two numbers add up to 5. The other's make no difference.
 
 each player has:
     one: a number from 1 to 4, or none

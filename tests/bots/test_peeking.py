@@ -45,7 +45,7 @@ def twins(game, number, steps):
 
     Both are really played: a second match follows the first, but turns off wherever that does not show.
     """
-    luck = Generator(number)
+    generator = Generator(number)
     table = Table(Match(game, max_turns=50), seated(game), number)
     match = table.match
     others = {player: match.copy() for player in range(1, game.players + 1)}
@@ -53,15 +53,15 @@ def twins(game, number, steps):
         if not table.step() or match.ended:
             return
         for player, other in others.items():
-            others[player] = follow(match, other, player, luck)
+            others[player] = follow(match, other, player, generator)
         if match.player and len(match.options) > 1 and others[match.player].state != match.state:
             yield match, others[match.player]
 
 
-def follow(match, other, player, luck):
+def follow(match, other, player, generator):
     """`other` one step on, looking as `match` does. If no step will do, it starts afresh from `match`."""
     values, seen = list(other.pause.values), match.view(player)
-    tried = [values[luck.below(len(values))] for _ in range(2 * (other.player != player))]
+    tried = [values[generator.below(len(values))] for _ in range(2 * (other.player != player))]
     for value in dict.fromkeys([*tried, match.steps[-1].value]):
         if value in values:
             ahead = other.copy()
@@ -73,29 +73,21 @@ def follow(match, other, player, luck):
 
 @pytest.mark.parametrize("name", GAMES)
 def test_secrets_change_neither_a_choice_nor_a_hint(name):
-    game, compared = GAMES[name](), []
-
-    @seed(1)
-    @examples(30 if name in ("kuhn_poker", "spy", "hiding") else 3)
-    @given(st.integers(0, 2**64 - 1))
-    def check(number):
-        for first, second in twins(game, number, 45):
-            hints = [
-                search_bot.hint(match, simulations=30, seed=number, advisory=True)
-                for match in (first, second)
-            ]
+    game, compared = GAMES[name](), 0
+    for number in range(1_000):
+        for pair in twins(game, number, 45):
+            hints = [search_bot.hint(match, simulations=30, seed=number, advisory=True) for match in pair]
             assert hints[0] == hints[1]
-            assert choices(first, "easy", 1) == choices(second, "easy", 1)
-            compared.append(number)
-
-    check()
-    assert len(compared) >= 10
+            assert choices(pair[0], "easy", 1) == choices(pair[1], "easy", 1)
+            compared += 1
+        if number >= 2 and compared >= 30:
+            return
+    pytest.fail(f"only {compared} pairs of matches differed in a secret")
 
 
 def test_a_search_is_told_the_same_in_any_rules():
     compared = []
 
-    @seed(2)
     @examples(14)
     @given(rule_files(), st.integers(0, 2**64 - 1))
     def check(text, number):
@@ -106,8 +98,12 @@ def test_a_search_is_told_the_same_in_any_rules():
             assert first == second
             compared.append(number)
 
-    check()
-    assert len(compared) >= 10
+    # Few of the generated rules keep a secret until a decision, so it draws more until enough have.
+    for number in range(2, 22):
+        seed(number)(check)()
+        if len(compared) >= 10:
+            return
+    pytest.fail(f"only {len(compared)} pairs of matches differed in a secret")
 
 
 @pytest.mark.parametrize(
@@ -120,7 +116,7 @@ def test_a_bot_uses_what_it_was_shown(looks, truth):
 
 def test_an_unseen_card_is_any_but_its_own():
     match = after(game_of(SPY), "2", 3, "5", 4, "see_nothing", "name_hand")
-    chances = {advice.option.name: advice.win for advice in search_bot.hint(match)}
+    chances = {advice.option.name: advice.win for advice in search_bot.hint(match, simulations=30_000)}
     assert chances.pop("2") == 0
     assert list(chances.values()) == pytest.approx([1 / 5] * 5, abs=0.04)
 
@@ -169,6 +165,6 @@ COPIES = {
 @pytest.mark.parametrize("way", COPIES)
 def test_a_name_that_was_worked_out_from_a_secret_is_secret(way):
     game = game_of(GUESS.format(lines="\n".join(f"    {line}" for line in COPIES[way])))
-    first, second = (search_bot.hint(after(game, code), simulations=400) for code in (1, 2))
+    first, second = (search_bot.hint(after(game, code), simulations=1_000) for code in (1, 2))
     assert first == second
     assert [advice.win for advice in first] == pytest.approx([0.5, 0.5], abs=0.15)

@@ -10,33 +10,42 @@ from hypothesis import strategies as st
 import ruledsl
 from ruledsl import limits
 from ruledsl.bots import search_bot
-from ruledsl.bots.search import searcher
+from ruledsl.bots.registry import seated
+from ruledsl.bots.search import records, searcher
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
+from ruledsl.play.session import Table
 from tests.bots import samples
 from tests.bots.samples import after, bundled, choices, game_of
 from tests.bots.test_peeking import examples
 from tests.native.rule_files import rule_files
 
 HAZARDS = {
-    "range": ["raise pot by 10"],
-    "division by zero": ["set pot to 7 / pot rounded down"],
-    "endless loop": ["repeat:", "    set pot to 1"],
-    "endless draws": ["repeat:", "    roll 1d2 as pot"],
-    "endless decisions": ["repeat:", "    let player choose a number from 1 to 2 as pot"],
-    "no option": ["let player choose a number from 1 to 2 as nothing, so that nothing is above pot + 5"],
+    "range": ("range", ["raise pot by 10"]),
+    "division by zero": ("arithmetic", ["set pot to 7 / pot rounded down"]),
+    "endless loop": ("endless", ["repeat:", "    set pot to 1"]),
+    "endless draws": ("endless", ["repeat:", "    roll 1d2 as pot"]),
+    "endless decisions": ("endless", ["repeat:", "    let player choose a number from 1 to 2 as pot"]),
+    "no option": (
+        "no_option",
+        ["let player choose a number from 1 to 2 as pick, so that pick is above pot + 5"],
+    ),
 }
+"""The kind of failure, and the lines that cause it."""
 
 
 @pytest.mark.parametrize("hazard", HAZARDS)
-def test_rules_that_fail_in_a_bots_thoughts_do_no_harm(hazard):
-    game = game_of(samples.HAZARD.format(lines="\n".join(" " * 12 + line for line in HAZARDS[hazard])))
+def test_rules_that_fail_in_a_search_do_no_harm(hazard):
+    kind, lines = HAZARDS[hazard]
+    game = game_of(samples.HAZARD.format(lines="\n".join(" " * 12 + line for line in lines)))
     assert choices(after(game), "easy", 2) == ["win", "win"]
     # Once there is no way out, the game fails as it does without bots.
-    match = after(game, "risk")
-    while match.status == "decision" and len(match.steps) < 3:
-        match.apply(choices(match, "mcts:5", 1)[0])
-    assert match.ended or hazard in ("endless draws", "endless decisions")
+    table = Table(after(game, "risk"), seated(game, "mcts:2"), 1)
+    for _ in range(limits.PAUSES_PER_TURN + 1):
+        if table.match.ended:
+            break
+        table.step()
+    assert table.match.failure is not None and table.match.failure.kind == kind
 
 
 @seed(3)
@@ -63,7 +72,7 @@ def test_in_a_very_long_turn_a_bot_picks_at_random():
     match = after(game_of(samples.DITHER.format(thinking='say "Hm."')))
     for _ in range(limits.PAUSES_PER_TURN // 5):
         match.apply_value(match.pause.values[0])
-    assert set(choices(match, seeds=10)) == {"think", "move"}
+    assert set(choices(match, seeds=20)) == {"think", "move"}
 
 
 def test_a_large_state_and_more_options_than_simulations():
@@ -73,10 +82,12 @@ def test_a_large_state_and_more_options_than_simulations():
     assert len(set(choices(match, "mcts:1"))) > 1
 
 
-def test_a_full_tree_stops_growing(monkeypatch):
-    monkeypatch.setattr(searcher, "_MOST_NODES", 4)
-    monkeypatch.setattr(searcher, "_MOST_EDGES", 20)
+@pytest.mark.parametrize(("nodes", "edges", "used"), [(4, 100, (4, 8)), (64, 21, (10, 20))])
+def test_a_full_tree_stops_growing(nodes, edges, used, monkeypatch, searches):
+    monkeypatch.setattr(searcher, "_MOST_NODES", nodes)
+    monkeypatch.setattr(searcher, "_MOST_EDGES", edges)
     assert set(choices(after(bundled("pig")))) == {"roll"}
+    assert {(each.tree.nodes_used, each.tree.edges_used) for each in searches} == {used}
 
 
 def test_a_search_owes_nothing_to_those_before_it():
@@ -88,10 +99,15 @@ def test_a_search_owes_nothing_to_those_before_it():
 
 @pytest.fixture
 def searches(monkeypatch):
-    """The simulations that each search of Pig did."""
+    """A copy of the `Search` record at the end of each search of Pig."""
     found, done = search_bot.searcher(bundled("pig").program), []
     loop = found.loop
-    monkeypatch.setattr(found, "loop", lambda search: done.append(loop(search)))
+
+    def run(address):
+        loop(address)
+        done.append(records.Search.from_buffer_copy(records.Search.from_address(address)))
+
+    monkeypatch.setattr(found, "loop", run)
     return done
 
 
@@ -100,20 +116,29 @@ def test_a_stop_flag_ends_a_search(searches):
     threading.Timer(0.02, stop.cancel).start()
     with search_bot.stopped_by(stop):
         assert search_bot.choose(match, search_bot.MOST_SIMULATIONS, Generator(1)) in match.pause.values
-    assert searches[0] < search_bot.MOST_SIMULATIONS
+    assert searches[0].root.simulations < search_bot.MOST_SIMULATIONS
 
 
-def test_ctrl_c_ends_a_search(searches):
+def test_ctrl_c_ends_a_search(searches, monkeypatch):
     match = after(bundled("pig"))
+    found = search_bot.searcher(match.program)
+    loop = found.loop
+
+    def interrupted(address):
+        # Timed from here, so that on a busy machine the signal cannot come before the search.
+        monkeypatch.setattr(found, "loop", loop)
+        threading.Timer(0.05, signal.raise_signal, [signal.SIGINT]).start()
+        loop(address)
+
+    monkeypatch.setattr(found, "loop", interrupted)
     before = signal.signal(signal.SIGINT, signal.default_int_handler)
     try:
         with pytest.raises(KeyboardInterrupt):
-            threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
             search_bot.choose(match, search_bot.MOST_SIMULATIONS, Generator(1))
     finally:
         signal.signal(signal.SIGINT, before)
     for thread in threading.enumerate():
         if thread.name == search_bot.THREAD_NAME:
             thread.join()
-    assert sum(searches) < search_bot.MOST_SIMULATIONS
+    assert searches[0].root.simulations < search_bot.MOST_SIMULATIONS
     assert choices(match, seeds=1) == ["roll"]

@@ -1,6 +1,12 @@
-"""Bots find the right move where one is known, and beat random play on the whole shelf."""
+"""Bots find the right move where one is known, and beat random play on the whole shelf.
 
+A search's results change with any change to its random numbers. So each tolerance here is at least four
+standard errors beyond the measured mean, and fails on fewer than one seed in ten thousand.
+"""
+
+import itertools
 from collections import Counter
+from statistics import fmean
 
 import pytest
 
@@ -9,12 +15,30 @@ from ruledsl.bots import search_bot
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import Decide
 from ruledsl.project import bundled_games
-from ruledsl.sim.intervals import wilson
 from tests.bots import samples
-from tests.bots.samples import after, bundled, choices, game_of, wins
+from tests.bots.samples import after, bundled, choices, game_of, rounds
 
-GAMES_OF_LUCK = {"kuhn_poker": 200, "quicksand": 50, "goofspiel": 30, "tic_tac_toe": 30}
-"""In the others a bot hardly ever loses, and a few games tell."""
+
+def wins_more_than(rate, results):
+    """A sequential test: it plays rounds until they show that the bot's win rate is over `rate`.
+
+    The evidence is a likelihood ratio, averaged over four higher rates. By Ville's inequality a bot that is
+    no better than `rate` reaches 40 at most one time in 40, the same as for a 95% interval. Over a half, a
+    bot that wins 65% fails less than one time in 100,000, and one that never loses needs eight games.
+    """
+    ratios = {rate + (1 - rate) * fifths / 5: 1.0 for fifths in range(1, 5)}
+    for outcomes in itertools.islice(results, 400):
+        for won, higher in itertools.product(outcomes, list(ratios)):
+            ratios[higher] *= higher / rate if won else (1 - higher) / (1 - rate)
+        if fmean(ratios.values()) >= 40:
+            return True
+    return False
+
+
+def test_the_sequential_test_needs_evidence():
+    assert wins_more_than(0.5, [[True, True]] * 4)
+    assert not wins_more_than(0.5, [[True, True]] * 3)
+    assert not wins_more_than(0.5, itertools.repeat([True, False]))
 
 
 @pytest.mark.parametrize("name", bundled_games.games())
@@ -23,14 +47,13 @@ def test_medium_clearly_beats_random(name):
     if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):
         assert ruledsl.run(game, "medium", seed=1, max_turns=50).failure is None
     else:
-        games = GAMES_OF_LUCK.get(name, 8)
-        assert wilson(round(games * wins(game, "medium", "random", games)), games)[0] > 0.5
+        assert wins_more_than(0.5, rounds(game, "medium", "random"))
 
 
 @pytest.mark.parametrize("seat", [0, 1])
 def test_tic_tac_toe_is_never_lost(seat):
     bots = ["mcts:1000", "random"][:: -1 if seat else 1]
-    result = ruledsl.simulate(bundled("tic_tac_toe"), 200, bots=bots, seed=1, jobs=1)
+    result = ruledsl.simulate(bundled("tic_tac_toe"), 250, bots=bots, seed=1, jobs=1)
     assert result.win_rate[1 - seat] == 0
     assert result.win_rate[seat] > 0.8
 
@@ -45,7 +68,7 @@ def test_a_hint_knows_a_proved_ending():
 
 
 def test_x_marks_the_spot_is_nearly_always_won():
-    assert wins(bundled("x_marks_the_spot"), "medium", "random", 20) >= 0.9
+    assert wins_more_than(0.9, rounds(bundled("x_marks_the_spot"), "medium", "random"))
 
 
 @pytest.mark.parametrize(("rolls", "right"), [([5, 5], "roll"), ([6] * 6, "hold")])
@@ -57,11 +80,21 @@ def test_pig_is_rolled_while_little_is_at_stake(rolls, right):
 @pytest.mark.parametrize(("earlier", "left"), [([], 1 / 4), (["right"], 3 / 4)])
 def test_secret_choices_are_mixed_as_the_equilibrium_is(earlier, left):
     match = after(game_of(samples.PENALTY), *earlier)
-    made = Counter(choices(match, "medium", 200))
+
+    def mean_shares(simulations, searches):
+        shares = Counter()
+        for seed in range(searches):
+            for advice in search_bot.hint(match, simulations=simulations, seed=seed):
+                shares[advice.option.name] += advice.share / searches
+        return dict(shares)
+
+    # One search's shares vary by 0.2 at this budget, around a mean that is 0.07 too far to the left.
+    medium, equilibrium = mean_shares(1_000, 1_000), {"left": left, "right": 1 - left, "lob": 0}
+    assert medium == pytest.approx(equilibrium, abs=0.1)
+    assert mean_shares(10_000, 20) == pytest.approx(equilibrium, abs=0.1)
+    made = Counter(choices(match, "medium", 500))
     assert made["lob"] == 0
-    assert made["left"] / 200 == pytest.approx(left, abs=0.1)
-    shares = {advice.option.name: advice.share for advice in search_bot.hint(match)}
-    assert shares == pytest.approx({"left": left, "right": 1 - left, "lob": 0}, abs=0.1)
+    assert made["left"] / 500 == pytest.approx(medium["left"], abs=0.1)
 
 
 @pytest.mark.parametrize("first", [1, 2, 3, 4])
@@ -85,7 +118,7 @@ def test_bots_work_together():
 def test_a_race_that_random_play_never_finishes_is_won():
     game = game_of(samples.CLIMB)
     assert ruledsl.simulate(game, 100, seed=1, jobs=1, max_turns=400).unfinished == 100
-    assert wins(game, "medium", "random", 4, max_turns=400) == 1
+    assert list(itertools.islice(rounds(game, "medium", "random", max_turns=400), 2)) == [[True, True]] * 2
 
 
 def test_chances_are_those_of_random_play():
