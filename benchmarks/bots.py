@@ -21,6 +21,7 @@ from ruledsl.project import bundled_games
 from ruledsl.sim.intervals import wilson
 
 GAMES = 200
+LEAST_RATIO = 5
 
 
 def open_spiel(budget: int) -> Player:
@@ -45,16 +46,17 @@ def ours(match: ruledsl.Match, program: Program, budget: int) -> Player:
     def search(times: int) -> None:
         for seed in range(times):
             private = searcher.observer.information_state(match.state, 0)
-            searcher.search(
-                private, match.pause.values, budget=budget, seed=seed, turns_left=match.max_turns
-            )
+            searcher.search(private, match.pause.values, budget=budget, seed=seed, turns_left=match.max_turns)
 
     return search
 
 
 def speed() -> None:
     match = ruledsl.Match(ruledsl.load("pig"))
-    programs = {"": match.program, ", without its standing": evolve(match.program, standing=())}
+    # OpenSpiel plays every simulation to the end. Ours do the same work only without Pig's standing, so the
+    # target is on that ratio.
+    gated = evolve(match.program, standing=())
+    programs = {", to the end": gated, ", cut short by its standing": match.program}
     for budget in (LEVELS["medium"], LEVELS["hard"]):
         players = (ours(match, program, budget) for program in programs.values())
         theirs, *found = rates(open_spiel(budget), *players)
@@ -62,7 +64,10 @@ def speed() -> None:
             ratio = statistics.median(one / other for one, other in zip(mine, theirs, strict=True))
             speeds = " to ".join(f"{budget * statistics.median(each):,.0f}" for each in (mine, theirs))
             what, figure = f"pig / MCTSBot, {budget:,} simulations{name}", f"{ratio:.1f}x ({speeds} a second)"
-            report(what, figure, "" if name else "5x", bool(name) or ratio >= 5)
+            if programs[name] is gated:
+                report(what, figure, f"{LEAST_RATIO}x", ratio >= LEAST_RATIO)
+            else:
+                report(what, figure)
 
 
 class Score(NamedTuple):

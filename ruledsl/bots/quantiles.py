@@ -1,4 +1,8 @@
-"""The quantiles behind 95% intervals, without scipy. Hints need them as well as statistics."""
+"""The quantiles behind 95% intervals, for hints and for every `simulate`.
+
+scipy has them, but importing `scipy.special` was measured to add 0.3 s to a short `simulate` of 0.9 s.
+A test holds these to scipy's.
+"""
 
 from __future__ import annotations
 
