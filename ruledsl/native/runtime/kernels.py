@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import hashlib
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
@@ -24,10 +25,18 @@ _CONSTANTS = sorted(
 _STAMP = hashlib.sha256(repr(_CONSTANTS).encode()).hexdigest()[:8]
 
 
+def _file_stamp(path: str) -> str:
+    try:
+        return hashlib.sha256(Path(path).read_bytes()).hexdigest()[:8]
+    except OSError:
+        return ""
+
+
 def kernel(function: _F) -> _F:
     """For a loop that Python calls. It releases the GIL."""
     # numba notices a change to the function's own file only. The name, a key to its cache, covers the rest.
-    function.__qualname__ += f"_{_STAMP}"
+    # It covers that file too: numba unpickles a stale index before checking it, and fails on a renamed class.
+    function.__qualname__ += f"_{_STAMP}_{_file_stamp(function.__code__.co_filename)}"
     try:
         return cast(_F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
     except RuntimeError:  # Neither the package's folder nor the user's cache folder can be written.
