@@ -106,7 +106,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def _abandon_workers() -> None:
-    """Python would wait for a worker that is deep in compiling or in a search, and nobody else wants to."""
+    """After Ctrl-C, exits at once if a worker thread is still busy. Python would otherwise wait for it."""
     busy = [thread for thread in threading.enumerate() if thread.name.startswith("ruledsl-")]
     for thread in busy:
         thread.join(_GRACE_SECONDS / len(busy))

@@ -117,14 +117,3 @@ def check_out(path: str, endings: Sequence[str]) -> None:
     if not path.lower().endswith(tuple(endings)):
         raise RuledslError(f"--out takes a name that ends in {' or '.join(endings)}, and '{path}' does not")
     check_writable(path)
-
-
-def table(rows: Sequence[Sequence[str]], *, left: int = 1) -> None:
-    """The first row is the heading, and the first `left` columns are words."""
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for number, row in enumerate(rows):
-        cells = (
-            cell.ljust(width) if column < left else cell.rjust(width)
-            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
-        )
-        output.say("   ".join(cells).rstrip(), bold=not number)

@@ -15,7 +15,9 @@ from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import RuledslError
 
-_POLL_SECONDS = 0.2
+_QUIET_MILLISECONDS = 200
+"""A change counts once the folder has been quiet for this long, since some editors save in steps."""
+_RECHECK_MILLISECONDS = 1_000
 
 _Stamps = dict[Path, tuple[int, int, int] | None]
 
@@ -45,14 +47,34 @@ def run_or_watch(spec: GameSpec, work: Callable[[], int], *, watch: bool, as_jso
 
 
 def _wait_for_change(before: _Stamps) -> None:
-    """Returns once the files have changed and then stayed the same, since some editors save in steps."""
-    last = before
-    while True:
-        time.sleep(_POLL_SECONDS)
-        now = _stamps(before)
-        if now == last != before:
-            return
-        last = now
+    """Returns once the files differ from `before`.
+
+    Events only say when to compare. A timeout does too, which catches a file that was saved before the
+    watcher began, or in a folder that is new, or on a network drive that sends no events.
+    """
+    import watchfiles
+
+    # Folders are watched, because a file may not exist yet, and editors save by renaming over it.
+    folders = {os.path.dirname(name(path)) for path in before for name in (os.path.abspath, os.path.realpath)}
+
+    def wait(*watched: str) -> None:
+        for _ in watchfiles.watch(
+            *watched,
+            watch_filter=None,
+            recursive=False,
+            step=_QUIET_MILLISECONDS,
+            rust_timeout=_RECHECK_MILLISECONDS,
+            yield_on_timeout=True,
+            force_polling=None if watched else True,
+        ):
+            if _stamps(before) != before:
+                return
+
+    try:
+        wait(*filter(os.path.isdir, folders))
+    except (OSError, RuntimeError, UnicodeError):
+        # The system has run out of watches, or a folder cannot be watched. The timeouts still work.
+        wait()
 
 
 def _stamps(files: Iterable[Path]) -> _Stamps:

@@ -1,12 +1,12 @@
 """`test`, `diff` and `--watch`, as a designer meets them."""
 
+import itertools
 import textwrap
-import time
 
 import pytest
+import watchfiles
 
 from ruledsl import load
-from ruledsl.cli import watch
 from tests.testing.samples import ROPE_ON_A_LEDGE, WELL, variant
 
 TEST = "test variant.rules --examples 10"
@@ -54,12 +54,18 @@ def test_a_recorded_story_replays_to_the_same_failure(cli, folder):
 
 
 def test_a_pass_leaves_no_record_and_no_litter(cli, folder):
-    ran = cli("test well.rules --examples 5 --record story.json")
+    ran = cli("test well.rules --examples 5 --seed 1 --record story.json")
     assert ran.code == 0 and ran.out.endswith("Passed.\n") and "was not written" in ran.err
     assert {path.name for path in folder.iterdir()} <= {"well.rules", "march.rules", "cache"}
 
 
-def test_a_failure_is_tried_first_until_it_is_mended(cli):
+@pytest.fixture
+def drawn_seed(monkeypatch):
+    """The failure database is read only without --seed, so the seed that is drawn is fixed instead."""
+    monkeypatch.setattr("ruledsl.testing.report.new_seed", lambda: 1)
+
+
+def test_a_failure_is_tried_first_until_it_is_mended(cli, drawn_seed):
     def remembered(more=""):
         report = cli(f"{TEST} --json {more}").json
         return report["examples"], [each["remembered"] for each in report["failures"]]
@@ -80,7 +86,7 @@ def test_a_failure_is_tried_first_until_it_is_mended(cli):
     "junk",
     ["", "[]", '{"version": 1, "failures": [[2, {}, [[1]]]]}', '{"version": 1, "failures": [[9, {}, []]]}'],
 )
-def test_a_damaged_failure_database_is_ignored(cli, folder, junk):
+def test_a_damaged_failure_database_is_ignored(cli, folder, drawn_seed, junk):
     variant("add invariant low: every player's rung is below 4\n", players=2)
     cli(f"{TEST} --seed 1")
     [kept] = (folder / "cache/failures").iterdir()
@@ -147,20 +153,21 @@ def test_diff_says_when_dice_could_not_be_matched(cli):
 
 @pytest.fixture
 def editor(monkeypatch):
-    """Makes one of the given edits whenever --watch has waited a while, and presses Ctrl-C after the last."""
+    """Makes the next edit whenever --watch starts to wait, and presses Ctrl-C after the last."""
 
-    def start(*edits):
-        left, polls = list(edits), 0
+    def start(*edits, refuse=False):
+        left, real = list(edits), watchfiles.watch
 
-        def sleep(seconds):
-            nonlocal polls
-            polls += 1
-            if polls % 5 == 0:
-                if not left:
-                    raise KeyboardInterrupt
-                left.pop(0)()
+        def watch(*folders, **options):
+            if refuse and folders:
+                raise OSError("OS file watch limit reached")
+            if not left:
+                raise KeyboardInterrupt
+            left.pop(0)()
+            yield from itertools.islice(real(*folders, **{**options, "rust_timeout": 1, "step": 1}), 20)
+            pytest.fail("the edit was not noticed")
 
-        monkeypatch.setattr(watch, "time", type("Clock", (), {"sleep": sleep, "strftime": time.strftime}))
+        monkeypatch.setattr(watchfiles, "watch", watch)
 
     return start
 
@@ -180,9 +187,10 @@ def test_check_watches_the_bases_too_and_outlives_a_missing_file(cli, folder, ed
     assert (ran.code, ran.err.count("Watching for changes"), ran.err.count("there is no game")) == (0, 5, 1)
 
 
-def test_test_watches_a_rule_being_mended(cli, editor):
+@pytest.mark.parametrize("refuse", [False, True], ids=["events", "no watches left"])
+def test_test_watches_a_rule_being_mended(cli, editor, refuse):
     variant(ROPE_ON_A_LEDGE)
-    editor(lambda: variant(""))
+    editor(lambda: variant(""), refuse=refuse)
     ran = cli(f"{TEST} --seed 1 --watch")
     assert ran.out.index("Failed: ropes_never_return.") < ran.out.index("Passed.")
 

@@ -78,7 +78,7 @@ def _show_rows(comparison: Comparison) -> None:
         else:
             lines.append([label, *(wording.value(*cell) for cell in cells)])
             lines.append(["  95% interval", *(wording.interval(*cell) for cell in cells)])
-    studying.table(lines)
+    output.table(lines)
     if any(row.unfinished for _, row in comparison.rows):
         figures.unfinished_footnote(first.plan.max_turns, first.plan.game.program.unit)
 

@@ -203,12 +203,9 @@ def _size(game: Game, states: int, positions: int) -> str:
 
 def _rows(rows: Sequence[tuple[str, float, float]], *, gap: bool = True) -> None:
     """Each has a name, a figure and how far that may be off."""
-    cells = [(name, _figure(figure, error)) for name, figure, error in rows]
-    left, right = (max(map(len, column)) for column in zip(*cells, strict=True))
     if gap:
         output.say()
-    for name, figure in cells:
-        output.say(f"{name:<{left}}   {figure:>{right}}")
+    output.table([(name, _figure(figure, error)) for name, figure, error in rows], headings=())
 
 
 def _figure(figure: float, error: float) -> str:

@@ -242,7 +242,7 @@ def _show_rows(result: Sweep, program: Program) -> None:
     for row in result.rows:
         cells = (wording.brief(row.figures.get(name), measure.scale) for name, measure in shown.items())
         lines.append([*_words(row.point), *cells])
-    studying.table(lines, left=0)
+    output.table(lines, left=0)
     output.say("\nEach figure is within so much of the truth, 95% of the time.")
 
 
@@ -259,7 +259,7 @@ def _show_target(result: Sweep, games: int) -> None:
             for goal, found in candidate.results
         )
         lines.append([described(candidate.point), *cells])
-    studying.table(lines, left=len(lines[0]))
+    output.table(lines, left=len(lines[0]))
     output.say("\n" + _conclusion(result), bold=True)
 
 

@@ -6,7 +6,7 @@ import itertools
 import math
 import sys
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import counted
@@ -37,7 +37,7 @@ def show(simulation: Simulation) -> None:
         rows += [("", "", "", ""), ("", "mean", "95% interval", "standard deviation")]
         rows += [_mean(name, mean) for name, mean in means.items()]
     output.say()
-    _table(rows)
+    output.table(rows, headings=[number for number, row in enumerate(rows) if not row[0]])
     if simulation.lengths:
         output.say()
         output.say(f"Finished games, by length in {unit}s", bold=True)
@@ -123,10 +123,3 @@ def _places(interval: Interval, least: int) -> int:
     """Enough decimal places to tell the two ends apart."""
     width = interval[1] - interval[0]
     return least if width <= 0 else max(least, min(4, math.ceil(-math.log10(width / 4))))
-
-
-def _table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for name, *cells in rows:
-        figures = (f"{cell:>{width}}" for cell, width in zip(cells, widths[1:], strict=True))
-        output.say("   ".join([f"{name:<{widths[0]}}", *figures]).rstrip(), bold=not name)

@@ -6,7 +6,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TextIO
 
 import click
@@ -36,6 +36,20 @@ def note(text: str = "", **style: Any) -> None:
     """A message about the work, on stderr."""
     sys.stdout.flush()
     _write(sys.stderr, text, style)
+
+
+def table(rows: Sequence[Sequence[str]], *, left: int = 1, headings: Collection[int] = (0,)) -> None:
+    """Prints aligned columns. The first `left` are aligned left, and the rows in `headings` are bold.
+
+    It does without `rich.table`, whose import was measured at 0.04 s: a tenth of a short `simulate`.
+    """
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for number, row in enumerate(rows):
+        cells = (
+            cell.ljust(width) if column < left else cell.rjust(width)
+            for column, (cell, width) in enumerate(zip(row, widths, strict=True))
+        )
+        say("   ".join(cells).rstrip(), bold=number in headings)
 
 
 def emit_json(document: object) -> None:
