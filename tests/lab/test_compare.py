@@ -25,12 +25,16 @@ def test_each_row_is_what_simulate_gives_whatever_the_jobs(cli):
     assert one["differences"] == three["differences"]
 
 
-def test_a_real_difference_is_clear_and_a_small_one_is_not(cli):
+def test_a_real_difference_is_clear_and_an_absent_one_is_not(cli):
     found = verdicts(cli("compare quicksand shorter --games 3000 --seed 1 --json").json)
-    length, wins = found["base", "shorter", "length"], found["base", "shorter", "win_rate_1"]
+    length, wins, draws = (found["base", "shorter", name] for name in ("length", "win_rate_1", "draw_rate"))
     assert (length["verdict"], length["clear"]) == ("lower", True)
-    assert length["ci"][0] < 24.6713 - 31.5605 < length["ci"][1]
-    assert (wins["verdict"], wins["clear"]) == ("no clear difference", False)
+    assert (draws["verdict"], draws["clear"]) == ("no clear difference", False)
+    # Whether so small a difference in wins is clear depends on the seed, but it must follow the interval.
+    assert wins["clear"] == (not wins["ci"][0] <= 0 <= wins["ci"][1])
+    # Coverage is tested over many seeds in test_estimates.py. One seed is allowed four standard errors.
+    for each, exact in ((length, 24.6713 - 31.5605), (wins, 0.530340 - 0.519656)):
+        assert abs(each["difference"] - exact) < 0.8 * (each["ci"][1] - each["ci"][0])
 
 
 def test_a_variant_that_changes_nothing_shows_no_clear_difference(cli, samples):

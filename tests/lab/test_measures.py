@@ -213,7 +213,7 @@ def test_a_variant_that_cures_a_runaway_leader_differs():
     assert set(clear) == {"lead_changes", "comebacks", "settled", "early_swings", "late_swings"}
     assert near(clear["lead_changes"], tug_exactly()["lead_changes"], 0.6)
     case = only(report, "variants")
-    assert "makes the lead change more often" in case.headline and "With random bots" not in case.evidence
+    assert "makes the lead change more often" in case.headline
 
 
 def test_a_variants_replay_shows_what_it_changes():

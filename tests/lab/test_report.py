@@ -57,7 +57,8 @@ def test_users_text_stays_text(cli, samples):
     text = (samples / "report.html").read_text("utf-8")
     assert "<script" not in text and "<li>&lt;script&gt;alert(1)" in text
     assert "$a_$ & '海'.rules" in pictures(samples / "report.html")["lengths"]
-    assert all(re.fullmatch(r"[\w+-]+\.json", name) for name in re.findall(r"ruledsl replay ([^<]*)", text))
+    names = re.findall(r"ruledsl replay ([^<]*)", text)
+    assert names and all(re.fullmatch(r"[\w+-]+\.json", name) for name in names)
 
 
 @pytest.mark.parametrize(

@@ -134,7 +134,7 @@ def test_an_interrupted_sweep_resumes_with_its_seed(cli, played, monkeypatch, sa
     # Ctrl-C does not wait for the workers, and what they still begin is no part of the next run.
     for thread in threading.enumerate():
         if thread.name.startswith("ruledsl-"):
-            thread.join()
+            thread.join(60)
     played.clear()
     resumed = cli(command)
     assert "Resuming" in resumed.err and not journal.exists()

@@ -135,7 +135,8 @@ def test_a_refusal_suggests_nothing_that_the_rules_forbid_or_that_changes_the_ga
     four = ENDLESS.replace("2 players", "4 players")
     for ran in (solving(four, "--policy best"), solving(four, "--max-states 1")):
         assert ran.code == 2 and "--players" not in ran.err
-    assert "seen by all" not in cli("solve kuhn_poker --policy best").err
+    hidden = cli("solve kuhn_poker --policy best").err
+    assert hidden.endswith("and so does 'ruledsl simulate --bots hard'.\n") and "Try" not in hidden
     assert "partners" in cli("solve --help").out
 
 

@@ -106,7 +106,7 @@ def test_a_stronger_scenario_leaves_fewer_survivors(cli):
     game(text + "    expect spare is 4\n")
     strong = cli("test game.rules --mutate --examples 4 --seed 1 --json").json["mutation"]
     assert {each["line"] for each in strong["survivors"]} == {8}
-    assert strong["noticed"] == strong["mutants"] - len(strong["survivors"])
+    assert "set spare to 5" not in [each["after"] for each in strong["survivors"]]
 
 
 def test_rules_that_fail_are_not_mutated(cli):

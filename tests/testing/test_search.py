@@ -218,7 +218,7 @@ def test_a_failure_in_native_play_is_played_again_alike():
     node = next((sampler := RandomSampler(space, 5)).failures(1_000))
     chance = Generator.stream(5, sampler.played - 1, 0)
     throws = [answer.value for answer in node.answers() if answer.question[0] < 0]
-    assert throws == [1 + chance.weighted([1] * 4) for _ in throws]
+    assert throws and throws == [1 + chance.weighted([1] * 4) for _ in throws]
     assert space.narrated(node).failure.name == "ropes_never_return"
 
 
