@@ -30,7 +30,7 @@ NO_DIFFERENCE = "no clear difference"
 
 @frozen
 class Difference:
-    """Of one measure: `b` less `a`."""
+    """The difference in one measure between two rule sets: `b` less `a`."""
 
     a: str
     b: str

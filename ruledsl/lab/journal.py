@@ -26,7 +26,7 @@ class Journal:
     ) -> None:
         self.path, self._notify = path, notify
         self.seed: int | None = None
-        """That of the sweep which was under way."""
+        """The seed of the interrupted sweep, if there was one."""
         self.kept: dict[int, tuple[Tally, float]] = {}
         """For each row, the tally of its first so many games, and their seconds."""
         with suppress(OSError):

@@ -38,7 +38,7 @@ class Measure(Quantity):
     sums: Callable[[Tally], Sums]
 
     def of(self, tally: Tally, among: int = 1) -> Estimate | None:
-        """None if no game has a say, as for a length when none finished."""
+        """None if no game contributes, as for a length when none finished."""
         sums = self.sums(tally)
         count, total = sums.count, sums.total
         if not count:

@@ -23,7 +23,7 @@ from ruledsl.sim.simulation import GameFailed, Simulation, conclude
 from ruledsl.sim.tally import Tally
 
 MOST_POINTS = 10_000
-"""Each is compiled, which takes a good part of a second."""
+"""Combinations in one sweep. Each is compiled, which takes a good part of a second."""
 CANDIDATES = 3
 """How many of the best rows are played again. Each one more widens the intervals of them all."""
 _KEEP_SECONDS = 5.0
@@ -53,7 +53,7 @@ class Candidate:
     point: Point
     results: tuple[tuple[Goal, Estimate | None], ...]
     unfinished: float
-    """The share of those games."""
+    """The share of the fresh games that were cut off."""
 
     @property
     def doubtful(self) -> bool:
@@ -92,7 +92,7 @@ class Failure:
     point: Point
     message: str
     error: RuledslError | None
-    """Only the first keeps it, since it holds a game."""
+    """None except in the first failure, since an error keeps its compiled game in memory."""
 
 
 @frozen
@@ -234,7 +234,7 @@ class _SweepRunner:
             self.progress(self.done, self.total)
 
     def play(self, points: Mapping[int, Point], games: range) -> Iterator[tuple[int, Simulation]]:
-        """Those that the journal has whole come first."""
+        """Yields each finished row, starting with those that the journal already has in full."""
         left = {number: self.journal.kept.get(number, (Tally(), 0.0)) for number in points}
         for number in [number for number, (tally, _) in left.items() if tally.games == len(games)]:
             yield number, Simulation(self.plan_for(points[number]), *left.pop(number))
@@ -294,7 +294,7 @@ def _figures(simulation: Simulation) -> dict[str, Estimate | None]:
 
 
 def _doubtful(goals: Sequence[Goal], unfinished: float) -> bool:
-    """Games that were cut off might have gone any way. A goal for their share says how many will do."""
+    """Whether too many games were cut off to trust the figures. A goal for their share overrides this."""
     return unfinished > MANY_UNFINISHED and all(goal.measure != "unfinished_rate" for goal in goals)
 
 

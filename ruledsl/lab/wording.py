@@ -1,4 +1,4 @@
-"""Figures as words, with as many decimal places as their intervals bear out."""
+"""Figures as words, with as many decimal places as their intervals justify."""
 
 from __future__ import annotations
 

@@ -89,22 +89,22 @@ def count(times: Sequence[int]) -> Estimate:
 
 def ratio(totals: ArrayLike, counts: ArrayLike, among: int = 1) -> Estimate | None:
     """The mean of things that come several to a game, given each game's total and count. None without any."""
-    parts = _pulls(totals, counts)
+    parts = _influences(totals, counts)
     if parts is None:
         return None
-    value, pulls, units = parts
-    return around(value, float(pulls @ pulls) * units / max(1, units - 1), units, among)
+    value, influences, units = parts
+    return around(value, float(influences @ influences) * units / max(1, units - 1), units, among)
 
 
 def share(hits: ArrayLike, chances: ArrayLike) -> Estimate | None:
-    """A rate whose chances come several to a game: Wilson's interval, for as many as they are worth."""
-    parts = _pulls(hits, chances)
+    """A rate whose chances come several to a game: Wilson's interval on the effective sample size."""
+    parts = _influences(hits, chances)
     if parts is None:
         return None
-    value, pulls, games = parts
-    variance = float(pulls @ pulls) * games / max(1, games - 1)
-    worth = min(value * (1 - value) / variance, float(np.sum(chances))) if variance > 1e-18 else games
-    return rate(value * worth, worth)
+    value, influences, games = parts
+    variance = float(influences @ influences) * games / max(1, games - 1)
+    effective = min(value * (1 - value) / variance, float(np.sum(chances))) if variance > 1e-18 else games
+    return rate(value * effective, effective)
 
 
 def paired_difference(
@@ -115,18 +115,20 @@ def paired_difference(
     """The second ratio less the first, where both have the totals and counts of the same blocks of seeds.
 
     Rule sets that get the same dice often go alike, which narrows the interval; if they go opposite ways,
-    it widens it. One imagined game that differs by 1 each way keeps it open when none was seen to differ.
+    it widens it. Two pseudo-games, which differ by +1 and -1, keep its width above 0 if no game differed.
     """
-    a, b = _pulls(*first), _pulls(*second)
+    a, b = _influences(*first), _influences(*second)
     if a is None or b is None:
         return None
-    pulls, units = b[1] - a[1], min(a[2], b[2])
-    imagined = 2 / min(sum(first[1]), sum(second[1])) ** 2
-    return around(b[0] - a[0], float(pulls @ pulls) * units / max(1, units - 1) + imagined, units, among)
+    influences, units = b[1] - a[1], min(a[2], b[2])
+    pseudo_games = 2 / min(sum(first[1]), sum(second[1])) ** 2
+    return around(
+        b[0] - a[0], float(influences @ influences) * units / max(1, units - 1) + pseudo_games, units, among
+    )
 
 
 def rough_difference(first: Estimate, second: Estimate, units: int, among: int = 1) -> Estimate:
-    """Of figures known only by their intervals. The longer arm counts, as the other may be cut short."""
+    """The difference of two figures, from their intervals. It uses each longer arm, as one may be clipped."""
     arms = (max(each.high - each.value, each.value - each.low) for each in (first, second))
     variance = (math.hypot(*arms) / float(ndtri(1 - RISK / 2))) ** 2
     return around(second.value - first.value, variance, units, among)
@@ -160,8 +162,8 @@ def advantage(
     return Estimate(value, min(value, centre - margin), max(value, centre + margin)).within(-1, 1)
 
 
-def _pulls(totals: ArrayLike, counts: ArrayLike) -> tuple[float, Floats, int] | None:
-    """A ratio, how far each unit pulls it (the delta method), and how many units have a say."""
+def _influences(totals: ArrayLike, counts: ArrayLike) -> tuple[float, Floats, int] | None:
+    """A ratio, each unit's influence on it (the delta method), and the number of units with a count."""
     top, bottom = np.asarray(totals, dtype=float), np.asarray(counts, dtype=float)
     if not bottom.sum():
         return None

@@ -1,4 +1,8 @@
-"""95% confidence intervals. Without scipy, which takes longer to import than most runs take to play."""
+"""95% confidence intervals for `simulate`.
+
+They do without scipy: importing `scipy.special` was measured at 0.3 s, which is as long as the whole of a
+short `simulate`. The other commands use `estimates`, which does use it.
+"""
 
 from __future__ import annotations
 

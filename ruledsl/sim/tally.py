@@ -1,4 +1,4 @@
-"""What a run of games came to, in whole numbers, so that it is the same however the work was shared out."""
+"""The totals of a run of games. They are whole numbers, so they add up alike however the run is split."""
 
 from __future__ import annotations
 

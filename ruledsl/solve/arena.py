@@ -1,4 +1,4 @@
-"""The graph as a game between two sides, in which each secret group is one table of choices."""
+"""The state graph as a two-sided game, in which each group of secret choices is one matrix game."""
 
 from __future__ import annotations
 
@@ -12,10 +12,10 @@ from ruledsl.solve.value_iteration import BOTH, NOBODY
 
 
 class Arena:
-    """It has the graph's nodes. The edges of a secret group are the cells of its table, row by row.
+    """It shares the graph's nodes. The edges of a secret group are the cells of its matrix, row by row.
 
-    A row is all that side 0 chooses in the group, and a column the same for side 1, each in the order of
-    the options. The group's later decisions have no edges, and none leads to them.
+    A row is a pure strategy of side 0 for the whole group, and a column is one of side 1, each in the order
+    of the options. A `line` is a row or a column. The group's later decisions have no edges in or out.
     """
 
     def __init__(self, graph: Graph, *, together: bool = False) -> None:
@@ -31,7 +31,7 @@ class Arena:
         if len(self.groups):
             self._make_tables()
 
-    def spelled(self, edge: int) -> list[int]:
+    def graph_edges(self, edge: int) -> list[int]:
         """The graph's edges that an edge stands for."""
         if self._last_edges is None:
             return [edge]
@@ -43,7 +43,7 @@ class Arena:
         return np.repeat(np.arange(self.graph.size, dtype=np.int32), np.diff(self.firsts))
 
     def table(self, node: int, side: int) -> Array:
-        """Where a decision leads, with a row for each way in which the side can make it."""
+        """The nodes that a decision leads to, with a row for each of the side's pure strategies."""
         cells = self.targets[self.firsts[node] : self.firsts[node + 1]].reshape(-1, self.columns[node])
         return cells.T if self.roles[node] == BOTH and side == 1 else cells
 
@@ -70,10 +70,10 @@ class Arena:
             ways[self.roles != side] = 1
             ways[self.groups] = lines
         if this_turn:
-            ways[self.graph.positions] = 2  # More than they have edges.
+            ways[self.graph.positions] = 2  # They have one edge, so the count never reaches 0.
         into = np.zeros(size + 1, np.int32), np.empty(edges, np.int32)
         game = self.roles, self.firsts, self.targets, self.columns, self.sources()
-        _spoil(
+        _attractor(
             *game, *into, -1 if side is None else side, ways, np.zeros(edges, bool), safe, waiting, len(bad)
         )
         safe[self.graph.kinds == SEALED] = False
@@ -149,7 +149,7 @@ def _place(
 
 
 @kernel
-def _spoil(
+def _attractor(
     roles: Array,
     firsts: Array,
     targets: Array,
@@ -159,12 +159,15 @@ def _spoil(
     incoming: Array,
     side: int,
     ways: Array,
-    spoilt: Array,
+    attracted: Array,
     safe: Array,
     waiting: Array,
     count: int,
 ) -> None:
-    """Works back from the `count` nodes in `waiting`. A node is unsafe once none of its `ways` is left."""
+    """Computes the attractor of the `count` nodes in `waiting`, backward, and clears `safe` within it.
+
+    `ways` counts each node's ways to stay out. scipy's graph routines have only plain reachability.
+    """
     for target in targets:
         starts[target] += 1
     for node in range(len(safe)):
@@ -183,9 +186,9 @@ def _spoil(
             if roles[node] == BOTH:
                 cell = edge - firsts[node]
                 line = firsts[node] + (cell % columns[node] if side == 1 else cell // columns[node])
-                if spoilt[line]:
+                if attracted[line]:
                     continue
-                spoilt[line] = True
+                attracted[line] = True
             ways[node] -= 1
             if not ways[node]:
                 safe[node], waiting[count] = False, node

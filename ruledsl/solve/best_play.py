@@ -15,7 +15,7 @@ from ruledsl.solve.enumeration import Array
 from ruledsl.solve.graph import Graph
 from ruledsl.solve.loops import Loop
 from ruledsl.solve.stalls import Stalls, stalls_in
-from ruledsl.solve.values import MARGIN, Values, plan_for
+from ruledsl.solve.values import MARGIN, ValueIteration, sweep_order
 
 
 @frozen
@@ -49,8 +49,8 @@ class BestPlay:
         }
 
 
-class Contest:
-    """Who is against whom in a game."""
+class Matchup:
+    """The sides of a game (a lone player, two partners or two rivals), and the arena that they play in."""
 
     def __init__(self, graph: Graph, effort: Effort) -> None:
         self._effort, results = effort, set(graph.endings.values())
@@ -61,33 +61,35 @@ class Contest:
         self.budget = effort.budget * 10**6 // len(self.sides)
         self.arena = Arena(graph, together=self.together)
         effort.report("Ordering states")
-        self.plan = plan_for(self.arena, self.budget)
+        self.plan = sweep_order(self.arena, self.budget)
 
     def wins(self, side: int) -> Array:
         endings = self.arena.graph.endings
         return np.array([node for node, winners in endings.items() if winners >> side & 1], np.int64)
 
-    def values(self, side: int) -> Values:
-        values = Values(self.arena, self.plan, side, self.wins(side), self._effort)
+    def values(self, side: int) -> ValueIteration:
+        values = ValueIteration(self.arena, self.plan, side, self.wins(side), self._effort)
         values.raise_lower(self.budget)
         return values
 
 
 def solve(game: Game, effort: Effort) -> BestPlay:
     graph = hidden.open_graph(game, effort)
-    contest = Contest(graph, effort)
-    stalls = stalls_in(Arena(graph) if contest.together else contest.arena, effort)
+    matchup = Matchup(graph, effort)
+    stalls = stalls_in(Arena(graph) if matchup.together else matchup.arena, effort)
     # Where the rival can make sure that a side never wins, its chance is exactly 0.
-    hopeful = [side for side in contest.sides if not contest.arena.avoidable(contest.wins(side), 1 - side)[0]]
-    values = {side: contest.values(side) for side in hopeful}
-    secures = [float(values[side].lower[0]) if side in values else 0.0 for side in contest.sides]
-    errors = [_error(contest, values[side], secures, side) for side in hopeful]
+    positive = [
+        side for side in matchup.sides if not matchup.arena.avoidable(matchup.wins(side), 1 - side)[0]
+    ]
+    values = {side: matchup.values(side) for side in positive}
+    secures = [float(values[side].lower[0]) if side in values else 0.0 for side in matchup.sides]
+    errors = [_error(matchup, values[side], secures, side) for side in positive]
     return BestPlay(
         states=graph.size,
-        secures=tuple(secures * 2 if contest.together else secures),
+        secures=tuple(secures * 2 if matchup.together else secures),
         error_bound=None if None in errors else max((each or 0.0 for each in errors), default=0.0),
-        out_of_budget=not all(each.settled for each in values.values()),
-        together=contest.together,
+        out_of_budget=not all(each.converged for each in values.values()),
+        together=matchup.together,
         stalls=stalls,
         rest=_rest(graph, stalls) if len(secures) == 2 and sum(secures) < 1 - 1e-6 else (),
     )
@@ -100,11 +102,11 @@ def _rest(graph: Graph, stalls: Stalls) -> tuple[str, ...]:
     return ("draw",) * (0 in graph.endings.values()) + ("endless",) * bool(endless)
 
 
-def _error(contest: Contest, values: Values, secures: list[float], side: int) -> float | None:
+def _error(matchup: Matchup, values: ValueIteration, secures: list[float], side: int) -> float | None:
     """How far the side's true chance can be above its figure. None if it might be anything up to 1."""
-    # What the rival is sure to win, the side is sure not to.
-    taken = secures[1 - side] if contest.exclusive else 0.0
+    # If wins exclude each other, the side's chance is at most 1 less the rival's lower bound.
+    taken = secures[1 - side] if matchup.exclusive else 0.0
     gap = math.fsum([1.0, -taken, -secures[side]])
-    if gap > MARGIN and values.settled and (upper := values.upper(contest.budget)) is not None:
+    if gap > MARGIN and values.converged and (upper := values.upper(matchup.budget)) is not None:
         return min(gap, upper - secures[side])
     return gap if taken or gap <= 1e-6 else None

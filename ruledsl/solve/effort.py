@@ -1,4 +1,4 @@
-"""What a caller allows a solver, and hears from it."""
+"""A solver's limits, progress reports and cancellation."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from ruledsl.project.game import Game
 from ruledsl.solve import errors
 
 Progress = Callable[[int, int | None, str], None]
-"""Given how much is done, of how much if that is known, and of what."""
+"""Called with the amount done, the total if it is known, and the stage's name."""
 
 _COMPILING = "compiling the solver. Allow about 15 s, the first time only."
 
@@ -25,7 +25,7 @@ class Effort:
     invariants: bool = True
     progress: Progress | None = None
     notify: Callable[[str], None] | None = None
-    """Told of a wait that happens only once."""
+    """Called with a message before the solver is compiled, which happens only on first use."""
     token: CancelToken = Factory(CancelToken)
     """Cancel it from any thread, and the solver raises `Cancelled`."""
 
@@ -57,7 +57,7 @@ class Effort:
 
 @contextlib.contextmanager
 def solving(effort: Effort | None) -> Iterator[Effort]:
-    """Goes round all solving, and the imports that it needs."""
+    """Wraps a solver and its imports, to turn a missing numba or a lack of memory into `Unsolvable`."""
     effort = effort or Effort()
     try:
         from ruledsl.native.runtime.kernels import announcing

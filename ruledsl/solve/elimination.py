@@ -1,7 +1,8 @@
-"""Solves a chain's equations without subtracting, so that a loop which is seldom left loses no digits.
+"""GTH state elimination: solves a Markov chain without subtracting, so a loop seldom left loses no digits.
 
-States are taken out of the chain, and the ways through them are added to their neighbours'. The chance of
+States are removed from the chain, and the paths through them are added to their neighbours'. The chance of
 leaving a state is the sum of its ways out, never 1 less the chance of staying (Grassmann, Taksar and Heyman).
+scipy's factorisations subtract, which is why this is written out.
 """
 
 from __future__ import annotations
@@ -15,21 +16,21 @@ from ruledsl.solve.effort import Effort
 from ruledsl.solve.enumeration import Array
 
 MOST_ENTRIES = 5_000_000
-"""Of the chain at any one time."""
+"""The most nonzero entries that the matrix may have at any one time."""
 MOST_WORK = 100_000_000
 """Entries, added up over all rounds. That takes some seconds."""
 DENSE_STATES = 1_200
-"""So few states are finished in a full matrix, once a twentieth of it is filled."""
+"""With at most this many states left, and a twentieth of the entries nonzero, a dense matrix is used."""
 
 _ROUND_WORK = 20_000
 
 
 class TooCostly(Exception):
-    """Taking states out joins too many of the others."""
+    """Eliminating states causes too much fill-in."""
 
 
 class _Round(NamedTuple):
-    """States that go together, as none of them leads to another."""
+    """An independent set of states, which can be eliminated together."""
 
     gone: Array
     leaving: Array
@@ -38,7 +39,7 @@ class _Round(NamedTuple):
 
 
 class Elimination:
-    """Answers as `linear.System` does. What it is given must not be negative."""
+    """Has the methods of `linear.System`. The vectors that they are given must not be negative."""
 
     def __init__(self, chances: sparse.csr_array, leaks: Array, effort: Effort) -> None:
         """`leaks` has each state's chance of leaving the chain in one step."""
@@ -52,7 +53,7 @@ class Elimination:
             if work > MOST_WORK:
                 raise TooCostly
             chances = sparse.csr_array(sparse.triu(chances, 1) + sparse.tril(chances, -1))
-            gone = _cheapest(chances, ties)
+            gone = _least_fill_in(chances, ties)
             out, staying = chances[gone][:, ~gone], chances[~gone]
             leaving = out.sum(axis=1) + leaks[gone]
             into, onward = staying[:, gone], sparse.diags_array(1 / leaving) @ out
@@ -67,7 +68,7 @@ class Elimination:
     def visits(self, starts: Array) -> Array:
         return self._solved(starts, transposed=True)
 
-    def doubt(self, found: Array, given: Array, *, transposed: bool = False) -> Array:
+    def error_bound(self, found: Array, given: Array, *, transposed: bool = False) -> Array:
         return self._share * found
 
     def _solved(self, given: Array, *, transposed: bool) -> Array:
@@ -87,8 +88,8 @@ class Elimination:
         return found
 
 
-def _cheapest(chances: sparse.csr_array, ties: np.random.Generator) -> Array:
-    """The states whose going adds fewer entries than that of any neighbour."""
+def _least_fill_in(chances: sparse.csr_array, ties: np.random.Generator) -> Array:
+    """The states whose elimination causes less fill-in than any neighbour's (Markowitz's rule)."""
     size, outs = chances.shape[0], np.diff(chances.indptr)
     added = outs * np.bincount(chances.indices, minlength=size)
     ranks = np.argsort(np.lexsort((ties.random(size), added)))
@@ -101,7 +102,7 @@ def _cheapest(chances: sparse.csr_array, ties: np.random.Generator) -> Array:
 
 
 def _factored(chances: Array, leaks: Array, effort: Effort) -> Array:
-    """The LU factors of 1 less the chances, in LAPACK's layout. Both arguments are overwritten."""
+    """The LU factors of `I - chances`, in LAPACK's layout. Both arguments are overwritten."""
     for state in range(len(leaks)):
         effort.report("Solving equations with care", state, len(leaks))
         later = slice(state + 1, None)

@@ -27,21 +27,21 @@ START = 5
 GROUP = 6
 """The first decision of a secret group."""
 SEALED = 7
-"""A later one."""
+"""A later decision of a secret group."""
 
 EXPANDED, STATES, EDGES, GAINS, BAD_OPTION = range(5)
-"""The slots of `Store.tally`. Edges and gains are those of the expanded states."""
+"""The slots of `Store.counters`. Edges and gains are those of the expanded states."""
 
 DONE, PAUSED, FAILED, NO_STATES, NO_BYTES, NO_EDGES, NO_GAINS = range(7)
-"""Why `expand` came back. After any but the first three it can go on, given more room."""
+"""Why `expand` returned. After a `NO_` reason it can go on once that array has been enlarged."""
 
 _HALF = np.uint64(32)
 _LOW = np.uint64(0xFFFFFFFF)
 _STIR = np.uint64(0x9E3779B97F4A7C15)
 
 
-class Shape(NamedTuple):
-    """What the loop must know of one program."""
+class Packing(NamedTuple):
+    """How one program's states are packed."""
 
     initial: Array
     keyed: Array
@@ -55,7 +55,7 @@ class Shape(NamedTuple):
 
 
 class Store(NamedTuple):
-    tally: Array
+    counters: Array
     table: Array
     """Open addressing: 32 bits of hash, then 1 + the state's number."""
     packed: Array
@@ -159,17 +159,17 @@ def _probe(
 
 @kernel
 def expand(
-    shape: Shape, store: Store, advance: int, options: int, stop: int, quota: int, out: Array, work: Array
+    packing: Packing, store: Store, advance: int, options: int, stop: int, quota: int, out: Array, work: Array
 ) -> int:
     """Works out the edges of states in order, until about `quota` are added. `work` is two spare states."""
-    initial, keyed, carried, metrics, logs = shape
-    tally, table, packed, offsets, kinds, seats, parents, firsts, targets, weights, gains = store
+    initial, keyed, carried, metrics, logs = packing
+    counters, table, packed, offsets, kinds, seats, parents, firsts, targets, weights, gains = store
     here, there, values = work[0], work[1], out[1]
     out = out[0]
     longest = 6 * len(initial) + 2
-    quota += tally[EDGES]
-    while tally[EXPANDED] < tally[STATES]:
-        node, edge, gained = tally[EXPANDED], tally[EDGES], tally[GAINS]
+    quota += counters[EDGES]
+    while counters[EXPANDED] < counters[STATES]:
+        node, edge, gained = counters[EXPANDED], counters[EDGES], counters[GAINS]
         if edge >= quota or int32s_at(stop, 0)[0]:
             return PAUSED
         _copy(initial, here)
@@ -189,7 +189,7 @@ def expand(
             values[option] = out[VALUES + option]
             weights[edge + option] = out[WEIGHTS + option] if kind == CHANCE else 1
         for option in range(count):
-            fresh = tally[STATES]
+            fresh = counters[STATES]
             start = int(np.int64(offsets[fresh]))
             if fresh + 1 >= len(offsets):
                 return NO_STATES
@@ -198,7 +198,7 @@ def expand(
             _copy(here, there)
             status = call_4(advance, there.ctypes.data, values[option], out.ctypes.data, 0)
             if status == _FAILED:
-                tally[BAD_OPTION] = option
+                counters[BAD_OPTION] = option
                 return FAILED
             for metric in range(len(metrics)):
                 slot = metrics[metric]
@@ -222,11 +222,11 @@ def expand(
                         if there[logs[there[PC], 0] + 2 * entry]:
                             status = SEALED
                 kinds[fresh], seats[fresh], parents[fresh] = status, -1, edge
-                tally[STATES] += 1
+                counters[STATES] += 1
             targets[edge] = np.int64(table[place] & _LOW) - 1
             edge += 1
         firsts[node + 1] = edge
-        tally[EXPANDED], tally[EDGES], tally[GAINS] = node + 1, edge, gained
+        counters[EXPANDED], counters[EDGES], counters[GAINS] = node + 1, edge, gained
     return DONE
 
 
@@ -242,16 +242,16 @@ def rehash(old: Array, new: Array) -> None:
 
 
 @kernel
-def find(shape: Shape, table: Array, packed: Array, offsets: Array, state: Array, key: Array) -> int:
+def find(packing: Packing, table: Array, packed: Array, offsets: Array, state: Array, key: Array) -> int:
     """A state's number, or -1. `key` is room to pack it in."""
-    end = _pack(state, shape.initial, shape.keyed, key, 0)
+    end = _pack(state, packing.initial, packing.keyed, key, 0)
     place = _probe(table, packed, offsets, key, 0, end, _hash(key, 0, end))
     return int(np.int64(table[place] & _LOW)) - 1
 
 
 @kernel
-def unpack(shape: Shape, packed: Array, offsets: Array, nodes: Array, states: Array) -> None:
+def unpack(packing: Packing, packed: Array, offsets: Array, nodes: Array, states: Array) -> None:
     """Fills a row of `states` for each of `nodes`."""
     for row in range(len(nodes)):
-        _copy(shape.initial, states[row])
-        _unpack(packed, np.int64(offsets[nodes[row]]), shape.keyed, states[row])  # type: ignore[arg-type]
+        _copy(packing.initial, states[row])
+        _unpack(packed, np.int64(offsets[nodes[row]]), packing.keyed, states[row])  # type: ignore[arg-type]

@@ -28,7 +28,7 @@ BUDGET = 2_000
 that figures are the same on every machine."""
 
 HIGHEST_BUDGET = 10**9
-"""Weeks of work, and still far from the end of a 64-bit count."""
+"""This is weeks of work, and its count of steps still fits in 64 bits."""
 
 _INSTEAD = "'ruledsl solve --policy random' still applies, and so does 'ruledsl simulate --bots hard'."
 

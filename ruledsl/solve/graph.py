@@ -1,4 +1,4 @@
-"""Every state that a game can reach, and the ways between them."""
+"""The state graph: every state that a game can reach, and the transitions between them."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ from ruledsl.play.match import Match
 from ruledsl.project.game import Game
 from ruledsl.solve import enumeration as native
 from ruledsl.solve.effort import Effort
-from ruledsl.solve.enumeration import OVER, START, TURN, Array, Shape, Store
+from ruledsl.solve.enumeration import OVER, START, TURN, Array, Packing, Store
 from ruledsl.solve.errors import RulesFailed, TooLarge
 
 _SLICE_SECONDS = 0.1
@@ -29,7 +29,7 @@ _SLICE_SECONDS = 0.1
 _FIRST_ROOM = 4096
 _GROWTH = 1.3
 _NODE_BYTES, _EDGE_BYTES = 30, 20
-"""What a search of the graph adds to it, from measured peaks."""
+"""The extra memory that searching the graph takes for each node and edge, from measured peaks."""
 _NEEDS = {
     native.NO_STATES: ("offsets", "kinds", "seats", "parents", "firsts"),
     native.NO_BYTES: ("packed",),
@@ -41,7 +41,8 @@ _NEEDS = {
 class Graph:
     """A node is a state at a pause, numbered breadth first from 0, which is before setup.
 
-    Node `n` has the edges `firsts[n]` up to `firsts[n + 1]`, one for each of its options, in order.
+    Edges are in compressed sparse row form: node `n` has those from `firsts[n]` up to `firsts[n + 1]`, one
+    for each of its options, in order.
     """
 
     def __init__(self, game: Game, effort: Effort, *, metrics: bool = False) -> None:
@@ -50,18 +51,18 @@ class Graph:
         self.metrics = _present_metrics(self.program) if metrics else ()
         """The names of the metrics whose gains are kept."""
         self.watching = Watching.INVARIANTS if effort.invariants else Watching.NOTHING
-        self._shape = _shape(self.program, self.metrics)
+        self._packing = _packing(self.program, self.metrics)
         engine = Engine(self.program, self.watching | (Watching.METRICS if self.metrics else 0))
-        store, failed = _enumerate(game, engine, self._shape, effort)
-        self.size, edges = int(store.tally[native.STATES]), int(store.tally[native.EDGES])
-        expanded = int(store.tally[native.EXPANDED])
+        store, failed = _enumerate(game, engine, self._packing, effort)
+        self.size, edges = int(store.counters[native.STATES]), int(store.counters[native.EDGES])
+        expanded = int(store.counters[native.EXPANDED])
         self.kinds, self.seats = store.kinds[: self.size], store.seats[: self.size]
         self.parents, self.firsts = store.parents[: self.size], store.firsts[: expanded + 1]
         self.targets, self.weights = store.targets[:edges], store.weights[:edges]
-        self.gains = store.gains[: 3 * store.tally[native.GAINS]].reshape(-1, 3)
+        self.gains = store.gains[: 3 * store.counters[native.GAINS]].reshape(-1, 3)
         self._table, self._packed, self._offsets = store.table, store.packed, store.offsets
         if failed:
-            self._fail(self.route(expanded), int(store.tally[native.BAD_OPTION]), expanded)
+            self._fail(self.route(expanded), int(store.counters[native.BAD_OPTION]), expanded)
         self.footprint = sum(each.nbytes for each in store) + _NODE_BYTES * self.size + _EDGE_BYTES * edges
         """About the most memory that the graph and a search of it take."""
         effort.check_room(game, self.size, self.footprint)
@@ -90,7 +91,7 @@ class Graph:
     def states(self, nodes: Sequence[int] | Array) -> Array:
         """A row for each node, with `Program.memory` as it starts."""
         states = np.empty((len(nodes), len(self.program.initial)), np.int32)
-        native.unpack(self._shape, self._packed, self._offsets, np.asarray(nodes, np.int64), states)
+        native.unpack(self._packing, self._packed, self._offsets, np.asarray(nodes, np.int64), states)
         return states
 
     def find(self, state: Sequence[int]) -> int | None:
@@ -99,7 +100,7 @@ class Graph:
             return None
         key = np.empty(6 * len(state) + 2, np.uint8)
         node = native.find(
-            self._shape, self._table, self._packed, self._offsets, np.array(state, np.int32), key
+            self._packing, self._table, self._packed, self._offsets, np.array(state, np.int32), key
         )
         return None if node < 0 else int(node)
 
@@ -119,7 +120,11 @@ class Graph:
         return match
 
     def follow(self, match: Match, edges: Sequence[int]) -> None:
-        """An invariant that looks back may fail on a play other than the one that it was checked on."""
+        """Plays the edges in a match. Raises `RulesFailed`.
+
+        That can happen in a graph without failures: an invariant that reads the past was checked only along
+        the first path to each node.
+        """
         for edge in edges:
             if match.failure is None:
                 node = self.source(edge)
@@ -179,36 +184,36 @@ def components(matrix: sparse.csr_array) -> tuple[int, Array]:
     return count, labels
 
 
-def _enumerate(game: Game, engine: Engine, shape: Shape, effort: Effort) -> tuple[Store, bool]:
-    """Also says whether the rules failed, at the first state that is not expanded."""
+def _enumerate(game: Game, engine: Engine, packing: Packing, effort: Effort) -> tuple[Store, bool]:
+    """Lists the states. Also returns whether the rules failed, which is at the first unexpanded state."""
     functions = engine.address("advance"), engine.address("options")
-    out, work = np.zeros((2, abi.OUT_SLOTS), np.int32), np.zeros((2, len(shape.initial)), np.int32)
-    store, quota = _first_store(shape), 64
+    out, work = np.zeros((2, abi.OUT_SLOTS), np.int32), np.zeros((2, len(packing.initial)), np.int32)
+    store, quota = _first_store(packing), 64
     while True:
         began = time.monotonic()
-        why = native.expand(shape, store, *functions, effort.token.address, quota, out, work)
+        why = native.expand(packing, store, *functions, effort.token.address, quota, out, work)
         if why == native.PAUSED:
             quota = 2 * quota if time.monotonic() - began < _SLICE_SECONDS else max(1, quota // 2)
-        if store.tally[native.STATES] > effort.most_states and why != native.FAILED:
+        if store.counters[native.STATES] > effort.most_states and why != native.FAILED:
             raise TooLarge(game, f"it has more than {effort.most_states:,} states")
         if why in (native.DONE, native.FAILED):
             return store, why == native.FAILED
-        effort.report("Listing states", int(store.tally[native.STATES]))
+        effort.report("Listing states", int(store.counters[native.STATES]))
         if why in _NEEDS:
             store = _grown(game, store, _NEEDS[why], effort)
 
 
-def _first_store(shape: Shape) -> Store:
+def _first_store(packing: Packing) -> Store:
     kinds = {"packed": np.uint8, "offsets": np.uint32, "kinds": np.int8, "seats": np.int8}
     store = Store(
-        tally=np.zeros(5, np.int64),
+        counters=np.zeros(5, np.int64),
         table=np.zeros(2 * _FIRST_ROOM, np.uint64),
         **{name: np.zeros(_FIRST_ROOM, kinds.get(name, np.int32)) for name in Store._fields[2:]},
     )
     # The initial state packs as zeros. It is in no table, as play never comes back to it.
-    masks = (len(shape.keyed) + 7) // 8 + (len(shape.carried) + 7) // 8
+    masks = (len(packing.keyed) + 7) // 8 + (len(packing.carried) + 7) // 8
     store.packed.resize(_FIRST_ROOM + masks, refcheck=False)
-    store.tally[native.STATES], store.offsets[1], store.kinds[0], store.seats[0] = 1, masks, START, -1
+    store.counters[native.STATES], store.offsets[1], store.kinds[0], store.seats[0] = 1, masks, START, -1
     return store
 
 
@@ -222,7 +227,7 @@ def _grown(game: Game, store: Store, names: Sequence[str], effort: Effort) -> St
     sizes = {**dict.fromkeys(names, room), "table": slots}
     needed = sum(sizes.get(name, len(array)) * array.itemsize for name, array in store._asdict().items())
     if needed > effort.most_bytes:
-        found = int(store.tally[native.STATES])
+        found = int(store.counters[native.STATES])
         raise TooLarge(game, f"its first {found:,} states fill the {effort.most_bytes / 1e9:g} GB allowed")
     for name in names:
         getattr(store, name).resize(room, refcheck=False)
@@ -233,7 +238,7 @@ def _grown(game: Game, store: Store, names: Sequence[str], effort: Effort) -> St
     return store._replace(table=table)
 
 
-def _shape(program: Program, metrics: Sequence[str]) -> Shape:
+def _packing(program: Program, metrics: Sequence[str]) -> Packing:
     logs = np.zeros((len(program.code), 2), np.int32)
     for pc, instruction in enumerate(program.code):
         if isinstance(instruction, instructions.Decide) and instruction.group is not None:
@@ -243,11 +248,11 @@ def _shape(program: Program, metrics: Sequence[str]) -> Shape:
     carried = [slot for slot in program.memory if slot not in program.metrics.values()]
     totals = [program.metrics[name] for name in metrics]
     arrays = [np.array(each, np.int32) for each in (program.initial, keyed, carried, totals)]
-    return Shape._make([*arrays, logs])
+    return Packing._make([*arrays, logs])
 
 
 def _present_metrics(program: Program) -> tuple[str, ...]:
-    """Those that read nothing of the past, so that what they gain depends on the edge alone."""
+    """The metrics that read nothing of the past, so that what they gain depends on the edge alone."""
     totals, looking_back = set(program.metrics.values()), set()
     for pc, instruction in enumerate(program.code):
         if isinstance(instruction, instructions.Watch) and instruction.purposes & Watching.METRICS:

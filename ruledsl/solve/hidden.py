@@ -1,4 +1,4 @@
-"""Makes sure that best play needs nothing which the players cannot see.
+"""Checks that a game has perfect information, apart from simultaneous choices, as best play needs.
 
 A face-down pile is no obstacle as long as its cards follow from the rest, as those of a single stock do.
 Only the graph can tell: no two decisions may look alike to the players and yet differ in a secret.
@@ -32,12 +32,12 @@ def open_graph(game: Game, effort: Effort) -> Graph:
     if (reason := refusal(game)) is not None:
         raise Unsolvable(reason)
     graph = Graph(game, effort)
-    if game.program.has_secrets and (secret := _telling_secret(graph, effort)) is not None:
+    if game.program.has_secrets and (secret := _relevant_secret(graph, effort)) is not None:
         raise Unsolvable(secret_refusal(game, f"a player must decide without knowing {secret}"))
     return graph
 
 
-def _telling_secret(graph: Graph, effort: Effort) -> str | None:
+def _relevant_secret(graph: Graph, effort: Effort) -> str | None:
     program = graph.program
     nodes = np.flatnonzero((graph.kinds == GROUP) | (graph.kinds == DECIDE) & (np.diff(graph.firsts) > 1))
     factors = np.random.default_rng(0).integers(-(2**63), 2**63, len(program.initial))
@@ -62,7 +62,7 @@ def _telling_secret(graph: Graph, effort: Effort) -> str | None:
 
 
 def _share_knowledge(program: Program, states: Array) -> None:
-    """Keeps, of what each seat has been shown, only what all have."""
+    """Reduces what each seat has been shown to what all seats have been shown, in place."""
     masks = [(each.shown, each.size) for each in program.variables]
     for deck in program.decks:
         masks += [(pile.seen, deck.total) for pile in deck.piles]

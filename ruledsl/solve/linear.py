@@ -1,4 +1,4 @@
-"""Solves `x = b + Qx` and its transpose, where `Q` holds the chances of a chain that always ends."""
+"""Solves `x = b + Qx` and its transpose, where `Q` is the transient part of an absorbing Markov chain."""
 
 from __future__ import annotations
 
@@ -17,18 +17,18 @@ from ruledsl.solve.graph import components
 DIRECT_COMPONENT = 500
 """Factoring is dense within a strongly connected component, so larger ones are solved by iteration."""
 DIRECT_ENTRIES = 500_000
-"""SuperLU sets aside many times the matrix before it starts."""
+"""A larger matrix is not factored: SuperLU allocates many times its size before it starts."""
 LAST_RESORT_STATES = 50_000
 """Up to here a system that iteration cannot solve is factored, in an order that keeps it sparse."""
 
 RESIDUAL = 1e-12
-"""Of the sum of the solution's sizes. Rounding alone leaves about 1e-16."""
+"""The residual that is accepted, relative to the solution's 1-norm. Rounding alone leaves about 1e-16."""
 _RESTARTS = 40
 _ROUGH = 0.01
 """The residual, as a share of what is given, at which an estimate of an error is good enough."""
 
 
-class Unsettled(Exception):
+class NotConverged(Exception):
     """The equations cannot be solved in floats by these methods."""
 
 
@@ -53,20 +53,22 @@ class System:
         """How often each state is passed, given the chance of starting in each."""
         return self._solved(starts, transposed=True)
 
-    def doubt(self, found: Array, given: Array, *, transposed: bool = False) -> Array:
-        """How far each part of an answer may be off: what its residual and the roundings add up to in play.
+    def error_bound(self, found: Array, given: Array, *, transposed: bool = False) -> Array:
+        """An error bound for each entry of a solution: the expected total, over play, of its residuals.
 
         A small residual alone shows nothing, as it counts once for every step of a game.
         """
         matrix = self._transpose if transposed else self._matrix
         ordered, given = found[self._order], given[self._order]
         sizes = np.abs(ordered)
-        # The matrix is 1 less the chances, so this is the sum of the sizes of an equation's terms.
+        # The matrix is I - Q, so this is the sum of the absolute values of each equation's terms.
         terms = np.abs(given) + 2 * sizes - matrix @ sizes
         slack = np.empty_like(found)
         slack[self._order] = np.abs(given - matrix @ ordered) + 4 * np.finfo(float).eps * terms
-        doubt: Array = 2 * np.maximum(slack, np.abs(self._solved(slack, transposed=transposed, rough=True)))
-        return doubt
+        error_bound: Array = 2 * np.maximum(
+            slack, np.abs(self._solved(slack, transposed=transposed, rough=True))
+        )
+        return error_bound
 
     @cached_property
     def _transpose(self) -> sparse.csr_array:
@@ -81,7 +83,7 @@ class System:
         if found is None:
             if self._factors is None:
                 if len(given) > LAST_RESORT_STATES:
-                    raise Unsettled
+                    raise NotConverged
                 self._factors = _factored(self._matrix)
             found = self._factors.solve(given, "T" if transposed else "N")
         solution = np.empty_like(given)
@@ -89,12 +91,12 @@ class System:
         return solution
 
     def _iterated(self, matrix: sparse.csr_array, given: Array, *, rough: bool) -> Array | None:
-        """GMRES after Gauss-Seidel sweeps. None unless the true residual is small enough."""
+        """GMRES, preconditioned by symmetric Gauss-Seidel. None unless the true residual is small enough."""
         diagonal = matrix.diagonal()
 
         def swept(vector: Array) -> Array:
             self._effort.report("Solving equations")
-            return _sweep_both_ways(matrix.indptr, matrix.indices, matrix.data, diagonal, vector)
+            return _symmetric_gauss_seidel(matrix.indptr, matrix.indices, matrix.data, diagonal, vector)
 
         sweeps = linalg.LinearOperator(matrix.shape, swept, dtype=float)
         found = np.zeros_like(given)
@@ -112,11 +114,13 @@ def _factored(matrix: sparse.csr_array, **options: object) -> Any:
     try:
         return linalg.splu(matrix.tocsc(), **options)
     except RuntimeError as error:  # Rounding has made the matrix singular.
-        raise Unsettled from error
+        raise NotConverged from error
 
 
 @kernel
-def _sweep_both_ways(firsts: Array, columns: Array, entries: Array, diagonal: Array, given: Array) -> Array:
+def _symmetric_gauss_seidel(
+    firsts: Array, columns: Array, entries: Array, diagonal: Array, given: Array
+) -> Array:
     size = len(given)
     found = np.zeros(size)
     for step in range(2 * size):

@@ -1,4 +1,4 @@
-"""Stories that go once round a loop of the graph."""
+"""Finds cycles in the state graph, and narrates one lap of each as an example of a stall or a deadlock."""
 
 from __future__ import annotations
 
@@ -47,7 +47,7 @@ class Loop:
     match: Match = field(repr=False, eq=False)
     """Has played the lead-in and the loop, and is cut off there."""
     remark: str = ""
-    """For a stall, a sentence on the first narrow choice in the loop that the seat must get right, if any."""
+    """For a stall, a sentence on the first decision in the loop where the seat has few safe options."""
     midway: bool = False
     """Whether the position is within a turn, or within setup, and not between two."""
 
@@ -75,13 +75,13 @@ class Paths:
 
     firsts: Array
     targets: Array
-    spelled: Callable[[int], Sequence[int]]
+    graph_edges: Callable[[int], Sequence[int]]
 
 
 @frozen(eq=False)
 class Staller:
     player: int
-    brinks: Array
+    critical: Array
     """The positions in which the player could lose at once. A loop from one shows how they hold out."""
     safe_lines: Callable[[int], Sequence[int]]
     """For a node at which the player could go wrong, an edge for each choice by which they do not."""
@@ -95,19 +95,19 @@ def find_loops(
     The shortest loop of all is mostly one in which nothing happens, and that explains little.
     """
     search = _Search(graph, paths, kept)
-    brinks = search.on_loops(staller.brinks if staller else graph.positions[:0])
-    kinds = sorted(search.sample_turns(brinks).items(), key=lambda each: -len(each[0]))
+    critical = search.on_loops(staller.critical if staller else graph.positions[:0])
+    kinds = sorted(search.sample_turns(critical).items(), key=lambda each: -len(each[0]))
     loops = []
     for _, turns in kinds[:_KINDS_TRIED]:
         effort.report("Finding stories")
         closed = [search.closed(turn) for turn in sorted(turns, key=search.start)[:_TRIES_OF_A_KIND]]
         loop = min(closed, key=len)
-        loops.append(_told(graph, paths, loop if len(brinks) else search.from_earliest(loop), staller))
+        loops.append(_told(graph, paths, loop if len(critical) else search.from_earliest(loop), staller))
     return loops
 
 
-def most_telling(loops: Sequence[Loop]) -> tuple[Loop, ...]:
-    """The few in which most happens, no two with the same rules at work. The shorter goes first."""
+def best_examples(loops: Sequence[Loop]) -> tuple[Loop, ...]:
+    """The few loops in which the most rules fire, no two with the same rules. Ties go to the shorter."""
     chosen: dict[object, Loop] = {}
     for loop in sorted(loops, key=lambda loop: (-len(loop.rules), len(loop.events), len(loop.lead_in))):
         chosen.setdefault(loop.rules, loop)
@@ -129,7 +129,7 @@ class _Search:
         return looping
 
     def sample_turns(self, wanted: Array) -> dict[frozenset[tuple[str, int]], list[list[int]]]:
-        """Single turns on loops, from `wanted` if any, by the lines of the rules that speak in them."""
+        """Single turns on loops, from `wanted` if any, grouped by the lines that narrate them."""
         graph, chance = self.graph, random.Random(0)
         starts = wanted if len(wanted) else self.on_loops(graph.positions)
         if not len(starts):
@@ -139,7 +139,7 @@ class _Search:
         for _ in range(min(_SAMPLED_TURNS, 20 * len(starts))):
             # Low numbers are near the opening, and make for a short lead-in.
             node = int(starts[int(chance.random() ** 2 * len(starts))])
-            edges = list(self._wander(node, chance))
+            edges = list(self._random_turn(node, chance))
             if tuple(edges) not in seen:
                 seen.add(tuple(edges))
                 state = graph.states([node])[0].tolist()
@@ -167,7 +167,7 @@ class _Search:
     def _edges(self, node: int) -> list[int]:
         return [edge for edge in range(*self.paths.firsts[node : node + 2]) if self.kept[edge]]
 
-    def _wander(self, start: int, chance: random.Random) -> Iterator[int]:
+    def _random_turn(self, start: int, chance: random.Random) -> Iterator[int]:
         node = start
         for _ in range(_LONGEST_SAMPLE):
             edge = chance.choice(self._edges(node))
@@ -180,12 +180,12 @@ class _Search:
         graph = self.graph
         # A match that starts between turns goes straight into the next.
         match = Match(graph.game, watching=Watching.NARRATION, pause_at_turns=True, start=state)
-        graph.follow(match, _spelled(self.paths, edges[1:] if graph.kinds[node] == TURN else edges))
+        graph.follow(match, _graph_edges(self.paths, edges[1:] if graph.kinds[node] == TURN else edges))
         return _rules(match.events())
 
 
-def _spelled(paths: Paths, edges: Sequence[int]) -> list[int]:
-    return [each for edge in edges for each in paths.spelled(edge)]
+def _graph_edges(paths: Paths, edges: Sequence[int]) -> list[int]:
+    return [each for edge in edges for each in paths.graph_edges(edge)]
 
 
 def _rules(events: Sequence[Event]) -> frozenset[tuple[str, int]]:
@@ -193,15 +193,15 @@ def _rules(events: Sequence[Event]) -> frozenset[tuple[str, int]]:
 
 
 def _told(graph: Graph, paths: Paths, loop: list[int], staller: Staller | None) -> Loop:
-    start = graph.source(paths.spelled(loop[0])[0])
+    start = graph.source(paths.graph_edges(loop[0])[0])
     match, midway = graph.match(graph.route(start)), bool(graph.kinds[start] != TURN)
     lead_in, turns, values = match.events(), match.turns, match.view("all").values
     position, remark = _position(graph, match, midway=midway), ""
     for edge in loop:
-        edges = paths.spelled(edge)
+        edges = paths.graph_edges(edge)
         if staller is not None and not remark:
             lines = staller.safe_lines(graph.source(edges[0]))
-            remark = _remark(graph, match, staller.player, [paths.spelled(line) for line in lines], turns)
+            remark = _remark(graph, match, staller.player, [paths.graph_edges(line) for line in lines], turns)
         graph.follow(match, edges)
     if match.turns:
         match.allow(match.turns)
@@ -226,7 +226,7 @@ def _remark(graph: Graph, match: Match, player: int, lines: Sequence[Sequence[in
 
 
 def _position(graph: Graph, match: Match, *, midway: bool) -> str:
-    """Leaves out what is the same between all turns, such as state that is reset."""
+    """The position in words, less what is the same between all turns, such as state that is reset."""
     view, program = match.view("all"), match.program
     step = 1 + len(graph.positions) // _SAMPLED_POSITIONS
     states = graph.states(graph.positions[::step])

@@ -18,7 +18,7 @@ from ruledsl.solve.elimination import Elimination, TooCostly
 from ruledsl.solve.enumeration import OVER, TURN, Array
 from ruledsl.solve.errors import Unsolvable
 from ruledsl.solve.graph import Graph, adjacency, components
-from ruledsl.solve.linear import System, Unsettled
+from ruledsl.solve.linear import NotConverged, System
 
 FOLDED_ENTRIES = 25_000_000
 """The most entries in the chain from turn to turn, at 12 bytes each. Past this, pauses stay in the chain."""
@@ -26,7 +26,7 @@ FOLDED_DEPTH = 2_000
 """The same for the pauses in one turn, each of which costs a product of matrices."""
 
 _ROW_BYTES, _ENTRY_BYTES = 250, 45
-"""What solving a chain takes, from measured peaks: GMRES's vectors, and several forms of the matrix."""
+"""The memory that solving takes, from measured peaks: GMRES's vectors, and several forms of the matrix."""
 
 TAIL = 1e-9
 """The distribution of lengths stops when the longer games are no more than this share."""
@@ -38,8 +38,8 @@ CLOSE = 1e-8
 """If any figure may be off by more, the chain is solved again by elimination."""
 USELESS = 1e-3
 """A game is refused if a rate may be off by more, or the mean length by more than this share."""
-_STEADY = 1e-4
-"""A variance below this share of the mean square is not taken as the difference of two squares."""
+_CANCELLATION_LIMIT = 1e-4
+"""A variance below this share of the mean square is summed directly: E[x²] - E[x]² would lose its digits."""
 
 
 @frozen
@@ -106,9 +106,9 @@ def solve(game: Game, effort: Effort) -> RandomPlay:
     solved = None
     # Overflow and lost pivots show in the errors.
     with np.errstate(all="ignore"):
-        for careful in (False, True):
-            with contextlib.suppress(Unsettled, TooCostly):
-                found = _figures(chain, careful=careful)
+        for by_elimination in (False, True):
+            with contextlib.suppress(NotConverged, TooCostly):
+                found = _figures(chain, by_elimination=by_elimination)
                 if solved is None or found.errors.largest < solved.errors.largest:
                     solved = found
             if solved is not None and solved.errors.largest <= CLOSE:
@@ -121,20 +121,22 @@ def solve(game: Game, effort: Effort) -> RandomPlay:
     return evolve(solved, deadlocks=_deadlocks(graph, chain.sinks[graph.kinds[chain.sinks] != OVER], effort))
 
 
-def _figures(chain: _Chain, *, careful: bool) -> RandomPlay:
-    """All but the deadlocks. Raises `Unsettled` in place of figures that are of no use."""
+def _figures(chain: _Chain, *, by_elimination: bool) -> RandomPlay:
+    """All the figures but the deadlocks. Raises `NotConverged` if their errors would exceed `USELESS`."""
     graph, leaks = chain.graph, chain.exits.sum(axis=1)
     system = (
-        Elimination(chain.chances, leaks, chain.effort) if careful else System(chain.chances, chain.effort)
+        Elimination(chain.chances, leaks, chain.effort)
+        if by_elimination
+        else System(chain.chances, chain.effort)
     )
     start = (chain.live == 0).astype(float)
     visits = system.visits(start)
-    visits_doubt = system.doubt(visits, start, transposed=True)
-    # Every game comes to some sink, which checks the estimate.
+    visits_error = system.error_bound(visits, start, transposed=True)
+    # The chances of reaching the sinks must add up to 1, so any shortfall is error.
     missing = abs(float(visits @ leaks) - float(start.sum()))
-    errors = Errors(float(visits_doubt @ leaks) + missing)
+    errors = Errors(float(visits_error @ leaks) + missing)
     if not errors.rates <= USELESS:
-        raise Unsettled
+        raise NotConverged
     arrivals = _chance(visits @ chain.exits)
     endings = dict.fromkeys(graph.endings.values(), 0.0)
     for node, winners in graph.endings.items():
@@ -146,37 +148,39 @@ def _figures(chain: _Chain, *, careful: bool) -> RandomPlay:
     metrics: dict[str, float | None] = dict.fromkeys(graph.program.metrics)
     if finished > 0:
         # A turn counts only in so far as the game goes on to finish.
-        finishing, finishing_doubt = np.ones(len(start)), np.zeros(len(start))
+        finishing, finishing_error = np.ones(len(start)), np.zeros(len(start))
         if stuck.any():
             finishing = system.expected(chain.ending)
-            finishing_doubt = system.doubt(finishing, chain.ending)
+            finishing_error = system.error_bound(finishing, chain.ending)
         to_come = system.expected(chain.turns * finishing)
-        to_come_doubt = system.doubt(to_come, chain.turns * finishing)
+        to_come_error = system.error_bound(to_come, chain.turns * finishing)
         if stuck.any():
-            to_come_doubt += np.abs(system.expected(chain.turns * finishing_doubt))
+            to_come_error += np.abs(system.expected(chain.turns * finishing_error))
         # Each sum only grows with its terms, so the terms at their highest show how far it may be off.
-        most_visits, most_finishing = visits + visits_doubt, finishing + finishing_doubt
-        share = float(visits_doubt @ chain.ending) / finished + missing
+        most_visits, most_finishing = visits + visits_error, finishing + finishing_error
+        share = float(visits_error @ chain.ending) / finished + missing
         mean = float(visits @ (chain.turns * finishing)) / finished
         mean_error = abs(float(most_visits @ (chain.turns * most_finishing)) / finished - mean) + share * mean
         square = float(visits @ (chain.turns * (2 * to_come - finishing))) / finished
-        most = float(most_visits @ (chain.turns * (2 * (to_come + to_come_doubt) - finishing))) / finished
+        most = float(most_visits @ (chain.turns * (2 * (to_come + to_come_error) - finishing))) / finished
         if not (mean_error <= USELESS * mean and math.isfinite(most)):
-            raise Unsettled
-        if (variance := square - mean * mean) > _STEADY * square:
+            raise NotConverged
+        if (variance := square - mean * mean) > _CANCELLATION_LIMIT * square:
             stdev = math.sqrt(variance)
             stdev_error = (abs(most - square) + share * square + 2 * mean * mean_error) / stdev
         else:
-            stdev = math.sqrt(chain.surprises(visits, finishing, to_come) / finished)
+            stdev = math.sqrt(chain.variance_by_increments(visits, finishing, to_come) / finished)
             stdev_error = 2 * mean_error * math.sqrt(abs(float(visits @ finishing)) / finished)
             stdev = stdev if stdev > stdev_error else 0.0
-        lengths = _lengths(chain, start, finished, careful=careful)
+        lengths = _lengths(chain, start, finished, by_elimination=by_elimination)
         gains = chain.metric_gains(visits, finishing if stuck.any() else None) / finished
-        doubts = chain.metric_gains(most_visits, most_finishing if stuck.any() else None) / finished - gains
-        doubts, metric_errors = np.abs(doubts) + share * np.abs(gains), {}
+        gain_errors = (
+            chain.metric_gains(most_visits, most_finishing if stuck.any() else None) / finished - gains
+        )
+        gain_errors, metric_errors = np.abs(gain_errors) + share * np.abs(gains), {}
         for index, name in enumerate(graph.metrics):
             own = graph.gains[:, 1] == index
-            metrics[name], metric_errors[name] = float(gains[own].sum()), float(doubts[own].sum())
+            metrics[name], metric_errors[name] = float(gains[own].sum()), float(gain_errors[own].sum())
         errors = Errors(errors.rates, mean_error, stdev_error, metric_errors)
     return RandomPlay(
         states=graph.size,
@@ -234,8 +238,8 @@ class _Chain:
         """For each live node, the chance that the game is over at the next step."""
         self.turns = graph.kinds[self.live] == TURN
 
-    def surprises(self, visits: Array, finishing: Array, to_come: Array) -> float:
-        """The variance of the length times the chance of finishing, from how each step moves the forecast."""
+    def variance_by_increments(self, visits: Array, finishing: Array, to_come: Array) -> float:
+        """The variance of the length times the chance of finishing, as a sum of martingale increments."""
         left = np.divide(to_come, finishing, out=np.zeros(len(visits)), where=finishing > 0)
         after, steps = left - self.turns, self.chances.tocoo()
         moved = (left[steps.col] - after[steps.row]) ** 2
@@ -272,7 +276,7 @@ class _Chain:
         return chances
 
     def _folded(self) -> sparse.csr_array | None:
-        """Between kept nodes, or None if that would be too large."""
+        """The transition matrix between kept nodes, or None if that would be too large."""
         nodes, parts, entries = np.flatnonzero(self.kept), [], 0
         done, rows = 0, 64
         while done < len(nodes):
@@ -290,7 +294,7 @@ class _Chain:
         return sparse.vstack(parts, format="csr")
 
     def _spread(self, reached: sparse.csr_array) -> Iterator[tuple[sparse.csr_array, sparse.csr_array]]:
-        """Follows chances on, a pause at a time. Gives those that are at kept nodes, and the others."""
+        """Propagates chances a pause at a time. Yields those that have reached kept nodes, and the rest."""
         while reached.nnz:
             arrived = self.kept[reached.indices]
             within = _only(reached, ~arrived)
@@ -309,13 +313,13 @@ def _chance(rounded: Array) -> Array:
     return np.clip(rounded, 0.0, 1.0)
 
 
-def _lengths(chain: _Chain, start: Array, finished: float, *, careful: bool) -> dict[int, float]:
-    """Moves the chances of all positions on, a turn at a time."""
+def _lengths(chain: _Chain, start: Array, finished: float, *, by_elimination: bool) -> dict[int, float]:
+    """The distribution of lengths, found by propagating the chances of all positions a turn at a time."""
     between, within = np.flatnonzero(chain.turns), np.flatnonzero(~chain.turns)
     from_between, from_within = chain.chances[between].T.tocsr(), chain.chances[within]
     effort, inner, onward = chain.effort, from_within[:, within], from_within[:, between].T.tocsr()
     leaks = onward.sum(axis=0) + chain.exits[within].sum(axis=1)
-    loops_within = Elimination(inner, leaks, effort) if careful else System(inner, effort)
+    loops_within = Elimination(inner, leaks, effort) if by_elimination else System(inner, effort)
     lengths: dict[int, float] = {}
     reached, ended, left = start, 0.0, 1.0
     work = chain.chances.nnz + 4 * len(start)
@@ -341,4 +345,4 @@ def _deadlocks(graph: Graph, stuck: Array, effort: Effort) -> tuple[loops.Loop, 
     everything = loops.Paths(graph.firsts, graph.targets, lambda edge: [edge])
     labels = components(adjacency(graph.firsts, graph.targets, np.ones(len(sources), bool)))[1]
     kept = np.isin(labels, labels[stuck])[sources]
-    return loops.most_telling(loops.find_loops(graph, everything, kept, None, effort))
+    return loops.best_examples(loops.find_loops(graph, everything, kept, None, effort))

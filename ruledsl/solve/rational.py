@@ -11,20 +11,20 @@ from collections.abc import Callable
 from fractions import Fraction
 
 from ruledsl.solve.enumeration import Array
-from ruledsl.solve.value_iteration import NOBODY, Plan
+from ruledsl.solve.value_iteration import NOBODY, SweepOrder
 
 _EDGE_STEPS = 200
 _SUM_STEPS = 800
-"""What Python takes to look at an edge, and to add a product of short fractions, in a sweep's steps."""
+"""The cost in Python of visiting an edge, and of adding a product of short fractions, in native steps."""
 _GAIN = -1
-"""In an equation, the key of the term that is no node's."""
+"""In an equation, the key of the constant term."""
 
 
-class Loop:
-    """Nodes without secret groups. Play that stays among them for ever is worth nothing to the side."""
+class StrategyIteration:
+    """Solves a set of nodes that has no secret group. Play that stays in it for ever is worth 0."""
 
     def __init__(
-        self, plan: Plan, nodes: Array, side: int, bounds: Array, spend: Callable[[int], None]
+        self, plan: SweepOrder, nodes: Array, side: int, bounds: Array, spend: Callable[[int], None]
     ) -> None:
         """`bounds` says what each way out is worth. `spend` is told of all work, and may raise to end it."""
         self._spend = spend
@@ -53,10 +53,10 @@ class Loop:
         """
         choices = {node: int(first_choices[node]) for node in self._own} | dict.fromkeys(self._rivals, 0)
         while True:
-            hopeful = self._hopeful(choices)
-            values = self._evaluated(choices, hopeful)
+            positive = self._positive_nodes(choices)
+            values = self._evaluated(choices, positive)
             while self._switch(choices, values, self._rivals, -1):
-                values = self._evaluated(choices, hopeful)
+                values = self._evaluated(choices, positive)
             if not self._switch(choices, values, self._own, 1):
                 return {node: values[node] for node in self._targets}, {n: choices[n] for n in self._own}
 
@@ -71,8 +71,8 @@ class Loop:
                 choices[node], changed = worth.index(best), True
         return changed
 
-    def _hopeful(self, choices: dict[int, int]) -> set[int]:
-        """The nodes from which the rival cannot keep the side's choices from every exit of some worth.
+    def _positive_nodes(self, choices: dict[int, int]) -> set[int]:
+        """The nodes whose value is above 0 with the side's present choices, whatever the rival does.
 
         Whatever they do, play leaves those nodes in the end, so the equations have just one solution.
         """
@@ -90,15 +90,15 @@ class Loop:
                     waiting.append(node)
         return {node for node, left in ways.items() if left <= 0}
 
-    def _evaluated(self, choices: dict[int, int], hopeful: set[int]) -> dict[int, Fraction]:
+    def _evaluated(self, choices: dict[int, int], positive: set[int]) -> dict[int, Fraction]:
         self._spend(self._edges * _SUM_STEPS)
         values = dict.fromkeys(self._targets, Fraction(0)) | self._exits
         rows: dict[int, dict[int, Fraction]] = {}
-        for node in sorted(hopeful):
+        for node in sorted(positive):
             targets = [self._targets[node][choices[node]]] if node in choices else self._targets[node]
             row = rows[node] = {}
             for target, chance in zip(targets, self._odds.get(node, [Fraction(1)]), strict=True):
-                key, term = (target, chance) if target in hopeful else (_GAIN, chance * values[target])
+                key, term = (target, chance) if target in positive else (_GAIN, chance * values[target])
                 row[key] = row.get(key, 0) + term
         for node, row in reversed(self._eliminated(rows)):
             for key, factor in row.items():
@@ -107,7 +107,7 @@ class Loop:
         return values
 
     def _eliminated(self, rows: dict[int, dict[int, Fraction]]) -> list[tuple[int, dict[int, Fraction]]]:
-        """The equations, each in terms of later ones only. The node that joins fewest others goes first."""
+        """The equations, each in terms of later ones only. The node with the least fill-in goes first."""
         users: dict[int, set[int]] = {key: set() for key in (*rows, _GAIN)}
         for node, row in rows.items():
             for key in row:

@@ -47,14 +47,16 @@ def find(game: Game, effort: Effort) -> Stalls:
 def stalls_in(arena: Arena, effort: Effort) -> Stalls:
     graph = arena.graph
     endings, positions = np.flatnonzero(graph.kinds == OVER), graph.positions
-    paths = loops.Paths(arena.firsts, arena.targets, arena.spelled)
+    paths = loops.Paths(arena.firsts, arena.targets, arena.graph_edges)
     safe, stories, deadlocks = [], [], []
     for seat in range(graph.game.players):
         effort.report("Looking for stalls")
         safe.append(arena.avoidable(endings, seat))
         if safe[seat].any():
-            kept = _holding(arena, safe[seat], seat)
-            staller = loops.Staller(seat + 1, _brinks(arena, seat), partial(_safe_lines, arena, kept, seat))
+            kept = _stalling_edges(arena, safe[seat], seat)
+            staller = loops.Staller(
+                seat + 1, _critical_positions(arena, seat), partial(_safe_lines, arena, kept, seat)
+            )
             stories += loops.find_loops(graph, paths, kept, staller, effort)
             if not safe[seat][graph.positions].any():
                 positions = np.union1d(positions, graph.turn_loops[safe[seat][graph.turn_loops]])
@@ -67,18 +69,18 @@ def stalls_in(arena: Arena, effort: Effort) -> Stalls:
         count=int(stalled.any(axis=0).sum()),
         by_seat=tuple(stalled.sum(axis=1).tolist()),
         opening=tuple(seat for seat, each in enumerate(safe, 1) if each[0]),
-        stories=loops.most_telling(stories),
-        deadlocks=loops.most_telling(deadlocks),
+        stories=loops.best_examples(stories),
+        deadlocks=loops.best_examples(deadlocks),
     )
 
 
-def _brinks(arena: Arena, seat: int) -> Array:
+def _critical_positions(arena: Arena, seat: int) -> Array:
     """The positions from which some play ends the game within a turn, and not in the seat's favour."""
     graph = arena.graph
     losses = np.array([node for node, winners in graph.endings.items() if not winners >> seat & 1], np.int64)
     calm = arena.avoidable(losses, None, this_turn=True)
-    brinks: Array = graph.positions[~calm[arena.targets[arena.firsts[graph.positions]]]]
-    return brinks
+    critical: Array = graph.positions[~calm[arena.targets[arena.firsts[graph.positions]]]]
+    return critical
 
 
 def _safe_lines(arena: Arena, kept: Array, seat: int, node: int) -> list[int]:
@@ -90,7 +92,7 @@ def _safe_lines(arena: Arena, kept: Array, seat: int, node: int) -> list[int]:
     return safe
 
 
-def _holding(arena: Arena, safe: Array, seat: int) -> Array:
+def _stalling_edges(arena: Arena, safe: Array, seat: int) -> Array:
     """The edges that play can take while the seat keeps the game from ending.
 
     A secret choice that happens to turn out safe is not among them, unless it was safe against every reply.

@@ -9,13 +9,13 @@ import numpy as np
 
 from ruledsl.project.game import Game
 from ruledsl.solve import hidden, value_iteration
-from ruledsl.solve.best_play import Contest
+from ruledsl.solve.best_play import Matchup
 from ruledsl.solve.effort import Effort
 from ruledsl.solve.enumeration import SEALED, Array
 from ruledsl.solve.errors import Unsolvable
-from ruledsl.solve.values import room_for
+from ruledsl.solve.values import scratch_for
 
-_REMEMBERED = 50_000
+_CACHED_DECISIONS = 50_000
 """Decisions whose weights are kept, as working them out takes longer than the rest of a move."""
 
 _TIE = 1e-12
@@ -23,19 +23,19 @@ _TIE = 1e-12
 
 
 class Strategy:
-    """It makes sure of its own chance of winning. Where that leaves a choice, it keeps the rival's down."""
+    """Secures the seat's own chance of winning, and breaks ties by minimising the rival's."""
 
     def __init__(self, game: Game, effort: Effort) -> None:
         self.graph = hidden.open_graph(game, effort)
-        contest = Contest(self.graph, effort)
-        self._arena, self._values = contest.arena, [contest.values(side) for side in contest.sides]
-        self._parts = np.zeros(self.graph.size, np.int32)
-        sizes = np.diff(contest.plan.parts)
-        self._parts[contest.plan.order] = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
-        self._weights = lru_cache(_REMEMBERED)(self._weigh)
+        matchup = Matchup(self.graph, effort)
+        self._arena, self._values = matchup.arena, [matchup.values(side) for side in matchup.sides]
+        self._sccs = np.zeros(self.graph.size, np.int32)
+        sizes = np.diff(matchup.plan.sccs)
+        self._sccs[matchup.plan.order] = np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
+        self._weights = lru_cache(_CACHED_DECISIONS)(self._weigh)
 
     def weights(self, state: Sequence[int]) -> Sequence[float]:
-        """For each option of the decision that a state is at. Another's secret choice has no say in them."""
+        """A weight for each option of the state's decision. They do not depend on a rival's secret choice."""
         node = self.graph.find(state)
         if node is None:
             raise Unsolvable(
@@ -52,8 +52,8 @@ class Strategy:
         weights = [0.0] * int(graph.firsts[node + 1] - graph.firsts[node])
         lines = self._arena.lines(group, side).tolist()
         for line, weight in zip(lines, self._mix(group, side).tolist(), strict=True):
-            options = self._own(self._arena.spelled(line), seat)
-            # A partner who leaves the plan can put this seat's earlier choices on no line at all.
+            options = self._own(self._arena.graph_edges(line), seat)
+            # A partner who leaves the plan can make this seat's earlier choices fit no pure strategy.
             if (
                 options[: len(made)] == made
                 and len(made) < len(options)
@@ -77,19 +77,21 @@ class Strategy:
         if alone or planned.max() < planned.sum():
             return planned
         # Another line that is as good is safe to take only if it cannot lead back here.
-        onward = (self._parts[table] != self._parts[node]).all(axis=1)
+        onward = (self._sccs[table] != self._sccs[node]).all(axis=1)
         equal = (planned > 0) | onward & (own.lower[table].min(axis=1) >= own.lower[node] * (1 - _TIE))
         threats = np.where(equal, self._values[1 - side].lower[table].max(axis=1), np.inf)
         return np.asarray(threats <= threats.min() * (1 + _TIE), float)
 
 
 def _defence(threats: Array, table: Array) -> Array:
-    """The mix of a table's rows that leaves the rival least, by their chance at each node.
+    """The mix of a matrix's rows that minimises the rival's chance, which `threats` gives for each node.
 
     Any rows that do so by themselves are taken equally often, which gives a weaker rival room to go wrong.
     """
     mine, theirs = table.shape
-    room = room_for(theirs, mine)
-    least = value_iteration.table_bound(threats, np.array(table).ravel(), theirs, mine, 1, theirs, True, room)
+    scratch = scratch_for(theirs, mine)
+    least = value_iteration.matrix_game_bound(
+        threats, np.array(table).ravel(), theirs, mine, 1, theirs, True, scratch
+    )
     enough = threats[table].max(axis=1) <= least * (1 + _TIE)
-    return np.asarray(enough, float) if enough.any() else room.mix[theirs:]
+    return np.asarray(enough, float) if enough.any() else scratch.mix[theirs:]

@@ -18,19 +18,19 @@ NOBODY = 2
 BOTH = 3
 """The role of a secret group."""
 
-PART, SWEEPS, WORK, UNSETTLED = range(4)
-"""The slots of the tally that `improve` keeps."""
+SCC, SWEEPS, WORK, UNCONVERGED = range(4)
+"""The slots of the counters that `improve` keeps."""
 
-_SETTLED = 1e-13
-"""A lower bound that rises by less than this share of itself has come to rest."""
+_TOLERANCE = 1e-13
+"""A lower bound that rises by less than this share of itself has converged."""
 _ROUNDING = 2.0**-52
 _JITTER = 1e-13
-"""Room above the upper bound of a secret group, without which noise in its mix would pass for a rise."""
+"""Slack above a secret group's upper bound, so that rounding in its mix is not taken for a rise."""
 _TINY = 1e-13
 _PIVOTS_A_LINE = 20
 
 
-class Plan(NamedTuple):
+class SweepOrder(NamedTuple):
     """An arena, and the order in which to work on it."""
 
     roles: Array
@@ -39,14 +39,14 @@ class Plan(NamedTuple):
     weights: Array
     columns: Array
     order: Array
-    """The nodes, in parts. No edge leads to a later part."""
-    parts: Array
-    """Where in `order` each part begins, and the last one ends."""
+    """The nodes, by strongly connected component (SCC). No edge leads to a later component."""
+    sccs: Array
+    """Where in `order` each component begins, and the last one ends."""
     costs: Array
-    """The work of one sweep of each part."""
+    """The work of one sweep of each component."""
 
 
-class Room(NamedTuple):
+class Scratch(NamedTuple):
     """Scratch space for the largest table."""
 
     table: Array
@@ -57,7 +57,10 @@ class Room(NamedTuple):
 
 @kernel
 def postorder(firsts: Array, targets: Array, roots: Array, seen: Array, stack: Array, order: Array) -> int:
-    """Lists the roots in turn, each after the nodes below it. They must all be `seen`. Returns how many."""
+    """Depth-first postorder from each root in turn. The roots must be `seen`. Returns the number of nodes.
+
+    scipy's `depth_first_order` gives only a preorder, from a single root.
+    """
     nodes, edges, count = stack[0], stack[1], 0
     for root in roots:
         depth, nodes[0], edges[0] = 0, root, firsts[root]
@@ -76,9 +79,10 @@ def postorder(firsts: Array, targets: Array, roots: Array, seen: Array, stack: A
 
 @helper
 def _simplex(table: Array, labels: Array, mix: Array, rows: int, columns: int) -> None:
-    """Best mixes for both players of a table of numbers from 1 to 2, in which the rows want much.
+    """Optimal mixed strategies of a zero-sum matrix game, with payoffs from 1 to 2 to the row player.
 
-    Maximises the sum of y subject to table·y ≤ 1. The columns' mix is y, and the rows' is its dual.
+    Maximises the sum of y subject to table·y ≤ 1. The columns' mix is y, and the rows' is its dual. It runs
+    for every secret group in every sweep, inside native code, where scipy's `linprog` cannot be called.
     """
     width, lines = columns + 1, rows + columns
     last = rows * width
@@ -90,7 +94,7 @@ def _simplex(table: Array, labels: Array, mix: Array, rows: int, columns: int) -
     for line in range(lines):
         labels[line], mix[line] = line, 0
     for pivots in range(_PIVOTS_A_LINE * lines):
-        # The steepest column is quick but can go round in circles. The lowest label (Bland's rule) cannot.
+        # The steepest column is quick but can cycle. The lowest label (Bland's rule) cannot.
         entering, steepest = -1, -_TINY
         for column in range(columns):
             if pivots < 2 * lines:
@@ -129,15 +133,22 @@ def _simplex(table: Array, labels: Array, mix: Array, rows: int, columns: int) -
 
 
 @helper
-def _table_bound(
-    bounds: Array, cells: Array, rows: int, columns: int, down: int, across: int, upper: bool, room: Room
+def _matrix_game_bound(
+    bounds: Array,
+    cells: Array,
+    rows: int,
+    columns: int,
+    down: int,
+    across: int,
+    upper: bool,
+    scratch: Scratch,
 ) -> tuple[float, float]:
-    """A bound on the value of a table whose rows are the side's, and the best bound that needs no mixing.
+    """A bound on the value of a matrix game in which the side picks the row, and the best pure bound.
 
-    The mix that proves the first is left in `room.mix`.
+    The mix that proves the first is left in `scratch.mix`.
     Row `r` and column `c` lead to node `cells[r * down + c * across]`.
     """
-    table, labels, mix = room
+    table, labels, mix = scratch
     width = columns + 1
     floor, ceiling, low, high, best_row, best_column = -1.0, 2.0, 2.0, -1.0, 0, 0
     for row in range(rows):
@@ -183,15 +194,22 @@ def _table_bound(
 
 
 @kernel
-def table_bound(
-    bounds: Array, cells: Array, rows: int, columns: int, down: int, across: int, upper: bool, room: Room
+def matrix_game_bound(
+    bounds: Array,
+    cells: Array,
+    rows: int,
+    columns: int,
+    down: int,
+    across: int,
+    upper: bool,
+    scratch: Scratch,
 ) -> float:
-    return _table_bound(bounds, cells, rows, columns, down, across, upper, room)[0]
+    return _matrix_game_bound(bounds, cells, rows, columns, down, across, upper, scratch)[0]
 
 
 @kernel
 def improve(
-    plan: Plan,
+    plan: SweepOrder,
     side: int,
     upper: bool,
     bounds: Array,
@@ -199,10 +217,10 @@ def improve(
     mixes: Array,
     most_sweeps: int,
     quota: int,
-    tally: Array,
-    room: Room,
+    counters: Array,
+    scratch: Scratch,
 ) -> None:
-    """Sweeps each part until no bound in it rises, or `most_sweeps` times. Pauses when `quota` is done.
+    """Sweeps each component until no bound in it rises, or `most_sweeps` times. Pauses at `quota` steps.
 
     A lower bound only ever rises, and the choice that last raised it is kept: in `choices`, or for a secret
     group in `mixes`, where `choices` says. Those choices secure the bounds. Choices that merely look best at
@@ -210,10 +228,10 @@ def improve(
 
     Upper bounds start as guesses, and are true once a whole sweep raises none.
     """
-    roles, firsts, targets, weights, columns, order, parts, costs = plan
-    while tally[PART] < len(costs) and tally[WORK] < quota:
-        part, rose = tally[PART], False
-        for at in range(parts[part], parts[part + 1]):
+    roles, firsts, targets, weights, columns, order, sccs, costs = plan
+    while counters[SCC] < len(costs) and counters[WORK] < quota:
+        scc, rose = counters[SCC], False
+        for at in range(sccs[scc], sccs[scc + 1]):
             node = order[at]
             role, first, end, old = roles[node], firsts[node], firsts[node + 1], bounds[node]
             if first == end:
@@ -223,14 +241,14 @@ def improve(
                 width = int(np.int64(columns[node]))
                 height = (end - first) // width
                 shape = (width, height, 1, width) if side else (height, width, width, 1)
-                new, unmixed = _table_bound(
-                    bounds, targets[first:end], shape[0], shape[1], shape[2], shape[3], upper, room
+                new, unmixed = _matrix_game_bound(
+                    bounds, targets[first:end], shape[0], shape[1], shape[2], shape[3], upper, scratch
                 )
                 if upper:
                     new = old if new <= old <= new * (1 + 2 * _JITTER) else min(unmixed, new * (1 + _JITTER))
                 elif new > old:
                     for line in range(shape[0]):
-                        mixes[choices[node] + line] = room.mix[line]
+                        mixes[choices[node] + line] = scratch.mix[line]
             elif role == side:
                 for edge in range(first + 1, end):
                     if bounds[targets[edge]] > new:
@@ -252,9 +270,9 @@ def improve(
                 )
             if upper or new > old:
                 bounds[node] = new
-                rose |= new > (old if upper else old * (1 + _SETTLED))
-        tally[WORK] += costs[part]
-        tally[SWEEPS] += 1
-        if not rose or tally[SWEEPS] >= most_sweeps:
-            tally[PART], tally[SWEEPS] = part + 1, 0
-            tally[UNSETTLED] += rose
+                rose |= new > (old if upper else old * (1 + _TOLERANCE))
+        counters[WORK] += costs[scc]
+        counters[SWEEPS] += 1
+        if not rose or counters[SWEEPS] >= most_sweeps:
+            counters[SCC], counters[SWEEPS] = scc + 1, 0
+            counters[UNCONVERGED] += rose

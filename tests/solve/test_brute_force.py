@@ -7,9 +7,9 @@ import pytest
 
 import ruledsl
 from ruledsl.solve import value_iteration
-from ruledsl.solve.best_play import Contest
+from ruledsl.solve.best_play import Matchup
 from ruledsl.solve.strategy import Strategy
-from ruledsl.solve.values import room_for
+from ruledsl.solve.values import scratch_for
 from tests.solve import mazes
 from tests.solve.samples import game
 
@@ -70,13 +70,13 @@ def test_the_bot_secures_the_figure_and_nothing_can_secure_more(seed):
             assert mixes.setdefault(spot, strategy.weights(state)) == strategy.weights(state)
         assert mazes.guaranteed(spots, seat, mixes)[0] >= solved.secures[seat] - 1e-9
 
-        contest, values = Contest(graph, EFFORT), mazes.payoffs(seat)
-        found = contest.values(seat)
+        matchup, values = Matchup(graph, EFFORT), mazes.payoffs(seat)
+        found = matchup.values(seat)
         reached = spots_of(graph, graph.positions)
         values[reached] = found.lower[graph.positions]
         assert values[0] == pytest.approx(solved.secures[seat], abs=1e-12)
         gains = (mazes.step(spots, seat, values) - values)[reached]
-        assert gains == pytest.approx(0, abs=1e-8 if found.settled else 1e-5)
+        assert gains == pytest.approx(0, abs=1e-8 if found.converged else 1e-5)
     if not solved.out_of_budget:
         assert solved.error_bound < 1e-9
 
@@ -88,9 +88,9 @@ def test_tables_of_secret_choices_against_linear_programming(levels):
     for _ in range(40):
         rows, columns = chance.integers(1, 14, 2).tolist()
         table = chance.integers(0, levels, (rows, columns)) / (levels - 1)
-        cells, room = np.arange(table.size, dtype=np.int32), room_for(rows, columns)
+        cells, room = np.arange(table.size, dtype=np.int32), scratch_for(rows, columns)
         lower, upper = (
-            value_iteration.table_bound(table.ravel(), cells, rows, columns, columns, 1, side, room)
+            value_iteration.matrix_game_bound(table.ravel(), cells, rows, columns, columns, 1, side, room)
             for side in (False, True)
         )
         assert 0 <= upper - lower < 1e-11

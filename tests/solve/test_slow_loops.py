@@ -8,7 +8,7 @@ from scipy import sparse
 
 import ruledsl
 from ruledsl.solve import elimination, linear, rational
-from ruledsl.solve.best_play import Contest
+from ruledsl.solve.best_play import Matchup
 from ruledsl.solve.graph import Graph
 from tests.solve import mazes, samples
 from tests.solve.samples import game
@@ -130,10 +130,10 @@ def test_fractions_that_outgrow_the_budget_leave_a_true_lower_bound(monkeypatch)
 def test_fractions_against_sweeps(seed):
     effort = ruledsl.Effort(budget=20)
     graph = Graph(game(mazes.rules(mazes.maze(seed, ("first", "second", "roll")))), effort)
-    contest = Contest(graph, effort)
+    matchup = Matchup(graph, effort)
     nodes = np.flatnonzero(np.diff(graph.firsts))
-    for side in contest.sides:
-        swept = contest.values(side).lower
-        loop = rational.Loop(contest.plan, nodes, side, swept, lambda steps: None)
+    for side in matchup.sides:
+        swept = matchup.values(side).lower
+        loop = rational.StrategyIteration(matchup.plan, nodes, side, swept, lambda steps: None)
         values, _ = loop.solve(np.zeros(graph.size, int))
         assert [float(values[node]) for node in nodes] == pytest.approx(swept[nodes], abs=1e-9)

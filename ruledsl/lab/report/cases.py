@@ -1,4 +1,4 @@
-"""What the findings of every topic are made of."""
+"""The type and the helpers that the findings of every topic share."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from ruledsl.lab.report.tracing import Trace
 Tone = Literal["problem", "notable", "sound"]
 
 RARE = 0.05
-"""Of games: a rule that fires in fewer, or a solo game that is won or lost in fewer."""
+"""A share of games. Below it, a rule's firing, or a solo game's win or loss, counts as rare."""
 NAMED = 4
 
 
@@ -31,6 +31,6 @@ def some(told: Sequence[str], between: str) -> str:
 
 
 def typical(study: Study) -> Trace:
-    """Of the median length."""
+    """The traced game of median length."""
     ordered = sorted(study.traces, key=lambda each: (each.winners is None, each.turns))
     return ordered[study.tally.finished // 2]

@@ -26,38 +26,38 @@ _EFFECTS = {
     "skill.random": ("rewards skill more", "rewards skill less"),
     "skill.easy": ("rewards skill more", "rewards skill less"),
 }
-"""If a measure is higher, and if it is lower."""
+"""For each measure, the words for a variant that raises it, and for one that lowers it."""
 
 
 def changes(report: Report, study: Study) -> Iterator[Case]:
     first = report.studies[0]
     if study is first:
         return
-    good, blind = (
+    good, by_random = (
         [each for each in found if each.b == study.name and each.estimate.clear]
         for found in (report.differences, report.random_differences)
     )
     nothing = "no figure differs by more than luck would explain"
     evidence = f"Against {first.name}, in {study.sample}{f': {_told(good)}' if good else f', {nothing}'}."
     larger = f"the larger sample of {study.random.games:,}" if study.bots == "random" else study.random_sample
-    if blind:
-        evidence += f" In {larger}: {_told(blind)}."
+    if by_random:
+        evidence += f" In {larger}: {_told(by_random)}."
     elif not good:
         evidence += f" Nor does any in {larger}."
     if first.program.players != study.program.players:
         evidence += (
             f" It is for {study.program.players} players and {first.name} for {first.program.players}."
         )
-    # Where the bots are random in both, the larger sample simply knows better.
+    # Where the bots are random in both, the larger sample takes precedence.
     if study.bots == "random":
-        known = {each.measure.name for each in blind}
-        good = [*blind, *(each for each in good if each.measure.name not in known)]
-    effects = _effects(study, good or blind)
-    labels = [f"“{each.measure.label}”" for each in (good or blind)[:NAMED]]
+        known = {each.measure.name for each in by_random}
+        good = [*by_random, *(each for each in good if each.measure.name not in known)]
+    effects = _effects(study, good or by_random)
+    labels = [f"“{each.measure.label}”" for each in (good or by_random)[:NAMED]]
     what = listed(list(effects)[:NAMED], "and") or f"changes {listed(labels, 'and')}"
     if good:
         headline = f"The variant {what}."
-    elif blind:
+    elif by_random:
         headline = f"In random play the variant {what}, but good play shows {NO_DIFFERENCE}."
     else:
         headline = f"There is {NO_DIFFERENCE} from {first.name}."
@@ -65,7 +65,7 @@ def changes(report: Report, study: Study) -> Iterator[Case]:
 
 
 def _effects(study: Study, found: Sequence[Difference]) -> dict[str, Difference]:
-    """Each in words, with the difference that it rests on."""
+    """The variant's effects in words, each with the difference that supports it."""
     wins = [each for each in found if each.measure.name.startswith("win_rate_")]
     gains = [each for each in wins if each.estimate.value > 0]
     effects = {}
@@ -84,7 +84,7 @@ def _effects(study: Study, found: Sequence[Difference]) -> dict[str, Difference]
 
 
 def _example(first: Study, study: Study, effects: Sequence[Difference]) -> Example:
-    """A game that shows the first effect that one game can, and if possible went otherwise in `first`."""
+    """A game that shows the first effect that is visible in one game, and if possible differs in `first`."""
     for effect in effects:
         sign = 1 if effect.estimate.value > 0 else -1
         before, after = (_by_game(each, effect.measure.name) for each in (first, study))

@@ -54,7 +54,7 @@ _STYLE = {
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Whatever the user's own settings for matplotlib are."""
+    """Applies the report's style, and overrides the user's own settings for matplotlib."""
     with matplotlib.style.context(["default", _STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         warnings.filterwarnings("ignore", "Matplotlib currently does not support")

@@ -1,4 +1,4 @@
-"""What many traces say of options, cards, rules and spaces."""
+"""Statistics of options, cards, rules and spaces, over many traced games."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ from ruledsl.sim.tally import Tally
 FEWEST_GAMES = 20
 """Nothing is said of an option or a card that came up in fewer."""
 HABIT = 0.1
-"""An option is almost never taken, or passed over, if that is clearly under this part of random play's."""
+"""An option counts as almost never taken, or passed over, below this fraction of random play's rate."""
 
 
 @frozen
@@ -28,9 +28,9 @@ class Choice:
 
     key: Key
     games: int
-    """In which it came up."""
+    """The number of games in which it came up."""
     taken: Estimate | None
-    """Of the times that it was offered."""
+    """How often it was taken, as a share of the times that it was offered."""
     by_luck: float
     shift: Estimate | None
     """The intervals of all of one rule set's shifts hold together."""
@@ -56,7 +56,7 @@ class Firing:
     per_game: Estimate
     in_games: Estimate
     at_random: float
-    """For each game of random play."""
+    """The mean number of firings in a game of random play."""
     example: Trace | None
 
 

@@ -23,11 +23,11 @@ class Contest:
     weak: str
     games: int
     wins: Estimate
-    """Of the strong side."""
+    """The strong side's win rate."""
     weak_wins: float
-    """Of each weak side."""
+    """The mean win rate of a weak side."""
     edge: Estimate
-    """The first less the second."""
+    """`wins` less `weak_wins`."""
     plan: Plan
     example: Trace
 
@@ -43,7 +43,7 @@ def seatings(plan: Plan, weak: Bot, sides: Sequence[int]) -> list[Plan]:
 
 
 def against(plans: Sequence[Plan], weak: str, sides: Sequence[int], traces: Sequence[Trace]) -> Contest:
-    """Game `i` was played by plan `i`, counting round."""
+    """The contest between rivals. Game `i` was played by plan `i % len(plans)`."""
     count = len(sides)
     # The sides are renumbered so that the strong one is always the first.
     results = [

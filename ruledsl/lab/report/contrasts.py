@@ -25,7 +25,7 @@ _BY_INTERVAL = ("early_swings", "late_swings", "skill.random", "skill.easy")
 
 
 def in_good_play(studies: Sequence[Study]) -> tuple[Difference, ...]:
-    """Their intervals all hold together."""
+    """The differences in good play, with simultaneous 95% intervals."""
     first = studies[0]
     wanted = [
         (study, name)

@@ -10,18 +10,18 @@ from attrs import frozen
 from numpy.typing import NDArray
 
 from ruledsl.lab.measures import seats_of
-from ruledsl.lab.report.swings import STAGES, Odds, Swings
+from ruledsl.lab.report.swings import STAGES, Calibration, Swings
 from ruledsl.lab.report.tracing import Trace
 from ruledsl.sim import estimates
 from ruledsl.sim.estimates import Estimate, Floats
 
 FEWEST_GAMES = 10
 FEWEST_TURNS = 4
-"""A game that is usually shorter has no course to speak of."""
+"""The course is not measured if the median game is shorter than this."""
 FOREGONE = 0.97
-"""Nor has one in which this share of games have the same result."""
+"""Nor is it if this share of the games have the same result."""
 MARGIN = 0.1
-"""Without a standing, a side takes the lead when its chance is this far ahead: more than noise would do."""
+"""Without a standing, a side takes the lead when its chance is this far ahead, which is beyond the noise."""
 _NOBODY = -1
 
 
@@ -60,8 +60,8 @@ def course(traces: Sequence[Trace], sides: Sequence[int]) -> Course | None:
         return None
     if max(Counter(each.winners for each in finished).values()) >= FOREGONE * len(finished):
         return None
-    odds = Odds(finished, sides)
-    stories = tuple(_story(each, odds) for each in finished)
+    calibration = Calibration(finished, sides)
+    stories = tuple(_story(each, calibration) for each in finished)
     settled = estimates.mean([story.settled for story in stories if story.settled is not None])
     return Course(
         stories=stories,
@@ -70,7 +70,7 @@ def course(traces: Sequence[Trace], sides: Sequence[int]) -> Course | None:
         comebacks=_rate([story.comeback for story in stories]),
         settled=settled and settled.within(0, 1),
         held=tuple(_rate([story.held[stage] for story in stories]) for stage in range(STAGES - 1)),
-        swings=odds.swings(),
+        swings=calibration.swings(),
     )
 
 
@@ -79,16 +79,16 @@ def _rate(answers: Sequence[bool | None]) -> Estimate | None:
     return estimates.rate(answers.count(True), asked) if asked else None
 
 
-def _story(trace: Trace, odds: Odds) -> Story:
-    turns, won = trace.turns, np.array([bool((trace.winners or 0) & side) for side in odds.sides])
+def _story(trace: Trace, calibration: Calibration) -> Story:
+    turns, won = trace.turns, np.array([bool((trace.winners or 0) & side) for side in calibration.sides])
     if len(won) == 1:
-        chances = odds.chances(trace)
+        chances = calibration.chances(trace)
         leaders, won = _leaders(np.hstack([chances, 1 - chances]), MARGIN), np.hstack([won, ~won])
     elif trace.standings is not None:
-        best = [trace.standings[:, seats_of(side)].max(axis=1) for side in odds.sides]
+        best = [trace.standings[:, seats_of(side)].max(axis=1) for side in calibration.sides]
         leaders = _leaders(np.stack(best, axis=1), 0)
     else:
-        leaders = _leaders(odds.chances(trace), MARGIN)
+        leaders = _leaders(calibration.chances(trace), MARGIN)
     led = leaders != _NOBODY
     right = led & won[leaders]
     marks = (turns * stage // STAGES for stage in range(1, STAGES))

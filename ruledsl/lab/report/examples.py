@@ -11,7 +11,7 @@ from attrs import frozen
 from ruledsl.diagnostics import counted
 from ruledsl.lab.measures import seats_of, side_name
 from ruledsl.lab.report.study import Study
-from ruledsl.lab.report.tracing import Trace, retold
+from ruledsl.lab.report.tracing import Trace, replayed
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.play.view import Event
@@ -33,12 +33,12 @@ class Example:
     more: bool
     """Whether the events were cut short."""
     position: str = ""
-    """Where they begin."""
+    """The position at which the events begin, in words."""
 
 
 def game(study: Study, trace: Trace, turns: range | None = None, *, plan: Plan | None = None) -> Example:
     """It tells `turns`, counted from 1, or else the last few. `plan` is for a game of other bots."""
-    match, plan = retold(plan or study.plan, trace), plan or study.plan
+    match, plan = replayed(plan or study.plan, trace), plan or study.plan
     unit, names = study.program.unit, [bot.name for bot in plan.bots]
     turns = turns or range(max(0, trace.turns - _LAST_TURNS + 1), trace.turns + 1)
     if trace.winners is None:
@@ -54,12 +54,12 @@ def game(study: Study, trace: Trace, turns: range | None = None, *, plan: Plan |
         f"game {trace.index + 1:,}{rivals}, {ending}",
         Record.of(match, seed=plan.seed, index=trace.index, bots=names),
         [event for event in match.events() if event.turn in turns],
-        _position(retold(plan, trace, turns[0] - 1)) if turns[0] > 1 else "",
+        _position(replayed(plan, trace, turns[0] - 1)) if turns[0] > 1 else "",
     )
 
 
 def circle(study: Study, trace: Trace) -> Example:
-    """From the game's commonest position round to it again."""
+    """The turns from the game's most repeated position until it next recurs."""
     first, second = trace.loop
     return game(study, trace, range(first + 1, second + 1))
 
@@ -73,7 +73,7 @@ def firing(study: Study, trace: Trace, rule: str) -> Example:
     counters = [index for index, each in enumerate(study.program.counters) if each.name == rule]
 
     def fired(turns: int) -> bool:
-        counts = retold(study.plan, trace, turns).output.counts
+        counts = replayed(study.plan, trace, turns).output.counts
         return any(counts.get(index) for index in counters)
 
     return at(study, trace, bisect_left(range(trace.turns), True, key=fired))

@@ -29,7 +29,8 @@ LATE_SWINGS = 0.3
 DEAD_ENDING = 0.15
 RUNAWAY = 0.15
 LAST_MINUTE = 2 / 3
-"""Of the swings, in the last fifth. A plain sum of dice has 41% there, and over half if it is often tied."""
+"""The share of the swings in the last fifth that is a problem. A plain sum of dice has 41% there, and over
+half if it is often tied."""
 LITTLE_EDGE = 0.25
 """Skill is said to make no clear difference only if the games rule out an edge of this part of the wins."""
 _OF_FINISHED_GAMES = ("seats", "swings", "lead", "length")
@@ -77,7 +78,7 @@ def findings(report: Report) -> list[Finding]:
 
 
 def _qualified(topic: str, study: Study, cases: Iterator[Case]) -> Iterator[Case]:
-    """Nothing looks sound on the strength of a few games, or of the few that finished."""
+    """Drops or qualifies a "sound" finding that rests on few games, or only on those that finished."""
     unfinished = study.tally.unfinished / study.tally.games
     for case in cases:
         if case.tone == "sound" and topic in _NEED_MANY_GAMES and len(study.traces) < FEWEST_GAMES:
@@ -186,17 +187,17 @@ def _loops(study: Study) -> Iterator[Case]:
 
 
 def _stuck(study: Study, trace: Trace) -> bool:
-    """Any long game on a small board repeats itself. This is more than random play's finished games do."""
+    """Whether it repeats far more than finished random games do. Any long game on a small board repeats."""
     usual = max((each.repeats for each in study.random_traces if each.winners is not None), default=0)
     return trace.repeats > 2 * usual
 
 
 def _seats(study: Study) -> Iterator[Case]:
-    good, blind = (_favoured(study, each) for each in (study.tally, study.random.tally))
-    if len(study.sides) == 1 or not (good or blind):
+    good, by_random = (_favoured(study, each) for each in (study.tally, study.random.tally))
+    if len(study.sides) == 1 or not (good or by_random):
         return
     unknown = study.sides[0], estimates.Estimate(0)
-    (side, edge), (random_side, random_edge) = good or unknown, blind or unknown
+    (side, edge), (random_side, random_edge) = good or unknown, by_random or unknown
 
     def rates(tally: Tally, side: int) -> str:
         outcomes = won(tally)
@@ -328,7 +329,7 @@ def _lead(study: Study) -> Iterator[Case]:
 
 
 def _length(study: Study) -> Iterator[Case]:
-    good, blind = study.figures["length"].estimate, study.random_figures["length"].estimate
+    good, by_random = study.figures["length"].estimate, study.random_figures["length"].estimate
     if good is None:
         return
     units = f"{study.program.unit}s"
@@ -338,13 +339,15 @@ def _length(study: Study) -> Iterator[Case]:
         f"Of {study.sample}, those that finished took {figure(good, 'number', units)} on average{spread}."
     )
     tone: Tone = "notable"
-    if blind and good.high < 0.8 * blind.low:
+    if by_random and good.high < 0.8 * by_random.low:
         headline = "Good play is much quicker than random play."
-    elif blind and good.low > 1.2 * blind.high:
+    elif by_random and good.low > 1.2 * by_random.high:
         headline = "Good play takes much longer than random play."
     else:
         tone, headline = "sound", f"A game lasts about {counted(round(good.value), study.program.unit)}."
-    evidence += f" Random bots took {figure(blind, 'number')}." if blind else " No random game finished."
+    evidence += (
+        f" Random bots took {figure(by_random, 'number')}." if by_random else " No random game finished."
+    )
     yield Case(tone, headline, evidence, examples.game(study, typical(study)))
 
 

@@ -31,7 +31,7 @@ from ruledsl.sim.tally import Tally
 MOST_RULE_SETS = 8
 """As many as there are colours that people can tell apart."""
 MOST_GAMES = 100_000
-"""Every game that is followed stays in memory."""
+"""Every traced game stays in memory."""
 
 Progress = Callable[[int, int, str], None]
 
@@ -61,7 +61,7 @@ def gather(
     limit = max_turns or limits.DEFAULT_MAX_TURNS
     random_plans = [make_plan(game, seed=seed, max_turns=limit, counters=True) for game in rules]
     with executors.threads(jobs) as executor:
-        players = _Players(executor, progress)
+        tracer = _TracePlayer(executor, progress)
         count = min(
             sizing.random_games(each.tally, limit) for each, _ in play_blocks(executor, random_plans, _TRIAL)
         )
@@ -74,29 +74,31 @@ def gather(
         # One after another, so that a machine with many cores holds only one graph at a time.
         proofs: list[Proof] = []
         proving = executor.start(lambda token: proofs.extend(prove(game, token, notify) for game in rules))
-        wandering = players.play("Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False)
-        strong = given or _strongest(rules, wandering)
+        random_traces = tracer.play(
+            "Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False
+        )
+        strong = given or _strongest(rules, random_traces)
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
         try:
-            good = players.good_play(plans, games, watchful=not (given and max_turns))
-        except _BoggedDown as bogged:
+            good = tracer.good_play(plans, games, detect_endless=not (given and max_turns))
+        except _GamesNotEnding as endless:
             shorter = max_turns or min(cut, sizing.SHORTEST_CUT)
             plans = [evolve(plan, max_turns=shorter) for plan in random_plans]
-            wandering = players.play(
+            random_traces = tracer.play(
                 "Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False
             )
-            strong = given or bogged.thriftier(rules, shorter)
+            strong = given or endless.cheaper_bots(rules, shorter)
             plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
             if notify is not None:
                 unit = rules[0].program.unit
                 notify(
-                    f"games of {bogged.plan.bots[0].name} bots are not ending within {counted(cut, unit)}. "
+                    f"games of {endless.plan.bots[0].name} bots are not ending within {counted(cut, unit)}. "
                     f"To save time, good play is by {strong[0][0].name} bots, cut off after "
                     f"{counted(shorter, unit)}. --bots and --max-turns choose otherwise."
                 )
-            good = players.good_play(plans, games, watchful=False)
+            good = tracer.good_play(plans, games, detect_endless=False)
         sides = [_sides(*each) for each in zip(rules, tallies, good, strict=True)]
-        skill = [players.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
+        skill = [tracer.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
         while not wait([proving], _WAKE_SECONDS).done:
             progress(len(proofs), len(rules), "Looking for stalls")
         proving.result()
@@ -106,7 +108,7 @@ def gather(
             plan=plan,
             traces=tuple(good[n]),
             random=random[n][0],
-            random_traces=tuple(wandering[n]),
+            random_traces=tuple(random_traces[n]),
             sides=sides[n],
             course=course(good[n], sides[n]),
             choices=tuple(choices.choices(good[n])),
@@ -117,17 +119,17 @@ def gather(
         )
         for n, plan in enumerate(plans)
     )
-    blindly = contrasts.of_tallies(studies, [blocks for _, blocks in random])
-    return Report(studies, contrasts.in_good_play(studies), blindly)
+    random_differences = contrasts.of_tallies(studies, [blocks for _, blocks in random])
+    return Report(studies, contrasts.in_good_play(studies), random_differences)
 
 
-class _BoggedDown(Exception):
+class _GamesNotEnding(Exception):
     """A plan's first games do not end, and the rest would take far too long."""
 
     def __init__(self, plan: Plan, traces: Sequence[Trace]) -> None:
         self.plan, self.traces = plan, traces
 
-    def thriftier(self, rules: Sequence[Game], cut: int) -> list[tuple[Bot, ...]]:
+    def cheaper_bots(self, rules: Sequence[Game], cut: int) -> list[tuple[Bot, ...]]:
         if self.plan.bots[0].name not in sizing.STRONG:
             return [registry.seated(game, "random") for game in rules]
         names = sizing.STRONG[sizing.STRONG.index(self.plan.bots[0].name) :]
@@ -154,21 +156,23 @@ def _strongest(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> l
 
 
 def _sides(game: Game, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, ...]:
-    """Nothing in the rules declares a game to be cooperative: it shows in who wins."""
+    """The sides. The rules never declare a game cooperative, so that is inferred from who wins."""
     results = {*at_random.outcomes, *(each.winners for each in traces)} - {0, None}
     return (game.program.everyone,) if results == {game.program.everyone} else sides_of(game.program)
 
 
-class _Players:
+class _TracePlayer:
     def __init__(self, executor: Executor, progress: Progress) -> None:
         self.executor, self.progress = executor, progress
 
-    def good_play(self, plans: Sequence[Plan], games: int | None, *, watchful: bool) -> list[list[Trace]]:
-        """If it is `watchful` and is left to choose the number of games, it may raise `_BoggedDown`."""
+    def good_play(
+        self, plans: Sequence[Plan], games: int | None, *, detect_endless: bool
+    ) -> list[list[Trace]]:
+        """With `detect_endless`, and no number of `games` given, it may raise `_GamesNotEnding`."""
         rows, doing = [[plan] for plan in plans], f"Playing with {plans[0].bots[0].name} bots"
         if games is not None:
             return self.play(doing, rows, range(games), True)
-        first = self.play("Trying the bots", rows, range(_TRIAL), True, watchful=watchful)
+        first = self.play("Trying the bots", rows, range(_TRIAL), True, detect_endless=detect_endless)
         rest = self.play(doing, rows, range(_TRIAL, sizing.games(list(zip(plans, first, strict=True)))), True)
         return [[*head, *tail] for head, tail in zip(first, rest, strict=True)]
 
@@ -180,7 +184,7 @@ class _Players:
             return ()
         # Games of their own, so that these share no luck with the games that they are set beside.
         first = len(good) * len(sides)
-        games = range(first, first + sizing.duels(len(good), len(sides)))
+        games = range(first, first + sizing.contest_games(len(good), len(sides)))
         for weak in (name for name in contests.WEAK if name != strong):
             if len(sides) == 1 and weak == "random":
                 found.append(contests.beside(plan, weak, good, at_random))
@@ -199,12 +203,12 @@ class _Players:
         doing: str,
         rows: Sequence[Sequence[Plan]],
         games: range,
-        closely: bool,
+        detailed: bool,
         *,
-        watchful: bool = False,
+        detect_endless: bool = False,
     ) -> list[list[Trace]]:
-        """The same games for each row, whose plans take turns."""
-        workloads = [Tracing(row, closely) for row in rows]
+        """Traces the same games for each row. A row's plans are used in rotation."""
+        workloads = [Tracing(row, detailed) for row in rows]
         jobs = (
             Job(row, workload, range(index, index + 1))
             for index in games
@@ -222,6 +226,6 @@ class _Players:
             if isinstance(traced, GameFailed):
                 raise traced
             traces[row].append(traced)
-            if watchful and sizing.bogged_down(rows[row][0], traces[row], len(rows)):
-                raise _BoggedDown(rows[row][0], traces[row])
+            if detect_endless and sizing.not_ending(rows[row][0], traces[row], len(rows)):
+                raise _GamesNotEnding(rows[row][0], traces[row])
         return traces

@@ -60,7 +60,7 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
 
 
 def _spots(program: Program) -> dict[int, tuple[float, float]]:
-    """With the nearest two spaces one unit apart."""
+    """The spaces' positions, scaled so that the nearest two are one unit apart."""
     spots = layout.positions(program)
     unit = layout.spacing(spots)
     return {space: (across / unit, down / unit) for space, (across, down) in spots.items()}

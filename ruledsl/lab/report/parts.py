@@ -106,7 +106,7 @@ def _named(choice: Choice) -> str:
 
 
 def _short(study: Study, choice: Choice) -> str:
-    """With its place only where the name would not do alone."""
+    """The choice's name, with its place only if the name alone would be ambiguous."""
     key = choice.key
     alike = sum((each.key.kind, each.key.name) == (key.kind, key.name) for each in study.choices)
     plain = key.name[:1].isalpha() and key.name.lower() not in ("yes", "no", "none", "true", "false")

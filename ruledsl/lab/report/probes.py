@@ -20,7 +20,7 @@ from ruledsl.play.match import Match
 SIMULATIONS = 600
 """For one position, shared among all that is tried there."""
 _MOST_CARDS = 12
-"""Of one draw. From a larger deck, so many are drawn at random."""
+"""The most outcomes of one draw that are tried. From a larger deck, this many are sampled."""
 
 
 class Key(NamedTuple):
@@ -68,9 +68,9 @@ def _reused(program: Program) -> frozenset[str]:
     return frozenset(name for name, rules in places.items() if rules > 1)
 
 
-def options(match: Match, taken: int, weight: float, luck: Generator) -> list[Probe]:
-    """As the bots' search judges them, knowing only what the player knows. The game went on with `taken`."""
-    advice = search_bot.hint(match, simulations=SIMULATIONS, seed=luck.next())
+def options(match: Match, taken: int, weight: float, generator: Generator) -> list[Probe]:
+    """Each option's worth, by a search that knows only what the player does. `taken` was the one played."""
+    advice = search_bot.hint(match, simulations=SIMULATIONS, seed=generator.next())
     values = [each.option.value for each in advice]
     tried = [
         _Tried(option_key(match.program, match.state[PC], value), each.win, 1, value == taken)
@@ -79,13 +79,13 @@ def options(match: Match, taken: int, weight: float, luck: Generator) -> list[Pr
     return _shifts(tried, weight, match.turns)
 
 
-def cards(match: Match, taken: int, weight: float, luck: Generator) -> list[Probe]:
-    """By playouts from each card that could be drawn here, all with the same luck."""
+def cards(match: Match, taken: int, weight: float, generator: Generator) -> list[Probe]:
+    """The worth of each card that could be drawn here, by playouts with common random numbers."""
     program, outcomes = match.program, list(match.options)
     while len(outcomes) > _MOST_CARDS:
-        outcomes.pop(luck.below(len(outcomes)))
+        outcomes.pop(generator.below(len(outcomes)))
     source = match.name.rpartition("'s ")[2]
-    seed, tried = luck.next(), []
+    seed, tried = generator.next(), []
     for outcome in outcomes:
         after = match.copy()
         after.apply_value(outcome.value)

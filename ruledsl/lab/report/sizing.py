@@ -43,21 +43,21 @@ SHORTEST_CUT = 200
 
 _SECONDS = 12
 _SECONDS_FOR_EACH = 22
-"""Of one core, for the whole report and then for each rule set."""
+"""The budget in seconds of one core: a fixed part for the report, and a part for each rule set."""
 _SLOWEST_GAME = 2.5
 _RANDOM_TURNS = 10_000_000
-_DUELS = 1.3
-"""The games against weak bots add this much."""
+_CONTEST_FACTOR = 1.3
+"""The factor by which the games against weak bots increase the work."""
 
 
 def random_games(trial: Tally, max_turns: int) -> int:
-    """Fewer where games are very long, or never end."""
+    """How many random games to play: fewer where games are very long, or never end."""
     turns = (trial.length.total + trial.unfinished * max_turns) / trial.games
     return int(min(RANDOM_GAMES, max(trial.games, _RANDOM_TURNS // max(1, turns))))
 
 
 def cut_off(at_random: Iterable[Tally]) -> int:
-    """Search bots that are caught in a loop would think for minutes before they reached the usual limit."""
+    """The limit on turns in good play. Search bots in a loop would take minutes to reach the usual one."""
     turns = float(SHORTEST_CUT)
     for tally in at_random:
         if tally.lengths:
@@ -78,13 +78,13 @@ def affordable(game: Game, bot: Bot, at_random: Sequence[Trace]) -> bool:
 
 
 def games(samples: Sequence[tuple[Plan, Sequence[Trace]]]) -> int:
-    """The same number for each rule set, given its first few."""
-    each = _DUELS * sum(seconds(plan.game, plan.bots, traces) for plan, traces in samples)
+    """How many games of good play to trace for every rule set, estimated from the first few of each."""
+    each = _CONTEST_FACTOR * sum(seconds(plan.game, plan.bots, traces) for plan, traces in samples)
     allowed = int(_allowance(len(samples)) / each)
     return max(FEWEST_GAMES, min(MOST_GAMES, allowed - allowed % 10))
 
 
-def bogged_down(plan: Plan, traces: Sequence[Trace], rule_sets: int) -> bool:
+def not_ending(plan: Plan, traces: Sequence[Trace], rule_sets: int) -> bool:
     """Whether most of a rule set's first games never end, and those have used half of all its time.
 
     The bots and the cut-off were chosen by random play, which gives no warning of that.
@@ -98,23 +98,23 @@ def bogged_down(plan: Plan, traces: Sequence[Trace], rule_sets: int) -> bool:
 def fits(game: Game, bot: Bot, traces: Sequence[Trace], cut: int, rule_sets: int) -> bool:
     """Whether there is time for the fewest games, if they go like these until they are cut off."""
     each = sum(seconds(game, [bot], [one]) * min(1, cut / max(1, one.turns)) for one in traces) / len(traces)
-    return _DUELS * FEWEST_GAMES * each <= _allowance(rule_sets) / rule_sets
+    return _CONTEST_FACTOR * FEWEST_GAMES * each <= _allowance(rule_sets) / rule_sets
 
 
 def _allowance(rule_sets: int) -> float:
     return _SECONDS + _SECONDS_FOR_EACH * rule_sets
 
 
-def duels(games: int, sides: int) -> int:
-    """Against each weak bot, with the strong one as often in each seat."""
+def contest_games(games: int, sides: int) -> int:
+    """How many games to play against each weak bot, so that the strong one has each side equally often."""
     return sides * math.ceil(min(games, max(FEWEST_GAMES, games // 3)) / sides)
 
 
 def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
-    """What following a game like these would take. The weights are microseconds, as once measured."""
+    """The estimated time to trace a game like these. The constants are measured microseconds."""
     program, searcher = game.program, search_bot.searcher(game.program)
     slots = len(program.initial)
-    step = 0.015 + slots / 7_000 + _bulk(program) / 300_000
+    step = 0.015 + slots / 7_000 + _operation_count(program) / 300_000
     simulations = sum(bot.simulations for bot in bots if isinstance(bot, SearchBot)) / len(bots)
     total = 0.0
     for trace in traces:
@@ -129,7 +129,7 @@ def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
 
 
 @lru_cache(maxsize=16)
-def _bulk(program: Program) -> int:
+def _operation_count(program: Program) -> int:
     """How many operations the rules have, with each counted as often as a search over things may do it."""
 
     @cache

@@ -41,13 +41,13 @@ class Figure(NamedTuple):
 class Study:
     name: str
     plan: Plan
-    """Of good play."""
+    """The plan for good play."""
     traces: tuple[Trace, ...]
     random: Simulation
     random_traces: tuple[Trace, ...]
     """The first few of those games, cut off where good play is."""
     sides: tuple[int, ...]
-    """A single side, where all win or lose together."""
+    """A mask of seats for each side. There is only one if all win or lose together."""
     course: Course | None
     choices: tuple[Choice, ...]
     firings: tuple[Firing, ...]
@@ -82,7 +82,7 @@ class Study:
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
-        """Of good play."""
+        """The figures of good play, by name."""
         found = self._plain(self.tally, self.traces)
         metrics = {name: found.pop(name) for name in list(found) if name.startswith("metrics.")}
         return {**found, **dict(self._deeper()), **metrics}
@@ -154,7 +154,7 @@ class Study:
 class Report:
     studies: tuple[Study, ...]
     differences: tuple[Difference, ...]
-    """Of each rule set from the first, in good play."""
+    """How each rule set differs from the first, in good play."""
     random_differences: tuple[Difference, ...]
 
 

@@ -38,28 +38,30 @@ class Swings:
     """Of its biggest swing, from 1."""
 
 
-class Odds:
-    """Playouts are random, and a lead is worth something else between real bots. So their estimates are
-    bent to fit the games' results, by logistic regression. Four weights are too few to learn those by heart.
+class Calibration:
+    """Calibrates the playouts' chances of winning against the games' results, by logistic regression.
+
+    Playouts are random, and a lead is worth a different amount between real bots. The model has only four
+    weights, so it cannot overfit.
     """
 
     def __init__(self, finished: Sequence[Trace], sides: Sequence[int]) -> None:
         self.games, self.sides = finished[:_MOST_GAMES], sides
-        curves = [self._curves(each) for each in self.games]
+        features = [self._features(each) for each in self.games]
         self._won = np.array(
             [[bool((each.winners or 0) & side) for side in sides] for each in self.games], float
         )
         # As many moments of each game, or one long standoff would outweigh all the others.
         moments = (np.arange(STAGES) + 0.5) / STAGES
-        self._fitted = np.array([each[(moments * len(each)).astype(int)] for each in curves])
-        self._all, sizes = np.concatenate(curves), [len(each) for each in curves]
+        self._fitted = np.array([each[(moments * len(each)).astype(int)] for each in features])
+        self._all, sizes = np.concatenate(features), [len(each) for each in features]
         self._game, self._lasts = np.repeat(np.arange(len(sizes)), sizes), np.cumsum(sizes) - 1
         self._parts = np.concatenate([_parts(each.turns) for each in self.games])
         self._weights = self._fit(np.ones(len(self.games), bool))
 
     def chances(self, trace: Trace) -> Floats:
         """By turn and side."""
-        judged: Floats = expit(self._curves(trace) @ self._weights).mean(axis=1)
+        judged: Floats = expit(self._features(trace) @ self._weights).mean(axis=1)
         return judged[np.arange(trace.turns) // judged_turns(trace.turns).step]
 
     def swings(self) -> Swings | None:
@@ -83,8 +85,8 @@ class Odds:
         turn = judged_turns(self.games[usual].turns)[int(squares[self._game == usual].argmax())]
         return Swings(tuple(stages), early, late, self.games[usual], turn + 1)
 
-    def _curves(self, trace: Trace) -> Floats:
-        """A constant, and curves that all rise with the chance, so that any mix of them keeps its order."""
+    def _features(self, trace: Trace) -> Floats:
+        """The regression's features. All rise with the chance, so weights of 0 or more keep its order."""
         chances = np.stack([trace.chances[..., seats_of(side)].mean(axis=-1) for side in self.sides], axis=-1)
         odds = logit((chances * PLAYOUTS + 0.5) / (PLAYOUTS + 1)) - self._even
         return np.stack([np.ones_like(odds), odds, np.tanh(odds), odds * odds * odds / 10], axis=-1)
@@ -94,22 +96,22 @@ class Odds:
         return float(logit(1 / max(2, len(self.sides))))
 
     def _fit(self, kept: np.ndarray) -> Floats:
-        curves = self._fitted[kept]
-        wins = np.broadcast_to(self._won[kept, None, None, :], curves.shape[:-1]).ravel()
-        curves = curves.reshape(-1, 4)
-        # A slight pull to the playouts as they are, which counts for less as games are added.
-        unbent, pull = np.array([self._even, 1.0, 0.0, 0.0]), 0.5 / kept.sum()
+        features = self._fitted[kept]
+        wins = np.broadcast_to(self._won[kept, None, None, :], features.shape[:-1]).ravel()
+        features = features.reshape(-1, 4)
+        # A ridge penalty toward the uncalibrated chances, which weakens as games are added.
+        prior, penalty = np.array([self._even, 1.0, 0.0, 0.0]), 0.5 / kept.sum()
 
         def loss(weights: Floats) -> tuple[float, Floats]:
-            odds, away = curves @ weights, weights - unbent
-            surprise = float(np.mean(np.logaddexp(0, odds) - wins * odds) + pull * away @ away / 2)
-            return surprise, (expit(odds) - wins) @ curves / len(wins) + pull * away
+            odds, away = features @ weights, weights - prior
+            log_loss = float(np.mean(np.logaddexp(0, odds) - wins * odds) + penalty * away @ away / 2)
+            return log_loss, (expit(odds) - wins) @ features / len(wins) + penalty * away
 
-        best = minimize(loss, unbent, jac=True, method="L-BFGS-B", bounds=[(None, None), *[(0, None)] * 3])
+        best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(None, None), *[(0, None)] * 3])
         return np.round(np.asarray(best.x, dtype=float), 4)
 
     def _squares(self, weights: Floats) -> Floats:
-        """For each judged turn of each game."""
+        """The squared change in the chances, for each judged turn of each game."""
         before = expit(self._all @ weights)
         after = np.roll(before, -1, axis=0)
         after[self._lasts] = self._won[:, None, :]

@@ -32,11 +32,11 @@ JUDGED = 150
 PROBES = 8
 """The most decisions of one game that are looked into, and the most draws of cards."""
 _OWN_STREAM = 1_000
-"""Past those of the dice and the bots, so that watching a game does not change it."""
+"""A random stream past those of the dice and the bots, so that tracing a game does not change it."""
 
 
 class Use(NamedTuple):
-    """Of one option, in decisions where there was a choice."""
+    """How one option was used, in decisions where there was a choice."""
 
     offered: int = 0
     taken: int = 0
@@ -57,7 +57,7 @@ class Trace:
     metrics: dict[str, int]
     counts: dict[int, int]
     chances: Floats
-    """By judged turn, estimate and seat. The two estimates share no luck, so their noise can be cancelled."""
+    """By judged turn, estimate and seat. The two estimates are independent, so their noise averages out."""
     standings: Floats | None
     """By turn and seat, with NaN for one that cannot be worked out."""
     repeats: int
@@ -78,16 +78,16 @@ class Trace:
         return Tally({self.winners: 1}, 0, {self.turns: 1}, metrics)
 
 
-class _Sample:
+class _Reservoir:
     """A few moments of a game, each as likely as any other to be kept (reservoir sampling)."""
 
-    def __init__(self, luck: Generator) -> None:
-        self.luck, self.seen = luck, 0
+    def __init__(self, generator: Generator) -> None:
+        self.generator, self.seen = generator, 0
         self.kept: dict[int, Match] = {}
 
     def offer(self, match: Match) -> None:
         self.seen += 1
-        place = self.seen - 1 if self.seen <= PROBES else self.luck.below(self.seen)
+        place = self.seen - 1 if self.seen <= PROBES else self.generator.below(self.seen)
         if place < PROBES:
             self.kept[place] = match.copy()
 
@@ -96,23 +96,28 @@ class _Sample:
     ) -> Iterator[Probe]:
         """Each kept moment stands for its share of them all."""
         for each in self.kept.values():
-            yield from probe(each, ended.steps[len(each.steps)].value, self.seen / len(self.kept), self.luck)
+            yield from probe(
+                each, ended.steps[len(each.steps)].value, self.seen / len(self.kept), self.generator
+            )
 
 
 def judged_turns(turns: int) -> range:
     return range(0, turns, max(1, -(-turns // JUDGED)))
 
 
-def trace(plan: Plan, index: int, token: CancelToken, *, closely: bool = True) -> Trace:
-    """Only a game that is followed `closely` has chances and probes. Raises `GameFailed` and `Cancelled`."""
+def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True) -> Trace:
+    """Only a `detailed` trace has chances and probes. Raises `GameFailed` and `Cancelled`."""
     program = plan.game.program
     match = NativeMatch(plan, NativeInterpreter(plan.game.interpreter(plan.watching)))
-    table, luck = Table(match, plan.bots, plan.seed, index), Generator.stream(plan.seed, index, _OWN_STREAM)
+    table, generator = (
+        Table(match, plan.bots, plan.seed, index),
+        Generator.stream(plan.seed, index, _OWN_STREAM),
+    )
     starts: list[array[int]] = []
     seen: dict[bytes, list[int]] = defaultdict(list)
     # Choices from a position count once in a game, or those of a standoff would drown the rest.
     fresh = {0}
-    decisions, draws = _Sample(luck), _Sample(luck)
+    decisions, draws = _Reservoir(generator), _Reservoir(generator)
     with search_bot.stopped_by(token):
         while not (match.ended or token.is_cancelled()):
             if match.pause.status is Status.TURN:
@@ -120,7 +125,7 @@ def trace(plan: Plan, index: int, token: CancelToken, *, closely: bool = True) -
                 before = seen[starts[-1][: program.memory.start].tobytes()]
                 fresh.update(() if before else [match.turns + 1])
                 before.append(match.turns)
-            elif closely and match.turns in fresh and len(match.pause.values) > 1:
+            elif detailed and match.turns in fresh and len(match.pause.values) > 1:
                 paused = program.code[match.state[PC]]
                 if not isinstance(paused, Chance):
                     decisions.offer(match)
@@ -132,9 +137,9 @@ def trace(plan: Plan, index: int, token: CancelToken, *, closely: bool = True) -
         if match.failure is not None:
             raise GameFailed(replay_failure(plan, FailedGame(index, tuple(values))))
         found = (*decisions.probed(match, probes.options), *draws.probed(match, probes.cards))
-        followed = starts if closely and match.status == "over" else []
+        followed = starts if detailed and match.status == "over" else []
         chances = [
-            [search_bot.chances(program, followed[turn], luck, PLAYOUTS) for _ in range(2)]
+            [search_bot.chances(program, followed[turn], generator, PLAYOUTS) for _ in range(2)]
             for turn in judged_turns(len(followed))
         ]
     returns = max(seen.values(), key=len, default=[0])
@@ -150,7 +155,7 @@ def trace(plan: Plan, index: int, token: CancelToken, *, closely: bool = True) -
         repeats=len(returns),
         loop=(returns[0], returns[:2][-1]),
         chosen=_chosen(match),
-        uses=_uses(match, fresh) if closely else {},
+        uses=_uses(match, fresh) if detailed else {},
         probes=found,
         decisions=sum(
             step.pause.status is Status.DECIDE and len(step.pause.values) > 1 for step in match.steps
@@ -163,7 +168,7 @@ class Tracing:
     """The scheduler's workload for games that are traced. The plans are used in rotation, one to a game."""
 
     plans: Sequence[Plan]
-    closely: bool
+    detailed: bool
     thread_safe = True
 
     def prepare(self) -> None:
@@ -174,13 +179,13 @@ class Tracing:
         found: list[Trace | GameFailed] = []
         for index in games:
             try:
-                found.append(trace(self.plans[index % len(self.plans)], index, token, closely=self.closely))
+                found.append(trace(self.plans[index % len(self.plans)], index, token, detailed=self.detailed))
             except GameFailed as failed:
                 return [*found, failed]
         return found
 
 
-def retold(plan: Plan, traced: Trace, turns: int | None = None) -> Match:
+def replayed(plan: Plan, traced: Trace, turns: int | None = None) -> Match:
     """The game again with its narration, to its end or for so many turns."""
     match = Match(plan.game, max_turns=plan.max_turns if turns is None else turns)
     for value in traced.values:
