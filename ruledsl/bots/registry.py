@@ -16,7 +16,7 @@ from ruledsl.diagnostics import RuledslError, counted, listed, suggest
 from ruledsl.machine.generator import Generator
 from ruledsl.play.match import Match
 from ruledsl.play.seeds import new_seed
-from ruledsl.play.session import Bot, Table
+from ruledsl.play.session import Bot, Session
 from ruledsl.project.game import Game
 
 BotLike = str | Bot | BotFunction
@@ -123,4 +123,4 @@ def run(
 ) -> Match:
     """Has bots play one game, the same as `ruledsl run` with that seed. A failure is left in the match."""
     seed = new_seed() if seed is None else seed
-    return Table(Match(game, max_turns=max_turns), seated(game, bots), seed).play()
+    return Session(Match(game, max_turns=max_turns), seated(game, bots), seed).play()

@@ -18,7 +18,7 @@ from ruledsl.machine.instructions import CURRENT, NONE, PC, WINNERS, Chance, Dec
 from ruledsl.machine.interpreter import Failure, Output, Pause, Status
 from ruledsl.play import naming
 from ruledsl.play.naming import Option
-from ruledsl.play.view import Event, View, Viewer, seat_of, worded
+from ruledsl.play.view import Event, View, Viewer, named_values, seat_of
 from ruledsl.project.game import Game, refuse_non_game
 
 MatchStatus = Literal["decision", "chance", "turn", "over", "failed", "unfinished"]
@@ -171,13 +171,13 @@ class Match:
             turns=self.turns,
             current=self.state[CURRENT] + 1,
             deciding=self.player,
-            values=worded(self.program, raw),
+            values=named_values(self.program, raw),
             piles=raw.piles,
             events=self.events(viewer),
             decision=self.name if asked else "",
             question=self._question() if asked else "",
             options=self.options if asked else (),
-            barred=self._barred() if asked else (),
+            barred=self._illegal_options() if asked else (),
             raw=raw,
         )
 
@@ -218,15 +218,20 @@ class Match:
 
     def rewind(self, steps: int) -> None:
         """Goes back to just before choice number `steps`, from 0, by playing again from the start."""
-        # On a twin, so that Ctrl-C part of the way through loses no history.
-        twin = self.copy()
-        twin._begin()
+        # Replayed on a copy, so that Ctrl-C part of the way through loses no history.
+        twin = self.restarted()
         for number, step in enumerate(self.steps[: steps + 1]):
             while twin.status == "turn":
                 twin.next_turn()
             if number < steps:
                 twin.apply_value(step.value)
         self.__dict__.update(twin.__dict__)
+
+    def restarted(self) -> Match:
+        """A new match with the same rules, limits and starting position."""
+        fresh = self.copy()
+        fresh._begin()
+        return fresh
 
     def undo(self) -> None:
         """Takes back the last decision or draw."""
@@ -293,7 +298,7 @@ class Match:
         values = tuple(self.interpreter.value(value, self.state) for value in paused.question.values)
         return self.program.sentence(paused.question.message, values)
 
-    def _barred(self) -> tuple[tuple[str, str], ...]:
+    def _illegal_options(self) -> tuple[tuple[str, str], ...]:
         paused = self.program.code[self.state[PC]]
         assert isinstance(paused, Decide)
         barred = self.interpreter.barred(self.state)

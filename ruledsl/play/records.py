@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 import posixpath
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path, PureWindowsPath
 from typing import Any, TypeVar
 
@@ -16,10 +16,10 @@ from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.instructions import Watching
 from ruledsl.play.fields import Malformed, checked
+from ruledsl.play.history import is_due, option_for
 from ruledsl.play.match import Choice, Match
-from ruledsl.play.naming import matching
-from ruledsl.play.seeds import SEEDS
-from ruledsl.play.session import Table
+from ruledsl.play.seeds import SEEDS, new_seed
+from ruledsl.play.session import Bot, Session
 from ruledsl.project.files import read_text, write_atomically
 from ruledsl.project.game import Game
 from ruledsl.project.loading import PathLike
@@ -81,8 +81,8 @@ class Record:
         )
 
     @classmethod
-    def of_table(cls, table: Table) -> Record:
-        return cls.of(table.match, seed=table.seed, index=table.index, bots=table.names)
+    def of_session(cls, session: Session) -> Record:
+        return cls.of(session.match, seed=session.seed, index=session.index, bots=session.names)
 
     @classmethod
     def read(cls, path: PathLike) -> Record:
@@ -154,21 +154,31 @@ class Record:
         return match
 
 
+def open_session(
+    record: Record,
+    bots: Callable[[Game], Sequence[Bot | None]] | None = None,
+    *,
+    max_turns: int | None = None,
+) -> Session:
+    """A session at the end of the record's moves. `bots` fills the seats, which are otherwise people's."""
+    match = record.replay(max_turns=max_turns)
+    seats = [None] * match.game.players if bots is None else bots(match.game)
+    return Session(match, seats, new_seed() if record.seed is None else record.seed, record.index)
+
+
 def pass_forced(match: Match) -> None:
     while len(match.pause.values) == 1:
         match.apply_value(match.pause.values[0])
 
 
 def _apply(match: Match, choice: Choice, number: int) -> None:
-    """A decision's name is the compiler's work, not the designer's, so a change to it is no mismatch."""
-
     def asked(player: int | None, name: str) -> str:
         return f"a draw of {name}" if player is None else f"player {player}'s decision in {name}"
 
-    option = matching(match.options, choice.option)
+    option = option_for(match, choice)
     if match.ended:
         problem = "the game has ended before it"
-    elif match.player != choice.player or (choice.player is None and match.name != choice.name):
+    elif not is_due(match, choice):
         problem = f"it is {asked(choice.player, choice.name)}, but {asked(match.player, match.name)} is next"
     elif option is None:
         problem = f"'{choice.option}' is not an option of {asked(match.player, match.name)}"

@@ -1,4 +1,4 @@
-"""Seeds, apart from the tables that use them, so that a command that plays nothing need not import those."""
+"""Seeds. They have their own module so that commands which play no game need not import the session."""
 
 from __future__ import annotations
 

@@ -69,7 +69,16 @@ def seat_of(program: Program, viewer: Viewer) -> int:
     return viewer - 1
 
 
-def worded(program: Program, raw: views.View) -> dict[str, Value]:
+def is_unseen_card(program: Program, view: View, value: int) -> bool:
+    """Whether a value is a card that the viewer does not know to be in its pile."""
+    for deck in program.decks:
+        pile, kind = divmod(value - deck.first, len(deck.cards))
+        if 0 <= pile < len(deck.piles):
+            return deck.cards[kind] not in view.piles[deck.piles[pile].label].cards
+    return False
+
+
+def named_values(program: Program, raw: views.View) -> dict[str, Value]:
     return {
         label: _plain(program, value, variable.style)
         for variable in program.variables

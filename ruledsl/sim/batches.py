@@ -18,7 +18,7 @@ from ruledsl.native.codegen.playing import Ending
 from ruledsl.native.runtime.engine import Engine
 from ruledsl.native.runtime.machine import NativeInterpreter, play_games, worth_optimising
 from ruledsl.play.match import Match
-from ruledsl.play.session import Bot, Table
+from ruledsl.play.session import Bot, Session
 from ruledsl.project.game import Game
 from ruledsl.sim.tally import FailedGame, Sums, Tally
 
@@ -124,18 +124,18 @@ class Tallying:
         return play_range(self._prepared or self.plan, games, token)
 
 
-def replay_failure(plan: Plan, failed: FailedGame) -> Table:
+def replay_failure(plan: Plan, failed: FailedGame) -> Session:
     """The failed game, played again by the reference interpreter with its narration."""
     match = Match(plan.game, max_turns=plan.max_turns, watching=plan.watching | Watching.NARRATION)
     for value in failed.choices or ():
         match.apply_value(value)
-    table = Table(match, plan.bots, plan.seed, failed.index)
-    if table.play().failure is None:
+    session = Session(match, plan.bots, plan.seed, failed.index)
+    if session.play().failure is None:
         raise RuledslError(
             f"native code failed in game {failed.index + 1:,} of seed {plan.seed}, but the reference "
             "interpreter does not. This is a fault in ruledsl, not in the rules. Use --engine reference."
         )
-    return table
+    return session
 
 
 class NativeMatch(Match):
@@ -163,8 +163,8 @@ def _play_stepwise(plan: Plan, games: range, token: CancelToken) -> Tally:
             match = Match(game, max_turns=plan.max_turns, watching=watching, pause_at_turns=True)
         else:
             match = NativeMatch(plan, native)
-        table = Table(match, plan.bots, plan.seed, index)
-        while not token.is_cancelled() and table.step():
+        session = Session(match, plan.bots, plan.seed, index)
+        while not token.is_cancelled() and session.step():
             pass
         if match.failure is not None:
             choices = tuple(step.value for step in match.steps)

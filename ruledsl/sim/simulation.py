@@ -17,7 +17,7 @@ from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.native.runtime import jit
 from ruledsl.play.records import Record
 from ruledsl.play.seeds import SEEDS, new_seed
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from ruledsl.project.game import Game, refuse_non_game
 from ruledsl.sim import executors
 from ruledsl.sim.batches import EngineName, Plan, Tallying, replay_failure
@@ -116,14 +116,14 @@ class Simulation:
 class GameFailed(RuledslError):
     """The rules failed in one of many games. `match` is that game, narrated, and `record` replays it."""
 
-    def __init__(self, table: Table) -> None:
-        super().__init__(table)
-        self.match = table.match
-        self.seed = table.seed
-        self.number = table.index + 1
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self.match = session.match
+        self.seed = session.seed
+        self.number = session.index + 1
         """Which game it was, from 1."""
-        self.record = Record.of_table(table)
-        self._suspicion = suspicion(table.match, table.names)
+        self.record = Record.of_session(session)
+        self._suspicion = suspicion(session.match, session.names)
 
     def __str__(self) -> str:
         where = f"The rules failed in game {self.number:,} of seed {self.seed}."

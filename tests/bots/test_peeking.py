@@ -9,7 +9,7 @@ from ruledsl.bots import search_bot
 from ruledsl.bots.registry import seated
 from ruledsl.bots.search.information_state import Observer
 from ruledsl.machine.generator import Generator
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from tests.bots.samples import HIDING, MASKS, SPY, TRAITOR, after, bundled, choices, game_of
 from tests.native.rule_files import rule_files
 
@@ -46,11 +46,11 @@ def twins(game, number, steps):
     Both are really played: a second match follows the first, but turns off wherever that does not show.
     """
     generator = Generator(number)
-    table = Table(Match(game, max_turns=50), seated(game), number)
-    match = table.match
+    session = Session(Match(game, max_turns=50), seated(game), number)
+    match = session.match
     others = {player: match.copy() for player in range(1, game.players + 1)}
     for _ in range(steps):
-        if not table.step() or match.ended:
+        if not session.step() or match.ended:
             return
         for player, other in others.items():
             others[player] = follow(match, other, player, generator)

@@ -14,7 +14,7 @@ from ruledsl.bots.registry import seated
 from ruledsl.bots.search import records, searcher
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from tests.bots import samples
 from tests.bots.samples import after, bundled, choices, game_of
 from tests.bots.test_peeking import examples
@@ -40,12 +40,12 @@ def test_rules_that_fail_in_a_search_do_no_harm(hazard):
     game = game_of(samples.HAZARD.format(lines="\n".join(" " * 12 + line for line in lines)))
     assert choices(after(game), "easy", 2) == ["win", "win"]
     # Once there is no way out, the game fails as it does without bots.
-    table = Table(after(game, "risk"), seated(game, "mcts:2"), 1)
+    session = Session(after(game, "risk"), seated(game, "mcts:2"), 1)
     for _ in range(limits.PAUSES_PER_TURN + 1):
-        if table.match.ended:
+        if session.match.ended:
             break
-        table.step()
-    assert table.match.failure is not None and table.match.failure.kind == kind
+        session.step()
+    assert session.match.failure is not None and session.match.failure.kind == kind
 
 
 @seed(3)

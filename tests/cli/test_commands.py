@@ -100,7 +100,7 @@ def test_a_file_that_is_not_text_is_a_diagnostic(cli, folder):
 
 
 def test_a_fault_in_ruledsl_is_not_taken_for_one_in_the_rules(cli, monkeypatch):
-    monkeypatch.setattr("ruledsl.play.session.Table.step", lambda table: 1 / 0)
+    monkeypatch.setattr("ruledsl.play.session.Session.step", lambda table: 1 / 0)
     ran = cli("run race")
     assert ran.code == 70 and "ZeroDivisionError" in ran.err
 

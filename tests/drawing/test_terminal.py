@@ -4,7 +4,7 @@ import ruledsl
 from ruledsl import Match
 from ruledsl.bots.registry import seated
 from ruledsl.drawing.terminal.position import draw
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from ruledsl.project import bundled_games
 from tests.play.samples import HANDS, RACE, game_of
 
@@ -87,10 +87,10 @@ def test_secrets_are_drawn_as_hidden():
 @pytest.mark.parametrize("name", bundled_games.games())
 def test_every_bundled_game_fits_a_terminal(name):
     game = ruledsl.load(name)
-    table = Table(Match(game), seated(game), 1)
+    session = Session(Match(game), seated(game), 1)
     for _ in range(4):
         for width in (60, 80):
-            lines = draw(game.program, table.match.view("all"), width)
+            lines = draw(game.program, session.match.view("all"), width)
             assert all(line.cell_len <= width for line in lines)
         for _ in range(15):
-            table.step()
+            session.step()

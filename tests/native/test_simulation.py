@@ -10,7 +10,7 @@ from ruledsl.bots.strategies import RandomBot
 from ruledsl.machine.instructions import Watching
 from ruledsl.native.runtime import jit
 from ruledsl.play.match import Match
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from ruledsl.sim import batches
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.simulation import GameFailed, Interrupted, carry_out, make_plan, simulate
@@ -38,7 +38,7 @@ class Thinker:
 
 
 def test_the_figures_are_those_of_the_games_played_one_by_one(race):
-    matches = [Table(Match(race, max_turns=12), [RandomBot()] * 2, 7, i).play() for i in range(300)]
+    matches = [Session(Match(race, max_turns=12), [RandomBot()] * 2, 7, i).play() for i in range(300)]
     finished = [match for match in matches if match.status == "over"]
     result = simulate(race, 300, seed=7, max_turns=12)
     assert (result.games, result.engine, result.seed) == (300, "native", 7)
@@ -94,7 +94,7 @@ def test_a_python_bot_hears_the_narration_and_plays_in_order(race):
 
 @pytest.mark.parametrize("bots", ["random", Thinker()])
 def test_the_failure_is_that_of_the_first_game_to_fail(rare, bots):
-    tables = (Table(Match(rare), [RandomBot()] * 2, 4, index) for index in range(10_000))
+    tables = (Session(Match(rare), [RandomBot()] * 2, 4, index) for index in range(10_000))
     expected = next(table for table in tables if table.play().failure)
     assert expected.index > 20
     for engine, jobs in (("native", 1), ("native", 4), ("reference", 2)):

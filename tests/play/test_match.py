@@ -8,7 +8,7 @@ from ruledsl import Match, RuledslError, limits
 from ruledsl.bots.registry import seated
 from ruledsl.machine.generator import Generator
 from ruledsl.play.match import Choice
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from tests.play.samples import BIDS, RACE, game_of
 
 
@@ -145,7 +145,7 @@ def test_random_play_follows_the_streams_of_the_seed(text):
             by_hand.apply(options[streams[0].weighted([option.weight for option in options])])
         else:
             by_hand.apply(options[streams[by_hand.player].below(len(options))])
-    assert Table(Match(game), seated(game), 7, 3).play().history == by_hand.history
+    assert Session(Match(game), seated(game), 7, 3).play().history == by_hand.history
 
 
 def test_bots_are_names_strategies_or_functions(race):
@@ -173,18 +173,6 @@ def test_no_bot_is_asked_about_a_single_option():
     game = game_of(f'game "One" for 1 player\n{menu}')
     match = ruledsl.run(game, lambda view: pytest.fail("asked"), seed=0)
     assert (match.status, match.history[0].forced) == ("over", True)
-
-
-def test_undo_at_a_table_brings_the_same_luck_again(race):
-    table = Table(Match(race.changed(parameters={"length": 30})), [None, *seated(race)[1:]], 5)
-    for _ in range(3):
-        table.play().apply("run")
-    first = table.play().history
-    assert table.undo() and table.undo()
-    assert table.match.turns == 3
-    for _ in range(2):
-        table.play().apply("run")
-    assert table.play().history == first
 
 
 def test_a_game_is_remade_and_pickled_without_its_files(race):

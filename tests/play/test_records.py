@@ -10,7 +10,7 @@ import ruledsl
 from ruledsl import Match, Record, RuledslError
 from ruledsl.bots.registry import seated
 from ruledsl.machine.instructions import Watching
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from tests.play.samples import BIDS, HANDS, RACE, game_of, write
 
 STORED = Path(__file__).with_name("records")
@@ -55,7 +55,7 @@ def test_a_game_resumed_at_any_point_goes_on_as_it_would_have():
     for steps in range(len(whole.steps)):
         part = whole.copy()
         part.rewind(steps)
-        assert outcome(Table(through_json(part), seated(game), 4).play()) == outcome(whole)
+        assert outcome(Session(through_json(part), seated(game), 4).play()) == outcome(whole)
 
 
 def test_an_unfinished_game_goes_on_under_a_higher_limit():

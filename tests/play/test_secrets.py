@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from ruledsl import Match, load
 from ruledsl.bots.registry import seated
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from tests.play.samples import BIDS, HANDS, game_of
 
 CARDS = ["acorn", "bell", "crown", "drum", "ember", "flute", "gem"]
@@ -64,10 +64,10 @@ def bundled(name):
 @given(st.integers(0, 10**6), st.integers(0, 80), st.integers(1, 2), st.randoms(use_true_random=False))
 def test_redealing_the_cards_that_a_seat_cannot_see_changes_nothing_for_it(name, seed, steps, player, random):
     game = bundled(name)
-    table = Table(Match(game), seated(game), seed)
+    session = Session(Match(game), seated(game), seed)
     for _ in range(steps):
-        table.step()
-    match, [deck] = table.match, game.program.decks
+        session.step()
+    match, [deck] = session.match, game.program.decks
     other, kinds = match.copy(), len(deck.cards)
     rows = [
         deck.counts + n * kinds for n, pile in enumerate(deck.piles) if not pile.viewers >> player - 1 & 1

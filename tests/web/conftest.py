@@ -1,6 +1,6 @@
 import pytest
 
-from ruledsl.web.table import session
+from ruledsl.web.table import table as table_module
 from tests.play.samples import BIDS, HANDS, RACE, write
 from tests.web.kit import PATIENCE, Sandbox
 
@@ -15,7 +15,7 @@ def folder(tmp_path):
 def start(folder, monkeypatch):
     """Starts a server, and stops any that came before it."""
     # How far one request gets must not depend on how busy the machine is.
-    monkeypatch.setattr(session, "_SLICE", PATIENCE)
+    monkeypatch.setattr(table_module, "_SLICE", PATIENCE)
     running = []
 
     def started():

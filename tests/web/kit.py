@@ -7,7 +7,7 @@ import httpx
 
 from ruledsl.web.server.guard import TOKEN_HEADER
 from ruledsl.web.server.listener import Server
-from ruledsl.web.workspace import Desk
+from ruledsl.web.server.workspace import Workspace
 
 PATIENCE = 120
 """Seconds before a wait is taken for a hang. A cold cache on a busy machine is slow."""
@@ -125,7 +125,7 @@ class Client:
 class Sandbox(Client):
     def __init__(self, folder, port=0):
         self.folder = folder
-        self._server = Server(Desk(folder, seed=1), port)
+        self._server = Server(Workspace(folder, seed=1), port)
         self._thread = threading.Thread(target=self._server.run, daemon=True)
         self._thread.start()
         super().__init__(self._server.link)

@@ -6,7 +6,7 @@ from ruledsl import load
 from ruledsl.diagnostics import RuledslError
 from ruledsl.project import bundled_games
 from ruledsl.web.editor import rulebook
-from ruledsl.web.workspace import Desk
+from ruledsl.web.server.workspace import Workspace
 from tests.play.samples import RACE, write
 from tests.web.kit import Refused, facts
 
@@ -163,7 +163,7 @@ def test_an_impossible_move_is_not_named_to_those_who_did_not_see_it(box):
 
 def test_one_server_at_a_time_has_a_folder(box, folder):
     with pytest.raises(RuledslError, match="another sandbox"):
-        Desk(folder)
+        Workspace(folder)
 
 
 def test_a_folder_that_cannot_keep_anything_says_so(folder, start):

@@ -9,7 +9,7 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.web.server.actions import Actions
 from ruledsl.web.server.guard import TOKEN_HEADER
 from ruledsl.web.server.listener import _listen
-from ruledsl.web.workspace import Desk
+from ruledsl.web.server.workspace import Workspace
 from tests.play.samples import RACE, write
 from tests.web.kit import Refused
 
@@ -25,7 +25,7 @@ def test_a_port_in_use_is_refused_by_name():
 
 
 def test_every_route_needs_the_token(box, tmp_path):
-    actions = Actions(Desk(tmp_path))
+    actions = Actions(Workspace(tmp_path))
     actions.close()
     routes = [*(("GET", name) for name in actions.reading), *(("POST", name) for name in actions.writing)]
     for method, name in routes:

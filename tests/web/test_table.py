@@ -8,7 +8,7 @@ import pytest
 from ruledsl.bots import registry, search_bot
 from ruledsl.play.records import Record
 from ruledsl.project import bundled_games
-from ruledsl.web.table import session
+from ruledsl.web.table import table as table_module
 from tests.play.samples import HANDS, RACE, write
 from tests.web.kit import ENDLESS, PATIENCE, Refused, facts, until
 
@@ -171,6 +171,16 @@ def test_a_record_opens_on_its_own_game_and_replays_in_the_terminal(box, folder)
     assert (rules["selection"]["game"], rules["recorded"], box.told) == ("race.rules", False, told)
 
 
+def test_after_a_record_is_opened_undo_and_the_same_moves_bring_the_same_dice(box):
+    box.post("select", variants=[], parameters={"length": 30})
+    told = box.choose("run", "run", "run")["events"]
+    box.post("record/save", name="one")
+    box.post("record/open", file="one.json")
+    box.play("go", position=0)
+    box.play("resume")
+    assert box.choose("run", "run", "run")["events"] == told
+
+
 def test_a_record_brings_its_own_rules_if_the_files_have_changed(box, folder, start):
     box.sit("race.rules", "human", "human")
     box.choose("walk")
@@ -193,7 +203,7 @@ def test_an_endless_rule_fails_on_its_line_and_can_be_mended(box, folder):
 
 
 def test_a_game_that_never_ends_is_played_in_slices_and_cut_off(box, folder, monkeypatch):
-    monkeypatch.setattr(session, "_SLICE", 0.02)
+    monkeypatch.setattr(table_module, "_SLICE", 0.02)
     slow = ENDLESS.replace("set n to 1", "raise n by 1").replace("end game, drawn", "set n to 0")
     write(folder, {"endless.rules": slow})
     assert box.sit("endless.rules")["running"]

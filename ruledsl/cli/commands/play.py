@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import click
+from attrs import evolve
 from click.core import ParameterSource
 from platformdirs import user_data_path
 
@@ -19,12 +20,12 @@ from ruledsl.bots.registry import LEVELS
 from ruledsl.cli import options, seating
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import narration, output
-from ruledsl.cli.terminal.session import Sitting
+from ruledsl.cli.terminal.game_loop import GameLoop
 from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.play.match import Match
-from ruledsl.play.records import Record
+from ruledsl.play.records import Record, open_session
 from ruledsl.play.seeds import new_seed
-from ruledsl.play.session import HUMAN, Table
+from ruledsl.play.session import HUMAN, Bot, Session
 from ruledsl.project.game import Game
 
 
@@ -54,24 +55,24 @@ def command(
         raise click.UsageError("a record holds its own rules, so leave GAME out when you --resume")
     if resume is not None:
         given = click.get_current_context().get_parameter_source("max_turns") is not ParameterSource.DEFAULT
-        table = _resumed(Record.read(resume), bots, seed, max_turns if given else None)
+        session = _resumed(Record.read(resume), bots, seed, max_turns if given else None)
     elif spec is None:
         raise click.UsageError("name a GAME, or a record to --resume")
     else:
         game = spec.load()
         seats = seating.resolve_with_people(game, bots or _one_person(game))
-        table = Table(Match(game, max_turns=max_turns), seats, new_seed() if seed is None else seed)
+        session = Session(Match(game, max_turns=max_turns), seats, new_seed() if seed is None else seed)
     if record is not None and (resume is None or Path(record).resolve() != Path(resume).resolve()):
         _set_aside(Path(record))
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        code = _sit(table, record or resume)
+        code = _play(session, record or resume)
     if as_json:
-        output.emit_json(narration.match_json(table.match, table.seed))
+        output.emit_json(narration.match_json(session.match, session.seed))
     output.stop(code)
 
 
 def _set_aside(path: Path) -> None:
-    """A game that was left to be finished later is not written over by a new one."""
+    """Copies an unfinished game to another name, so that a new one does not overwrite it."""
     try:
         earlier = Record.read(path)
     except RuledslError:
@@ -87,59 +88,62 @@ def _one_person(game: Game) -> str:
     return ",".join([HUMAN, *["random"] * (game.players - 1)])
 
 
-def _resumed(record: Record, bots: str | None, seed: int | None, max_turns: int | None) -> Table:
-    match = record.replay(max_turns=max_turns)
+def _resumed(record: Record, bots: str | None, seed: int | None, max_turns: int | None) -> Session:
+    def seats(game: Game) -> tuple[Bot | None, ...]:
+        names = bots or (",".join(record.bots) if HUMAN in record.bots else _one_person(game))
+        return seating.resolve_with_people(game, names)
+
+    session = open_session(record if seed is None else evolve(record, seed=seed), seats, max_turns=max_turns)
+    if session.names != record.bots and record.bots:
+        session.redecide_stored_moves()
     narration.note_edits(record)
-    names = bots or (",".join(record.bots) if HUMAN in record.bots else _one_person(match.game))
-    seed = record.seed if seed is None else seed
-    seats = seating.resolve_with_people(match.game, names)
-    return Table(match, seats, new_seed() if seed is None else seed, record.index)
+    return session
 
 
-def _sit(table: Table, record: str | None) -> int:
-    match, keeper = table.match, _Keeper(table, record)
-    narration.heading(match.game, table.names, table.seed)
+def _play(session: Session, record: str | None) -> int:
+    saver = _Saver(session, record)
+    narration.heading(session.match.game, session.names, session.seed)
     output.say("At any choice you can also type: undo, hint, board, log, quit or help.", dim=True)
-    if "random" in table.names:
+    if "random" in session.names:
         output.say(f"For a stronger opponent, use --bots with {listed(LEVELS)}.", dim=True)
     code = 0
     try:
         with _hangups_as_interrupts():
-            Sitting(table, keeper.autosave).play()
+            GameLoop(session, saver.autosave).play()
     except (EOFError, KeyboardInterrupt) as stopped:
         code = 0 if isinstance(stopped, EOFError) else output.INTERRUPTED
     finally:
         # Also for an error or a closed terminal, and before anything more is printed to it.
-        saved = keeper.save()
-        if saved is not None and not match.ended:
+        saved = saver.save()
+        if saved is not None and not session.match.ended:
             output.note(f"\nSaved. To go on: ruledsl play --resume {shlex.quote(saved)}")
-    if match.ended:
-        code = narration.conclude(match)
+    if session.match.ended:
+        code = narration.conclude(session.match)
         if saved is not None:
             output.note(f"Saved. To see it again: ruledsl replay {shlex.quote(saved)}")
     return code
 
 
-class _Keeper:
-    """Sees to it that a game that people have put time into is not lost."""
+class _Saver:
+    """Writes the record after each choice and at the end, so that a game in progress is never lost."""
 
-    def __init__(self, table: Table, path: str | None) -> None:
-        self.table, self.path = table, path
+    def __init__(self, session: Session, path: str | None) -> None:
+        self.session, self.path = session, path
 
     def autosave(self) -> None:
-        """Trouble with the disk is no reason to stop the game. It is told at the end, if it lasts."""
+        """A failed write does not stop the game. `save` reports it at the end, if it still fails."""
         if self.path is not None:
             with contextlib.suppress(RuledslError):
-                Record.of_table(self.table).write(self.path)
+                Record.of_session(self.session).write(self.path)
 
     def save(self) -> str | None:
         """Where the record went: to --record, or else, for a game that is not over, to a new file."""
-        match = self.table.match
-        if self.path is None and (match.status == "over" or self.table.last_human_step() is None):
+        match = self.session.match
+        if self.path is None and (match.status == "over" or self.session.last_choice() is None):
             return None
         for path in itertools.chain([self.path] if self.path else [], self._spare_paths()):
             try:
-                Record.of_table(self.table).write(path)
+                Record.of_session(self.session).write(path)
             except RuledslError as error:
                 output.note(f"warning: {error}")
             else:
@@ -147,7 +151,7 @@ class _Keeper:
         raise RuledslError("the game could not be saved anywhere")
 
     def _spare_paths(self) -> Iterator[str]:
-        stem = f"{Path(self.table.match.game.sources.stack[0]).stem}-{self.table.seed}"
+        stem = f"{Path(self.session.match.game.sources.stack[0]).stem}-{self.session.seed}"
         names = [f"{stem}.json", *(f"{stem}-{number}.json" for number in range(2, 1000))]
         for folder in (Path(), user_data_path("ruledsl")):
             with contextlib.suppress(OSError):

@@ -6,7 +6,7 @@ import click
 
 from ruledsl.cli import options
 from ruledsl.cli.terminal import narration, output
-from ruledsl.play.records import Record
+from ruledsl.play.records import Record, open_session
 from ruledsl.play.view import Viewer
 
 
@@ -17,7 +17,7 @@ from ruledsl.play.view import Viewer
 def command(file: str, player: int | None, as_json: bool) -> None:
     """Play the record in FILE again. It holds its own rules, so no other file is needed."""
     record = Record.read(file)
-    match = record.replay()
+    match = open_session(record).match
     narration.note_edits(record)
     viewer: Viewer = "all" if player is None else player
     events = match.events(viewer)

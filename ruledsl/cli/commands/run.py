@@ -9,7 +9,7 @@ from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import narration, output
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 
 
 @click.command()
@@ -22,25 +22,25 @@ from ruledsl.play.session import Table
 def command(spec: GameSpec, bots: str, seed: int, max_turns: int, record: str | None, as_json: bool) -> None:
     """Have bots play one game of GAME, narrated with every secret shown."""
     game = spec.load()
-    table = Table(Match(game, max_turns=max_turns), seating.resolve(game, bots), seed)
+    session = Session(Match(game, max_turns=max_turns), seating.resolve(game, bots), seed)
     try:
         if as_json:
-            table.play()
+            session.play()
         else:
-            _narrate(table)
+            _narrate(session)
     finally:
         if record is not None:
-            Record.of_table(table).write(record)
+            Record.of_session(session).write(record)
     if as_json:
-        output.emit_json(narration.match_json(table.match, seed))
-    output.stop(narration.conclude(table.match, as_json=as_json, bots=table.names))
+        output.emit_json(narration.match_json(session.match, seed))
+    output.stop(narration.conclude(session.match, as_json=as_json, bots=session.names))
 
 
-def _narrate(table: Table) -> None:
-    narration.heading(table.match.game, table.names, table.seed)
+def _narrate(session: Session) -> None:
+    narration.heading(session.match.game, session.names, session.seed)
     told, going = 0, True
     while going:
-        going = table.step()
-        events = table.match.events(since=told)
+        going = session.step()
+        events = session.match.events(since=told)
         narration.tell(events)
         told += len(events)

@@ -20,7 +20,7 @@ from ruledsl.project.game import build
 from ruledsl.project.loading import Found
 from ruledsl.web.editor.rulebook import base_and_variants
 from ruledsl.web.server.listener import USUAL_PORT, Server
-from ruledsl.web.workspace import Desk
+from ruledsl.web.server.workspace import Workspace
 
 
 @click.command()
@@ -43,17 +43,19 @@ def command(
 ) -> None:
     """Edit, play and measure games in a browser. It serves the current folder, to this machine only."""
     found = None if spec is None else _found(spec)
-    with contextlib.closing(Desk(_folder(found), seed)) as desk:
+    with contextlib.closing(Workspace(_folder(found), seed)) as workspace:
         if spec is not None and found is not None:
-            _open(desk, spec, found)
+            _open(workspace, spec, found)
         if bots is not None:
-            names, sitting = [name.strip() for name in bots.split(",")], desk.table()
-            sitting.seat(names * sitting.match.game.players if len(names) == 1 else names)
-            desk.played()
-        server = Server(desk, port)
-        output.say(f"The sandbox for {desk.folder.root} is at {server.link}")
+            names, table = [name.strip() for name in bots.split(",")], workspace.host.require()
+            table.seat(names * table.match.game.players if len(names) == 1 else names)
+            workspace.advance()
+        server = Server(workspace, port)
+        output.say(f"The sandbox for {workspace.editor.folder.root} is at {server.link}")
         sys.stdout.flush()
-        output.note(desk.store.trouble or "Ctrl-C stops it. Unsaved text and the game in progress are kept.")
+        output.note(
+            workspace.store.trouble or "Ctrl-C stops it. Unsaved text and the game in progress are kept."
+        )
         if sys.stdout.isatty() and not no_browser:
             threading.Thread(target=webbrowser.open, args=[server.link], daemon=True).start()
         server.run()
@@ -84,10 +86,10 @@ def _folder(found: Found | None) -> Path:
     raise RuledslError("these files are in several folders. Run this in a folder that holds them all.")
 
 
-def _open(desk: Desk, spec: GameSpec, found: Found) -> None:
+def _open(workspace: Workspace, spec: GameSpec, found: Found) -> None:
     """With only a game's name, it is as it was left: variants, parameters and play."""
     game, others = base_and_variants(found.sources)
-    variants = [desk.folder.id(found.paths[name]) for name in others]
-    desk.open(desk.folder.id(found.paths[game]))
+    variants = [workspace.editor.folder.id(found.paths[name]) for name in others]
+    workspace.open(workspace.editor.folder.id(found.paths[game]))
     if variants or spec.parameters or spec.players is not None:
-        desk.select(variants, spec.parameters, spec.players)
+        workspace.select(variants, spec.parameters, spec.players)

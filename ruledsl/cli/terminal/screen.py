@@ -1,4 +1,4 @@
-"""The terminal's part in keeping secrets from people who share it."""
+"""Terminal control for hot-seat play: hidden typing and a private screen."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from ruledsl.diagnostics import printable
 
 _LONGEST_ANSWER = 10_000
 _WIPE = "\x1b[H\x1b[2J"
-_SECOND_SCREEN = "\x1b[?1049h"
-_FIRST_SCREEN = "\x1b[?1049l"
+_ALTERNATE_SCREEN = "\x1b[?1049h"
+_MAIN_SCREEN = "\x1b[?1049l"
 
 
 def interactive() -> bool:
@@ -25,7 +25,7 @@ def can_hide() -> bool:
 
 
 def read_line(prompt: str, *, secret: bool = False) -> str:
-    """Raises EOFError at the end of input. Not `input`, whose history could bring back another's secret."""
+    """Raises EOFError at the end of input. It avoids `input`, whose history could recall a secret."""
     typed = sys.stdin.isatty()
     if secret and typed and sys.platform == "win32":
         import getpass
@@ -42,7 +42,7 @@ def read_line(prompt: str, *, secret: bool = False) -> str:
     return line.strip().lstrip("\ufeff")
 
 
-def forget_typing() -> None:
+def flush_input() -> None:
     if sys.platform != "win32":
         import termios
 
@@ -51,13 +51,13 @@ def forget_typing() -> None:
 
 
 def open_private() -> None:
-    """The terminal's second screen, which keeps no scrollback."""
-    _send(_SECOND_SCREEN + _WIPE)
+    """Switches to the terminal's alternate screen, which keeps no scrollback."""
+    _send(_ALTERNATE_SCREEN + _WIPE)
 
 
 def close_private() -> None:
-    # Wiped first, for terminals that have no second screen.
-    _send(_WIPE + _FIRST_SCREEN)
+    # Wiped first, for terminals that have no alternate screen.
+    _send(_WIPE + _MAIN_SCREEN)
 
 
 def _send(codes: str) -> None:

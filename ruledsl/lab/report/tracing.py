@@ -19,7 +19,7 @@ from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS, Chance
 from ruledsl.machine.interpreter import Status
 from ruledsl.native.runtime.machine import NativeInterpreter
 from ruledsl.play.match import Match
-from ruledsl.play.session import Table
+from ruledsl.play.session import Session
 from ruledsl.sim.batches import NativeMatch, Plan, replay_failure
 from ruledsl.sim.estimates import Floats
 from ruledsl.sim.simulation import GameFailed
@@ -109,8 +109,8 @@ def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True) 
     """Only a `detailed` trace has chances and probes. Raises `GameFailed` and `Cancelled`."""
     program = plan.game.program
     match = NativeMatch(plan, NativeInterpreter(plan.game.interpreter(plan.watching)))
-    table, generator = (
-        Table(match, plan.bots, plan.seed, index),
+    session, generator = (
+        Session(match, plan.bots, plan.seed, index),
         Generator.stream(plan.seed, index, _OWN_STREAM),
     )
     starts: list[array[int]] = []
@@ -131,7 +131,7 @@ def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True) 
                     decisions.offer(match)
                 elif paused.source is not None:
                     draws.offer(match)
-            table.step()
+            session.step()
         token.check()
         values = array("i", (step.value for step in match.steps))
         if match.failure is not None:

@@ -12,18 +12,22 @@ from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
 from ruledsl.project.files import read_text, reason, write_atomically
 from ruledsl.web.editor.folder import BUNDLED, Folder
-from ruledsl.web.editor.store import Store
 from ruledsl.web.errors import Conflict, Json
+from ruledsl.web.store import Store
 
 
-def tidy(text: str) -> str:
+def normalize_newlines(text: str) -> str:
     """With the line ends that the editor has."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def revision(text: str | None) -> str:
     """Names a text, so that each side can say which one it started from. Empty for no file."""
-    return "" if text is None else hashlib.sha256(tidy(text).encode("utf-8", "replace")).hexdigest()[:20]
+    return (
+        ""
+        if text is None
+        else hashlib.sha256(normalize_newlines(text).encode("utf-8", "replace")).hexdigest()[:20]
+    )
 
 
 class Drafts:
@@ -55,7 +59,11 @@ class Drafts:
         return read_text(path, file) if os.path.exists(path) else None
 
     def text(self, file: str) -> str:
-        return self._drafts[file]["text"] if file in self._drafts else tidy(self.on_disk(file) or "")
+        return (
+            self._drafts[file]["text"]
+            if file in self._drafts
+            else normalize_newlines(self.on_disk(file) or "")
+        )
 
     def is_missing(self, file: str) -> bool:
         try:
@@ -70,13 +78,17 @@ class Drafts:
             file for file, draft in self._drafts.items() if "rescued" in draft and not self.is_missing(file)
         ]
         for file in gone:
-            self._drafts[file] = {"text": tidy(texts[file]), "base": revision(texts[file]), "rescued": ""}
+            self._drafts[file] = {
+                "text": normalize_newlines(texts[file]),
+                "base": revision(texts[file]),
+                "rescued": "",
+            }
         for file in back:
             del self._drafts[file]
         if gone or back:
             self.store.put("drafts", self._drafts)
 
-    def follow(self, arrivals: Sequence[str]) -> dict[str, str]:
+    def follow_renames(self, arrivals: Sequence[str]) -> dict[str, str]:
         """A new file with the text that a missing one had is that file, renamed. Gives the new names."""
         lost = {draft["base"]: file for file, draft in self._drafts.items() if self.is_missing(file)}
         moved = {}
@@ -95,7 +107,7 @@ class Drafts:
             stale = True
         return {
             "id": file,
-            "text": tidy(text),
+            "text": normalize_newlines(text),
             "revision": revision(text),
             "unsaved": draft is not None,
             "changed_on_disk": stale,
@@ -107,7 +119,7 @@ class Drafts:
         if len(text.encode("utf-8", "replace")) > limits.FILE_BYTES:
             raise RuledslError(f"{file} is too large: the limit is {limits.FILE_BYTES:,} bytes")
         self.folder.path(file)
-        draft, text = self._drafts.get(file), tidy(text)
+        draft, text = self._drafts.get(file), normalize_newlines(text)
         if draft is not None and revision(draft["text"]) not in (over, revision(text)):
             message = f"{file} has also been edited in another window."
             raise Conflict("window", message, revision=revision(draft["text"]))
@@ -136,7 +148,7 @@ class Drafts:
                 raise Conflict("taken", f"There is already a file called {target}.")
             if revision(there) != self._drafts[file]["base"]:
                 message = f"{file} has changed on disk since you began to edit it."
-                raise Conflict("disk", message, revision=revision(there), text=tidy(there))
+                raise Conflict("disk", message, revision=revision(there), text=normalize_newlines(there))
         if there is None or revision(there) != revision(text):
             write_new(
                 path,

@@ -15,10 +15,10 @@ from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.project.game import Game, build, diagnose
 from ruledsl.project.loading import Found, Selection, find
-from ruledsl.web.editor.drafts import tidy
+from ruledsl.web.editor.drafts import normalize_newlines
 from ruledsl.web.editor.folder import Folder, stamp
 from ruledsl.web.errors import Json
-from ruledsl.web.table.table_json import place
+from ruledsl.web.spans import span_json
 
 RECORDED = "record:"
 """Starts the id of a text that came in a record, and is no file."""
@@ -98,11 +98,11 @@ class Rulebook:
     def diagnostics(self, mistakes: Iterable[Diagnostic]) -> list[Json]:
         return [
             {
-                **place(mistake.span, self.files),
+                **span_json(mistake.span, self.files),
                 "severity": mistake.severity,
                 "message": mistake.message,
                 "hint": mistake.hint,
-                "related": [{**place(span, self.files), "note": note} for span, note in mistake.related],
+                "related": [{**span_json(span, self.files), "note": note} for span, note in mistake.related],
             }
             for mistake in mistakes
         ]
@@ -128,12 +128,14 @@ def base_and_variants(sources: Sources) -> tuple[str, list[str]]:
     return base, [name for name in sources.stack if name != base]
 
 
-def alike(one: Sources, other: Sources) -> bool:
+def same_rules(one: Sources, other: Sources) -> bool:
     """Whether they give the same rules, whatever the files were called where each was read."""
 
     def texts(sources: Sources) -> tuple[list[str], list[str]]:
         variants = base_and_variants(sources)[1]
-        return [tidy(sources.texts[name]) for name in variants], sorted(map(tidy, sources.texts.values()))
+        return [normalize_newlines(sources.texts[name]) for name in variants], sorted(
+            map(normalize_newlines, sources.texts.values())
+        )
 
     return texts(one) == texts(other)
 

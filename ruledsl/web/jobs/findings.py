@@ -11,7 +11,7 @@ from ruledsl.play.match import Match
 from ruledsl.play.view import Event
 from ruledsl.web.errors import Json
 from ruledsl.web.jobs.tasks import Files, Outcome, Story
-from ruledsl.web.table.table_json import place
+from ruledsl.web.spans import span_json
 
 _EVENTS_LISTED = 60
 """The end of a story. All of it is on the board."""
@@ -36,7 +36,7 @@ class Findings:
             {
                 "title": title,
                 "text": list(text),
-                "place": span and place(span, self.files),
+                "place": span and span_json(span, self.files),
                 "events": told,
                 "untold": len(events) - len(told),
                 "story": len(self._stories) if story else None,

@@ -16,12 +16,12 @@ from ruledsl.play.seeds import new_seed
 from ruledsl.project.game import Game
 from ruledsl.project.loading import Selection
 from ruledsl.web.body import Body
+from ruledsl.web.editor.editor import Editor
 from ruledsl.web.editor.folder import stem
 from ruledsl.web.editor.rulebook import Rulebook
 from ruledsl.web.errors import Json
 from ruledsl.web.jobs.findings import Findings, explained, sentence, story_of
 from ruledsl.web.jobs.tasks import Files, Outcome, Progress, Story, Task, Tell
-from ruledsl.web.workspace import Desk
 
 if TYPE_CHECKING:
     from ruledsl.lab.comparison import Comparison
@@ -33,8 +33,8 @@ MOST_VARIANTS = 12
 _UNREACHED_LISTED = 20
 
 
-def prepare(desk: Desk, body: Body) -> Task:
-    game, files = desk.book.game, desk.book.files
+def prepare(editor: Editor, body: Body) -> Task:
+    game, files = editor.book.game, editor.book.files
     if game is None:
         raise RuledslError("mend the mistakes in the rules first")
     match body.get("kind", str):
@@ -43,7 +43,7 @@ def prepare(desk: Desk, body: Body) -> Task:
             settings = fixed if body.get("fixed", bool) else Settings(None, game.settings.parameters)
             return Test(game.sources, settings, files, body.number("examples", 1, MOST_EXAMPLES))
         case "compare":
-            rows = tuple(_rows(desk, game, list(dict.fromkeys(body.texts("variants")))))
+            rows = tuple(_rows(editor, game, list(dict.fromkeys(body.texts("variants")))))
             if len(rows) < 2:
                 raise RuledslError(
                     "there is nothing to compare yet: tick a variant, or change a rule or a parameter"
@@ -118,14 +118,14 @@ class Row:
     files: Files
 
 
-def _rows(desk: Desk, played: Game, variants: list[str]) -> Iterator[Row]:
+def _rows(editor: Editor, played: Game, variants: list[str]) -> Iterator[Row]:
     """The game as it is saved, each variant, and what is on the table if it is none of those."""
     if len(variants) > MOST_VARIANTS:
         raise RuledslError(f"tick at most {MOST_VARIANTS} variants")
     on_the_table = True
     for ticked in [(), *((variant,) for variant in variants)]:
         name = stem(ticked[0]) if ticked else "base"
-        book = Rulebook.read(desk.folder, {}, Selection(desk.selection.game, ticked, {}, played.players))
+        book = Rulebook.read(editor.folder, {}, Selection(editor.selection.game, ticked, {}, played.players))
         if book.game is None:
             why = book.problem or str(book.mistakes[0])
             raise RuledslError(f"{name}, as it is saved, cannot be played: {why}")
@@ -134,7 +134,7 @@ def _rows(desk: Desk, played: Game, variants: list[str]) -> Iterator[Row]:
         on_the_table &= (book.game.sources, book.game.parameters) != (played.sources, played.parameters)
         yield Row(name, book.game.sources, book.game.settings, book.files)
     if on_the_table:
-        yield Row("on the table", played.sources, played.settings, desk.book.files)
+        yield Row("on the table", played.sources, played.settings, editor.book.files)
 
 
 @frozen

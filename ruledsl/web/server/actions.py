@@ -1,4 +1,4 @@
-"""What each request does. These run on worker threads, and hold the desk only for short stretches."""
+"""What each request does. These run on worker threads, and lock the workspace only briefly."""
 
 from __future__ import annotations
 
@@ -14,9 +14,9 @@ from ruledsl.web.editor.folder import RECORDS
 from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.jobs import studies
 from ruledsl.web.jobs.runner import Job
-from ruledsl.web.server import filing
-from ruledsl.web.table.session import Thought
-from ruledsl.web.workspace import Desk
+from ruledsl.web.server import file_actions
+from ruledsl.web.server.workspace import Workspace
+from ruledsl.web.table.bot_search import BotSearch
 
 Action = Callable[[Body], Json | None]
 """What it returns goes to the page, beside the state."""
@@ -25,16 +25,16 @@ _MOST_STEPS = 100_000
 
 
 class Actions:
-    def __init__(self, desk: Desk) -> None:
-        self.desk = desk
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self.job: Job | None = None
         self._lock = threading.RLock()
-        self._thinking = threading.Lock()
-        self._thought: tuple[Thought, int] | None = None
-        """A bot's last thought, and the version of the table that it is about."""
+        self._searching = threading.Lock()
+        self._search: tuple[BotSearch, int] | None = None
+        """A bot's last search, and the version of the table that it is about."""
         self.reading: dict[str, Action] = {
-            "state": self._held(self._refresh),
-            "listing": self._held(lambda body: desk.refresh(listing=True)),
+            "state": self._locked(self._refresh),
+            "listing": self._locked(lambda body: workspace.refresh(rescan=True)),
             "check": self._check,
             "records": self._records,
         }
@@ -51,145 +51,147 @@ class Actions:
             "job/start": self._start_job,
             "job/cancel": self._cancel_job,
         }
-        self.writing: dict[str, Action] = {name: self._held(action) for name, action in brief.items()}
+        self.writing: dict[str, Action] = {name: self._locked(action) for name, action in brief.items()}
         self.writing |= {"step": self._step, "record/open": self._open_record, "job/story": self._open_story}
 
     def state(self, rules_known: int | None, table_known: int | None) -> Json:
-        """It follows every action."""
+        """Sent to the page after every action."""
         with self._lock:
-            if self._thought is not None and self._thought[1] != self.desk.table_version:
-                self._thought[0].abandon()
+            if self._search is not None and self._search[1] != self.workspace.host.version:
+                self._search[0].cancel()
             job = self.job and self.job.describe()
-            # A result belongs to its game. Work that is going on can be cancelled from anywhere.
-            if job and job["status"] != "running" and job["game"] != self.desk.selection.game:
+            # A result shows only under its own game. A running job always shows, so it can be cancelled.
+            if job and job["status"] != "running" and job["game"] != self.workspace.editor.selection.game:
                 job = None
-            return {**self.desk.state(rules_known, table_known), "job": job}
+            return {**self.workspace.state(rules_known, table_known), "job": job}
 
     def close(self) -> None:
         if self.job is not None:
             self.job.cancel()
-        if self._thought is not None:
-            self._thought[0].abandon()
+        if self._search is not None:
+            self._search[0].cancel()
         with self._lock:
-            self.desk.close()
+            self.workspace.close()
 
-    def _held(self, action: Action) -> Action:
-        def holding(body: Body) -> Json | None:
+    def _locked(self, action: Action) -> Action:
+        def locked(body: Body) -> Json | None:
             with self._lock:
                 return action(body)
 
-        return holding
+        return locked
 
     # --- Rules --------------------------------------------------------------------------------------
 
     def _refresh(self, body: Body) -> None:
-        self.desk.refresh()
+        self.workspace.refresh()
 
     def _check(self, body: Body) -> Json:
         with self._lock:
-            book, version = self.desk.book, self.desk.rules_version
+            book, version = self.workspace.editor.book, self.workspace.editor.version
         return {"checked": version, "diagnostics": book.check()}
 
     def _open(self, body: Body) -> None:
-        self.desk.open(body.get("game", str))
+        self.workspace.open(body.get("game", str))
 
     def _select(self, body: Body) -> None:
-        self.desk.select(body.texts("variants"), body.parameters(), body.optional("players", int))
+        self.workspace.select(body.texts("variants"), body.parameters(), body.optional("players", int))
 
     def _edit(self, body: Body) -> Json:
-        if body.get("folder", str) != str(self.desk.folder.root):
+        if body.get("folder", str) != str(self.workspace.editor.folder.root):
             raise Conflict("folder", "This address now serves another folder. Reload the page.")
         file = body.get("file", str)
-        saved = self.desk.drafts.edit(file, body.get("text", str), body.get("over", str))
-        self.desk.reload()
+        saved = self.workspace.editor.drafts.edit(file, body.get("text", str), body.get("over", str))
+        self.workspace.reload()
         return {"revision": saved}
 
     def _save(self, body: Body) -> Json:
         file = body.get("file", str)
-        if file not in (*self.desk.book.files.values(), *self.desk.drafts.files):
+        if file not in (*self.workspace.editor.book.files.values(), *self.workspace.editor.drafts.files):
             raise RuledslError(f"{file} is not open")
-        game = self.desk.selection.game
-        saved = filing.save(self.desk, file, body.optional("name", str), body.optional("over", str))
+        game = self.workspace.editor.selection.game
+        saved = file_actions.save(
+            self.workspace, file, body.optional("name", str), body.optional("over", str)
+        )
         if self.job is not None and self.job.game == game:
-            self.job.game = self.desk.selection.game
+            self.job.game = self.workspace.editor.selection.game
         return {"file": saved}
 
     def _discard(self, body: Body) -> None:
-        self.desk.discard(body.get("file", str))
+        self.workspace.discard(body.get("file", str))
 
     def _game(self, body: Body) -> Json:
-        return {"file": filing.new_game(self.desk, body.get("title", str))}
+        return {"file": file_actions.new_game(self.workspace, body.get("title", str))}
 
     def _variant(self, body: Body) -> Json:
-        return {"file": filing.new_variant(self.desk, body.get("title", str))}
+        return {"file": file_actions.new_variant(self.workspace, body.get("title", str))}
 
     # --- Play ---------------------------------------------------------------------------------------
 
     def _play(self, body: Body) -> None:
-        sitting = self.desk.table(body.optional("version", int))
+        table = self.workspace.host.require(body.optional("version", int))
         match body.get("do", str):
             case "choose":
-                self.desk.table(body.get("version", int)).choose(body.get("option", str))
+                self.workspace.host.require(body.get("version", int)).choose(body.get("option", str))
             case "resume":
-                sitting.resume()
+                table.resume()
             case "undo":
-                sitting.undo()
+                table.undo()
             case "go":
-                sitting.go_to(body.get("position", int))
+                table.go_to(body.get("position", int))
             case "line":
-                sitting.switch(body.get("line", int))
+                table.switch(body.get("line", int))
             case "restart":
-                sitting.begin()
+                table.begin()
             case "seat":
-                sitting.seat(body.texts("seats"))
+                table.seat(body.texts("seats"))
             case "look":
-                sitting.look(body.optional("player", int))
+                table.device.pass_to(body.optional("player", int))
             case "reveal":
-                sitting.reveal = body.get("on", bool)
+                table.device.reveal = body.get("on", bool)
             case "force":
-                sitting.forcing = body.get("on", bool)
+                table.forcing = body.get("on", bool)
             case other:
                 raise RuledslError(f"'{other}' is not something to do at the table")
-        self.desk.played()
+        self.workspace.advance()
 
     def _step(self, body: Body) -> None:
-        """A bot thinks with the desk free. If anything happens at the table meanwhile, it gives up."""
+        """A bot searches with the workspace unlocked. Any change to the table meanwhile cancels it."""
         steps = body.number("steps", 1, _MOST_STEPS)
-        with self._thinking:
+        with self._searching:
             with self._lock:
-                sitting = self.desk.table()
-                if not sitting.running or not self.desk.played(steps):
+                table = self.workspace.host.require()
+                if not table.running or not self.workspace.advance(steps):
                     return
-                thought, version = self._thought = sitting.thought(), self.desk.table_version
-            value = thought.conclude()
+                search, version = self._search = BotSearch(table.session), self.workspace.host.version
+            value = search.run()
             with self._lock:
-                if version == self.desk.table_version:
-                    sitting.line.play(value)
-                    self.desk.played()
+                if version == self.workspace.host.version:
+                    table.session.apply(value)
+                    self.workspace.advance()
 
     # --- Records and jobs ---------------------------------------------------------------------------
 
     def _records(self, body: Body) -> Json:
-        return {"records": self.desk.folder.records()}
+        return {"records": self.workspace.editor.folder.records()}
 
     def _save_record(self, body: Body) -> Json:
-        return {"file": filing.save_record(self.desk, body.get("name", str))}
+        return {"file": file_actions.save_record(self.workspace, body.get("name", str))}
 
     def _open_record(self, body: Body) -> None:
         """From the served folder, or with `text`, from anywhere that the browser was pointed."""
         file, text = body.get("file", str), body.optional("text", str)
         if text is None:
-            text = read_text(self.desk.folder.path(file, RECORDS), file, RECORD_BYTES)
+            text = read_text(self.workspace.editor.folder.path(file, RECORDS), file, RECORD_BYTES)
         record = Record.from_json(text, file)
         match = record.replay()
         with self._lock:
-            filing.open_record(self.desk, record, match)
+            file_actions.open_record(self.workspace, record, match)
 
     def _start_job(self, body: Body) -> None:
-        self.desk.refresh()
-        task = studies.prepare(self.desk, body)
+        self.workspace.refresh()
+        task = studies.prepare(self.workspace.editor, body)
         self._cancel_job(body)
-        self.job = Job(task, self.desk.selection.game)
+        self.job = Job(task, self.workspace.editor.selection.game)
 
     def _cancel_job(self, body: Body) -> None:
         if self.job is not None:
@@ -201,6 +203,6 @@ class Actions:
         story = self.job.story(body.get("story", int))
         game = Game(story.sources, story.settings)
         with self._lock:
-            sitting = self.desk.stage(game, story.moves, story.position, story.scenario)
-            sitting.reveal, sitting.story = True, story.caption
-            self.desk.reload()
+            table = self.workspace.load_moves(game, story.moves, story.position, story.scenario)
+            table.device.reveal, table.story = True, story.caption
+            self.workspace.reload()

@@ -12,7 +12,7 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.project.files import reason
 from ruledsl.web.server.actions import Actions
 from ruledsl.web.server.app import application
-from ruledsl.web.workspace import Desk
+from ruledsl.web.server.workspace import Workspace
 
 HOST = "127.0.0.1"
 USUAL_PORT = 8765
@@ -21,8 +21,8 @@ USUAL_PORT = 8765
 class Server:
     """It listens from the moment that it is made, and answers once it is run."""
 
-    def __init__(self, desk: Desk, port: int | None) -> None:
-        self._actions, token = Actions(desk), secrets.token_urlsafe(24)
+    def __init__(self, workspace: Workspace, port: int | None) -> None:
+        self._actions, token = Actions(workspace), secrets.token_urlsafe(24)
         self._listener = _listen(port)
         port = self._listener.getsockname()[1]
         # After the #, so that the token is in no request line and no log.

@@ -5,61 +5,62 @@ It is made from the viewer's view. The page is never sent the seed, or a move th
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping
 
 from attrs import evolve
 
 from ruledsl.bots import registry
-from ruledsl.diagnostics import Span
 from ruledsl.drawing.scene import key_of, look, scene, spoken
 from ruledsl.machine import views
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, Decide
 from ruledsl.machine.program import PLAIN
-from ruledsl.play.illegal_reasons import reason
+from ruledsl.play.illegal_reasons import illegal_options, illegal_reason
 from ruledsl.play.match import Match, Step
+from ruledsl.play.secrets import is_die
 from ruledsl.play.view import View, seat_of
 from ruledsl.web.errors import Json
-from ruledsl.web.table.session import Sitting, is_die
+from ruledsl.web.spans import span_json
+from ruledsl.web.table.table import Table
 
-_LINES_TOLD = 300
+_EVENTS_SENT = 300
 _DICE_SHOWN = 6
-_BARRED_SENT = 200
+_ILLEGAL_SENT = 200
 
 
-def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
+def table_json(table: Table, files: Mapping[str, str]) -> Json:
     """`files` gives the page's id for each name in the game's sources."""
-    line, match = sitting.line, sitting.match
-    view = match.view(sitting.viewer)
-    # With no secret about, people share the screen, and the options of whoever is asked are on it.
-    asked = match.view(sitting.asked) if sitting.may_choose and sitting.asked else None
+    session, device, match = table.session, table.device, table.match
+    history = session.history
+    view = device.view()
+    # When a choice needs no privacy, its options are added to the shared view.
+    asked = match.view(device.asked) if device.asked and device.may_choose else None
     starts: dict[int, int] = {}
-    for step, mark in zip(match.steps, line.marks, strict=True):
+    for step, mark in zip(match.steps, session.marks, strict=True):
         starts.setdefault(step.turns, mark)
     return {
         "title": match.program.title,
         "unit": match.program.unit,
         "turn": match.turns,
-        "viewer": sitting.viewer,
-        "seats": sitting.seats,
+        "viewer": table.device.viewer,
+        "seats": session.names,
         "bots": registry.names(match.game),
-        "reveal": sitting.reveal,
-        "has_secrets": sitting.secretive,
-        "forcing": sitting.forcing,
-        "running": sitting.running,
+        "reveal": table.device.reveal,
+        "has_secrets": table.secrets.ever,
+        "forcing": table.forcing,
+        "running": table.running,
         "active": None
         if match.ended
         else match.player or (view.current if match.program.unit == "turn" else None),
-        "position": line.position,
-        "length": len(line.moves),
-        "parted": line.parted,
-        "impossible": _impossible(sitting) if line.parted else None,
-        "story": sitting.story,
-        "scenario": line.scenario,
-        "lines": [len(moves) for moves in line.others],
-        "prompt": _prompt(sitting, asked, files),
-        "dice": _dice(sitting),
-        "untold": max(0, len(view.events) - _LINES_TOLD),
+        "position": history.position,
+        "length": len(history.moves),
+        "parted": history.diverged,
+        "impossible": _impossible(table) if history.diverged else None,
+        "story": table.story,
+        "scenario": table.scenario,
+        "lines": [len(moves) for moves in history.others],
+        "prompt": _prompt(table, asked, files),
+        "dice": _dice(table),
+        "untold": max(0, len(view.events) - _EVENTS_SENT),
         "events": [
             {
                 **event.as_json(),
@@ -68,20 +69,16 @@ def table(sitting: Sitting, files: Mapping[str, str]) -> Json:
                 "turn": event.turn,
                 "position": starts.get(event.turn) if event.kind == "turn" else None,
             }
-            for event in view.events[-_LINES_TOLD:]
+            for event in view.events[-_EVENTS_SENT:]
         ],
         **scene(match.program, evolve(view, options=asked.options) if asked else view),
     }
 
 
-def place(span: Span, files: Mapping[str, str]) -> Json:
-    return {"file": files.get(span.file), "line": span.line, "column": span.column, "end": span.end}
-
-
-def _impossible(sitting: Sitting) -> str:
+def _impossible(table: Table) -> str:
     """The move that the rules no longer allow, as far as the viewer may know it."""
-    move = sitting.line.moves[sitting.line.position]
-    known = not sitting.secretive or sitting.viewer in ("all", move.player)
+    move = table.session.history.moves[table.session.history.position]
+    known = not table.secrets.ever or table.device.viewer in ("all", move.player)
     if move.player is None:
         return f"{spoken(move.name)} gives {spoken(move.option)}" if known else "a roll or draw"
     return (
@@ -91,23 +88,23 @@ def _impossible(sitting: Sitting) -> str:
     )
 
 
-def _prompt(sitting: Sitting, asked: View | None, files: Mapping[str, str]) -> Json:
-    match = sitting.match
-    if not sitting.line.settled:
+def _prompt(table: Table, asked: View | None, files: Mapping[str, str]) -> Json:
+    match = table.match
+    if not table.session.caught_up:
         return {"kind": "busy"}
     if match.ended:
-        return _ending(sitting, files)
+        return _ending(table, files)
     if asked is not None:
         return _decision(match, asked, files)
-    if sitting.asked is not None:
-        return {"kind": "handover", "player": sitting.asked, "holder": sitting.holder}
-    if sitting.holds_die:
+    if table.device.asked is not None:
+        return {"kind": "handover", "player": table.device.asked, "holder": table.device.holder}
+    if table.waits_for_roll:
         total = sum(match.pause.weights)
-        options = match.options if sitting.may_force and sitting.forcing else ()
+        options = match.options if table.device.may_see_outcomes and table.forcing else ()
         return {
             "kind": "chance",
             "die": is_die(match.program, match.state[PC]),
-            "name": spoken(match.name) if sitting.may_force else None,
+            "name": spoken(match.name) if table.device.may_see_outcomes else None,
             "options": [
                 {"name": each.name, "label": spoken(each.label), "chance": each.weight / total}
                 for each in options
@@ -125,9 +122,9 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
         "player": view.deciding,
         "name": spoken(view.decision),
         "question": view.question,
-        "what": _what(match, paused),
+        "what": _option_noun(match, paused),
         "secret": paused.group is not None,
-        "rule": {"rule": site.rule, **place(site.span, files)},
+        "rule": {"rule": site.rule, **span_json(site.span, files)},
         "options": [
             {
                 "name": option.name,
@@ -137,12 +134,12 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
             }
             for option in view.options
         ],
-        "barred": _barred(match, view, paused),
-        **(_several(match, view, paused) if paused.style.kind == "set" else {}),
+        "barred": _illegal(match, view, paused),
+        **(_set_choice(match, view, paused) if paused.style.kind == "set" else {}),
     }
 
 
-def _several(match: Match, view: View, paused: Decide) -> Json:
+def _set_choice(match: Match, view: View, paused: Decide) -> Json:
     """The members that can be ticked, and for each option, the bits of those that make it."""
     program, sets = match.program, [0 if each.value == NONE else each.value for each in view.options]
     return {
@@ -155,19 +152,21 @@ def _several(match: Match, view: View, paused: Decide) -> Json:
     }
 
 
-def _barred(match: Match, view: View, paused: Decide) -> list[Json]:
-    """Grouped by the condition that bars them."""
-    groups = defaultdict(list)
-    for (name, why), (value, _) in zip(view.barred, match.interpreter.barred(match.state), strict=True):
-        if not _unseen_card(match, view, value):
-            groups[why].append({"label": spoken(name), "key": key_of(match.program, value, paused.style)})
+def _illegal(match: Match, view: View, paused: Decide) -> list[Json]:
     return [
-        {"why": reason(why), "count": len(options), "options": options[:_BARRED_SENT]}
-        for why, options in groups.items()
+        {
+            "why": illegal_reason(why),
+            "count": len(options),
+            "options": [
+                {"label": spoken(name), "key": key_of(match.program, value, paused.style)}
+                for name, value in options[:_ILLEGAL_SENT]
+            ],
+        }
+        for why, options in illegal_options(match, view).items()
     ]
 
 
-def _what(match: Match, paused: Decide) -> str:
+def _option_noun(match: Match, paused: Decide) -> str:
     """The kind of thing that is to be chosen, if it is one: `a card`."""
     program = match.program
     value = next(each for each in match.pause.values if each != NONE or len(match.pause.values) == 1)
@@ -183,38 +182,29 @@ def _what(match: Match, paused: Decide) -> str:
     return kind and f"{'an' if kind[0] in 'aeio' else 'a'} {kind}"
 
 
-def _unseen_card(match: Match, view: View, value: int) -> bool:
-    """To list such a card as barred would tell that it is there."""
-    for deck in match.program.decks:
-        pile, kind = divmod(value - deck.first, len(deck.cards))
-        if 0 <= pile < len(deck.piles):
-            return deck.cards[kind] not in view.piles[deck.piles[pile].label].cards
-    return False
-
-
-def _ending(sitting: Sitting, files: Mapping[str, str]) -> Json:
-    match = sitting.match
+def _ending(table: Table, files: Mapping[str, str]) -> Json:
+    match = table.match
     failure = match.failure
     if failure is None:
         return {"kind": match.status, "winners": match.winners}
-    withheld = sitting.secretive and not sitting.reveal
+    withheld = table.secrets.ever and not table.device.reveal
     return {
         "kind": "failed",
         "name": failure.name,
         "message": None if withheld else failure.message,
         "values": [] if withheld else failure.values,
-        "rule": {"rule": failure.site.rule, **place(failure.site.span, files)},
-        "cause": failure.cause and {"rule": failure.cause.rule, **place(failure.cause.span, files)},
+        "rule": {"rule": failure.site.rule, **span_json(failure.site.span, files)},
+        "cause": failure.cause and {"rule": failure.cause.rule, **span_json(failure.cause.span, files)},
     }
 
 
-def _dice(sitting: Sitting) -> list[Json]:
+def _dice(table: Table) -> list[Json]:
     """What was rolled in the last turn that had a roll."""
-    match, rolled = sitting.match, list[Step]()
-    for step in reversed(match.steps[-_LINES_TOLD:]):
+    match, rolled = table.match, list[Step]()
+    for step in reversed(match.steps[-_EVENTS_SENT:]):
         if len(rolled) == _DICE_SHOWN or (rolled and step.turns != rolled[0].turns):
             break
-        if is_die(match.program, step.pc) and _seen(sitting, step):
+        if is_die(match.program, step.pc) and _seen(table, step):
             rolled.insert(0, step)
     return [
         {
@@ -226,14 +216,14 @@ def _dice(sitting: Sitting) -> list[Json]:
     ]
 
 
-def _seen(sitting: Sitting, step: Step) -> bool:
-    program, seat = sitting.match.program, seat_of(sitting.match.program, sitting.viewer)
-    if sitting.reveal or not sitting.lasting_secrets:
+def _seen(table: Table, step: Step) -> bool:
+    program, seat = table.match.program, seat_of(table.match.program, table.device.viewer)
+    if table.device.reveal or not table.secrets.lasting:
         return True
     return any(
         program.messages[told.message].kind == "roll"
         and program.messages[told.message].site == program.sites[step.pc]
         and told.values == (step.value,)
         and views.hears(program, seat, told)
-        for told in sitting.match.output.told[step.told : step.told + 1]
+        for told in table.match.output.told[step.told : step.told + 1]
     )

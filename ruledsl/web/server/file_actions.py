@@ -8,57 +8,59 @@ import re
 import time
 
 from ruledsl.diagnostics import RuledslError
+from ruledsl.play.history import History
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
-from ruledsl.play.session import HUMAN
+from ruledsl.play.session import HUMAN, Session
 from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.templates import game_text, variant_text
 from ruledsl.web.editor.drafts import own_name, write_new
 from ruledsl.web.editor.folder import BUNDLED, RECORDS, stem
 from ruledsl.web.errors import Conflict
-from ruledsl.web.table.timeline import Timeline
-from ruledsl.web.workspace import Desk
+from ruledsl.web.server.workspace import Workspace
 
 _REPLAY_SECONDS = 5
 
 
-def save(desk: Desk, file: str, name: str | None, over: str | None) -> str:
+def save(workspace: Workspace, file: str, name: str | None, over: str | None) -> str:
     """Returns the id that the file now has. A bundled file is copied into the served folder."""
     wanted = name or own_name(file)
     suffix = posixpath.splitext(file)[1]
     wanted += suffix * (not wanted.lower().endswith(suffix.lower()))
-    target = desk.folder.id(desk.folder.writable(wanted))
-    companions = _companions(desk, file, target)
-    desk.drafts.save(file, target, over)
+    target = workspace.editor.folder.id(workspace.editor.folder.writable(wanted))
+    companions = _companions(workspace, file, target)
+    workspace.editor.drafts.save(file, target, over)
     if target != file:
-        _take_place(desk, file, target)
+        _take_place(workspace, file, target)
     for original, copy in companions.items():
-        if not os.path.lexists(desk.folder.writable(copy)):
-            desk.drafts.save(original, copy, None)
-            desk.rename(original, copy)
-    desk.reload(listing=True)
+        if not os.path.lexists(workspace.editor.folder.writable(copy)):
+            workspace.editor.drafts.save(original, copy, None)
+            workspace.rename(original, copy)
+    workspace.reload(rescan=True)
     return target
 
 
-def _take_place(desk: Desk, file: str, target: str) -> None:
-    chosen = desk.selection
-    desk.rename(file, target)
+def _take_place(workspace: Workspace, file: str, target: str) -> None:
+    chosen = workspace.editor.selection
+    workspace.rename(file, target)
     if file == chosen.game and stem(file) != stem(target):
         # Its variants name the old game, and cannot be stacked on this one.
-        desk.select((), chosen.parameters, chosen.players)
+        workspace.select((), chosen.parameters, chosen.players)
 
 
-def _companions(desk: Desk, file: str, target: str) -> dict[str, str]:
+def _companions(workspace: Workspace, file: str, target: str) -> dict[str, str]:
     """The bundled files that must be copied along, or the copy would not be used or would not load."""
-    found, files = desk.book.found, desk.book.files
+    found, files = workspace.editor.book.found, workspace.editor.book.files
     if found is None or not file.startswith(BUNDLED):
         return {}
     links = {files[name]: {files[each] for each in to.values()} for name, to in found.sources.links.items()}
     copies = {file: target}
-    for _ in links if target == own_name(file) and file != desk.selection.game else ():
+    for _ in links if target == own_name(file) and file != workspace.editor.selection.game else ():
         users = (user for user, used in links.items() if user.startswith(BUNDLED) and used & set(copies))
         copies |= {
-            user: own_name(user) for user in users if user != desk.selection.game or not file.endswith(SUFFIX)
+            user: own_name(user)
+            for user in users
+            if user != workspace.editor.selection.game or not file.endswith(SUFFIX)
         }
     for original, copy in list(copies.items()):
         for sheet in (each for each in links.get(original, ()) if not each.endswith(SUFFIX)):
@@ -75,65 +77,67 @@ def _title_and_name(typed: str, what: str) -> tuple[str, str]:
     return title, name
 
 
-def _create(desk: Desk, file: str, text: str) -> str:
-    path = desk.folder.writable(file)
-    if os.path.lexists(path) or file in desk.drafts.files:
+def _create(workspace: Workspace, file: str, text: str) -> str:
+    path = workspace.editor.folder.writable(file)
+    if os.path.lexists(path) or file in workspace.editor.drafts.files:
         raise Conflict("taken", f"There is already a file called {file}.")
     write_new(path, text)
-    desk.relist()
-    return desk.folder.id(path)
+    workspace.rescan()
+    return workspace.editor.folder.id(path)
 
 
-def new_game(desk: Desk, title: str) -> str:
+def new_game(workspace: Workspace, title: str) -> str:
     """Writes a small game that works, and opens it."""
     title, name = _title_and_name(title, "game")
-    file = _create(desk, name + SUFFIX, game_text(title))
-    desk.open(file)
+    file = _create(workspace, name + SUFFIX, game_text(title))
+    workspace.open(file)
     return file
 
 
-def new_variant(desk: Desk, title: str) -> str:
+def new_variant(workspace: Workspace, title: str) -> str:
     """Writes a variant of what is ticked, which changes nothing yet, and ticks it."""
     title, name = _title_and_name(title, "variant")
-    chosen, game = desk.selection, desk.book.game
-    if game is None or desk.recorded:
+    chosen, game = workspace.editor.selection, workspace.editor.book.game
+    if game is None or workspace.editor.recorded:
         raise RuledslError("a variant needs rules of your own that have no mistakes")
-    if name in {stem(file) for file in desk.book.files.values()}:
+    if name in {stem(file) for file in workspace.editor.book.files.values()}:
         raise Conflict("taken", f"The rules already have a file called {name}.")
     home = "" if chosen.game.startswith(BUNDLED) else posixpath.dirname(chosen.game)
     file = posixpath.join(home, stem(chosen.game), name + SUFFIX)
     bases = (stem(base) for base in chosen.variants or [chosen.game])
     quoted = ", ".join(base if base.isidentifier() else f'"{base}"' for base in bases)
-    file = _create(desk, file, variant_text(title, quoted, game) + "\n")
-    desk.select([*chosen.variants, file], chosen.parameters, chosen.players)
+    file = _create(workspace, file, variant_text(title, quoted, game) + "\n")
+    workspace.select([*chosen.variants, file], chosen.parameters, chosen.players)
     return file
 
 
-def save_record(desk: Desk, name: str) -> str:
+def save_record(workspace: Workspace, name: str) -> str:
     """Writes the whole line of play. The page never gets the record, which holds every secret."""
-    sitting = desk.table()
-    if sitting.line.scenario is not None:
+    table = workspace.host.require()
+    if table.scenario is not None:
         raise RuledslError("this game began from a scenario, and a record must begin with setup")
-    path = desk.folder.writable(name if name.lower().endswith(RECORDS) else name + RECORDS[0], RECORDS)
+    path = workspace.editor.folder.writable(
+        name if name.lower().endswith(RECORDS) else name + RECORDS[0], RECORDS
+    )
     if os.path.lexists(path):
-        raise Conflict("taken", f"There is already a file called {desk.folder.id(path)}.")
-    match = sitting.match if sitting.line.at_tip else _at_the_end(sitting.line)
-    write_new(path, Record.of(match, bots=sitting.seats).to_json())
-    return desk.folder.id(path)
+        raise Conflict("taken", f"There is already a file called {workspace.editor.folder.id(path)}.")
+    match = table.match if table.session.history.at_end else _at_the_end(table.session)
+    write_new(path, Record.of(match, bots=table.session.names).to_json())
+    return workspace.editor.folder.id(path)
 
 
-def _at_the_end(line: Timeline) -> Match:
-    whole = Timeline(line.game, {**line.saved(), "goal": len(line.moves)})
+def _at_the_end(session: Session) -> Match:
+    moves = session.history.moves
+    whole = Session(session.match.restarted(), session.bots, session.seed, 0, History(moves, len(moves)))
     whole.catch_up(time.monotonic() + _REPLAY_SECONDS)
-    if not whole.settled:
+    if not whole.caught_up:
         raise RuledslError("this game is slow to replay: go to its last move, and save it from there")
     return whole.match
 
 
-def open_record(desk: Desk, record: Record, match: Match) -> None:
+def open_record(workspace: Workspace, record: Record, match: Match) -> None:
     """`match` is the record, replayed. People keep their seats, and a failure shows everything."""
-    sitting = desk.stage(match.game, match.history, len(match.steps))
-    sitting.reveal = match.failure is not None
-    if HUMAN in record.bots:
-        sitting.seat_where_possible(record.bots)
-    desk.reload()
+    seats = record.bots if HUMAN in record.bots else None
+    table = workspace.load_moves(match.game, match.history, len(match.steps), seats=seats)
+    table.device.reveal = match.failure is not None
+    workspace.reload()

@@ -7,7 +7,6 @@ shows only what all of them may know, and each gets a private screen for the res
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Callable, Iterable
 
 from rich.cells import cell_len, set_cell_size
@@ -18,11 +17,12 @@ from ruledsl.cli.terminal import narration, output, screen
 from ruledsl.cli.terminal.menu import Menu, Unclear
 from ruledsl.diagnostics import RuledslError, counted, printable
 from ruledsl.drawing.terminal.position import draw, wrapped
-from ruledsl.machine.instructions import PC, Decide
-from ruledsl.play.illegal_reasons import reason
+from ruledsl.play.device import Device, Privacy
+from ruledsl.play.illegal_reasons import illegal_options, illegal_reason
+from ruledsl.play.match import Match
 from ruledsl.play.naming import Option
-from ruledsl.play.session import Table
-from ruledsl.play.view import Event, View, Viewer
+from ruledsl.play.session import Session
+from ruledsl.play.view import View
 
 _COMMANDS = {
     "undo": "take back the last choice that a person made",
@@ -32,67 +32,70 @@ _COMMANDS = {
     "quit": "stop, and keep the game for later",
     "help": "show this",
 }
-_BARRED_LISTED = 3
+_ILLEGAL_LISTED = 3
 _HINTS_LISTED = 12
 _RECAP = 8
 """Lines of public narration that a private screen, or a resumed game, starts with."""
 
 
-class Sitting:
-    def __init__(self, table: Table, save: Callable[[], None]) -> None:
-        self.table, self.match, self.save = table, table.match, save
-        self.people = [seat + 1 for seat, bot in enumerate(table.bots) if bot is None]
-        self.shared: Viewer = self.people[0] if len(self.people) == 1 else "onlooker"
+class GameLoop:
+    """`save` is called after each choice that a person makes."""
+
+    def __init__(self, session: Session, save: Callable[[], None]) -> None:
+        self.session, self.save = session, save
+        self.device = Device(session, hides_input=True)
         self.console = output.console()
-        self.private: int | None = None
-        """The player whose private screen is up."""
-        self._told = max(0, len(self.match.events(self.shared)) - _RECAP) if self.match.steps else 0
-        self._read: dict[int, int] = {}
+        public = len(self.match.events(self.device.shared_viewer))
+        self._narrated = max(0, public - _RECAP) if self.match.steps else 0
         self._drawn: object = None
+
+    @property
+    def match(self) -> Match:
+        return self.session.match
 
     def play(self) -> None:
         """Returns at the end of the game, or when someone quits."""
         try:
-            # A secret that is typed early, while a bot thinks, must not show either.
-            with screen.echo(on=len(self.people) < 2 or not self.match.program.groups):
+            # Echo stays off between prompts too, in case a secret is typed early while a bot thinks.
+            with screen.echo(on=len(self.device.people) < 2 or not self.match.program.groups):
                 while (player := self._play_on()) is not None and self._take_turn(player):
                     self.save()
         finally:
             self._close_private()
-        self._tell()
+        self._narrate()
         if self.match.ended:
-            self._draw(self.match.view(self.shared))
+            self._draw(self.device.view())
 
     def _play_on(self) -> int | None:
         """Lets dice and bots play, up to the next person who must choose."""
-        going = True
+        device, going = self.device, True
         while going:
-            if self.private is None:
-                self._tell()
-            going = self.table.step()
-        if self.private is not None and self.private != self.match.player:
-            if self._has_news(self.private):
-                self._tell_privately(self.private)
+            if device.holder is None:
+                self._narrate()
+            going = self.session.step()
+        if device.holder is not None and device.holder != device.asked:
+            if device.has_news(device.holder):
+                self._narrate_privately(device.holder)
                 screen.read_line("Press Enter to hide this. ")
             self._close_private()
-        if self.private is None:
-            self._tell()
-        return self.match.player
+        if device.holder is None:
+            self._narrate()
+        return device.asked
 
     def _take_turn(self, player: int, *, private_hint: bool = False) -> bool:
         """False if the player quits."""
-        view = shown = self.match.view(player)
-        hidden = False
-        if private_hint or (self.shared != player and self._needs_privacy(player)):
-            if self.private is None:
+        device, view = self.device, self.match.view(player)
+        private = private_hint or device.must_pass or device.holder is not None
+        hidden = not private and device.privacy is Privacy.ANSWER
+        if private:
+            if device.holder is None:
                 if screen.can_hide() and (command := self._hand_over(player)):
                     if command == "undo":
                         self._undo()
                     return command != "quit"
                 output.say(f"For player {player} only", bold=True, reverse=True)
-            self._tell_privately(player)
-        elif self.shared != player and self.private is None:
-            shown, hidden = self.match.view("onlooker"), self._secret_group() is not None
+            self._narrate_privately(player)
+        shown = view if private else device.view()
         self._draw(shown)
         if private_hint:
             self._hint()
@@ -102,7 +105,7 @@ class Sitting:
             prompt = f"Player {player}{' (in secret, typing is hidden)' if hidden else ''}> "
             answer = menu.read(screen.read_line(prompt, secret=hidden))
             if isinstance(answer, Option):
-                self.match.apply_value(answer.value)
+                self.session.apply(answer.value)
                 return True
             if isinstance(answer, Unclear):
                 output.say("That is not an option. Try again." if hidden else answer.why, fg="yellow")
@@ -112,7 +115,7 @@ class Sitting:
                 if self._undo():
                     return True
             elif answer == "hint" and view.values != shown.values:
-                # The advice takes account of what the player has already chosen in secret.
+                # The hint depends on what the player has already chosen in secret.
                 return self._take_turn(player, private_hint=True)
             else:
                 self._inform(answer, shown)
@@ -121,15 +124,13 @@ class Sitting:
     # --- Commands -----------------------------------------------------------------------------------
 
     def _undo(self) -> bool:
-        if self.table.last_human_step() is None:
+        if self.session.last_choice() is None:
             output.say("There is nothing to undo.", fg="yellow")
             return False
         self._close_private()
-        self.table.undo()
-        self._told = len(self.match.events(self.shared))
-        self._read = {
-            player: min(read, len(self.match.events(player))) for player, read in self._read.items()
-        }
+        self.session.undo()
+        self.device.went_back()
+        self._narrated = len(self.match.events(self.device.shared_viewer))
         self._drawn = None
         when = f"{self.match.program.unit} {self.match.turns}" if self.match.turns else "setup"
         output.say()
@@ -152,7 +153,7 @@ class Sitting:
 
     def _hint(self) -> None:
         try:
-            hint = hints.advise(self.match, self.table.seed)
+            hint = hints.advise(self.match, self.session.seed)
         except RuledslError as error:
             output.say(f"There is no hint: {error}", fg="yellow")
             return
@@ -181,13 +182,13 @@ class Sitting:
 
     # --- Showing ------------------------------------------------------------------------------------
 
-    def _tell(self) -> None:
-        events = self.match.events(self.shared, self._told)
-        self._told += len(events)
+    def _narrate(self) -> None:
+        events = self.match.events(self.device.shared_viewer, self._narrated)
+        self._narrated += len(events)
         narration.tell(events)
 
     def _draw(self, view: View) -> None:
-        """Only when something has changed, so that a run of small choices does not scroll the story away."""
+        """Skips an unchanged position, so that a run of small choices does not scroll the narration away."""
         position = (view.viewer, view.values, view.piles)
         if position != self._drawn:
             self._drawn = position
@@ -211,79 +212,34 @@ class Sitting:
         output.say(view.question or f"Player {view.deciding}, choose{what}:", bold=True)
         entries = [Text(printable(entry)) for entry in menu.entries]
         self._print(Text("  ") + line for line in wrapped(entries, self.console.width - 2))
-        # Only a rule's exceptions: that a taken square cannot be chosen goes without saying.
-        for why in dict.fromkeys(why for _, why in view.barred if why.startswith(("if ", "unless "))):
-            names = [name for name, condition in view.barred if condition == why]
-            if len(names) <= _BARRED_LISTED:
-                output.say(f"  {', '.join(names)}: {reason(why)}", dim=True)
+        # Only `if` and `unless` conditions are explained. Others, such as a taken square, are obvious.
+        for why, illegal in illegal_options(self.match, view).items():
+            if why.startswith(("if ", "unless ")) and len(illegal) <= _ILLEGAL_LISTED:
+                output.say(f"  {', '.join(name for name, _ in illegal)}: {illegal_reason(why)}", dim=True)
 
-    # --- Secrets among people -----------------------------------------------------------------------
+    # --- The private screen -------------------------------------------------------------------------
 
-    def _secret_group(self) -> int | None:
-        paused = self.match.program.code[self.match.state[PC]]
-        return paused.group if isinstance(paused, Decide) else None
-
-    def _needs_privacy(self, player: int) -> bool:
-        """A secret bid alone needs no more than hidden typing."""
-        program = self.match.program
-        if any(
-            mask != program.everyone
-            for each in program.variables
-            if not each.internal
-            for mask in each.viewers
-        ):
-            return True
-        if any(pile.viewers not in (0, program.everyone) for deck in program.decks for pile in deck.piles):
-            return True
-        own, public = self.match.view(player), self.match.view("onlooker")
-        return own.piles != public.piles or self._has_news(player) or self._options_tell(player)
-
-    def _options_tell(self, player: int) -> bool:
-        """Whether the options could give away what the player has already chosen in this secret group."""
-        group = self._secret_group()
-        if group is None:
-            return False
-        for step in reversed(self.match.steps):
-            paused = self.match.program.code[step.pc]
-            if not isinstance(paused, Decide) or paused.group != group or step.turns != self.match.turns:
-                break
-            if step.pause.seat == player - 1 and step.pause.values != self.match.pause.values:
-                return True
-        return False
-
-    def _unread(self, player: int) -> list[tuple[Event, bool]]:
-        """Each line, and whether it is for this player only."""
-        events, public = self.match.events(player), Counter(self.match.events("onlooker"))
-        marked = []
-        for event in events:
-            marked.append((event, public[event] <= 0))
-            public[event] -= 1
-        return marked[self._read.get(player, 0) :]
-
-    def _has_news(self, player: int) -> bool:
-        return any(secret and event.kind != "choice" for event, secret in self._unread(player))
-
-    def _tell_privately(self, player: int) -> None:
-        unread = self._unread(player)
-        self._read[player] = self._read.get(player, 0) + len(unread)
-        recap = len(unread) - (_RECAP if self.private else 0)
-        narration.tell(event for index, (event, secret) in enumerate(unread) if secret or index >= recap)
+    def _narrate_privately(self, player: int) -> None:
+        unread = self.device.read(player)
+        recap = len(unread) - (_RECAP if self.device.holder else 0)
+        narration.tell(event for index, (event, private) in enumerate(unread) if private or index >= recap)
 
     def _hand_over(self, player: int) -> str | None:
         """Waits until the player is alone with the screen, or for `undo` or `quit`, which it returns."""
         self._draw(self.match.view("onlooker"))
         output.say()
-        # Nothing that the last player typed, early or late, may open the next one's screen.
-        screen.forget_typing()
+        # A stray Enter from the last player must not open the next player's screen.
+        screen.flush_input()
         prompt = f"Player {player}: press Enter when nobody else can see the screen. "
         while answer := screen.read_line(prompt, secret=True).lower():
             if answer in ("undo", "quit"):
                 return answer
-        self.private, self._drawn = player, None
+        self.device.pass_to(player)
+        self._drawn = None
         screen.open_private()
         return None
 
     def _close_private(self) -> None:
-        if self.private is not None:
-            self.private = None
+        if self.device.holder is not None:
+            self.device.pass_to(None)
             screen.close_private()

@@ -1,0 +1,160 @@
+"""Keeps the editor and the table on the same game, and remembers each game's set-up."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from attrs import asdict
+
+from ruledsl.compiler.sources import Settings, Sources
+from ruledsl.diagnostics import RuledslError
+from ruledsl.play.match import Choice
+from ruledsl.project.game import Game
+from ruledsl.project.loading import Selection
+from ruledsl.web.editor.editor import Editor
+from ruledsl.web.editor.folder import Folder
+from ruledsl.web.editor.rulebook import Rulebook
+from ruledsl.web.editor.rules_json import rules_json
+from ruledsl.web.errors import Json
+from ruledsl.web.store import Store
+from ruledsl.web.table.host import TableHost
+from ruledsl.web.table.table import Table
+
+
+class Workspace:
+    """Not thread-safe. Each game has its own stored set-up and play, so switching games loses nothing."""
+
+    def __init__(self, root: Path, seed: int | None = None) -> None:
+        folder = Folder(root)
+        self.store = Store(folder.root)
+        # Versions start from the clock, so that they still rise for a page that outlives a server.
+        version = time.time_ns() // 1_000_000
+        self.editor = Editor(folder, self.store, version)
+        self.host = TableHost(self.store, seed, version)
+        games, last = [entry.id for entry in self.editor.catalog.games], self.store.get("game")
+        self._open(last if last in (*games, *self.editor.drafts.files) else games[0])
+
+    def close(self) -> None:
+        self.store.close()
+
+    def state(self, rules_known: int | None = None, table_known: int | None = None) -> Json:
+        """Leaves out each part whose version the page already has."""
+        state: Json = {"rules_version": self.editor.version, "table_version": self.host.version}
+        if rules_known != self.editor.version:
+            state["rules"] = rules_json(self.editor, self._on_table)
+        if table_known != self.host.version:
+            state["table"] = self.host.as_json()
+        return {**state, "trouble": self.store.trouble}
+
+    def open(self, game: str) -> None:
+        self.editor.folder.path(game)
+        self.refresh(rescan=True)
+        if self.editor.catalog.is_gone(game):
+            raise RuledslError(f"{game} is not in the folder")
+        self._open(game)
+
+    def select(
+        self, variants: Sequence[str], parameters: Mapping[str, int | bool], players: int | None
+    ) -> None:
+        self.editor.select(variants, parameters, players)
+        self.reload()
+
+    def rename(self, old: str, new: str) -> None:
+        """Moves a file's place in the selection, and its stored set-up and play, to a new name."""
+        self.editor.rename(old, new)
+        self.store.put("game", self.editor.selection.game)
+        for part in ("rules", "play", "aside"):
+            if (stored := self.store.get(f"{part}:{old}")) is not None:
+                self.store.put(f"{part}:{new}", stored)
+
+    def discard(self, file: str) -> None:
+        """Drops unsaved text. If that was all that was left of the game, another is opened."""
+        self.editor.discard(file)
+        self.rescan()
+        if self.editor.catalog.is_gone(self.editor.selection.game):
+            self._open(self.editor.catalog.games[0].id)
+        else:
+            self.reload()
+
+    def reload(self, *, rescan: bool = False) -> None:
+        """Compiles the rules as they now stand, and replays the game's moves under them."""
+        editor = self.editor
+        editor.rescue_deleted()
+        if rescan:
+            self.rescan()
+        editor.compile(self._on_table)
+        if editor.book.game is not None:
+            self.host.files = editor.book.files
+            self.host.set_rules(editor.selection.game, editor.book.game)
+        self._store_setup()
+        self.advance()
+
+    def refresh(self, *, rescan: bool = False) -> None:
+        """Takes up changes on disk: to the open files, and with `rescan`, to which files exist."""
+        if self.editor.book.outdated:
+            self.reload(rescan=True)
+        elif rescan and self.rescan():
+            self.reload()
+
+    def rescan(self) -> bool:
+        """Updates the list of files. True if unsaved text has followed a renamed file."""
+        catalog = self.editor.catalog
+        before, renamed = catalog.entries, catalog.rescan()
+        for old, new in renamed.items():
+            self.rename(old, new)
+        self.editor.version += before != catalog.entries
+        return bool(renamed)
+
+    def advance(self, steps: int = 0) -> bool:
+        """Lets play run on after a change, and stores it. True if a bot must search next."""
+        return self.host.advance(self.editor.selection.game, steps)
+
+    def load_moves(
+        self,
+        game: Game,
+        moves: Sequence[Choice],
+        position: int,
+        scenario: str | None = None,
+        seats: Sequence[str] | None = None,
+    ) -> Table:
+        """Puts a record's or a story's moves on the table. If files hold its rules, edits apply to it."""
+        self.refresh(rescan=True)
+        selection, exact = self.editor.catalog.locate(game, self.editor.selection)
+        if selection.game != self.editor.selection.game:
+            self._open(selection.game)
+        self.editor.selection, self.editor.recorded = selection, not exact
+        table = self.host.set_rules(selection.game, game)
+        if seats is not None:
+            table.seat_where_possible(seats)
+        table.begin(moves, position, scenario)
+        table.forcing = False
+        return table
+
+    @property
+    def _on_table(self) -> Game | None:
+        return None if self.host.table is None else self.host.table.game
+
+    def _open(self, file: str) -> None:
+        stored, selection, rules, game = self.store.get(f"rules:{file}"), Selection(file), None, None
+        if stored is not None:
+            chosen, rules = stored["selection"], stored["table"]
+            selection = Selection(file, tuple(chosen["variants"]), chosen["parameters"], chosen["players"])
+        if rules is not None:
+            sources = Sources(rules["texts"], tuple(rules["stack"]), rules["links"])
+            game = Rulebook.recorded(sources, Settings(rules["players"], rules["parameters"])).game
+            self.host.files = rules["files"]
+        self.host.restore(file, game)
+        self.editor.selection = selection
+        self.editor.recorded = rules is not None and self.host.table is not None and rules["recorded"]
+        self.store.put("game", file)
+        self.reload()
+
+    def _store_setup(self) -> None:
+        """The table's rules are stored too, because the files may no longer compile at the next start."""
+        game, selection, rules = self._on_table, self.editor.selection, None
+        if game is not None:
+            rules = {**asdict(game.sources), **asdict(game.settings)}
+            rules |= {"files": self.host.files, "recorded": self.editor.recorded}
+        self.store.put(f"rules:{selection.game}", {"selection": asdict(selection), "table": rules})
