@@ -17,16 +17,20 @@ from ruledsl.project import bundled_games
 
 TARGET_MS = 300
 EDITS = 9
+"""Each types one digit over the last."""
 MOVES = 6
 """Choices made first, since an edit also plays the game so far again."""
 
-# The edit lengthens the game's title, which only compiled rules can put on the table. The clock runs in the
-# page, from the key going down to the first frame drawn with that title and with something to click.
-STOPWATCH = """title => {
+# A rule that is added to the end of each game. Each edit changes the number that it works out.
+RULE = '\nrule timed when {unit} starts:\n    say "Lap {{100 + 0}}"'
+
+# The clock runs in the page, from the key going down to the first frame that has something to click and the
+# rule's new line in the narration. Only compiling the edit and replaying the game can put that line there.
+STOPWATCH = """line => {
   window.lap = new Promise((resolve) => {
     addEventListener("keydown", ({ timeStamp }) => {
       const look = () => {
-        const ready = document.querySelector("#title").textContent.startsWith(title)
+        const ready = document.querySelector("#log").textContent.includes(line)
           && document.querySelector("#prompt .options button");
         if (ready) setTimeout(() => resolve(performance.now() - timeStamp));
         else requestAnimationFrame(look);
@@ -66,8 +70,8 @@ def settle(page: Page) -> None:
 def measure(page: Page, game: str) -> list[float]:
     with page.expect_response(re.compile("api/open")) as opened:
         page.locator("#game").select_option(f"bundled:{game}.rules")
-    title = opened.value.json()["table"]["title"]
-    expect(page.locator("#title")).to_have_text(title)
+    table = opened.value.json()["table"]
+    expect(page.locator("#title")).to_have_text(table["title"])
     for _ in range(MOVES):
         settle(page)
         if page.locator("#prompt").get_attribute("data-kind") != "over":
@@ -80,15 +84,19 @@ def measure(page: Page, game: str) -> list[float]:
             expect(page.locator("#move")).not_to_have_text(before)
     settle(page)
     page.locator(".cm-content").focus()
-    page.keyboard.press("Control+Home")
-    for _ in 'game "':
-        page.keyboard.press("ArrowRight")
+    page.keyboard.press("Control+End")
+    with page.expect_response(re.compile("api/check")):
+        page.keyboard.insert_text(RULE.format(unit=table["unit"]))
+    expect(page.locator("#log")).to_contain_text("Lap 100")
+    for _ in '}"':
+        page.keyboard.press("ArrowLeft")
     laps = []
     for edit in range(1, EDITS + 1):
-        page.evaluate(STOPWATCH, "x" * edit + title)
+        page.keyboard.press("Shift+ArrowLeft")
+        page.evaluate(STOPWATCH, f"Lap {100 + edit}")
         # The fuller check, which follows each edit, is over before the next.
         with page.expect_response(re.compile("api/check")):
-            page.keyboard.press("x")
+            page.keyboard.press(str(edit))
             laps.append(page.evaluate("window.lap"))
     return laps
 
