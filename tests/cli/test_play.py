@@ -2,7 +2,8 @@
 
 import re
 
-from ruledsl import Record
+from ruledsl import Record, run
+from tests.play.samples import RACE, game_of
 
 
 def chosen(path):
@@ -51,9 +52,11 @@ def test_a_record_says_when_its_file_has_since_been_edited(cli, folder):
 
 
 def test_a_failure_in_play_is_kept(cli):
-    ran = cli("play race --bots human --set fragile=true --seed 5", typed="run\n" * 9)
+    fragile = game_of(RACE, fragile=True)
+    seed = next(seed for seed in range(100) if run(fragile, "hurry", seed=seed).failure)
+    ran = cli(f"play race --bots human --set fragile=true --seed {seed}", typed="run\n" * 9)
     assert ran.code == 1 and "stays_clean" in ran.out
-    assert cli("replay race-5.json").code == 1
+    assert cli(f"replay race-{seed}.json").code == 1
 
 
 def test_nothing_printed_depends_on_a_bid_until_all_are_in(cli, folder):

@@ -84,7 +84,9 @@ def test_choices_are_kept_by_name_so_options_may_change_places():
     data["texts"]["game.rules"] = RACE.replace(walk, "").replace(
         "        option rest", walk + "        option rest"
     )
-    assert Record.from_json(json.dumps(data)).replay().history == match.history
+    replayed = Record.from_json(json.dumps(data)).replay()
+    assert [option.name for option in replayed.restarted().options] == ["run", "walk"]
+    assert replayed.history == match.history
 
 
 @pytest.mark.parametrize("name", ["race", "bids", "hands"])

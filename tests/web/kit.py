@@ -112,8 +112,9 @@ class Client:
 
     def run(self):
         """Lets bots and dice move until nothing does."""
-        table = self.table
+        table, deadline = self.table, time.monotonic() + PATIENCE
         while table["running"]:
+            assert time.monotonic() < deadline, "the table never comes to rest"
             table = self.post("step", steps=1000)["table"]
         return table
 

@@ -212,11 +212,12 @@ def test_a_game_that_never_ends_is_played_in_slices_and_cut_off(box, folder, mon
 
 
 def test_the_table_stays_free_while_a_bot_thinks_and_a_change_stops_it(box, monkeypatch):
-    began = threading.Event()
+    began, stopped = threading.Event(), threading.Event()
 
     def ponder(self, match, generator):
         began.set()
         until(search_bot._stop.get().is_cancelled)
+        stopped.set()
         return match.pause.values[0]
 
     monkeypatch.setattr(registry.SearchBot, "choose", ponder)
@@ -225,7 +226,8 @@ def test_the_table_stays_free_while_a_bot_thinks_and_a_change_stops_it(box, monk
     stepping.start()
     assert began.wait(PATIENCE)
     box.play("seat", seats=["human", "human"])
-    stepping.join()
+    assert stopped.wait(PATIENCE)
+    stepping.join(PATIENCE)
     assert box.table["position"] == 0
 
 
