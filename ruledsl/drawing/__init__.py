@@ -1,1 +1,1 @@
-"""One layout of boards, for the terminal, the report and the sandbox."""
+"""Scenes, which say what is shown of a position, and their renderer for the terminal."""

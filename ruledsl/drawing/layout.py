@@ -7,9 +7,10 @@ import re
 from collections.abc import Mapping
 from itertools import pairwise
 
+from attrs import frozen
+
 from ruledsl.drawing.networks import Spot, arrange
 from ruledsl.machine.layout import Board
-from ruledsl.machine.program import Program
 
 _ASPECT = 1.6
 """How much wider than high a board is made, where the rules leave that open."""
@@ -18,38 +19,43 @@ _SHORT_LOOP = 8
 _ANTICLOCKWISE = re.compile(r"(anti|counter)_?clockwise|widdershins", re.IGNORECASE)
 
 
-def positions(program: Program, *, columns: int | None = None) -> dict[int, Spot]:
-    """The centre of each space, across and down, in spaces. Positions that the rules give are kept.
+@frozen
+class Layout:
+    """The geometry of one board. Positions are worked out on request, as a network's take some time."""
 
-    A track winds back and forth in rows, and one with links climbs, so that short cuts lead up. A loop
-    goes round a ring, clockwise unless its first direction says otherwise.
-    With `columns`, which is for text, both wind down in rows of at most so many.
-    """
-    board = program.board
-    if board is None:
-        return {}
-    if len(board.positions) == board.count:
-        return {space: board.positions[space] for space in board.spaces}
-    if board.shape == "network":
-        return arrange(board.spaces, [(link.start, link.end) for link in board.links], board.positions)
-    wanted = int(program.looks.get(board.name, {}).get("columns", 0))
-    if columns is not None:
-        return _rows(board, min(wanted or columns, columns))
-    spots = _ring(board, wanted) if board.shape == "loop" else _track(board, wanted)
-    if board.shape == "loop" and board.directions and _ANTICLOCKWISE.fullmatch(board.directions[0]):
-        right = max(across for across, _ in spots.values())
-        spots = {space: (right - across, down) for space, (across, down) in spots.items()}
-    moved = {**spots, **board.positions}
-    # Moving only some spaces must not hide the others under them.
-    return moved if len(set(moved.values())) == board.count else spots
+    _board: Board
+    _columns: int
+    """How many columns the board's look asks for, or 0."""
 
+    def positions(self, *, columns: int | None = None) -> dict[int, Spot]:
+        """The centre of each space, across and down, in spaces. Positions that the rules give are kept.
 
-def road(board: Board) -> list[tuple[int, int]]:
-    """The pairs of spaces that follow one another on a track or loop. Links are not among them."""
-    if board.shape not in ("track", "loop"):
-        return []
-    closing = [board.first] if board.shape == "loop" and board.count > 2 else []
-    return list(pairwise([*board.spaces, *closing]))
+        A track winds back and forth in rows, and one with links climbs, so that short cuts lead up. A loop
+        goes round a ring, clockwise unless its first direction says otherwise.
+        With `columns`, which is for text, both wind down in rows of at most so many.
+        """
+        board, wanted = self._board, self._columns
+        if len(board.positions) == board.count:
+            return {space: board.positions[space] for space in board.spaces}
+        if board.shape == "network":
+            return arrange(board.spaces, [(link.start, link.end) for link in board.links], board.positions)
+        if columns is not None:
+            return _rows(board, min(wanted or columns, columns))
+        spots = _ring(board, wanted) if board.shape == "loop" else _track(board, wanted)
+        if board.shape == "loop" and board.directions and _ANTICLOCKWISE.fullmatch(board.directions[0]):
+            right = max(across for across, _ in spots.values())
+            spots = {space: (right - across, down) for space, (across, down) in spots.items()}
+        moved = {**spots, **board.positions}
+        # Positions given for only some spaces are ignored if they would cover other spaces.
+        return moved if len(set(moved.values())) == board.count else spots
+
+    def road(self) -> list[tuple[int, int]]:
+        """The pairs of spaces that follow one another on a track or loop. Links are not among them."""
+        board = self._board
+        if board.shape not in ("track", "loop"):
+            return []
+        closing = [board.first] if board.shape == "loop" and board.count > 2 else []
+        return list(pairwise([*board.spaces, *closing]))
 
 
 def spacing(spots: Mapping[int, Spot]) -> float:

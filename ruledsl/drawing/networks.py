@@ -16,7 +16,7 @@ Spot = tuple[float, float]
 _LINK = 1.5
 """The length of a link, in spaces: enough to see its arrow."""
 _WORK = 150_000
-"""Pairs of spaces visited. A large network gets fewer rounds, so that an edit is never kept waiting."""
+"""The budget, in pairs of spaces visited. A large network gets fewer rounds, to keep edits quick."""
 _ROUNDS = 80
 _LONGEST = 12
 """A thin network that is more spaces long than this is bent round, to fit a page."""
@@ -77,7 +77,7 @@ def _in_layers(neighbours: Sequence[Sequence[int]]) -> list[complex]:
     sizes, used = Counter(layers.values()), Counter[int]()
     points = [0j] * len(neighbours)
     for index, layer in layers.items():
-        # The wobble lets spaces leave a straight line, which they otherwise never would.
+        # A small offset breaks symmetry: relaxation cannot move collinear spaces off their line.
         down = used[layer] - (sizes[layer] - 1) / 2 + 0.05 * math.sin(index * 2.4)
         points[index] = complex(layer, down) * _LINK
         used[layer] += 1

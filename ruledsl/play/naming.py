@@ -54,7 +54,7 @@ def matching(among: Sequence[Option], text: str) -> Option | None:
 
 
 def fold(text: str) -> str:
-    """Without what people type either way: letter case, spaces, underscores and the order of a set."""
+    """Normalises a name: letter case, spaces, underscores and the order of a set are ignored."""
     apart = re.sub(
         r"(?<=\d)[\s_]+(?=\d)", ",", unicodedata.normalize("NFKC", text).casefold()
     )  # 1 2 is not 12
@@ -63,7 +63,7 @@ def fold(text: str) -> str:
 
 
 def _distinct(program: Program, values: Sequence[int], names: list[str]) -> list[str]:
-    """Like cards in different piles have one name, so each gets its pile's too."""
+    """Makes names unique. Equal cards in different piles are told apart by their piles."""
     times = Counter(names)
     if len(times) == len(names):
         return names

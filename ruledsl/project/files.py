@@ -137,7 +137,7 @@ def _refuse_known_formats(data: bytes, name: str) -> None:
 
 
 def _wide(data: bytes) -> str | None:
-    """Text without a mark is told by its spaces, line ends and keywords: the right reading has most ASCII."""
+    """Without a byte order mark, the decoding that gives the most ASCII characters is taken as right."""
     best, most = None, 0
     for encoding in ("utf-32-le", "utf-32-be", "utf-16-le", "utf-16-be"):
         with contextlib.suppress(UnicodeDecodeError):

@@ -52,7 +52,7 @@ class Game:
         return Game(self.sources, Settings(players, {**self.settings.parameters, **(parameters or {})}))
 
     def interpreter(self, watching: Watching = Watching.EVERYTHING) -> Interpreter:
-        """Shared by every match of this game, since it gets ready as it goes."""
+        """Shared by every match of this game, because it prepares each instruction on first use."""
         from ruledsl.machine.interpreter import Interpreter
 
         if watching not in self._interpreters:

@@ -116,7 +116,7 @@ class _Finder:
         return self._load_asked(path, text if path == self._typed(text) else self._route(first, path))
 
     def _load_asked(self, path: Path, route: str) -> Path:
-        """No line refers to this file, so trouble with it is placed at its own start."""
+        """No line refers to this file, so its errors are reported at its own first line."""
         try:
             return self._load(path, route)
         except Unreadable as error:
@@ -172,7 +172,7 @@ class _Finder:
             or self._named(text, [bundled_games.folder()], but=origin)
             or self._variant_of_any(text, bundled_games.folder(), but=origin)
         )
-        # A variant of `dash` that is put on someone's own dash.rules means that one: it cannot mean both.
+        # When a variant of `dash` is applied to the user's own dash.rules, `dash` means that file.
         namesake = self.game is not None and _fold(self.game.stem) == _fold(text)
         if self.game and namesake and (path is None or _is_game(path.name, self._text(path, path.name))):
             return self.game
@@ -232,7 +232,7 @@ class _Finder:
         return next(iter(paths.values()), None)
 
     def _file(self, wanted: Path) -> Path | None:
-        """The real path, if it is there and may be read. As on Windows and macOS, letter case is no bar."""
+        """The real path, if it is there and may be read. Letter case is ignored, as on Windows and macOS."""
         self.tried.add(wanted)
         path = _real(wanted)
         if path not in self.unsaved and not os.path.exists(path) and self._may_read(path.parent):

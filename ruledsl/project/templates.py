@@ -67,7 +67,7 @@ variant "{title}" of {bases}
 """
 _CHANGEABLE = ("parameter", "die", "deck", "phase", "option", "rule", "action", "define")
 _WIDTH = 60
-"""It fits the sandbox's editor."""
+"""Comments are wrapped to this, so that they fit the sandbox's editor."""
 
 
 def game_text(title: str) -> str:

@@ -3,6 +3,7 @@ import pytest
 import ruledsl
 from ruledsl import Match
 from ruledsl.bots.registry import seated
+from ruledsl.drawing.builder import build_scene
 from ruledsl.drawing.terminal.position import draw
 from ruledsl.play.session import Session
 from ruledsl.project import bundled_games
@@ -22,7 +23,7 @@ def drawn(game, *options, viewer=1, width=80, fancy=False):
     match = Match(game)
     for option in options:
         match.apply(option)
-    return [line.plain for line in draw(game.program, match.view(viewer), width, fancy=fancy)]
+    return [line.plain for line in draw(build_scene(game.program, match.view(viewer)), width, fancy=fancy)]
 
 
 def under(lines, label):
@@ -84,13 +85,20 @@ def test_secrets_are_drawn_as_hidden():
     assert "code ?" in text and "95" not in text
 
 
+def test_the_terminal_leaves_out_what_the_scene_leaves_out():
+    text = "\n".join(
+        drawn(game_of(HANDS.replace("seen by owner", "seen by none")), *["acorn", "bell", "crown", "drum"])
+    )
+    assert "player 1's hand" in text and "code" not in text
+
+
 @pytest.mark.parametrize("name", bundled_games.games())
 def test_every_bundled_game_fits_a_terminal(name):
     game = ruledsl.load(name)
     session = Session(Match(game), seated(game), 1)
     for _ in range(4):
         for width in (60, 80):
-            lines = draw(game.program, session.match.view("all"), width)
-            assert all(line.cell_len <= width for line in lines)
+            lines = draw(build_scene(game.program, session.match.view("all")), width)
+            assert lines and all(line.cell_len <= width for line in lines)
         for _ in range(15):
             session.step()

@@ -2,8 +2,9 @@
 
 import pytest
 
-from ruledsl.drawing.scene import scene
+from ruledsl.drawing.builder import build_scene
 from ruledsl.play.match import Match
+from ruledsl.web.table.scene_json import scene_json
 from tests.play.samples import game_of
 
 FARM = """\
@@ -38,7 +39,7 @@ turn:
 
 def drawn(text=FARM, viewer=1):
     match = Match(game_of(text))
-    return scene(match.program, match.view(viewer))
+    return scene_json(build_scene(match.program, match.view(viewer)))
 
 
 @pytest.mark.parametrize(("direction", "sign"), [("clockwise", 1), ("anticlockwise", -1), ("onward", 1)])

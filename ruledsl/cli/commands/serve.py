@@ -63,7 +63,7 @@ def command(
 
 def _found(spec: GameSpec) -> Found:
     found = spec.find()
-    # The editor is the place to mend the rules, but not a bad --set.
+    # Mistakes in the rules are shown in the editor. A bad --set is still an error here.
     with contextlib.suppress(RulesError):
         build(found, spec.settings)
     return found
@@ -87,7 +87,7 @@ def _folder(found: Found | None) -> Path:
 
 
 def _open(workspace: Workspace, spec: GameSpec, found: Found) -> None:
-    """With only a game's name, it is as it was left: variants, parameters and play."""
+    """Given only a game's name, it restores that game's variants, parameters and play."""
     game, others = base_and_variants(found.sources)
     variants = [workspace.editor.folder.id(found.paths[name]) for name in others]
     workspace.open(workspace.editor.folder.id(found.paths[game]))

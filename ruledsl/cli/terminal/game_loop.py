@@ -16,6 +16,7 @@ from ruledsl.bots import hints
 from ruledsl.cli.terminal import narration, output, screen
 from ruledsl.cli.terminal.menu import Menu, Unclear
 from ruledsl.diagnostics import RuledslError, counted, printable
+from ruledsl.drawing.builder import build_scene
 from ruledsl.drawing.terminal.position import draw, wrapped
 from ruledsl.play.device import Device, Privacy
 from ruledsl.play.illegal_reasons import illegal_options, illegal_reason
@@ -193,7 +194,7 @@ class GameLoop:
         if position != self._drawn:
             self._drawn = position
             fancy = self.console.encoding.startswith("utf")
-            self._print(draw(self.match.program, view, self.console.width, fancy=fancy))
+            self._print(draw(build_scene(self.match.program, view), self.console.width, fancy=fancy))
 
     def _print(self, lines: Iterable[Text]) -> None:
         # Captured, because rich would end the program by itself on a closed pipe, as if the rules had failed.

@@ -19,20 +19,20 @@ _ALIASES = {"?": "help", "exit": "quit"}
 
 @frozen
 class Unclear:
-    """An answer that names nothing. `why` quotes options, so it is no message for a secret choice."""
+    """An answer that matches nothing. `why` quotes options, so it must not be shown for a secret choice."""
 
     why: str
 
 
 class Menu:
-    """Options get numbers, unless their names have numbers of their own: then 3 can mean only one thing."""
+    """Options are numbered, unless their names hold numbers, which would make a typed number ambiguous."""
 
     def __init__(self, options: Sequence[Option], commands: Iterable[str]) -> None:
         self.options = tuple(options)
         self.commands = tuple(commands)
         names = [option.name for option in options]
         self.members: list[str] = []
-        """Where the options are sets, what they are made of."""
+        """If the options are sets, their members."""
         if any(_PLUS in name for name in names):
             self.members = list(dict.fromkeys(part for name in names for part in name.split(_PLUS)))
         own = [found[1] if (found := _NUMBERED.fullmatch(name)) else "" for name in names]
@@ -59,7 +59,7 @@ class Menu:
         ]
 
     def read(self, answer: str) -> Option | str | Unclear:
-        """An option, or a command. Whole names come before beginnings, and options before commands."""
+        """An option, or a command. Whole names win over prefixes, and options over commands."""
         answer = answer.strip()
         if answer.startswith("/"):
             return self._command(fold(answer[1:])) or Unclear(
@@ -76,7 +76,7 @@ class Menu:
             return self.options[self.keys.index(typed)]
         if typed in self.commands or typed in _ALIASES:
             return _ALIASES.get(typed, typed)
-        # The 1 of 12 is a slip of the hand, not a short way to write it.
+        # A number never matches as a prefix: 1 is more likely a typo than short for 12.
         begun = [] if typed[-1].isdigit() else [o for o in self.options if fold(o.name).startswith(typed)]
         if len(begun) == 1:
             return begun[0]

@@ -1,4 +1,4 @@
-"""A game told as it goes, for every command that tells one."""
+"""Prints a game's narration and result, for every command that plays one."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ def heading(game: Game, bots: Sequence[str] = (), seed: int | None = None) -> No
 
 
 def note_edits(record: Record) -> None:
-    """So that nobody waits for an edit to take effect in a game that holds its own rules."""
+    """Warns that a rule file has changed, because the record goes on using its own copy."""
     for name, text in record.sources.texts.items():
         with contextlib.suppress(RuledslError):
             if read_text(Path(name), name) != text:
@@ -37,7 +37,7 @@ def note_edits(record: Record) -> None:
 
 
 def tell_story(events: Iterable[Event]) -> None:
-    """A whole game at once. A turn that goes round in circles is told without its middle."""
+    """Narrates a whole game. The middle of a very long turn is left out."""
     for _, grouped in groupby(events, lambda event: event.turn):
         turn = list(grouped)
         if len(turn) > 4 * _ENDS_OF_A_TURN:

@@ -1,34 +1,17 @@
-"""The board and its pieces, in characters."""
+"""Renders a scene's board in characters."""
 
 from __future__ import annotations
 
-import contextlib
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable
 from itertools import groupby
 
-from rich.color import Color, ColorParseError
 from rich.text import Text
 
-from ruledsl.diagnostics import printable
-from ruledsl.drawing.layout import positions
+from ruledsl.drawing.scene import Board, Fact, Link, Space
 from ruledsl.drawing.terminal.cells import Cell, lay_out
-from ruledsl.machine.instructions import NONE
-from ruledsl.machine.layout import Board, Kind, Link, Variable
-from ruledsl.machine.program import Program
-from ruledsl.play.view import View
+from ruledsl.drawing.terminal.tokens import Tokens, colour, short_names, text
 
-_SEAT_COLOURS = ("red", "cyan", "yellow", "green", "magenta", "blue")
-_COMMON_COLOURS = {
-    "brown": "orange4",
-    "gold": "gold3",
-    "gray": "grey50",
-    "grey": "grey50",
-    "orange": "dark_orange",
-    "pink": "hot_pink",
-    "teal": "dark_cyan",
-}
-_SEAT_MARKS = "XO#@%&$*+=?!"
 _TOKENS_IN_A_CELL = 4
 _WIDEST_CELL = 24
 _NARROWEST_CUT_CELL = 9
@@ -36,144 +19,39 @@ _LINKS_LISTED = 10
 _NETWORK_LINKS_LISTED = 40
 
 
-def text(words: str, style: str = "") -> Text:
-    return Text(printable(words).replace("\n", " "), style)
-
-
-def colour(program: Program, *names: str) -> str:
-    """The first of the names' colours that a terminal knows, or "". Black or white may be its background."""
-    for name in names:
-        wanted = program.looks.get(name, {}).get("colour", "").lower()
-        if wanted not in ("black", "white"):
-            with contextlib.suppress(ColorParseError):
-                return Color.parse(_COMMON_COLOURS.get(wanted, wanted)).name
-    return ""
-
-
-def short_names(names: Iterable[str], least: int) -> dict[str, str]:
-    """For each name, its shortest beginning that no other name has."""
-    names = list(names)
-
-    def short(name: str) -> str:
-        sizes = range(least, len(name))
-        unique = (
-            name[:n] for n in sizes if sum(other[:n].lower() == name[:n].lower() for other in names) == 1
-        )
-        return next(unique, name)
-
-    return {name: short(name) for name in names}
-
-
-class Tokens:
-    """What stands for each thing that can be on the board, and where it is."""
-
-    def __init__(self, program: Program, view: View, *, fancy: bool) -> None:
-        self.program, self.fancy = program, fancy
-        self.places: dict[int, int] = {}
-        for variable in (each for each in program.variables if each.name == "place" and each.kind != "space"):
-            for holder, label in zip(variable.holders, variable.labels, strict=True):
-                place = view.raw.values[label]
-                self.places[holder] = NONE if place is None else place
-        kinds = [kind for kind in program.kinds if kind.first in self.places]
-        offered = {option.value for option in view.options}
-        self.alike = {kind.name for kind in kinds if self._alike(kind, offered)}
-        """Kinds of piece that need no telling apart, so each shows only whose it is."""
-        self.marks: dict[int, Text] = {}
-        for kind, letters in zip(kinds, short_names((kind.name for kind in kinds), 1).values(), strict=True):
-            for index in range(kind.count):
-                self.marks[kind.first + index] = self._mark(kind, index, letters.capitalize())
-        self._held: dict[int, list[int]] = defaultdict(list)
-        for thing, place in self.places.items():
-            self._held[place].append(thing)
-        self.claims = self._claim_spaces(view)
-        """The property of spaces that says whose each is. It is drawn as if it were a piece."""
-
-    def _claim_spaces(self, view: View) -> Variable | None:
-        players = next(kind for kind in self.program.kinds if kind.role == "player")
-        values = range(players.first, players.first + players.count)
-        on_spaces = (each for each in self.program.variables if each.kind == "space" and each.values)
-        claims = next((each for each in on_spaces if each.values[0] in values), None)
-        if claims is None or players.first in self.marks:
-            return None
-        for seat, player in enumerate(values):
-            self.marks[player] = text(
-                f"P{seat + 1}" if self.places else _SEAT_MARKS[seat], self.style(players, seat)
-            )
-        for space, label in zip(claims.holders, claims.labels, strict=True):
-            if (owner := view.raw.values[label]) is not None and owner != NONE:
-                self._held[space].append(owner)
-        return claims
-
-    def at(self, place: int, depth: int = 0) -> list[Text]:
-        """The things in a place, each with what it carries. Like things are counted."""
-        found: dict[str, Text] = {}
-        times: Counter[str] = Counter()
-        for thing in self._held.get(place, ()):
-            carried = self.at(thing, depth + 1) if depth < 2 else []
-            token = Text("+").join([self.marks[thing], *carried])
-            found[token.plain] = token
-            times[token.plain] += 1
-        return [token + (f"*{times[key]}" if times[key] > 1 else "") for key, token in found.items()]
-
-    def symbol(self, name: str) -> str:
-        """What the rules' looks draw for a name, if the terminal can show it; or ""."""
-        symbol = self.program.looks.get(name, {}).get("symbol", "")
-        return symbol if self.fancy or symbol.isascii() else ""
-
-    def style(self, kind: Kind, index: int) -> str:
-        seat = kind.owners[index]
-        owner = [] if seat is None else [f"player {seat + 1}"]
-        chosen = colour(self.program, self.program.name(kind.first + index), *owner, kind.name)
-        return f"bold {chosen or ('' if seat is None else _SEAT_COLOURS[seat % len(_SEAT_COLOURS)])}".strip()
-
-    def _alike(self, kind: Kind, offered: set[int]) -> bool:
-        own = [each for each in self.program.variables if each.kind == kind.name and not each.internal]
-        chosen = not offered.isdisjoint(range(kind.first, kind.first + kind.count))
-        plain = len(own) == 1 and set(own[0].viewers) == {self.program.everyone}
-        return kind.role == "piece" and plain and kind.count > len(set(kind.owners)) and not chosen
-
-    def _mark(self, kind: Kind, index: int, letters: str) -> Text:
-        seat, letters = kind.owners[index], self.symbol(kind.name) or letters
-        if kind.name not in self.alike:
-            mark = letters + str(index + 1) * (kind.count > 1)
-        elif seat is None:
-            mark = letters
-        else:
-            mark = _SEAT_MARKS[seat] if len(self.places) == kind.count else f"{letters}{seat + 1}"
-        own = self.symbol(self.program.name(kind.first + index))
-        return text(own or mark, self.style(kind, index))
-
-
 class BoardDrawing:
-    def __init__(self, program: Program, board: Board, view: View, tokens: Tokens, *, fancy: bool) -> None:
-        self.program, self.board, self.view, self.tokens = program, board, view, tokens
-        self.dot, self.arrow = ("·", "→") if fancy else (".", ">")
-        links = {link.name for link in board.links}
-        self.kinds = {
-            name: spaces
-            for name, spaces in board.kinds.items()
-            if name not in links and 0 < len(spaces) < board.count
-        }
-        self.fancy, self.is_road = fancy, board.shape in ("track", "loop") and bool(tokens.places)
-        self.plain_grid = board.shape == "grid"
-        self.marks = short_names(self.kinds, 1 if self.plain_grid else 3)
-        self.marks = {name: tokens.symbol(name) or mark for name, mark in self.marks.items()}
-        built_in = {*board.directions, *links, "row", "column"}
-        self.fields = {name: values for name, values in board.fields.items() if name not in built_in}
-        self.notes = {space: " ".join(notes) for space, notes in self._notes().items()}
+    def __init__(self, board: Board, tokens: Tokens) -> None:
+        self.board, self.tokens, self.fancy = board, tokens, tokens.fancy
+        self.dot, self.arrow = ("·", "→") if self.fancy else (".", ">")
+        self.is_road = bool(board.road and tokens.pieces)
+        self.names = {space.key: space.name for space in board.spaces}
+        kinds = [kind for kind in board.kinds if not kind.everywhere]
+        short = short_names((kind.name for kind in kinds), 1 if board.shape == "grid" else 3)
+        self.marks = {kind: tokens.symbol(kind.look) or short[kind.name].strip() for kind in kinds}
+        self.exits: dict[int, list[int]] = defaultdict(list)
+        for link in board.links:
+            self.exits[link.start].append(link.end)
+        for link in (link for link in board.links if link.both_ways):
+            self.exits[link.end].append(link.start)
+        facts = [fact for space in board.spaces for fact in space.facts if not self._is_token(fact, space)]
+        changing = dict.fromkeys(fact.name for fact in facts if fact.changes)
+        self.unnamed = list(dict.fromkeys(fact.name for fact in facts if not fact.changes))
+        """The facts whose values are written without their names, which the legend gives."""
+        if len(changing) == 1:
+            self.unnamed += dict.fromkeys(f.name for f in facts if f.changes and f.value and not f.seat)
 
     def lines(self, width: int) -> list[Text]:
-        if self.plain_grid:
+        if self.board.shape == "grid":
             drawn = self._grid()
             if max(line.cell_len for line in drawn) <= width:
                 return drawn
-        cells = {space: self._cell(space) for space in self.board.spaces}
+        cells = {space.key: self._cell(space) for space in self.board.spaces}
         widest = max(line.cell_len for cell in cells.values() for line in (*cell.above, *cell.pieces))
         size = min(max(widest, 3), _WIDEST_CELL) + (1 if self.is_road else 2)
         columns = max(1, (width - 2 * self.is_road) // size)
         if self.board.shape != "network":
-            spots = positions(self.program, columns=columns)
-            # The shape of a grid matters more than the ends of its longest words.
+            spots = self.board.layout.positions(columns=columns)
+            # Cells are narrowed, and long words cut, before the board's shape is given up.
             for narrower in range(size, min(size, _NARROWEST_CUT_CELL) - 1, -1):
                 drawn = lay_out(cells, spots, narrower, road=self.is_road, fancy=self.fancy)
                 if drawn and max(line.cell_len for line in drawn) <= width:
@@ -183,99 +61,80 @@ class BoardDrawing:
         return lay_out(cells, in_order, size, road=self.is_road, fancy=self.fancy)
 
     def legend(self) -> list[Text]:
+        board = self.board
         entries = [
-            Text(" ").join([text(mark, colour(self.program, name)), text(name, "dim")])
-            for name, mark in self.marks.items()
-            if mark != name
+            Text(" ").join([text(mark, colour(kind.look)), text(kind.name, "dim")])
+            for kind, mark in self.marks.items()
+            if mark != kind.name
         ]
-        changing = [each for each in self.program.variables if each.kind == "space" and not each.internal]
-        bare = [
-            each.name
-            for each in changing
-            if len(changing) == 1 and each is not self.tokens.claims and any(each.viewers)
-        ]
-        if written := [*self.fields, *bare]:
-            entries.append(text(f"(spaces show: {', '.join(written)})", "dim"))
-        names = dict.fromkeys(link.name for link in self.board.links)
-        network = self.board.shape == "network"
-        if (
-            len(self.board.links) <= (_NETWORK_LINKS_LISTED if network else _LINKS_LISTED)
-            and len(names) > network
-        ):
-            for name in names:
-                pairs = [text(self._link(link), "dim") for link in self.board.links if link.name == name]
-                entries += [text(name + " ", "dim") + pairs[0], *pairs[1:]]
+        if self.unnamed:
+            entries.append(text(f"(spaces show: {', '.join(self.unnamed)})", "dim"))
+        network = board.shape == "network"
+        few = len(board.links) <= (_NETWORK_LINKS_LISTED if network else _LINKS_LISTED)
+        # A network's cells already list its links, so the legend only has to tell several kinds apart.
+        if few and len(board.link_kinds) > (1 if network else 0):
+            for kind in board.link_kinds:
+                pairs = [text(self._link(link), "dim") for link in board.links if link.kind == kind]
+                entries += [text(kind.name + " ", "dim") + pairs[0], *pairs[1:]]
         return entries
 
     def _link(self, link: Link) -> str:
-        sign = "-" if link.both_ways else self.arrow
-        return self.program.name(link.start) + sign + self.program.name(link.end)
+        return self.names[link.start] + ("-" if link.both_ways else self.arrow) + self.names[link.end]
 
-    def _kinds(self, space: int) -> Text:
-        here = (name for name, spaces in self.kinds.items() if space in spaces)
-        return Text(",").join(text(self.marks[name], colour(self.program, name)) for name in here)
+    def _kinds(self, space: Space) -> Text:
+        return Text(",").join(text(self.marks[k], colour(k.look)) for k in space.kinds if k in self.marks)
 
-    def _printed(self, space: int) -> str:
-        """What the rules have written on a space."""
-        return " ".join(
-            values[space] for values in self.fields.values() if values.get(space, "none") != "none"
+    def _is_token(self, fact: Fact, space: Space) -> bool:
+        """Whether this is the fact that names the space's owner, and is drawn as their token."""
+        return self.tokens.shows_owners and fact is next((each for each in space.facts if each.seat), None)
+
+    def _facts(self, space: Space, *, changing: bool) -> Text:
+        shown = (
+            f for f in space.facts if f.changes == changing and not f.minor and not self._is_token(f, space)
         )
+        return text(" ".join(map(self._brief, shown)))
 
-    def _notes(self) -> dict[int, list[str]]:
-        """What play has left on each space."""
-        notes: dict[int, list[str]] = {space: [] for space in self.board.spaces}
-        variables = [each for each in self.program.variables if each.kind == "space" and not each.internal]
-        for variable in (each for each in variables if each is not self.tokens.claims):
-            alone = len(variables) == 1 and variable.size == self.board.count
-            for space, label in zip(variable.holders, variable.labels, strict=True):
-                name, value = label.rpartition("'s ")[2], self.view.values.get(label)
-                if isinstance(value, str) and value.startswith("player "):
-                    notes[space].append(f"{name} P{value.removeprefix('player ')}")
-                elif value:
-                    notes[space].append(name if value is True else str(value) if alone else f"{name} {value}")
-        return notes
+    def _brief(self, fact: Fact) -> str:
+        if fact.seat and fact.value == f"player {fact.seat}":
+            return f"{fact.name} P{fact.seat}"
+        return fact.value if fact.value and fact.name in self.unnamed else f"{fact.name} {fact.value}".strip()
 
-    def _pieces(self, space: int) -> Text:
-        tokens = self.tokens.at(space)
+    def _pieces(self, space: Space) -> Text:
+        tokens = self.tokens.at(space.key)
         if len(tokens) > _TOKENS_IN_A_CELL:
             tokens = [*tokens[: _TOKENS_IN_A_CELL - 1], text(f"+{len(tokens) - _TOKENS_IN_A_CELL + 1}")]
         return Text(" ").join(tokens)
 
-    def _cell(self, space: int) -> Cell:
-        ends = [link.end for link in self.board.links if link.start == space]
-        ends += [link.start for link in self.board.links if link.end == space and link.both_ways]
-        exits = text(self.arrow + ",".join(map(self.program.name, dict.fromkeys(ends))) if ends else "")
-        name, kinds = text(self.program.name(space), "dim"), self._kinds(space)
-        title = Text(" ").join(part for part in (name, kinds) if part)
+    def _cell(self, space: Space) -> Cell:
+        ends = [self.names[end] for end in dict.fromkeys(self.exits[space.key])]
+        exits = text(self.arrow + ",".join(ends) if ends else "")
+        title = Text(" ").join(part for part in (text(space.name, "dim"), self._kinds(space)) if part)
         above = [title, exits] if self.board.shape == "network" else [title + exits]
-        above += [text(self._printed(space)), text(self.notes[space])]
+        above += [self._facts(space, changing=False), self._facts(space, changing=True)]
         # On a track, a crowded space gets more lines, so that it does not widen all the others.
-        tokens = self.tokens.at(space)
+        tokens = self.tokens.at(space.key)
         if self.is_road and len(tokens) <= 2 * _TOKENS_IN_A_CELL:
             return Cell(above, [Text(" ").join(tokens[at : at + 2]) for at in range(0, len(tokens), 2)])
         return Cell(above, [self._pieces(space) or text(self.dot * bool(self.tokens.marks), "dim")])
 
     def _grid(self) -> list[Text]:
         """One line for each row, with the letters of the columns above."""
-        cells = {}
+        cells, spots = {}, self.board.layout.positions()
         for space in self.board.spaces:
             parts = (
                 self._pieces(space) or self._kinds(space),
-                text(self._printed(space)),
-                text(self.notes[space]),
+                self._facts(space, changing=False),
+                self._facts(space, changing=True),
             )
-            cells[space] = Text(" ").join(filter(None, parts)) or text(self.dot, "dim")
+            cells[space.key] = Text(" ").join(filter(None, parts)) or text(self.dot, "dim")
         size = max(cell.cell_len for cell in cells.values()) + 2
-        rows = [list(row) for _, row in groupby(cells, key=lambda space: self.board.positions[space][1])]
+        rows = [list(row) for _, row in groupby(cells, key=lambda space: spots[space][1])]
         margin = len(str(len(rows))) + 2
-        letters = (text(self.program.name(space).rstrip("0123456789"), "dim") for space in rows[0])
+        letters = (text(self.names[space].rstrip("0123456789"), "dim") for space in rows[0])
         lines = [Text(" " * margin) + _side_by_side(letters, size)]
         for number, row in enumerate(rows, 1):
-            lines.append(
-                Text()
-                + text(str(number).ljust(margin), "dim")
-                + _side_by_side(map(cells.__getitem__, row), size)
-            )
+            label = text(str(number).ljust(margin), "dim")
+            lines.append(Text() + label + _side_by_side(map(cells.__getitem__, row), size))
         return lines
 
 

@@ -1,39 +1,37 @@
-"""A position in characters: the board, each thing's state, and the cards. It reads only a view."""
+"""Renders a scene in characters: the boards, then each holder's facts, then the cards."""
 
 from __future__ import annotations
 
-from collections import Counter
+import sys
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from rich.console import Console
+from rich.table import Table
 from rich.text import Text
 
-from ruledsl.drawing.scene import STATUS
-from ruledsl.drawing.terminal.board import BoardDrawing, Tokens, text
-from ruledsl.machine.instructions import NONE
-from ruledsl.machine.layout import Deck, Kind, Variable
-from ruledsl.machine.program import Program
-from ruledsl.machine.views import PileView
-from ruledsl.play.view import View
+from ruledsl.drawing.scene import Card, Fact, Look, Panel, Pile, Scene
+from ruledsl.drawing.terminal.board import BoardDrawing
+from ruledsl.drawing.terminal.tokens import Tokens, text
 
 _MARGIN = "  "
 _GAP = "   "
-_LONGEST_BAR = 12
 _CARDS_DESCRIBED = 8
 _LONG_CARD = 32
-"""With a card whose words are longer than this, each card of the pile gets its own line."""
+"""If a card's description is longer than this, each card of its pile gets its own line."""
 
 
-def draw(program: Program, view: View, width: int, *, fancy: bool = True) -> list[Text]:
+def draw(scene: Scene, width: int, *, fancy: bool = True) -> list[Text]:
     """Lines for a terminal that is `width` wide. Without `fancy`, only users' own words go beyond ASCII."""
     width = max(20, width - len(_MARGIN))
-    tokens = Tokens(program, view, fancy=fancy)
-    blocks = []
-    if program.board is not None:
-        board = BoardDrawing(program, program.board, view, tokens, fancy=fancy)
-        blocks += [board.lines(width) + wrapped(board.legend(), width, "  ")]
-    state = _State(program, view, tokens, fancy)
-    blocks += [[line for kind in program.kinds for line in state.lines(kind, width)]]
-    blocks += [[line for deck in program.decks for line in _piles(deck, view, width)]]
+    tokens = Tokens(scene, fancy=fancy)
+    boards = (BoardDrawing(board, tokens) for board in scene.boards)
+    blocks = [board.lines(width) + wrapped(board.legend(), width, "  ") for board in boards]
+    blocks.append(_Panels(scene, tokens).lines(width))
+    piles = [pile for board in scene.boards for space in board.spaces for pile in space.piles]
+    piles += [pile for panel in sorted(scene.panels, key=lambda p: p.role != "table") for pile in panel.piles]
+    blocks.append([line for pile in piles if pile.size for line in _pile(pile, width)])
     lines: list[Text] = []
     for block in filter(None, blocks):
         lines += [Text(), *(Text(_MARGIN) + line for line in block)]
@@ -43,7 +41,7 @@ def draw(program: Program, view: View, width: int, *, fancy: bool = True) -> lis
 
 
 def wrapped(items: Sequence[Text], width: int, gap: str = _GAP) -> list[Text]:
-    """As many items on each line as fit. None is split."""
+    """As many items on each line as fit. Rich's own wrapping would also break within an item."""
     lines: list[Text] = []
     for item in items:
         if lines and lines[-1].cell_len + len(gap) + item.cell_len <= width:
@@ -53,81 +51,79 @@ def wrapped(items: Sequence[Text], width: int, gap: str = _GAP) -> list[Text]:
     return lines
 
 
-class _State:
-    def __init__(self, program: Program, view: View, tokens: Tokens, fancy: bool) -> None:
-        self.program, self.view, self.tokens, self.fancy = program, view, tokens, fancy
-
-    def lines(self, kind: Kind, width: int) -> list[Text]:
-        if kind.name in self.tokens.alike:
-            return wrapped(list(self._supplies(kind)), width)
-        facts: dict[int, list[Text]] = {kind.first + index: [] for index in range(kind.count)}
-        for variable in (each for each in self.program.variables if each.kind == kind.name):
-            for holder, label in zip(variable.holders, variable.labels, strict=True):
-                facts[holder].append(self._fact(variable, label, owned=kind.owners[0] is not None))
-        if kind.role == "table":
-            return wrapped([fact for fact in facts[kind.first] if fact], width)
-        rows = [[self._heading(kind, index), *facts[kind.first + index]] for index in range(kind.count)]
-        wanted = any(map(any, facts.values())) or kind.role == "team" or kind.first in self.tokens.marks
-        return _aligned(rows, width) if wanted else []
-
-    def _heading(self, kind: Kind, index: int) -> Text:
-        thing, seat = kind.first + index, kind.owners[index]
-        words = self.program.name(thing)
-        if kind.role == "piece" and seat is not None:
-            words += f" of player {seat + 1}"
-        elif kind.role == "team":
-            seats = (
-                str(seat + 1) for seat in range(self.program.players) if self.program.teams[index] >> seat & 1
-            )
-            words += f": players {', '.join(seats)}"
-        words += " (you)" * (seat is not None and self.view.viewer == seat + 1)
-        marks = [self.tokens.marks[thing]] if thing in self.tokens.marks else []
-        return Text(" ").join([*marks, text(words, self.tokens.style(kind, index))])
-
-    def _fact(self, variable: Variable, label: str, *, owned: bool) -> Text:
-        """Empty for what is not worth a word: a mark that is off, or a property that is none."""
-        name, value = label.rpartition("'s ")[2].replace("_", " "), self.view.raw.values[label]
-        if variable.internal:
-            if variable.name == "heading" and value is not None and owned:
-                return text(self.program.name(value), "dim")
-            return text(STATUS.get(variable.name, "") if value else "")
-        if value is None:
-            return text(f"{name} ?", "dim")
-        if variable.style.kind == "truth":
-            return text(name if value else "")
-        if value == NONE:
-            return text("off the board" if variable.name == "place" and self.program.board else "", "dim")
-        words = self.program.name(value, variable.style)
-        if (
-            self.program.looks.get(variable.kind, {}).get("stack") == variable.name
-            and 0 < value <= _LONGEST_BAR
-        ):
-            words += " " + ("▮" if self.fancy else "#") * value
-        return Text(" ").join([text("on" if variable.name == "place" else name, "dim"), text(words)])
-
-    def _supplies(self, kind: Kind) -> Iterator[Text]:
-        """For pieces that are all alike: whose they are, and how many are off the board."""
-        for seat in dict.fromkeys(kind.owners):
-            own = [kind.first + index for index, owner in enumerate(kind.owners) if owner == seat]
-            spare = sum(self.tokens.places[piece] == NONE for piece in own)
-            words = kind.name if seat is None else f"{kind.name} of player {seat + 1}"
-            words += " (you)" * (seat is not None and self.view.viewer == seat + 1)
-            yield Text(" ").join([self.tokens.marks[own[0]], text(words + f", {spare} spare" * (spare > 0))])
+class _Row(NamedTuple):
+    heading: Text
+    facts: dict[str, Text]
+    """By name, so that the same fact of several holders lines up in a column."""
 
 
-def _aligned(rows: list[list[Text]], width: int) -> list[Text]:
-    """In columns if they fit, and otherwise with each row running on."""
-    sizes = [max(cell.cell_len for cell in column) for column in zip(*rows, strict=True)]
-    if sum(size + len(_GAP) for size in sizes if size) - len(_GAP) > width:
-        return [line for row in rows for line in _hanging(row[0], [cell for cell in row[1:] if cell], width)]
-    return [
-        Text(_GAP).join(
-            Text() + cell + " " * (size - cell.cell_len)
-            for cell, size in zip(row, sizes, strict=True)
-            if size
+class _Panels:
+    def __init__(self, scene: Scene, tokens: Tokens) -> None:
+        self.scene, self.tokens = scene, tokens
+
+    def lines(self, width: int) -> list[Text]:
+        panels, lines = self.scene.panels, list[Text]()
+        players = [panel for panel in panels if panel.role == "player"]
+        if any(panel.facts or panel.key in self.tokens.marks for panel in players):
+            lines += _aligned([self._row(p.key, p.name, p.seat, p.look, p.facts) for p in players], width)
+        lines += wrapped(
+            [self._fact(f) for panel in panels if panel.role == "table" for f in panel.facts], width
         )
-        for row in rows
-    ]
+        teams = [
+            self._row(p.key, f"{p.name}: players {', '.join(map(str, p.members))}", None, p.look, p.facts)
+            for p in panels
+            if p.role == "team"
+        ]
+        things: dict[str, list[_Row]] = defaultdict(list)
+        supplies: dict[str, list[Text]] = defaultdict(list)
+        for panel in panels:
+            for thing in panel.things:
+                row = self._row(thing.key, _owned(thing.name, panel), panel.seat, thing.look, thing.facts)
+                things[thing.kind].append(row)
+            for supply in panel.supplies:
+                words = _owned(supply.kind, panel) + self._you(panel.seat)
+                words += f", {supply.spare} spare" * (supply.spare > 0)
+                supplies[supply.kind].append(Text(" ").join([self.tokens.marks[supply.sample], text(words)]))
+        lines += [line for rows in (teams, *things.values()) for line in _aligned(rows, width)]
+        return lines + [line for items in supplies.values() for line in wrapped(items, width)]
+
+    def _row(self, key: int, name: str, seat: int | None, look: Look, facts: Sequence[Fact]) -> _Row:
+        mark, piece = self.tokens.marks.get(key), self.tokens.pieces.get(key)
+        heading = text(name + self._you(seat), str(mark.style) if mark else self.tokens.style(seat, look))
+        cells = {fact.name: self._fact(fact) for fact in facts}
+        if piece and (stack := piece.stack) and stack.name in cells and 0 < stack.value <= stack.most:
+            cells[stack.name].append(" " + ("▮" if self.tokens.fancy else "#") * stack.value)
+        if piece and piece.seat and piece.heading:
+            cells.setdefault("heading", text(piece.heading, "dim"))
+        return _Row(Text(" ").join([mark, heading]) if mark else heading, cells)
+
+    def _you(self, seat: int | None) -> str:
+        return " (you)" * (seat == self.scene.viewer)
+
+    def _fact(self, fact: Fact) -> Text:
+        if not fact.value:
+            return text(fact.name)
+        return Text(" ").join([text(fact.name, "dim"), text(fact.value, "dim" * fact.secret)])
+
+
+def _owned(name: str, panel: Panel) -> str:
+    return f"{name} of {panel.name}" if panel.seat else name
+
+
+def _aligned(rows: Sequence[_Row], width: int) -> list[Text]:
+    """In columns if they fit, and otherwise with each row wrapped."""
+    if not rows:
+        return []
+    names = dict.fromkeys(name for row in sorted(rows, key=lambda row: -len(row.facts)) for name in row.facts)
+    grid = Table.grid(padding=(0, len(_GAP)))
+    for row in rows:
+        grid.add_row(row.heading, *(row.facts.get(name) for name in names))
+    # Rendered without a limit on width, because rich would otherwise break facts to make the columns fit.
+    rendered = Console(width=sys.maxsize).render_lines(grid, pad=False)
+    lines = [Text.assemble(*((part.text, part.style or "") for part in line)) for line in rendered]
+    if all(line.cell_len <= width for line in lines):
+        return lines
+    return [line for row in rows for line in _hanging(row.heading, list(row.facts.values()), width)]
 
 
 def _hanging(heading: Text, items: Sequence[Text], width: int, gap: str = _GAP) -> list[Text]:
@@ -135,36 +131,30 @@ def _hanging(heading: Text, items: Sequence[Text], width: int, gap: str = _GAP) 
     return [first, *(Text(_GAP) + line for line in rest)]
 
 
-def _piles(deck: Deck, view: View, width: int) -> Iterator[Text]:
-    for pile in deck.piles:
-        seen = view.piles[pile.label]
-        if seen.size:
-            in_hand = pile.viewers.bit_count() == 1
-            cards = _cards(deck, seen, described=in_hand and len(set(seen.cards)) <= _CARDS_DESCRIBED)
-            heading = text(f"{pile.label}:", "bold" if in_hand and seen.cards else "dim")
-            if max(map(len, cards)) > _LONG_CARD:
-                yield heading
-                for first, *rest in (list(map(text, card.split())) for card in cards):
-                    yield from (Text(_GAP) + line for line in _hanging(first, rest, width - len(_GAP), " "))
-            else:
-                items = [text(card + "," * (number < len(cards))) for number, card in enumerate(cards, 1)]
-                yield from _hanging(heading, items, width, " ")
-
-
-def _cards(deck: Deck, seen: PileView, *, described: bool) -> list[str]:
-    placed = [(depth, card) for depth, card in enumerate(seen.order, 1) if card is not None]
-    places = {seen.size: "at the bottom", 1: "on top"}
-    if len(placed) == seen.size:
-        words = [card + " on top" * (depth == 1) for depth, card in placed]
+def _pile(pile: Pile, width: int) -> Iterator[Text]:
+    cards = [_card(card, pile) for card in pile.cards] + [f"{pile.hidden} hidden"] * (pile.hidden > 0)
+    heading = text(f"{pile.label}:", "bold" if pile.is_hand and pile.cards else "dim")
+    if max(map(len, cards)) > _LONG_CARD:
+        yield heading
+        for first, *rest in (list(map(text, card.split())) for card in cards):
+            yield from (Text(_GAP) + line for line in _hanging(first, rest, width - len(_GAP), " "))
     else:
-        words = [f"{card} {places.get(depth, f'{depth} down')}" for depth, card in placed]
-    for card, copies in (Counter(seen.cards) - Counter(card for _, card in placed)).items():
-        fields = deck.fields[deck.cards.index(card)].items() if described else ()
-        told = ", ".join(
-            f"{name} {value}"
-            for name, value in fields
-            if name != "name" and value not in ("none", *card.split())
-        )
-        words.append(card + f" ({told})" * bool(told) + f" x{copies}" * (copies > 1))
-    unknown = seen.size - max(len(seen.cards), len(placed))
-    return words + [f"{unknown} hidden"] * (unknown > 0)
+        items = [text(card + "," * (number < len(cards))) for number, card in enumerate(cards, 1)]
+        yield from _hanging(heading, items, width, " ")
+
+
+def _card(card: Card, pile: Pile) -> str:
+    if card.depth:
+        # If the whole order is known, the list itself shows it.
+        if len(pile.cards) == pile.size and pile.cards[-1].depth:
+            return card.name + " on top" * (card.depth == 1)
+        places = {pile.size: "at the bottom", 1: "on top"}
+        return f"{card.name} {places.get(card.depth, f'{card.depth} down')}"
+    # There is room for fields only in a small hand. Those that the name already gives are left out.
+    fields = card.fields if pile.is_hand and len(pile.cards) <= _CARDS_DESCRIBED else ()
+    details = ", ".join(
+        f"{name} {value}"
+        for name, value in fields
+        if value != "none" and f" {value} " not in f" {card.name} "
+    )
+    return card.name + f" ({details})" * bool(details) + f" x{card.copies}" * (card.copies > 1)

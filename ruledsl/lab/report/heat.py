@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -14,10 +15,11 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
-from ruledsl.drawing import layout
+from ruledsl.drawing.builder import empty_boards
+from ruledsl.drawing.layout import spacing
+from ruledsl.drawing.scene import Board
 from ruledsl.lab.report.charts import GREY, WIDTH, label, panels
 from ruledsl.lab.report.study import Study
-from ruledsl.machine.program import Program
 from ruledsl.sim.estimates import Estimate
 
 _TALLEST = 6.0
@@ -35,8 +37,9 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
     shown = [study for study in studies if study.visits]
     if not shown:
         return None
-    boards = [_spots(study.program) for study in shown]
-    sizes = [np.ptp(list(spots.values()), axis=0) + 1.2 for spots in boards]
+    boards = [empty_boards(study.program)[0] for study in shown]
+    layouts = [_spots(board) for board in boards]
+    sizes = [np.ptp(list(spots.values()), axis=0) + 1.2 for spots in layouts]
     across, down = np.max(sizes, axis=0)
     columns = 2 if len(shown) > 1 and 72 * WIDTH / 2 / across >= _ROOMY else 1
     inches = min((WIDTH - 0.5) / columns / across, _TALLEST / down, _LARGEST / 72)
@@ -46,9 +49,9 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
     times = [each.value for study in shown for each in study.visits[0].per_game.values() if each.value]
     most, power = max(times), 0.5 if max(times) > _LOPSIDED * np.median(times) else 1.0
     scale = ScalarMappable(PowerNorm(power, 0, most), colormaps["YlOrRd"])
-    for axes, study, spots in zip(made, shown, boards, strict=True):
-        _ways(axes, study.program, spots, 72 * inches)
-        _spaces(axes, study.program, spots, study.visits[0].per_game, scale, 72 * inches)
+    for axes, study, board, spots in zip(made, shown, boards, layouts, strict=True):
+        _links(axes, board, spots, 72 * inches)
+        _spaces(axes, board, spots, study.visits[0].per_game, scale, 72 * inches)
         left, top = np.min(list(spots.values()), axis=0) - 0.6
         axes.set(xlim=(left, left + across), ylim=(top + down, top), aspect="equal")
         axes.set_axis_off()
@@ -59,18 +62,16 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
     return figure
 
 
-def _spots(program: Program) -> dict[int, tuple[float, float]]:
+def _spots(board: Board) -> dict[int, tuple[float, float]]:
     """The spaces' positions, scaled so that the nearest two are one unit apart."""
-    spots = layout.positions(program)
-    unit = layout.spacing(spots)
+    spots = board.layout.positions()
+    unit = spacing(spots)
     return {space: (across / unit, down / unit) for space, (across, down) in spots.items()}
 
 
-def _ways(axes: Axes, program: Program, spots: Mapping[int, tuple[float, float]], points: float) -> None:
-    board = program.board
-    assert board is not None
+def _links(axes: Axes, board: Board, spots: Mapping[int, tuple[float, float]], points: float) -> None:
     roads = [(link.start, link.end) for link in board.links if board.shape == "network" and not link.one_way]
-    lines = [(spots[start], spots[end]) for start, end in (*layout.road(board), *roads)]
+    lines = [(spots[start], spots[end]) for start, end in (*board.road, *roads)]
     axes.add_collection(LineCollection(lines, colors="#b9c0c8", linewidths=points / 9, zorder=0))
     jumps = [link for link in board.links if board.shape != "network" or link.one_way]
     for link in jumps if len(jumps) <= _MOST_ARROWS else ():
@@ -91,14 +92,12 @@ def _ways(axes: Axes, program: Program, spots: Mapping[int, tuple[float, float]]
 
 def _spaces(
     axes: Axes,
-    program: Program,
+    board: Board,
     spots: Mapping[int, tuple[float, float]],
     visits: Mapping[int, Estimate],
     scale: ScalarMappable,
     points: float,
 ) -> None:
-    board = program.board
-    assert board is not None
     shapes = {"hexgrid": (6, 0.56), "grid": (4, 0.68), "network": (24, 0.42)}
     corners, radius = shapes.get(board.shape, (4, 0.61))
     angles = (np.arange(corners) + 0.5) * 2 * math.pi / corners
@@ -109,15 +108,20 @@ def _spaces(
     axes.add_collection(PolyCollection(cells, facecolors=colours, edgecolors=GREY, linewidths=0.5, zorder=1))
     if points < _READABLE:
         return
-    # A kind that covers much of the board says little about one space.
-    few = sorted(board.kinds.items(), key=lambda pair: -len(pair[1]))
-    kinds = {space: kind for kind, spaces in few if 4 * len(spaces) <= board.count for space in spaces}
-    for (space, (across, down)), count, colour in zip(spots.items(), times, colours, strict=True):
+    # A space is labelled with its rarest kind, unless even that covers over a quarter of the board.
+    names = {
+        space.key: [kind.name for kind in space.kinds] + [link.name for link in space.starts]
+        for space in board.spaces
+    }
+    sizes = Counter(name for each in names.values() for name in each)
+    for space, count, colour in zip(board.spaces, times, colours, strict=True):
+        across, down = spots[space.key]
+        rarest = min(reversed(names[space.key]), key=sizes.__getitem__, default=None)
         ink = "white" if colour[:3] @ (0.3, 0.59, 0.11) < 0.5 else "#1c2128"
         figure = f"{count:.0f}" if count >= 10 or not count else f"{count:.{1 + int(count < 1)}f}"
-        lines = [(-0.24, label(program.name(space), 8), 0.18, "normal"), (0.03, figure, 0.24, "bold")]
-        if points >= _ROOMY and space in kinds:
-            kind = label(kinds[space].replace("_", " "))
+        lines = [(-0.24, label(space.name, 8), 0.18, "normal"), (0.03, figure, 0.24, "bold")]
+        if points >= _ROOMY and rarest and 4 * sizes[rarest] <= len(board.spaces):
+            kind = label(rarest)
             lines.append((0.28, kind if len(kind) <= 9 else f"{kind[:8].strip()}…", 0.145, "normal"))
         for lower, text, size, weight in lines:
             size = min(11.0, max(5.5, size * points))

@@ -17,12 +17,12 @@ from ruledsl.web.store import Store
 
 
 def normalize_newlines(text: str) -> str:
-    """With the line ends that the editor has."""
+    """Converts line ends to LF, which the editor uses."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def revision(text: str | None) -> str:
-    """Names a text, so that each side can say which one it started from. Empty for no file."""
+    """A hash of a text, by which the page and the server detect conflicting edits. Empty for no file."""
     return (
         ""
         if text is None
@@ -72,7 +72,7 @@ class Drafts:
             return False
 
     def rescue(self, texts: Mapping[str, str]) -> None:
-        """Keeps those whose files have gone. One that comes back, as when an editor saves, is read again."""
+        """Makes a draft of each text whose file is gone, and drops that draft if the file comes back."""
         gone = [file for file in texts if file not in self._drafts and self.is_missing(file)]
         back = [
             file for file, draft in self._drafts.items() if "rescued" in draft and not self.is_missing(file)

@@ -51,7 +51,7 @@ def stem(file: str) -> str:
 
 
 def stamp(path: Path) -> object:
-    """It changes when the file does."""
+    """A value that changes when the file does."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):

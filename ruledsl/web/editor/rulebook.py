@@ -33,7 +33,7 @@ class Rulebook:
     game: Game | None = None
     mistakes: tuple[Diagnostic, ...] = ()
     problem: str = ""
-    """What is wrong, where that is no line's fault."""
+    """An error that belongs to no line of the rules."""
     players: tuple[int, int] | None = None
     _stamps: Mapping[Path, object] = Factory(dict)
 
@@ -73,7 +73,7 @@ class Rulebook:
         except RuledslError as error:
             self.problem = str(error)
         except Exception:
-            # The text is kept across restarts, so it must never lock its author out of the editor.
+            # Drafts outlast a restart, so a compiler crash here would otherwise make the editor unusable.
             traceback.print_exc()
             self.problem = "this text meets a fault in ruledsl itself. Please report what the terminal shows."
 
@@ -109,7 +109,7 @@ class Rulebook:
 
 
 def build_with_what_fits(found: Found, settings: Settings) -> Game:
-    """A slider may have been moved for a parameter that an edit has since removed or narrowed."""
+    """Builds the game, leaving out parameter settings that an edit has since made invalid."""
     try:
         return build(found, settings)
     except RuledslError as error:

@@ -14,7 +14,7 @@ from ruledsl.web.jobs.tasks import Files, Outcome, Story
 from ruledsl.web.spans import span_json
 
 _EVENTS_LISTED = 60
-"""The end of a story. All of it is on the board."""
+"""How many of a story's last lines are listed. Opening it on the board shows them all."""
 
 
 class Findings:
@@ -58,7 +58,7 @@ class Findings:
 
 
 def story_of(match: Match, caption: str, *, turns: int = 1) -> Story:
-    """It opens where its last `turns` begin."""
+    """The story opens at the start of its last `turns` turns."""
     before = sum(step.turns <= match.turns - turns for step in match.steps)
     settings = Settings(match.game.players, match.game.settings.parameters)
     return Story(match.game.sources, settings, match.history, before, caption)

@@ -29,7 +29,7 @@ class Story:
     settings: Settings
     moves: tuple[Choice, ...]
     position: int
-    """The number of moves after which it is best begun."""
+    """How many of the moves are made before it is shown."""
     caption: str
     scenario: str | None = None
     """The scenario whose position it starts from, in place of setup."""

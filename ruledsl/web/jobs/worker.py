@@ -12,13 +12,13 @@ from ruledsl.web.jobs.tasks import Outcome, Progress, Task
 
 
 def main() -> None:
-    # Whatever a library prints must not get among the messages.
+    # Messages use stdout, so anything that a library prints is redirected.
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     task: Task = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_the_server, daemon=True).start()
     if hasattr(os, "nice"):
-        os.nice(5)  # Typing and play come first.
+        os.nice(5)  # The server gets priority, to keep typing and play responsive.
 
     def send(message: Progress | Outcome) -> None:
         pipe.write(pickle.dumps(message))

@@ -26,7 +26,7 @@ from ruledsl.web.server.guard import Guard
 STATIC = Path(__file__).parent.with_name("static")
 
 _BODY_BYTES = 8 * limits.FILE_BYTES
-"""The largest file, with every character escaped."""
+"""Room for the largest file with every character escaped."""
 
 
 def application(actions: Actions, port: int, token: str) -> ASGIApp:

@@ -23,7 +23,7 @@ _HEADERS = {
 
 
 class Guard:
-    """Host stops a site that has pointed its own name at this machine, and Origin one that posts here.
+    """Checks Host against DNS rebinding, Origin against cross-site requests, and the token.
 
     Only the page itself, which holds nothing of the user's, is served without the token.
     """

@@ -51,7 +51,7 @@ class Server:
 
 
 def _listen(port: int | None) -> socket.socket:
-    """Without a port, the usual one, so that a page left open finds the next server; failing that, any."""
+    """The default is the usual port, so that an open page finds the next server, or else any free one."""
     try:
         listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
     except OSError as error:

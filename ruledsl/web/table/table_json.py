@@ -10,7 +10,8 @@ from collections.abc import Mapping
 from attrs import evolve
 
 from ruledsl.bots import registry
-from ruledsl.drawing.scene import key_of, look, scene, spoken
+from ruledsl.drawing.builder import build_scene, key_of
+from ruledsl.drawing.looks import look, spoken
 from ruledsl.machine import views
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, Decide
 from ruledsl.machine.program import PLAIN
@@ -20,6 +21,7 @@ from ruledsl.play.secrets import is_die
 from ruledsl.play.view import View, seat_of
 from ruledsl.web.errors import Json
 from ruledsl.web.spans import span_json
+from ruledsl.web.table.scene_json import key_json, look_json, scene_json
 from ruledsl.web.table.table import Table
 
 _EVENTS_SENT = 300
@@ -71,7 +73,7 @@ def table_json(table: Table, files: Mapping[str, str]) -> Json:
             }
             for event in view.events[-_EVENTS_SENT:]
         ],
-        **scene(match.program, evolve(view, options=asked.options) if asked else view),
+        **scene_json(build_scene(match.program, evolve(view, options=asked.options) if asked else view)),
     }
 
 
@@ -129,8 +131,8 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
             {
                 "name": option.name,
                 "label": spoken(option.label),
-                "key": key_of(program, option.value, paused.style),
-                "symbol": look(program, option.name)["symbol"],
+                "key": key_json(key_of(program, option.value, paused.style)),
+                "symbol": look(program, option.name).symbol,
             }
             for option in view.options
         ],
@@ -145,7 +147,11 @@ def _set_choice(match: Match, view: View, paused: Decide) -> Json:
     return {
         "sets": sets,
         "members": [
-            {"bit": 1 << bit, "label": spoken(program.name(member)), "key": key_of(program, member, PLAIN)}
+            {
+                "bit": 1 << bit,
+                "label": spoken(program.name(member)),
+                "key": key_json(key_of(program, member, PLAIN)),
+            }
             for bit, member in enumerate(paused.style.members)
             if any(each >> bit & 1 for each in sets)
         ],
@@ -158,7 +164,7 @@ def _illegal(match: Match, view: View, paused: Decide) -> list[Json]:
             "why": illegal_reason(why),
             "count": len(options),
             "options": [
-                {"label": spoken(name), "key": key_of(match.program, value, paused.style)}
+                {"label": spoken(name), "key": key_json(key_of(match.program, value, paused.style))}
                 for name, value in options[:_ILLEGAL_SENT]
             ],
         }
@@ -210,7 +216,7 @@ def _dice(table: Table) -> list[Json]:
         {
             "name": spoken(move.name),
             "face": spoken(move.option),
-            **look(match.program, move.option, move.name),
+            **look_json(look(match.program, move.option, move.name)),
         }
         for move in map(match.named, rolled)
     ]

@@ -15,7 +15,7 @@ const layers = Object.fromEntries(["ground", "pieces"].map((name) => [name, svg(
 const canvas = svg("svg", { role: "img" }, layers.ground, layers.pieces);
 const legend = html("figcaption");
 /** The spaces that have a symbol. */
-let pictured = new Set();
+let symbolSpaces = new Set();
 byId("board").append(html("div", { class: "canvas" }, canvas), legend);
 
 export function drawBoard({ board, pieces }) {
@@ -25,16 +25,16 @@ export function drawBoard({ board, pieces }) {
   const row = board.road.length > 0 && board.links.length > 0 ? 1.1 * UNIT : UNIT;
   const spots = new Map(board.spaces.map((space) => [space.key, { x: space.x * UNIT, y: space.y * row }]));
   if (changed(canvas, [board, pieces.length])) {
-    const links = board.links.map((link) => (board.shape === "network" ? route : leap)(board, link, spots));
+    const links = board.links.map((link) => (board.shape === "network" ? roadLink : arcLink)(board, link, spots));
     const tiles = board.spaces.map((space) => tile(board, space, spots.get(space.key), pieces.length > 0));
     const [faces, markings] = ["face", "markings"].map((part) => tiles.map((each) => each[part]));
     // A link over a track runs under the names and symbols that it crosses.
     const layered = board.shape === "network" ? [links, faces] : [faces, links];
     fill(layers.ground, ground(board, [...spots.values()], pieces), road(board, spots), layered, markings);
-    fill(legend, key(board));
-    pictured = new Set(board.spaces.filter((_, index) => tiles[index].symbol).map((space) => space.key));
+    fill(legend, legendEntries(board));
+    symbolSpaces = new Set(board.spaces.filter((_, index) => tiles[index].symbol).map((space) => space.key));
   }
-  placePieces(layers.pieces, pieces, spots, pictured, board.shape === "network" ? 1.3 : 1);
+  placePieces(layers.pieces, pieces, spots, symbolSpaces, board.shape === "network" ? 1.3 : 1);
   canvas.setAttribute("aria-label", description(board, pieces));
 }
 
@@ -75,14 +75,14 @@ const linkColour = (board, index) => colour(board.link_kinds[index].colour, line
 const ARROW = "M-12-12L12 0L-12 12L-7 0Z";
 
 /** A network's link: a straight road, with an arrow if it has a direction. */
-function route(board, link, spots) {
+function roadLink(board, link, spots) {
   const [from, to] = [spots.get(link.from), spots.get(link.to)];
   const d = `M${from.x} ${from.y}L${to.x} ${to.y}`;
   return stroked(board, link.kind, d, link.both_ways ? [] : [along(from, to, 0.5)]);
 }
 
 /** A link over a track or grid, from a dot to an arrow. It keeps off the middle of its two spaces. */
-function leap(board, link, spots) {
+function arcLink(board, link, spots) {
   const [from, to] = [spots.get(link.from), spots.get(link.to)];
   const [dx, dy] = [to.x - from.x, to.y - from.y];
   const length = Math.hypot(dx, dy) || 1;
@@ -123,7 +123,7 @@ function stroked(board, kind, d, arrows, ...more) {
   );
 }
 
-function key(board) {
+function legendEntries(board) {
   const sample = (index) => svg("svg", { viewBox: "0 -14 90 28" }, stroked(board, index, "M8 0H82", []));
   return [
     board.kinds.map((kind, index) => !kind.everywhere && html("span", {}, swatch(board, index), kind.name)),

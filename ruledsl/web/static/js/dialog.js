@@ -1,4 +1,4 @@
-// Questions and passing messages.
+// Modal dialogs and toasts.
 
 import { button, byId, html } from "./dom.js";
 

@@ -1,4 +1,4 @@
-// The Rules pane: a tab for each file, the checker's mistakes, and the way to any line.
+// The Rules pane: a tab for each file, the checker's mistakes, and jumping to a line.
 
 import { button, byId, changed, counted, fileName, fill, html } from "./dom.js";
 import * as editor from "./editor.js";
@@ -23,7 +23,7 @@ export function openFile(id) {
   const file = wanted.map((each) => files.find((one) => one.id === each)).find(Boolean) ?? files[0];
   if (file) editor.show(file, typing.waitingText(file.id) ?? file.text);
   else editor.showNothing();
-  // Places are those of the text that the server has, which may be behind.
+  // Mistakes are placed in the server's copy of the text, which may lag behind the editor's.
   if (typing.waitingText(file?.id) === undefined) editor.markMistakes(mistakes.filter((each) => each.file === file?.id));
   drawTabs();
   drawStatus(file);

@@ -35,13 +35,13 @@ function complete(context) {
   const inProse = /#|"[^{]*$|['’]s?$/.test(before);
   if (inProse || (!word && !context.explicit)) return null;
   const { names, keywords } = state.rules;
-  // After a whole word, or a name that is being made up, Enter must start a new line.
+  // Nothing is offered after a whole word or for a new name, so that Enter starts a new line.
   const done = word && (Object.hasOwn(names, word.text) || keywords.includes(word.text) || /\bas \S*$/.test(before));
   if (done && !context.explicit) return null;
   const from = word ? word.from : context.pos;
   const owner = /(\S*)['’]s\s+[\p{L}\p{M}\p{N}_]*$/u.exec(before)?.[1].replace(/^[({]+/, "");
   if (owner !== undefined) {
-    // What a name of the designer's own stands for is not known here, so it is offered what anything has.
+    // The type of a local name is not known here, so the properties of every kind are offered.
     const { possessions } = state.rules;
     const owned = Object.hasOwn(possessions, owner) ? possessions[owner] : Object.values(possessions).flat();
     if (word && owned.includes(word.text) && !context.explicit) return null;

@@ -5,6 +5,6 @@ import "./jobs.js";
 import "./records.js";
 import "./saving.js";
 import "./table.js";
-import { keepInTouch } from "./server.js";
+import { poll } from "./server.js";
 
-keepInTouch();
+poll();

@@ -10,7 +10,7 @@ export function drawPanels({ panels, seats, active, viewer, prompt, board }) {
   const winners = prompt.winners ?? [];
   if (!changed(byId("panels"), [panels, seats, active, viewer, winners, Boolean(board)])) return;
   byId("panels").classList.toggle("alone", !board);
-  const sitter = (seat) =>
+  const occupant = (seat) =>
     seats[seat - 1] !== "human" ? `${seats[seat - 1].replaceAll("_", " ")} bot` : viewer === seat ? "you" : "person";
   const status = (seat) => (winners.includes(seat) ? "★ winner" : seat === active && "▸ to play");
   const panel = ({ key, name, role, seat, facts, things, piles }) =>
@@ -26,7 +26,7 @@ export function drawPanels({ panels, seats, active, viewer, prompt, board }) {
         "h2",
         {},
         seat && seatBadge(seat),
-        html("span", {}, name, seat && html("small", {}, sitter(seat), status(seat) && [" ", html("b", {}, status(seat))])),
+        html("span", {}, name, seat && html("small", {}, occupant(seat), status(seat) && [" ", html("b", {}, status(seat))])),
       ),
       facts.length > 0 && html("div", { class: "facts" }, facts.map(fact)),
       things.length > 0 && html("div", { class: "things" }, things.map(thing)),
@@ -54,7 +54,7 @@ export function drawHand({ panels, viewer, prompt }) {
 }
 
 /** The copy is shown only if the table has no room for the cards themselves. */
-export function keepHandInSight() {
+export function keepHandVisible() {
   const hand = byId("hand");
   hand.hidden = true;
   const piles = hand.dataset.of && document.querySelector(`.panel[data-key="${hand.dataset.of}"] .piles`);
@@ -63,7 +63,7 @@ export function keepHandInSight() {
   hand.hidden = bottom(piles) <= Math.min(bottom(byId("stage")), hand.parentElement.getBoundingClientRect().top) + 2;
 }
 
-new ResizeObserver(keepHandInSight).observe(byId("table"));
+new ResizeObserver(keepHandVisible).observe(byId("table"));
 
 function fact({ name, value, symbol, value_look: look, secret }) {
   const shown = secret ? "secret" : [look.symbol, value].filter(Boolean).join(" ");
@@ -98,10 +98,10 @@ function pile({ name, size, cards, hidden, colour: back }) {
 }
 
 function card({ key, name, fields, symbol, colour: paint, copies, depth, index, initials, title }) {
-  const told = [name, ...fields.map((field) => field.join(" "))].join(", ");
+  const tooltip = [name, ...fields.map((field) => field.join(" "))].join(", ");
   return html(
     "div",
-    { class: copies > 1 ? "card several" : "card", "data-key": key, title: told, style: { "--suit": colour(paint, "#55635f") } },
+    { class: copies > 1 ? "card several" : "card", "data-key": key, title: tooltip, style: { "--suit": colour(paint, "#55635f") } },
     html("span", { class: "index" }, symbol && index),
     html("span", { class: "symbol", style: { "--letters": symbol ? 1 : (index ?? initials).length } }, symbol ?? index ?? initials),
     html("span", { class: "title", style: { "--letters": Math.max(...title.split(" ").map((word) => word.length)) } }, title),

@@ -9,8 +9,8 @@ const DEEPEST_CARGO = 2;
 
 const elements = new Map();
 
-/** `pictured` has the spaces with a symbol, which a piece that is nobody's leaves in sight. */
-export function placePieces(layer, pieces, spots, pictured, size) {
+/** `symbolSpaces` holds the spaces that have a symbol. Unowned pieces are drawn beside it, to leave it visible. */
+export function placePieces(layer, pieces, spots, symbolSpaces, size) {
   const byPlace = new Map();
   for (const piece of pieces) byPlace.set(piece.place, [...(byPlace.get(piece.place) ?? []), piece]);
   const drawn = new Set();
@@ -24,16 +24,16 @@ export function placePieces(layer, pieces, spots, pictured, size) {
     if (changed(element, [piece, facing])) fill(element, token(piece, facing));
     // Cargo goes on top. Others stay where they are among the elements, as moving one would stop its slide.
     if (element.parentNode !== layer || (depth > 0 && element.nextSibling)) layer.append(element);
-    const cargo = depth < DEEPEST_CARGO ? bundles(byPlace.get(piece.key) ?? [], 1) : [];
+    const cargo = depth < DEEPEST_CARGO ? groupAlike(byPlace.get(piece.key) ?? [], 1) : [];
     cargo.forEach((each, index) => put(each, x + (24 - 26 * index) * scale, y - 27 * scale, 0.68 * scale, depth + 1));
   }
 
   for (const [place, spot] of spots) {
-    let here = bundles(byPlace.get(place) ?? [], 3);
-    const lying = here.filter((piece) => !piece.seat);
-    if (pictured.has(place) && lying.length <= 3) {
-      const small = lying.length > 1 ? 0.56 : 0.72;
-      lying.forEach((piece, index) => put(piece, spot.x + 29, spot.y - 27 + 26 * index, small, 0));
+    let here = groupAlike(byPlace.get(place) ?? [], 3);
+    const unowned = here.filter((piece) => !piece.seat);
+    if (symbolSpaces.has(place) && unowned.length <= 3) {
+      const small = unowned.length > 1 ? 0.56 : 0.72;
+      unowned.forEach((piece, index) => put(piece, spot.x + 29, spot.y - 27 + 26 * index, small, 0));
       here = here.filter((piece) => piece.seat);
     }
     const columns = Math.ceil(Math.sqrt(here.length));
@@ -54,8 +54,8 @@ export function placePieces(layer, pieces, spots, pictured, size) {
 
 const angle = (from, to) => (Math.atan2(to.y - from.y, to.x - from.x) * 180) / Math.PI;
 
-/** In a crowd of more than `room`, pieces that are alike are drawn once, with their number. */
-function bundles(pieces, room) {
+/** In a crowd of more than `room`, pieces that are alike are drawn once, with a count. */
+function groupAlike(pieces, room) {
   if (pieces.length <= room) return pieces;
   const found = new Map();
   for (const piece of pieces) {
@@ -70,7 +70,7 @@ function token(piece, facing) {
   const paint = piece.seat ? seatColour(piece.seat) : colour(piece.colour, NEUTRAL);
   const letters = piece.kind.charAt(0).toUpperCase() + (piece.number ?? "");
   const label = piece.seat ? String(piece.seat) : letters;
-  const told = [
+  const tooltip = [
     piece.name + (piece.seat && piece.kind !== "player" ? ` of player ${piece.seat}` : ""),
     piece.stack && `${piece.stack.name} ${piece.stack.value}`,
     piece.heading && `heading ${piece.heading}`,
@@ -78,7 +78,7 @@ function token(piece, facing) {
   // Where an owner has several, the piece's own number is what the options call it by.
   const own = piece.several && piece.number !== null && `#${piece.number}`;
   return [
-    svg("title", {}, told.filter(Boolean).join(", ")),
+    svg("title", {}, tooltip.filter(Boolean).join(", ")),
     svg("circle", { class: "aura", r: 39 }),
     facing !== false && svg("path", { class: "token", d: "M24-11L41 0L24 11Z", fill: paint, transform: `rotate(${facing})` }),
     piece.stack ? stack(piece, paint, label) : counter(piece, paint, label),
@@ -98,7 +98,7 @@ function counter(piece, paint, label) {
   ];
 }
 
-/** As many layers as the value, under the symbol. Those that have gone leave a ripple. */
+/** Draws one layer for each unit of the value, under the symbol. A stack that is not full gets a ripple. */
 function stack(piece, paint, label) {
   const { value, most } = piece.stack;
   const layers = Math.max(0, Math.min(value, most));

@@ -1,4 +1,4 @@
-// What the table is waiting for, and the options as buttons. The same options can be clicked where they lie.
+// What the table is waiting for, and the options as buttons. Options can also be clicked on the board and in the panels.
 
 import { button, byId, capital, changed, fill, html, percent } from "./dom.js";
 import { lineLink } from "./files.js";
@@ -6,7 +6,7 @@ import { seatBadge } from "./looks.js";
 import { choose, isPaused, play, step } from "./play.js";
 import { state } from "./server.js";
 
-const BARRED_LISTED = 8;
+const ILLEGAL_LISTED = 8;
 
 const prompt = byId("prompt");
 const felt = document.querySelector(".felt");
@@ -55,8 +55,8 @@ const KINDS = {
       html(
         "div",
         { class: "reason" },
-        shut.slice(0, count > BARRED_LISTED ? 3 : count).map((each) => html("button", { disabled: true }, each.label)),
-        html("span", {}, count > BARRED_LISTED && `and ${(count - 3).toLocaleString("en")} more. `, why.endsWith("…") ? why : `${why}.`),
+        shut.slice(0, count > ILLEGAL_LISTED ? 3 : count).map((each) => html("button", { disabled: true }, each.label)),
+        html("span", {}, count > ILLEGAL_LISTED && `and ${(count - 3).toLocaleString("en")} more. `, why.endsWith("…") ? why : `${why}.`),
       );
     const option = ({ name, label, symbol, key }) =>
       html(
@@ -140,7 +140,7 @@ export function drawPrompt(table) {
     prompt.dataset.kind = asked.kind;
     ticked = 0;
     fill(prompt, KINDS[asked.kind](asked, table));
-    // The keyboard stays here from one choice to the next. "New game" is too costly for a stray Enter.
+    // Focus stays here between choices, but never goes to "New game", which a stray Enter would press.
     const first = !["over", "failed", "unfinished"].includes(asked.kind) && prompt.querySelector(".options button");
     if (hadFocus && !prompt.querySelector(":focus")) (first || prompt).focus({ preventScroll: true });
   }

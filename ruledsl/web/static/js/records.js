@@ -3,7 +3,7 @@
 import { modal, toast } from "./dialog.js";
 import { button, byId, fileName, html } from "./dom.js";
 import { showPane } from "./panes.js";
-import { Refusal, attempt, request, state } from "./server.js";
+import { RequestError, attempt, request, state } from "./server.js";
 
 function suggestion(taken) {
   const stem = fileName(state.rules.selection.game).replace(/\.\w+$/, "");
@@ -19,7 +19,7 @@ function form(records, close) {
       then(await request(route, body));
       close();
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       problem.textContent = error.message;
     }
   }

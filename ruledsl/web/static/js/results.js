@@ -26,7 +26,7 @@ function finding({ title, text, place, story, events, untold }) {
 const NAMES_WIDTH = 150;
 const COLUMN_WIDTH = 95;
 
-/** As many tables as it takes to fit the pane. Each starts with the first column, which the others are held against. */
+/** As many tables as it takes to fit the pane. Each repeats the first column, which is the baseline. */
 function grids({ heads, rows }) {
   const room = document.querySelector("nav").clientWidth || innerWidth;
   const others = Math.max(1, Math.floor((room - NAMES_WIDTH) / COLUMN_WIDTH) - 1);

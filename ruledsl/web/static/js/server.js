@@ -1,4 +1,4 @@
-// Talks to the server, and holds the last that it said. Every answer brings whichever parts have changed.
+// Talks to the server, and holds the latest state. Each response carries only the parts that have changed.
 
 import { toast } from "./dialog.js";
 import { byId, capital } from "./dom.js";
@@ -11,7 +11,7 @@ const listeners = { rules: [], table: [], job: [] };
 
 export const on = (part, listener) => listeners[part].push(listener);
 
-export class Refusal extends Error {
+export class RequestError extends Error {
   /** `status` is 0 if the server could not be reached. `file` is the one that was asked about. */
   constructor(status, details, file) {
     super(file && details.error.startsWith(file) ? details.error : capital(details.error));
@@ -29,7 +29,7 @@ function token() {
   return localStorage.getItem(TOKEN) ?? "";
 }
 
-/** Without a body, it only reads. Throws a Refusal. */
+/** Without a body, it only reads. Throws a RequestError. */
 export async function request(route, body) {
   let status = 0;
   let answer = { error: "The server is not answering. Start 'ruledsl serve' again: what you have typed is kept." };
@@ -42,10 +42,10 @@ export async function request(route, body) {
     answer = response.status < 500 ? await response.json() : { error: "The server failed. Its terminal says why." };
     status = response.status;
   } catch {
-    // It stays unanswered.
+    // A network failure is reported below, as status 0.
   }
   if (status !== 200) {
-    const refusal = new Refusal(status, answer, body?.name ?? body?.file ?? body?.game);
+    const refusal = new RequestError(status, answer, body?.name ?? body?.file ?? body?.game);
     if (refusal.lostTouch) warn(refusal.message);
     throw refusal;
   }
@@ -53,7 +53,7 @@ export async function request(route, body) {
   return answer;
 }
 
-/** A request whose refusal needs only to be told. Gives undefined if it was refused. */
+/** A request whose failure is shown as a toast. Gives undefined if it failed. */
 export async function attempt(route, body) {
   try {
     return await request(route, body);
@@ -63,7 +63,7 @@ export async function attempt(route, body) {
 }
 
 export function report(error) {
-  if (!(error instanceof Refusal)) throw error;
+  if (!(error instanceof RequestError)) throw error;
   if (error.details.conflict === "behind") attempt("state");
   else if (!error.lostTouch) toast(error.message);
 }
@@ -73,7 +73,7 @@ function warn(message) {
   byId("trouble").hidden = !message;
 }
 
-/** Answers can overtake one another, so an older one is dropped. */
+/** Responses can arrive out of order, so an older one is dropped. */
 function take(answer) {
   // Another server has taken over the address. What this page has not sent stays in the browser, for its own folder.
   if (state.rules && answer.rules && answer.rules.folder !== state.rules.folder) return location.reload();
@@ -93,8 +93,8 @@ function take(answer) {
   for (const part of news) listeners[part].forEach((listener) => listener(state[part]));
 }
 
-/** Brings in progress, changes on disk, and what other windows have done. */
-export async function keepInTouch() {
+/** Fetches job progress, changes on disk, and what other windows have done. */
+export async function poll() {
   addEventListener("focus", () => attempt("listing"));
   await attempt("listing");
   for (let quiet = 0; ; quiet += 1) {

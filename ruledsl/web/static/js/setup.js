@@ -17,7 +17,7 @@ export function select(change) {
   });
 }
 
-/** A control must not go on showing a choice that the server never took. */
+/** Redraws after a failed request, so that no control shows a choice that the server rejected. */
 function settle(answer) {
   byId("game").value = state.rules.selection.game;
   if (answer) return;
@@ -75,7 +75,7 @@ function parameter({ name, value, low, high }) {
   return row(label, html("input", { type: "range", "aria-label": label, "data-focus": `slide ${name}`, oninput, ...bounds }), number);
 }
 
-/** Set-up wins over the game and its variants, so it says where it does. */
+/** A value chosen in Set-up overrides the game and its variants, so each override is pointed out. */
 function overridden({ value, default: written }) {
   return value !== written && html("p", { class: "hint overridden" }, `Set here. The rules say ${written}.`);
 }

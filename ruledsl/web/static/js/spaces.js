@@ -20,8 +20,8 @@ function outline(shape, attributes) {
   return svg("rect", { x: -half, y: -half, width: 2 * half, height: 2 * half, rx: shape === "grid" ? 7 : 13, ...attributes });
 }
 
-/** `trodden` says whether the game has pieces. Without them a space has more room for what it holds. */
-export function tile(board, space, { x, y }, trodden) {
+/** In a game without pieces, a space has more room for its facts. */
+export function tile(board, space, { x, y }, hasPieces) {
   const kinds = space.kinds.map((index) => board.kinds[index]);
   const links = space.starts.map((index) => board.link_kinds[index]);
   const looks = [space, ...kinds.toReversed(), ...space.facts.map((fact) => fact.value_look)];
@@ -29,18 +29,18 @@ export function tile(board, space, { x, y }, trodden) {
   const linked = links.length > 0 && mixed(colour(links[0].colour, lineColour(space.starts[0])), "#ffffff", 0.68);
   const automatic = kinds.length > 0 && tint(space.kinds.at(-1));
   let paint = colour(...looks.map((each) => each.colour), automatic, linked, board.plain.colour, PLAIN);
-  if (!trodden && space.facts.some((fact) => !fact.value)) paint = mixed(paint, MARKED, 0.75);
+  if (!hasPieces && space.facts.some((fact) => !fact.value)) paint = mixed(paint, MARKED, 0.75);
 
   const names = [...kinds.filter((kind) => !kind.everywhere), ...links].map((each) => each.name);
-  // With no piece to make room for, a number that changes in play is what the space is about.
-  const amount = !trodden && space.facts.find((fact) => fact.changes && /^-?\d+$/.test(fact.value));
-  const lines = writing(names, space.facts, amount, symbol);
-  const owner = space.facts.find((fact) => fact.seat)?.seat;
+  // Without pieces, the first number that changes in play is drawn large.
+  const amount = !hasPieces && space.facts.find((fact) => fact.changes && /^-?\d+$/.test(fact.value));
+  const lines = captionLines(names, space.facts, amount, symbol);
+  const { owner } = space;
   const round = board.shape === "hexgrid" || board.shape === "network";
   const captioned = board.shape === "network" && !/^-?\d+$/.test(space.name);
-  const roomy = board.shape === "network" ? !lines.length && !captioned : !trodden && !board.shape.endsWith("grid");
+  const roomy = board.shape === "network" ? !lines.length && !captioned : !hasPieces && !board.shape.endsWith("grid");
   const numeral = roomy && !symbol && !owner && !amount;
-  const told = [space.name, ...names, ...space.facts.map((fact) => `${fact.name} ${fact.value}`.trim())];
+  const tooltip = [space.name, ...names, ...space.facts.map((fact) => `${fact.name} ${fact.value}`.trim())];
   const transform = `translate(${x} ${y})`;
   const lowest = round ? 29 : 33;
   function name() {
@@ -53,7 +53,7 @@ export function tile(board, space, { x, y }, trodden) {
     face: svg(
       "g",
       { class: "space", transform, "data-key": space.key },
-      svg("title", {}, told.join(", ")),
+      svg("title", {}, tooltip.join(", ")),
       outline(board.shape, { class: "face", fill: paint }),
       outline(board.shape, { class: "ring glow" }),
       outline(board.shape, { class: "ring" }),
@@ -70,15 +70,15 @@ export function tile(board, space, { x, y }, trodden) {
         name(),
         lines.map((line, index) => fitted(line, 14, round ? 70 : 78, { y: lowest - (lines.length - 1 - index) * 14 })),
       ),
-      owner && flag(owner, !trodden && !symbol && !amount ? "translate(0 4) scale(1.05)" : "translate(30 -14) scale(0.5)"),
+      owner && ownerMarker(owner, !hasPieces && !symbol && !amount ? "translate(0 4) scale(1.05)" : "translate(30 -14) scale(0.5)"),
     ),
   };
 }
 
 /** At most two lines. What changes in play has the lower one to itself, and the tooltip has everything. */
-function writing(names, facts, amount, symbol) {
+function captionLines(names, facts, amount, symbol) {
   const worded = (fact) => (fact === amount ? fact.name : brief(fact, symbol));
-  const shown = facts.filter((fact) => !fact.seat && (fact === amount || !fact.changes || fact.value !== "0"));
+  const shown = facts.filter((fact) => !fact.seat && (fact === amount || !fact.minor));
   const [changing, fixed] = [true, undefined].map((changes) => shown.filter((fact) => fact.changes === changes).map(worded));
   const words = [...names, ...fixed];
   const lines = changing.length ? [names.length ? names : fixed, changing] : [words.slice(0, 1), words.slice(1)];
@@ -91,7 +91,7 @@ function brief(fact, symbol) {
   return /^[-\d?]/.test(fact.value) || !fact.value ? `${fact.symbol ?? fact.name} ${fact.value}`.trim() : fact.value;
 }
 
-function flag(seat, transform) {
+function ownerMarker(seat, transform) {
   return svg(
     "g",
     { transform },

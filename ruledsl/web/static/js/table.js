@@ -1,9 +1,9 @@
-// Puts the table together.
+// Draws the table from its parts whenever the server sends a new state.
 
 import { drawBoard } from "./board.js";
 import { button, byId, capital, changed, fill, html } from "./dom.js";
 import { drawHistory } from "./history.js";
-import { drawDice, drawHand, drawPanels, keepHandInSight } from "./panels.js";
+import { drawDice, drawHand, drawPanels, keepHandVisible } from "./panels.js";
 import { showPane } from "./panes.js";
 import { play } from "./play.js";
 import { drawPrompt } from "./prompt.js";
@@ -42,7 +42,7 @@ function draw() {
   drawDice(table);
   drawHand(table);
   drawPrompt(table);
-  keepHandInSight();
+  keepHandVisible();
   drawHistory(table);
 }
 

@@ -1,7 +1,7 @@
 // Gets typed text to the server. Until the server has it, the browser keeps it, even across a reload.
 
 import { choose, toast } from "./dialog.js";
-import { Refusal, request, state } from "./server.js";
+import { RequestError, request, state } from "./server.js";
 
 const PAUSE = 20;
 const RETRY = 1500;
@@ -60,7 +60,7 @@ async function sendAll() {
       const { revision } = await request("edit", { folder: state.rules.folder, file, ...entry });
       keep(file, waiting.get(file) === entry ? null : waiting.has(file) && { ...waiting.get(file), over: revision });
     } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof RequestError)) throw error;
       if (error.details.conflict === "window" && (await reconcile(file, error))) continue;
       if (error.lostTouch) timer = setTimeout(flush, RETRY);
       else toast(error.message);

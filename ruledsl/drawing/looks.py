@@ -1,0 +1,18 @@
+"""How the names in a game are shown."""
+
+from __future__ import annotations
+
+from ruledsl.drawing.scene import Look
+from ruledsl.machine.program import Program
+
+
+def look(program: Program, *names: str) -> Look:
+    """A colour and a symbol, each from the first of the names that has one."""
+    looks = [program.looks.get(name, {}) for name in names]
+    return Look(
+        *(next((each[part] for each in looks if part in each), None) for part in ("colour", "symbol"))
+    )
+
+
+def spoken(name: str) -> str:
+    return name.replace("_", " ")

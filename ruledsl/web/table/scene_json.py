@@ -1,0 +1,146 @@
+"""Renders a scene as the JSON that the page draws. Keys become strings."""
+
+from __future__ import annotations
+
+from attrs import asdict
+
+from ruledsl.drawing.layout import spacing
+from ruledsl.drawing.scene import Board, Card, Fact, Look, Panel, Piece, Pile, Scene
+from ruledsl.web.errors import Json
+
+_CARDS_SENT = 60
+"""The most cards sent of one pile: so many at known depths, and so many others. Its size is always sent."""
+
+
+def scene_json(scene: Scene) -> Json:
+    panels = map(_panel, scene.panels)
+    return {
+        "board": next(map(_board, scene.boards), None),
+        "pieces": [_piece(piece) for piece in scene.pieces],
+        "panels": [
+            each for each in panels if each["seat"] or each["facts"] or each["things"] or each["piles"]
+        ],
+    }
+
+
+def key_json(key: int | None) -> str | None:
+    return None if key is None else str(key)
+
+
+def look_json(look: Look) -> Json:
+    return {"colour": look.colour, "symbol": look.symbol}
+
+
+def _board(board: Board) -> Json:
+    spots = board.layout.positions()
+    # A network needs room between its spaces for the links, and more if names go underneath.
+    numbered = board.spaces[0].name.lstrip("-").isdecimal()
+    unit = spacing(spots) / (1 if board.shape != "network" else 1.3 if numbered else 1.75)
+    return {
+        "name": board.name,
+        "shape": board.shape,
+        "colour": board.colour,
+        "plain": look_json(board.plain),
+        "kinds": [{"name": k.name, "everywhere": k.everywhere, **look_json(k.look)} for k in board.kinds],
+        "link_kinds": [{"name": kind.name, **look_json(kind.look)} for kind in board.link_kinds],
+        "spaces": [
+            {
+                "key": str(space.key),
+                "name": space.name,
+                "x": round(spots[space.key][0] / unit, 3),
+                "y": round(spots[space.key][1] / unit, 3),
+                "starts": [board.link_kinds.index(kind) for kind in space.starts],
+                "kinds": [board.kinds.index(kind) for kind in space.kinds],
+                "facts": [_fact(fact) | ({"changes": True} if fact.changes else {}) for fact in space.facts],
+                "owner": space.owner,
+                **look_json(space.look),
+            }
+            for space in board.spaces
+        ],
+        "road": [[str(start), str(end)] for start, end in board.road],
+        "links": [
+            {
+                "kind": board.link_kinds.index(link.kind),
+                "from": str(link.start),
+                "to": str(link.end),
+                "both_ways": link.both_ways,
+            }
+            for link in board.links
+        ],
+    }
+
+
+def _piece(piece: Piece) -> Json:
+    return {
+        "key": str(piece.key),
+        "name": piece.name,
+        "kind": piece.kind,
+        "seat": piece.seat,
+        "place": key_json(piece.place),
+        "number": piece.number,
+        "several": piece.has_siblings,
+        **look_json(piece.look.over(piece.kind_look)),
+        **({"stack": asdict(piece.stack)} if piece.stack else {}),
+        **({"heading": piece.heading, "facing": key_json(piece.facing)} if piece.heading else {}),
+    }
+
+
+def _panel(panel: Panel) -> Json:
+    name = panel.name + (f" (players {', '.join(map(str, panel.members))})" if panel.members else "")
+    spare = (Fact(s.kind, f"{s.spare} off the board", s.symbol, Look()) for s in panel.supplies if s.spare)
+    return {
+        "key": str(panel.key),
+        "name": name[:1].upper() + name[1:],
+        "role": panel.role,
+        "seat": panel.seat,
+        "facts": [_fact(fact) for fact in (*panel.facts, *spare)],
+        "things": [
+            {
+                "key": str(thing.key),
+                "name": thing.name,
+                "facts": [_fact(fact) for fact in thing.facts],
+                **look_json(thing.look),
+            }
+            for thing in panel.things
+        ],
+        "piles": [_pile(pile) for pile in panel.piles],
+    }
+
+
+def _fact(fact: Fact) -> Json:
+    return {
+        "name": fact.name,
+        "value": fact.value,
+        "symbol": fact.symbol,
+        "value_look": look_json(fact.value_look),
+        "seat": fact.seat,
+        **({"secret": True} if fact.secret else {}),
+        **({"minor": True} if fact.minor else {}),
+    }
+
+
+def _pile(pile: Pile) -> Json:
+    placed = [card for card in pile.cards if card.depth][:_CARDS_SENT]
+    loose = [card for card in pile.cards if not card.depth][:_CARDS_SENT]
+    return {
+        "name": pile.name,
+        "size": pile.size,
+        "cards": [_card(card, pile.size) for card in (*placed, *loose)],
+        "hidden": pile.hidden,
+        "colour": pile.colour,
+    }
+
+
+def _card(card: Card, pile_size: int) -> Json:
+    places = {pile_size: "bottom", 1: "top"}
+    return {
+        "key": str(card.key),
+        "name": card.name,
+        "title": card.title,
+        "index": card.index,
+        "initials": card.initials,
+        "fields": [list(field) for field in card.fields],
+        "copies": card.copies,
+        **({"depth": places.get(card.depth, f"#{card.depth}")} if card.depth else {}),
+        **look_json(card.look),
+    }
