@@ -52,6 +52,9 @@ class Terminal:
 
     def stop(self, number, last_words):
         self.process.send_signal(number)
+        # Python misses a signal that comes just before it blocks on a read, until another one wakes it.
+        if last_words and not select.select([self.keyboard], [], [], PATIENCE / 4)[0]:
+            self.process.send_signal(number)
         self.expect(last_words)
         return self.process.wait(PATIENCE)
 
