@@ -9,7 +9,7 @@ from ruledsl.bots.search.primitives import (
     below,
     call_2,
     call_4,
-    edge_at,
+    edge_of,
     native,
     node_at,
     scramble,
@@ -141,12 +141,12 @@ def _decide_in_tree(search: Search, arm: Arm) -> int:
             return _PICKED
         descent.cycled = 1
         return ABANDONED
-    index = -1 if path.depth == MAX_DEPTH else find(search.tree, key, out[COUNT])
-    if index < 0:
+    address = 0 if path.depth == MAX_DEPTH else find(search.tree, key, out[COUNT])
+    if not address:
         path.chance_events += 1
         descent.value, descent.left_tree = out[VALUES + below(position.rng, out[COUNT])], 1
         return _PICKED
-    node = node_at(search.tree.nodes, index)
+    node = node_at(address, 0)
     simulation = 2 * search.root.simulations - descent.public
     visit = scramble(simulation, (position.turns << 32) + path.chance_events + 1)
     if node.last_visit == visit:
@@ -161,36 +161,36 @@ def _decide_in_tree(search: Search, arm: Arm) -> int:
         proving = search.settings.provable and path.chance_events == 0
         descent.left_tree |= descent.new_nodes > (_PROVING_NODES if proving else 0)
     node.last_visit, descent.mover = visit, out[SEAT]
-    descent.value = out[VALUES + _select(search, arm, index)]
+    descent.value = out[VALUES + _select(search, arm, address)]
     if search.prior.enabled:
         move_history.record(search.prior, position, descent.value)
     return _PICKED
 
 
 @native
-def _select(search: Search, arm: Arm, index: int) -> int:
+def _select(search: Search, arm: Arm, address: int) -> int:
     """Picks an option at a node, and adds that step to the path."""
-    tree, position, path = search.tree, search.position, search.path
-    node, step = node_at(tree.nodes, index), step_at(path.steps, path.depth)
+    position, path = search.position, search.path
+    node, step = node_at(address, 0), step_at(path.steps, path.depth)
     step.probability, step.weight = 0.0, 1.0
     step.turns, step.chance_events = position.turns, path.chance_events
     if not _log_of(search.keys, position):
-        node.pick = select_by_ucb(tree, node, search.prior, position)
+        node.pick = select_by_ucb(node, search.prior, position)
     else:
         # In the root's own group, every arm of a sweep meets the same picks, and counts by its share.
         against_root = search.descent.in_root_group and not search.descent.public
         if against_root and node.sweep == search.root.sweep:
             uniform(position.rng)  # Skips the draw, so that later random numbers stay common to all arms.
         else:
-            sample_by_regret(tree, node, position.rng)
+            sample_by_regret(node, position.rng)
             node.sweep = search.root.sweep
         step.probability = node.probability
         path.chance_events += 1
         if against_root:
             step.weight = arm.share
-    step.node, step.edge, step.seat = index, node.first + node.pick, position.out[SEAT]
+    step.node, step.pick, step.seat = address, node.pick, position.out[SEAT]
     # Counted now, so that a descent that comes round to this node again tries something else.
-    edge_at(tree.edges, step.edge).visits += 1.0
+    edge_of(node, node.pick).visits += 1.0
     path.depth += 1
     pick: int = node.pick
     return pick

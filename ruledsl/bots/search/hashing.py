@@ -16,6 +16,16 @@ def declared_key(keys: Keys, state: Numbers, seat: int) -> int:
     for index in range(at + 1, at + 1 + visible[at]):
         key ^= times(salts[visible[index]], state[visible[index]])
     at += 1 + visible[at]
+    # In many games the other four lists are all empty.
+    if visible[at] | visible[at + 1] | visible[at + 2] | visible[at + 3]:
+        key ^= _lists_key(keys, state, seat, at)
+    return key
+
+
+@native
+def _lists_key(keys: Keys, state: Numbers, seat: int, at: int) -> int:
+    """Shown secrets, large piles, stacks and known cards, from the lists that begin `at` an index."""
+    salts, visible, key = keys.salts, keys.visible, 0
     for index in range(at + 1, at + 1 + 2 * visible[at], 2):
         if state[visible[index + 1]] >> seat & 1:
             key ^= times(salts[visible[index]], state[visible[index]])
@@ -41,35 +51,41 @@ def declared_key(keys: Keys, state: Numbers, seat: int) -> int:
 
 @native
 def locals_key(keys: Keys, state: Numbers, seat: int) -> int:
-    """The locals of the running routine and of those that wait.
-
-    A slot may be hidden for several reasons at once, so the hidden ones are zeroed in a copy.
-    """
-    salts, decisions, copy = keys.salts, keys.decisions, keys.copy
+    """The locals of the running routine and of those that wait."""
+    salts, decisions = keys.salts, keys.decisions
     flags, stack, first_local, part = keys.flags, keys.stack, keys.first_local, decisions[state[PC]]
     log = decisions[part]
     used = stack + 1 + state[stack] if stack < first_local else stack
     end = log if log else keys.slots
+    key, seen = 0, state
+    if decisions[part + 2] or used > stack + 1:
+        _copy_seen(keys, state, seat, used, end)
+        seen = keys.copy
     for slot in range(flags, used):
-        copy[slot] = state[slot]
+        key ^= times(salts[slot], seen[slot])
     for slot in range(first_local, end):
-        copy[slot] = state[slot]
-    _hide(keys, state, seat, part + 2, 0, 0)
-    top = used - 1
-    while top > stack:
-        call = decisions[state[top]]
-        size = decisions[call]
-        _hide(keys, state, seat, call + 1, size, top - size)
-        top -= size + 1
-    key = 0
-    for slot in range(flags, used):
-        key ^= times(salts[slot], copy[slot])
-    for slot in range(first_local, end):
-        key ^= times(salts[slot], copy[slot])
+        key ^= times(salts[slot], seen[slot])
     for slot in range(log, log + 2 * decisions[part + 1], 2):
         if state[slot] == seat + 1:
             key ^= scramble(salts[slot], state[slot + 1])
     return key
+
+
+@native
+def _copy_seen(keys: Keys, state: Numbers, seat: int, used: int, end: int) -> None:
+    """Copies the locals and zeroes the hidden ones, since one slot may be hidden for several reasons."""
+    decisions, copy = keys.decisions, keys.copy
+    for slot in range(keys.flags, used):
+        copy[slot] = state[slot]
+    for slot in range(keys.first_local, end):
+        copy[slot] = state[slot]
+    _hide(keys, state, seat, decisions[state[PC]] + 2, 0, 0)
+    top = used - 1
+    while top > keys.stack:
+        call = decisions[state[top]]
+        size = decisions[call]
+        _hide(keys, state, seat, call + 1, size, top - size)
+        top -= size + 1
 
 
 @native

@@ -10,7 +10,7 @@ from ruledsl.bots.search.hashing import declared_key, locals_key
 from ruledsl.bots.search.move_history import discourages
 from ruledsl.bots.search.primitives import (
     below,
-    edge_at,
+    edge_of,
     native,
     node_at,
     scramble,
@@ -21,6 +21,8 @@ from ruledsl.bots.search.primitives import (
 )
 from ruledsl.bots.search.proofs import set_outcome, worth_of
 from ruledsl.bots.search.records import (
+    EDGE_BYTES,
+    NODE_BYTES,
     TABLE_SLACK,
     Keys,
     MoveHistory,
@@ -61,44 +63,48 @@ def resize_table(tree: Tree, places: int) -> None:
     table, tree.places = tree.table, places
     for place in range(places):
         table[place] = 0
-    for index in range(tree.nodes_used):
-        place = node_at(tree.nodes, index).key & (places - 1)
+    offset = 0
+    for _ in range(tree.nodes_used):
+        node = node_at(tree.memory + offset, 0)
+        place = node.key & (places - 1)
         while table[place]:
             place = (place + 1) & (places - 1)
-        table[place] = index + 1
+        table[place] = offset + 1
+        offset += NODE_BYTES + EDGE_BYTES * node.count
 
 
 @native
 def find(tree: Tree, key: int, count: int) -> int:
-    """The index of the node with a key and `count` options, which is added if new; or -1 if none fits."""
+    """The address of the node with a key and `count` options, which is added if new; or 0 if none fits."""
     place = key & (tree.places - 1)
     while tree.table[place]:
-        found: int = tree.table[place] - 1
-        node = node_at(tree.nodes, found)
+        found: int = tree.memory + tree.table[place] - 1
+        node = node_at(found, 0)
         if node.key == key and node.count == count:
             return found
         place = (place + 1) & (tree.places - 1)
-    index: int = tree.nodes_used
-    if index == tree.node_room or tree.edges_used + count > tree.edge_room:
-        return -1
-    tree.table[place] = index + 1
-    node = node_at(tree.nodes, index)
-    node.key, node.first, node.count, node.sweep = key, tree.edges_used, count, -1
+    if tree.nodes_used == tree.node_room or tree.edges_used + count > tree.edge_room:
+        return 0
+    offset = NODE_BYTES * tree.nodes_used + EDGE_BYTES * tree.edges_used
+    tree.table[place] = offset + 1
+    address: int = tree.memory + offset
+    node = node_at(address, 0)
+    node.key, node.count, node.sweep = key, count, -1
     node.width = node.visits = node.total = node.squares = 0.0
     node.proof = node.best_proof = node.last_visit = 0
-    for each in range(tree.edges_used, tree.edges_used + count):
-        edge = edge_at(tree.edges, each)
+    for index in range(count):
+        edge = edge_of(node, index)
         edge.visits = edge.total = edge.regret = 0.0
         edge.proof = 0
     tree.nodes_used += 1
     tree.edges_used += count
     if TABLE_SLACK * tree.nodes_used > tree.places:
         resize_table(tree, 2 * tree.places)
-    return index
+    return address
 
 
 @native
-def select_by_ucb(tree: Tree, node: Node, prior: MoveHistory, position: Position) -> int:
+def select_by_ucb(node: Node, prior: MoveHistory, position: Position) -> int:
     """The index of an option. The bound widens with the variance of the node's payoffs, to suit any scale.
 
     A proved option is never selected, since it has nothing more to show. `backpropagate` accounts for it.
@@ -107,7 +113,7 @@ def select_by_ucb(tree: Tree, node: Node, prior: MoveHistory, position: Position
     best, highest = start, -1.0
     for offset in range(node.count):
         index = start + offset - (node.count if start + offset >= node.count else 0)
-        edge = edge_at(tree.edges, node.first + index)
+        edge = edge_of(node, index)
         if edge.proof:
             continue
         if edge.visits == 0.0:
@@ -123,15 +129,15 @@ def select_by_ucb(tree: Tree, node: Node, prior: MoveHistory, position: Position
 
 
 @native
-def sample_by_regret(tree: Tree, node: Node, rng: Rng) -> None:
+def sample_by_regret(node: Node, rng: Rng) -> None:
     """Sets `node.pick`, and `node.probability` to how likely that was."""
     regrets = 0.0
     for index in range(node.count):
-        regrets += max(edge_at(tree.edges, node.first + index).regret, 0.0)
+        regrets += max(edge_of(node, index).regret, 0.0)
     exploration = _EXPLORATION if regrets > 0.0 else 1.0
     ticket = uniform(rng)
     for index in range(node.count):
-        regret = edge_at(tree.edges, node.first + index).regret
+        regret = edge_of(node, index).regret
         matched = (1.0 - exploration) * regret / regrets if regret > 0.0 else 0.0
         node.pick, node.probability = index, exploration / node.count + matched
         ticket -= node.probability
@@ -140,14 +146,15 @@ def sample_by_regret(tree: Tree, node: Node, rng: Rng) -> None:
 
 
 @native
-def backpropagate(tree: Tree, path: Path, payoffs: Payoffs, outcome: Outcome, learner: int) -> None:
+def backpropagate(path: Path, payoffs: Payoffs, outcome: Outcome, learner: int) -> None:
     """Credits each step with the payoff of its seat, if that is the `learner` or that is `EVERY_SEAT`.
 
     Where a node has a proved option that beats the one tried, the proof becomes the outcome from there up.
     """
     for depth in range(path.depth - 1, -1, -1):
         step = step_at(path.steps, depth)
-        node, edge = node_at(tree.nodes, step.node), edge_at(tree.edges, step.edge)
+        node = node_at(step.node, 0)
+        edge = edge_of(node, step.pick)
         worth = outcome.worth[step.seat]
         if learner != EVERY_SEAT and learner != step.seat:
             edge.visits -= 1.0  # The descent counted this visit.
@@ -158,7 +165,7 @@ def backpropagate(tree: Tree, path: Path, payoffs: Payoffs, outcome: Outcome, le
             baseline = (node.total + payoffs.neutral) / (node.visits + 1.0)
             advantage = step.weight * (worth - baseline)
             for index in range(node.count):
-                edge_at(tree.edges, node.first + index).regret -= advantage
+                edge_of(node, index).regret -= advantage
             edge.regret += advantage / step.probability
         node.visits += step.weight
         node.total += step.weight * worth

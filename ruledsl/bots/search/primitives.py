@@ -85,12 +85,13 @@ def _record_type(structure: Any) -> Any:
     return record
 
 
-def _element_of(structure: Any) -> Any:
-    """`(address, index)` to that element of an array of a structure, by reference."""
+def _element_of(structure: Any, offset: int = 0) -> Any:
+    """`(address, index)` to that element of an array of a structure, which begins `offset` bytes on."""
     size = ctypes.sizeof(structure)
 
     def write(builder: Any, result: Any, address: Any, index: Any) -> Any:
-        return builder.inttoptr(builder.add(address, builder.mul(index, _WORD(size))), result)
+        first = builder.add(address, _WORD(offset))
+        return builder.inttoptr(builder.add(first, builder.mul(index, _WORD(size))), result)
 
     return _primitive(_record_type(structure), 2, write)
 
@@ -121,10 +122,11 @@ sqrt = intrinsic(lambda typing, value: (types.float64(value), _square_root))
 
 search_at = _element_of(records.Search)
 node_at = _element_of(records.Node)
-edge_at = _element_of(records.Edge)
 step_at = _element_of(records.Step)
 history_entry_at = _element_of(records.HistoryEntry)
 arm_at = _element_of(records.Arm)
+edge_of = _element_of(records.Edge, records.NODE_BYTES)
+"""`(node, index)` to one of its edges."""
 
 int32s_at = _primitive(
     _TYPES[records.Int32s], 2, lambda b, result, at, index: b.gep(b.inttoptr(at, result), [index])

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from ruledsl import limits
 from ruledsl.bots.search.payoffs import discounted
-from ruledsl.bots.search.primitives import edge_at, native, node_at, step_at
-from ruledsl.bots.search.records import Node, Outcome, Path, Payoffs, Position, Tree
+from ruledsl.bots.search.primitives import edge_of, native, node_at, step_at
+from ruledsl.bots.search.records import Node, Outcome, Path, Payoffs, Position
 from ruledsl.machine.instructions import WINNERS
 
 PROVED = 1 << limits.PLAYERS
@@ -33,7 +33,7 @@ def set_outcome(payoffs: Payoffs, outcome: Outcome, proof: int, turns: int) -> N
 
 
 @native
-def prove(tree: Tree, path: Path, payoffs: Payoffs, position: Position) -> int:
+def prove(path: Path, payoffs: Payoffs, position: Position) -> int:
     """Carries a finished game up the path, as far as it was forced. Gives the root option's proof, or 0."""
     proof: int = PROVED + (position.state[WINNERS] & (PROVED - 1))
     turns: int = position.turns
@@ -41,9 +41,9 @@ def prove(tree: Tree, path: Path, payoffs: Payoffs, position: Position) -> int:
         step = step_at(path.steps, depth)
         if step.chance_events != path.chance_events:
             return 0
-        node, edge = node_at(tree.nodes, step.node), edge_at(tree.edges, step.edge)
-        edge.proof = proof + (turns - step.turns) * PER_TURN
-        _prove_node(tree, payoffs, node, step.seat)
+        node = node_at(step.node, 0)
+        edge_of(node, step.pick).proof = proof + (turns - step.turns) * PER_TURN
+        _prove_node(payoffs, node, step.seat)
         if not node.proof:
             return 0
         # The node's best proof need not be the one that this simulation took.
@@ -52,11 +52,11 @@ def prove(tree: Tree, path: Path, payoffs: Payoffs, position: Position) -> int:
 
 
 @native
-def _prove_node(tree: Tree, payoffs: Payoffs, node: Node, seat: int) -> None:
+def _prove_node(payoffs: Payoffs, node: Node, seat: int) -> None:
     """A node is proved once one option is proved to win, or all are proved."""
     highest, proved = -1.0, 0
-    for index in range(node.first, node.first + node.count):
-        proof = edge_at(tree.edges, index).proof
+    for index in range(node.count):
+        proof = edge_of(node, index).proof
         if proof:
             proved += 1
             worth = worth_of(payoffs, proof, seat, 0)

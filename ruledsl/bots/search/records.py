@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ctypes import Structure, c_double, c_int32, c_int64, c_void_p
+from ctypes import Structure, c_double, c_int32, c_int64, c_void_p, sizeof
 
 MAX_DEPTH = 200
 """The most tree decisions in one simulation. Positions can repeat, so the depth needs a bound."""
@@ -133,19 +133,19 @@ class Root(Structure):
 
 
 class Node(Structure):
-    """An information set: a decision, as the seat that makes it sees it."""
+    """An information set: a decision, as the seat that makes it sees it. Its `count` edges follow it."""
 
     _fields_ = (
-        # What selection reads comes first, so that it takes few cache lines.
+        # In the secret group that is open at the root, a seat keeps to one sampled pick for a whole sweep.
+        ("probability", c_double),
+        ("sweep", c_int64),
+        ("best_proof", c_int64),  # The best of its edges' proofs so far.
+        # What selection reads comes last, so that it shares cache lines with the edges.
+        *_fields(c_double, "total squares visits"),
+        ("width", c_double),  # Of the confidence bound of an edge that has one visit.
         *_fields(c_int64, "key proof"),
         ("last_visit", c_int64),  # A hash of the simulation, the turn and the chance events at that visit.
-        *_fields(c_int32, "first count"),  # Its edges.
-        ("width", c_double),  # Of the confidence bound of an edge that has one visit.
-        *_fields(c_double, "visits total squares"),
-        ("best_proof", c_int64),  # The best of its edges' proofs so far.
-        # In the secret group that is open at the root, a seat keeps to one sampled pick for a whole sweep.
-        *_fields(c_int32, "sweep pick"),
-        ("probability", c_double),
+        *_fields(c_int32, "count pick"),
     )
 
 
@@ -155,12 +155,16 @@ class Edge(Structure):
     _fields_ = (*_fields(c_double, "visits total regret"), ("proof", c_int64))
 
 
+NODE_BYTES, EDGE_BYTES = sizeof(Node), sizeof(Edge)
+
+
 class Tree(Structure):
     """The nodes below the root, and a transposition table that finds them by key."""
 
     _fields_ = (
-        *_fields(c_int64, "nodes nodes_used node_room edges edges_used edge_room"),
-        ("table", Int32s),  # Each place holds 1 + the index of a node, or 0.
+        ("memory", c_int64),  # The address of the nodes, each followed by its edges.
+        *_fields(c_int64, "nodes_used node_room edges_used edge_room"),
+        ("table", Int32s),  # Each place holds 1 + the offset of a node in `memory`, or 0.
         ("places", c_int64),  # How many of them are in use. A power of two.
     )
 
@@ -211,7 +215,8 @@ class Step(Structure):
     """A decision that the simulation made in the tree. `probability` is 0 unless the pick was sampled."""
 
     _fields_ = (
-        *_fields(c_int64, "node edge seat turns chance_events"),
+        ("node", c_int64),  # Its address.
+        *_fields(c_int64, "pick seat turns chance_events"),
         *_fields(c_double, "probability weight"),
     )
 

@@ -226,8 +226,8 @@ class _Buffers:
         tree.node_room = min(_MOST_NODES, 4 << budget.bit_length())
         tree.edge_room = min(_MOST_EDGES, 64 * budget + 2 * abi.OUT_SLOTS)
         tree.table = self._reserve("table", ctypes.c_int32, records.TABLE_SLACK * tree.node_room)
-        tree.nodes = self._reserve("nodes", records.Node, tree.node_room)
-        tree.edges = self._reserve("edges", records.Edge, tree.edge_room)
+        size = records.NODE_BYTES * tree.node_room + records.EDGE_BYTES * tree.edge_room
+        tree.memory = self._reserve("tree", ctypes.c_int64, size // 8)
         self.search.root.arms = self._reserve("arms", records.Arm, options)
 
     def _reserve(self, name: str, kind: Any, count: int) -> int:

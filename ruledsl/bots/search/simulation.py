@@ -34,14 +34,14 @@ def simulate(search: Search, arm: Arm) -> None:
     status = descend(search, arm)
     proof = 0
     if status == OVER and settings.provable and not public:
-        proof = prove(search.tree, search.path, payoffs, position)
+        proof = prove(search.path, payoffs, position)
     evaluate(search.game, settings, payoffs, position, status, outcome)
     if search.descent.cycled:
         outcome.worth[search.descent.mover] = _CYCLE_WORTH
     if search.prior.enabled and not public:
         move_history.update(search.prior, outcome, payoffs.players)
     learner = seat if settings.with_public and not public else EVERY_SEAT
-    backpropagate(search.tree, search.path, payoffs, outcome, learner)
+    backpropagate(search.path, payoffs, outcome, learner)
     if public:
         return
     if proof:
