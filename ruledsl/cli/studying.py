@@ -53,7 +53,7 @@ def rule_sets(spec: GameSpec, names: Sequence[str], most: int) -> list[tuple[str
 
 
 def _for_equal_players(named: list[tuple[str, Game]]) -> list[tuple[str, Game]]:
-    """Left alone, each would be for the fewest players that it allows."""
+    """Gives the rule sets one number of players. By default each would have the fewest that it allows."""
     from ruledsl.compiler.merge import merge
 
     if len({game.players for _, game in named}) == 1:
@@ -113,7 +113,7 @@ class Planner:
 
 
 def check_out(path: str, endings: Sequence[str]) -> None:
-    """Before any long work. The ending also keeps a slip of the hand from overwriting rules."""
+    """Checks --out before any long work. Requiring the ending also protects rule files from a typo."""
     if not path.lower().endswith(tuple(endings)):
         raise RuledslError(f"--out takes a name that ends in {' or '.join(endings)}, and '{path}' does not")
     check_writable(path)

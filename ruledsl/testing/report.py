@@ -26,6 +26,7 @@ from ruledsl.testing.ranges import worded
 from ruledsl.testing.scenarios import ScenarioResult, each_scenario
 from ruledsl.testing.search.explorer import EXAMPLES, Search
 from ruledsl.testing.search.failure_database import FailureDatabase
+from ruledsl.testing.search.minimiser import Minimiser
 
 SHORTENING = "Shortening the story of "
 
@@ -205,7 +206,7 @@ def _stories(search: Search) -> list[Finding]:
     for number, first in enumerate(counterexamples):
         name = blamed(search.ranges.rules, first.node.found).name
         search.hooks.tell(number, len(counterexamples), f"{SHORTENING}{name}")
-        shrunk = search.shrunk(first, share=1 + number)
+        shrunk = Minimiser(search).shrunk(first, share=1 + number)
         space = search.space(shrunk.setting)
         assert space is not None
         match = space.narrated(shrunk.node)

@@ -73,7 +73,7 @@ def command(
     rule_sets = studying.rule_sets(
         spec, names if studying.BASE in names else (studying.BASE, *names), MOST_RULE_SETS
     )
-    # It would tell of building its list of fonts, and of a cache folder that cannot be written.
+    # matplotlib would log that it is building its font cache, or that it cannot write its cache folder.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
         with progress("Playing") as advance:

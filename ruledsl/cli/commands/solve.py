@@ -32,7 +32,7 @@ _DEADLOCK = "A deadlock: from here nothing can end the game"
 _UNSHOWN = 5e-7
 """Less than this does not show in six places."""
 _NOTIONAL_GAMES = 10**12
-"""The histogram is the one that `simulate` draws, which counts games."""
+"""Shares are scaled to this many games, because the histogram is `simulate`'s and takes counts."""
 _UNSEEN = 0.001
 """There is no histogram when this share of games is longer than the solver has followed."""
 _FIRST_LINES, _LAST_LINES = 120, 60

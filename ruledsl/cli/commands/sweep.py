@@ -147,7 +147,7 @@ def command(
 
 
 def _tell_failures(failures: Sequence[Failure], record: str | None, *, as_json: bool) -> NoReturn:
-    """The first in full. Then all by name, last, where a long story cannot push them out of sight."""
+    """Tells the first failure in full. Then names them all, so that a long story cannot hide the list."""
     first, named = failures[0], [described(each.point) for each in failures[:_NAMED]]
     more = f"; and {len(failures) - _NAMED:,} more" * (len(failures) > _NAMED)
     summary = f"The rules failed with {'; '.join(named)}{more}."
@@ -213,7 +213,7 @@ def _check_out(out: str, found: Found) -> None:
 
 
 def _journal_path(found: Found, asked: object, out: str | None) -> Path:
-    """Named after all that decides the results, so that no other sweep's games are ever taken up."""
+    """The journal's name is a hash of all that decides the results, so no other sweep resumes from it."""
     sources = found.sources
     command = [sources.stack, asked, str(Path.cwd()) if out is None else Path(out).name]
     rules = [importlib.metadata.version("ruledsl"), dict(sources.texts)]
@@ -223,7 +223,7 @@ def _journal_path(found: Found, asked: object, out: str | None) -> Path:
 
 
 def _drop_outdated(path: Path) -> bool:
-    """Deletes what the same command kept of other rules, and says whether there was any."""
+    """Deletes the same command's journals for earlier versions of the rules. True if there were any."""
     outdated: list[Path] = []
     with suppress(OSError):
         outdated += set(path.parent.glob(f"{path.name.rpartition('-')[0]}-*.partial")) - {path}

@@ -20,9 +20,8 @@ from ruledsl.testing.search.breadth import more_settings
 from ruledsl.testing.search.examples import run_examples
 from ruledsl.testing.search.failure_database import SavedFailure
 from ruledsl.testing.search.random_games import RandomSampler
-from ruledsl.testing.search.search_space import GameSpace, Node, affordable, identity
-from ruledsl.testing.search.shrinking import LONG_STORY, scaled_budget, shrink
-from ruledsl.testing.search.walks import Wanted, breadth_first, explore, novelty_pruning, playout
+from ruledsl.testing.search.search_space import GameSpace, Node, identity
+from ruledsl.testing.search.walks import explore, playout
 
 EXAMPLES = 200
 
@@ -42,11 +41,6 @@ _TARGETED_EXPLORATIONS = 8
 """Exploring many settings may cost this many full explorations in all, and a quarter of one for each."""
 _BRIEF_STEPS = 1_000
 """The most steps for a setting that is only sampled briefly."""
-_SHRINK_STEPS = 120_000
-_SHRINK_GAMES = 400_000
-_FASTER_SETTINGS = 6
-_MUCH_SHORTER = 0.75
-"""A counterexample keeps a changed parameter that it does not need only if that shortens it this much."""
 
 
 @frozen
@@ -79,7 +73,7 @@ class Search:
         self.mistakes: dict[Setting, RulesError] = {}
         """Parameter values within their ranges, with which the rules do not compile."""
         self.examples = self.games = self.random_games = self.unfinished = 0
-        self._generator = Generator.stream(seed, 0, 0)
+        self.generator = Generator.stream(seed, 0, 0)
         self._spaces: dict[Setting, GameSpace] = {}
         self._samplers: dict[Setting, RandomSampler] = {}
         self._first_only = False
@@ -209,7 +203,7 @@ class Search:
         for setting in chosen:
             if (space := self.space(setting)) is not None:
                 settings.append(setting)
-                finish(setting, space.start(), self._generator.next(), steps)
+                finish(setting, space.start(), self.generator.next(), steps)
         run_examples(example, examples, self.seed)
 
     def _widen(self, examples: int) -> None:
@@ -226,7 +220,7 @@ class Search:
         stop = space.steps + steps
         while True:
             self.games += 1
-            self._note(setting, [playout(space, space.start(), self._generator.next(), steps)])
+            self._note(setting, [playout(space, space.start(), self.generator.next(), steps)])
             if space.steps >= stop or not space.start().values:
                 return
 
@@ -332,7 +326,7 @@ class Search:
 
     def _sample(self, setting: Setting, examples: int) -> None:
         if (space := self.space(setting)) is not None:
-            sampler = self._samplers.setdefault(setting, RandomSampler(space, self._generator.next()))
+            sampler = self._samplers.setdefault(setting, RandomSampler(space, self.generator.next()))
             played, unfinished = sampler.played, sampler.unfinished
             self._note(setting, sampler.failures(examples * _SAMPLED_GAMES))
             self.games += sampler.played - played
@@ -341,89 +335,4 @@ class Search:
 
     def _explore(self, setting: Setting, examples: int) -> None:
         if (space := self.space(setting)) is not None:
-            self._note(setting, explore(space, self._generator.next(), examples * _EXPLORE_STEPS))
-
-    # --- Shrinking ----------------------------------------------------------------------------------
-
-    def shrunk(self, counterexample: Counterexample, share: int = 1) -> Counterexample:
-        """Shrinks to the simplest setting and then the fewest turns, with `1 / share` of the budget.
-
-        If the result is long, and other parameters give a much shorter one, it returns that one.
-        """
-        same = identity(counterexample.node.found)
-
-        def wanted(node: Node) -> bool:
-            return node.found is not None and identity(node.found) == same
-
-        steps = affordable(_SHRINK_STEPS) // share
-        while (plainer := self._plainer(counterexample, wanted, steps // 40)) is not None:
-            counterexample = plainer
-        plain = self._shortest(counterexample, wanted, steps, share)
-        if plain.node.turns > LONG_STORY and (
-            faster := self._faster_setting(counterexample, wanted, steps // 40, share)
-        ):
-            faster = self._shortest(faster, wanted, steps, share)
-            if faster.node.turns <= _MUCH_SHORTER * plain.node.turns:
-                return faster
-        return plain
-
-    def _shortest(
-        self, counterexample: Counterexample, wanted: Wanted, steps: int, share: int
-    ) -> Counterexample:
-        space = self._spaces[counterexample.setting]
-        sampler = RandomSampler(space, self._generator.next())
-
-        def sooner(best: Node) -> Node:
-            return sampler.sooner(best, wanted, scaled_budget(_SHRINK_GAMES, best) // share)
-
-        node, proved = shrink(space, counterexample.node, wanted, steps, self.seed, sooner)
-        return Counterexample(counterexample.setting, node, counterexample.remembered, proved)
-
-    def _plainer(self, counterexample: Counterexample, wanted: Wanted, steps: int) -> Counterexample | None:
-        moved = (
-            self._moved(counterexample, each, wanted, steps)
-            for each in self.ranges.plainer(counterexample.setting)
-        )
-        return next(filter(None, moved), None)
-
-    def _moved(
-        self, counterexample: Counterexample, setting: Setting, wanted: Wanted, steps: int
-    ) -> Counterexample | None:
-        """The same failure with another setting, if a short search finds it."""
-        if (space := self.space(setting)) is None:
-            return None
-        history = self._spaces[counterexample.setting].narrated(counterexample.node).history
-        node: Node | None = space.follow([choice for choice in history if not choice.forced])
-        if node is None or not wanted(node):
-            node = breadth_first(space, wanted, steps // 2, None, novelty_pruning(space)).best
-        node = node or next(filter(wanted, explore(space, self.seed, steps // 2)), None)
-        return None if node is None else Counterexample(setting, node, counterexample.remembered)
-
-    def _faster_setting(
-        self, counterexample: Counterexample, wanted: Wanted, steps: int, share: int
-    ) -> Counterexample | None:
-        """Moves one parameter after another toward an end of its range, wherever the failure comes sooner."""
-
-        def sampled(setting: Setting, best: Counterexample) -> Counterexample:
-            if not best.node.turns or (space := self.space(setting)) is None:
-                return best
-            moved = self._moved(best, setting, wanted, steps)
-            bound = min(best, moved or best, key=lambda each: each.node.turns)
-            if not bound.node.turns:
-                return bound
-            sampler = RandomSampler(space, self._generator.next())
-            node = sampler.sooner(bound.node, wanted, _SHRINK_GAMES // 10 // share)
-            return bound if node is bound.node else Counterexample(setting, node, counterexample.remembered)
-
-        trials = [(name, value) for name in self.ranges.free for value in self.ranges.extremes(name)]
-        # Lower ends first: a lower value is the likeliest to make a game short.
-        trials.sort(key=lambda trial: trial[1] != self.ranges.values(trial[0])[0])
-        best = sampled(counterexample.setting, counterexample) if trials else counterexample
-        for name, value in trials[: max(1, _FASTER_SETTINGS // share)]:
-            setting = self.ranges.setting(
-                counterexample.setting.players, {**dict(best.setting.changes), name: value}
-            )
-            found = sampled(setting, best) if setting != best.setting else best
-            if found.node.turns <= _MUCH_SHORTER * best.node.turns:
-                best = found
-        return None if best.setting == counterexample.setting else best
+            self._note(setting, explore(space, self.generator.next(), examples * _EXPLORE_STEPS))
