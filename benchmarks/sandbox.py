@@ -24,6 +24,12 @@ MOVES = 6
 # A rule that is added to the end of each game. Each edit changes the number that it works out.
 RULE = '\nrule timed when {unit} starts:\n    say "Lap {{100 + 0}}"'
 
+PASTE = """(editor, text) => {
+  const clipboardData = new DataTransfer();
+  clipboardData.setData("text/plain", text);
+  editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+}"""
+
 # The clock runs in the page, from the key going down to the first frame that has something to click and the
 # rule's new line in the narration. Only compiling the edit and replaying the game can put that line there.
 STOPWATCH = """line => {
@@ -86,7 +92,7 @@ def measure(page: Page, game: str) -> list[float]:
     page.locator(".cm-content").focus()
     page.keyboard.press("Control+End")
     with page.expect_response(re.compile("api/check")):
-        page.keyboard.insert_text(RULE.format(unit=table["unit"]))
+        page.locator(".cm-content").evaluate(PASTE, RULE.format(unit=table["unit"]))
     expect(page.locator("#log")).to_contain_text("Lap 100")
     for _ in '}"':
         page.keyboard.press("ArrowLeft")
