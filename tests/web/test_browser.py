@@ -125,24 +125,32 @@ def play_to_the_end(page, pick):
     raise AssertionError("the game did not end")
 
 
-def test_quicksand_is_played_to_the_end_and_adventurers_sink(page, box):
+def test_quicksand_is_played_to_the_end_with_each_height_drawn(page, box):
     page.goto(box.link)
     page.get_by_label("Game", exact=True).select_option(label="Quicksand")
     expect(page.locator("#title")).to_have_text("Quicksand")
-    heights = set()
 
     def pick(options):
         height = int(re.search(r"height\s+(\d)", panel(page, "Player 1").inner_text())[1])
         assert page.locator(".piece", has_text="player 1,").locator(".layer").count() == height
-        heights.add(height)
         return options.first
 
     winner = re.search(r"Player (\d) wins", play_to_the_end(page, pick))[1]
-    assert len(heights) > 1
     expect(page.get_by_role("img", name="The swamp")).to_have_accessible_name(
         re.compile(f"player {winner} on 60")
     )
     expect(panel(page, f"Player {winner}")).to_contain_text("winner")
+
+
+def test_a_stack_loses_layers_as_its_value_falls(page, box):
+    game = "bundled:quicksand.rules"
+    box.sit(game, "human", "human")
+    box.edit(game, "\nturn:\n", "\nturn:\n    set player's height to 4\n")
+    page.goto(box.link)
+    layers = page.locator(".piece", has_text="player 1,").locator(".layer")
+    expect(layers).to_have_count(4)
+    box.edit(game, "set player's height to 4", "set player's height to 2")
+    expect(layers).to_have_count(2)
 
 
 def test_the_pirate_game_is_played_to_the_end(page, box):
