@@ -153,7 +153,7 @@ class Session:
                 self._redecide_before = min(self._redecide_before, position)
 
     def _new_streams(self) -> Streams:
-        return Streams(self.seed, self.index, len(self.bots))
+        return Streams(self.seed, self.index, self.match.program.players)
 
     def _live_streams(self) -> Streams:
         """For a match that was already under way, the first call advances the streams past its moves."""
@@ -249,7 +249,8 @@ class Session:
     def _restart(self, start: Match) -> None:
         history = self.history
         history.position, history.diverged = 0, False
-        self.match, self.marks, self._streams = start, [], self._new_streams()
+        self.match, self.marks = start, []
+        self._streams = self._new_streams()
 
     def _replay_next(self) -> None:
         """An edit may add or remove steps that have one option. Those do not make the game diverge."""

@@ -79,6 +79,13 @@ def test_a_resumed_game_of_strategies_goes_on_as_it_would_have(seed):
         assert Session(part, seated(game, "wary"), seed).play().history == whole.history
 
 
+def test_a_new_line_may_have_more_players_than_the_last():
+    session, game = people(RACE), game_of(RACE, 3, length=30)
+    session.begin(Match(game), 1)
+    session.seat(seated(game))
+    assert {move.player for move in session.play().history} >= {1, 2, 3}
+
+
 @pytest.mark.parametrize(("seen", "options"), [("", 2), (", seen by owner", 1)])
 def test_a_single_option_is_asked_only_where_skipping_it_could_reveal_a_secret(seen, options):
     assert len(people(ONE_OPTION.format(seen=seen)).match.options) == options

@@ -83,9 +83,10 @@ class Table:
     # --- Seats --------------------------------------------------------------------------------------
 
     def seat(self, names: Sequence[str]) -> None:
-        if len(names) != self.game.players:
-            raise RuledslError(f"there are {len(names)} seats given for {self.game.players} players")
-        known = [HUMAN, *registry.names(self.game)]
+        game = self.match.game  # A scenario can have its own number of players.
+        if len(names) != game.players:
+            raise RuledslError(f"there are {len(names)} seats given for {game.players} players")
+        known = [HUMAN, *registry.names(game)]
         for name in set(names) - set(known):
             raise RuledslError(f"there is no bot called '{name}' here. A seat takes {listed(known)}.")
         self.seat_where_possible(names)
