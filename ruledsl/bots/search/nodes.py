@@ -123,8 +123,9 @@ def select_by_ucb(node: Node, prior: MoveHistory, position: Position) -> int:
             bound = -0.5
         else:
             bound = (edge.total + node.width * sqrt(edge.visits)) / edge.visits
-        if bound > highest:
-            best, highest = index, bound
+        # Without a branch, which the processor would often mispredict.
+        best ^= (best ^ index) & -int(bound > highest)
+        highest = max(highest, bound)
     return best
 
 
