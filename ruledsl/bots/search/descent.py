@@ -10,6 +10,7 @@ from ruledsl.bots.search.primitives import (
     call_2,
     call_4,
     edge_of,
+    inlined,
     native,
     node_at,
     scramble,
@@ -32,7 +33,7 @@ _PROVING_NODES = 4
 """While a proof is possible it goes past this many more such nodes, since proofs start from the ends."""
 
 
-@native
+@inlined
 def descend(search: Search, arm: Arm) -> int:
     """Plays an option of the root, then follows the tree and adds to it. Gives the status where it stops."""
     game, settings, decision = search.game, search.settings, search.decision
@@ -83,7 +84,7 @@ def _sample_chance(position: Position) -> int:
     return value
 
 
-@native
+@inlined
 def _decide(search: Search, arm: Arm) -> int:
     """Picks an option of the present decision, or else gives the status that ends the descent."""
     settings, decision, keys = search.settings, search.decision, search.keys
@@ -120,7 +121,7 @@ def _decide(search: Search, arm: Arm) -> int:
     return _decide_in_tree(search, arm)
 
 
-@native
+@inlined
 def _decide_in_tree(search: Search, arm: Arm) -> int:
     """As `_decide`, by the node of the present decision.
 

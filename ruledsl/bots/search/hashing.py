@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ruledsl.bots.search.determinization import Numbers, next_card
-from ruledsl.bots.search.primitives import native, scramble, times
+from ruledsl.bots.search.primitives import inlined, native, scramble, times
 from ruledsl.bots.search.records import Keys
 from ruledsl.machine.instructions import PC
 
 
-@native
+@inlined
 def declared_key(keys: Keys, state: Numbers, seat: int) -> int:
     """Properties and cards."""
     salts, visible = keys.salts, keys.visible
@@ -49,7 +49,7 @@ def _lists_key(keys: Keys, state: Numbers, seat: int, at: int) -> int:
     return key
 
 
-@native
+@inlined
 def locals_key(keys: Keys, state: Numbers, seat: int) -> int:
     """The locals of the running routine and of those that wait."""
     salts, decisions = keys.salts, keys.decisions

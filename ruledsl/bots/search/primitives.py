@@ -46,9 +46,15 @@ class _Record(types.Record):  # type: ignore[misc]
 register_model(_Record)(models.RecordModel)
 
 
-def native(function: _F) -> _F:
+def native(function: _F, inline: str = "never") -> _F:
     """Makes a function part of the loop. It cannot be called from Python."""
-    return cast(_F, numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)(function))
+    compile_ = numba.njit(no_cpython_wrapper=True, no_cfunc_wrapper=True, inline=inline, **OPTIONS)
+    return cast(_F, compile_(function))
+
+
+def inlined(function: _F) -> _F:
+    """`native`, for a function with one caller. numba then optimises its callees one time fewer."""
+    return native(function, "always")
 
 
 def _word(context: Any, builder: Any, value: Any, kind: Any) -> Any:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from ruledsl.bots.search import move_history
 from ruledsl.bots.search.nodes import resize_table
-from ruledsl.bots.search.primitives import arm_at, below, native, search_at, sqrt
+from ruledsl.bots.search.primitives import arm_at, below, inlined, native, search_at, sqrt
 from ruledsl.bots.search.records import TABLE_SLACK, Arm, Decision, Result, Rng, Root, Search, Settings
 from ruledsl.bots.search.simulation import simulate, simulate_without_tree
 
@@ -63,7 +63,7 @@ def run(address: int) -> int:
     return simulations
 
 
-@native
+@inlined
 def _count_wins(search: Search) -> int:
     for seat in range(search.payoffs.players):
         search.wins[seat] = 0.0

@@ -10,7 +10,7 @@ from ruledsl.bots.search import move_history
 from ruledsl.bots.search.descent import descend
 from ruledsl.bots.search.determinization import determinize
 from ruledsl.bots.search.nodes import EVERY_SEAT, backpropagate
-from ruledsl.bots.search.primitives import call_2, native, scramble
+from ruledsl.bots.search.primitives import call_2, inlined, native, scramble
 from ruledsl.bots.search.proofs import PER_TURN, prove, set_outcome
 from ruledsl.bots.search.records import Arm, Determinizer, Position, Search
 from ruledsl.bots.search.rollout import evaluate
@@ -53,7 +53,7 @@ def simulate(search: Search, arm: Arm) -> None:
     latest.turns = proof // PER_TURN if proof else position.turns
 
 
-@native
+@inlined
 def simulate_without_tree(search: Search) -> None:
     """Evaluates the position at the root, which may be at any pause."""
     position = search.position
