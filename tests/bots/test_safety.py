@@ -90,6 +90,17 @@ def test_a_full_tree_stops_growing(nodes, edges, used, monkeypatch, searches):
     assert {(each.tree.nodes_used, each.tree.edges_used) for each in searches} == {used}
 
 
+def test_a_table_that_grows_loses_no_node(searches, monkeypatch):
+    monkeypatch.setattr(searcher, "_NODES_KEPT", searcher._MOST_NODES)  # The tree is read after the search.
+    search_bot.hint(after(bundled("pig")), simulations=30_000)
+    tree, offset, keys = searches[0].tree, 0, set()
+    for _ in range(tree.nodes_used):
+        node = records.Node.from_address(tree.memory + offset)
+        keys.add(node.key)
+        offset += records.NODE_BYTES + node.count * records.EDGE_BYTES
+    assert len(keys) == tree.nodes_used > 4096
+
+
 def test_a_search_owes_nothing_to_those_before_it():
     match = after(bundled("pig"), "roll", 6)
     first = search_bot.hint(match, simulations=300)

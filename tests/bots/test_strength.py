@@ -1,7 +1,7 @@
 """Bots find the right move where one is known, and beat random play on the whole shelf.
 
 A search's results change with any change to its random numbers. So each tolerance here is at least four
-standard errors beyond the measured mean, and fails on fewer than one seed in ten thousand.
+standard errors beyond the measured mean, which a new seed exceeds less than one time in ten thousand.
 """
 
 import itertools
