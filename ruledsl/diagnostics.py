@@ -97,6 +97,11 @@ def listed(words: Iterable[str], last: str = "or") -> str:
     return f"{', '.join(most)} {last} {final}" if most else final
 
 
+def article(noun: str) -> str:
+    """`a ship`, `an owl`."""
+    return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
+
+
 def counted(number: int, noun: str) -> str:
     """`1 turn`, `1,200 turns`."""
     return f"{number:,} {noun}{'s' * (number != 1)}"

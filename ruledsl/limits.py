@@ -2,8 +2,8 @@
 
 # --- Reading a file ---------------------------------------------------------------------------------
 
-FILE_BYTES = 500_000
-"""Fifty times the longest bundled game. Anything larger is not a rule file."""
+FILE_BYTES = 2_000_000
+"""Room for the most kinds of card, each with a rule of its own. Anything larger is not a rule file."""
 
 LINE_CHARACTERS = 5_000
 """One line with its continuations. Keeps the time to parse a line short."""
@@ -31,16 +31,16 @@ BIGGEST_NUMBER = 1_000_000_000
 PLAYERS = 12
 """Sets of seats are bit masks, and what each seat knows is kept for each seat."""
 
-SPACES = 1_000
+SPACES = 5_000
 """Spaces on the board. Conditions walk over all of them."""
 
-DISTANCE_SPACES = 400
+DISTANCE_SPACES = 1_000
 """Spaces on a grid or network whose distances are asked for: the table has one entry for each pair."""
 
-THINGS = 1_000
+THINGS = 5_000
 """Pieces of one kind, entries in a list, kinds of card in a deck, and faces on a die."""
 
-CARDS = 10_000
+CARDS = 20_000
 """Cards in one deck, with all their copies."""
 
 DICE = 20
@@ -49,23 +49,20 @@ DICE = 20
 SET_MEMBERS = 12
 """Things to choose a set from. Each subset is one option."""
 
-OPTIONS = 5_000
+OPTIONS = 10_000
 """Options in one decision, and outcomes of one draw. Engines keep a buffer of this size."""
 
-STATE_SLOTS = 20_000
+STATE_SLOTS = 500_000
 """Integers in a state. Search copies a state for every simulation."""
 
-INSTRUCTIONS = 50_000
-"""Actions and rules are written out at each use, so a short file could otherwise explode."""
+INSTRUCTIONS = 500_000
+"""In a compiled game. A rule takes about ten."""
 
-LOWERING_STEPS = 100_000
-"""Pieces of syntax that the compiler visits, for the same reason: defines are written out too."""
+COMPILER_STEPS = 500_000
+"""Words and operators that one pass visits. A part counts again for each set of types it is used with."""
 
-LOWERING_DEPTH = 90
-"""Blocks, actions, defines and brackets within one another, all counted together."""
-
-EXPRESSION_WORK = 2_000_000
-"""Steps that one condition can take at worst, from groups within groups."""
+NESTING = 90
+"""Blocks, defines and brackets within one another, all counted together. The compiler recurses over them."""
 
 # --- Play -------------------------------------------------------------------------------------------
 
@@ -74,6 +71,9 @@ WORK = 50_000_000
 
 LOOP_WORK = 500
 """The least that once round a loop is charged, so at most 100,000 times between two pauses."""
+
+STACK_SLOTS = 10_000
+"""Locals of the routines that wait on one another, where rules can set one another off in a circle."""
 
 CHAIN_LINKS = 100
 """Moves that one move may set off, one after another."""

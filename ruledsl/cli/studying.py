@@ -54,7 +54,7 @@ def rule_sets(spec: GameSpec, names: Sequence[str], most: int) -> list[tuple[str
 
 def _for_equal_players(named: list[tuple[str, Game]]) -> list[tuple[str, Game]]:
     """Gives the rule sets one number of players. By default each would have the fewest that it allows."""
-    from ruledsl.compiler.merge import merge
+    from ruledsl.compiler.variants.merge import merge
 
     if len({game.players for _, game in named}) == 1:
         return named

@@ -1,1 +1,1 @@
-"""From source texts to a `Program`: merging variants, then checking and lowering in one pass. No I/O."""
+"""From source texts to a `Program`, in five passes: merge, resolve, check, lay out, lower. No I/O."""

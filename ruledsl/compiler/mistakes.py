@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from typing import TypeVar
 
 from attrs import evolve
 
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic, Span, suggest
-from ruledsl.syntax import habits
+from ruledsl.syntax import ast, habits
 from ruledsl.syntax.lines import clean
-from ruledsl.syntax.tree import Node
+
+_N = TypeVar("_N", bound=ast.Node)
 
 _GUESSING = re.compile(
     r"nothing is called|no things called|do not say (what|which)|is needed here|not say which card"
@@ -23,8 +25,10 @@ _GUESSING = re.compile(
 class Mistake(Exception):
     """Gives up on one line."""
 
-    def __init__(self, at: Node | Span, message: str, hint: str, *related: tuple[Span, str]) -> None:
-        self.diagnostic = Diagnostic(at.span if isinstance(at, Node) else at, message, hint, related=related)
+    def __init__(self, at: ast.Node | Span, message: str, hint: str, *related: tuple[Span, str]) -> None:
+        self.diagnostic = Diagnostic(
+            at.span if isinstance(at, ast.Node) else at, message, hint, related=related
+        )
 
 
 class Echo(Exception):
@@ -38,44 +42,55 @@ class TooLarge(Exception):
         self.diagnostic = Diagnostic(at, message, hint)
 
 
+def state_too_large(at: Span) -> TooLarge:
+    message = f"the game's state is too large: the limit is {limits.STATE_SLOTS:,} numbers"
+    return TooLarge(at, message, "Use fewer pieces, properties, piles or kinds of card.")
+
+
 class Mistakes:
     def __init__(self, found: Iterable[Diagnostic] = (), doubtful: Iterable[str] = ()) -> None:
         self._found = {(mistake.span, mistake.severity): mistake for mistake in found}
         self.doubtful = set(doubtful)
         """Names whose declarations had mistakes. Calling them unknown as well would only mislead."""
+        self.setbacks = 0
+        """How often a line has been given up, counting repeats and echoes."""
 
     @property
     def all(self) -> tuple[Diagnostic, ...]:
+        """In the order of the text. Past the limit, warnings make way for errors."""
         files = list(dict.fromkeys(mistake.span.file for mistake in self._found.values()))
-        ordered = sorted(
-            self._found.values(), key=lambda m: (files.index(m.span.file), m.span.line, m.span.column)
-        )
-        return tuple(ordered[: limits.DIAGNOSTICS])
+
+        def place(mistake: Diagnostic) -> tuple[int, int, int]:
+            return files.index(mistake.span.file), mistake.span.line, mistake.span.column
+
+        gravest = sorted(self._found.values(), key=lambda each: (each.severity != "error", place(each)))
+        return tuple(sorted(gravest[: limits.DIAGNOSTICS], key=place))
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
         return tuple(mistake for mistake in self.all if mistake.severity == "error")
 
     def add(self, mistake: Diagnostic) -> None:
-        """An action is checked at each use, so only the first mistake at a place is kept."""
+        """A part may be checked for several uses, so only the first mistake at a place is kept."""
         span = mistake.span
+        self.setbacks += mistake.severity == "error"
         if mistake.severity == "error" and _GUESSING.search(mistake.message):
             mistake = evolve(
                 mistake, hint=habits.hint(clean(span.source), span.column - 1, span.end - 1) or mistake.hint
             )
         self._found.setdefault((span, mistake.severity), mistake)
 
-    def error(self, at: Node | Span, message: str, hint: str, *related: tuple[Span, str]) -> None:
+    def error(self, at: ast.Node | Span, message: str, hint: str, *related: tuple[Span, str]) -> None:
         self.add(Mistake(at, message, hint, *related).diagnostic)
 
-    def warn(self, at: Node, message: str, hint: str) -> None:
+    def warn(self, at: ast.Node, message: str, hint: str) -> None:
         self.add(Diagnostic(at.span, message, hint, "warning"))
 
-    def unknown(self, name: Node, message: str, known: Iterable[str], hint: str) -> Exception:
+    def unknown(self, name: ast.Token, message: str, known: Iterable[str], hint: str) -> Exception:
         """What to raise for a name that means nothing here."""
-        if name.word in self.doubtful:
+        if name.text in self.doubtful:
             return Echo()
-        return Mistake(name, message, suggest(name.word, known) or hint)
+        return Mistake(name, message, suggest(name.text, known) or hint)
 
     @contextmanager
     def catching(self, *declared: str) -> Iterator[None]:
@@ -85,13 +100,18 @@ class Mistakes:
         except (Mistake, Echo) as error:
             if isinstance(error, Mistake):
                 self.add(error.diagnostic)
+            self.setbacks += 1
             self.doubtful.update(declared)
 
 
-def each_once(clauses: Iterable[Node]) -> dict[str, Node]:
-    """The clauses of one line, by their kinds."""
-    found: dict[str, Node] = {}
+def each_once(clauses: Iterable[ast.Node]) -> None:
+    """Refuses a line that has two clauses of one kind."""
+    seen: set[type] = set()
     for clause in clauses:
-        if found.setdefault(clause.kind, clause) is not clause:
+        if type(clause) in seen:
             raise Mistake(clause, "this is said twice", "Remove one.")
-    return found
+        seen.add(type(clause))
+
+
+def clause(clauses: Iterable[ast.Node], kind: type[_N]) -> _N | None:
+    return next((each for each in clauses if isinstance(each, kind)), None)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 
 from attrs import Factory, frozen
 
 from ruledsl.diagnostics import Span
+from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse
 
 
@@ -43,11 +44,20 @@ def references(name: str, text: str) -> list[Reference]:
     """What must be found and read, before this file can be compiled."""
     file, _ = parse(name, text)
     found = []
-    if file.header is not None and file.header.kind == "variant":
-        bases = file.header.args[1].args
-        found += [Reference(base.word, base.kind == "string", False, base.span) for base in bases]
-    for node in (node for part in file.parts for node in part.walk()):
-        if node.kind in ("deck", "list", "spaces_file", "links", "two_way_links"):
-            sheets = (arg for arg in node.args if arg is not None and arg.kind == "string")
-            found += [Reference(sheet.word, True, True, sheet.span) for sheet in sheets]
+    if isinstance(file.header, ast.Variant):
+        bases = file.header.bases
+        found += [Reference(base.text, isinstance(base, ast.Text), False, base.span) for base in bases]
+    for part in file.parts:
+        found += [Reference(sheet.text, True, True, sheet.span) for sheet in sheets_of(part)]
     return found
+
+
+def sheets_of(line: ast.Line) -> Iterator[ast.Text]:
+    """The names of the spreadsheets that a line and its block read."""
+    if isinstance(line, ast.Add | ast.Replace):
+        line = line.part
+    if isinstance(line, ast.Deck | ast.List | ast.SpacesFile | ast.Links):
+        yield from (each for each in line.children() if isinstance(each, ast.Text))
+    if isinstance(line, ast.Board | ast.BoardHas):
+        for feature in line.body:
+            yield from sheets_of(feature)

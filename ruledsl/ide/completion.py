@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections import defaultdict
 from functools import lru_cache
 
-from ruledsl.compiler.merge import merge
-from ruledsl.compiler.parts import Key, named_parts
+from ruledsl.compiler.variants.merge import merge
+from ruledsl.compiler.variants.parts import Key, named_parts
 from ruledsl.machine.program import Program
 from ruledsl.project.game import Game
 

@@ -15,6 +15,7 @@ from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError, Span, list
 from ruledsl.project import bundled_games
 from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.files import Unreadable, read_text
+from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse
 
 PathLike = str | os.PathLike[str]
@@ -295,7 +296,7 @@ class _Finder:
 
 def _is_game(name: str, text: str) -> bool:
     header = parse(name, text)[0].header
-    return header is not None and header.kind == "game"
+    return isinstance(header, ast.Game)
 
 
 def _bundled(path: Path) -> bool:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import textwrap
 
-from ruledsl.compiler.merge import merge
-from ruledsl.compiler.parts import named_parts
+from ruledsl.compiler.variants.merge import merge
+from ruledsl.compiler.variants.parts import named_parts
 from ruledsl.machine.program import Program
 from ruledsl.project.game import Game
 

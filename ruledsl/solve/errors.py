@@ -82,7 +82,7 @@ def refusal(game: Game) -> str | None:
 
 
 def _fewest(game: Game) -> int:
-    from ruledsl.compiler.merge import merge
+    from ruledsl.compiler.variants.merge import merge
 
     return merge(game.sources).fewest
 

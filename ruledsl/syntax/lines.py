@@ -36,6 +36,9 @@ _WORD = re.compile(r"[A-Za-z0-9_\u00aa-\U0010ffff]+")
 _GOES_ON = re.compile(r"(,|\band|\bor)$")
 _TAB_WIDTHS = (4, 8, 2)
 
+_Row = tuple[int, str, str, tuple[str, ...]]
+"""A row that holds code: its number, its source, its code, and the comment rows above it."""
+
 
 @cache
 def keywords() -> frozenset[str]:
@@ -68,6 +71,8 @@ class Line:
 
     code: str
     rows: list[tuple[int, Span]]
+    comments: tuple[str, ...] = ()
+    """The comment lines above it and among its continuations, with "" for each blank line."""
     children: list[Line] = Factory(list)
 
     def span(self, start: int, end: int) -> Span:
@@ -92,22 +97,32 @@ def split_rows(text: str) -> list[str]:
     return re.split(r"\r*\n|\r|\u2028|\u2029|\x85", text)
 
 
-def read_lines(file: str, text: str) -> tuple[list[Line], list[Diagnostic]]:
-    """The outermost lines. Where tabs are mixed with spaces, a tab is as wide as makes the blocks line up."""
-    rows = [(number, row, code) for number, row in enumerate(split_rows(text), 1) if (code := clean(row))]
+def read_lines(file: str, text: str) -> tuple[list[Line], tuple[str, ...], list[Diagnostic]]:
+    """The outermost lines, the comments below the last, and any mistakes of indentation.
+
+    Where tabs are mixed with spaces, a tab is as wide as makes the blocks line up.
+    """
+    rows: list[_Row] = []
+    comments: list[str] = []
+    for number, source in enumerate(split_rows(text.rstrip()), 1):
+        if code := clean(source):
+            rows.append((number, source, code, tuple(comments)))
+            comments = []
+        else:
+            comments.append(source.strip())
     first = None
     for width in _TAB_WIDTHS if "\t" in text else _TAB_WIDTHS[:1]:
-        nested = _nest(_join(file, rows, width))
-        if not nested[1]:
-            return nested
-        first = first or nested
+        lines, mistakes = _nest(_join(file, rows, width))
+        if not mistakes:
+            return lines, tuple(comments), []
+        first = first or (lines, tuple(comments), mistakes)
     assert first is not None
     return first
 
 
-def _join(file: str, rows: list[tuple[int, str, str]], tab: int) -> list[tuple[int, Line]]:
+def _join(file: str, rows: list[_Row], tab: int) -> list[tuple[int, Line]]:
     lines: list[tuple[int, Line]] = []
-    for number, source, code in rows:
+    for number, source, code, comments in rows:
         margin = len(code) - len(code.lstrip())
         indent = len(source[:margin].expandtabs(tab))
         span = Span(file, number, margin + 1, len(code) + 1, source)
@@ -115,8 +130,9 @@ def _join(file: str, rows: list[tuple[int, str, str]], tab: int) -> list[tuple[i
             last = lines[-1][1]
             last.rows.append((len(last.code) + 1, span))
             last.code += " " + code[margin:]
+            last.comments += tuple(filter(None, comments))
         else:
-            lines.append((indent, Line(code[margin:], [(0, span)])))
+            lines.append((indent, Line(code[margin:], [(0, span)], comments)))
     return lines
 
 

@@ -9,6 +9,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from typing import Any
 
 from attrs import evolve
 from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
@@ -17,27 +18,29 @@ from platformdirs import user_cache_path
 
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic, Span
-from ruledsl.syntax import habits, mistakes
+from ruledsl.syntax import ast, habits, mistakes
 from ruledsl.syntax.lines import GRAMMAR, Line, clean, read_lines
-from ruledsl.syntax.tree import File, Node
 
-_BODIES = {
-    "feature": ("track", "network", "grid", "hexagon", "board_has"),
-    "cards": ("deck", "deck_has"),
-    "entry": ("list", "list_has"),
-    "property": ("has",),
-    "case": ("define",),
-    "preference": ("strategy",),
-    "beat": ("scenario",),
-    "option": ("menu",),
-    "statement": (
-        *("flow", "rule", "action", "invariant", "phase", "option"),
-        *("for", "if", "otherwise", "secretly", "repeat"),
-    ),
+_BODIES: dict[str, tuple[type[ast.Line], ...]] = {
+    "feature": (ast.Track, ast.Network, ast.Grid, ast.Hexagon, ast.BoardHas),
+    "cards": (ast.Deck, ast.DeckHas),
+    "entry": (ast.List, ast.ListHas),
+    "property": (ast.Has,),
+    "case": (ast.Define,),
+    "preference": (ast.Strategy,),
+    "beat": (ast.Scenario,),
+    "option": (ast.Menu,),
+    "statement": (ast.Flow, ast.Rule, ast.Action, ast.Invariant, ast.Option, ast.Statement),
 }
-"""For each start symbol, the kinds of line whose bodies it reads."""
-_BODY_OF = {kind: start for start, kinds in _BODIES.items() for kind in kinds}
+"""For each start symbol, the kinds of line whose blocks it reads. The first that fits counts."""
 STARTS = ["header", "change", "part", "cond", *_BODIES]
+
+_NODES = {
+    ast.rule_name(kind): kind
+    for kind in vars(ast).values()
+    if isinstance(kind, type) and issubclass(kind, ast.Node)
+}
+_TOKENS: dict[str, type[ast.Token]] = {"NUMBER": ast.Number, "DICE": ast.Dice}
 
 _BLOCK_WORDS = re.compile(
     r"((add|replace) )?"
@@ -83,32 +86,34 @@ def _lark() -> Lark:
 
 
 @lru_cache(maxsize=64)
-def parse(name: str, text: str) -> tuple[File, tuple[Diagnostic, ...]]:
-    """The tree of a file, and its mistakes. A line that cannot be read is a node of the kind `unread`."""
+def parse(name: str, text: str) -> tuple[ast.File, tuple[Diagnostic, ...]]:
+    """The tree of a file, and its mistakes. A line that cannot be read becomes an `Unread` node."""
     if len(text) > limits.FILE_BYTES:
         message = f"this file is too large: the limit is {limits.FILE_BYTES:,} bytes"
-        return File(name, None, (), frozenset()), (Diagnostic(Span(name, 1), message),)
-    lines, found = read_lines(name, text)
+        return ast.File(name, None, ()), (Diagnostic(Span(name, 1), message),)
+    lines, closing, found = read_lines(name, text)
     if not lines:
         hint = 'Start it with a line such as: game "My game" for 2 to 4 players'
         empty = Diagnostic(Span(name, 1), "this file holds no rules", hint)
-        return File(name, None, (), frozenset()), tuple(found or [empty])
+        return ast.File(name, None, (), comments=closing), tuple(found or [empty])
     reader = _Reader(found)
-    header = reader.line(lines[0], "header")
-    changes = header.kind == "variant" or (header.kind == "unread" and _looks_like_a_variant(lines))
-    rest = lines[1:] if header.kind != "unread" or not _reads(lines[0].code, "part") else lines
+    first = reader.line(lines[0], "header")
+    header = first if isinstance(first, ast.Game | ast.Variant) else None
+    changes = isinstance(header, ast.Variant) or (header is None and _looks_like_a_variant(lines))
+    rest = lines[1:] if header is not None or not _reads(lines[0].code, "part") else lines
     parts = tuple(reader.line(line, "change" if changes else "part") for line in rest)
-    file = File(name, None if header.kind == "unread" else header, parts, frozenset(reader.unread_words))
+    file = ast.File(name, header, parts, frozenset(reader.unread_words), closing)
     return file, tuple(sorted(found, key=lambda mistake: mistake.span.line))
 
 
-def parse_value(text: str, span: Span) -> Node | Diagnostic:
+def parse_value(text: str, span: Span) -> ast.Expr | Diagnostic:
     """A value or condition that stands by itself, such as between the braces of narration."""
     line = Line(clean(text), [(0, span)])
     try:
-        return _node(_tree(line.code, "cond"), line, 0)
+        value: ast.Expr = _node(_tree(line.code, "cond"), line, 0)
     except _Unreadable as error:
         return Diagnostic(line.span(error.start, error.end), error.message, error.hint)
+    return value
 
 
 def _looks_like_a_variant(lines: list[Line]) -> bool:
@@ -126,26 +131,26 @@ class _Reader:
         self.found = found
         self.unread_words: set[str] = set()
 
-    def line(self, line: Line, start: str) -> Node:
+    def line(self, line: Line, start: str) -> ast.Line:
         if len(self.found) >= limits.DIAGNOSTICS:
-            return Node("unread", (), line.whole, (), line.text)
+            return ast.Unread(span=line.whole, text=line.text, comments=line.comments)
         try:
-            node = _node(_tree(line.code, start), line, 0)
+            node: ast.Line = _node(_tree(line.code, start), line, 0)
         except _Unreadable as error:
             self.found.append(Diagnostic(line.span(error.start, error.end), error.message, error.hint))
             if not (line.children and _reads(line.code + ":", start)):
                 return self._unread(line, start)
             # Only its colon is missing, so its block can still be checked.
             return self.line(evolve(line, code=line.code + ":"), start)
-        changes = node.kind in ("add", "replace")
-        inner = node.args[0] if changes else node
-        body = self._body(line, _BODY_OF.get(inner.kind) if line.code.endswith(":") else None)
-        if changes:
-            inner = evolve(inner, body=body, text=line.text[len(node.kind) :].lstrip())
-            return evolve(node, args=(inner,), text=line.text)
-        return evolve(node, body=body, text=line.text)
+        if isinstance(node, ast.Add | ast.Replace):
+            text = line.text[len(ast.rule_name(type(node))) :].lstrip()
+            part = evolve(node.part, body=self._body(line, node.part), text=text)
+            return evolve(node, part=part, text=line.text, comments=line.comments)
+        return evolve(node, body=self._body(line, node), text=line.text, comments=line.comments)
 
-    def _body(self, line: Line, start: str | None) -> tuple[Node, ...]:
+    def _body(self, line: Line, node: ast.Line) -> tuple[ast.Line, ...]:
+        starts = (start for start, kinds in _BODIES.items() if isinstance(node, kinds))
+        start = next(starts, None) if line.code.endswith(":") else None
         if start is None:
             if line.children:
                 hint = "If the lines below belong to it, end it with ':'. If not, line them up with it."
@@ -157,7 +162,7 @@ class _Reader:
             self.found.append(Diagnostic(line.whole, "nothing is indented below this line", hint))
         return tuple(self.line(child, start) for child in line.children)
 
-    def _unread(self, line: Line, start: str) -> Node:
+    def _unread(self, line: Line, start: str) -> ast.Unread:
         """Its body is still read for mistakes, where the first word says what it must hold."""
         if start in ("statement", "option", "beat", "preference"):
             self.unread_words.update(re.findall(r"(?:\bas|^phase|^option) +([^\s,:'()]+)", line.code))
@@ -167,7 +172,7 @@ class _Reader:
         if _BLOCK_WORDS.match(line.code) or line.code.startswith("let "):
             for child in line.children:
                 self.line(child, "option" if line.code.startswith("let ") else "statement")
-        return Node("unread", (), line.whole, (), line.text)
+        return ast.Unread(span=line.whole, text=line.text, comments=line.comments)
 
     def _forget(self, line: Line, *, with_body: bool = True) -> None:
         self.unread_words.update(re.findall(r"[^\s,:'()]+", line.code))
@@ -223,15 +228,22 @@ def _spelling(terminal: str) -> str:
     return pattern.value if pattern.type == "str" else terminal
 
 
-def _node(tree: Tree[Token] | Token, line: Line, depth: int) -> Node:
+def _node(tree: Tree[Token] | Token, line: Line, depth: int) -> Any:
+    """The node for a Lark tree, or for `items` a tuple of them."""
     if isinstance(tree, Token):
         span = line.span(tree.start_pos or 0, tree.end_pos or 0)
-        return (
-            Node("string", (tree[1:-1],), span) if tree.type == "STRING" else Node("word", (str(tree),), span)
-        )
+        if tree.type == "STRING":
+            return ast.Text(tree[1:-1], span=span)
+        return _TOKENS.get(tree.type, ast.Word)(str(tree), span=span)
     start, end = (0, 1) if tree.meta.empty else (tree.meta.start_pos, tree.meta.end_pos)
     if depth > limits.EXPRESSION_DEPTH:
         message = f"this line is too intricate: the limit is {limits.EXPRESSION_DEPTH} brackets or operators"
         raise _Unreadable(start, start + 1, message, "Give a part of it a name with 'define' or 'note'.")
-    args = tuple(None if child is None else _node(child, line, depth + 1) for child in tree.children)
-    return Node(str(tree.data), args, line.span(start, end))
+    children = [None if child is None else _node(child, line, depth + 1) for child in tree.children]
+    if tree.data == "items":
+        return tuple(children)
+    kind = _NODES[tree.data]
+    if kind.VARIADIC:
+        last = len(ast.operand_names(kind)) - 1
+        children[last:] = [tuple(children[last:])]
+    return kind(*children, span=line.span(start, end))

@@ -16,11 +16,12 @@ from typing import Any
 import pytest
 
 from ruledsl import limits
-from ruledsl.compiler.merge import merge
+from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import RuledslError, Span, printable
 from ruledsl.project.files import read_text
 from ruledsl.project.game import Game, load
 from ruledsl.project.loading import find
+from ruledsl.syntax import ast
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.plugin_options import NOT_APPLYING, number
 from ruledsl.testing.properties import SETTINGS, properties
@@ -56,8 +57,8 @@ class RuleFile(pytest.File):
             # One failing test, since an error in collecting would stop every other file's tests too.
             yield RuleTest.from_parent(self, name=_named("built-in", SETTINGS), span=None)
             return
-        for part in (part for part in rules.parts if part.kind == "scenario"):
-            yield RuleTest.from_parent(self, name=_named("scenario", part.word), span=part.span)
+        for part in (part for part in rules.parts if isinstance(part, ast.Scenario)):
+            yield RuleTest.from_parent(self, name=_named("scenario", part.name.text), span=part.span)
         for each in properties(rules):
             yield RuleTest.from_parent(self, name=_named(each.kind, each.name), span=each.span)
 

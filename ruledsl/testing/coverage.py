@@ -3,21 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from itertools import pairwise
 
 from attrs import frozen
 
 from ruledsl.machine.instructions import (
-    Binary,
-    Branch,
-    Cond,
-    Const,
     Count,
     Entry,
-    Expr,
-    Instruction,
-    Store,
-    successors,
 )
 from ruledsl.machine.program import Counter, Program
 from ruledsl.machine.reach import reachable
@@ -90,56 +81,10 @@ def measure(
 
 def live(program: Program) -> set[Counter]:
     """The lines and possibilities that the compiler has not ruled out, given the program's settings."""
-    dead = _dead_branches(program)
-
-    def onward(instruction: Instruction, at: int) -> tuple[int, ...]:
-        if isinstance(instruction, Branch) and at in dead:
-            return (instruction.otherwise,)
-        return successors(instruction, at)
-
     entries = [at for at, each in enumerate(program.code) if isinstance(each, Entry)]
-    reached = (program.code[at] for at in reachable(program, entries, onward))
+    reached = (program.code[at] for at in reachable(program, entries))
     counted = {program.counters[each.counter] for each in reached if isinstance(each, Count)}
     return {each for each in counted if each.kind not in ("space", "step")}
-
-
-def _dead_branches(program: Program) -> set[int]:
-    """The branches into rules that cannot apply.
-
-    The conditions of an event's rules are stored together, a bit each, and then tested for any.
-    """
-    bits: dict[Expr, tuple[int, int]] = {}
-    dead = set()
-    for at, (each, following) in enumerate(pairwise(program.code)):
-        match each:
-            case Store(target, value) if isinstance(following, Branch) and following.test == target:
-                bits[target] = _bits(value), following.otherwise
-            case Branch(Binary("&", mask, Const(1))):
-                mask, place = _unshifted(mask)
-                possible, end = bits.get(mask, (-1, 0))
-                if at < end and not possible >> place & 1:
-                    dead.add(at)
-    return dead
-
-
-def _unshifted(value: Expr) -> tuple[Expr, int]:
-    match value:
-        case Binary(">>", whole, Const(place)):
-            return whole, place
-    return value, 0
-
-
-def _bits(value: Expr) -> int:
-    """A mask of the bits that may be set in the value, or -1 if any may."""
-    match value:
-        case Const(number):
-            return number
-        case Cond(_, then, otherwise):
-            return _bits(then) | _bits(otherwise)
-        case Binary("+", left, right):
-            one, other = _bits(left), _bits(right)
-            return -1 if one & other else one | other
-    return -1
 
 
 def _is_line(counter: Counter) -> bool:

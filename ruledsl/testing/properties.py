@@ -6,9 +6,10 @@ from typing import Literal
 
 from attrs import frozen
 
-from ruledsl.compiler.merge import Rules
+from ruledsl.compiler.variants.merge import Rules
 from ruledsl.diagnostics import Span
 from ruledsl.machine.interpreter import Failure
+from ruledsl.syntax import ast
 
 SETTINGS = "every_setting_compiles"
 _BY_FAULT = {
@@ -29,9 +30,11 @@ class Property:
 
 def properties(rules: Rules) -> list[Property]:
     stated = [
-        Property(part.word, "possibility" if part.kind == "possibility" else "invariant", part.span)
+        Property(
+            part.name.text, "possibility" if isinstance(part, ast.Possibility) else "invariant", part.span
+        )
         for part in rules.parts
-        if part.kind in ("always", "invariant", "possibility")
+        if isinstance(part, ast.Always | ast.Invariant | ast.Possibility)
     ]
     built_in = dict.fromkeys([*_BY_FAULT.values(), SETTINGS])
     return stated + [Property(name, "built-in", rules.header) for name in built_in]

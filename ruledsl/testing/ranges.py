@@ -7,8 +7,8 @@ from math import prod
 
 from attrs import frozen
 
-from ruledsl.compiler.merge import merge
 from ruledsl.compiler.sources import Settings
+from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import RuledslError, RulesError
 from ruledsl.machine.program import Parameter
 from ruledsl.project.game import Game

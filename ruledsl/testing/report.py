@@ -9,8 +9,8 @@ from attrs import evolve, frozen
 
 from ruledsl import limits
 from ruledsl.cancellation import CancelToken
-from ruledsl.compiler.merge import Rules
 from ruledsl.compiler.sources import Settings
+from ruledsl.compiler.variants.merge import Rules
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.interpreter import Failure
 from ruledsl.machine.program import Counter, Site
@@ -19,6 +19,7 @@ from ruledsl.play.records import Record
 from ruledsl.play.seeds import SEEDS, new_seed
 from ruledsl.play.view import Event
 from ruledsl.project.game import Game
+from ruledsl.syntax import ast
 from ruledsl.testing.coverage import Coverage, entries
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.properties import SETTINGS, Property, blamed, properties
@@ -238,7 +239,8 @@ def _suspects(
         if (counter := match.program.counters[index]).kind in ("rule", "action", "phase", "option"):
             (last if count > before.output.counts.get(index, 0) else earlier).append(counter)
     each_turn = any(
-        part.kind == "invariant" and part.word == failure.name and part.args[1].word == match.program.unit
+        isinstance(part, ast.Invariant)
+        and (part.name.text, part.period.text) == (failure.name, match.program.unit)
         for part in rules.parts
     )
     return tuple(last), () if each_turn else tuple(earlier)

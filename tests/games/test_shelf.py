@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, given, seed, settings
 
 import ruledsl
 from ruledsl.compiler.build import check
-from ruledsl.compiler.merge import merge
+from ruledsl.compiler.variants.merge import merge
 from ruledsl.project import bundled_games
 from ruledsl.project.loading import find
 from ruledsl.testing import plays, run_scenarios

@@ -111,37 +111,34 @@ def doubling(kind, use, depth):
         ),
         (one_turn(f"note {'(' * 1000}1{')' * 1000} as n"), "too intricate"),
         (one_turn(f"note {'+'.join(['1'] * 2000)} as n"), "too intricate"),
-        (one_turn('say "x"', "track t from 0 to 999999999, going on"), "the limit is 1,000"),
-        (one_turn('say "x"', "grid g of 26 by 999999"), "the limit is 1,000"),
+        (one_turn('say "x"', "track t from 0 to 999999999, going on"), "the limit is 5,000"),
+        (one_turn('say "x"', "grid g of 26 by 999999"), "the limit is 5,000"),
         (
             one_turn(
-                'say "x"', "piece p: 1000\neach p has:\n" + "".join(f"    m{n}: a mark\n" for n in range(30))
+                'say "x"', "piece p: 5000\neach p has:\n" + "".join(f"    m{n}: a mark\n" for n in range(101))
             ),
             "state is too large",
         ),
         (one_turn("roll 30d6 as n"), "cannot be thrown at once"),
-        (one_turn("let player choose a number from 1 to 99999 as n"), "more than 5,000 numbers"),
-        (
-            one_turn("do f0", doubling("action", "do f{0}\n    do f{0}", 25) + 'action f25:\n    say "x"'),
-            "too large",
-        ),
-        (one_turn("note f0 as n", doubling("define", "f{0} + f{0}", 18) + "define f18: 1"), "too large"),
-        (
-            one_turn("do f0", doubling("action", "do f{}", 300) + 'action f300:\n    say "x"'),
-            "too deeply nested",
-        ),
-        (
-            one_turn(
-                "note a p is busy as n",
-                "piece p: 999\ndefine p is busy: a p is slow\ndefine p is slow: a p is on p",
-            ),
-            "steps to work out",
-        ),
+        (one_turn("let player choose a number from 1 to 99999 as n"), "more than 10,000 numbers"),
+        (one_turn("note f0 as n", doubling("define", "f{}", 300) + "define f300: 1"), "too deeply nested"),
     ],
     ids=lambda value: value if len(value) < 30 else "",
 )
 def test_limits_are_refused_with_their_cause(game, words):
     assert any(words in each.message for each in mistakes(game))
+
+
+def test_long_chains_and_wide_trees_of_actions_and_defines_are_called():
+    chain = doubling("action", "do f{}", 300) + 'action f300:\n    say "deep"'
+    assert said(program(one_turn("do f0", chain))) == ["deep"]
+    tree = doubling("define", "f{0} + f{0}", 12) + "define f12: player's number"
+    assert said(program(one_turn('say "{f0}"', tree))) == ["4096"]
+
+
+def test_a_line_is_not_refused_for_its_worst_case():
+    parts = "piece p: 999\ndefine p is busy: a p is slow\ndefine p is slow: a p is on none"
+    assert said(program(one_turn('say "{a p is busy}"', parts))) == ["True"]
 
 
 def test_variants_too_deep_or_in_a_circle():

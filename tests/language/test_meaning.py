@@ -390,7 +390,7 @@ def test_the_top_of_a_stack():
 
 
 def test_check_tries_the_most_players_and_the_scenarios_defines():
-    game = one_turn("do nothing", "piece p: 300 for each player").replace("2 players", "2 to 4 players")
+    game = one_turn("do nothing", "piece p: 1500 for each player").replace("2 players", "2 to 4 players")
     assert "too large" in next(each for each in mistakes(game) if each.severity == "error").message
     parts = """
         table has:

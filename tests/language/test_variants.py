@@ -1,8 +1,8 @@
 import pytest
 
 from ruledsl.compiler.build import compile_scenarios
-from ruledsl.compiler.merge import merge
-from ruledsl.syntax.tree import unparse
+from ruledsl.compiler.variants.merge import merge
+from ruledsl.syntax.format import unparse
 from tests.language.kit import mistakes, one_turn, program, said, sources
 
 GAME = """

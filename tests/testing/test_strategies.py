@@ -5,7 +5,7 @@ from hypothesis import HealthCheck, find, given, seed, settings
 from hypothesis.errors import InvalidArgument
 
 from ruledsl import load
-from ruledsl.compiler.merge import merge
+from ruledsl.compiler.variants.merge import merge
 from ruledsl.project import bundled_games
 from ruledsl.project.loading import find as find_files
 from ruledsl.testing import games, plays, states

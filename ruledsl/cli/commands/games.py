@@ -10,7 +10,7 @@ from attrs import frozen
 
 from ruledsl.cli import options
 from ruledsl.cli.terminal import output
-from ruledsl.compiler.merge import Rules, merge
+from ruledsl.compiler.variants.merge import Rules, merge
 from ruledsl.machine.program import Parameter
 from ruledsl.project import bundled_games
 from ruledsl.project.game import load

@@ -10,10 +10,11 @@ from attrs import evolve
 from ruledsl.cli import options
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import output
-from ruledsl.compiler.merge import Rules, merge
+from ruledsl.compiler.variants.merge import Rules, merge
 from ruledsl.diagnostics import RulesError
 from ruledsl.project.game import Game, with_missing_files
-from ruledsl.syntax.tree import Node, unparse
+from ruledsl.syntax import ast
+from ruledsl.syntax.format import unparse
 
 
 @click.command()
@@ -47,7 +48,7 @@ def _text(rules: Rules, spec: GameSpec) -> Iterator[str]:
     above = None
     for part in rules.parts:
         moved = above is None or above.span.file != part.span.file
-        if moved or part.body or (above and (above.body or above.kind != part.kind)):
+        if moved or part.body or (above and (above.body or type(above) is not type(part))):
             yield ""
         if moved:
             yield f"# from {part.span.file}"
@@ -55,7 +56,7 @@ def _text(rules: Rules, spec: GameSpec) -> Iterator[str]:
         above = part
 
 
-def _lines(nodes: Sequence[Node], file: str, depth: int) -> Iterator[str]:
+def _lines(nodes: Sequence[ast.Line], file: str, depth: int) -> Iterator[str]:
     """A line inside a part is marked where it came from another file than the line that holds it."""
     for node in nodes:
         if node.span.file != file:

@@ -7,12 +7,13 @@ from typing import Literal
 
 from attrs import evolve, frozen
 
-from ruledsl.compiler.merge import Rules, merge
-from ruledsl.compiler.parts import key_of
-from ruledsl.compiler.sources import Sources
+from ruledsl.compiler.sources import Sources, sheets_of
+from ruledsl.compiler.variants.merge import Rules, merge
+from ruledsl.compiler.variants.parts import key_of
 from ruledsl.diagnostics import Span
+from ruledsl.syntax import ast
+from ruledsl.syntax.format import INDENT, unparse
 from ruledsl.syntax.lines import clean, split_rows
-from ruledsl.syntax.tree import INDENT, Node, unparse
 
 Verb = Literal["adds", "removes", "changes", "moves"]
 
@@ -51,9 +52,9 @@ def text_changes(base_sources: Sources, sources: Sources) -> list[Change]:
     return changes
 
 
-def _moved(old: dict[str, Node], new: dict[str, Node]) -> set[str]:
+def _moved(old: dict[str, ast.Line], new: dict[str, ast.Line]) -> set[str]:
     """Rules and modifiers act in the order of the text, so one that is put elsewhere is a change."""
-    before = [name for name, node in old.items() if name in new and node.kind in ("rule", "modifier")]
+    before = [name for name, node in old.items() if name in new and isinstance(node, ast.Rule | ast.Modifier)]
     after = [name for name in new if name in before]
     return {
         name
@@ -62,10 +63,10 @@ def _moved(old: dict[str, Node], new: dict[str, Node]) -> set[str]:
     }
 
 
-def _parts(rules: Rules) -> dict[str, Node]:
-    parts: dict[str, Node] = {}
+def _parts(rules: Rules) -> dict[str, ast.Line]:
+    parts: dict[str, ast.Line] = {}
     for node in rules.parts:
-        if node.kind == "has":
+        if isinstance(node, ast.Has):
             # A kind of thing can have several of these blocks, so it is each line that has a name.
             for line in node.body:
                 parts[str(key_of(line, node))] = evolve(node, body=(line,), span=line.span)
@@ -74,13 +75,13 @@ def _parts(rules: Rules) -> dict[str, Node]:
     return parts
 
 
-def _lines(node: Node | None, sources: Sources) -> list[str]:
+def _lines(node: ast.Line | None, sources: Sources) -> list[str]:
     """With the rows of any spreadsheet that the part is read from."""
     if node is None:
         return []
     lines = [clean(line) for line in unparse([node]).splitlines()]
-    for each in node.walk() if node.kind in ("deck", "list", "network") else ():
-        if each.kind == "string" and (sheet := sources.links.get(each.span.file, {}).get(each.word)):
+    for each in sheets_of(node):
+        if sheet := sources.links.get(each.span.file, {}).get(each.text):
             lines += [INDENT + row for row in split_rows(sources.texts[sheet]) if row.strip()]
     return lines
 

@@ -8,23 +8,19 @@ from typing import Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 
-from ruledsl.compiler.merge import merge
 from ruledsl.compiler.sources import Sources
+from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import Span
+from ruledsl.syntax import ast
 from ruledsl.syntax.lines import clean, split_rows
-from ruledsl.syntax.tree import Node
 
 MutantKind = Literal["off by one", "dropped", "flipped"]
 
-_RULES = ("flow", "rule", "action", "modifier")
 _PAIRS = {"highest": "lowest", "up": "down", "+": "-", "true": "false", "if": "unless"}
 _OPPOSITES = _PAIRS | {other: one for one, other in _PAIRS.items()}
-_FLIPPED_IN = ("order", "best", "aggregate", "divide", "arith", "constant")
+_FLIPPED_IN = (ast.Order, ast.Best, ast.Aggregate, ast.Divide, ast.Arith, ast.Constant)
 _NEIGHBOURS = {"at least": "above", "above": "at least", "at most": "below", "below": "at most"}
-_AMOUNTS = {"raise": 1, "lower": 1, "move": 2, "shove": 2, "set": 1}
-"""For each statement, which of its arguments may be a number."""
-_CLAUSES = ("guard", "not_past", "or_none", "such_that", "if_possible")
-_STATEMENTS_IN = ("flow", "rule", "action", "phase", "option", "for", "if", "otherwise", "secretly", "repeat")
+_CLAUSES = (ast.Guard, ast.NotPast, ast.OrNone, ast.SuchThat, ast.IfPossible)
 _NOTHING = 'say "..."'
 """Stands in for a dropped statement, so that no block is left empty and no line changes its number."""
 
@@ -76,38 +72,37 @@ def _applied(text: str, edit: _Edit) -> tuple[str, str]:
     return "\n".join(rows), row
 
 
-def _rules_in_play(parts: Sequence[Node]) -> list[Node]:
+def _rules_in_play(parts: Sequence[ast.Line]) -> list[ast.Line]:
     """A define or action that only properties, strategies or narration use is no rule of play."""
-    chosen = [part for part in parts if part.kind in _RULES and part.kind != "action"]
-    waiting = [part for part in parts if part.kind in ("define", "action")]
+    chosen: list[ast.Line] = [part for part in parts if isinstance(part, ast.Flow | ast.Rule | ast.Modifier)]
+    waiting = [part for part in parts if isinstance(part, ast.Define | ast.Action)]
     while True:
-        words = {node.word for part in chosen for node in part.walk() if node.kind == "word"}
-        used = [part for part in waiting if _name(part) in words]
+        words = {word.text for part in chosen for word in part.find(ast.Word)}
+        used = [
+            part
+            for part in waiting
+            if (part.term if isinstance(part, ast.Define) else part).name.text in words
+        ]
         if not used:
             return chosen
-        chosen, waiting = chosen + used, [part for part in waiting if part not in used]
+        chosen, waiting = [*chosen, *used], [part for part in waiting if part not in used]
 
 
-def _name(part: Node) -> str:
-    if part.kind == "action":
-        return part.word
-    term: Node = part.args[0]
-    return term.word if term.kind == "t_relation" else str(term.args[-1].word)
-
-
-def _only_narrates(line: Node) -> bool:
-    if line.kind in ("if", "otherwise", "for"):
+def _only_narrates(line: ast.Line) -> bool:
+    if isinstance(line, ast.If | ast.Otherwise | ast.For):
         return all(map(_only_narrates, line.body))
-    return line.kind == "say" or (line.kind == "do" and line.word == "nothing")
+    return isinstance(line, ast.Say) or (isinstance(line, ast.Do) and line.name.text == "nothing")
 
 
-def _in_line(line: Node, parent: Node | None) -> Iterator[_Edit]:
+def _in_line(line: ast.Line, parent: ast.Line | None) -> Iterator[_Edit]:
     if _only_narrates(line) and not (line.body and parent is not None and _steers(line, parent)):
         return
     more_rows = line.text.count("\n")
-    if parent is not None and parent.kind in _STATEMENTS_IN and not line.body:
+    if isinstance(line, ast.Statement) and not line.body:
         yield _Edit("dropped", line.span, _NOTHING, more_rows)
-    for node in evolve(line, body=()).walk():
+    head = evolve(line, body=())
+    numbers = set(_numbers(head))
+    for node in (each for each in head.walk() if each in numbers or not isinstance(each, ast.Number)):
         for edit in _in_node(node):
             # A span is cut at the end of its row, so on a line that goes on it may not be the whole.
             cut = edit.span.end > len(clean(edit.span.source)) and edit.span.text not in ("and", "or")
@@ -118,23 +113,23 @@ def _in_line(line: Node, parent: Node | None) -> Iterator[_Edit]:
         yield from _in_line(inner, line)
 
 
-def _steers(line: Node, parent: Node) -> bool:
+def _steers(line: ast.Line, parent: ast.Line) -> bool:
     """Whether a branch that only narrates keeps play from a later one that does more."""
     for later in parent.body[parent.body.index(line) + 1 :]:
-        if later.kind != "otherwise":
+        if not isinstance(later, ast.Otherwise):
             break
         if not _only_narrates(later):
             return True
     return False
 
 
-def _in_node(node: Node) -> Iterator[_Edit]:
+def _in_node(node: ast.Node) -> Iterator[_Edit]:
     yield from _off_by_one(node)
     yield from _flipped(node)
-    if node.kind in _CLAUSES:
-        yield from _without(node.span, "" if node.kind == "guard" else r",\s*")
-    elif node.kind in ("raise", "lower") and node.args[2] is not None:
-        yield from _without(node.args[2].span, r",\s*not\s+\w+\s+")
+    if isinstance(node, _CLAUSES):
+        yield from _without(node.span, "" if isinstance(node, ast.Guard) else r",\s*")
+    elif isinstance(node, ast.Adjust) and node.limit is not None:
+        yield from _without(node.limit.span, r",\s*not\s+\w+\s+")
 
 
 def _without(span: Span, opening: str) -> Iterator[_Edit]:
@@ -146,50 +141,74 @@ def _without(span: Span, opening: str) -> Iterator[_Edit]:
         yield _Edit("dropped", evolve(span, column=found.start() + 1), "")
 
 
-def _off_by_one(node: Node) -> Iterator[_Edit]:
-    if node.kind == "number":
+def _off_by_one(node: ast.Node) -> Iterator[_Edit]:
+    if isinstance(node, ast.Number):
         for step in (1, -1):
-            yield _Edit("off by one", node.span, str(int(node.word) + step))
-    elif node.kind == "relation" and (words := " ".join(each.word for each in node.args)) in _NEIGHBOURS:
+            yield _Edit("off by one", node.span, str(int(node.text) + step))
+    elif (
+        isinstance(node, ast.Relation)
+        and (words := " ".join(each.text for each in node.words)) in _NEIGHBOURS
+    ):
         yield _Edit("off by one", node.span, _NEIGHBOURS[words])
-    elif node.kind in _AMOUNTS:
-        amount: Node = node.args[_AMOUNTS[node.kind]]
-        if all(each.kind != "number" for each in amount.walk()):
-            text = amount.span.text if amount.kind in ("name", "get", "arith") else f"({amount.span.text})"
-            for sign in "+-":
-                yield _Edit("off by one", amount.span, f"{text} {sign} 1")
+    elif (amount := _amount(node)) is not None and not any(_numbers(amount)):
+        text = (
+            amount.span.text
+            if isinstance(amount, ast.Word | ast.Get | ast.Arith)
+            else f"({amount.span.text})"
+        )
+        for sign in "+-":
+            yield _Edit("off by one", amount.span, f"{text} {sign} 1")
 
 
-def _flipped(node: Node) -> Iterator[_Edit]:
+def _amount(node: ast.Node) -> ast.Expr | None:
+    """The operand of a statement that may be a number."""
+    if isinstance(node, ast.Move | ast.Shove):
+        return node.steps
+    return node.amount if isinstance(node, ast.Adjust) else node.value if isinstance(node, ast.Set) else None
+
+
+def _numbers(node: ast.Node) -> Iterator[ast.Number]:
+    """Those that stand as values: not the 2 of `player 2`, nor of `-2`."""
+    within = {each.number for each in node.walk() if isinstance(each, ast.Numbered | ast.Negative)}
+    return (number for number in node.find(ast.Number) if number not in within)
+
+
+def _flipped(node: ast.Node) -> Iterator[_Edit]:
     span = node.span
-    if node.kind in _FLIPPED_IN or (node.kind == "guard" and not _is_flipped_within(node.args[1])):
-        for word in (each for each in node.args if each is not None and each.kind == "word"):
-            if word.word in _OPPOSITES:
-                yield _Edit("flipped", word.span, _OPPOSITES[word.word])
-    elif node.kind in ("if", "otherwise", "until", "while") and (test := node.args[0]) is not None:
+    if isinstance(node, _FLIPPED_IN) or (
+        isinstance(node, ast.Guard) and not _is_flipped_within(node.condition)
+    ):
+        for word in node.children():
+            if isinstance(word, ast.Word) and word.text in _OPPOSITES:
+                yield _Edit("flipped", word.span, _OPPOSITES[word.text])
+    elif (
+        isinstance(node, ast.If | ast.Otherwise | ast.Until | ast.While)
+        and (test := node.condition) is not None
+    ):
         if not _is_flipped_within(test):
             yield _Edit("flipped", test.span, f"({test.span.text}) is false")
-    elif node.kind == "is":
-        yield _negated(node.args[0], evolve(span, end=span.column + len("is")), "is not")
-    elif node.kind == "mark":
-        yield _negated(node.args[1], node.args[2].span, f"not {node.args[2].span.text}")
-    elif node.kind in ("raise", "lower"):
-        if node.args[2] is None:
-            verb = evolve(span, end=span.column + len(node.kind))
-            yield _Edit("flipped", verb, "lower" if node.kind == "raise" else "raise")
-    elif node.kind in ("both", "either") and len(node.args) == 2:
-        left: Span = node.args[0].span
+    elif isinstance(node, ast.Is):
+        yield _negated(node.negated, evolve(span, end=span.column + len("is")), "is not")
+    elif isinstance(node, ast.Mark):
+        yield _negated(node.negated, node.name.span, f"not {node.name.span.text}")
+    elif isinstance(node, ast.Adjust):
+        if node.limit is None:
+            verb = evolve(span, end=span.column + len("raise"))
+            yield _Edit("flipped", verb, "lower" if isinstance(node, ast.Raise) else "raise")
+    elif isinstance(node, ast.Both | ast.Either) and len(node.parts) == 2:
+        left = node.parts[0].span
         if (joint := re.match(r"(\s*)(and|or)\b", clean(left.source)[left.end - 1 :])) is not None:
             at = evolve(left, column=left.end + joint.end(1), end=left.end + joint.end(2))
-            yield _Edit("flipped", at, "or" if node.kind == "both" else "and")
+            yield _Edit("flipped", at, "or" if isinstance(node, ast.Both) else "and")
 
 
-def _is_flipped_within(test: Node) -> bool:
+def _is_flipped_within(test: ast.Expr) -> bool:
     """`X is Y` becomes `X is not Y`, so flipping the whole would only repeat that."""
-    return test.kind == "claim" and test.args[1].kind == "is" and test.args[0].kind not in ("some", "each_of")
+    is_plain = isinstance(test, ast.Claim) and not isinstance(test.subject, ast.Some | ast.EachOf)
+    return is_plain and any(isinstance(each, ast.Is) for each in test.children())
 
 
-def _negated(negation: Node | None, at: Span, negative: str) -> _Edit:
+def _negated(negation: ast.Word | None, at: Span, negative: str) -> _Edit:
     if negation is None:
         return _Edit("flipped", at, negative)
     return _Edit("flipped", evolve(negation.span, end=negation.span.end + 1), "")

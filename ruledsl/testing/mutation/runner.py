@@ -10,7 +10,7 @@ from attrs import frozen
 from ruledsl import limits
 from ruledsl.cancellation import Cancelled, CancelToken
 from ruledsl.compiler.build import compile_scenarios
-from ruledsl.compiler.merge import Rules, merge
+from ruledsl.compiler.variants.merge import Rules, merge
 from ruledsl.diagnostics import RuledslError
 from ruledsl.project.game import Game
 from ruledsl.testing.difference.finder import Difference, compare

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice, product, zip_longest
 
 from ruledsl.machine.generator import Generator
+from ruledsl.syntax import ast
 from ruledsl.testing.ranges import Ranges, Setting, Value
 
 _COMPILING = 125
@@ -64,10 +65,10 @@ def _by_priority(ranges: Ranges, generator: Generator, most: int) -> Iterator[Se
 def _mentioned(ranges: Ranges) -> list[int]:
     """The numbers in the rules, a variant's before its base's, and then those next to them."""
     files = list(ranges.rules.files)
-    parts = (part for part in ranges.rules.parts if part.kind not in ("scenario", "look"))
-    nodes = [node for part in parts for node in part.walk() if node.kind == "number"]
+    parts = (part for part in ranges.rules.parts if not isinstance(part, ast.Scenario | ast.Look))
+    nodes = [node for part in parts for node in part.find(ast.Number) if len(node.text) <= 10]
     nodes.sort(key=lambda node: -files.index(node.span.file) if node.span.file in files else 0)
-    numbers = dict.fromkeys(int(node.word) for node in nodes)
+    numbers = dict.fromkeys(int(node.text) for node in nodes)
     return [
         *numbers,
         *(number + step for number in numbers for step in (1, -1)),

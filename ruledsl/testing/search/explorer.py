@@ -12,6 +12,7 @@ from ruledsl.diagnostics import RulesError
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.program import Counter
 from ruledsl.project.game import Game
+from ruledsl.syntax import ast
 from ruledsl.testing import coverage
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.ranges import Below, Ranges, Setting
@@ -128,13 +129,17 @@ class Search:
         """The possibilities that no play has shown. A scenario counts only if nothing in it is given."""
         parts = self.ranges.rules.parts
         whole = {
-            part.word
+            part.name.text
             for part in parts
-            if part.kind == "scenario" and part.args[2] and all(line.kind != "given" for line in part.body)
+            if isinstance(part, ast.Scenario) and part.start and not part.lines(ast.Given)
         }
         staged = (each for result in self.scenarios if result.name in whole for each in result.reached)
         seen = {each.name for each in (*self.reached(), *staged) if each.kind == "possibility"}
-        return [part.word for part in parts if part.kind == "possibility" and part.word not in seen]
+        return [
+            part.name.text
+            for part in parts
+            if isinstance(part, ast.Possibility) and part.name.text not in seen
+        ]
 
     # --- Searching ----------------------------------------------------------------------------------
 

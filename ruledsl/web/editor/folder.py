@@ -21,6 +21,7 @@ from ruledsl.project import bundled_games
 from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.files import read_text
 from ruledsl.project.loading import SPREADSHEETS
+from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse
 
 BUNDLED = "bundled:"
@@ -116,8 +117,8 @@ class Folder:
         header = parse(path.name, line[0].strip())[0].header if line else None
         if header is None:
             return Entry(self.id(path), path.stem, None)
-        base = stem(header.args[1].args[0].word) if header.kind == "variant" else None
-        return Entry(self.id(path), header.word, base)
+        base = stem(header.bases[0].text) if isinstance(header, ast.Variant) else None
+        return Entry(self.id(path), header.title.text, base)
 
     def records(self) -> list[str]:
         return [self.id(path) for path in _walk(self.root, RECORDS[0]) if _is_record(path)]

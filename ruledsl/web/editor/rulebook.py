@@ -10,8 +10,8 @@ from pathlib import Path
 
 from attrs import Factory, define
 
-from ruledsl.compiler.merge import merge
 from ruledsl.compiler.sources import Settings, Sources
+from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.project.game import Game, build, diagnose
 from ruledsl.project.loading import Found, Selection, find

@@ -1,0 +1,132 @@
+"""The statements that move cards: `put`, `deal`, `play`, `shuffle` and `swap`."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import evolve
+
+from ruledsl.compiler.check import assignments, coercion, core, events, expressions, moves, names, routines
+from ruledsl.compiler.check.context import Checker, Scope, check_statement
+from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.typed import statements as s
+from ruledsl.compiler.typed.statements import Routine
+from ruledsl.compiler.typed.symbols import Deck
+from ruledsl.compiler.typed.types import PLAYER, Type
+from ruledsl.compiler.typed.values import Local, Read, Typed, Variable
+from ruledsl.syntax import ast
+
+
+def _refuse_other(found: Type, deck: Deck, at: ast.Node) -> None:
+    if found.sort != "card" or found.of != deck.name:
+        is_pile = found.sort == "pile"
+        hint = "To move a whole pile, write 'every card in ...'." if is_pile else "Name one of its cards."
+        raise Mistake(at, f"this pile takes only cards of {deck.name}, and '{at.span.text}' is not one", hint)
+
+
+def _two_piles(cx: Checker, scope: Scope, first: ast.Expr, second: ast.Expr) -> tuple[Typed, Typed]:
+    one, other = expressions.pile(cx, scope, first), expressions.pile(cx, scope, second)
+    if one.type.of != other.type.of:
+        message = f"this pile is of {other.type.of}, and the other of {one.type.of}"
+        raise Mistake(second, message, "Use piles of one deck.")
+    return one, other
+
+
+def _where(preposition: ast.Word, pile: Typed) -> Literal["into", "onto", "under"]:
+    word = preposition.text
+    if word == "on" or (word != "into" and pile.type.ordered is False):
+        hint = "Write 'into'. A pile declared as 'a stack of ...' also takes 'onto' and 'under'."
+        raise Mistake(preposition, f"cards cannot go '{word}' this pile", hint)
+    return "into" if word == "into" else "onto" if word == "onto" else "under"
+
+
+def _is_stack(cx: Checker, pile: Typed) -> bool | None:
+    """None if that is known only in play."""
+    return pile.type.ordered if max(coercion.deck_of(cx, pile).stacks) >= 0 else False
+
+
+@check_statement.case(ast.Put)
+def _put(cx: Checker, scope: Scope, node: ast.Put) -> ast.Statement:
+    pile, what = expressions.value(cx, scope, node.where), node.what
+    if pile.type.sort != "pile":
+        return moves.put(cx, scope, node, pile)
+    where, deck = _where(node.preposition, pile), coercion.deck_of(cx, pile)
+    if not isinstance(what, ast.Some):
+        return _put_one(cx, scope, what, pile, node.preposition, node)
+    word, found = expressions.some(cx, scope, what, deck)
+    if word != "every":
+        card = core.first(expressions.one_of(cx, scope, what, deck), what)
+        _refuse_other(card.type, deck, what)
+        return s.PutCard(card, pile, where, None, span=node.span)
+    _refuse_other(found.type, deck, what)
+    return s.PutCards(found, pile, where, what, span=node.span)
+
+
+def _put_one(
+    cx: Checker, scope: Scope, what: ast.Expr, pile: Typed, preposition: ast.Word, line: ast.Node
+) -> s.PutCard:
+    where, card = _where(preposition, pile), expressions.value(cx, scope, what)
+    _refuse_other(card.type, coercion.deck_of(cx, pile), what)
+    holder = card if isinstance(card, Read | Variable) and isinstance(what, ast.Word | ast.Get) else None
+    return s.PutCard(card, pile, where, holder, span=line.span)
+
+
+@check_statement.case(ast.Deal)
+def _deal(cx: Checker, scope: Scope, node: ast.Deal[ast.Expr]) -> ast.Statement:
+    count = expressions.amount(cx, scope, node.count)
+    source, target = _two_piles(cx, scope, node.source, node.target)
+    return ast.Deal(count, evolve(source, node=node.source), target, span=node.span)
+
+
+@check_statement.case(ast.Play)
+def _play(cx: Checker, scope: Scope, node: ast.Play) -> ast.Statement:
+    """Whoever owns the pile that the card comes from plays it. From any other pile, `player` does."""
+    pile = expressions.pile(cx, scope, node.pile)
+    put, deck = _put_one(cx, scope, node.card, pile, node.preposition, node), coercion.deck_of(cx, pile)
+    someone = "player" in scope.names or cx.has_turn(scope)
+    fallback = names.lookup(cx, scope, ast.Word("player", span=node.span)) if someone else None
+    given = {
+        "player": Local("player", PLAYER, node),
+        "card": assignments.new_local(cx, "card", deck.type, node),
+    }
+
+    def check(inner: Scope, routine: Routine) -> None:
+        rules = [rule for rule in cx.outline.listeners(ast.Plays) if _may_be_of(cx, rule, deck)]
+        fire = events.fire(cx, inner.opening("cancel play"), rules, inner.names, node, "player")
+        first = evolve(fire, card=core.variable(routine.parameters[1]))
+        routine.body = (s.Cancellable("cancel play", (first,), span=node.span),)
+
+    routine = routines.routine(cx, scope.followed(), "event", node, given, check, deck)
+    event = s.Invoke(routine, routines.shared(given), span=node.span)
+    return s.Play(put, fallback, given["player"], given["card"], event, span=node.span)
+
+
+def _may_be_of(cx: Checker, rule: ast.Rule, deck: Deck) -> bool:
+    """Whether a rule for when a card is played can be about this deck, where a game has several."""
+    assert isinstance(rule.trigger, ast.Deed)
+    words = {word.text for word in rule.trigger.target.find(ast.Word)}
+
+    def named(each: Deck) -> set[str]:
+        return {word for word in words if word == each.name or word in each.fields or word in each.named}
+
+    return all(named(other) <= named(deck) for other in cx.world.decks.values())
+
+
+@check_statement.case(ast.Shuffle)
+def _shuffle(cx: Checker, scope: Scope, node: ast.Shuffle[ast.Expr]) -> ast.Statement:
+    pile = expressions.pile(cx, scope, node.pile)
+    if _is_stack(cx, pile) is False:
+        hint = "Every card dealt from it is a random one already. Only a 'stack' keeps an order."
+        cx.mistakes.warn(node, "this pile has no order, so shuffling it changes nothing", hint)
+        return s.Block(span=node.span)
+    return ast.Shuffle(pile, span=node.span)
+
+
+@check_statement.case(ast.Swap)
+def _swap(cx: Checker, scope: Scope, node: ast.Swap[ast.Expr]) -> ast.Statement:
+    if expressions.value(cx, scope, node.first).type.sort != "pile":
+        return assignments.exchange(cx, scope, node)
+    one, other = _two_piles(cx, scope, node.first, node.second)
+    if _is_stack(cx, one) or (_is_stack(cx, one) is False and _is_stack(cx, other)):
+        raise Mistake(node, "stacks cannot be swapped", "Move their cards with 'deal' instead.")
+    return ast.Swap(one, other, span=node.span)

@@ -1,0 +1,87 @@
+"""Checks a whole game, once its components are declared."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+# Each of these adds its cases to `check_value`, `check_group` or `check_statement` when it is imported.
+from ruledsl.compiler.check import (  # noqa: F401
+    arithmetic,
+    cards,
+    chance,
+    decisions,
+    exits,
+    expressions,
+    flow,
+    groups,
+    looks,
+    monitors,
+    moves,
+    narration,
+    routines,
+    scenarios,
+    unused,
+)
+from ruledsl.compiler.check.context import Checker, Scope
+from ruledsl.compiler.mistakes import Mistake, Mistakes
+from ruledsl.compiler.typed.game import Game, Scenario
+from ruledsl.compiler.typed.types import PLAYER
+from ruledsl.compiler.typed.values import Local, Typed
+from ruledsl.diagnostics import Diagnostic
+from ruledsl.syntax import ast
+
+Verdicts = dict[ast.Scenario, Scenario | tuple[Diagnostic, ...]]
+
+
+def check_game(cx: Checker, staged: Sequence[ast.Scenario]) -> tuple[Game, Verdicts]:
+    """The game, which is whole only if no mistake was found, and what `check_scenarios` makes of those."""
+    outline, rules, watching = cx.outline, cx.outline.rules, []
+    for part in rules.parts:
+        if isinstance(part, ast.Monitor):
+            with cx.mistakes.catching():
+                watching.append(monitors.monitor(cx, part))
+    outermost = ("setup", "round" if "round" in outline.flows else "turn")
+    flows = {name: flow.flow(cx, name) for name in outermost if name in outline.flows}
+    routines.check_waiting(cx)
+    standing, drawn, verdicts = _standing(cx), looks.looks(cx), check_scenarios(cx, staged)
+    routines.check_doubted(cx)
+    exits.trace_escapes(cx)
+    reached = frozenset(cx.reached)
+    unused.check_unused(cx)
+    game = Game(
+        title=" + ".join((rules.title, *rules.variants)),
+        header=rules.header,
+        world=cx.world,
+        flows=flows,
+        has_turns="turn" in outline.flows,
+        monitors=tuple(watching),
+        standing=standing,
+        strategies=tuple(strategy.name.text for strategy in outline.all(ast.Strategy)),
+        looks=drawn,
+        scenarios=tuple(each for each in verdicts.values() if isinstance(each, Scenario)),
+        references=cx.references,
+        reached=reached,
+    )
+    return game, verdicts
+
+
+def check_scenarios(cx: Checker, nodes: Sequence[ast.Scenario]) -> Verdicts:
+    """Each scenario, or else its mistakes. Those are kept apart, since a variant may be what caused them."""
+    verdicts: Verdicts = {}
+    mistakes, known = cx.mistakes, scenarios.answers_known(cx) if nodes else {}
+    for node in nodes:
+        cx.mistakes = own = Mistakes(doubtful=mistakes.doubtful)
+        checked = scenarios.scenario(cx, node, known)
+        cx.mistakes = mistakes
+        verdicts[node] = own.errors or checked
+    return verdicts
+
+
+def _standing(cx: Checker) -> tuple[Local, Typed] | None:
+    for node in cx.outline.all(ast.Standing):
+        with cx.mistakes.catching():
+            if node.holder.text != "player":
+                raise Mistake(node.holder, "a standing is a player's", "Write: standing of player: ...")
+            player = Local("player", PLAYER, node.holder)
+            return player, expressions.amount(cx, Scope().binding(player), node.value)
+    return None

@@ -1,0 +1,195 @@
+"""Decisions: between options, from a group, and in secret. Each carries what the strategies say of it."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+from typing import Literal
+
+from attrs import evolve
+
+from ruledsl import limits
+from ruledsl.compiler.check import (
+    assignments,
+    blocks,
+    coercion,
+    core,
+    expressions,
+    names,
+    narration,
+    relations,
+)
+from ruledsl.compiler.check.context import Checker, Scope, check_statement
+from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once
+from ruledsl.compiler.typed import statements as s
+from ruledsl.compiler.typed.symbols import Property
+from ruledsl.compiler.typed.types import WORD, Type
+from ruledsl.compiler.typed.values import Group, Local, Read, Typed
+from ruledsl.machine.instructions import NONE
+from ruledsl.syntax import ast
+
+
+def decision(
+    cx: Checker,
+    scope: Scope,
+    name: str,
+    type_: Type,
+    chooser: Typed,
+    question: ast.Question | None = None,
+    options: Collection[str] = (),
+) -> s.Decision:
+    wording = None if question is None else narration.template(cx, scope, question.words)
+    strategies = []
+    for strategy in cx.outline.all(ast.Strategy):
+        preferences = []
+        for line in strategy.body:
+            if isinstance(line, ast.Preference) and _speaks_of(line, name, options):
+                with cx.mistakes.catching():
+                    cx.reached.add(line)
+                    preferences.append(_preference(cx, scope, strategy, line, type_, chooser))
+        strategies.append(tuple(preferences))
+    return s.Decision(name, type_, chooser, wording, tuple(strategies))
+
+
+def _speaks_of(line: ast.Preference, decision: str, options: Collection[str]) -> bool:
+    if isinstance(line, ast.PreferOption):
+        return line.name.text in options
+    return not options and line.name.text == decision
+
+
+def _preference(
+    cx: Checker, scope: Scope, strategy: ast.Strategy, line: ast.Preference, type_: Type, chooser: Typed
+) -> s.Preference:
+    player, option = Local("player", chooser.type, strategy), Local(line.name.text, type_, line.name)
+    inner, picked = scope.binding(player), core.variable(option)
+    score: Typed = core.const(line, 0)
+    if isinstance(line, ast.PreferOption):
+        matches = core.eq(picked, cx.world.option(line.name.text))
+    elif isinstance(line, ast.PreferValue):
+        matches = relations.same(cx, picked, expressions.beside(cx, inner, line.value, type_), line.value)
+    else:
+        inner, matches = inner.binding(option), core.ne(picked, NONE)
+        score = expressions.amount(cx, inner, line.score)
+        score = score if line.way.text == "highest" else core.negative(score)
+    applies = core.and_(matches, expressions.guard(cx, inner, line.guard, line))
+    return s.Preference(line, strategy.name.text, player, option, applies, score)
+
+
+def refuse_too_many(options: int, at: ast.Node) -> None:
+    if options > limits.OPTIONS:
+        raise Mistake(
+            at, f"a decision or draw can have at most {limits.OPTIONS:,} options", "Split it in two."
+        )
+
+
+@check_statement.case(ast.Menu)
+def _menu(cx: Checker, scope: Scope, node: ast.Menu) -> ast.Statement:
+    first: dict[str, ast.Option] = {}
+    options = []
+    for line in node.lines(ast.Option):
+        name, test = line.name.text, core.truth(line, True)
+        cx.references.add(line.name, "option", line.name)
+        if first.setdefault(name, line) is not line:
+            related = (first[name].span, "the first is here")
+            cx.mistakes.error(line.name, f"there are two options called '{name}'", "Rename one.", related)
+        option = s.Option(name, cx.world.option(name), test, line.guard, span=line.span)
+        with cx.mistakes.catching():
+            option = evolve(option, test=expressions.guard(cx, scope, line.guard, line))
+        options.append(evolve(option, body=blocks.block(cx, scope, line.body)))
+    refuse_too_many(len(options), node.chooser)
+    chooser = expressions.player(cx, scope, node.chooser)
+    asked = decision(cx, scope, scope.part, WORD, chooser, node.question, first)
+    for preference in (each for lines in asked.strategies for each in lines):
+        cx.references.add(preference.line.name, "option", first[preference.line.name.text].name)
+    return s.Menu(asked, tuple(options), span=node.span)
+
+
+@check_statement.case(ast.Choose)
+def _choose(cx: Checker, scope: Scope, node: ast.Choose) -> ast.Statement:
+    return _choice(cx, scope, node, assignments.destination(cx, scope, node.target))
+
+
+def _choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.Choose:
+    chooser, name, several = expressions.player(cx, scope, node.chooser), ast.last_word(node.target), None
+    each_once(node.terms)
+    if isinstance(node.among, ast.Subset):
+        found = expressions.group(cx, scope, node.among.group)
+        several = _set_of(found, node.among)
+    else:
+        found = expressions.one_of(cx, scope, node.among)
+    option, test, bar = Local(name, several or found.type, node.target), None, ""
+    if (condition := clause(node.terms, ast.SuchThat)) is not None:
+        test, bar = expressions.truth(cx, scope.binding(option), condition.condition), condition.span.text
+    none: Literal["never", "always", "fallback"] = (
+        "always"
+        if clause(node.terms, ast.OrNone)
+        else "fallback"
+        if clause(node.terms, ast.IfPossible)
+        else "never"
+    )
+    type_ = option.type if none == "never" else option.type.or_none()
+    if to is not None:
+        coercion.fit(cx, core.retyped(core.variable(option), type_), to.type, node.target)
+        if type_.optional and not to.type.optional:
+            message = f"the choice may be none, but '{node.target.span.text}' cannot be"
+            raise Mistake(node.target, message, "Declare the property with ', or none'.")
+    refuse_too_many(min(found.count, found.most) + (none != "never"), node.chooser)
+    asked = decision(cx, scope, name, type_, chooser, clause(node.terms, ast.Question))
+    for preference in (each for lines in asked.strategies for each in lines):
+        cx.references.add(preference.line.name, "name", node.target, type_)
+    result = assignments.result(cx, scope, node.target, to, type_)
+    return s.Choose(asked, found, node.among, several, option, test, bar, none, result, span=node.span)
+
+
+def _set_of(base: Group, node: ast.Node) -> Type:
+    """The type of a set of one or more members, which is a bit mask."""
+    members = core.candidates(base)
+    if members is None or len(members) > limits.SET_MEMBERS:
+        message = f"several can be chosen at once only from up to {limits.SET_MEMBERS} things, and not cards"
+        raise Mistake(node, message, "Choose one at a time instead, within 'repeat'.")
+    return Type("set", members=tuple(members), element=base.type)
+
+
+@check_statement.case(ast.Secretly)
+def _secretly(cx: Checker, scope: Scope, node: ast.Secretly) -> ast.Statement:
+    written = node.loop
+    if written.order is not None:
+        raise Mistake(written.order, "secret choices are made at the same time, in no order", "Remove this.")
+    kind = expressions.group(cx, scope, written.group, other=written.other).type
+    if kind.sort != "thing":
+        message = "secret choices are made for each player, team or piece"
+        raise Mistake(written.group, message, "Name one of those.")
+    lines = _sealed_lines(cx, node, kind.of)
+    inner, loop = blocks.looping(cx, scope, written)
+    if loop is None:
+        raise Echo
+    choices = []
+    for line, path, found in lines:
+        with cx.mistakes.catching():
+            cx.references.add(path.step.name, "property", found.node, found.type)
+            to = names.read(cx, inner, found, core.variable(loop.member, path.holder), path)
+            choices.append(_choice(cx, inner, line, to))
+    return s.Secretly(cx.world.things[kind.of], evolve(loop, body=tuple(choices)), span=node.span)
+
+
+def _sealed_lines(cx: Checker, node: ast.Secretly, kind: str) -> list[tuple[ast.Choose, ast.Get, Property]]:
+    name = (node.loop.alias or node.loop.group.noun.name).text
+    lines: list[tuple[ast.Choose, ast.Get, Property]] = []
+    for line in node.body:
+        if isinstance(line, ast.Unread):
+            raise Echo
+        if not (
+            isinstance(line, ast.Choose)
+            and isinstance(path := line.target, ast.Get)
+            and path.holder.span.text.casefold() == name.casefold()
+        ):
+            hint = f"Write only lines such as: let ... choose a number from 1 to 6 as {name}'s bid"
+            raise Mistake(
+                line, f"'secretly' may hold only choices, each kept in a property of the {name}", hint
+            )
+        found = cx.world.properties.get((kind, path.step.name.text))
+        if found is None or found.per is not None or any(found is taken for _, _, taken in lines):
+            known = [each for holder, each in cx.world.properties if holder == kind]
+            hint = f"Declare one for each choice, under 'each {kind} has:'."
+            raise cx.mistakes.unknown(path.step.name, "this choice has no property of its own", known, hint)
+        lines.append((line, path, found))
+    return lines

@@ -1,0 +1,1 @@
+"""Declares the components and the state, in an order that lets each use those before it."""

@@ -1,0 +1,263 @@
+"""Declares fixed data: lists and decks, with their fields."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import product
+from math import prod
+
+from ruledsl import limits
+from ruledsl.compiler.check import arithmetic, coercion, expressions
+from ruledsl.compiler.check.context import Checker
+from ruledsl.compiler.check.declarations.sheets import read_sheet
+from ruledsl.compiler.mistakes import Echo, Mistake
+from ruledsl.compiler.typed.symbols import Constant, Deck, Field, refuse_reserved
+from ruledsl.compiler.typed.types import FACE, NO_VALUE, NUMBER, TRUTH, Type, exactly
+from ruledsl.diagnostics import article, listed, suggest
+from ruledsl.machine.instructions import NONE
+from ruledsl.syntax import ast
+
+Entry = dict[str, ast.Datum]
+"""By field, what is written for it. `name` is one of them."""
+_Row = dict[str, tuple[Constant, ast.Node]]
+"""By field, its value and where that is written."""
+_CardLine = tuple[Entry, ast.Expr | None, Sequence[ast.Series]]
+"""A line or row of a deck: its fields, its copies, and its `for each` clauses."""
+
+
+def as_name(node: ast.Node) -> ast.Word:
+    if not isinstance(node, ast.Word):
+        hint = "A name starts with a letter, and holds only letters, digits, spaces and '_'."
+        raise Mistake(node, f"'{node.span.text}' cannot be a name", hint)
+    refuse_reserved(node)
+    return node
+
+
+def _text(node: ast.Datum) -> str:
+    return node.text if isinstance(node, ast.Token) else node.span.text
+
+
+def datum(cx: Checker, node: ast.Datum) -> Constant:
+    """A field's value, or a die's face: a number, something declared, or else a word that means itself."""
+    if isinstance(node, ast.Word) and node.text.isdecimal():  # The digits of another script.
+        node = ast.Number(node.text, span=node.span)
+    if isinstance(node, ast.Number | ast.Negative):
+        found = arithmetic.literal(cx, None, node)
+        return Constant(found.value, found.type)
+    word = node.text
+    if isinstance(node, ast.Text):
+        return cx.world.word(word)
+    if word in ("true", "false", "none"):
+        return Constant(NONE, NO_VALUE) if word == "none" else Constant(int(word == "true"), TRUTH)
+    known = cx.world.constants.get(word)
+    if known is None or (cx.world.board is not None and word in cx.world.board.kinds):
+        return cx.world.word(word)
+    cx.references.add(node, "constant", cx.world.declared.get(word), known.type)
+    return known
+
+
+def _as_spaces(cx: Checker, given: Sequence[Constant | None]) -> Sequence[Constant | None]:
+    """The name of a kind of space is a word, unless all the field's words each name one space."""
+
+    def space(value: Constant | None) -> Constant | None:
+        if value is None or value.type.sort != "word":
+            return value
+        named = cx.world.constants.get(cx.world.name(value.value))
+        return named if named is not None and named.type.sort == "space" else value
+
+    spaces = [space(each) for each in given]
+    return given if any(each is not None and each.type.sort == "word" for each in spaces) else spaces
+
+
+def field(
+    cx: Checker, given: Sequence[Constant | None], at: ast.Node, declared: ast.Node | None = None
+) -> Field:
+    """Where it is not given, a field is none, or false if it is true or false elsewhere."""
+    given = _as_spaces(cx, given)
+    types = Counter(each.type for each in given if each is not None and each.type.sort != "none")
+    type_ = Type("none")
+    for each in types:
+        if type_.sort == "none":
+            type_ = each
+        elif coercion.agree(cx, type_, each):
+            type_ = coercion.join(cx, type_, each, at)
+        elif {type_.sort, each.sort} <= {"word", "thing", "face"}:
+            type_ = FACE
+        else:
+            usual = Counter(map(str, types.elements())).most_common(2)
+            message = f"this field is {usual[0][0]} in some places, but {usual[-1][0]} in others"
+            raise Mistake(at, message, "Give it one value, of the same sort everywhere, or leave it out.")
+    blank = 0 if type_ == TRUTH else NONE
+    found = tuple(blank if each is None else each.value for each in given)
+    return Field(type_.or_none() if NONE in found else type_, found, declared)
+
+
+def _fields(cx: Checker, rows: Sequence[_Row], lines: Sequence[ast.Line]) -> dict[str, Field]:
+    found: dict[str, Field] = {}
+    labels = [
+        each.name for line in lines for each in line.children() if isinstance(each, ast.Field | ast.Series)
+    ]
+    first = {label.text: label for label in reversed(labels)}
+    for name in dict.fromkeys(name for row in rows for name in row):
+        written = [row[name] for row in rows if name in row]
+        usual = Counter(value.type.sort for value, _ in written).most_common(1)[0][0]
+        odd = next((node for value, node in written if value.type.sort != usual), written[0][1])
+        _warn_of_typos(cx, written)
+        with cx.mistakes.catching(name):
+            found[name] = field(
+                cx, [row[name][0] if name in row else None for row in rows], odd, first.get(name)
+            )
+    for label in labels:
+        cx.references.add(label, "field", first[label.text])
+    return found
+
+
+def _warn_of_typos(cx: Checker, written: Sequence[tuple[Constant, ast.Node]]) -> None:
+    """Among a list's entries, a word may be meant, such as a joker's suit. Not so one that is nearly one."""
+    world = cx.world
+    kinds = {value.type.of for value, _ in written if value.type.sort == "thing"}
+    entries = [world.name(each) for kind in kinds for each in world.things[kind].values]
+    for value, node in written if entries else ():
+        if value.type.sort == "word" and (near := suggest(world.name(value.value), entries)):
+            cx.mistakes.warn(
+                node, f"'{node.span.text}' is not {article(min(kinds))}, as others here are", near
+            )
+
+
+def _written(name: ast.Word, fields: Sequence[ast.Field]) -> Entry:
+    entry: Entry = {"name": name}
+    for each in fields:
+        if entry.setdefault(each.name.text, each.value) is not each.value:
+            raise Mistake(each, f"the field '{each.name.text}' is given twice", "Remove one.")
+    return entry
+
+
+def _data(cx: Checker, entry: Entry) -> _Row:
+    return {key: (datum(cx, node), node) for key, node in entry.items() if key != "name"}
+
+
+def declare_list(cx: Checker, node: ast.List) -> list[Entry]:
+    """Declares the entries. Their fields come later, since they may name anything."""
+    entries: list[Entry]
+    if isinstance(node.source, ast.Text):
+        entries = [{**row.cells} for row in read_sheet(cx, node.source, "name")]
+    else:
+        entries = [{"name": each} for each in node.source or ()]
+    entries += (_written(line.name, line.fields or ()) for line in node.lines(ast.Entry))
+    if not entries:
+        raise Echo
+    if len(entries) > limits.THINGS:
+        raise Mistake(node.name, f"a list can have at most {limits.THINGS:,} entries", "Use fewer.")
+    world = cx.world
+    things = world.add_things(world.claim(node.name), "list", [_text(entry["name"]) for entry in entries])
+    for value, entry in zip(things.values, entries, strict=True):
+        with cx.mistakes.catching():
+            world.constants[world.claim(as_name(entry["name"]))] = Constant(value, things.type)
+    return entries
+
+
+def fill_list(cx: Checker, node: ast.List, entries: list[Entry]) -> None:
+    cx.world.things[node.name.text].fields = _fields(cx, [_data(cx, entry) for entry in entries], node.body)
+
+
+def declare_deck(cx: Checker, node: ast.Deck) -> None:
+    deck = Deck(cx.world.claim(node.name), node)
+    lines: list[_CardLine] = []
+    if node.sheet is not None:
+        for row in read_sheet(cx, node.sheet, "name"):
+            entry: Entry = {**row.cells}
+            lines.append((entry, entry.pop("copies", None), ()))
+        _refuse_misnamed_copies(lines)
+    for line in node.lines(ast.Cards):
+        with cx.mistakes.catching(line.name.text):
+            lines.append((_written(line.name, line.fields), line.copies, line.series))
+    rows: list[_Row] = []
+    for entry, copies, series in lines:
+        with cx.mistakes.catching(_text(entry["name"])):
+            rows += _cards(cx, deck, entry, copies, series, alone=len(lines) == 1)
+    if not rows:
+        cx.mistakes.doubtful |= {"card", "pile"}
+        raise Echo
+    _warn_of_lost_fields(cx, node, rows)
+    deck.total = sum(deck.copies)
+    if not 0 < deck.total <= limits.CARDS:
+        raise Mistake(
+            node, f"a deck must have from 1 to {limits.CARDS:,} cards", "Change the numbers of copies."
+        )
+    deck.fields = _fields(cx, rows, node.body)
+    cx.world.decks[deck.name] = deck
+
+
+def _warn_of_lost_fields(cx: Checker, deck: ast.Deck, rows: Sequence[_Row]) -> None:
+    """A variant's line stands for the whole card, which is easy to forget."""
+    changed = {line.name for line in deck.lines(ast.Cards) if line.span.file != deck.span.file}
+    kept = [set(row) for row in rows if row["name"][1] not in changed]
+    for row in (row for row in rows if kept and row["name"][1] in changed):
+        if missing := sorted(set.intersection(*kept) - set(row)):
+            hint = f"Give it each field, or write ', {missing[0]} none'."
+            message = f"this card has no {listed(missing)}, which all the game's own cards have"
+            cx.mistakes.warn(row["name"][1], message, hint)
+
+
+def _refuse_misnamed_copies(lines: Sequence[_CardLine]) -> None:
+    """A sheet that counts its cards under another heading would silently give one of each."""
+    counted = [entry for entry, copies, _ in lines if copies is not None]
+    for entry, copies, _ in lines:
+        if counted and copies is None:
+            raise Mistake(
+                entry["name"], "this card has no number of copies", "Fill in its cell under 'copies'."
+            )
+        for heading in {"count", "quantity", "qty", "copy", "amount"} & set(entry) if not counted else ():
+            hint = (
+                "If it says how many of each card there are, head it 'copies'. If not, add a column 'copies'."
+            )
+            raise Mistake(entry[heading], f"there is a column '{heading}', but none called 'copies'", hint)
+
+
+def _cards(
+    cx: Checker,
+    deck: Deck,
+    entry: Entry,
+    copies: ast.Expr | None,
+    series: Sequence[ast.Series],
+    *,
+    alone: bool,
+) -> list[_Row]:
+    world, name = cx.world, as_name(entry["name"])
+    if isinstance(copies, ast.Word | ast.Text) and copies.span.file not in cx.outline.rules.files:
+        raise Mistake(copies, f"'{copies.span.text}' is not a number of copies", "Write a whole number.")
+    count = 1 if copies is None else expressions.fixed_number(cx, copies, 0, limits.CARDS)
+    runs = [_series(cx, each) for each in series]
+    if deck.kinds + prod(map(len, runs)) > limits.THINGS:
+        raise Mistake(name, f"a deck can have at most {limits.THINGS:,} different cards", "Use fewer.")
+    if not alone or not series:
+        world.claim(name)
+    rows: list[_Row] = []
+    if all(runs):
+        deck.named[name.text] = range(deck.kinds, deck.kinds + prod(map(len, runs)))
+    for combination in product(*runs):
+        labels = [world.name(value) for value, _ in combination]
+        deck.cards.append(" ".join(labels if alone and labels else [name.text, *labels]))
+        deck.copies.append(count)
+        varying = {each.name.text: (value, each) for each, value in zip(series, combination, strict=True)}
+        rows.append({"name": (world.word(name.text), name), **varying, **_data(cx, entry)})
+    return rows
+
+
+def _series(cx: Checker, node: ast.Series) -> Sequence[Constant]:
+    name, bounds = node.name, node.bounds
+    if bounds is not None:
+        low = expressions.fixed_number(cx, bounds.low)
+        high = expressions.fixed_number(cx, bounds.high, low, low + limits.THINGS - 1)
+        return [Constant(value, exactly(value, NUMBER)) for value in range(low, high + 1)]
+    board = cx.world.board
+    if board is not None and (name.text == "space" or name.text in board.kinds):
+        return [
+            Constant(space, exactly(space, board.type)) for space in board.kinds.get(name.text, board.spaces)
+        ]
+    if name.text not in cx.world.things:
+        hint = f"Declare a list called {name.text}, or give a range: for each {name.text} from 1 to 9"
+        raise cx.mistakes.unknown(name, f"there is no list called '{name.text}'", cx.world.things, hint)
+    things = cx.world.things[name.text]
+    return [Constant(value, things.type) for value in things.values]

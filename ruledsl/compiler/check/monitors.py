@@ -1,0 +1,97 @@
+"""Invariants, possibilities and metrics: lines that watch the game, and never change it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from ruledsl.compiler.check import blocks, coercion, core, expressions, names, predicates
+from ruledsl.compiler.check.context import Checker, Scope, check_statement
+from ruledsl.compiler.mistakes import Mistake, Mistakes
+from ruledsl.compiler.typed import statements as s
+from ruledsl.compiler.typed.game import Monitor
+from ruledsl.compiler.typed.types import TRUTH
+from ruledsl.compiler.typed.values import Const, Typed
+from ruledsl.diagnostics import listed
+from ruledsl.machine.instructions import Watching
+from ruledsl.syntax import ast
+
+_MOST_INVOLVED = 12
+_SHOWN = (ast.Word, ast.Earlier, ast.Get, ast.The, ast.TheOne, ast.TheFirst)
+_SHOWN_TOO = (ast.Count, ast.Aggregate, ast.Happened, ast.Call)
+
+
+def monitor(cx: Checker, node: ast.Monitor) -> Monitor:
+    period = None if isinstance(node, ast.Always) else node.period
+    when = "always" if period is None else period.text
+    periods = [*(unit for unit in ("turn", "round") if unit in cx.outline.flows), "game"]
+    periods += ["change"] if isinstance(node, ast.Invariant) else []
+    if period is not None and when not in periods:
+        message = f"nothing can be checked after each '{when}' here"
+        raise cx.mistakes.unknown(period, message, periods, f"Use {listed(periods)}.")
+    scope = Scope(monitoring=True, looks_back=period is not None)
+    match node:
+        case ast.Invariant():
+            return Monitor(node, when, Watching.INVARIANTS, blocks.block(cx, scope, node.body))
+        case ast.Always():
+            return Monitor(node, when, Watching.INVARIANTS, (expectation(cx, scope, node),))
+        case ast.Possibility():
+            return Monitor(node, when, Watching.COUNTERS, value=expressions.truth(cx, scope, node.condition))
+    found = expressions.value(cx, scope, node.value)
+    amount = found if found.type == TRUTH else coercion.as_number(cx, found, node.value)
+    return Monitor(node, when, Watching.METRICS, value=amount)
+
+
+@check_statement.case(ast.Expect)
+def expectation(cx: Checker, scope: Scope, node: ast.Expect | ast.Always) -> ast.Statement:
+    if not scope.monitoring:
+        raise Mistake(node, "'expect' belongs in an invariant or a scenario", "In a rule, use 'if'.")
+    test = expressions.truth(cx, scope, node.condition)
+    # Not every piece of a condition is a value by itself: `poor`, in `player is poor`, is not.
+    mistakes, cx.mistakes = cx.mistakes, Mistakes()
+    try:
+        parts = (part for part in _parts_of(cx, scope, node.condition) if _is_worth_showing(part[1]))
+        involved = tuple(islice(dict(parts).items(), _MOST_INVOLVED))
+    finally:
+        cx.mistakes = mistakes
+    return s.Expect(test, involved, span=node.span)
+
+
+def _is_worth_showing(value: Typed) -> bool:
+    return value.type.sort not in ("pile", "game") and not isinstance(value, Const)
+
+
+def _parts_of(cx: Checker, scope: Scope, node: ast.Node) -> list[tuple[str, Typed]]:
+    """The values that a condition compares, each with its name."""
+    found: list[tuple[str, Typed]] = []
+    with cx.mistakes.catching():
+        if isinstance(node, ast.Get):
+            found += _parts_of(cx, scope, node.holder)
+        if isinstance(node, _SHOWN + _SHOWN_TOO):
+            found.append((node.span.text, expressions.value(cx, scope, node)))
+        elif isinstance(node, ast.EachOf):
+            for name, it in _each(cx, node.noun):
+                found.append((f"{name}'s {node.key.span.text}", names.follow(cx, scope, it, node.key)))
+        elif isinstance(node, ast.Claim):
+            if isinstance(node.test, ast.Is) and predicates.relation_of(node.test) == "on":
+                found += _places(cx, scope, node.subject)
+            found += _parts_of(cx, scope, node.subject) + _parts_of(cx, scope, node.test.operand)
+        elif isinstance(node, ast.Both | ast.Either | ast.Brackets):
+            found += (part for each in node.children() for part in _parts_of(cx, scope, each))
+        elif isinstance(node, ast.Arith | ast.Divide):
+            found += _parts_of(cx, scope, node.left) + _parts_of(cx, scope, node.right)
+    return found
+
+
+def _places(cx: Checker, scope: Scope, subject: ast.Expr) -> list[tuple[str, Typed]]:
+    if isinstance(subject, ast.Some):
+        things = list(_each(cx, subject.group.noun.name))
+    else:
+        things = [(subject.span.text, expressions.value(cx, scope, subject))]
+    return [(f"{name}'s place", names.place_of(cx, scope, it, subject)) for name, it in things]
+
+
+def _each(cx: Checker, kind: ast.Word) -> Iterator[tuple[str, Typed]]:
+    if (things := cx.world.things.get(kind.text)) is not None:
+        for value in things.values[:_MOST_INVOLVED]:
+            yield cx.world.name(value), core.const(kind, value, things.type)

@@ -1,0 +1,327 @@
+"""What a name means, and what `X's NAME` means."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from attrs import evolve
+
+from ruledsl import limits
+from ruledsl.compiler.check import coercion, core, defines, expressions, geometry
+from ruledsl.compiler.check.context import Checker, Scope, check_value
+from ruledsl.compiler.mistakes import Echo, Mistake
+from ruledsl.compiler.typed import values as t
+from ruledsl.compiler.typed.symbols import Field, Property
+from ruledsl.compiler.typed.types import NUMBER, PLAYER, TRUTH, Type, number
+from ruledsl.compiler.typed.values import Read, Typed
+from ruledsl.diagnostics import article, listed
+from ruledsl.machine.instructions import CURRENT, NONE
+from ruledsl.syntax import ast
+
+
+@check_value.case(ast.Word)
+def lookup(cx: Checker, scope: Scope, name: ast.Word) -> Typed:
+    word, world = name.text, cx.world
+    if word in scope.names:
+        if (local := scope.names[word]) is None:
+            raise Echo
+        cx.references.add(name, "name", local.node, local.type)
+        return core.variable(local, name)
+    if word == "player" and cx.has_turn(scope):
+        cx.references.add(name, "name", None, PLAYER)
+        return current_player(cx, scope, name)
+    if ("table", word) in world.properties or ("table", word) in world.piles:
+        return _property(cx, scope, table(cx, name), name, name)
+    if (define := world.define(ast.ValueTerm, "", word)) is not None:
+        return defines.use(cx, scope, define, {}, name, name)
+    if word in world.constants or word in world.words:
+        found = world.constants.get(word) or world.word(word)
+        cx.references.add(
+            name, "constant" if word in world.constants else "word", world.declared.get(word), found.type
+        )
+        return core.declared(name, found)
+    raise _unknown(cx, scope, name)
+
+
+@check_value.case(ast.Earlier)
+def _earlier(cx: Checker, scope: Scope, node: ast.Earlier) -> Typed:
+    return lookup(cx, expressions.in_the_past(scope, node), node.name)
+
+
+@check_value.case(ast.Get)
+def _get(cx: Checker, scope: Scope, node: ast.Get) -> Typed:
+    return step(cx, scope, expressions.value(cx, scope, node.holder), node.step, node)
+
+
+@check_value.case(ast.Numbered)
+def _numbered(cx: Checker, scope: Scope, node: ast.Numbered) -> Typed:
+    """`player 2`, or `space 7`. A player or piece that only a larger table has is none."""
+    world, word, place = cx.world, node.kind.text, int(node.number.text[:9])
+    if word == "space":
+        return coercion.as_space(cx, core.const(node, place), node)
+    things = world.things.get(word)
+    if things is None:
+        hint = "A number can follow 'player', 'space' or a kind of piece. Is a comma or a sign missing?"
+        raise cx.mistakes.unknown(node.kind, f"there are no things called '{word}'", world.things, hint)
+    cx.references.add(node.kind, "kind", world.declared.get(word))
+    most = things.count // world.players * world.most_players if things.owned else things.count
+    if not 1 <= place <= most:
+        raise Mistake(node, f"there is no {node.span.text}", f"They are numbered from 1 to {most}.")
+    if place > things.count:
+        return core.const(node, NONE, things.type.or_none())
+    return core.const(node, things.values[place - 1], things.type)
+
+
+def table(cx: Checker, at: ast.Node) -> Typed:
+    return core.declared(at, cx.world.constants["table"])
+
+
+def current_player(cx: Checker, scope: Scope, at: ast.Node) -> Typed:
+    return core.nth(cx.world.things["player"], t.Header(NUMBER, at, CURRENT, scope.past), lazy=True)
+
+
+def _unknown(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
+    word, world = name.text, cx.world
+    holders = [holder for holder, each in (*world.properties, *world.piles) if each == word]
+    if word in cx.mistakes.doubtful and not holders and not (word == "player" and "turn" in cx.outline.flows):
+        return Echo()
+    if holders:
+        return Mistake(name, f"say whose {word} this is", f"Write, for example: {holders[0]}'s {word}")
+    used = [] if scope.used_at is None else [(scope.used_at.span, "the define is used here")]
+    if word == "player":
+        hint = "Put the line within 'for each player:', or name one, as in 'player 1'."
+        return Mistake(name, "it is nobody's turn here, so 'player' means no one", hint, *used)
+    if word in world.dice:
+        return Mistake(name, f"'{word}' is a die, and must be rolled", f"Write first: roll {word} as face")
+    several = word in world.things or word in ("winner", "card", "space")
+    if several or (world.board is not None and word in world.board.kinds):
+        hint = f"Write '{article(word)}', 'every {word}' or 'the {word} ...', or use 'for each {word}:'."
+        return Mistake(name, f"there can be more than one {word}, and nothing here says which", hint, *used)
+    if word in world.declared:
+        where = (world.declared[word].span, "it is declared here")
+        hint = "Use it below its declaration, or as what it is."
+        return Mistake(name, f"'{word}' has no value here", hint, where)
+    if given := next((each for each in cx.outline.namings() if each.text == word), None):
+        hint = "A name lasts only to the end of its block. To keep a value, declare it under 'table has:'."
+        return Mistake(name, f"'{word}' is out of reach here", hint, (given.span, "it is given here"))
+    return cx.mistakes.unknown(
+        name, f"nothing is called '{word}' here", _known(cx, scope), "Declare it first."
+    )
+
+
+def _known(cx: Checker, scope: Scope) -> Iterator[str]:
+    world = cx.world
+    yield from (name for name in scope.names if " " not in name)
+    yield from (*world.constants, *world.declared, *world.words, "player")
+    yield from (name for holder, name in (*world.properties, *world.piles) if holder == "table")
+
+
+def follow(cx: Checker, scope: Scope, holder: Typed, key: ast.Key) -> Typed:
+    """`bid's rank`, of some holder."""
+    for each in key.steps:
+        holder = step(cx, scope, holder, each, key)
+    return holder
+
+
+def merit(cx: Checker, scope: Scope, holder: Typed, way: ast.Word, key: ast.Key) -> Typed:
+    """A number that is higher for whoever has the `highest`, or the `lowest`, of something."""
+    amount = coercion.as_number(cx, follow(cx, scope, holder, key), key)
+    return core.negative(amount) if way.text == "lowest" else amount
+
+
+def step(cx: Checker, scope: Scope, holder: Typed, node: ast.Step, whole: ast.Node) -> Typed:
+    return _property(
+        cx, expressions.in_the_past(scope, node) if node.earlier else scope, holder, node.name, whole
+    )
+
+
+def as_holder(cx: Checker, holder: Typed, name: str) -> Typed:
+    """A number is a space if it is asked for what only a space has, and a face likewise a list's entry."""
+    world, board = cx.world, cx.world.board
+    if holder.type.sort == "number" and board is not None and board.numbered:
+        of_numbers = name == "number" or world.define(ast.PropertyTerm, "number", name)
+        if not of_numbers and name in _offered(cx, board.type):
+            return core.retyped(holder, evolve(board.type, optional=holder.type.optional))
+    if holder.type.sort == "face":
+        for things in world.things.values():
+            if things.role == "list" and name in _offered(cx, things.type):
+                return core.retyped(holder, things.type)
+    return holder
+
+
+def read(
+    cx: Checker, scope: Scope, found: Property, holder: Typed, at: ast.Node, entry: Typed | None = None
+) -> Read:
+    return Read(found.type, at, found, holder, entry, scope.past, _seen_by(cx, found.seen_by, holder, at))
+
+
+def stored(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Read | None:
+    """The declared property that this is, if it is one."""
+    world, noun, word = cx.world, holder.type.noun, name.text
+    found = world.properties.get((noun, word))
+    if found is not None and found.per is None:
+        cx.references.add(name, "property", None if found.internal else found.node, found.type)
+        return read(cx, scope, found, holder, whole)
+    entry = scope.names[word] if word in scope.names else world.constants.get(word)
+    if entry is None or entry.type.sort not in ("thing", "face"):
+        return None
+    for each in world.properties.values():
+        if each.holder == noun and each.per is not None and coercion.agree(cx, entry.type, each.per.type):
+            value = core.variable(entry, name) if isinstance(entry, t.Local) else core.declared(name, entry)
+            declared = entry.node if isinstance(entry, t.Local) else world.declared.get(word)
+            cx.references.add(
+                name, "name" if isinstance(entry, t.Local) else "constant", declared, entry.type
+            )
+            return read(cx, scope, each, holder, whole, core.index(value, each.per.values, name))
+    return None
+
+
+def built_in(cx: Checker, scope: Scope, holder: Typed, name: str, at: ast.Node) -> Read | None:
+    """A property that the engine keeps, if this game needs it."""
+    found = cx.world.properties.get((holder.type.noun, name))
+    return None if found is None else read(cx, scope, found, holder, at)
+
+
+def place_of(cx: Checker, scope: Scope, thing: Typed, at: ast.Node) -> Read:
+    if (found := built_in(cx, scope, thing, "place", at)) is not None:
+        return found
+    if "place" in cx.mistakes.doubtful:
+        raise Echo
+    hint = "Pieces have a place. To give players one, add to 'each player has:' a line 'place: a space'."
+    raise Mistake(at, f"{thing.type} has no place on the board", hint)
+
+
+def owner_of(cx: Checker, thing: Typed, at: ast.Node) -> Typed | None:
+    things = cx.world.things.get(thing.type.noun)
+    if things is None or not things.owned:
+        return None
+    if things.role == "player":
+        return thing
+    seat = core.op("//", core.index(thing, things.values, at), things.count // cx.world.players, lazy=True)
+    return core.nth(cx.world.things["player"], seat, lazy=True)
+
+
+def _seen_by(cx: Checker, seen_by: str, holder: Typed, at: ast.Node) -> Typed | None:
+    if seen_by in ("all", "none"):
+        return None
+    return holder if holder.type.of == "team" else owner_of(cx, holder, at)
+
+
+def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed:
+    holder = as_holder(cx, holder, name.text)
+    noun, word = holder.type.noun, name.text
+    if (kept := stored(cx, scope, holder, name, whole)) is not None:
+        return kept
+    if (piles := cx.world.piles.get((noun, word))) is not None:
+        type_ = Type("pile", piles.deck.name, ordered=piles.ordered, past=scope.past)
+        cx.references.add(name, "pile", piles.name, type_)
+        return t.PileOf(type_, whole, piles, holder, _seen_by(cx, piles.seen_by, holder, whole))
+    if (define := cx.world.define(ast.PropertyTerm, noun, word)) is not None:
+        return defines.use(cx, scope, define, {noun: holder}, name, whole)
+    found = (
+        _fixed(cx, holder, name, whole)
+        or _passing(cx, scope, holder, word, whole)
+        or _beside(cx, scope, holder, name, whole)
+    )
+    if found is not None:
+        cx.references.add(name, "property", None, found.type)
+        return evolve(found, node=whole)
+    offered = _offered(cx, holder.type)
+    hint = (
+        f"It has: {listed(offered[:14], 'and')}."
+        if offered
+        else "Only things, cards and spaces have properties."
+    )
+    raise cx.mistakes.unknown(name, f"{holder.type} has no '{word}'", offered, hint)
+
+
+def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed | None:
+    """What never changes: fields, owners, teams, and the way that spaces are joined."""
+    world, sort, word = cx.world, holder.type.sort, name.text
+
+    def of(field: Field, index: Typed, *, lazy: bool = False) -> Typed:
+        cx.references.add(name, "field", field.declared, field.type)
+        return core.table(field.values, index, field.type, lazy=lazy)
+
+    if sort == "card" and (field := world.decks[holder.type.of].fields.get(word)):
+        return of(field, coercion.kind_of(holder, whole))
+    if sort == "space" and world.board is not None and (field := world.board.fields.get(word)):
+        return of(field, core.index(holder, world.board.spaces, whole))
+    if word == "number" and coercion.is_numeric(cx, holder.type):
+        return coercion.as_number(cx, holder, whole)
+    if sort != "thing":
+        return None
+    things = world.things[holder.type.of]
+    if field := things.fields.get(word):
+        return of(field, core.index(holder, things.values, whole), lazy=True)
+    if word == "number":
+        return core.op("+", core.index(holder, things.values, whole), 1, number(1, things.count))
+    return owner_of(cx, holder, whole) if word == "owner" and things.role == "piece" else None
+
+
+def _passing(cx: Checker, scope: Scope, holder: Typed, word: str, whole: ast.Node) -> Typed | None:
+    """What follows from the move or the turn order."""
+    if word in ("steps_taken", "steps_left") and (holder.type.noun, "place") in cx.world.properties:
+        steps = t.Moving(NUMBER, whole, "taken" if word == "steps_taken" else "left")
+        return core.choice(
+            core.eq(holder, t.Moving(NUMBER, whole, "mover")), steps, 0, number(0, limits.WORK)
+        )
+    if word in ("next", "previous") and holder.type.noun == "player":
+        seat, way = coercion.seat_of(cx, holder, whole), 1 if word == "next" else -1
+        return core.nth(
+            cx.world.things["player"], core.share(seat, lambda it: _seat_after(cx, scope, it, way))
+        )
+    return None
+
+
+def _seat_after(cx: Checker, scope: Scope, seat: Typed, way: int) -> Typed:
+    """The nearest seat that is still in, or this one if there is no other."""
+    at, players = seat.node, cx.world.things["player"]
+    reversed_ = built_in(cx, scope, table(cx, at), "reversed order", at)
+    stride = core.const(at, way) if reversed_ is None else core.choice(reversed_, -way, way, NUMBER)
+
+    def ahead(steps: Typed) -> Typed:
+        return core.op("%", core.op("+", seat, core.op("*", steps, stride)), players.count)
+
+    def still_in(steps: Typed) -> Typed:
+        out = built_in(cx, scope, core.nth(players, ahead(steps)), "elimination", at)
+        assert out is not None
+        return core.not_(core.retyped(out, TRUTH))
+
+    if ("player", "elimination") not in cx.world.properties:
+        return ahead(core.const(at, 1))
+    nearest = core.pick(
+        "first", core.where(core.listing(at, NUMBER, range(1, players.count + 1)), still_in), at
+    )
+    return ahead(core.op("max", nearest, 0))
+
+
+def _beside(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed | None:
+    """The next space, if `name` is a direction or holds one."""
+    world, board, word = cx.world, cx.world.board, name.text
+    if board is None or not geometry.straight(board):
+        return None
+    if holder.type.sort != "space" and not (board.numbered and holder.type.sort == "number"):
+        return None
+    declared = scope.names.get(word) or world.constants.get(word) or world.properties.get(("table", word))
+    if declared is None or declared.type.sort != "direction":
+        return None
+    return geometry.step(cx, board, holder, lookup(cx, scope, name), whole)
+
+
+def _offered(cx: Checker, type_: Type) -> list[str]:
+    world, noun = cx.world, type_.noun
+    found = [
+        name for (holder, name), each in world.properties.items() if holder == noun and not each.internal
+    ]
+    found += [name for holder, name in world.piles if holder == noun]
+    found += [key.name for key in world.defines if key.form is ast.PropertyTerm and key.subject == noun]
+    if type_.sort == "card":
+        found += world.decks[type_.of].fields
+    elif type_.sort == "space" and world.board is not None:
+        found += dict.fromkeys([*world.board.fields, *geometry.straight(world.board)])
+    elif type_.sort == "thing" and noun != "table":
+        things = world.things[noun]
+        found += [*things.fields, "number"]
+        found += ["next", "previous"] if noun == "player" else ["owner"] if things.owned else []
+    return found + (["steps_taken", "steps_left"] if "place" in found else [])

@@ -1,0 +1,79 @@
+"""`say` and `show`: words, and the seats that are told."""
+
+from __future__ import annotations
+
+from ruledsl.compiler.check import assignments, coercion, core, expressions, relations
+from ruledsl.compiler.check.context import Checker, Scope, check_statement
+from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.typed import statements as s
+from ruledsl.compiler.typed.types import NUMBER, PLAYER
+from ruledsl.compiler.typed.values import Group, Typed
+from ruledsl.diagnostics import Diagnostic
+from ruledsl.syntax import ast, quotations
+
+
+def template(cx: Checker, scope: Scope, quotation: ast.Text) -> s.Wording:
+    wording: list[str | Typed] = []
+    for piece in quotations.pieces(quotation):
+        if isinstance(piece, Diagnostic):
+            cx.mistakes.add(piece)
+        elif isinstance(piece, str):
+            wording.append(piece)
+        else:
+            with cx.mistakes.catching():
+                value = expressions.value(cx, scope, piece)
+                if value.type.sort in ("pile", "game"):
+                    hint = "Use 'show' for a pile's cards, or {the count of every card in ...} for its size."
+                    raise Mistake(piece, f"{value.type} cannot be put into words", hint)
+                wording.append(value)
+    return tuple(wording)
+
+
+def audience(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:
+    """The bit mask of a player, a team, or a group of players."""
+    if not isinstance(node, ast.Some):
+        return _seats(cx, expressions.value(cx, scope, node), node)
+    word, found = expressions.some(cx, scope, node)
+    if word != "every" or found.type != PLAYER:
+        raise Mistake(node, "this must be one player, a team, or 'every player ...'", "Reword it so.")
+    return mask_of(cx, found, node)
+
+
+def _seats(cx: Checker, one: Typed, node: ast.Node) -> Typed:
+    if one.type.noun == "team":
+        return relations.seats(cx, one, node)
+    return core.op("<<", core.const(node, 1), coercion.seat_of(cx, coercion.fit(cx, one, PLAYER, node), node))
+
+
+def mask_of(cx: Checker, found: Group, node: ast.Node) -> Typed:
+    """The seats of a group of players or of teams."""
+    return core.fold("sum", found, lambda member: _seats(cx, member, node), NUMBER)
+
+
+@check_statement.case(ast.Say)
+def _say(cx: Checker, scope: Scope, node: ast.Say) -> ast.Statement:
+    wording = template(cx, scope, node.words)
+    if node.audience is None:
+        return s.Say(wording, None, quotations.subjects(node.words), span=node.span)
+    return s.Say(wording, audience(cx, scope, node.audience), frozenset(), span=node.span)
+
+
+@check_statement.case(ast.Show)
+def _show(cx: Checker, scope: Scope, node: ast.Show) -> ast.Statement:
+    what, to, top = expressions.value(cx, scope, node.what), node.audience, None
+    seats = audience(cx, scope, to)
+    if node.top is not None:
+        what = expressions.pile(cx, scope, node.what)
+        if what.type.ordered is False or max(coercion.deck_of(cx, what).stacks) < 0:
+            raise Mistake(
+                node.what, "this pile has no order, and so no top", "Declare it as 'a stack of ...'."
+            )
+        top = expressions.amount(cx, scope, node.top)
+    elif what.type.sort not in ("pile", "card"):
+        found = assignments.stored_at(cx, scope, node.what)
+        if found is None or not found.property.can_be_shown:
+            message = f"'{node.what.span.text}' is no secret property, pile or card"
+            raise Mistake(node.what, message, "Use 'say' to tell it.")
+    if isinstance(to, ast.Some):
+        return s.Show(what, top, seats, to.span.text, to.group.span.text == "player", span=node.span)
+    return s.Show(what, top, seats, expressions.value(cx, scope, to), False, span=node.span)

@@ -1,0 +1,98 @@
+"""How typed values stand to one another: being the same, being a member, and holding."""
+
+from __future__ import annotations
+
+from ruledsl.compiler.check import coercion, core, geometry, names
+from ruledsl.compiler.check.context import Checker, Scope
+from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.typed import values as t
+from ruledsl.compiler.typed.symbols import Deck
+from ruledsl.compiler.typed.types import NUMBER, TRUTH
+from ruledsl.compiler.typed.values import Group, Local, Typed
+from ruledsl.machine.instructions import NONE
+from ruledsl.syntax import ast
+
+
+def same(cx: Checker, left: Typed, right: Typed, at: ast.Node) -> Typed:
+    if not coercion.agree(cx, left.type, right.type):
+        hint = "Compare like with like. To ask where something is, write 'is on'."
+        if (left.type.sort, right.type.sort) == ("card", "word"):
+            hint = f"To ask what a card is, write: is a {at.span.text}"
+        raise Mistake(at, f"{left.type} can never be '{at.span.text}', which is {right.type}", hint)
+    if not left.type.sort == right.type.sort == "card":
+        return core.eq(left, right)
+
+    def alike(a: Typed, b: Typed) -> Typed:  # Wherever they are.
+        missing = core.logic(at, [core.eq(card, NONE) for card in (a, b) if card.type.optional], every=False)
+        kinds = core.eq(coercion.kind_of(a, at), coercion.kind_of(b, at))
+        return core.choice(missing, core.eq(a, b), kinds, TRUTH)
+
+    return core.share(left, lambda a: core.share(right, lambda b: alike(a, b)))
+
+
+def has(cx: Checker, group: Group, value: Typed, at: ast.Node) -> Typed:
+    if not coercion.agree(cx, value.type, group.type):
+        message = f"{value.type} can never be '{at.span.text}'"
+        raise Mistake(at, message, f"That is {group.type}. To ask where something is, write 'is on'.")
+    return core.contains(group, value)
+
+
+def cards(scope: Scope, deck: Deck, pile: Typed | None, at: ast.Node, kinds: range | None = None) -> Group:
+    """The cards of a pile, or of every pile: all of them, or those of some kinds."""
+    chosen = range(deck.kinds) if kinds is None else kinds
+    count, past = len(chosen) * (len(deck.piles) if pile is None else 1), pile is not None and pile.type.past
+    return t.Cards(deck.type, at, count, deck.total, deck, chosen, pile, past or scope.past, kinds is None)
+
+
+def among(cx: Checker, scope: Scope, found: Group, sort: Group, at: ast.Node) -> Group:
+    """The members of one group that are of another. For a pile, only the kinds that could be are tried."""
+    source = t.origin(sort)
+    if not (isinstance(found, t.Cards) and isinstance(source, t.Cards) and source.deck is found.deck):
+        return core.where(found, lambda it: has(cx, sort, it, at))
+    possible = cards(scope, found.deck, found.pile, at, source.kinds)
+    if sort is source and source.pile is None:
+        return possible
+    return core.where(possible, lambda it: core.contains(sort, it))
+
+
+def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | None:
+    """What a pile, a set or a line is made of."""
+    type_ = holder.type
+    if type_.sort == "pile":
+        return cards(scope, coercion.deck_of(cx, holder), holder, at)
+    if type_.element is not None:
+        index, count = Local("", NUMBER, at), len(type_.members)
+        item = core.table(type_.members or (NONE,), core.variable(index), type_.element)
+        chosen = core.bit(core.op("max", holder, 0), core.variable(index))  # None holds nothing.
+        return t.Row(type_.element, at, count, count, index, item, chosen, members=type_.members)
+    things = cx.world.things.get(type_.noun)
+    if things is not None and things.spaces is not None:
+        row = core.index(holder, things.values, at)
+        return geometry.row_of(coercion.board_of(cx, at), things.spaces, row, at)
+    return None
+
+
+def seats(cx: Checker, team: Typed, at: ast.Node) -> Typed:
+    """The bit mask of a team's seats."""
+    return core.table(tuple(cx.world.teams), core.index(team, cx.world.things["team"].values, at), NUMBER)
+
+
+def holds(cx: Checker, scope: Scope, holder: Typed, held: Typed, at: ast.Node) -> Typed:
+    things = cx.world.things.get(holder.type.noun)
+    if holder.type.sort == "pile" and (held.type.sort, held.type.of) != ("card", holder.type.of):
+        hint = "Ask for one of its cards, as in: holds a guard"
+        raise Mistake(at, f"this pile holds cards of {holder.type.of}, never {held.type}", hint)
+    if (group := members(cx, scope, holder, at)) is not None:
+        return has(cx, group, held, at)
+    if things is not None and things.role == "team" and held.type.noun == "player":
+        return core.bit(seats(cx, holder, at), coercion.seat_of(cx, held, at))
+    if held.type.sort == "card":
+        hint = "Name the pile, as in: player's hand holds a card"
+        raise Mistake(at, f"{holder.type} cannot hold cards", hint)
+    place = coercion.as_space(cx, holder, at) if things is None else holder
+
+    def there(it: Typed) -> Typed:  # Nothing holds none.
+        placed = core.eq(names.place_of(cx, scope, it, at), place)
+        return core.and_(core.ne(it, NONE), placed) if it.type.optional else placed
+
+    return core.share(held, there)

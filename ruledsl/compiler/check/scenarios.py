@@ -1,0 +1,179 @@
+"""Scenarios: a position that is given, the answers that follow, and what is then expected."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from itertools import pairwise
+
+from ruledsl.compiler.check import (
+    assignments,
+    chance,
+    coercion,
+    core,
+    expressions,
+    monitors,
+    moves,
+    predicates,
+)
+from ruledsl.compiler.check.context import Checker, Scope
+from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.typed import statements as s
+from ruledsl.compiler.typed.game import Monitor, Scenario
+from ruledsl.compiler.typed.statements import Situation
+from ruledsl.compiler.typed.types import PLAYER
+from ruledsl.compiler.typed.values import Const, Read, Typed
+from ruledsl.diagnostics import listed
+from ruledsl.machine.instructions import NONE, Watching
+from ruledsl.machine.program import Beat
+from ruledsl.syntax import ast
+
+_ORDER = (ast.Default, ast.Given, ast.When, ast.Expect)
+_GIVEN_HINT = (
+    "Write 'X is on ...', \"X's PROPERTY is ...\", 'X is MARK' or 'PILE holds a CARD', joined by 'and'."
+)
+
+
+def answers_known(cx: Checker) -> dict[str, str]:
+    """Every name that an answer could be, by its spelling in lower case."""
+    known = (*cx.world.symbols, *(option.name.text for option in cx.outline.all(ast.Option)), "none")
+    return {name.casefold(): name for name in known}
+
+
+def scenario(cx: Checker, node: ast.Scenario, known: dict[str, str]) -> Scenario:
+    _check_shape(cx, node)
+    givens, beats, expectations = [], list[Beat](), []
+    for given in node.lines(ast.Given):
+        for claim in given.condition.parts if isinstance(given.condition, ast.Both) else (given.condition,):
+            with cx.mistakes.catching():
+                givens.append(_given(cx, Scope(situation=Situation(setting_up=True)), claim))
+    for when in node.lines(ast.When):
+        with cx.mistakes.catching():
+            beats += _answers(cx, when, known)
+    for expect in node.lines(ast.Expect):
+        with cx.mistakes.catching():
+            expectations.append(monitors.expectation(cx, Scope(monitoring=True, looks_back=True), expect))
+    monitor = Monitor(node, "scenario", Watching.INVARIANTS, tuple(expectations))
+    return Scenario(node, tuple(givens), tuple(beats), monitor)
+
+
+def _check_shape(cx: Checker, node: ast.Scenario) -> None:
+    lines = [line for line in node.body if isinstance(line, _ORDER)]
+    for before, line in pairwise(lines):
+        if _ORDER.index(type(line)) < _ORDER.index(type(before)):
+            cx.mistakes.error(line, "this line is out of order", "A scenario goes: set, given, when, expect.")
+    if not any(isinstance(line, ast.Expect | ast.Unread) for line in node.body):
+        hint = "End it with a line such as: expect player 1 is on 5"
+        cx.mistakes.error(node, "this scenario expects nothing", hint)
+    starts = ["setup", *cx.outline.phases]
+    with cx.mistakes.catching():
+        if (start := node.start) is not None and start.text not in starts:
+            raise cx.mistakes.unknown(
+                start, f"there is no phase called '{start.text}'", starts, f"Use {listed(starts)}."
+            )
+        if start is not None and start.text in cx.outline.phases:
+            cx.references.add(start, "phase", cx.outline.phases[start.text].name)
+    for line in node.lines(ast.Default):
+        cx.references.add(line.name, "constant", cx.world.declared.get(line.name.text))
+
+
+def _given(cx: Checker, scope: Scope, claim: ast.Expr) -> ast.Statement:
+    if not isinstance(claim, ast.Claim) or isinstance(claim.subject, ast.Some | ast.EachOf):
+        raise Mistake(claim, "this does not say how to set up a position", _GIVEN_HINT)
+    subject, test, operand = claim.subject, claim.test, claim.test.operand
+    if isinstance(test, ast.Holds):
+        holder = expressions.value(cx, scope, subject)
+        if holder.type.sort == "pile":
+            return _given_cards(cx, scope, holder, operand, claim)
+        where = holder if holder.type.sort == "thing" else coercion.as_space(cx, holder, subject)
+        return moves.relocate(
+            cx, scope, expressions.value(cx, scope, operand), where, operand, subject, claim
+        )
+    negated, relation = test.negated is not None, predicates.relation_of(test)
+    if relation == "on" and not negated:
+        where = moves.resting_place(cx, expressions.value(cx, scope, operand), operand)
+        return moves.relocate(
+            cx, scope, expressions.value(cx, scope, subject), where, subject, operand, claim
+        )
+    if not relation and subject.span.text == "player" and not negated:
+        return ast.NextTurn(expressions.player(cx, scope, operand), span=claim.span)
+    if not relation and isinstance(operand, ast.Word) and (negated or _may_be_a_mark(cx, operand.text)):
+        mark = assignments.mark_target(cx, scope, subject, operand)
+        return s.Assign(mark, core.truth(claim, not negated), span=claim.span)
+    if relation or negated:
+        raise Mistake(claim, "this does not say exactly how things stand", _GIVEN_HINT)
+    return _given_value(cx, scope, subject, operand, claim)
+
+
+def _may_be_a_mark(cx: Checker, word: str) -> bool:
+    return word not in cx.world.constants and any(name == word for _, name in cx.world.properties)
+
+
+def _given_value(
+    cx: Checker, scope: Scope, subject: ast.Expr, operand: ast.Expr, claim: ast.Node
+) -> ast.Statement:
+    to = assignments.target(cx, scope, subject)
+    if to.type.sort == "card" and isinstance(operand, ast.Some):
+        value = core.first(expressions.one_of(cx, scope, operand), operand)
+    else:
+        value = expressions.of_type(cx, scope, operand, to.type)
+    if (
+        isinstance(to, Read)
+        and isinstance(value, Const)
+        and value.value != NONE
+        and value.value not in to.property.values
+    ):
+        message = f"{cx.world.name(value.value)} is outside the range of {subject.span.text}"
+        raise Mistake(operand, message, "Give a value within it.")
+    return s.Assign(to, value, span=claim.span)
+
+
+def _given_cards(cx: Checker, scope: Scope, pile: Typed, operand: ast.Expr, claim: ast.Node) -> ast.Statement:
+    if not isinstance(operand, ast.Some) or expressions.quantifier(operand.determiner)[0] == "every":
+        raise Mistake(operand, "this does not say which card", "Write 'holds a ...' or 'holds no ...'.")
+    deck = coercion.deck_of(cx, pile)
+    word, found = expressions.some(cx, scope, operand, deck)
+    if not coercion.agree(cx, deck.type, found.type):
+        raise Mistake(operand, f"a card can never be '{operand.span.text}'", f"Name a card of {deck.name}.")
+    return s.Stock(deck, pile, found, word != "no", operand, span=claim.span)
+
+
+def _answers(cx: Checker, line: ast.When, known: dict[str, str]) -> Iterator[Beat]:
+    world, who, name, faces = cx.world, line.who, line.who.span.text, None
+    if line.verb.text == "chooses":
+        name = world.name(expressions.fixed(cx, who, PLAYER).value)
+    elif line.verb.text == "rolls" and isinstance(who, ast.Token):
+        if not isinstance(who, ast.Dice) and who.text not in world.dice:
+            raise cx.mistakes.unknown(
+                who, f"there is no die called '{name}'", world.dice, "Name a die, or write 1d6."
+            )
+        faces = {world.name(face).casefold(): world.name(face) for face in chance.outcomes(cx, who)}
+    for answer in line.answers:
+        text = " ".join(word.text for word in answer.words).replace("- ", "-")
+        named = world.constants.get(text)
+        if (
+            named is not None
+            and named.type.sort in ("number", "space")
+            and known.get(text.casefold()) != text
+        ):
+            text = world.name(named.value)
+        for piece in text.split(" + "):
+            if piece.casefold() not in (faces or known) and (
+                faces is not None or not piece.lstrip("-").isdecimal()
+            ):
+                raise _no_such_answer(
+                    cx, ast.Word(piece, span=answer.span), name if faces else "", (faces or known).values()
+                )
+        verb = line.verb.text
+        yield Beat(
+            "chooses" if verb == "chooses" else "rolls" if verb == "rolls" else "gives",
+            name,
+            text,
+            answer.span,
+        )
+
+
+def _no_such_answer(cx: Checker, answer: ast.Word, die: str, known: Collection[str]) -> Exception:
+    message = (
+        f"'{answer.text}' is not a face of {die}" if die else f"no option or card is called '{answer.text}'"
+    )
+    return cx.mistakes.unknown(answer, message, known, "Write it as play shows it.")

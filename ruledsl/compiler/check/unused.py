@@ -1,0 +1,102 @@
+"""Checks the parts that nothing uses, with stand-ins for whatever they would be given."""
+
+from __future__ import annotations
+
+import contextlib
+
+from attrs import evolve
+
+from ruledsl.compiler.check import assignments, core, defines, events, expressions, flow, inputs, routines
+from ruledsl.compiler.check.context import Checker, Scope
+from ruledsl.compiler.mistakes import Echo, Mistake, Mistakes
+from ruledsl.compiler.resolve.outline import names_a_group
+from ruledsl.compiler.typed.statements import Situation
+from ruledsl.compiler.typed.types import PLAYER, Type
+from ruledsl.compiler.typed.values import Local
+from ruledsl.syntax import ast
+
+_Part = ast.Action | ast.Rule | ast.Define
+
+
+def check_unused(cx: Checker) -> None:
+    outline, decks = cx.outline, list(cx.world.decks)
+    parts: list[_Part] = [*outline.all(ast.Action), *outline.all(ast.Rule), *outline.all(ast.Define)]
+    ambiguous = []
+    for part in parts:
+        if part in cx.reached:
+            continue
+        if len(decks) > 1 and any(word.text in ("card", "pile") for word in part.find(ast.Word)):
+            ambiguous.append(part)
+        else:
+            _try(cx, part, decks[0] if decks else "")
+    # Only a use could say which deck is meant. If the part suits none, that is worth a warning.
+    mistakes = cx.mistakes
+    for part in (part for part in ambiguous if part not in cx.reached):
+        attempts = []
+        for deck in decks:
+            cx.mistakes = Mistakes(doubtful=mistakes.doubtful)
+            _try(cx, part, deck)
+            attempts.append(cx.mistakes.errors)
+        cx.mistakes = mistakes
+        for mistake in min(attempts, key=len):
+            mistakes.add(evolve(mistake, severity="warning"))
+    if "turn" in outline.flows and outline.flows["turn"] not in cx.reached:
+        cx.mistakes = own = Mistakes(doubtful=mistakes.doubtful)
+        flow.flow(cx, "turn")
+        routines.check_waiting(cx)
+        cx.mistakes = mistakes
+        for mistake in own.errors:
+            mistakes.add(mistake if mistakes.setbacks else evolve(mistake, severity="warning"))
+
+
+def _try(cx: Checker, part: _Part, deck: str) -> None:
+    def stand_in(name: str, noun: ast.Word) -> Local:
+        type_ = inputs.type_named(cx, noun)
+        return assignments.new_local(
+            cx, name, Type(type_.sort, deck) if type_.sort in ("card", "pile") else type_, noun
+        )
+
+    def noun(word: str) -> Local:
+        return stand_in(word, ast.Word(word, span=part.span))
+
+    def given_to(taker: ast.Action | ast.Define) -> dict[str, Local]:
+        return {name: stand_in(name, each.noun) for name, each in inputs.declared(taker).items()}
+
+    scope = Scope(situation=Situation(in_round=any(part.find(ast.TakeTurns))))
+    # Where it would be used, any of these might be in reach.
+    things = [kind for kind in cx.world.things if kind != "table"]
+    for word in (*things, *defines.NOUNS) if isinstance(part, ast.Define) else ("player",):
+        with contextlib.suppress(Mistake, Echo):
+            scope.names[word] = noun(word)
+    with cx.mistakes.catching():
+        if isinstance(part, ast.Define):
+            given = given_to(part)
+            if not isinstance(part.term, ast.ValueTerm):
+                given[part.term.subject.text] = stand_in(part.term.subject.text, part.term.subject)
+            values = {name: core.variable(local) for name, local in given.items()}
+            if names_a_group(part) or isinstance(part.term, ast.RelationTerm):
+                defines.group(cx, scope, part, values, part.term.name, None)
+            else:
+                defines.use(cx, scope, part, values, part.term.name, part)
+        elif isinstance(part, ast.Action):
+            seen = routines.with_player(scope, given_to(part))
+            routines.routine(
+                cx, scope, "action", part, seen, lambda inner, made: events.check_body(cx, inner, made)
+            )
+        elif isinstance(part.trigger, ast.Deed):
+            actor, plays = _actor(cx, scope, part.trigger), isinstance(part.trigger, ast.Plays)
+            thing = noun("card" if plays else "space")
+            events.listening(
+                cx, scope, [part], {actor.of: Local(actor.of, actor, part), thing.name: thing}, actor.of
+            )
+        elif (action := cx.outline.actions.get(part.trigger.subject.text)) is not None:
+            events.listening(cx, scope, [part], given_to(action))
+    routines.check_waiting(cx)
+
+
+def _actor(cx: Checker, scope: Scope, deed: ast.Deed) -> Type:
+    things = cx.world.things.get(deed.subject.text)
+    actor = things.type if things else expressions.value(cx, scope, deed.subject).type
+    if isinstance(deed, ast.Plays) and actor.of != PLAYER.of:
+        raise Mistake(deed.subject, "only a player plays cards", "Write 'player'.")
+    return actor

@@ -1,0 +1,69 @@
+"""Warnings about a game that has no errors: parts that nothing uses, and a game that never ends."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Container, Iterator
+
+from ruledsl.compiler.mistakes import Mistakes
+from ruledsl.compiler.resolve.outline import Outline
+from ruledsl.compiler.typed.symbols import World
+from ruledsl.compiler.variants.parts import named_parts, term_text
+from ruledsl.syntax import ast, quotations
+
+_USED_BY_NAME = ("parameter", "die", "list", "piece", "property", "feature")
+_Lint = tuple[ast.Node, str, str]
+
+
+def lint(outline: Outline, world: World, reached: Container[ast.Node], mistakes: Mistakes) -> None:
+    for node, message, hint in (*_unreached(outline, reached), *_unnamed(outline, world), *_endless(outline)):
+        # What a later variant has left without a use is not the business of this file's author.
+        if node.span.file == outline.rules.files[-1]:
+            mistakes.warn(node, message, hint)
+
+
+def _unreached(outline: Outline, reached: Container[ast.Node]) -> Iterator[_Lint]:
+    for action in (each for each in outline.all(ast.Action) if each not in reached):
+        yield action.name, f"the action '{action.name.text}' is never used", "Use it, or remove it."
+    for rule in (each for each in outline.all(ast.Rule) if each not in reached):
+        yield (
+            rule.name,
+            f"the rule {rule.name.text} can never fire",
+            "Nothing in the game does what it waits for.",
+        )
+    for define in (each for each in outline.all(ast.Define) if each not in reached):
+        yield define.term, f"the define '{term_text(define.term)}' is never used", "Use it, or remove it."
+    for line in (line for strategy in outline.all(ast.Strategy) for line in strategy.body):
+        if isinstance(line, ast.Preference) and line not in reached:
+            what = "option" if isinstance(line, ast.PreferOption) else "decision"
+            hint = "Name an option, or for a choice from a group the name after its 'as'."
+            yield line.name, f"there is no {what} called '{line.name.text}'", hint
+
+
+def _unnamed(outline: Outline, world: World) -> Iterator[_Lint]:
+    implied = {"place", "heading", *world.things}
+    # The links of a network are used by every move on it.
+    has_roads = world.board is not None and world.board.shape == "network"
+    for found in named_parts(outline.rules.parts):
+        kind, node = found.key.kind, found.node
+        if kind not in _USED_BY_NAME or (has_roads and isinstance(node, ast.Links)):
+            continue
+        assert isinstance(node, ast.Part | ast.Property)
+        name, own = (
+            node.name.text,
+            Counter(word.text for word in quotations.walk(node) if isinstance(word, ast.Word)),
+        )
+        entry_used = isinstance(node, ast.List) and any(outline.words[word] > 1 for word in own)
+        if (
+            outline.words[name] == own[name]
+            and not entry_used
+            and not (kind == "property" and name in implied)
+        ):
+            what = "kind of space or link" if kind == "feature" else kind
+            yield node.name, f"the {what} '{name}' is never used", "Use it in a rule, or remove it."
+
+
+def _endless(outline: Outline) -> Iterator[_Lint]:
+    if not any(line.name.text == "game" for line in outline.all(ast.End)):
+        flow = outline.flows.get("turn") or outline.flows["round"]
+        yield flow, "nothing ever ends this game", "Add a line such as: end game, won by player"

@@ -1,0 +1,1 @@
+"""The last pass: from the checked tree and its layout to instructions."""

@@ -1,0 +1,232 @@
+"""The statements that move cards: `put`, `deal`, `play`, `shuffle` and `swap`."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from ruledsl.compiler.lower import exprs as x
+from ruledsl.compiler.lower import (
+    groups,
+    knowledge,
+    loops,
+    monitors,
+    names,
+    narration,
+    piles,
+    stacks,
+    stores,
+    values,
+)
+from ruledsl.compiler.lower.context import Env, Lowering, Scope, Value, lower_statement, lower_value
+from ruledsl.compiler.lower.groups import Candidates, lower_group
+from ruledsl.compiler.lower.piles import Pile
+from ruledsl.compiler.lower.pool import Piece
+from ruledsl.compiler.lower.secrecy import Facts
+from ruledsl.compiler.lower.stacks import Where
+from ruledsl.compiler.typed import statements as s
+from ruledsl.compiler.typed import values as t
+from ruledsl.compiler.typed.values import Typed
+from ruledsl.machine.instructions import NONE, Chance, Expr
+from ruledsl.syntax import ast
+
+_PREPOSITIONS = {"into": " to ", "onto": " onto ", "under": " under "}
+
+
+def transfer(
+    scope: Scope,
+    source: Pile,
+    kind: Expr,
+    target: Pile,
+    where: Where,
+    *,
+    depth: Expr | None = None,
+    narrate: bool,
+    face_down: bool = False,
+) -> None:
+    """Moves one card, from a `depth` that has been settled or else from wherever it lies.
+
+    A seat that sees neither pile, nor knew the card, hears only that one moved. `face_down` is for one of
+    several that go together: to see the pile that they came from is not to know their order.
+    """
+    cx, e = source.cx, source.cx.e
+    with e.scope():
+        witnesses = x.op("|", source.viewers, target.viewers)
+        placers = e.keep(target.viewers) if face_down else None
+        if depth is None:
+            e.require(source.count(kind), "rule", source.card(kind).expr, " is no longer in ", source.name)
+        if source.is_stack != x.FALSE:
+            witnesses = slot = e.keep(witnesses)
+            with e.when(source.has_order):
+                at = stacks.depth_of(source, kind) if depth is None else depth
+                e.store(slot, x.op("|", slot, source.seen(at)))
+                if placers is not None and depth is not None:
+                    e.store(placers, x.op("|", placers, source.seen(at)))
+                stacks.close_gap(source, at)
+        if narrate:
+            ends: list[Piece] = [" goes from ", source.name, _PREPOSITIONS[where], target.name, "."]
+            narration.confide(
+                cx, "card", witnesses, ["The card ", source.card(kind).expr, *ends], ["A card", *ends]
+            )
+        piles.add(source, kind, -1)
+        knowledge.note_move(source, kind, target, witnesses)
+        if target.is_stack != x.FALSE:
+            with e.when(target.is_stack):
+                stacks.insert(target, kind, where, placers or witnesses)
+        piles.add(target, kind, 1)
+    monitors.changed(cx, scope, source.deck)
+
+
+@lower_value.case(t.Top)
+def _top(cx: Lowering, env: Env, node: t.Top) -> Value:
+    deck = values.deck_of(cx, node)
+
+    def uppermost(index: Expr) -> Expr:
+        pile = Pile(cx, deck, index, ordered=True)
+        wording = ("nobody has turned up the top card of ", pile.name, ". First 'show the top 1 of' it")
+        card = pile.card(x.add(pile.order(0), -1)).expr
+        return x.cond(pile.size, cx.e.guard(pile.order(0), card, "rule", *wording, at=node.node.span), NONE)
+
+    index = values.index_of(cx, cx.value(env, node.stack), deck.pile_values, node.stack.node)
+    return Value(cx.e.share(index, uppermost), node.type)
+
+
+@lower_statement.case(s.PutCard)
+def _put(cx: Lowering, scope: Scope, node: s.PutCard) -> None:
+    target = Pile.of(cx, scope, node.pile)
+    _put_one(cx, scope, node, target, narrate=not narration.spoken_for(scope, node.card.node))
+
+
+def _put_one(
+    cx: Lowering, scope: Scope, node: s.PutCard, target: Pile, *, narrate: bool
+) -> tuple[Pile, Expr]:
+    """A name or property that held the card follows it to its new pile."""
+    (source, kind), slot = piles.holding(cx, cx.value(scope.env, node.card), node.card.node), None
+    if isinstance(node.holder, t.Variable):
+        binding, hidden = (
+            scope.env.names[node.holder.local],
+            cx.secrecy.facts(node.pile, scope.env.names).pile,
+        )
+        # A card that was in plain sight is no secret, wherever it goes.
+        binding.secrets, slot = (hidden,) if hidden and binding.secrets else (), binding.slot
+    elif node.holder is not None:
+        slot = stores.target(cx, scope, node.holder).slot
+    depth = x.FALSE if isinstance(node.card, t.Top) else None
+    transfer(scope, source, kind, target, node.where, depth=depth, narrate=narrate)
+    if slot is not None:
+        cx.e.store(slot, target.card(kind).expr)
+    return source, kind
+
+
+@lower_statement.case(s.PutCards)
+def _put_all(cx: Lowering, scope: Scope, node: s.PutCards) -> None:
+    target, found = Pile.of(cx, scope, node.pile), lower_group(cx, scope.env, node.cards)
+    if node.where != "into":
+        _stack_up(cx, scope, found, target, node.where, node.written)
+    elif found.unfiltered is None:
+        _gather(cx, scope, found, target, node.written)
+    else:
+        with loops.each(cx, found) as card:
+            transfer(scope, *piles.holding(cx, card, node.written), target, node.where, narrate=True)
+
+
+def _stack_up(
+    cx: Lowering, scope: Scope, found: Candidates, target: Pile, where: Where, at: ast.Some
+) -> None:
+    """Several cards onto or under a stack. A whole stack keeps its order, and any others are shuffled."""
+    e, name = cx.e, ast.last_word(at.group.noun)
+    narration.tell(cx, "card", f"E{at.span.text[1:]} goes {where} ", target.name, ".")
+    if found.pile is not None and found.size is not None:
+        source = Pile.at(cx, found.pile, at)
+        with e.counting(e.keep(source.size)):
+            depth = e.pin(x.add(source.size, -1) if where == "onto" else x.FALSE)
+            kind = stacks.settle(source, depth, name)
+            transfer(scope, source, kind, target, where, depth=depth, narrate=False, face_down=True)
+        return
+    waiting = loops.snapshot(cx, found)
+    with e.counting(e.keep(e.fold("sum", found.count, waiting.left, waiting.within))):
+        offer = groups.offer(cx, evolve(found, copies=waiting.left, within=waiting.within))
+        picked, fault = e.local(), e.fault("no_option", "no card is left")
+        e.emit(Chance(name, (offer,), picked.slot, fault, found.pile and found.pile.expr))
+        which = e.keep(
+            e.fold("find", found.count, lambda index: x.eq(found.item(index).expr, picked), waiting.within)
+        )
+        e.increase(waiting.left(which), -1)
+        transfer(
+            scope,
+            *piles.holding(cx, Value(picked, found.type), at),
+            target,
+            where,
+            narrate=False,
+            face_down=True,
+        )
+
+
+def _gather(cx: Lowering, scope: Scope, found: Candidates, target: Pile, at: ast.Node) -> None:
+    """Whole piles, told in one line. With no filter to change its mind, the list needs no fixing first."""
+    e = cx.e
+    if found.pile is None:
+        narration.tell(cx, "card", f"E{at.span.text[1:]} goes to ", target.name, ".")
+    else:
+        pile = Pile.at(cx, found.pile, at)
+        told = x.cond(pile.size, cx.world.everyone, narration.NOBODY)
+        narration.tell(cx, "card", "The cards in ", pile.name, " go to ", target.name, ".", to=told)
+    with e.counting(found.count, found.within) as index, e.when(found.copies(index)):
+        source, kind = piles.holding(cx, found.item(index), at)
+        with e.when(x.ne(source.index, target.index)), e.counting(e.keep(source.count(kind))):
+            transfer(scope, source, kind, target, "into", narrate=False)
+    stacks.forget_order(target)
+
+
+@lower_statement.case(ast.Deal)
+def _deal(cx: Lowering, scope: Scope, node: ast.Deal[Typed]) -> None:
+    count = cx.e.pin(cx.expr(scope.env, node.count))
+    source, target = Pile.of(cx, scope, node.source), Pile.of(cx, scope, node.target)
+    cx.e.require(x.op("<=", 0, count), "rule", count, " cards cannot be dealt")
+    with cx.e.counting(1 if count == x.TRUE else count):
+        kind = stacks.settle(source, x.FALSE, ast.last_word(node.source.node))
+        transfer(
+            scope, source, kind, target, "onto" if target.ordered else "into", depth=x.FALSE, narrate=True
+        )
+
+
+@lower_statement.case(s.Play)
+def _play(cx: Lowering, scope: Scope, node: s.Play) -> None:
+    e, env, first_local, target = cx.e, scope.env, cx.e.top, Pile.of(cx, scope, node.put.pile)
+    source, kind = _put_one(cx, scope, node.put, target, narrate=False)
+    fallback = x.NOTHING if node.fallback is None else cx.expr(env, node.fallback)
+    owner = e.lookup(cx.layout.decks[target.deck].owners, source.index)
+    who = e.keep(e.share(owner, lambda it: x.cond(x.eq(it, NONE), fallback, it)))
+    hidden = cx.secrecy.facts(node.put.pile, env.names).pile
+    env.names[node.player] = names.standing_for(Value(who, node.player.type, stable=True), Facts())
+    env.names[node.card] = card = names.kept_in(
+        cx, node.card, e.keep(target.card(kind).expr), [hidden] if hidden else []
+    )
+    if not narration.spoken_for(scope, node.put.card.node):
+        hearers = x.op("|", source.viewers, target.viewers)
+        narration.confide(
+            cx, "card", hearers, [who, " plays ", card.value.expr, "."], [who, " plays a card."]
+        )
+    e.wipe(first_local, who.slot)
+    lower_statement(cx, scope, node.event)
+
+
+@lower_statement.case(ast.Shuffle)
+def _shuffle(cx: Lowering, scope: Scope, node: ast.Shuffle[Typed]) -> None:
+    pile = Pile.of(cx, scope, node.pile)
+    narration.tell(cx, "card", pile.name, " is shuffled.")
+    stacks.forget_order(pile)
+
+
+@lower_statement.case(ast.Swap)
+def _swap(cx: Lowering, scope: Scope, node: ast.Swap[Typed]) -> None:
+    """What a seat saw or knew of each pile goes with its cards."""
+    e, one, other = cx.e, Pile.of(cx, scope, node.first), Pile.of(cx, scope, node.second)
+    e.require(x.not_(x.or_(one.is_stack, other.is_stack)), "rule", "stacks cannot be swapped")
+    narration.tell(cx, "card", one.name, " is swapped with ", other.name, ".")
+    with e.when(x.ne(one.index, other.index)):
+        with piles.each_kind(one, other) as kind:
+            gain = e.keep(x.op("-", other.count(kind), one.count(kind)))
+            piles.add(one, kind, gain)
+            piles.add(other, kind, x.op("-", 0, gain))
+        knowledge.note_swap(one, other)
+    monitors.changed(cx, scope, one.deck)

@@ -1,0 +1,93 @@
+"""What a program says about its components, for views, drawing and bots."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from attrs import evolve
+
+from ruledsl.compiler.layout.state import Layout
+from ruledsl.compiler.typed.symbols import Board, Deck, Field, Property, Things, World
+from ruledsl.machine import layout
+from ruledsl.machine.instructions import NONE, Load
+
+
+def _slot(array: Load | None) -> int | None:
+    return None if array is None else array.slot
+
+
+def variable(world: World, slots: Layout, found: Property) -> layout.Variable:
+    names = [found.name] if found.per is None else [world.name(entry) for entry in found.per.values]
+    return layout.Variable(
+        kind=found.holder,
+        name=found.name,
+        slot=slots.arrays[found].slot,
+        holders=tuple(holder for holder in found.holders for _ in names),
+        labels=tuple(
+            world.holder_label(found.holder, holder) + name for holder in found.holders for name in names
+        ),
+        style=found.type.style,
+        values=found.values,
+        optional=found.type.optional,
+        viewers=slots.viewers[found],
+        shown=_slot(slots.shown.get(found)),
+        deck=list(world.decks).index(found.type.of) if found.type.sort == "card" else None,
+        internal=found.internal,
+    )
+
+
+def _worded(world: World, field: Field, index: int) -> str:
+    value = field.values[index]
+    if field.type.sort == "truth":
+        return ("false", "true")[value]
+    return "" if value == NONE else world.name(value)
+
+
+def _rows(world: World, fields: Mapping[str, Field], count: int) -> tuple[dict[str, str], ...]:
+    return tuple(
+        {name: text for name, field in fields.items() if (text := _worded(world, field, index))}
+        for index in range(count)
+    )
+
+
+def kind(world: World, things: Things) -> layout.Kind:
+    fields = _rows(world, things.fields, things.count) if things.role == "list" else ()
+    return layout.Kind(things.name, things.role, things.first, things.count, things.owners, fields)
+
+
+def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:
+    own, piles = slots.decks[found], list(found.piles)
+    for index, stack in enumerate(found.stacks):
+        if stack >= 0 and own.order is not None and own.seen is not None:
+            first = stack * found.total
+            piles[index] = evolve(piles[index], order=own.order.slot + first, seen=own.seen.slot + first)
+    return layout.Deck(
+        name=found.name,
+        first=found.first,
+        cards=tuple(found.cards),
+        copies=tuple(found.copies),
+        fields=_rows(world, found.fields, found.kinds),
+        piles=tuple(piles),
+        counts=own.counts.slot,
+        sizes=own.sizes.slot,
+        total=found.total,
+        present=_slot(own.present),
+        fixed=_slot(own.fixed),
+        known=_slot(own.known),
+        reads_top=found.reads_top,
+    )
+
+
+def board(world: World, found: Board) -> layout.Board:
+    built_in = {*found.directions, *found.kinds, *(("column", "row") if "grid" in found.shape else ())}
+    fields = {
+        name: {
+            space: text for index, space in enumerate(found.spaces) if (text := _worded(world, field, index))
+        }
+        for name, field in found.fields.items()
+        if name not in built_in
+    }
+    return layout.Board(
+        found.name, found.shape, found.first, found.count, tuple(found.directions),
+        dict(found.kinds), tuple(found.links), dict(found.positions), fields,
+    )  # fmt: skip

@@ -1,0 +1,50 @@
+"""Narration: the designer's own `say`, and what lines say of themselves when the designer is silent."""
+
+from __future__ import annotations
+
+from ruledsl.compiler.lower import exprs as x
+from ruledsl.compiler.lower import values
+from ruledsl.compiler.lower.context import Lowering, Scope, lower_statement
+from ruledsl.compiler.lower.pool import Piece, Wording, split_wording
+from ruledsl.compiler.typed import statements as s
+from ruledsl.machine.instructions import Expr, Say, Style
+from ruledsl.machine.program import Message, MessageKind
+from ruledsl.syntax import ast
+from ruledsl.syntax.lines import clean
+
+SPACE = Style("space")
+NOBODY = -1
+"""As an audience: the line is not told at all, not even to someone who hears every secret."""
+
+
+def line(
+    cx: Lowering, kind: MessageKind, wording: Wording, audience: Expr | None = None, *, veiled: bool = False
+) -> Say:
+    parts, told = split_wording(wording)
+    cx.e.messages.append(Message(kind, parts, tuple(style for _, style in told), cx.e.site, veiled))
+    return Say(len(cx.e.messages) - 1, tuple(expr for expr, _ in told), audience or x.wrap(cx.world.everyone))
+
+
+def tell(cx: Lowering, kind: MessageKind, *wording: Piece, to: Expr | None = None) -> None:
+    cx.e.emit(line(cx, kind, wording, to))
+
+
+def confide(cx: Lowering, kind: MessageKind, audience: Expr, wording: Wording, veiled: Wording) -> None:
+    """Tells those who may know, and tells the rest only that something happened."""
+    everyone = cx.world.everyone
+    cx.e.emit(line(cx, kind, wording, audience))
+    if audience != x.wrap(everyone):
+        rest = cx.e.share(audience, lambda it: x.cond(x.eq(it, everyone), NOBODY, x.op("-", everyone, it)))
+        cx.e.emit(line(cx, kind, veiled, rest, veiled=True))
+
+
+def spoken_for(scope: Scope, *subjects: ast.Node | str) -> bool:
+    """Whether a later `say` of the same block names one of these, and so tells of it already."""
+    texts = (each if isinstance(each, str) else each.span.text for each in subjects)
+    return bool(scope.said) and any(clean(text) in scope.said for text in texts)
+
+
+@lower_statement.case(s.Say)
+def _say(cx: Lowering, scope: Scope, node: s.Say) -> None:
+    audience = None if node.audience is None else cx.expr(scope.env, node.audience)
+    tell(cx, "say", *values.wording(cx, scope.env, node.wording), to=audience)

@@ -1,0 +1,107 @@
+"""Lowers a whole game, and gathers the result into a `Program`."""
+
+from __future__ import annotations
+
+from ruledsl.compiler.layout.state import Layout
+
+# Each of these adds its cases to `lower_value` or `lower_statement` when it is imported.
+from ruledsl.compiler.lower import (  # noqa: F401
+    cards,
+    chance,
+    components,
+    decisions,
+    endings,
+    events,
+    flow,
+    moves,
+    scenarios,
+    showing,
+)
+from ruledsl.compiler.lower.context import Env, Lowering, Value
+from ruledsl.compiler.mistakes import Mistakes
+from ruledsl.compiler.typed.game import Game
+from ruledsl.machine.instructions import Const, Entry, Expr, Watching
+from ruledsl.machine.program import Counter, Program, Site
+from ruledsl.syntax import ast
+
+_LIKELY_FRAME = 24
+
+
+def lower(game: Game, layout: Layout, mistakes: Mistakes, *, to_run: bool = True) -> Program:
+    """The locals lie beyond the stack, whose size depends on theirs. So that is guessed, and if the guess
+    proves too small and the program is `to_run`, the game is lowered again.
+    """
+    start = len(layout.initial)
+    guess = 0 if layout.plan.small else _LIKELY_FRAME * (layout.plan.depth + 1)
+    cx = Lowering(game, layout, range(start, start + guess), mistakes)
+    program = _lower(cx)
+    if to_run and (needed := cx.subroutines.slots_needed()) > guess:
+        program = _lower(Lowering(game, layout, range(start, start + needed), mistakes))
+    return program
+
+
+def _lower(cx: Lowering) -> Program:
+    e, game, world, layout = cx.e, cx.game, cx.world, cx.layout
+    _count_spaces(cx)
+    cx.course.expectations = {scenario: e.label() for scenario in game.scenarios}
+    e.emit(Entry())
+    flow.game(cx)
+    cx.subroutines.write_waiting()
+    endings.lower_all(cx)
+    staged = tuple(scenarios.lower(cx, scenario) for scenario in game.scenarios)
+    cx.subroutines.write_waiting()
+    standing = _standing(cx)
+    return Program(
+        title=game.title,
+        players=world.players,
+        parameters=tuple(world.parameters),
+        unit="turn" if game.has_turns else "round",
+        code=e.finished_code(),
+        sites=tuple(e.sites),
+        initial=(*layout.initial, *[0] * (e.size - len(layout.initial))),
+        memory=layout.memory,
+        tables=tuple(e.tables),
+        symbols=tuple(world.symbols),
+        messages=tuple(e.messages),
+        faults=tuple(e.faults),
+        counters=tuple(e.counters),
+        kinds=tuple(components.kind(world, things) for things in world.things.values()),
+        variables=tuple(components.variable(world, layout, each) for each in world.properties.values()),
+        decks=tuple(components.deck(world, layout, deck) for deck in world.decks.values()),
+        board=None if world.board is None else components.board(world, world.board),
+        groups=tuple(cx.course.groups),
+        teams=tuple(world.teams),
+        invariants={
+            m.name: Site(m.node.span, m.name) for m in game.monitors if m.purpose == Watching.INVARIANTS
+        },
+        metrics={monitor.name: total.slot for monitor, total in layout.totals.items()},
+        strategies=game.strategies,
+        standing=standing,
+        looks=game.looks,
+        scenarios=staged,
+        functions=tuple(e.functions),
+        stack=cx.stack,
+    )
+
+
+def _count_spaces(cx: Lowering) -> None:
+    """Gives each space its counters, at the line that marks it if one does."""
+    if (board := cx.world.board) is None:
+        return
+    lines = {feature.name.text: feature for feature in board.node.lines(ast.Feature)}
+    marked = {space: lines.get(kind, board.node) for kind, spaces in board.kinds.items() for space in spaces}
+    cx.course.space_counters = (len(cx.e.counters), len(cx.e.counters) + board.count)
+    for kind in ("space", "step"):
+        for space in board.spaces:
+            cx.e.counter(
+                Counter(kind, cx.world.name(space), Site(marked.get(space, board.node).span, board.name))
+            )
+
+
+def _standing(cx: Lowering) -> tuple[Expr, ...]:
+    if cx.game.standing is None:
+        return ()
+    player, value = cx.game.standing
+    with cx.e.at(value.node.span, "standing"):
+        seated = (Value(Const(each), player.type, stable=True) for each in cx.world.things["player"].values)
+        return tuple(cx.expr(Env({}).binding(player, each), value) for each in seated)

@@ -1,0 +1,429 @@
+"""Checked statements, and the routines that hold them.
+
+A statement that is generic in the syntax tree, such as `ast.Deal`, is its own checked form.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Literal
+
+from attrs import Factory, define, field, frozen
+
+from ruledsl.compiler.typed.symbols import Deck, Property, Things
+from ruledsl.compiler.typed.types import Type
+from ruledsl.compiler.typed.values import ASIDE, Checked, Group, Local, Read, Typed, Variable
+from ruledsl.syntax import ast
+from ruledsl.syntax.ast import Statement
+
+Body = tuple[Statement, ...]
+Wording = tuple[str | Typed, ...]
+
+# --- Routines -----------------------------------------------------------------------------------------
+
+
+@frozen(cache_hash=True)
+class Situation:
+    """Where in the course of the game a line runs."""
+
+    setting_up: bool = False
+    in_round: bool = False
+    in_turn: bool = False
+    chain: Routine | None = None
+    """The move that is under way."""
+    last: bool = False
+    """Whether nothing follows in that move's rule, so that another move may."""
+
+    @property
+    def epoch(self) -> tuple[bool, bool]:
+        """A turn and a move each start afresh: a rule that is running outside one may fire within it."""
+        return self.in_turn, self.chain is not None
+
+
+@define(eq=False, repr=False)
+class Routine:
+    """A rule, an action, a flow or an event, checked for one situation and one set of types."""
+
+    kind: Literal["rule", "action", "flow", "do", "event", "move"]
+    part: ast.Node
+    """The part that it was checked from. For an event that has none, the first line that sets it off."""
+    name: str
+    situation: Situation
+    parameters: tuple[Local, ...]
+    condition: Typed | None = None
+    """For a rule, whether it fires. None if it is about another kind of actor."""
+    card: str | None = None
+    """For a rule that waits for cards of one name to be played, that name. The condition leaves it out."""
+    body: Body = ()
+    callees: list[tuple[Routine, frozenset[str]]] = Factory(list)
+    """Each with the exits that this routine has open where it calls."""
+    leaves: list[tuple[str, ast.End | ast.Cancel, frozenset[str]]] = Factory(list)
+    """Its own lines that take an exit of some caller's: the exit, the line, and those known to be open."""
+    escapes: set[str] = Factory(set)
+    """Every exit of a caller's that it may take, through its callees too."""
+
+
+@frozen(eq=False, repr=False)
+class Invoke(Statement):
+    routine: Routine
+    arguments: tuple[Local | Typed, ...]
+    """A local is shared with the routine, which may change it. A value is copied."""
+
+
+@frozen(eq=False, repr=False)
+class Fire(Statement):
+    """Judges rules together, and runs in order those that hold."""
+
+    rules: tuple[Routine, ...] = field(metadata=ASIDE)
+    arguments: tuple[Local, ...]
+    card: Typed | None = None
+    """The card that is played, if that is the event."""
+
+
+@frozen(eq=False, repr=False)
+class Instead(Statement):
+    """Runs the first of the rules that holds, or else the body."""
+
+    rules: tuple[Routine, ...] = field(metadata=ASIDE)
+    arguments: tuple[Local, ...]
+
+
+@frozen(eq=False, repr=False)
+class Fail(Statement):
+    """Fails in play, for a mistake that lies where the rules may never go."""
+
+    message: str
+
+
+# --- Steering -----------------------------------------------------------------------------------------
+
+
+@frozen(eq=False, repr=False)
+class Block(Statement):
+    pass
+
+
+@frozen(eq=False, repr=False)
+class Cancellable(Statement):
+    """Runs `first`, and then its block, unless `first` takes the exit."""
+
+    exit: str
+    first: Body
+
+
+@frozen(eq=False, repr=False)
+class Leave(Statement):
+    """`end turn`, `cancel play` and the like."""
+
+    exit: str
+
+
+@frozen(eq=False, repr=False)
+class Branch(Statement):
+    test: Typed
+
+
+@frozen(eq=False, repr=False)
+class If(Statement):
+    branches: tuple[Branch, ...]
+
+
+@frozen(eq=False, repr=False)
+class Repeat(Statement):
+    times: Typed | None
+    going: Typed | None
+    until: Typed | None
+    outlasts: bool
+    """Whether the names that its block gives last beyond it."""
+
+
+@frozen(eq=False, repr=False)
+class Order(Checked):
+    member: Local
+    merit: Typed
+    ties_by_seat: bool
+
+
+@frozen(eq=False, repr=False)
+class For(Statement):
+    group: Group
+    member: Local
+    order: Order | None = None
+    leader: Typed | None = None
+    """The seat to go round the table from."""
+
+
+@frozen(eq=False, repr=False)
+class Phase(Statement):
+    name: str
+    starts: Body
+    ends: Body
+    needs: str
+    """A name in reach here, which keeps a scenario from starting here, or ""."""
+
+
+@frozen(eq=False, repr=False)
+class Period(Statement):
+    """One turn or round."""
+
+    unit: str
+    starts: Body
+    ends: Body
+
+
+@frozen(eq=False, repr=False)
+class TakeTurns(Statement):
+    turn: Routine
+    leader: Typed | None = None
+    until: Typed | None = None
+    once: bool = False
+    needs: str = ""
+    """As for `Phase`."""
+
+
+@frozen(eq=False, repr=False)
+class EndGame(Statement):
+    winners: Typed | None
+    """A bit mask of seats."""
+    lost: bool = False
+
+
+@frozen(eq=False, repr=False)
+class Expect(Statement):
+    test: Typed
+    involved: tuple[tuple[str, Typed], ...] = field(metadata=ASIDE)
+    """The values that it compares, by name, to show if it fails."""
+
+
+# --- Names, properties, decisions and chance ----------------------------------------------------------
+
+
+@frozen(eq=False, repr=False)
+class Bind(Statement):
+    local: Local
+    value: Typed
+
+
+@frozen(eq=False, repr=False)
+class Assign(Statement):
+    target: Read | Variable
+    value: Typed
+    old: Local | None = None
+    """What the value calls the target's own, as it was."""
+    lasting: tuple[Property, Typed] | None = None
+    """For a mark, the timer to set and its length."""
+
+
+@frozen(eq=False, repr=False)
+class Exchange(Statement):
+    """Swaps two values. Each of `fitted` is the other's old value, as the type that it is stored in."""
+
+    targets: tuple[Read | Variable, Read | Variable]
+    olds: tuple[Local, Local]
+    fitted: tuple[Typed, Typed]
+
+
+@frozen(eq=False, repr=False)
+class Result(Checked):
+    """What `as ...` receives: a new name, or else a property that is to hold `stored`."""
+
+    node: ast.Expr = field(metadata=ASIDE)
+    local: Local
+    target: Read | None = None
+    stored: Typed | None = None
+
+
+@frozen(eq=False, repr=False)
+class Preference(Checked):
+    line: ast.Preference
+    strategy: str
+    player: Local
+    option: Local
+    applies: Typed
+    score: Typed
+
+
+@frozen(eq=False, repr=False)
+class Decision(Checked):
+    """All but the options."""
+
+    name: str
+    type: Type
+    chooser: Typed
+    question: Wording | None
+    strategies: tuple[tuple[Preference, ...], ...]
+
+
+@frozen(eq=False, repr=False)
+class Option(Statement):
+    name: str
+    value: int
+    test: Typed
+    guard: ast.Guard | None
+
+
+@frozen(eq=False, repr=False)
+class Menu(Statement):
+    decision: Decision
+    options: tuple[Option, ...]
+
+
+@frozen(eq=False, repr=False)
+class Choose(Statement):
+    decision: Decision
+    group: Group
+    written: ast.Node
+    several: Type | None
+    """If each option is a set of the group's members, its type."""
+    option: Local
+    test: Typed | None
+    bar: str
+    none: Literal["never", "always", "fallback"]
+    result: Result
+
+
+@frozen(eq=False, repr=False)
+class Secretly(Statement):
+    things: Things
+    loop: For
+    """Its block holds only `Choose`, each into a property of the member."""
+
+
+@frozen(eq=False, repr=False)
+class Throw(Checked):
+    die: ast.Token = field(metadata=ASIDE)
+    odds: Mapping[int, int]
+    local: Local
+
+
+@frozen(eq=False, repr=False)
+class Roll(Statement):
+    throws: tuple[Throw, ...]
+    total: Typed | None
+    """None where the result is the one throw itself."""
+    result: Result
+
+
+@frozen(eq=False, repr=False)
+class Draw(Statement):
+    group: Group
+    written: ast.Some
+    name: str
+    result: Result
+
+
+@frozen(eq=False, repr=False)
+class Say(Statement):
+    wording: Wording
+    audience: Typed | None
+    subjects: frozenset[str]
+    """What it tells everyone of, so that earlier lines of its block need not."""
+
+
+# --- Pieces and cards ---------------------------------------------------------------------------------
+
+
+@frozen(eq=False, repr=False)
+class Fork(Checked):
+    """Where a step can lead from each row, and who says which way if there are several."""
+
+    exits: list[list[int]]
+    decision: Decision | None
+    """None if it is left to chance."""
+
+
+@frozen(eq=False, repr=False)
+class Move(Statement):
+    place: Read
+    """The mover's. Its holder is a local, which stays as it is."""
+    heading: Read | None = None
+    chain: Invoke | None = None
+    """The steps and the landing. Within a move's rule there is none: the move is a link of that chain."""
+    way: Typed | None = None
+    steps: Typed | None = None
+    limit: Typed | None = None
+    goal: Typed | None = None
+    link: tuple[str, Fork] | None = None
+
+
+@frozen(eq=False, repr=False)
+class Walk(Statement):
+    """The steps and the landing of one kind of thing."""
+
+    kind: str
+    place: Read
+    heading: Read | None
+    fork: Fork | None
+    enters: Invoke
+    lands: Invoke
+
+
+@frozen(eq=False, repr=False)
+class Steer(Statement):
+    place: Read
+    heading: Read
+    way: Typed | None
+    """None to turn round."""
+
+
+@frozen(eq=False, repr=False)
+class Relocate(Statement):
+    place: Read
+    where: Typed
+
+
+@frozen(eq=False, repr=False)
+class Shove(Statement):
+    place: Read
+    turned: Typed
+    """The index of the direction."""
+    steps: Typed
+    limit: Typed | None
+
+
+@frozen(eq=False, repr=False)
+class PutCard(Statement):
+    card: Typed
+    pile: Typed
+    where: Literal["into", "onto", "under"]
+    holder: Read | Variable | None
+    """The name or property that holds the card, and follows it."""
+
+
+@frozen(eq=False, repr=False)
+class PutCards(Statement):
+    cards: Group
+    pile: Typed
+    where: Literal["into", "onto", "under"]
+    written: ast.Some
+
+
+@frozen(eq=False, repr=False)
+class Play(Statement):
+    put: PutCard
+    fallback: Typed | None
+    """Who plays it, if nobody owns the pile that it comes from."""
+    player: Local
+    card: Local
+    event: Invoke
+
+
+@frozen(eq=False, repr=False)
+class Show(Statement):
+    what: Typed
+    top: Typed | None
+    audience: Typed
+    """A bit mask of seats."""
+    whom: str | Typed
+    everyone: bool
+
+
+@frozen(eq=False, repr=False)
+class Stock(Statement):
+    """In a scenario: a pile holds a card of some sort, or none of that sort."""
+
+    deck: Deck
+    pile: Typed
+    cards: Group
+    holds: bool
+    written: ast.Some

@@ -1,0 +1,304 @@
+"""The symbol table: everything that the rules declare. Nothing here has a slot yet."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from attrs import Factory, define, frozen
+
+from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.typed.types import WORD, Type
+from ruledsl.machine import layout
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE
+from ruledsl.machine.program import Parameter
+from ruledsl.syntax import ast
+
+RESERVED = frozenset(
+    ("a", "an", "another", "every", "no", "the", "earlier", "true", "false", "none", "not", "is", "and", "or")
+)
+_BUILT_IN = frozenset(("player", "table", "game", "team", "space", "card", "number", "winner", "direction"))
+
+
+class Constant(NamedTuple):
+    value: int
+    type: Type
+
+
+@frozen
+class Field:
+    """Fixed data: one value for each entry of a list, kind of card or space."""
+
+    type: Type
+    values: tuple[int, ...]
+    declared: ast.Node | None = None
+
+
+@define(eq=False)
+class Things:
+    """Players, teams, a kind of piece, a list or the lines of a grid."""
+
+    name: str
+    role: layout.Role
+    first: int
+    count: int
+    owners: tuple[int | None, ...]
+    fields: dict[str, Field] = Factory(dict)
+    spaces: Rows | None = None
+    """For lines, the spaces of each."""
+
+    @cached_property
+    def type(self) -> Type:
+        return Type("thing", self.name)
+
+    @property
+    def owned(self) -> bool:
+        return bool(self.owners) and self.owners[0] is not None
+
+    @property
+    def values(self) -> range:
+        return range(self.first, self.first + self.count)
+
+
+@define(eq=False)
+class Property:
+    """Something that changes in play, with one slot for each holder, or for each holder and list entry."""
+
+    holder: str
+    name: str
+    type: Type
+    node: ast.Node
+    """Its name where it is declared, or else the line that calls for it."""
+    holders: range
+    values: tuple[int, ...] | range
+    starting: tuple[int, ...]
+    """One value for all its slots, or one for each."""
+    viewers: tuple[int, ...]
+    """For each holder, the bit mask of the seats that see it."""
+    seen_by: str = "all"
+    per: Things | None = None
+    reset: str | None = None
+    can_be_shown: bool = False
+    timers: dict[str, Property] = Factory(dict)
+    """For a mark that lasts, the turns or rounds that it has left."""
+    internal: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.holders) * (1 if self.per is None else self.per.count)
+
+
+@frozen(eq=False)
+class PileProperty:
+    """One declared pile, of which each holder has one."""
+
+    name: ast.Word
+    deck: Deck
+    first: int
+    """The index in the deck of the first holder's pile."""
+    holders: range
+    seen_by: str
+    ordered: bool
+
+
+@define(eq=False)
+class Deck:
+    name: str
+    node: ast.Deck
+    cards: list[str] = Factory(list)
+    copies: list[int] = Factory(list)
+    named: dict[str, range] = Factory(dict)
+    """For the name of each line or row, its kinds of card."""
+    fields: dict[str, Field] = Factory(dict)
+    piles: list[layout.Pile] = Factory(list)
+    stacks: list[int] = Factory(list)
+    """For each pile, its number among the deck's stacks, or -1."""
+    full: list[int] = Factory(list)
+    first: int = 0
+    """The value of the first kind of card in the first pile."""
+    first_pile: int = 0
+    total: int = 0
+    """The most cards that a pile can hold."""
+    remembered: bool = False
+    """Whether a seat can come to know a card in a pile that it does not see."""
+    reads_top: bool = False
+
+    @cached_property
+    def type(self) -> Type:
+        return Type("card", self.name)
+
+    @property
+    def kinds(self) -> int:
+        return len(self.cards)
+
+    @property
+    def card_values(self) -> range:
+        return range(self.first, self.first + self.kinds * len(self.piles))
+
+    @property
+    def pile_values(self) -> range:
+        return range(self.first_pile, self.first_pile + len(self.piles))
+
+
+@frozen
+class Rows:
+    """Lists of spaces, padded with `NONE` to one width and laid end to end."""
+
+    width: int
+    cells: tuple[int, ...]
+    padded: bool
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[int]]) -> Rows:
+        width = max([1, *map(len, rows)])
+        cells = tuple(space for row in rows for space in (*row, *[NONE] * (width - len(row)))) or (NONE,)
+        return cls(width, cells, NONE in cells)
+
+
+@define(eq=False)
+class Board:
+    name: str
+    shape: layout.Shape
+    node: ast.Board
+    first: int = 0
+    count: int = 0
+    directions: list[str] = Factory(list)
+    first_direction: int = 0
+    opposites: list[int] = Factory(list)
+    """For each direction, the index of the one that turning round gives, or -1."""
+    steps: list[list[list[int]]] = Factory(list)
+    """For each direction and space, where one step can lead."""
+    neighbours: list[list[int]] = Factory(list)
+    kinds: dict[str, tuple[int, ...]] = Factory(dict)
+    links: list[layout.Link] = Factory(list)
+    fields: dict[str, Field] = Factory(dict)
+    positions: dict[int, tuple[float, float]] = Factory(dict)
+
+    @property
+    def numbered(self) -> bool:
+        return self.first < FIRST_SYMBOL
+
+    @property
+    def spaces(self) -> range:
+        return range(self.first, self.first + self.count)
+
+    @property
+    def type(self) -> Type:
+        return Type("space", low=self.first, high=self.first + self.count - 1)
+
+    @property
+    def ways(self) -> range:
+        """The values of its directions."""
+        return range(self.first_direction, self.first_direction + len(self.directions))
+
+    @cached_property
+    def next_spaces(self) -> tuple[int, ...]:
+        """For each direction and space, where one step leads, or none. At a fork, the first way."""
+        return tuple([*ends, NONE][0] for direction in self.steps for ends in direction)
+
+    @cached_property
+    def has_forks(self) -> bool:
+        return any(len(ends) > 1 for direction in self.steps for ends in direction)
+
+    @cached_property
+    def neighbour_rows(self) -> Rows:
+        return Rows.of(self.neighbours)
+
+    def exits(self, link: str) -> list[list[int]]:
+        """For each space, where the links of this name lead."""
+        found: list[list[int]] = [[] for _ in self.spaces]
+        for each in (each for each in self.links if each.name == link):
+            found[each.start - self.first].append(each.end)
+            if each.both_ways:
+                found[each.end - self.first].append(each.start)
+        return [sorted(set(ends)) for ends in found]
+
+
+class DefineKey(NamedTuple):
+    form: type
+    """The class of its term."""
+    subject: str
+    name: str
+
+    @classmethod
+    def of(cls, term: ast.Term) -> DefineKey:
+        return cls(type(term), "" if isinstance(term, ast.ValueTerm) else term.subject.text, term.name.text)
+
+
+@define
+class World:
+    players: int
+    most_players: int
+    symbols: list[str] = Factory(list)
+    declared: dict[str, ast.Word] = Factory(dict)
+    """Names that stand alone, and so must all differ."""
+    constants: dict[str, Constant] = Factory(dict)
+    parameters: list[Parameter] = Factory(list)
+    things: dict[str, Things] = Factory(dict)
+    dice: dict[str, tuple[int, ...]] = Factory(dict)
+    decks: dict[str, Deck] = Factory(dict)
+    board: Board | None = None
+    teams: list[int] = Factory(list)
+    properties: dict[tuple[str, str], Property] = Factory(dict)
+    piles: dict[tuple[str, str], PileProperty] = Factory(dict)
+    defines: dict[DefineKey, ast.Define] = Factory(dict)
+    words: dict[str, int] = Factory(dict)
+    options: dict[str, int] = Factory(dict)
+    least_slots: int = 0
+    """A lower bound on the size of the state."""
+
+    @property
+    def everyone(self) -> int:
+        return (1 << self.players) - 1
+
+    def claim(self, name: ast.Word) -> str:
+        word = name.text
+        refuse_reserved(name)
+        if word in _BUILT_IN:
+            raise Mistake(name, f"'{word}' already means something in every game", "Choose another name.")
+        if self.declared.setdefault(word, name) is not name:
+            first = (self.declared[word].span, "it is first used here")
+            raise Mistake(name, f"the name '{word}' is used for two things", "Rename one of them.", first)
+        return word
+
+    def add_symbols(self, names: Iterable[str]) -> int:
+        first = FIRST_SYMBOL + len(self.symbols)
+        self.symbols += names
+        return first
+
+    def word(self, text: str) -> Constant:
+        """A word that means only itself, such as a face of a die."""
+        if text not in self.words:
+            self.words[text] = self.add_symbols([text])
+        return Constant(self.words[text], WORD)
+
+    def name(self, value: int) -> str:
+        return self.symbols[value - FIRST_SYMBOL] if value >= FIRST_SYMBOL else str(value)
+
+    def add_things(
+        self, name: str, role: layout.Role, names: Sequence[str], owners: Sequence[int | None] = ()
+    ) -> Things:
+        things = Things(name, role, self.add_symbols(names), len(names), tuple(owners or [None] * len(names)))
+        self.things[name] = things
+        return things
+
+    def option(self, name: str) -> int:
+        if name not in self.options:
+            self.options[name] = self.add_symbols([name])
+        return self.options[name]
+
+    def define(self, form: type, subject: str, name: str) -> ast.Define | None:
+        return self.defines.get(DefineKey(form, subject, name))
+
+    def holder_label(self, holder: str, value: int) -> str:
+        """What goes before a property's name."""
+        name = self.name(value)
+        return "" if holder == "table" else f"space {name}'s " if value < FIRST_SYMBOL else f"{name}'s "
+
+
+def refuse_reserved(name: ast.Token) -> None:
+    if name.text in RESERVED:
+        raise Mistake(
+            name, f"'{name.text}' is a word of the language, and cannot be a name", "Choose another."
+        )

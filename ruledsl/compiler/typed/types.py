@@ -1,0 +1,85 @@
+"""The types of values."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from attrs import evolve, frozen
+
+from ruledsl.diagnostics import article
+from ruledsl.limits import BIGGEST_NUMBER
+from ruledsl.machine.instructions import Style
+
+Sort = Literal[
+    "number", "truth", "word", "face", "space", "direction", "thing", "card", "pile", "set", "game", "none"
+]
+
+
+@frozen(cache_hash=True)
+class Type:
+    """A `face` is a number or a word. `of` names the kind of a thing, or the deck of a card or pile."""
+
+    sort: Sort
+    of: str = ""
+    optional: bool = False
+    """Whether it may be none. A space that is optional may also be a piece: it is something's place."""
+    low: int = -BIGGEST_NUMBER
+    high: int = BIGGEST_NUMBER
+    members: tuple[int, ...] = ()
+    """For a set, the values that its bits stand for."""
+    element: Type | None = None
+    ordered: bool | None = None
+    """For a pile: whether it is a stack, where that is known before play."""
+    past: bool = False
+    """For a pile: whether it is read as it was earlier."""
+
+    def __str__(self) -> str:
+        match self.sort:
+            case "truth":
+                return "something true or false"
+            case "face":
+                return "a number or a word"
+            case "thing":
+                return "the table" if self.of == "table" else article(self.of)
+            case "set":
+                return "several things"
+            case "none":
+                return "none"
+            case "game":
+                return "the game"
+        return article(self.sort)
+
+    @property
+    def noun(self) -> str:
+        """What a define calls such a value."""
+        return self.of if self.sort == "thing" else self.sort
+
+    @property
+    def style(self) -> Style:
+        if self.sort == "set":
+            return Style("set", self.members)
+        return Style("truth") if self.sort == "truth" else Style()
+
+    def or_none(self) -> Type:
+        return evolve(self, optional=True)
+
+    def unbounded(self) -> Type:
+        return evolve(self, low=-BIGGEST_NUMBER, high=BIGGEST_NUMBER)
+
+
+NUMBER = Type("number")
+TRUTH = Type("truth")
+WORD = Type("word")
+DIRECTION = Type("direction")
+PLAYER = Type("thing", "player")
+FACE = Type("face")
+NO_VALUE = Type("none", optional=True)
+
+
+def number(low: int, high: int) -> Type:
+    return Type("number", low=max(low, -BIGGEST_NUMBER), high=min(high, BIGGEST_NUMBER))
+
+
+def exactly(value: int, type_: Type) -> Type:
+    """The type of a constant."""
+    return evolve(type_, low=value, high=value) if type_.sort in ("number", "space") else type_

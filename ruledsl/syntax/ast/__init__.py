@@ -1,0 +1,9 @@
+"""The syntax tree: one class for each rule or alias of grammar.lark, named after it.
+
+A node's fields are its rule's children, in order, with None for a missing [optional].
+"""
+
+from ruledsl.syntax.ast.base import *  # noqa: F403
+from ruledsl.syntax.ast.expressions import *  # noqa: F403
+from ruledsl.syntax.ast.parts import *  # noqa: F403
+from ruledsl.syntax.ast.statements import *  # noqa: F403
