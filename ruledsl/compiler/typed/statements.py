@@ -15,6 +15,7 @@ from ruledsl.compiler.typed.types import Type
 from ruledsl.compiler.typed.values import ASIDE, Checked, Group, Local, Read, Typed, Variable
 from ruledsl.syntax import ast
 from ruledsl.syntax.ast import Statement
+from ruledsl.syntax.ast.deferred import tree_node
 
 Body = tuple[Statement, ...]
 Wording = tuple[str | Typed, ...]
@@ -63,14 +64,14 @@ class Routine:
     """Every exit of a caller's that it may take, through its callees too."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Invoke(Statement):
     routine: Routine
     arguments: tuple[Local | Typed, ...]
     """A local is shared with the routine, which may change it. A value is copied."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Fire(Statement):
     """Judges rules together, and runs in order those that hold."""
 
@@ -80,7 +81,7 @@ class Fire(Statement):
     """The card that is played, if that is the event."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Instead(Statement):
     """Runs the first of the rules that holds, or else the body."""
 
@@ -88,7 +89,7 @@ class Instead(Statement):
     arguments: tuple[Local, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Fail(Statement):
     """Fails in play, for a mistake that lies where the rules may never go."""
 
@@ -98,12 +99,12 @@ class Fail(Statement):
 # --- Steering -----------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Block(Statement):
     pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Cancellable(Statement):
     """Runs `first`, and then its block, unless `first` takes the exit."""
 
@@ -111,24 +112,24 @@ class Cancellable(Statement):
     first: Body
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Leave(Statement):
     """`end turn`, `cancel play` and the like."""
 
     exit: str
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Branch(Statement):
     test: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class If(Statement):
     branches: tuple[Branch, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Repeat(Statement):
     times: Typed | None
     going: Typed | None
@@ -137,14 +138,14 @@ class Repeat(Statement):
     """Whether the names that its block gives last beyond it."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Order(Checked):
     member: Local
     merit: Typed
     ties_by_seat: bool
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class For(Statement):
     group: Group
     member: Local
@@ -153,7 +154,7 @@ class For(Statement):
     """The seat to go round the table from."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Phase(Statement):
     name: str
     starts: Body
@@ -162,7 +163,7 @@ class Phase(Statement):
     """A name in reach here, which keeps a scenario from starting here, or ""."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Period(Statement):
     """One turn or round."""
 
@@ -171,7 +172,7 @@ class Period(Statement):
     ends: Body
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class TakeTurns(Statement):
     turn: Routine
     leader: Typed | None = None
@@ -181,14 +182,14 @@ class TakeTurns(Statement):
     """As for `Phase`."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class EndGame(Statement):
     winners: Typed | None
     """A bit mask of seats."""
     lost: bool = False
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Expect(Statement):
     test: Typed
     involved: tuple[tuple[str, Typed], ...] = field(metadata=ASIDE)
@@ -198,13 +199,13 @@ class Expect(Statement):
 # --- Names, properties, decisions and chance ----------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Bind(Statement):
     local: Local
     value: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Assign(Statement):
     target: Read | Variable
     value: Typed
@@ -214,7 +215,7 @@ class Assign(Statement):
     """For a mark, the timer to set and its length."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Exchange(Statement):
     """Swaps two values. Each of `fitted` is the other's old value, as the type that it is stored in."""
 
@@ -223,7 +224,7 @@ class Exchange(Statement):
     fitted: tuple[Typed, Typed]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Result(Checked):
     """What `as ...` receives: a new name, or else a property that is to hold `stored`."""
 
@@ -233,7 +234,7 @@ class Result(Checked):
     stored: Typed | None = None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Preference(Checked):
     line: ast.Preference
     strategy: str
@@ -243,7 +244,7 @@ class Preference(Checked):
     score: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Decision(Checked):
     """All but the options."""
 
@@ -254,7 +255,7 @@ class Decision(Checked):
     strategies: tuple[tuple[Preference, ...], ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Option(Statement):
     name: str
     value: int
@@ -262,13 +263,13 @@ class Option(Statement):
     guard: ast.Guard | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Menu(Statement):
     decision: Decision
     options: tuple[Option, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Choose(Statement):
     decision: Decision
     group: Group
@@ -282,21 +283,21 @@ class Choose(Statement):
     result: Result
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Secretly(Statement):
     things: Things
     loop: For
     """Its block holds only `Choose`, each into a property of the member."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Throw(Checked):
     die: ast.Token = field(metadata=ASIDE)
     odds: Mapping[int, int]
     local: Local
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Roll(Statement):
     throws: tuple[Throw, ...]
     total: Typed | None
@@ -304,7 +305,7 @@ class Roll(Statement):
     result: Result
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Draw(Statement):
     group: Group
     written: ast.Some
@@ -312,7 +313,7 @@ class Draw(Statement):
     result: Result
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Say(Statement):
     wording: Wording
     audience: Typed | None
@@ -323,7 +324,7 @@ class Say(Statement):
 # --- Pieces and cards ---------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Fork(Checked):
     """Where a step can lead from each row, and who says which way if there are several."""
 
@@ -332,7 +333,7 @@ class Fork(Checked):
     """None if it is left to chance."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Move(Statement):
     place: Read
     """The mover's. Its holder is a local, which stays as it is."""
@@ -346,7 +347,7 @@ class Move(Statement):
     link: tuple[str, Fork] | None = None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Walk(Statement):
     """The steps and the landing of one kind of thing."""
 
@@ -358,7 +359,7 @@ class Walk(Statement):
     lands: Invoke
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Steer(Statement):
     place: Read
     heading: Read
@@ -366,13 +367,13 @@ class Steer(Statement):
     """None to turn round."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Relocate(Statement):
     place: Read
     where: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Shove(Statement):
     place: Read
     turned: Typed
@@ -381,7 +382,7 @@ class Shove(Statement):
     limit: Typed | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class PutCard(Statement):
     card: Typed
     pile: Typed
@@ -390,7 +391,7 @@ class PutCard(Statement):
     """The name or property that holds the card, and follows it."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class PutCards(Statement):
     cards: Group
     pile: Typed
@@ -398,7 +399,7 @@ class PutCards(Statement):
     written: ast.Some
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Play(Statement):
     put: PutCard
     fallback: Typed | None
@@ -408,7 +409,7 @@ class Play(Statement):
     event: Invoke
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Show(Statement):
     what: Typed
     top: Typed | None
@@ -418,7 +419,7 @@ class Show(Statement):
     everyone: bool
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Stock(Statement):
     """In a scenario: a pile holds a card of some sort, or none of that sort."""
 

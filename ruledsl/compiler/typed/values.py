@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import Literal
 
-from attrs import define, field, fields, frozen
+from attrs import define, field, fields
 
 from ruledsl.compiler.typed.symbols import Deck, PileProperty, Property
 from ruledsl.compiler.typed.types import Type
 from ruledsl.machine.instructions import Operator
 from ruledsl.machine.program import FaultKind
 from ruledsl.syntax import ast
+from ruledsl.syntax.ast.deferred import tree_node
 
 ASIDE = {"aside": True}
 """Marks a field that `children` passes over: data, or a second view of what another field holds."""
@@ -31,12 +32,12 @@ class Local:
     used: bool = False
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Checked:
     """A piece of the checked tree that is not a statement."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Typed(Checked):
     type: Type
     node: ast.Node = field(metadata=ASIDE)
@@ -46,17 +47,17 @@ class Typed(Checked):
 # --- Values -------------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Const(Typed):
     value: int
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Variable(Typed):
     local: Local
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Header(Typed):
     """A slot of the state's header: the seat whose turn it is, or the winners."""
 
@@ -64,14 +65,14 @@ class Header(Typed):
     past: bool
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Moving(Typed):
     """Something of the move that is under way. Outside a move, nothing is moving and there are no steps."""
 
     part: Literal["mover", "taken", "left"]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Read(Typed):
     property: Property
     holder: Typed
@@ -82,26 +83,26 @@ class Read(Typed):
     """For a secret, a player or team that sees it."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class PileOf(Typed):
     piles: PileProperty
     holder: Typed
     owner: Typed | None = field(metadata=ASIDE)
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class KindOf(Typed):
     """A card's index in its deck."""
 
     card: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Top(Typed):
     stack: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Happened(Typed):
     part: str
     label: str
@@ -110,7 +111,7 @@ class Happened(Typed):
     index: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Operation(Typed):
     operator: Operator
     left: Typed
@@ -120,19 +121,19 @@ class Operation(Typed):
     """Whether a name for it can stand for the working out, without a copy, if its operands never change."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Choice(Typed):
     test: Typed
     then: Typed
     otherwise: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Not(Typed):
     test: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Logic(Typed):
     """`and` or `or`, which stops as soon as the answer is known."""
 
@@ -140,14 +141,14 @@ class Logic(Typed):
     tests: tuple[Typed, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Let(Typed):
     local: Local
     value: Typed
     body: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Guard(Typed):
     """`value`, if the test holds. If not, play fails with these words."""
 
@@ -157,7 +158,7 @@ class Guard(Typed):
     wording: tuple[str | Typed, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Index(Typed):
     """Where a value stands in a range. Play fails if it is outside."""
 
@@ -165,7 +166,7 @@ class Index(Typed):
     among: range
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Table(Typed):
     entries: tuple[int, ...] = field(metadata=ASIDE)
     index: Typed
@@ -185,13 +186,13 @@ class Function:
     """How deeply it nests, with the defines that it uses."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Use(Typed):
     function: Function
     arguments: tuple[Typed, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Within(Typed):
     """A value whose failures are told as those of a named part, such as a modifier."""
 
@@ -202,7 +203,7 @@ class Within(Typed):
 # --- Groups -------------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Group(Checked):
     """A fixed row of `count` candidates, each of which is in the group some number of times."""
 
@@ -213,14 +214,14 @@ class Group(Checked):
     """The most members that it can have, with all their copies."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Listing(Group):
     """A group that never changes."""
 
     members: tuple[int, ...] | range = field(metadata=ASIDE)
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Row(Group):
     """Candidate number `index` is `item`, and is a member if `present`."""
 
@@ -233,7 +234,7 @@ class Row(Group):
     """The candidates, if they are known before play."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Cards(Group):
     """The cards of some kinds, in one pile or else in every pile."""
 
@@ -245,7 +246,7 @@ class Cards(Group):
     """Whether it is simply every card, so that a pile's size tells how many."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Narrowed(Group):
     base: Group
     member: Local
@@ -253,36 +254,36 @@ class Narrowed(Group):
     """If the designer wrote it, its words, to show beside the options that it rules out."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Filtered(Narrowed):
     test: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Best(Narrowed):
     """The members with the highest merit. Later merits break ties."""
 
     merits: tuple[Typed, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Defined(Group):
     function: Function
     arguments: tuple[Typed, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Member(Typed):
     group: Group
     value: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Size(Typed):
     group: Group
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Fold(Typed):
     """Goes through a group. `sum` counts each copy, and `max` is none for an empty group."""
 
@@ -292,7 +293,7 @@ class Fold(Typed):
     body: Typed
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Pick(Typed):
     """One member, or none if there is none. Where there are several, `only` fails and `alone` is none."""
 

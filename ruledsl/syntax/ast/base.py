@@ -6,14 +6,15 @@ import re
 from collections.abc import Iterator
 from typing import ClassVar, TypeVar
 
-from attrs import field, fields, frozen
+from attrs import field, fields
 
 from ruledsl.diagnostics import Span
+from ruledsl.syntax.ast.deferred import tree_node
 
 _N = TypeVar("_N", bound="Node")
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Node:
     span: Span = field(kw_only=True)
 
@@ -41,7 +42,7 @@ class Node:
         return f"<{type(self).__name__} {self.span.text!r} at {self.span}>"
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Line(Node):
     """A whole line, with the block that is indented below it."""
 
@@ -60,7 +61,7 @@ class Line(Node):
         return [line for line in self.body if isinstance(line, kind)]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Unread(Line):
     """A line with a syntax error, which has been reported."""
 
@@ -68,10 +69,8 @@ class Unread(Line):
 class Expr(Node):
     """A value or a condition."""
 
-    __slots__ = ()
 
-
-@frozen(eq=False, repr=False)
+@tree_node
 class Token(Expr):
     text: str
 
@@ -79,23 +78,17 @@ class Token(Expr):
 class Word(Token):
     """A name, or a keyword that the grammar keeps."""
 
-    __slots__ = ()
-
 
 class Number(Token):
-    __slots__ = ()
+    pass
 
 
 class Dice(Token):
     """Such as `2d6`."""
 
-    __slots__ = ()
-
 
 class Text(Token):
     """Words in double quotes, which `text` leaves out."""
-
-    __slots__ = ()
 
 
 _OPERANDS: dict[type, tuple[str, ...]] = {}

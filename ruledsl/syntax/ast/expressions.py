@@ -2,33 +2,32 @@
 
 from __future__ import annotations
 
-from attrs import frozen
-
 from ruledsl.syntax.ast.base import Expr, Node, Number, Word
+from ruledsl.syntax.ast.deferred import tree_node
 
 # --- Values -------------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Negative(Expr):
     sign: Word
     number: Number
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Constant(Expr):
     """`true`, `false` or `none`."""
 
     word: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Earlier(Expr):
     keyword: Word
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Numbered(Expr):
     """`player 2`"""
 
@@ -36,7 +35,7 @@ class Numbered(Expr):
     number: Number
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Step(Node):
     """What follows one `'s`."""
 
@@ -44,7 +43,7 @@ class Step(Node):
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Key(Node):
     """`bid's rank`, to be asked of each member of a group."""
 
@@ -53,7 +52,7 @@ class Key(Node):
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Get(Expr):
     """`player's score`"""
 
@@ -61,18 +60,18 @@ class Get(Expr):
     step: Step
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Brackets(Expr):
     inner: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Argument(Node):
     value: Expr
     label: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Call(Expr):
     """`(share with 7 as sum)`"""
 
@@ -80,21 +79,21 @@ class Call(Expr):
     arguments: tuple[Argument, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Arith(Expr):
     left: Expr
     operator: Word
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Divide(Expr):
     left: Expr
     right: Expr
     rounding: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Extreme(Expr):
     """`the lower of X and Y`"""
 
@@ -103,17 +102,17 @@ class Extreme(Expr):
     right: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class The(Expr):
     group: Group
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class TheFirst(Expr):
     group: Group
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class TheOne(Expr):
     """`the winner's coins`"""
 
@@ -121,13 +120,13 @@ class TheOne(Expr):
     key: Key
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Count(Expr):
     other: Word | None
     group: Group
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Aggregate(Expr):
     """`the total coins of every player`"""
 
@@ -140,21 +139,21 @@ class Aggregate(Expr):
 # --- Conditions ---------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Both(Expr):
     parts: tuple[Expr, ...]
 
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Either(Expr):
     parts: tuple[Expr, ...]
 
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Relation(Node):
     """`at least`, `on` and the like."""
 
@@ -163,25 +162,25 @@ class Relation(Node):
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Is(Node):
     negated: Word | None
     relation: Relation | None
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Holds(Node):
     operand: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Claim(Expr):
     subject: Expr
     test: Is | Holds
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Happened(Expr):
     name: Word
     never: Word | None
@@ -189,7 +188,7 @@ class Happened(Expr):
     label: Word | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Guard(Node):
     """`, if ...` or `, unless ...`."""
 
@@ -200,7 +199,7 @@ class Guard(Node):
 # --- Groups -------------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Determiner(Node):
     """`a`, `another`, `every other`, `no` and the like."""
 
@@ -209,7 +208,7 @@ class Determiner(Node):
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Some(Expr):
     """`a card in stock`, `every player`"""
 
@@ -217,7 +216,7 @@ class Some(Expr):
     group: Group
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class EachOf(Expr):
     """`every player's coins`"""
 
@@ -226,70 +225,70 @@ class EachOf(Expr):
     key: Key
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Range(Node):
     low: Expr
     high: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Noun(Node):
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class NounIn(Noun):
     place: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class NounOf(Noun):
     owner: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class NounRange(Noun):
     bounds: Range
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class NounBeyond(Noun):
     start: Expr
     direction: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class That(Node):
     test: Is | Holds
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Whose(Node):
     key: Key
     test: Is | Holds
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Filters(Node):
     clauses: tuple[That | Whose, ...]
 
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Best(Node):
     way: Word
     key: Key
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Ranked(Node):
     keys: tuple[Best, ...]
 
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Group(Node):
     noun: Noun
     filter: That | Whose | Filters | None = None

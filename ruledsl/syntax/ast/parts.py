@@ -5,6 +5,7 @@ from __future__ import annotations
 from attrs import frozen
 
 from ruledsl.syntax.ast.base import Dice, Expr, Line, Node, Number, Text, Token, Word
+from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Guard, Negative, Noun, Range
 from ruledsl.syntax.ast.statements import Anchor, OrNone, Ties
 
@@ -15,42 +16,42 @@ Datum = Token | Negative
 # --- The first line, and a variant's changes ----------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Seats(Node):
     fewest: Number
     most: Number | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Game(Line):
     title: Text
     seats: Seats
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Variant(Line):
     title: Text
     bases: tuple[Word | Text, ...]
     seats: Seats | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Add(Line):
     part: Line
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Replace(Line):
     part: Line
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Remove(Line):
     kind: Word
     term: Term | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Default(Line):
     """`set PARAMETER to VALUE`, in a variant or a scenario."""
 
@@ -59,15 +60,15 @@ class Default(Line):
 
 
 class BoardHas(Line):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class DeckHas(Line):
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class ListHas(Line):
     name: Word
 
@@ -75,36 +76,36 @@ class ListHas(Line):
 # --- Components ---------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Part(Line):
     """A line that declares something by name."""
 
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Parameter(Part):
     default: Expr
     bounds: Range | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Die(Part):
     faces: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Field(Node):
     name: Word
     value: Datum
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Deck(Part):
     sheet: Text | None = None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Series(Node):
     """`for each rank from 1 to 9`"""
 
@@ -112,7 +113,7 @@ class Series(Node):
     bounds: Range | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Cards(Part):
     copies: Expr
     series: tuple[Series, ...]
@@ -121,53 +122,53 @@ class Cards(Part):
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class List(Part):
     source: Text | tuple[Word, ...] | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Entry(Part):
     fields: tuple[Field, ...] | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Piece(Part):
     count: Expr
     per: Word | None
     starts: tuple[Expr, ...] | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Team(Part):
     members: tuple[Expr, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Has(Line):
     holder: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Starting(Node):
     value: Expr
 
 
 class Full(Node):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Reset(Node):
     period: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Seen(Node):
     by: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Property(Line):
     each: Word | None
     name: Word
@@ -177,7 +178,7 @@ class Property(Line):
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Look(Part):
     fields: tuple[Field, ...]
 
@@ -185,17 +186,17 @@ class Look(Part):
 # --- Boards -------------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Going(Node):
     forward: Word
     back: Word | None
 
 
 class Diagonals(Node):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Track(Line):
     shape: Word
     name: Word
@@ -203,14 +204,14 @@ class Track(Line):
     going: Going
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Network(Line):
     name: Word
     bounds: Range | None
     going: Going | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Grid(Line):
     shape: Word
     name: Word
@@ -219,7 +220,7 @@ class Grid(Line):
     diagonals: Diagonals | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Hexagon(Line):
     name: Word
     radius: Expr
@@ -231,69 +232,67 @@ Board = Track | Network | Grid | Hexagon
 class Feature(Part):
     """A line below a board that names a kind of space, a field, a link or a line."""
 
-    __slots__ = ()
 
-
-@frozen(eq=False, repr=False)
+@tree_node
 class Stretch(Node):
     first: Expr
     last: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Marking(Feature):
     stretches: tuple[Stretch, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class SpaceField(Feature):
     value: Datum
     stretches: tuple[Stretch, ...]
 
 
 class OneWay(Node):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Links(Feature):
     chains: tuple[tuple[Expr, ...], ...] | Text
     one_way: OneWay | None = None
 
 
 class TwoWayLinks(Links):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class ListedLines(Feature):
     spaces: tuple[tuple[Expr, ...], ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Lines(Feature):
     length: Expr
     ways: tuple[Word, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class NamedSpaces(Line):
     names: tuple[Word, ...]
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class SpacesFile(Line):
     sheet: Text
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Position(Node):
     space: Expr
     across: Expr
     down: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Positioning(Line):
     positions: tuple[Position, ...]
 
@@ -301,14 +300,14 @@ class Positioning(Line):
 # --- Defines, rules and actions -----------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class ValueTerm(Node):
     """`fortune`"""
 
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class AdjectiveTerm(Node):
     """`player is poor`"""
 
@@ -316,7 +315,7 @@ class AdjectiveTerm(Node):
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class PropertyTerm(Node):
     """`player's wealth`"""
 
@@ -324,7 +323,7 @@ class PropertyTerm(Node):
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class RelationTerm(Node):
     """`rival of player`"""
 
@@ -335,32 +334,32 @@ class RelationTerm(Node):
 Term = ValueTerm | AdjectiveTerm | PropertyTerm | RelationTerm
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Input(Node):
     noun: Word
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Meaning(Node):
     value: Expr
     ties: Ties | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Define(Line):
     term: Term
     inputs: tuple[Input, ...] | None
     meaning: Meaning | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Case(Line):
     value: Expr
     guard: Guard | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Modifier(Part):
     anchor: Anchor | None
     term: Term
@@ -371,10 +370,8 @@ class Modifier(Part):
 class Flow(Part):
     """`setup:`, `round:` or `turn:`."""
 
-    __slots__ = ()
 
-
-@frozen(eq=False, repr=False)
+@tree_node
 class Trigger(Node):
     """What a rule waits for. The subject is what starts or ends, or who acts."""
 
@@ -382,18 +379,18 @@ class Trigger(Node):
 
 
 class Starts(Trigger):
-    __slots__ = ()
+    pass
 
 
 class Ends(Trigger):
-    __slots__ = ()
+    pass
 
 
 class Instead(Trigger):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Deed(Trigger):
     """Something that a player or piece does to a space or card."""
 
@@ -401,25 +398,25 @@ class Deed(Trigger):
 
 
 class Enters(Deed):
-    __slots__ = ()
+    pass
 
 
 class Lands(Deed):
-    __slots__ = ()
+    pass
 
 
 class Plays(Deed):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Rule(Part):
     anchor: Anchor | None
     trigger: Trigger
     guard: Guard | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Action(Part):
     inputs: tuple[Input, ...] | None
 
@@ -427,25 +424,25 @@ class Action(Part):
 # --- Checks, measures and strategies ------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Always(Part):
     """An invariant that holds after every change."""
 
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Invariant(Part):
     period: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Possibility(Part):
     period: Word | None
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Metric(Part):
     period: Word
     value: Expr
@@ -454,30 +451,30 @@ class Metric(Part):
 Monitor = Always | Invariant | Possibility | Metric
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Standing(Line):
     holder: Word
     value: Expr
 
 
 class Strategy(Part):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class PreferOption(Line):
     name: Word
     guard: Guard | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class PreferValue(Line):
     value: Expr
     name: Word
     guard: Guard | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class PreferBest(Line):
     name: Word
     way: Word
@@ -489,25 +486,25 @@ Preference = PreferOption | PreferValue | PreferBest
 """Its `name` is the option, or the decision, that it speaks of."""
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Scenario(Part):
     seats: Seats
     start: Word | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Given(Line):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Answer(Node):
     words: tuple[Token, ...]
 
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class When(Line):
     who: Expr | Dice
     verb: Word

@@ -8,22 +8,21 @@ from __future__ import annotations
 
 from typing import Generic, TypeVar
 
-from attrs import frozen
-
 from ruledsl.syntax.ast.base import Expr, Line, Node, Text, Word
+from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Argument, Group, Guard, Key, Some
 
 V = TypeVar("V")
 
 
 class Statement(Line):
-    __slots__ = ()
+    pass
 
 
 # --- Steering -----------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Anchor(Node):
     """`, after toll`: where a variant puts a new part."""
 
@@ -31,38 +30,38 @@ class Anchor(Node):
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Phase(Statement):
     name: Word
     anchor: Anchor | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class If(Statement):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Otherwise(Statement):
     condition: Expr | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class While(Node):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Repeat(Statement):
     bound: Expr | While | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Until(Statement):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Order(Node):
     """`, highest bid first, in seat order if tied`"""
 
@@ -71,12 +70,12 @@ class Order(Node):
     seat_order: Word | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class FromSeat(Node):
     leader: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class For(Statement):
     other: Word | None
     group: Group
@@ -84,35 +83,35 @@ class For(Statement):
     order: Order | FromSeat | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Do(Statement):
     name: Word
     arguments: tuple[Argument, ...] | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Cancel(Statement):
     name: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Ties(Node):
     outcome: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Won(Node):
     winner: Expr
     ties: Ties | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class End(Statement):
     name: Word
     result: Word | Won | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Expect(Statement):
     condition: Expr
 
@@ -120,30 +119,30 @@ class Expect(Statement):
 # --- Decisions and chance -----------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Subset(Node):
     group: Group
 
 
 class OrNone(Node):
-    __slots__ = ()
+    pass
 
 
 class IfPossible(Node):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class SuchThat(Node):
     condition: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Question(Node):
     words: Text
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Choose(Statement):
     chooser: Expr
     among: Some | Subset
@@ -153,7 +152,7 @@ class Choose(Statement):
     VARIADIC = True
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Menu(Statement):
     """`let player choose:`, above its options."""
 
@@ -161,25 +160,25 @@ class Menu(Statement):
     question: Question | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Option(Line):
     name: Word
     anchor: Anchor | None
     guard: Guard | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Secretly(Statement):
     loop: For
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Roll(Statement):
     dice: Expr
     target: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Draw(Statement):
     among: Some
     target: Expr
@@ -188,19 +187,19 @@ class Draw(Statement):
 # --- Names and properties -----------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Note(Statement):
     value: Expr
     target: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Set(Statement):
     target: Expr
     value: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Adjust(Statement):
     target: Expr
     amount: Expr
@@ -208,20 +207,20 @@ class Adjust(Statement):
 
 
 class Raise(Adjust):
-    __slots__ = ()
+    pass
 
 
 class Lower(Adjust):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Lasting(Node):
     count: Expr
     unit: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Mark(Statement):
     holder: Expr
     negated: Word | None
@@ -229,7 +228,7 @@ class Mark(Statement):
     lasting: Lasting | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Swap(Statement, Generic[V]):
     first: V
     second: V
@@ -238,12 +237,12 @@ class Swap(Statement, Generic[V]):
 # --- Pieces and cards ---------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class NotPast(Node):
     limit: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Move(Statement):
     mover: Expr
     direction: Word | None
@@ -251,7 +250,7 @@ class Move(Statement):
     not_past: NotPast | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Jump(Statement):
     """`move ... to`"""
 
@@ -259,13 +258,13 @@ class Jump(Statement):
     goal: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Along(Statement):
     mover: Expr
     link: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Shove(Statement):
     """`put ... back by 3`"""
 
@@ -275,51 +274,51 @@ class Shove(Statement):
     not_past: NotPast | None
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Turn(Statement):
     mover: Expr
     direction: Word
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Stop(Statement, Generic[V]):
     mover: V
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Put(Statement):
     what: Expr
     preposition: Word
     where: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Deal(Statement, Generic[V]):
     count: V
     source: V
     target: V
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Play(Statement):
     card: Expr
     preposition: Word
     pile: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Shuffle(Statement, Generic[V]):
     pile: V
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Show(Statement):
     top: Expr | None
     what: Expr
     audience: Expr
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Say(Statement):
     words: Text
     audience: Expr | None
@@ -328,36 +327,36 @@ class Say(Statement):
 # --- Turn order ---------------------------------------------------------------------------------------
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class TakeTurns(Statement):
     leader: Expr | None
     until: Expr | None = None
 
 
 class TakeOneTurn(TakeTurns):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class ExtraTurn(Statement, Generic[V]):
     player: V
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class NextTurn(Statement, Generic[V]):
     player: V
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class MissTurn(Statement, Generic[V]):
     player: V
 
 
 class Reverse(Statement):
-    __slots__ = ()
+    pass
 
 
-@frozen(eq=False, repr=False)
+@tree_node
 class Eliminate(Statement, Generic[V]):
     player: V
     period: Word
