@@ -79,6 +79,7 @@ def test_one_die_in_the_place_of_another():
     found = against(CLIMB.format(die="1d6"))
     what, before, after = contrasts(found)[0]
     assert (found.aspect, what, before[:3], after[:3]) == ("odds", "the dice", "1d4", "1d6")
+    assert before == "1d4, showing 1 (1/4), 2 (1/4), 3 (1/4) or 4 (1/4)"
 
 
 def test_unrelated_throws_are_no_contrast():
@@ -190,3 +191,25 @@ def test_the_rows_of_a_spreadsheet_are_part_of_the_text(folder):
     found = diff(base, variant('replace deck sky from "cards.csv"\n', "sky", "other/wet"), seed=1)
     assert [line for line in found.changes[0].lines if line[0] != " "] == ["-     rain,1", "+     rain,2"]
     assert ("rain in stock", "1", "2") in contrasts(found)
+
+
+@pytest.mark.parametrize(
+    ("change", "without", "with_it"),
+    [
+        ("add deck fate has:\n    comet: 2 copies\n", "omen_0 (1/20), ", "comet (1/11), omen_0 (1/22), "),
+        ("remove card omen_19\n", "omen_19 (1/20), omen_0 (1/20), ", "omen_0 (1/19), "),
+        ("replace deck fate has:\n    omen_18: 3 copies\n", "omen_18 (1/20), ", "omen_18 (3/22), "),
+    ],
+    ids=["added", "removed", "more copies"],
+)
+def test_a_list_that_is_cut_short_begins_with_what_changed(change, without, with_it):
+    cards = "".join(f"    omen_{number}: 1 copy\n" for number in range(20))
+    game(
+        f'game "Omens" for 1 player\ndeck fate:\n{cards}'
+        "table has:\n    stock: a pile of fate, starting full, seen by none\n"
+        "setup:\n    draw a card in stock as sign\nturn:\n    end game, won by player\n",
+        "omens",
+    )
+    ((_, base, changed),) = contrasts(against(change, "omens"))
+    assert base.startswith(without) and changed.startswith(with_it)
+    assert base.endswith(" or 8 others")

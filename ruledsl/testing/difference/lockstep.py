@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 
 from attrs import frozen
 
-from ruledsl.diagnostics import listed
+from ruledsl.diagnostics import counted, listed
 from ruledsl.machine.evaluate import State
 from ruledsl.machine.frames import context
 from ruledsl.machine.instructions import CURRENT, PC, WINNERS, Chance, Watching
@@ -64,10 +64,18 @@ class _Asked(NamedTuple):
             return f"the odds of {self.name}"
         return f"player {self.seat + 1}'s options ({self.name})"
 
-    def __str__(self) -> str:
-        odds = dict(self.odds)
-        words = [f"{each} ({odds[each]})" if self.seat < 0 else each for each in self.options]
-        return listed(words if len(words) <= _OPTIONS_LISTED else [*words[:_OPTIONS_LISTED], "others"])
+    def beside(self, other: _Asked | None) -> str:
+        """The options in words. A list that must be cut short begins with those most unlike `other`'s."""
+        odds, theirs = dict(self.odds), dict(other.odds if other else ())
+
+        def likeness(option: str) -> Fraction:
+            chances = odds[option], theirs.get(option, Fraction(0))
+            return min(chances) / max(chances)
+
+        left_out = len(self.options) - _OPTIONS_LISTED
+        shown = sorted(self.options, key=likeness)[:_OPTIONS_LISTED] if left_out > 0 else self.options
+        words = [f"{each} ({odds[each]})" if self.seat < 0 else each for each in shown]
+        return listed([*words, counted(left_out, "other")] if left_out > 0 else words)
 
 
 class _Side(NamedTuple):
@@ -301,7 +309,7 @@ class Lockstep(SearchSpace):
 
 def _throws(dice: Sequence[_Asked]) -> str:
     return "; ".join(
-        f"{f'{times} throws of ' * (times > 1)}{die.name}, showing {die}"
+        f"{f'{times} throws of ' * (times > 1)}{die.name}, showing {die.beside(None)}"
         for die, times in Tally(dice).items()
     )
 
@@ -320,7 +328,8 @@ def _forced(side: _Side, asked: _Asked) -> tuple[_Asked | None, Taken] | None:
 def _unlike(base: _Asked | None, variant: _Asked | None, *taken: Taken) -> Divergence:
     asked = base or variant
     assert asked is not None
-    words = ("not asked" if each is None else str(each) for each in (base, variant))
+    sides = (base, variant), (variant, base)
+    words = ("not asked" if each is None else each.beside(other) for each, other in sides)
     return Divergence(
         "odds" if asked.seat < 0 else "options", (Contrast(asked.subject, *words),), (taken[0], taken[1])
     )
