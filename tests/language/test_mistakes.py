@@ -66,3 +66,20 @@ def test_a_message_cannot_steer_the_terminal():
 
 def test_the_grammar_has_no_conflicts():
     assert build_lark(strict=True).parse("end turn", start="statement").data == "end"
+
+
+@pytest.mark.parametrize(
+    ("condition", "hint"),
+    [
+        ("drawn is owl", "Put 'an' before a card's name: an owl"),
+        ("drawn is lasting", "'lasting' is a field. Write, for example: card's lasting"),
+        ("price is 1", "'price' is a field. Write, for example: good's price"),
+    ],
+)
+def test_hints_for_cards_and_fields(condition, hint):
+    parts = (
+        "list good:\n    bread: price 1\ndeck birds:\n    owl: 2 copies, lasting true\n"
+        "table has:\n    stock: a pile of birds, starting full, seen by all"
+    )
+    (found,) = mistakes(one_turn(f'draw a card in stock as drawn\nif {condition}:\n    say "x"', parts))
+    assert found.hint == hint

@@ -104,9 +104,12 @@ def _unknown(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
     if given := next((each for each in cx.outline.namings() if each.text == word), None):
         hint = "A name lasts only to the end of its block. To keep a value, declare it under 'table has:'."
         return Mistake(name, f"'{word}' is out of reach here", hint, (given.span, "it is given here"))
-    return cx.mistakes.unknown(
-        name, f"nothing is called '{word}' here", _known(cx, scope), "Declare it first."
-    )
+    message = f"nothing is called '{word}' here"
+    nouns = ["card" for deck in world.decks.values() if word in deck.fields]
+    nouns += [things.name for things in world.things.values() if word in things.fields]
+    if nouns:
+        return Mistake(name, message, f"'{word}' is a field. Write, for example: {nouns[0]}'s {word}")
+    return cx.mistakes.unknown(name, message, _known(cx, scope), "Declare it first.")
 
 
 def _known(cx: Checker, scope: Scope) -> Iterator[str]:

@@ -9,6 +9,7 @@ from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Deck
 from ruledsl.compiler.typed.types import NUMBER, TRUTH
 from ruledsl.compiler.typed.values import Group, Local, Typed
+from ruledsl.diagnostics import article
 from ruledsl.machine.instructions import NONE
 from ruledsl.syntax import ast
 
@@ -17,7 +18,8 @@ def same(cx: Checker, left: Typed, right: Typed, at: ast.Node) -> Typed:
     if not coercion.agree(cx, left.type, right.type):
         hint = "Compare like with like. To ask where something is, write 'is on'."
         if (left.type.sort, right.type.sort) == ("card", "word"):
-            hint = f"To ask what a card is, write: is a {at.span.text}"
+            named = article(at.span.text)
+            hint = f"Put '{named.split()[0]}' before a card's name: {named}"
         raise Mistake(at, f"{left.type} can never be '{at.span.text}', which is {right.type}", hint)
     if not left.type.sort == right.type.sort == "card":
         return core.eq(left, right)
