@@ -18,6 +18,7 @@ _N = TypeVar("_N", bound=ast.Node)
 
 _GUESSING = re.compile(
     r"nothing is called|no things called|do not say (what|which)|is needed here|not say which card"
+    r"|cannot follow a number"
 )
 """Mistakes whose own hints may miss what the designer was trying to say."""
 

@@ -19,8 +19,25 @@ BUILT_IN_WORDS = frozenset(
     "number over owner pile place previous rounds row space stack steps_left steps_taken symbol winner "
     "across diagonally north south east west northeast northwest southeast southwest".split()
 )
-"""Words that the compiler knows, though the grammar sees only names."""
+"""Words that the first release's compiler knew, though the grammar sees only names."""
 
+FIRST_KEYWORDS = frozenset(
+    "a above action add after along an and another as asking at before below between beyond board by "  # noqa: SIM905
+    "cancel choose chooses copies copy count deal deck define diagonals die do down draw drawn each "
+    "earlier eliminate end ends enters every expect extra false first for from full game give given gives "
+    "going grid happened has hexgrid higher highest holds if in instead into invariant is lands least let "
+    "list look loop lost lower lowest make mark metric miss modifier modulo most move network never next "
+    "no none not note of on one onto option or order other otherwise parameter past phase piece play "
+    "player players plays position possibility possible prefer put radius raise remove repeat replace "
+    "reset reverse roll rolls round rounded rule say scenario seat secretly seen set setup several shared "
+    "show shuffle so spaces standing starting starts stop strategy swap table take team that the then "
+    "through tied times to top total track true turn turns under unless until up variant way when while "
+    "whose with won".split()
+)
+"""The keywords of the first release. A name that is spelt like one of these, or like a built-in word, is
+folded to lower case. This must never grow: files that tell `Pay` from `pay` have to go on doing so."""
+
+_FOLDED = FIRST_KEYWORDS | BUILT_IN_WORDS
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u00ad\u200e\u200f\x1a"))
 _LOOKALIKES = str.maketrans(
     {
@@ -45,10 +62,24 @@ def keywords() -> frozenset[str]:
     return frozenset(re.findall(r'"([a-z]+)"', GRAMMAR.read_text("utf-8"))) | BUILT_IN_WORDS
 
 
+def later_keywords(code: str) -> list[re.Match[str]]:
+    """The words of a line that have become keywords since the first release, in any letter case."""
+    later = _later_keywords()
+    outside_strings = re.sub(r'"[^"]*"', lambda string: " " * len(string[0]), code)
+    return [
+        word for word in _WORD.finditer(outside_strings) if word[0].isascii() and word[0].lower() in later
+    ]
+
+
+@cache
+def _later_keywords() -> frozenset[str]:
+    return frozenset(re.findall(r'"([a-z]+)"', GRAMMAR.read_text("utf-8"))) - FIRST_KEYWORDS
+
+
 def fold_name(name: str) -> str:
     """A name as the language holds it: the language's own words work in any letter case."""
     name = unicodedata.normalize("NFC", name)
-    return name.lower() if name.isascii() and name.lower() in keywords() else name
+    return name.lower() if name.isascii() and name.lower() in _FOLDED else name
 
 
 def clean(source: str) -> str:

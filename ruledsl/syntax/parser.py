@@ -9,6 +9,7 @@ import unicodedata
 import zlib
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import chain, combinations, islice
 from typing import Any
 
 from attrs import evolve
@@ -19,7 +20,7 @@ from platformdirs import user_cache_path
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic, Span
 from ruledsl.syntax import ast, habits, mistakes
-from ruledsl.syntax.lines import GRAMMAR, Line, clean, read_lines
+from ruledsl.syntax.lines import GRAMMAR, Line, clean, later_keywords, read_lines
 
 _BODIES: dict[str, tuple[type[ast.Line], ...]] = {
     "feature": (ast.Track, ast.Network, ast.Grid, ast.Hexagon, ast.BoardHas),
@@ -41,6 +42,8 @@ _NODES = {
     if isinstance(kind, type) and issubclass(kind, ast.Node)
 }
 _TOKENS: dict[str, type[ast.Token]] = {"NUMBER": ast.Number, "DICE": ast.Dice}
+
+_MOST_AS_NAMES, _MOST_READINGS = 3, 64
 
 _BLOCK_WORDS = re.compile(
     r"((add|replace) )?"
@@ -186,14 +189,41 @@ def _tree(code: str, start: str) -> Tree[Token]:
         message = f"this line is too long: the limit is {limits.LINE_CHARACTERS:,} characters"
         raise _Unreadable(0, 1, message, "Split it into several lines or defines.")
     _refuse_strays(code)
+    failures = []
+    for reading in _readings(code):
+        try:
+            return _parse(reading, code, start)
+        except _Unreadable as failure:
+            failures.append(failure)
+    raise max(reversed(failures[:2]), key=lambda failure: failure.start)
+
+
+def _readings(code: str) -> Iterator[str]:
+    """The line with its later keywords as names, then as keywords, then with some of each.
+
+    The first is how every earlier release read it, so a line that was valid keeps its meaning. A word is made
+    a name by respelling it, and `_node` takes the text of names from the line itself.
+    """
+    words = later_keywords(code)
+    mixtures = (
+        names for size in range(min(len(words), _MOST_AS_NAMES + 1)) for names in combinations(words, size)
+    )
+    for as_names in chain([tuple(words)], islice(mixtures, _MOST_READINGS)):
+        letters = list(code)
+        for word in words:
+            letters[word.start() : word.end()] = "Q" * len(word[0]) if word in as_names else word[0].lower()
+        yield "".join(letters)
+
+
+def _parse(reading: str, code: str, start: str) -> Tree[Token]:
     try:
-        return _lark().parse(code, start=start)
+        return _lark().parse(reading, start=start)
     except UnexpectedCharacters as error:
         at = error.pos_in_stream or 0
         raise _Unreadable(at, at + 1, *mistakes.stray_character(code[at])) from None
     except UnexpectedToken as error:
         at = len(code) if error.token.type == "$END" else error.token.start_pos or 0
-        found = "" if error.token.type == "$END" else str(error.token)
+        found = "" if error.token.type == "$END" else code[at : at + len(error.token)]
         accepts = {_spelling(terminal) for terminal in error.accepts or error.expected}
         if "NAME" in accepts and found.isalpha() and (tree := _with_a_name(error)) is not None:
             return tree
@@ -234,7 +264,8 @@ def _node(tree: Tree[Token] | Token, line: Line, depth: int) -> Any:
         span = line.span(tree.start_pos or 0, tree.end_pos or 0)
         if tree.type == "STRING":
             return ast.Text(tree[1:-1], span=span)
-        return _TOKENS.get(tree.type, ast.Word)(str(tree), span=span)
+        text = line.code[tree.start_pos : tree.end_pos] if tree.type == "NAME" else str(tree)
+        return _TOKENS.get(tree.type, ast.Word)(text, span=span)
     start, end = (0, 1) if tree.meta.empty else (tree.meta.start_pos, tree.meta.end_pos)
     if depth > limits.EXPRESSION_DEPTH:
         message = f"this line is too intricate: the limit is {limits.EXPRESSION_DEPTH} brackets or operators"

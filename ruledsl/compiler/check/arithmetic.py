@@ -46,6 +46,13 @@ def _dice(cx: Checker, scope: Scope, node: ast.Dice) -> Typed:
     raise Mistake(node, "dice can be thrown only by 'roll'", hint)
 
 
+@check_value.case(ast.Quantity)
+def _quantity(cx: Checker, scope: Scope, node: ast.Quantity) -> Typed:
+    raise Mistake(
+        node.name, f"'{node.name.text}' cannot follow a number here", f"Write just {node.count.text}."
+    )
+
+
 @check_value.case(ast.Brackets)
 def _brackets(cx: Checker, scope: Scope, node: ast.Brackets) -> Typed:
     return expressions.value(cx, scope, node.inner)

@@ -15,6 +15,14 @@ class Negative(Expr):
 
 
 @tree_node
+class Quantity(Expr):
+    """`2 wood`, `7 copper`"""
+
+    count: Number
+    name: Word
+
+
+@tree_node
 class Constant(Expr):
     """`true`, `false` or `none`."""
 

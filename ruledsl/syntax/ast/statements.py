@@ -153,6 +153,30 @@ class Choose(Statement):
 
 
 @tree_node
+class HowMany(Node):
+    """Exactly so many."""
+
+    count: Expr | None = None
+
+
+class UpTo(HowMany):
+    __slots__ = ()
+
+
+class AnyNumber(HowMany):
+    __slots__ = ()
+
+
+@tree_node
+class ChooseGoods(Statement):
+    chooser: Expr
+    how_many: HowMany
+    source: Expr
+    target: Word
+    question: Question | None
+
+
+@tree_node
 class Menu(Statement):
     """`let player choose:`, above its options."""
 
