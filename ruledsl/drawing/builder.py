@@ -43,7 +43,11 @@ _ENTRIES_DRAWN = 40
 def build_scene(program: Program, view: View) -> Scene:
     builder = _Builder(program, view)
     boards = tuple(map(builder.in_play, empty_boards(program)))
-    return Scene(view.viewer, boards, builder.pieces(), builder.panels())
+    panels = builder.panels()
+    if not boards and not any(each.facts or each.things or each.supplies or each.piles for each in panels):
+        # A value of none is left out as clutter, but a blank picture would look like a fault.
+        panels = tuple(evolve(each, facts=builder.unset_facts(each.key)) for each in panels)
+    return Scene(view.viewer, boards, builder.pieces(), panels)
 
 
 def empty_boards(program: Program) -> tuple[Board, ...]:
@@ -278,6 +282,11 @@ class _Builder:
 
     def _facts(self, holder: int) -> tuple[Fact, ...]:
         return tuple(fact for slot in self.slots[holder] if (fact := self._slot_fact(slot)))
+
+    def unset_facts(self, holder: int) -> tuple[Fact, ...]:
+        """The properties that the viewer can see to be none."""
+        unset = (slot for slot in self.slots[holder] if slot.value == NONE and not slot.variable.internal)
+        return tuple(_fact(self.program, slot.label.rpartition("'s ")[2], "none") for slot in unset)
 
     def _slot_fact(self, slot: _Slot) -> Fact | None:
         """None for what is not shown: a mark that is off, a value of none, or a value that nobody sees."""

@@ -102,3 +102,15 @@ def test_every_bundled_game_fits_a_terminal(name):
             assert lines and all(line.cell_len <= width for line in lines)
         for _ in range(15):
             session.step()
+
+
+def test_none_is_shown_only_where_the_picture_would_be_blank():
+    text = 'game "Blank" for 1 player\nturn:\n    let player choose a number from 1 to 2 as target\n'
+    text += "table has:\n    target: a number from 1 to 2, or none\n"
+
+    def shown(rules):
+        game = game_of(rules)
+        return "".join(line.plain for line in draw(build_scene(game.program, Match(game).view("all")), 60))
+
+    assert shown(text).strip() == "target none"
+    assert shown(text + "    pot: a number from 0 to 9\n").strip() == "pot 0"
