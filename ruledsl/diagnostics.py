@@ -98,7 +98,7 @@ def listed(words: Iterable[str], last: str = "or") -> str:
 
 
 def article(noun: str) -> str:
-    """`a ship`, `an owl`."""
+    """`a card`, `an owl`."""
     return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
 
 

@@ -11,6 +11,7 @@ from ruledsl.compiler.build import check
 from ruledsl.compiler.variants.merge import merge
 from ruledsl.project import bundled_games
 from ruledsl.project.loading import find
+from ruledsl.syntax import ast
 from ruledsl.testing import plays, run_scenarios
 
 ROOT = Path(__file__).parents[2]
@@ -32,9 +33,11 @@ def rule_lines(path):
 def test_a_file_has_no_warnings_and_has_tests_of_its_own(path):
     sources = find(path).sources
     assert not check(sources)
-    own = {part.kind for part in merge(sources).parts if Path(part.span.file).name == path.name}
+    own = {type(part) for part in merge(sources).parts if Path(part.span.file).name == path.name}
     assert own >= (
-        {"scenario", "invariant", "possibility"} if path.parent == bundled_games.folder() else {"scenario"}
+        {ast.Scenario, ast.Invariant, ast.Possibility}
+        if path.parent == bundled_games.folder()
+        else {ast.Scenario}
     )
 
 
