@@ -72,6 +72,9 @@ WORK = 50_000_000
 LOOP_WORK = 500
 """The least that once round a loop is charged, so at most 100,000 times between two pauses."""
 
+TRAIL_WORK = 20
+"""What the search for a longest trail is charged for each link that it tries: 2,500,000 between two pauses."""
+
 STACK_SLOTS = 10_000
 """Locals of the routines that wait on one another, where rules can set one another off in a circle."""
 

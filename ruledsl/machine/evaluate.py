@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ruledsl import limits
 from ruledsl.limits import BIGGEST_NUMBER
+from ruledsl.machine import graphs
 from ruledsl.machine.instructions import (
     BITS_PER_SLOT,
     NONE,
@@ -16,6 +17,7 @@ from ruledsl.machine.instructions import (
     Cond,
     Const,
     Expr,
+    Flood,
     Fold,
     Function,
     Guard,
@@ -24,6 +26,7 @@ from ruledsl.machine.instructions import (
     Load,
     Lookup,
     Narrowing,
+    Trail,
     Var,
 )
 
@@ -110,6 +113,10 @@ class Evaluators:
                 return _charge(expr.cost, self.of(expr.value), expr.fault)
             case Apply():
                 return self._apply(expr.function, [self.of(argument) for argument in expr.arguments])
+            case Flood():
+                return self._flood(expr)
+            case Trail():
+                return self._trail(expr)
 
     def indices(self, count: int, within: Narrowing | None) -> Indices:
         """The values that the index of a fold or an offer takes."""
@@ -121,6 +128,50 @@ class Evaluators:
             return lambda s, t: range(max(0, start(s, t)), min(count, stop(s, t)))
         bits, first_bit = within.bits, self.of(within.first_bit)
         return lambda s, t: _set_bits(s, bits, max(0, start(s, t)), min(count, stop(s, t)), first_bit(s, t))
+
+    def _flood(self, flood: Flood) -> Evaluator:
+        graph, node, link = flood.graph, flood.graph.node, flood.graph.link
+        start, body, onward, open_ = map(self.of, (flood.start, flood.body, graph.onward, flood.open))
+        exits = graphs.exits(graph.nodes, self.tables[graph.ends])
+
+        def reached(s: State, t: Scratch) -> Iterator[tuple[int, int]]:
+            steps = {(first := start(s, t)): 0}
+            queue = [first]
+            for here in queue:
+                yield here, steps[here]
+                t[node] = here
+                if here == first or onward(s, t):
+                    for t[link], t[node] in exits[here]:
+                        if (there := t[node]) not in steps and open_(s, t):
+                            steps[there] = steps[here] + 1
+                            queue.append(there)
+
+        def fewest_steps(s: State, t: Scratch) -> int:
+            for t[node], steps in reached(s, t):
+                if body(s, t):
+                    return steps
+            return -1
+
+        if flood.op == "steps":
+            return fewest_steps
+        return _FOLDS[flood.op](node, lambda s, t: (here for here, _ in reached(s, t)), body)
+
+    def _trail(self, trail: Trail) -> Evaluator:
+        graph, ends = trail.graph, self.tables[trail.graph.ends]
+        length, onward = self.of(trail.length), self.of(graph.onward)
+
+        def run(s: State, t: Scratch) -> int:
+            lengths, passable = [], []
+            for t[graph.link] in range(len(ends) // 2):
+                lengths.append(length(s, t))
+            for t[graph.node] in range(graph.nodes):
+                passable.append(onward(s, t) != 0)
+            longest, t[METER] = graphs.longest_trail(ends, lengths, passable, t.get(METER, 0))
+            if longest < 0:
+                raise Tripped(trail.fault)
+            return longest
+
+        return run
 
     def _apply(self, number: int, arguments: Sequence[Evaluator]) -> Evaluator:
         function, bodies = self.functions[number], self._bodies

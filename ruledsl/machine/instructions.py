@@ -5,7 +5,7 @@ A state is a flat array of 32-bit integers. A value is a number within `BIGGEST_
 Expressions are worked out in 64 bits, left to right, and never change the state.
 A `fault` is an index into `Program.faults`: the failure that ends play when a check does not hold.
 
-`Tick` and `Charge` add to a meter of work, and fail when it passes `limits.WORK`. One meter runs from a
+`Tick`, `Charge` and `Trail` add to a meter of work, and fail when it passes `limits.WORK`. One meter runs from a
 resume to the next pause. A pause's seat and offers together have another. So has each expression whose
 failure is forgiven: a value of a `Say`, either half of a `Preference` for one option, a standing.
 """
@@ -164,7 +164,55 @@ class Apply:
     arguments: tuple[Expr, ...]
 
 
-Expr = Const | Var | Load | Lookup | Index | Binary | Cond | Let | Fold | Guard | Charge | Apply
+@frozen
+class Graph:
+    """Nodes from 0 to `nodes - 1`. Link `n` joins, both ways, entries `2n` and `2n + 1` of the table `ends`.
+
+    `link` and `node` are the `Var`s by which a `Flood` or a `Trail` asks about them. A way may start or end
+    at any node, but passes only through those at which `onward`, with `node` bound, is not 0.
+    """
+
+    nodes: int
+    ends: int
+    link: int
+    node: int
+    onward: Expr
+
+
+@frozen
+class Flood:
+    """Works out `body` at each node that can be reached from `start`, breadth first.
+
+    At each node it works out `body`, then `onward` unless that is the start, and then `open` for each of its
+    links, in order, that leads to a node not yet reached. `open` has both that link and that node bound.
+
+    - `steps`: the fewest links to a node at which the body is not 0, where it stops; or -1.
+    - `only`, `sum` and `max`: as for `Fold`.
+    """
+
+    op: Literal["steps", "only", "sum", "max"]
+    graph: Graph
+    start: Expr
+    open: Expr
+    body: Expr
+
+
+@frozen
+class Trail:
+    """The greatest total `length` of a way that takes no link twice, unchecked. With no link it is 0.
+
+    It works out `length` for every link, which is closed if that is negative, and then `onward` for every
+    node. The search charges its own work, and `machine/graphs.py` says in what order it goes.
+    """
+
+    graph: Graph
+    length: Expr
+    fault: int = field(eq=False)
+
+
+Expr = (
+    Const | Var | Load | Lookup | Index | Binary | Cond | Let | Fold | Guard | Charge | Apply | Flood | Trail
+)
 
 
 @frozen
@@ -201,6 +249,10 @@ def operands(expr: Expr) -> tuple[Expr, ...]:
             return (*narrowing_operands(expr.within), expr.body)
         case Apply():
             return expr.arguments
+        case Flood():
+            return (expr.start, expr.body, expr.graph.onward, expr.open)
+        case Trail():
+            return (expr.length, expr.graph.onward)
 
 
 class Watching(IntFlag):
@@ -219,9 +271,12 @@ class Watching(IntFlag):
 
 @frozen
 class Style:
-    """How a value is worded. A `set` is a bit mask over `members`, and a `space` is told with its kinds."""
+    """How a value is worded. A `set` is a bit mask over `members`, and a `space` is told with its kinds.
 
-    kind: Literal["plain", "truth", "space", "set"] = "plain"
+    A `region` is told by one of its `members`: the one whose index is the value, modulo their number.
+    """
+
+    kind: Literal["plain", "truth", "space", "set", "region"] = "plain"
     members: tuple[int, ...] = ()
 
 

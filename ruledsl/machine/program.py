@@ -173,6 +173,8 @@ class Program:
             return "true" if value else "false"
         if style.kind == "set":
             return " + ".join(self.name(m) for bit, m in enumerate(style.members) if value >> bit & 1)
+        if style.kind == "region":
+            return f"the region of {self.name(style.members[value % len(style.members)])}"
         text = self.symbols[value - FIRST_SYMBOL] if value >= FIRST_SYMBOL else str(value)
         if style.kind == "space" and self.board is not None:
             roads = {link.name for link in self.board.links if self.board.shape == "network"}

@@ -16,10 +16,12 @@ from ruledsl.machine.instructions import (
     Cond,
     Const,
     Expr,
+    Flood,
     Fold,
     Function,
     Load,
     Operator,
+    Trail,
     Var,
     operands,
 )
@@ -162,6 +164,11 @@ def cost(expr: Expr, known: dict[int, tuple[Expr, int]], functions: Sequence[Fun
                 if charged
                 else (expr.count - 1) * cost(expr.body, known, functions)
             )
+        elif isinstance(expr, Flood | Trail):
+            # A board has a few links for each node. Where that comes to much, each pass charges for itself.
+            steps += expr.graph.nodes // (1 if isinstance(expr, Trail) else BITS_PER_SLOT)
+            repeated = [each for each in operands(expr) if not isinstance(each, Charge | Const)]
+            steps += expr.graph.nodes * sum(cost(each, known, functions) for each in repeated)
         elif isinstance(expr, Apply):
             steps += cost(functions[expr.function].body, known, functions)
         known[id(expr)] = (expr, steps)

@@ -18,8 +18,10 @@ from ruledsl.machine.instructions import (
     Apply,
     Const,
     Expr,
+    Flood,
     Fold,
     Say,
+    Trail,
     Var,
     Watch,
     Watching,
@@ -143,6 +145,7 @@ def _operation_count(program: Program) -> int:
         if isinstance(expr, Apply):
             own += of_function(expr.function)
         passes = likely_passes(expr.count, expr.within) if isinstance(expr, Fold) else 1
+        passes = expr.graph.nodes if isinstance(expr, Flood | Trail) else passes
         # Play would fail before it did more.
         return min(limits.WORK, own * passes)
 

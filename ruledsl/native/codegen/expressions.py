@@ -22,6 +22,7 @@ from ruledsl.machine.instructions import (
     Cond,
     Const,
     Expr,
+    Flood,
     Fold,
     Guard,
     Index,
@@ -29,12 +30,14 @@ from ruledsl.machine.instructions import (
     Load,
     Lookup,
     Narrowing,
+    Trail,
     Var,
 )
 from ruledsl.machine.program import Program
 from ruledsl.native.abi import INTERNAL
 from ruledsl.native.codegen import searches
 from ruledsl.native.codegen.arithmetic import Arithmetic
+from ruledsl.native.codegen.graphs import Graphs
 from ruledsl.native.codegen.narrowing import Interval, Members
 from ruledsl.native.codegen.shapes import Row, Search, Shapes
 from ruledsl.native.codegen.storage import Storage
@@ -75,6 +78,7 @@ class Expressions(Arithmetic):
         """The bounds of each function that has been written."""
         self._hoisted: list[str] | None = None
         self._masks: dict[tuple[int, int], str | None] = {}
+        self._graphs = Graphs(self, program.tables, self.value, self.meter)
         if caller is None:
             self.reset_meter()
             if program.functions:
@@ -184,6 +188,10 @@ class Expressions(Arithmetic):
                 return self.value(expr.value, scope)
             case Apply():
                 return self._applied(expr.function, [self.value(each, scope) for each in expr.arguments])
+            case Flood():
+                return self._graphs.flood(expr, scope)
+            case Trail():
+                return self._graphs.trail(expr, scope)
 
     def _applied(self, number: int, arguments: Sequence[Value]) -> Value:
         """A function returns `LEAST`, which no value is, to say that it failed."""

@@ -16,12 +16,14 @@ from ruledsl.machine.instructions import (
     Const,
     Count,
     Expr,
+    Flood,
     Fold,
     Guard,
     Index,
     Let,
     Load,
     Say,
+    Trail,
     Var,
     Watching,
     expressions,
@@ -45,6 +47,7 @@ _SHARED_SAVING = 8
 _APPLY_STEPS = 4
 """The call alone, since a function's body is written only once."""
 _NARROWING_STEPS = 20
+_GRAPH_STEPS = 40
 
 
 @frozen
@@ -73,7 +76,7 @@ class Row:
 
 def may_fail(expr: Expr) -> bool:
     """Whether it has a check of the rules' own. Any function is taken to have one."""
-    if isinstance(expr, Index | Guard | Charge | Apply) or (
+    if isinstance(expr, Index | Guard | Charge | Apply | Trail) or (
         isinstance(expr, Binary) and expr.fault is not None
     ):
         return True
@@ -82,7 +85,7 @@ def may_fail(expr: Expr) -> bool:
 
 def may_charge(expr: Expr) -> bool:
     """Whether it adds to the meter of work. Any function is taken to."""
-    return isinstance(expr, Charge | Apply) or True in [may_charge(operand) for operand in operands(expr)]
+    return isinstance(expr, Charge | Apply | Trail) or True in [may_charge(each) for each in operands(expr)]
 
 
 def free_variables(expr: Expr) -> set[int]:
@@ -94,6 +97,8 @@ def free_variables(expr: Expr) -> set[int]:
         case Fold():
             ends = [free_variables(end) for end in narrowing_operands(expr.within)]
             return (free_variables(expr.body) - {expr.var}).union(*ends)
+        case Flood() | Trail():
+            return set().union(*map(free_variables, operands(expr))) - {expr.graph.link, expr.graph.node}
     return set().union(*[free_variables(operand) for operand in operands(expr)])
 
 
@@ -118,6 +123,8 @@ def _sides(test: Expr, inner: set[int]) -> tuple[Expr, Expr] | None:
 def _overhead(expr: Expr) -> int:
     if isinstance(expr, Apply):
         return _APPLY_STEPS
+    if isinstance(expr, Flood | Trail):
+        return _GRAPH_STEPS
     return _NARROWING_STEPS if isinstance(expr, Fold) and expr.within else 0
 
 
@@ -157,6 +164,7 @@ class Shapes:
         if id(expr) not in self._steps:
             inner = sum([self.steps(operand) for operand in operands(expr)])
             inner *= expr.count if isinstance(expr, Fold) else 1
+            inner *= expr.graph.nodes if isinstance(expr, Flood | Trail) else 1
             inner += _overhead(expr)
             self._steps[id(expr)] = expr, 1 + inner // (_SHARED_SAVING if self.search(expr) else 1)
         return self._steps[id(expr)][1]
