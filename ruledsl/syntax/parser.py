@@ -42,6 +42,7 @@ _NODES = {
     if isinstance(kind, type) and issubclass(kind, ast.Node)
 }
 _TOKENS: dict[str, type[ast.Token]] = {"NUMBER": ast.Number, "DICE": ast.Dice}
+_SPELLINGS = {"$END": "$END", "_ALSO": "and", "_NOT_THROUGH": ","}
 
 _MOST_AS_NAMES, _MOST_READINGS = 3, 64
 
@@ -252,8 +253,8 @@ def _refuse_strays(code: str) -> None:
 
 
 def _spelling(terminal: str) -> str:
-    if terminal in ("$END", "_ALSO"):
-        return "and" if terminal == "_ALSO" else terminal
+    if terminal in _SPELLINGS:
+        return _SPELLINGS[terminal]
     pattern = _lark().get_terminal(terminal).pattern
     return pattern.value if pattern.type == "str" else terminal
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, deque
 from collections.abc import Callable, Hashable, Mapping
+from typing import Protocol
 
 from attrs import Factory, define, evolve, frozen
 
@@ -15,6 +16,7 @@ from ruledsl.compiler.sources import Sources
 from ruledsl.compiler.typed.references import References
 from ruledsl.compiler.typed.statements import Routine, Situation
 from ruledsl.compiler.typed.symbols import World
+from ruledsl.compiler.typed.types import Type
 from ruledsl.compiler.typed.values import Function, Group, Local, Typed
 from ruledsl.syntax import ast
 
@@ -83,6 +85,15 @@ class Instances:
     """For each move, the scope in which its rules fire."""
 
 
+class Regions(Protocol):
+    """What can be asked of the regions of one type."""
+
+    def members(self, region: Typed, of: Type, at: ast.Node) -> Group | None:
+        """Those of a type, or None if it holds nothing of the sort."""
+
+    def size(self, region: Typed, at: ast.Node) -> Typed: ...
+
+
 class Checker:
     def __init__(
         self, sources: Sources, outline: Outline, references: References, players: int, mistakes: Mistakes
@@ -94,6 +105,8 @@ class Checker:
         self.world = World(players, outline.rules.most)
         self.instances = Instances()
         self.reached: set[ast.Node] = set()
+        self.regions: dict[str, Regions] = {}
+        """By the `of` of their type."""
         self.depth = 0
         self.deepest = 0
         """The greatest depth since a define began to be checked."""

@@ -31,6 +31,8 @@ def type_named(cx: Checker, noun: ast.Word) -> Type:
         return coercion.board_of(cx, noun).type
     if word in _PLAIN:
         return _PLAIN[word]
+    if word == "region":
+        return Type("region")
     if word in ("card", "pile"):
         if not world.decks:
             raise coercion.no_cards(cx, noun)
@@ -58,7 +60,7 @@ def arguments(
         type_ = type_named(cx, wanted[label].noun)
         cx.references.add(argument.label, "name", wanted[label].name, type_)
         value = expressions.beside(cx, scope, node, type_)
-        if type_.sort in ("card", "pile") and value.type.sort == type_.sort:
+        if type_.sort in ("card", "pile", "region") and value.type.sort == type_.sort:
             type_ = value.type
         value = coercion.fit(cx, value, evolve(type_, optional=type_.sort != "truth"), node)
         if value.type.sort == "none" or (value.type.sort != type_.sort and type_.sort in ("space", "face")):
@@ -75,7 +77,7 @@ def arguments(
 def widened(cx: Checker, part: Hashable, name: str, type_: Type) -> Type:
     """The type that a part is checked with. Exact ranges for every use would check it afresh each time."""
     most = _BOUNDING_SIGNATURES if name in cx.outline.bounding else _EXACT_SIGNATURES
-    if cx.instances.counts[part] < most:
+    if cx.instances.counts[part] < most or type_.sort == "region":
         return type_
     if type_.sort == "space" and cx.world.board is not None:
         return evolve(cx.world.board.type, optional=type_.optional)

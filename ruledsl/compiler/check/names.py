@@ -252,6 +252,8 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
         return of(field, core.index(holder, world.board.spaces, whole))
     if word == "number" and coercion.is_numeric(cx, holder.type):
         return coercion.as_number(cx, holder, whole)
+    if sort == "region" and word == "size":
+        return cx.regions[holder.type.of].size(holder, whole) if holder.type.of else core.const(whole, 1)
     if sort != "thing":
         return None
     things = world.things[holder.type.of]
@@ -323,6 +325,8 @@ def _offered(cx: Checker, type_: Type) -> list[str]:
         found += world.decks[type_.of].fields
     elif type_.sort == "space" and world.board is not None:
         found += dict.fromkeys([*world.board.fields, *geometry.straight(world.board)])
+    elif type_.sort == "region":
+        found.append("size")
     elif type_.sort == "thing" and noun != "table":
         things = world.things[noun]
         found += [*things.fields, "number"]

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import coercion, core, defines, expressions, geometry, names, relations
+from ruledsl.compiler.check import coercion, core, defines, expressions, geometry, names, regions, relations
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.resolve.outline import names_a_group
@@ -28,6 +28,8 @@ def noun(cx: Checker, scope: Scope, node: ast.Noun, deck: Deck | None) -> Group:
             return _belonging(cx, scope, node.name, node.owner)
         case ast.NounRange():
             return _stretch(cx, scope, node.name, node.bounds)
+        case ast.NounRegions():
+            return regions.every_region(cx, scope, node)
         case ast.NounBeyond():
             return _beyond(cx, scope, node)
     return _plain(cx, scope, node.name, deck)
@@ -141,6 +143,10 @@ def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group
             raise cx.mistakes.unknown(name, f"the cards of {deck.name} have no '{word}'", deck.fields, hint)
         return _values_of(cx, deck.fields[word], name)
     holder = expressions.value(cx, scope, place)
+    if holder.type.sort == "region":
+        sort = _plain(cx, scope, name, None)
+        inside = relations.in_region(cx, holder, sort.type, name)
+        return inside if word == sort.type.noun else relations.among(cx, scope, inside, sort, name)
     found = relations.members(cx, scope, holder, place)
     if found is None:
         return core.where(

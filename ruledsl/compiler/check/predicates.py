@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ruledsl.compiler.check import coercion, core, defines, expressions, inputs, names, relations
+from ruledsl.compiler.check import coercion, core, defines, expressions, inputs, names, paths, relations
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -42,16 +42,20 @@ def _over(cx: Checker, scope: Scope, operand: ast.Expr, holds_for: Callable[[Typ
     return holds_for(expressions.value(cx, scope, operand))
 
 
-def test(cx: Checker, scope: Scope, subject: Typed, node: ast.Is | ast.Holds, at: ast.Node) -> Typed:
+def test(
+    cx: Checker, scope: Scope, subject: Typed, node: ast.Is | ast.Holds | ast.Connected, at: ast.Node
+) -> Typed:
     """`is ...` or `holds ...`, of a subject that was written at `at`."""
 
     def asked(it: Typed) -> Typed:
+        if isinstance(node, ast.Connected):
+            return paths.connected(cx, scope, it, node, at)
         if isinstance(node, ast.Holds):
             return _holds(cx, scope, it, node.operand, at)
         return related(cx, scope, it, relation_of(node), node.operand, at)
 
     answer = core.share(subject, asked) if isinstance(node.operand, ast.Some) else asked(subject)
-    return core.not_(answer) if isinstance(node, ast.Is) and node.negated else answer
+    return core.not_(answer) if isinstance(node, ast.Is | ast.Connected) and node.negated else answer
 
 
 def relation_of(node: ast.Is) -> str:

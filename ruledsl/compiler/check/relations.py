@@ -7,7 +7,7 @@ from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Deck
-from ruledsl.compiler.typed.types import NUMBER, TRUTH
+from ruledsl.compiler.typed.types import NUMBER, TRUTH, Type
 from ruledsl.compiler.typed.values import Group, Local, Typed
 from ruledsl.diagnostics import article
 from ruledsl.machine.instructions import NONE
@@ -20,6 +20,11 @@ def same(cx: Checker, left: Typed, right: Typed, at: ast.Node) -> Typed:
         if (left.type.sort, right.type.sort) == ("card", "word"):
             named = article(at.span.text)
             hint = f"Put '{named.split()[0]}' before a card's name: {named}"
+        if left.type.sort == right.type.sort == "region":
+            hint = "Write the regions once, in a define, and use that for both. Or ask: X is connected to Y along ..."
+            raise Mistake(
+                at, "these regions are worked out in different places, and cannot be compared", hint
+            )
         raise Mistake(at, f"{left.type} can never be '{at.span.text}', which is {right.type}", hint)
     if not left.type.sort == right.type.sort == "card":
         return core.eq(left, right)
@@ -74,12 +79,23 @@ def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | N
     return None
 
 
+def in_region(cx: Checker, region: Typed, of: Type, at: ast.Node) -> Group:
+    if not region.type.of:  # In a part that nothing uses, it could be a region of anything.
+        return core.listing(at, of, ())
+    if (found := cx.regions[region.type.of].members(region, of, at)) is None:
+        hint = "Ask for what the region is made of, as in: space in region"
+        raise Mistake(at, f"this region never holds {of}", hint)
+    return found
+
+
 def seats(cx: Checker, team: Typed, at: ast.Node) -> Typed:
     """The bit mask of a team's seats."""
     return core.table(tuple(cx.world.teams), core.index(team, cx.world.things["team"].values, at), NUMBER)
 
 
 def holds(cx: Checker, scope: Scope, holder: Typed, held: Typed, at: ast.Node) -> Typed:
+    if holder.type.sort == "region":
+        return core.contains(in_region(cx, holder, held.type, at), held)
     things = cx.world.things.get(holder.type.noun)
     if holder.type.sort == "pile" and (held.type.sort, held.type.of) != ("card", holder.type.of):
         hint = "Ask for one of its cards, as in: holds a guard"

@@ -88,6 +88,8 @@ def _given(cx: Checker, scope: Scope, claim: ast.Expr) -> ast.Statement:
         return moves.relocate(
             cx, scope, expressions.value(cx, scope, operand), where, operand, subject, claim
         )
+    if isinstance(test, ast.Connected):
+        raise Mistake(claim, "this does not say exactly how things stand", _GIVEN_HINT)
     negated, relation = test.negated is not None, predicates.relation_of(test)
     if relation == "on" and not negated:
         where = moves.resting_place(cx, expressions.value(cx, scope, operand), operand)

@@ -56,7 +56,10 @@ def where(base: Candidates, test: Callable[[Value], Expr]) -> Candidates:
     def contains(value: Value) -> Expr:
         return x.and_(base.contains(value), test(value._replace(type=base.type)))
 
-    return evolve(base, copies=copies, contains=contains, size=None, quickly=None)
+    def quickly(use: Callable[[Candidates], Expr]) -> Expr:
+        return as_a_whole(base, lambda it: use(where(it, test)))
+
+    return evolve(base, copies=copies, contains=contains, size=None, quickly=base.quickly and quickly)
 
 
 def as_a_whole(found: Candidates, use: Callable[[Candidates], Expr]) -> Expr:
@@ -222,7 +225,7 @@ def _best(cx: Lowering, env: Env, node: t.Best) -> Candidates:
         )
 
     def quickly(use: Callable[[Candidates], Expr]) -> Expr:
-        return narrow(base, node.merits, use)
+        return as_a_whole(base, lambda it: narrow(it, node.merits, use))
 
     best = evolve(
         base,

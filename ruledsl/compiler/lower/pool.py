@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Literal
 
+from attrs import field, frozen
+
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.diagnostics import Span
 from ruledsl.machine import instructions as code
@@ -21,6 +23,15 @@ _UNMETERED = 10_000
 """Steps that a fold may take at worst and still be charged so, in advance. A longer one charges each pass."""
 _UNMETERED_SPARSE = 500
 """The same for a fold that skips most of its candidates, and for a function."""
+
+
+@frozen
+class Spreading(Narrowing):
+    """Limits an index to the nodes that a flood reaches. `Pool.fold` makes a `Flood` of it."""
+
+    graph: code.Graph = field(kw_only=True)
+    origin: Expr = field(kw_only=True)
+    open: Expr = field(kw_only=True)
 
 
 def split_wording(wording: Wording) -> tuple[tuple[str, ...], tuple[tuple[Expr, Style], ...]]:
@@ -73,10 +84,23 @@ class Pool:
         body: Callable[[Expr], Expr],
         within: Narrowing | None = None,
     ) -> Expr:
+        if isinstance(within, Spreading) and op == "find":  # The lowest, which need not be reached first.
+            lowest = self.flood("max", within, lambda node: x.cond(body(node), x.op("-", count, node), 0))
+            return self.share(lowest, lambda it: x.cond(it, x.op("-", count, it), -1))
+        if isinstance(within, Spreading) and op != "find":
+            return self.flood(op, within, body)
         var = self.var()
         return code.Fold(op, var.id, count, self.metered(body(var), count, within), within)
 
+    def flood(
+        self, op: Literal["steps", "only", "sum", "max"], over: Spreading, body: Callable[[Expr], Expr]
+    ) -> Expr:
+        metered = self.metered(body(Var(over.graph.node)), over.graph.nodes, None)
+        return code.Flood(op, over.graph, over.origin, over.open, metered)
+
     def exists(self, count: int, test: Callable[[Expr], Expr], within: Narrowing | None = None) -> Expr:
+        if isinstance(within, Spreading):
+            return x.ne(self.flood("steps", within, test), -1)
         return x.ne(test(x.FALSE), 0) if count == 1 else x.ne(self.fold("find", count, test, within), -1)
 
     def metered(self, body: Expr, count: int, within: Narrowing | None) -> Expr:
@@ -98,9 +122,12 @@ class Pool:
     def lookup(self, entries: Sequence[int], index: Expr) -> Expr:
         if isinstance(index, Const):
             return Const(entries[index.value])
+        return code.Lookup(self.table(entries), index)
+
+    def table(self, entries: Sequence[int]) -> int:
         if id(entries) not in self._table_ids:  # To hash a long table at each use would be quadratic.
             self._table_ids[id(entries)] = entries, self.tables.setdefault(tuple(entries), len(self.tables))
-        return code.Lookup(self._table_ids[id(entries)][1], index)
+        return self._table_ids[id(entries)][1]
 
     def index(self, value: Expr, among: range, *wording: Piece, at: Span | None = None) -> Expr:
         """A thing's index among its kind. If it is not one of them, play fails with these words."""

@@ -14,6 +14,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     events,
     flow,
     moves,
+    paths,
     scenarios,
     showing,
 )

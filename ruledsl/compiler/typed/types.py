@@ -11,8 +11,9 @@ from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.machine.instructions import Style
 
 Sort = Literal[
-    "number", "truth", "word", "face", "space", "direction", "thing", "card", "pile", "set", "game", "none"
-]
+    "number", "truth", "word", "face", "space", "direction", "thing", "card", "pile", "set", "game", "none",
+    "region",
+]  # fmt: skip
 
 
 @frozen(cache_hash=True)
@@ -26,7 +27,7 @@ class Type:
     low: int = -BIGGEST_NUMBER
     high: int = BIGGEST_NUMBER
     members: tuple[int, ...] = ()
-    """For a set, the values that its bits stand for."""
+    """For a set, the values that its bits stand for. For a region, those after which it can be named."""
     element: Type | None = None
     ordered: bool | None = None
     """For a pile: whether it is a stack, where that is known before play."""
@@ -56,8 +57,8 @@ class Type:
 
     @property
     def style(self) -> Style:
-        if self.sort == "set":
-            return Style("set", self.members)
+        if self.sort == "set" or self.sort == "region":
+            return Style(self.sort, self.members)
         return Style("truth") if self.sort == "truth" else Style()
 
     def or_none(self) -> Type:

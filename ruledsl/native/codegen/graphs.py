@@ -22,7 +22,11 @@ class Graphs:
     """Writes into one function. `value` writes an expression, and `meter` is where the work is added up."""
 
     def __init__(
-        self, e: Arithmetic, tables: Sequence[Sequence[int]], value: Callable[[Expr, Scope], Value], meter: str
+        self,
+        e: Arithmetic,
+        tables: Sequence[Sequence[int]],
+        value: Callable[[Expr, Scope], Value],
+        meter: str,
     ) -> None:
         self.e, self.f, self.tables, self.value, self.meter = e, e.f, tables, value, meter
         self._spare: dict[int, list[str]] = {}

@@ -183,9 +183,26 @@ class Holds(Node):
 
 
 @tree_node
+class Ways(Node):
+    """`along every road, not through a fort`"""
+
+    group: Group
+    barrier: Expr | None = None
+
+
+@tree_node
+class Connected(Node):
+    """`is connected to harbour along every road`"""
+
+    negated: Word | None
+    operand: Expr
+    ways: Ways
+
+
+@tree_node
 class Claim(Expr):
     subject: Expr
-    test: Is | Holds
+    test: Is | Holds | Connected
 
 
 @tree_node
@@ -267,13 +284,13 @@ class NounBeyond(Noun):
 
 @tree_node
 class That(Node):
-    test: Is | Holds
+    test: Is | Holds | Connected
 
 
 @tree_node
 class Whose(Node):
     key: Key
-    test: Is | Holds
+    test: Is | Holds | Connected
 
 
 @tree_node
