@@ -49,6 +49,9 @@ DICE = 20
 SET_MEMBERS = 12
 """Things to choose a set from. Each subset is one option."""
 
+CHOSEN = 60
+"""Things that are picked one at a time in one choice. Each has a slot of the state."""
+
 OPTIONS = 10_000
 """Options in one decision, and outcomes of one draw. Engines keep a buffer of this size."""
 

@@ -25,6 +25,9 @@ def lint(outline: Outline, world: World, reached: Container[ast.Node], mistakes:
 def _unreached(outline: Outline, reached: Container[ast.Node]) -> Iterator[_Lint]:
     for action in (each for each in outline.all(ast.Action) if each not in reached):
         yield action.name, f"the action '{action.name.text}' is never used", "Use it, or remove it."
+    for name, turn in outline.kinds_of_turn.items():
+        if turn not in reached:
+            yield turn, f"no {name} turn is ever taken", f"Write 'take one {name} turn each', or remove it."
     for rule in (each for each in outline.all(ast.Rule) if each not in reached):
         yield (
             rule.name,

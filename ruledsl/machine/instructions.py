@@ -472,6 +472,8 @@ class Decide:
     question: Say | None = None
     group: int | None = None
     """The index in `Program.groups` of the secret group that this decision is part of."""
+    follows: Expr | None = None
+    """Not 0 where this carries on the move of the decision before it, to which a person may still go back."""
     strategies: tuple[tuple[Preference, ...], ...] = ()
     """In the order of `Program.strategies`."""
     hidden: tuple[HiddenLocal, ...] = ()

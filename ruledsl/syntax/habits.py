@@ -31,7 +31,10 @@ _HABITS = (
         "Write 'deal 1 from stock to ...', or to pick one and leave it there, 'draw a card in ...'.",
     ),
     (r"^shuffle .* into\b.*", "Write: put every card in discards into stock"),
-    (r"^let \S+ choose \d+ .*", "Choose one at a time, within 'repeat 2 times:'."),
+    (
+        r"^let \S+ choose (\d+|up to \S+|any number) (?!from |of every ).*",
+        "Write the number and then 'of every', as in: choose up to 2 of every card in player's hand as kept",
+    ),
     (r"^\w+ of \w+, .*", "List the lines, as in: mill through a1 and b1 and c1, a2 and b2 and c2"),
     (r"^discard\b", "Write 'put ... into' a pile."),
     (r"^reveal\b", "Write 'show ... to every player'."),

@@ -15,7 +15,7 @@ from ruledsl.syntax import ast
 def new_local(cx: Checker, name: str, type_: Type, node: ast.Node) -> Local:
     """A name that some line may change has no range but that of all numbers."""
     reassigned = name in cx.outline.reassigned
-    mutable = (reassigned or name in cx.outline.swapped) and type_.sort != "pile"
+    mutable = (reassigned or name in cx.outline.swapped) and type_.sort not in ("pile", "selection")
     return Local(name, type_.unbounded() if reassigned else type_, node, mutable)
 
 
@@ -101,6 +101,10 @@ def _note(cx: Checker, scope: Scope, node: ast.Note) -> ast.Statement:
     if value.type.sort == "none":
         raise Mistake(
             node.value, "a name cannot start as none", "Declare a property with ', or none' instead."
+        )
+    if value.type.sort == "selection":
+        raise Mistake(
+            node.value, "these things have a name already", f"Go on using '{node.value.span.text}'."
         )
     local = give(cx, scope, node.target, value.type)
     if isinstance(value, Const) and not local.mutable:

@@ -13,7 +13,7 @@ from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.statements import Routine
 from ruledsl.compiler.typed.symbols import Deck
 from ruledsl.compiler.typed.types import PLAYER, Type
-from ruledsl.compiler.typed.values import Local, Read, Typed, Variable
+from ruledsl.compiler.typed.values import Chosen, Local, Read, Typed, Variable, origin
 from ruledsl.syntax import ast
 
 
@@ -59,6 +59,10 @@ def _put(cx: Checker, scope: Scope, node: ast.Put) -> ast.Statement:
         _refuse_other(card.type, deck, what)
         return s.PutCard(card, pile, where, None, span=node.span)
     _refuse_other(found.type, deck, what)
+    if isinstance(origin(found), Chosen):  # One by one, in the order chosen, so that the name follows them.
+        each = ast.Word("each chosen card", span=what.span)
+        loop = ast.For(None, what.group, each, None, body=(evolve(node, what=each),), span=node.span)
+        return check_statement(cx, scope, loop)
     return s.PutCards(found, pile, where, what, span=node.span)
 
 

@@ -20,6 +20,7 @@ from ruledsl.compiler.check import (  # noqa: F401
     narration,
     routines,
     scenarios,
+    selections,
     unused,
 )
 from ruledsl.compiler.check.context import Checker, Scope
@@ -41,19 +42,20 @@ def check_game(cx: Checker, staged: Sequence[ast.Scenario]) -> tuple[Game, Verdi
             with cx.mistakes.catching():
                 watching.append(monitors.monitor(cx, part))
     outermost = ("setup", "round" if "round" in outline.flows else "turn")
-    flows = {name: flow.flow(cx, name) for name in outermost if name in outline.flows}
+    flows = {name: flow.flow(cx, outline.flows[name]) for name in outermost if name in outline.flows}
     routines.check_waiting(cx)
     standing, drawn, verdicts = _standing(cx), looks.looks(cx), check_scenarios(cx, staged)
     routines.check_doubted(cx)
     exits.trace_escapes(cx)
-    reached = frozenset(cx.reached)
+    reached, turns = frozenset(cx.reached), flow.turns_in_play(cx)
     unused.check_unused(cx)
     game = Game(
         title=" + ".join((rules.title, *rules.variants)),
         header=rules.header,
         world=cx.world,
         flows=flows,
-        has_turns="turn" in outline.flows,
+        has_turns=bool(turns),
+        has_plain_turns=any(turn.kind is None for turn in turns),
         monitors=tuple(watching),
         standing=standing,
         strategies=tuple(strategy.name.text for strategy in outline.all(ast.Strategy)),

@@ -76,6 +76,8 @@ def as_number(cx: Checker, value: Typed, node: ast.Node) -> Typed:
 def agree(cx: Checker, left: Type, right: Type) -> bool:
     """Whether values of these types could be the same."""
     sorts = {left.sort, right.sort}
+    if "selection" in sorts:
+        return False
     if "none" in sorts:
         return "truth" not in sorts
     if is_numeric(cx, left) and is_numeric(cx, right):

@@ -113,9 +113,9 @@ class Checker:
         self._steps = 0
 
     def has_turn(self, scope: Scope) -> bool:
-        """Whether it is somebody's turn: not in setup, nor in a round between its turns."""
+        """Whether it is somebody's turn: not in setup or in a round, outside their turns."""
         now = scope.situation
-        return "turn" in self.outline.flows and not now.setting_up and (now.in_turn or not now.in_round)
+        return "turn" in self.outline.flows and (now.in_turn or not (now.setting_up or now.in_round))
 
     def reach(self, further: int, node: ast.Node) -> None:
         """Notes that what stands here goes so much deeper."""

@@ -25,6 +25,9 @@ def template(cx: Checker, scope: Scope, quotation: ast.Text) -> s.Wording:
                 if value.type.sort in ("pile", "game"):
                     hint = "Use 'show' for a pile's cards, or {the count of every card in ...} for its size."
                     raise Mistake(piece, f"{value.type} cannot be put into words", hint)
+                if value.type.sort == "selection":
+                    hint = f"Say each one within 'for each ... in {piece.span.text}:'."
+                    raise Mistake(piece, "things that were picked one at a time are told one at a time", hint)
                 wording.append(value)
     return tuple(wording)
 

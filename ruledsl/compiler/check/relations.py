@@ -67,6 +67,8 @@ def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | N
     type_ = holder.type
     if type_.sort == "pile":
         return cards(scope, coercion.deck_of(cx, holder), holder, at)
+    if type_.sort == "selection" and type_.element is not None:
+        return t.Chosen(type_.element, at, type_.high, type_.high, holder)
     if type_.element is not None:
         index, count = Local("", NUMBER, at), len(type_.members)
         item = core.table(type_.members or (NONE,), core.variable(index), type_.element)

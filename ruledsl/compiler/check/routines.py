@@ -20,7 +20,11 @@ Names = Mapping[str, Local | None]
 
 
 def with_player(scope: Scope, given: Names) -> dict[str, Local | None]:
-    """All that a rule or an action sees of its caller's names is `player`."""
+    """All that a rule or an action sees of its caller's names is `player`.
+
+    A selection stays behind even if it is given, since it fills many slots.
+    """
+    given = {name: local for name, local in given.items() if local is None or local.type.sort != "selection"}
     return {**({"player": scope.names["player"]} if "player" in scope.names else {}), **given}
 
 

@@ -64,7 +64,7 @@ def _check_shape(cx: Checker, node: ast.Scenario) -> None:
     if not any(isinstance(line, ast.Expect | ast.Unread) for line in node.body):
         hint = "End it with a line such as: expect player 1 is on 5"
         cx.mistakes.error(node, "this scenario expects nothing", hint)
-    starts = ["setup", *cx.outline.phases]
+    starts = ["setup", *cx.outline.phases, *cx.outline.kinds_of_turn]
     with cx.mistakes.catching():
         if (start := node.start) is not None and start.text not in starts:
             raise cx.mistakes.unknown(

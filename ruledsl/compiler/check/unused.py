@@ -40,9 +40,9 @@ def check_unused(cx: Checker) -> None:
         cx.mistakes = mistakes
         for mistake in min(attempts, key=len):
             mistakes.add(evolve(mistake, severity="warning"))
-    if "turn" in outline.flows and outline.flows["turn"] not in cx.reached:
+    for turn in [each for each in outline.all(ast.Flow) if each not in cx.reached]:
         cx.mistakes = own = Mistakes(doubtful=mistakes.doubtful)
-        flow.flow(cx, "turn")
+        flow.flow(cx, turn)
         routines.check_waiting(cx)
         cx.mistakes = mistakes
         for mistake in own.errors:

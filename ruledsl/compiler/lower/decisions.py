@@ -15,6 +15,7 @@ from ruledsl.compiler.lower.pool import Wording
 from ruledsl.compiler.lower.secrecy import Secret, Term, fresh
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.types import Type
+from ruledsl.compiler.typed.values import Group
 from ruledsl.machine.instructions import Const, Decide, Entry, Expr, Load, Offer, Preference, Var
 from ruledsl.machine.layout import SecretGroup
 from ruledsl.syntax import ast
@@ -47,7 +48,30 @@ class Asking:
             hint = f"The options would give it away. First 'show' it to {who}, or change who it is 'seen by'."
             self.cx.mistakes.warn(at, f"these options depend on {secret.text}, which {who} cannot see", hint)
 
-    def ask(self, offers: Sequence[Offer], slot: Load) -> None:
+    @property
+    def label(self) -> str:
+        return self.decision.name.replace("_", " ")
+
+    def secrets_of_choice(self, group: Group, name: str, term: Term) -> tuple[Secret, ...]:
+        """Which card was chosen from a hidden pile is the chooser's secret."""
+        secrecy = self.cx.secrecy
+        if group.type.sort != "card" or not secrecy.matters:
+            return ()
+        source = secrecy.source(group, self.scope.env.names)
+        return (Secret(name, term, self.term),) if source is None or source.pile is not None else ()
+
+    def narrate(self, choice: Value, at: ast.Node, viewers: Expr | None = None) -> None:
+        """Without `viewers`, a card is told to those who see its pile, and anything else to all."""
+        cx, who = self.cx, self.chooser.expr
+        everyone = x.wrap(cx.world.everyone)
+        if viewers is None:
+            viewers = piles.viewers_of_card(cx, choice, at) if choice.type.sort == "card" else everyone
+        if viewers != everyone:
+            viewers = x.op("|", viewers, x.op("<<", 1, self.seat))
+        wording: Wording = [who, " chooses ", (choice.expr, choice.type.style), f" ({self.label})."]
+        narration.confide(cx, "choice", viewers, wording, [who, f" chooses in secret ({self.label})."])
+
+    def ask(self, offers: Sequence[Offer], slot: Load, follows: Expr | None = None) -> None:
         cx, decision, env = self.cx, self.decision, self.scope.env
         question = None
         if decision.question is not None:
@@ -63,6 +87,7 @@ class Asking:
                 style=narration.SPACE if decision.type.sort == "space" else decision.type.style,
                 question=question,
                 group=None if env.sealed is None else env.sealed.number,
+                follows=follows,
                 strategies=tuple(tuple(map(self._preference, lines)) for lines in decision.strategies),
                 hidden=tuple(dict.fromkeys(local for local, secrets in cx.e.hidden if self.unseen(secrets))),
             )
@@ -114,18 +139,11 @@ def _choose(cx: Lowering, scope: Scope, node: s.Choose) -> None:
     with stores.receiving(cx, scope, node.result) as result:
         asking = Asking(cx, scope, decision)
         asking.ask(_offers(cx, asking, node), result.slot)
-        viewers = result.viewers
-        if decision.type.sort == "card" and node.result.target is None:
-            viewers = piles.viewers_of_card(cx, Value(result.slot, decision.type), path)
-            source = cx.secrecy.source(node.group, scope.env.names)
-            if cx.secrecy.matters and (source is None or source.pile is not None):
-                result.secrets = [Secret(path.span.text, result.term, asking.term)]
-        if viewers != x.wrap(cx.world.everyone):
-            viewers = x.op("|", viewers, x.op("<<", 1, asking.seat))
+        if node.result.target is None:
+            result.secrets = asking.secrets_of_choice(node.group, path.span.text, result.term)
         if not narration.spoken_for(scope, path):
-            who, label = asking.chooser.expr, decision.name.replace("_", " ")
-            wording: Wording = [who, " chooses ", (result.slot, decision.type.style), f" ({label})."]
-            narration.confide(cx, "choice", viewers, wording, [who, f" chooses in secret ({label})."])
+            viewers = None if node.result.target is None else result.viewers
+            asking.narrate(Value(result.slot, decision.type), path, viewers)
 
 
 def _offers(cx: Lowering, asking: Asking, node: s.Choose) -> list[Offer]:
@@ -141,7 +159,9 @@ def _offers(cx: Lowering, asking: Asking, node: s.Choose) -> list[Offer]:
 
     offer, bar = groups.offer(cx, found, weight), ", ".join(filter(None, (found.bar, node.bar)))
     if bar:
-        offer = evolve(offer, candidate=(found.unfiltered or found).copies(Var(offer.var)), bar=bar)
+        index = Var(offer.var)
+        candidate = x.and_(groups.is_first(cx, found, index), (found.unfiltered or found).copies(index))
+        offer = evolve(offer, candidate=candidate, bar=bar)
     secrets = cx.secrecy.of_members(node.group, env.names) + cx.secrecy.secrets(env.names, node.test)
     asking.warn_of_leaks(secrets, node.written)
     none = Offer(0, 1, x.NOTHING, x.TRUE, fallback=node.none == "fallback")

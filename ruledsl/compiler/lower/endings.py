@@ -31,7 +31,8 @@ def _end_game(cx: Lowering, scope: Scope, node: s.EndGame) -> None:
 
 def finish(cx: Lowering, scope: Scope) -> None:
     """Jumps to the checks of whatever spans the end of the game cuts short."""
-    endings, key = cx.course.endings, (scope.situation.in_turn, scope.situation.in_round)
+    endings, now = cx.course.endings, scope.situation
+    key = (now.in_turn and not now.setting_up, now.in_round)
     if key not in endings:
         endings[key] = cx.e.label(cx.e.first_local)
     cx.e.goto(endings[key])

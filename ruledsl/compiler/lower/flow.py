@@ -60,14 +60,19 @@ def open_here(cx: Lowering, name: str, needs: str = "") -> None:
 @lower_statement.case(s.Period)
 def _period(cx: Lowering, scope: Scope, node: s.Period) -> None:
     e, unit = cx.e, node.unit
-    counted = unit == "turn" or not cx.game.has_turns
+    in_play = not scope.situation.setting_up
+    counted = in_play and (unit == "turn" or not cx.game.has_turns)
     _reset(cx, scope, unit)
+    if node.kind:
+        open_here(cx, node.kind)
     if counted:
-        open_here(cx, "turn")
+        if not (node.kind and cx.game.has_plain_turns):
+            open_here(cx, "turn")
         e.emit(Turn())
     monitors.begin(cx, cx.layout.periods[unit])
     if unit == "turn":
-        narration.tell(cx, "turn", values.player_at(cx, _SEAT), "'s turn.")
+        name = f"{node.kind.replace('_', ' ')} turn".lstrip()
+        narration.tell(cx, "turn", values.player_at(cx, _SEAT), f"'s {name}.")
     else:
         narration.tell(cx, "turn" if counted else "change", "A new round begins.")
     ending, ended = e.label(), e.label()
@@ -76,7 +81,8 @@ def _period(cx: Lowering, scope: Scope, node: s.Period) -> None:
     e.place(ending)
     blocks.block(cx, _ending_at(scope, unit, Exit(ended)), node.ends)
     e.place(ended)
-    monitors.end(cx, unit)
+    if in_play:
+        monitors.end(cx, unit)
     _count_down(cx, scope, unit)
     endings.scenario_exits(cx)
 
@@ -151,7 +157,11 @@ def _take_turns(cx: Lowering, scope: Scope, node: s.TakeTurns) -> None:
 
 
 def _turns(cx: Lowering, scope: Scope, node: s.TakeTurns) -> None:
-    """Turns, until the line that asked for them is done or no player is left."""
+    """Turns, until the line that asked for them is done or no player is left.
+
+    Going backwards, the step that led past the last player is undone at the end, so that play goes on from
+    whoever had the last turn. That makes a snake of turns one way and then the other.
+    """
     e, players = cx.e, cx.world.players
     out, missed, extra = (
         array and at_index(array, _SEAT)
@@ -159,6 +169,14 @@ def _turns(cx: Lowering, scope: Scope, node: s.TakeTurns) -> None:
     )
     passed = e.local() if node.once else None
     closing = e.local() if "round" in node.turn.escapes else None
+    overshot = e.keep(int(node.leader is None)) if node.backwards else None
+    if node.backwards and node.leader is None:
+        e.store(_SEAT, _beside(cx, backwards=True))
+
+    def step_back() -> None:
+        if overshot is not None:
+            e.store(_SEAT, x.cond(overshot, _beside(cx, backwards=False), _SEAT))
+
     with e.loop("turns are skipped for ever") as done:
         if passed is not None:
             e.goto_if(x.eq(passed, players), done)
@@ -176,26 +194,33 @@ def _turns(cx: Lowering, scope: Scope, node: s.TakeTurns) -> None:
         if extra is not None:
             with e.when(extra, settled):
                 e.increase(extra, -1)
+                if overshot is not None:
+                    e.store(overshot, 0)
         e.place(onward)
-        e.store(_SEAT, _following(cx))
-        if (named := cx.kept("table", "next turn")) is not None:
+        following, named = _beside(cx, backwards=node.backwards), cx.kept("table", "next turn")
+        unnamed = x.TRUE if named is None else x.eq(named, NONE)
+        first = cx.world.things["player"].first
+        e.store(_SEAT, following if named is None else x.cond(unnamed, following, x.op("-", named, first)))
+        if overshot is not None:
+            e.store(overshot, unnamed)
+        if named is not None:
             e.store(named, NONE)
         if passed is not None:
             e.increase(passed, 1)
         e.place(settled)
         if closing is not None:
             with e.when(closing):
+                step_back()
                 blocks.leave(cx, scope, "round")
+    step_back()
 
 
-def _following(cx: Lowering) -> Expr:
+def _beside(cx: Lowering, *, backwards: bool) -> Expr:
+    """The seat after the present one in the order of play, or before it."""
     players, step = cx.world.players, loops.turn_step(cx)
-    following = x.op("%", x.add(_SEAT, step), players)
-    if step == x.TRUE:
-        following = x.cond(x.eq(_SEAT, players - 1), 0, x.add(_SEAT, 1))
-    if (named := cx.kept("table", "next turn")) is None:
-        return following
-    return x.cond(x.eq(named, NONE), following, x.op("-", named, cx.world.things["player"].first))
+    if step == x.TRUE and not backwards:
+        return x.cond(x.eq(_SEAT, players - 1), 0, x.add(_SEAT, 1))
+    return x.op("%", x.op("-" if backwards else "+", _SEAT, step), players)
 
 
 def _seat(cx: Lowering, scope: Scope, player: Typed) -> Expr:

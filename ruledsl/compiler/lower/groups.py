@@ -41,6 +41,8 @@ class Candidates:
     """The one pile that its cards are in."""
     quickly: Callable[[Callable[[Candidates], Expr]], Expr] | None = None
     """For `as_a_whole`: gives the same group, with what all its members share worked out just once."""
+    picked: bool = False
+    """Whether the candidates are a selection's slots, in which each copy of a card has one to itself."""
 
 
 lower_group: Dispatch[Candidates] = Dispatch()
@@ -82,10 +84,30 @@ def exists(cx: Lowering, found: Candidates, test: Callable[[Value], Expr]) -> Ex
     return as_a_whole(found, among)
 
 
+def all_copies(cx: Lowering, found: Candidates, index: Expr) -> Expr:
+    """The copies of a candidate, with those of any others that are the same."""
+    if not found.picked:
+        return found.copies(index)
+
+    def copies(other: Expr) -> Expr:
+        return x.and_(x.eq(found.item(other).expr, found.item(index).expr), found.copies(other))
+
+    return cx.e.fold("sum", found.count, copies, found.within)
+
+
+def is_first(cx: Lowering, found: Candidates, index: Expr) -> Expr:
+    """Whether no earlier candidate is the same."""
+    if not found.picked:
+        return x.TRUE
+    this = found.item(index).expr
+    return x.not_(cx.e.exists(found.count, lambda at: x.eq(found.item(at).expr, this), Narrowing(stop=index)))
+
+
 def offer(cx: Lowering, found: Candidates, weight: Callable[[Expr], Expr] | None = None) -> Offer:
     """Each member, as likely as its copies unless another weight is given for its index."""
     var = cx.e.var()
-    weighed = cx.e.metered((weight or found.copies)(var), found.count, None)
+    weighed = x.and_(is_first(cx, found, var), all_copies(cx, found, var) if weight is None else weight(var))
+    weighed = cx.e.metered(weighed, found.count, None)
     return Offer(var.id, found.count, found.item(var).expr, weighed, within=found.within)
 
 

@@ -16,6 +16,7 @@ from ruledsl.compiler.lower.groups import Candidates, lower_group
 from ruledsl.compiler.lower.secrecy import Facts
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.types import NUMBER
+from ruledsl.compiler.typed.values import Chosen, Variable
 from ruledsl.machine.instructions import BITS_PER_SLOT, NONE, Expr, Load, Narrowing
 
 
@@ -79,6 +80,17 @@ def looping(cx: Lowering, scope: Scope, node: s.For) -> Iterator[Value]:
         else:
             env.names[local] = names.standing_for(member, Facts(None, secrets))
         yield env.names[local].value
+        if found.picked and local.type.sort == "card" and not local.mutable:
+            _follow(cx, scope, node, member)
+
+
+def _follow(cx: Lowering, scope: Scope, node: s.For, member: Value) -> None:
+    """A selection follows its cards to wherever a loop over it moves them."""
+    assert isinstance(member.expr, Load)
+    card = scope.env.names[node.member]
+    cx.e.store(member.expr, card.value.expr)
+    if isinstance(node.group, Chosen) and isinstance(node.group.selection, Variable):
+        scope.env.names[node.group.selection.local].secrets = card.secrets
 
 
 def _round_the_table(cx: Lowering, found: Candidates, seat: Expr) -> Candidates:
@@ -111,6 +123,10 @@ def each(
             with e.counting(found.count) as index:
                 yield item(index)._replace(stable=True)
             return
+        if merit is None and found.picked and found.size is not None:
+            with e.counting(found.size) as index:
+                yield item(index)._replace(stable=True)
+            return
         merits = None if merit is None else e.local(max(1, found.count))
 
         def rank(index: Expr, copies: Load) -> None:
@@ -132,7 +148,7 @@ def each(
 def _fixed_items(cx: Lowering, found: Candidates) -> Callable[[Expr], Value]:
     """The neighbours of a piece's place, for instance, must not shift when the piece moves."""
     e = cx.e
-    if not x.reads_state(found.item(e.var()).expr):
+    if found.picked or not x.reads_state(found.item(e.var()).expr):
         return found.item
     if found.pile is not None:
         deck = values.deck_of(cx, found.pile)

@@ -101,7 +101,9 @@ class Pool:
     def exists(self, count: int, test: Callable[[Expr], Expr], within: Narrowing | None = None) -> Expr:
         if isinstance(within, Spreading):
             return x.ne(self.flood("steps", within, test), -1)
-        return x.ne(test(x.FALSE), 0) if count == 1 else x.ne(self.fold("find", count, test, within), -1)
+        if count == 1 and within is None:
+            return x.ne(test(x.FALSE), 0)
+        return x.ne(self.fold("find", count, test, within), -1)
 
     def metered(self, body: Expr, count: int, within: Narrowing | None) -> Expr:
         """The body of a fold or an offer, charged for each pass if the passes could add up to much."""

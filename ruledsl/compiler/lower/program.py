@@ -16,6 +16,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     moves,
     paths,
     scenarios,
+    selections,
     showing,
 )
 from ruledsl.compiler.lower.context import Env, Lowering, Value

@@ -137,6 +137,8 @@ class Secrecy:
             ):
                 pile = self.source(value.group, known)
                 return Facts(None, () if pile is None else pile.secrets)  # A pile's size is public.
+            case t.Size() if isinstance(value.group, t.Chosen):
+                return _UNKNOWN  # Everyone hears how many were picked.
             case t.Size() | t.Pick() | t.Fold():
                 body = self._facts(value.body, known) if isinstance(value, t.Fold) else _UNKNOWN
                 return Facts(None, _joined((self._group(value.group, known, listed=True), body.secrets)))

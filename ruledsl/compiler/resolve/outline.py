@@ -23,7 +23,9 @@ class Outline:
                 self._nodes[type(node)].append(node)
         self.words = Counter(word.text for word in self.all(ast.Word))
         """How often each word stands in the rules."""
-        self.flows = _by_name(self.all(ast.Flow))
+        self.kinds_of_turn = {each.kind.text: each for each in self.all(ast.Flow) if each.kind is not None}
+        self.flows = _by_name(sorted(self.all(ast.Flow), key=lambda each: each.kind is None))
+        """If no `turn` is plain, one of the named kinds stands for it."""
         self.actions = _by_name(self.all(ast.Action))
         self.named_rules = _by_name(self.all(ast.Rule))
         self.phases = {phase.name.text: phase for phase in self.all(ast.Phase)}

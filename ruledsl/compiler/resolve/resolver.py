@@ -51,6 +51,9 @@ def _refuse_taken_names(outline: Outline, mistakes: Mistakes) -> None:
             mistakes.error(
                 part.name, f"'{name}' already means something in every game", "Choose another name."
             )
+    for kind in (each.kind for each in outline.kinds_of_turn.values() if each.kind is not None):
+        if kind.text in first or kind.text in (*_EXITS, "one", "turns"):
+            mistakes.error(kind, f"'{kind.text}' already means something else", "Choose another name.")
     for strategy in outline.all(ast.Strategy):
         if strategy.name.text in _BOT_NAMES:
             message = f"'{strategy.name.text}' is the name of a built-in bot"
@@ -61,6 +64,7 @@ def _subject(outline: Outline, mistakes: Mistakes, trigger: ast.Trigger) -> ast.
     """What it is that starts, ends or is replaced."""
     name, only_actions = trigger.subject.text, isinstance(trigger, ast.Instead)
     flows = {unit: flow for unit, flow in outline.flows.items() if unit != "setup"}
+    flows |= outline.kinds_of_turn
     if name in outline.actions:
         return outline.actions[name]
     if not only_actions and (found := outline.phases.get(name) or flows.get(name)) is not None:
@@ -100,6 +104,10 @@ def _refuse_turnless(outline: Outline, mistakes: Mistakes) -> None:
         hint = "Add one, to say what players do."
         mistakes.error(outline.rules.header, "this game has no 'turn:' and no 'round:'", hint)
     taken = any((outline.all(ast.TakeTurns), outline.all(ast.TakeOneTurn), outline.all(ast.Unread)))
+    if "round" not in flows and "turn" in flows and (kind := flows["turn"].kind) is not None:
+        hint = f"Add a plain 'turn:', or a 'round:' with the line: take one {kind.text} turn each"
+        if not mistakes.doubtful & {"turn", "round"}:
+            mistakes.error(flows["turn"], "nothing says which kind of turn is taken after setup", hint)
     if "round" in flows and "turn" in flows and not taken:
         hint = "Add 'take turns, until ...' or 'take one turn each'."
         mistakes.error(flows["round"], "this round never lets anyone take a turn", hint)

@@ -49,6 +49,8 @@ class Game:
     flows: Mapping[str, Routine]
     """`setup`, if there is one, and the outermost of `round` and `turn`."""
     has_turns: bool
+    has_plain_turns: bool
+    """Whether a `turn:` with no name is taken in play. Scenarios then start at that kind."""
     monitors: tuple[Monitor, ...]
     standing: tuple[Local, Typed] | None
     strategies: tuple[str, ...]

@@ -170,6 +170,8 @@ class Period(Statement):
     unit: str
     starts: Body
     ends: Body
+    kind: str = ""
+    """Its name, if it is one of several kinds of turn."""
 
 
 @tree_node
@@ -180,6 +182,7 @@ class TakeTurns(Statement):
     once: bool = False
     needs: str = ""
     """As for `Phase`."""
+    backwards: bool = False
 
 
 @tree_node
@@ -281,6 +284,19 @@ class Choose(Statement):
     bar: str
     none: Literal["never", "always", "fallback"]
     result: Result
+
+
+@tree_node
+class ChooseSeveral(Statement):
+    decision: Decision
+    group: Group
+    written: ast.Selection
+    count: Typed | None
+    enough: Typed | None
+    """Whether the group has that many, if the chooser may not stop sooner."""
+    optional: bool
+    """Whether none are chosen if it has too few."""
+    local: Local
 
 
 @tree_node

@@ -13,6 +13,7 @@ from ruledsl.machine.instructions import Style
 Sort = Literal[
     "number", "truth", "word", "face", "space", "direction", "thing", "card", "pile", "set", "game", "none",
     "region",
+    "selection",
 ]  # fmt: skip
 
 
@@ -29,6 +30,7 @@ class Type:
     members: tuple[int, ...] = ()
     """For a set, the values that its bits stand for. For a region, those after which it can be named."""
     element: Type | None = None
+    """For a set, and for a selection: things that were picked one at a time, at most `high` of them."""
     ordered: bool | None = None
     """For a pile: whether it is a stack, where that is known before play."""
     past: bool = False
@@ -42,7 +44,7 @@ class Type:
                 return "a number or a word"
             case "thing":
                 return "the table" if self.of == "table" else article(self.of)
-            case "set":
+            case "set" | "selection":
                 return "several things"
             case "none":
                 return "none"

@@ -247,6 +247,13 @@ class Cards(Group):
 
 
 @tree_node
+class Chosen(Group):
+    """The things of a selection, in the order in which they were picked."""
+
+    selection: Typed
+
+
+@tree_node
 class Narrowed(Group):
     base: Group
     member: Local

@@ -48,7 +48,7 @@ def term_text(term: ast.Term) -> str:
 def key_of(node: ast.Line, parent: ast.Line | None = None) -> Key | None:
     match node:
         case ast.Flow():
-            return Key(node.name.text)
+            return Key(node.name.text, "" if node.kind is None else node.kind.text)
         case ast.Feature():
             return Key("feature", node.name.text)
         case ast.Always():

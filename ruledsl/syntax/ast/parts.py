@@ -367,8 +367,11 @@ class Modifier(Part):
     value: Expr
 
 
+@tree_node
 class Flow(Part):
-    """`setup:`, `round:` or `turn:`."""
+    """`setup:`, `round:`, `turn:`, or one of several kinds of turn: `turn drafting:`."""
+
+    kind: Word | None = None
 
 
 @tree_node

@@ -168,6 +168,25 @@ class AnyNumber(HowMany):
 
 
 @tree_node
+class Selection(Node):
+    """`up to 3 of every card in market`"""
+
+    how_many: HowMany
+    other: Word | None
+    group: Group
+
+
+@tree_node
+class ChooseSeveral(Statement):
+    chooser: Expr
+    among: Selection
+    target: Expr
+    terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
+
+    VARIADIC = True
+
+
+@tree_node
 class ChooseGoods(Statement):
     chooser: Expr
     how_many: HowMany
@@ -351,9 +370,15 @@ class Say(Statement):
 # --- Turn order ---------------------------------------------------------------------------------------
 
 
+class Backwards(Node):
+    """`in reverse order`"""
+
+
 @tree_node
 class TakeTurns(Statement):
+    kind: Word | None
     leader: Expr | None
+    backwards: Backwards | None
     until: Expr | None = None
 
 
@@ -386,5 +411,5 @@ class Eliminate(Statement, Generic[V]):
     period: Word
 
 
-NAMING = (Note, Roll, Draw, Choose)
+NAMING = (Note, Roll, Draw, Choose, ChooseSeveral)
 """The statements whose `target` may be a new name, which lasts to the end of the block."""
