@@ -81,6 +81,8 @@ TRAIL_WORK = 20
 STACK_SLOTS = 10_000
 """Locals of the routines that wait on one another, where rules can set one another off in a circle."""
 
+ABILITY_DEPTH = 30
+"""Abilities that wait on one another, where they can set one another off in a circle."""
 CHAIN_LINKS = 100
 """Moves that one move may set off, one after another."""
 

@@ -28,7 +28,15 @@ def _unreached(outline: Outline, reached: Container[ast.Node]) -> Iterator[_Lint
     for name, turn in outline.kinds_of_turn.items():
         if turn not in reached:
             yield turn, f"no {name} turn is ever taken", f"Write 'take one {name} turn each', or remove it."
+    for ability in (each for each in outline.all(ast.Ability) if each not in reached):
+        hint = "List it in a card's field 'abilities', or remove it."
+        yield ability.name, f"no card has the ability '{ability.name.text}'", hint
     for rule in (each for each in outline.all(ast.Rule) if each not in reached):
+        if isinstance(rule, ast.CardRule):
+            if isinstance(rule.source, ast.Cards) or rule.source in reached:
+                hint = "Nothing in the game does what it waits for. A card is played by: play ... into PILE"
+                yield rule, f"this ability of {rule.name.text} can never be set off", hint
+            continue
         yield (
             rule.name,
             f"the rule {rule.name.text} can never fire",

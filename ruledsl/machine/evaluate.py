@@ -105,6 +105,8 @@ class Evaluators:
                 return lambda s, t: then(s, t) if test(s, t) else otherwise(s, t)
             case Let():
                 return _let(expr.var, self.of(expr.value), self.of(expr.body))
+            case Fold(carried=int(carried)):
+                return _carry(carried, expr.var, self.indices(expr.count, expr.within), self.of(expr.body))
             case Fold():
                 return _FOLDS[expr.op](expr.var, self.indices(expr.count, expr.within), self.of(expr.body))
             case Guard():
@@ -315,6 +317,18 @@ def _max(var: int, indices: Indices, body: Evaluator) -> Evaluator:
             t[var] = index
             best = max(best, body(s, t))
         return best
+
+    return run
+
+
+def _carry(carried: int, var: int, indices: Indices, body: Evaluator) -> Evaluator:
+    def run(s: State, t: Scratch) -> int:
+        start = t[carried]
+        for index in indices(s, t):
+            t[var] = index
+            t[carried] = body(s, t)
+        result, t[carried] = t[carried], start
+        return result
 
     return run
 

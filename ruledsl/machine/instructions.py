@@ -129,13 +129,16 @@ class Fold:
     - `only`: the one `var` at which the body is not 0; -1 if there is none; -2, at once, on a second.
     - `sum`: the total, unchecked.
     - `max`: the greatest, or `NONE` if there is no pass.
+    - `carry`: each pass gives the next its value of the `Var` that is `carried`, which must be bound already.
+      The result is the last such value. Outside the fold, that `Var` stays as it was.
     """
 
-    op: Literal["find", "only", "sum", "max"]
+    op: Literal["find", "only", "sum", "max", "carry"]
     var: int
     count: int
     body: Expr
     within: Narrowing | None = None
+    carried: int | None = None
 
 
 @frozen

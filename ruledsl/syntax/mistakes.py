@@ -38,6 +38,7 @@ _STARTS = {
     "statement": "A statement starts with a word such as 'if', 'let', 'roll', 'set', 'move', 'say' or 'end'.",
     "option": "Each line below 'let ... choose:' has the form 'option NAME:'.",
     "beat": "Each line of a scenario starts with 'set', 'given', 'when' or 'expect'.",
+    "power": "An ability starts with 'when played:', or with a line such as: while in its owner's field:",
     "preference": "Each line of a strategy starts with 'prefer'.",
 }
 
@@ -53,6 +54,8 @@ _FORMS = {
     "define": "define player is rich: player's coins is at least 10",
     "rule": "rule toll when player lands on a bridge, if player is rich:",
     "action": "action pay with a player as payer, a number as price:",
+    "ability": "ability heals with a number as amount:",
+    "while": "while in its owner's field:",
     "invariant": "invariant no_debts: every player's coins is at least 0",
     "scenario": "scenario first_move for 2 players:",
     "if": "if player's coins is at least 3:",

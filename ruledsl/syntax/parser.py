@@ -25,13 +25,14 @@ from ruledsl.syntax.lines import GRAMMAR, Line, clean, later_keywords, read_line
 _BODIES: dict[str, tuple[type[ast.Line], ...]] = {
     "feature": (ast.Track, ast.Network, ast.Grid, ast.Hexagon, ast.BoardHas),
     "cards": (ast.Deck, ast.DeckHas),
+    "power": (ast.Cards, ast.Ability, ast.WhileIn),
     "entry": (ast.List, ast.ListHas),
     "property": (ast.Has,),
     "case": (ast.Define,),
     "preference": (ast.Strategy,),
     "beat": (ast.Scenario,),
     "option": (ast.Menu,),
-    "statement": (ast.Flow, ast.Rule, ast.Action, ast.Invariant, ast.Option, ast.Statement),
+    "statement": (ast.Flow, ast.Rule, ast.Action, ast.Invariant, ast.Option, ast.Reaction, ast.Statement),
 }
 """For each start symbol, the kinds of line whose blocks it reads. The first that fits counts."""
 STARTS = ["header", "change", "part", "cond", *_BODIES]
@@ -272,6 +273,8 @@ def _node(tree: Tree[Token] | Token, line: Line, depth: int) -> Any:
         message = f"this line is too intricate: the limit is {limits.EXPRESSION_DEPTH} brackets or operators"
         raise _Unreadable(start, start + 1, message, "Give a part of it a name with 'define' or 'note'.")
     children = [None if child is None else _node(child, line, depth + 1) for child in tree.children]
+    if tree.data == "this_card":
+        return ast.Word(ast.THIS_CARD, span=line.span(start, end))
     if tree.data == "items":
         return tuple(children)
     kind = _NODES[tree.data]

@@ -96,6 +96,7 @@ def _play(cx: Checker, scope: Scope, node: ast.Play) -> ast.Statement:
 
     def check(inner: Scope, routine: Routine) -> None:
         rules = [rule for rule in cx.outline.listeners(ast.Plays) if _may_be_of(cx, rule, deck)]
+        rules += cx.outline.played
         fire = events.fire(cx, inner.opening("cancel play"), rules, inner.names, node, "player")
         first = evolve(fire, card=core.variable(routine.parameters[1]))
         routine.body = (s.Cancellable("cancel play", (first,), span=node.span),)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 # Each of these adds its cases to `check_value`, `check_group` or `check_statement` when it is imported.
 from ruledsl.compiler.check import (  # noqa: F401
+    abilities,
     arithmetic,
     cards,
     chance,

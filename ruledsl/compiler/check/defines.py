@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import evolve
 
-from ruledsl.compiler.check import coercion, core, expressions, inputs
+from ruledsl.compiler.check import coercion, core, expressions, inputs, lasting
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.resolve.outline import names_a_group
@@ -171,8 +171,12 @@ def _modified(cx: Checker, scope: Scope, define: ast.Define) -> Typed:
     result = _meaning(cx, scope, define)
     if isinstance(define.term, ast.AdjectiveTerm):
         coercion.fit(cx, result, TRUTH, define.meaning or define.term)
-    modifiers = cx.outline.modifiers.get(DefineKey.of(define.term))
-    return _bent(cx, scope, result, modifiers) if modifiers else result
+    modifiers = cx.outline.modifiers.get(DefineKey.of(define.term), [])
+    if plain := [each for each in modifiers if not isinstance(each, ast.CardModifier)]:
+        result = _bent(cx, scope, result, plain)
+    if of_cards := [each for each in modifiers if isinstance(each, ast.CardModifier)]:
+        result = lasting.bent(cx, scope, result, of_cards, _SO_FAR + term_text(define.term))
+    return result
 
 
 def _bent(cx: Checker, scope: Scope, value: Typed, modifiers: Sequence[ast.Modifier]) -> Typed:

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from ruledsl.compiler.check import assignments, blocks, core, expressions, inputs, names, predicates, routines
+from ruledsl.compiler.check import (
+    assignments,
+    bearers,
+    blocks,
+    core,
+    expressions,
+    inputs,
+    names,
+    predicates,
+    routines,
+)
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.check.routines import Names
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.statements import Body, Routine
+from ruledsl.compiler.typed.symbols import Deck
 from ruledsl.compiler.typed.values import Typed
 from ruledsl.syntax import ast
 
@@ -24,7 +35,18 @@ def listening(
         _check_rule(cx, inner, routine, actor)
 
     seen = routines.with_player(scope, given)
-    return tuple(routines.routine(cx, scope, "rule", rule, seen, check, (rule, actor)) for rule in rules)
+    found = []
+    for rule in rules:
+        if not isinstance(rule, ast.CardRule):
+            found.append(routines.routine(cx, scope, "rule", rule, seen, check, (rule, actor)))
+            continue
+        for deck in bearers.decks_of(cx, rule):
+            if rule.zone is not None or ((card := given.get("card")) and card.type.of == deck.name):
+                own = {**seen, ast.THIS_CARD: bearers.this_card(deck, rule)}
+                found.append(
+                    routines.routine(cx, scope.followed(), "ability", rule, own, check, (rule, actor))
+                )
+    return tuple(found)
 
 
 def fire(
@@ -40,17 +62,39 @@ def announce(cx: Checker, scope: Scope, event: type[ast.Trigger], subject: ast.W
     return (fire(cx, scope.followed(), rules, given, subject),) if rules else ()
 
 
+def try_ability(cx: Checker, scope: Scope, rule: ast.CardRule, given: Names, deck: Deck) -> None:
+    """Checks one that nothing sets off."""
+    own = {**routines.with_player(scope, given), ast.THIS_CARD: bearers.this_card(deck, rule)}
+    routines.routine(
+        cx, scope, "ability", rule, own, lambda inner, made: _check_rule(cx, inner, made, "player")
+    )
+
+
 def _check_rule(cx: Checker, scope: Scope, routine: Routine, actor: str) -> None:
     rule = routine.part
     assert isinstance(rule, ast.Rule)
-    routine.condition = core.truth(rule, True)
+    routine.condition = there = core.truth(rule, True)
+    if isinstance(rule, ast.CardRule):
+        scope, there = _bear(cx, scope, routine, rule)
     with cx.mistakes.catching():
         tests = _fits(cx, scope, routine, rule.trigger, actor) if isinstance(rule.trigger, ast.Deed) else []
         if tests is None:
             routine.condition = None
             return
-        routine.condition = core.and_(*tests, expressions.guard(cx, scope, rule.guard, rule))
+        routine.condition = core.and_(there, *tests, expressions.guard(cx, scope, rule.guard, rule))
     check_body(cx, scope, routine)
+
+
+def _bear(cx: Checker, scope: Scope, routine: Routine, rule: ast.CardRule) -> tuple[Scope, Typed]:
+    """The scope of an ability, and whether its card is in the right pile."""
+    card, there = routine.parameters[-1], core.truth(rule, True)
+    routine.places = bearers.places(cx.world.decks[card.type.of], rule)
+    with cx.mistakes.catching():
+        scope = bearers.with_inputs(cx, scope, rule, card)
+        if rule.zone is not None:
+            routine.zone, listening = bearers.zone(cx, scope, rule.zone, card)
+            return scope, listening
+    return scope, there
 
 
 def _fits(cx: Checker, scope: Scope, routine: Routine, deed: ast.Deed, actor: str) -> list[Typed] | None:
@@ -74,7 +118,8 @@ def _fits(cx: Checker, scope: Scope, routine: Routine, deed: ast.Deed, actor: st
     )
     test = predicates.related(cx, scope, thing, "", deed.target, deed)
     if (
-        isinstance(deed.target, ast.Some)
+        routine.kind == "rule"
+        and isinstance(deed.target, ast.Some)
         and isinstance(test, t.Member)
         and isinstance(cards := test.group, t.Cards)
     ):

@@ -33,7 +33,8 @@ def _group(cx: Checker, scope: Scope, node: ast.Group, other: ast.Node | None, d
 
 def _others(cx: Checker, scope: Scope, found: Group, noun: ast.Noun, at: ast.Node) -> Group:
     name = noun.name.text
-    for word in (name, found.type.noun):
+    own = scope.names.get(ast.THIS_CARD)
+    for word in (ast.THIS_CARD,) if own and own.type == found.type else (name, found.type.noun):
         if word in scope.names or (word == "player" and cx.has_turn(scope)):
             one = names.lookup(cx, scope, ast.Word(word, span=at.span))
             return core.where(found, lambda member: core.not_(relations.same(cx, member, one, noun)))  # noqa: B023

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import coercion, core, defines, expressions, geometry
+from ruledsl.compiler.check import bearers, coercion, core, defines, expressions, geometry
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
@@ -91,6 +91,13 @@ def _unknown(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
     if word == "player":
         hint = "Put the line within 'for each player:', or name one, as in 'player 1'."
         return Mistake(name, "it is nobody's turn here, so 'player' means no one", hint, *used)
+    if word == ast.THIS_CARD:
+        hint = (
+            "Write it below a card's line or an 'ability'. An action or define can take the card as an input."
+        )
+        return Mistake(name, f"'{name.span.text}' means nothing outside a card's ability", hint)
+    if word == "its":
+        return Mistake(name, "'its' is read as a name here", "Put brackets round it, as in: (its owner)")
     if word in world.dice:
         return Mistake(name, f"'{word}' is a die, and must be rolled", f"Write first: roll {word} as face")
     several = word in world.things or word in ("winner", "card", "space")
@@ -248,6 +255,8 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
 
     if sort == "card" and (field := world.decks[holder.type.of].fields.get(word)):
         return of(field, coercion.kind_of(holder, whole))
+    if sort == "card" and word in ("owner", "holder"):
+        return bearers.holder(cx, holder, whole)
     if sort == "space" and world.board is not None and (field := world.board.fields.get(word)):
         return of(field, core.index(holder, world.board.spaces, whole))
     if word == "number" and coercion.is_numeric(cx, holder.type):
@@ -322,7 +331,7 @@ def _offered(cx: Checker, type_: Type) -> list[str]:
     found += [name for holder, name in world.piles if holder == noun]
     found += [key.name for key in world.defines if key.form is ast.PropertyTerm and key.subject == noun]
     if type_.sort == "card":
-        found += world.decks[type_.of].fields
+        found += dict.fromkeys([*world.decks[type_.of].fields, "owner", "holder"])
     elif type_.sort == "space" and world.board is not None:
         found += dict.fromkeys([*world.board.fields, *geometry.straight(world.board)])
     elif type_.sort == "region":

@@ -4,7 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from ruledsl.compiler.check import coercion, core, defines, expressions, inputs, names, paths, relations
+from ruledsl.compiler.check import (
+    bearers,
+    coercion,
+    core,
+    defines,
+    expressions,
+    inputs,
+    names,
+    paths,
+    relations,
+)
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -50,6 +60,8 @@ def test(
     def asked(it: Typed) -> Typed:
         if isinstance(node, ast.Connected):
             return paths.connected(cx, scope, it, node, at)
+        if isinstance(node, ast.Bears):
+            return bearers.bears(cx, it, node, at)
         if isinstance(node, ast.Holds):
             return _holds(cx, scope, it, node.operand, at)
         return related(cx, scope, it, relation_of(node), node.operand, at)

@@ -36,7 +36,7 @@ def shared(names: Names) -> tuple[Local, ...]:
 def routine(
     cx: Checker,
     scope: Scope,
-    kind: Literal["rule", "action", "flow", "do", "event", "move"],
+    kind: Literal["rule", "ability", "action", "flow", "do", "event", "move"],
     part: ast.Node,
     names: Names,
     check: Callable[[Scope, Routine], None],

@@ -6,7 +6,17 @@ import contextlib
 
 from attrs import evolve
 
-from ruledsl.compiler.check import assignments, core, defines, events, expressions, flow, inputs, routines
+from ruledsl.compiler.check import (
+    assignments,
+    bearers,
+    core,
+    defines,
+    events,
+    expressions,
+    flow,
+    inputs,
+    routines,
+)
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Echo, Mistake, Mistakes
 from ruledsl.compiler.resolve.outline import names_a_group
@@ -83,6 +93,9 @@ def _try(cx: Checker, part: _Part, deck: str) -> None:
             routines.routine(
                 cx, scope, "action", part, seen, lambda inner, made: events.check_body(cx, inner, made)
             )
+        elif isinstance(part, ast.CardRule) and isinstance(part.trigger, ast.Played):
+            for each in bearers.decks_of(cx, part) or [cx.world.decks[name] for name in [deck] if name]:
+                events.try_ability(cx, scope, part, {"card": Local("card", each.type, part)}, each)
         elif isinstance(part.trigger, ast.Deed):
             actor, plays = _actor(cx, scope, part.trigger), isinstance(part.trigger, ast.Plays)
             thing = noun("card" if plays else "space")

@@ -38,6 +38,8 @@ class Plan:
     """The `activity` of each rule that may set itself off. In a large game a flag says that it is running."""
     secretive: frozenset[Routine] = frozenset()
     """Those that read a secret, or call one that does."""
+    recursive: frozenset[Routine] = frozenset()
+    """The abilities that may set themselves off. They are always called, and their depth is counted."""
     depth: int = 0
     """About how many calls can wait on one another."""
 
@@ -60,7 +62,8 @@ def plan(game: Game, summaries: Summaries, others: Iterable[Summary]) -> Plan:
     pinned = _with_callers(graph, (each for each in graph if own[each].takes_turns))
     pinned |= {each for each in graph if each.kind in ("flow", "move")}
     order = components(graph)
-    called = _called(graph, order, written, pinned)
+    recursive = {each for part in order if is_circle(graph, part) for each in part if each.kind == "ability"}
+    called = _called(graph, order, written, pinned) | recursive
     activities: dict[Hashable, list[Hashable]] = defaultdict(list)
     for routine, callees in graph.items():
         activities[activity(routine)] += map(activity, callees)
@@ -72,6 +75,7 @@ def plan(game: Game, summaries: Summaries, others: Iterable[Summary]) -> Plan:
         pinned=frozenset(pinned),
         reentrant=tuple(each for circle in circles for each in circle if not isinstance(each, Routine)),
         secretive=frozenset(_with_callers(graph, (each for each in graph if own[each].reads_secrets))),
+        recursive=frozenset(recursive),
         depth=_depth(graph, order, called),
     )
 

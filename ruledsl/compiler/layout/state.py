@@ -14,7 +14,7 @@ from ruledsl.compiler.mistakes import state_too_large
 from ruledsl.compiler.typed.game import Game, Monitor
 from ruledsl.compiler.typed.symbols import Deck, Property, World
 from ruledsl.diagnostics import Span
-from ruledsl.machine.instructions import BITS_PER_SLOT, HEADER_SLOTS, NONE, Load, Watching
+from ruledsl.machine.instructions import BITS_PER_SLOT, HEADER_SLOTS, Load, Watching
 
 FEW = 16
 """With no more candidates than this, it is quicker to look at each than to keep a bit set of them."""
@@ -83,6 +83,8 @@ class Layout:
         self.flags: dict[Hashable, Load] = {
             each: self._reserve(1, game.header) for each in self.plan.reentrant
         }
+        self.depth = self._reserve(1, game.header) if self.plan.recursive else None
+        """How many of the plan's `recursive` abilities are running."""
 
     def _reserve(self, size: int, at: Span) -> Load:
         """Slots that start at 0."""
@@ -102,12 +104,6 @@ class Layout:
 
     def _deck(self, deck: Deck, world: World) -> DeckSlots:
         at, piles, stacks = deck.node.span, len(deck.piles), max(deck.stacks) + 1
-        owners = {
-            value: world.things["player"].first + seat
-            for things in world.things.values()
-            for value, seat in zip(things.values, things.owners, strict=True)
-            if seat is not None
-        }
 
         def wanted(needed: object, size: int) -> Load | None:
             return self._reserve(size, at) if needed else None
@@ -122,7 +118,7 @@ class Layout:
             known=wanted(deck.remembered, world.players * (1 + deck.total)),
             viewers=tuple(pile.viewers for pile in deck.piles),
             stacks=tuple(deck.stacks),
-            owners=tuple(owners.get(pile.holder, NONE) for pile in deck.piles),
+            owners=world.pile_owners(deck),
         )
         for pile in deck.full:
             self.initial[slots.sizes.slot + pile] = sum(deck.copies)

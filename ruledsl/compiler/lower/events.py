@@ -7,9 +7,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ruledsl.compiler.layout.inlining import activity
-from ruledsl.compiler.lower import blocks, names, routines, values
+from ruledsl.compiler.lower import abilities, blocks, names, routines, values
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Binding, Chain, Lowering, Scope, lower_statement
+from ruledsl.compiler.lower.emitter import Label
 from ruledsl.compiler.lower.secrecy import Secret
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.statements import Routine
@@ -35,7 +36,7 @@ def _judge(
 ) -> Iterator[_Judged]:
     """A rule that is running does not fire again."""
     for rule in rules:
-        if rule.condition is not None and activity(rule) not in scope.running:
+        if rule.kind == "rule" and rule.condition is not None and activity(rule) not in scope.running:
             env, flag = routines.entering(scope, rule, given).env, cx.layout.flags.get(activity(rule))
             with cx.e.at(rule.part.span, rule.name):
                 test = cx.expr(env, rule.condition)
@@ -49,13 +50,47 @@ def _instead(cx: Lowering, scope: Scope, node: s.Instead) -> None:
     for each in _judge(cx, scope, node.rules, given):
         with e.at(each.rule.part.span, each.rule.name), e.when(each.test, replaced):
             routines.run(cx, scope, each.rule, given)
+    with e.scope():
+        for waiting in abilities.gather(cx, _abilities(node.rules)):
+            waiting.run(_runner(cx, scope, given, replaced))
     blocks.statements(cx, scope, node.body)
     e.place(replaced)
 
 
+def _abilities(rules: Sequence[Routine]) -> list[Routine]:
+    return [each for each in rules if each.kind == "ability" and each.condition is not None]
+
+
+def _runner(
+    cx: Lowering, scope: Scope, given: Sequence[Binding], then: Label | None = None
+) -> abilities.Runner:
+    """An ability is judged when its turn comes. If it runs, play goes on at `then`."""
+
+    def run(ability: Routine, card: Binding) -> None:
+        assert ability.condition is not None
+        with cx.e.at(ability.part.span, ability.name):
+            test = cx.expr(routines.entering(scope, ability, [*given, card]).env, ability.condition)
+            with cx.e.when(x.and_(_still(ability, scope.env.chain), test), then):
+                routines.run(cx, scope, ability, [*given, card])
+
+    return run
+
+
 @lower_statement.case(s.Fire)
 def _fire(cx: Lowering, scope: Scope, node: s.Fire) -> None:
-    e, given = cx.e, [scope.env.names[local] for local in node.arguments]
+    """First the rules, then the abilities of the event's own card, then those of the cards that listen."""
+    given, of_cards = [scope.env.names[local] for local in node.arguments], _abilities(node.rules)
+    listening, run = abilities.gather(cx, of_cards), _runner(cx, scope, given)
+    _fire_rules(cx, scope, node, given)
+    if own := [each for each in of_cards if each.zone is None]:
+        (card,) = (it for it, local in zip(given, own[0].parameters, strict=False) if local.name == "card")
+        abilities.run_own(cx, own, card, run)
+    for waiting in listening:
+        waiting.run(run)
+
+
+def _fire_rules(cx: Lowering, scope: Scope, node: s.Fire, given: Sequence[Binding]) -> None:
+    e = cx.e
     judged, kind = list(_judge(cx, scope, node.rules, given)), x.wrap(0)
     if isinstance(node.card, Variable):
         kind = values.card_kind(cx, cx.value(scope.env, node.card), node.card.node)

@@ -16,7 +16,7 @@ from ruledsl.compiler.lower.exprs import at_index
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.types import TRUTH, Type
 from ruledsl.compiler.typed.values import Typed
-from ruledsl.machine.instructions import NONE, Const, Expr, Narrowing, Offer
+from ruledsl.machine.instructions import NONE, Const, Expr, Let, Narrowing, Offer
 
 _WIDEST_TABLE = 10_000
 
@@ -299,6 +299,23 @@ def _fold(cx: Lowering, env: Env, node: t.Fold) -> Value:
         as_a_whole(found, lambda it: e.fold(how, it.count, lambda index: term(it, index), it.within)),
         node.type,
     )
+
+
+@lower_value.case(t.Carry)
+def _carry(cx: Lowering, env: Env, node: t.Carry) -> Value:
+    e, found, so_far = cx.e, lower_group(cx, env, node.group), cx.e.var()
+    inner = env.binding(node.so_far, Value(so_far, node.so_far.type))
+    deck = values.deck_of(cx, found.item(x.FALSE)) if found.type.sort == "card" else None
+    most = 1 if deck is None else max(map(deck.most_copies, range(deck.kinds)))
+
+    def step(index: Expr) -> Expr:
+        once = cx.expr(inner.binding(node.member, found.item(index)), node.body)
+        if most == 1:
+            return x.cond(found.copies(index), once, so_far)
+        return e.carry(so_far, most, lambda _: once, Narrowing(stop=found.copies(index)))
+
+    carried = e.carry(so_far, found.count, step, found.within)
+    return Value(Let(so_far.id, cx.expr(env, node.start), carried), node.type)
 
 
 @lower_value.case(t.Pick)

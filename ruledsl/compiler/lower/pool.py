@@ -98,6 +98,10 @@ class Pool:
         metered = self.metered(body(Var(over.graph.node)), over.graph.nodes, None)
         return code.Flood(op, over.graph, over.origin, over.open, metered)
 
+    def carry(self, so_far: Var, count: int, body: Callable[[Expr], Expr], within: Narrowing | None) -> Expr:
+        var = self.var()
+        return code.Fold("carry", var.id, count, self.metered(body(var), count, within), within, so_far.id)
+
     def exists(self, count: int, test: Callable[[Expr], Expr], within: Narrowing | None = None) -> Expr:
         if isinstance(within, Spreading):
             return x.ne(self.flood("steps", within, test), -1)

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 
 from attrs import evolve, frozen
 
+from ruledsl import limits
 from ruledsl.compiler.layout.inlining import DEEPEST, activity
 from ruledsl.compiler.lower import blocks, monitors, names
 from ruledsl.compiler.lower import exprs as x
@@ -70,12 +71,13 @@ def run(cx: Lowering, scope: Scope, routine: Routine, given: Sequence[Binding]) 
 
 def _body(cx: Lowering, scope: Scope, routine: Routine) -> None:
     e = cx.e
-    if routine.kind not in ("rule", "action"):
+    if routine.kind not in ("rule", "ability", "action"):
         blocks.block(cx, scope, routine.body)
         return
     with e.at(routine.part.span, routine.name):
-        e.count("rule" if routine.kind == "rule" else "action", routine.name)
-        monitors.happening(cx, scope, routine)
+        e.count("action" if routine.kind == "action" else "rule", routine.name)
+        if routine.kind != "ability":
+            monitors.happening(cx, scope, routine)
         if (flag := cx.layout.flags.get(activity(routine))) is not None:
             e.store(flag, 1)
             exits = {name: evolve(each, flags=((flag, 0), *each.flags)) for name, each in scope.exits.items()}
@@ -132,7 +134,15 @@ def _call(cx: Lowering, scope: Scope, routine: Routine, given: Sequence[Binding]
         way_out = [e.local()] if escapes else []
         arguments = [*(binding.value.expr for binding, _ in passed), *course]
         results = [*(binding.slot for binding in changed if binding.slot is not None), *course, *way_out]
-        cx.subroutines.call((routine, parameters, shown, secret_course), arguments, results, write)
+        depth = cx.layout.depth if routine in cx.layout.plan.recursive else None
+        if depth is not None:
+            wording = f"abilities set one another off more than {limits.ABILITY_DEPTH} deep"
+            e.require(x.op("<", depth, limits.ABILITY_DEPTH), "endless", wording)
+            e.increase(depth, 1)
+        key = (routine, parameters, shown, secret_course)
+        cx.subroutines.call(key, arguments, results, write, counted=depth is not None)
+        if depth is not None:
+            e.increase(depth, -1)
         _assume_the_worst(cx, routine, given, changed)
         if chain is not None and secret_course:
             chain.secrets.append(DOUBT)

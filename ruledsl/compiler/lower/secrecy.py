@@ -139,6 +139,9 @@ class Secrecy:
                 return Facts(None, () if pile is None else pile.secrets)  # A pile's size is public.
             case t.Size() if isinstance(value.group, t.Chosen):
                 return _UNKNOWN  # Everyone hears how many were picked.
+            case t.Carry():
+                ends = self.secrets(known, value.start, value.body)
+                return Facts(None, _joined((self._group(value.group, known, listed=True), ends)))
             case t.Size() | t.Pick() | t.Fold():
                 body = self._facts(value.body, known) if isinstance(value, t.Fold) else _UNKNOWN
                 return Facts(None, _joined((self._group(value.group, known, listed=True), body.secrets)))
@@ -154,6 +157,8 @@ class Secrecy:
                 return evolve(parts[0], secrets=secrets)
             case t.Operation():
                 return Facts(self.term(value.operator, *terms), secrets)
+            case t.KindOf() | t.Whereabouts():
+                return Facts(self.term(type(value), *terms), secrets)
             case t.Table():
                 return Facts(self.term(("table", id(value.entries)), *terms), secrets)
             case t.Choice():

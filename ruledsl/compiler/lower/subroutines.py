@@ -15,6 +15,7 @@ Writer = Callable[[tuple[Load, ...]], Sequence[Expr]]
 """Writes a subroutine, given the slots of its arguments. It returns what the subroutine does."""
 
 _TOO_DEEP = "rules set one another off too deeply"
+_NEW_STRETCH = Label(-1, 0)
 
 
 class Subroutines:
@@ -25,6 +26,7 @@ class Subroutines:
         self._entries: dict[Hashable, Label] = {}
         self._waiting: deque[Callable[[], None]] = deque()
         self._writing: Label | None = None
+        self._counted: set[Label | None] = set()
         self._frames: dict[Label | None, dict[Label | None, int]] = defaultdict(dict)
         """For each caller and callee, the most slots that such a call pushes."""
 
@@ -36,10 +38,11 @@ class Subroutines:
         write: Writer,
         *,
         leaf: bool = False,
+        counted: bool = False,
     ) -> None:
         """Calls the subroutine that `key` stands for. The first call's `write` is used to write it.
 
-        A `leaf` makes no calls of its own.
+        A `leaf` makes no calls of its own. No more than `ABILITY_DEPTH` that are `counted` may run at once.
         """
         e = self._e
         if key not in self._entries:
@@ -53,6 +56,7 @@ class Subroutines:
 
             self._waiting.append(write_later)
         callee, size = self._entries[key], e.top - e.first_local
+        self._counted.update([callee] if counted else ())
         frames = self._frames[self._writing]
         frames[callee] = max(frames.get(callee, 0), size + 1)
         hidden = tuple(dict.fromkeys(local for local, _ in e.hidden))
@@ -79,9 +83,14 @@ class Subroutines:
 
     def slots_needed(self) -> int:
         """The size of a stack that no play can overflow, with the slot that counts what is in use."""
-        graph = dict(self._frames)
-        if not graph:
+        if not self._frames:
             return 0
+        # A counted call starts a new stretch of the stack, and there can be only so many of those.
+        graph: dict[Label | None, dict[Label | None, int]] = {caller: {} for caller in self._frames}
+        for caller, frames in self._frames.items():
+            for callee, size in frames.items():
+                key = _NEW_STRETCH if callee in self._counted else callee
+                graph[caller][key] = max(graph[caller].get(key, 0), size)
         needs: dict[Label | None, int] = {}
         for component in components(graph):
             calls = [
@@ -94,4 +103,7 @@ class Subroutines:
                 need += (self._reentrant + 1) * sum(max(graph[each].values()) for each in component)
             needs.update(dict.fromkeys(component, need))
         largest = max(size for frames in graph.values() for size in frames.values())
-        return 1 + (min(needs[None], limits.STACK_SLOTS + largest) if self._reentrant else needs[None])
+        need = needs[None] + limits.ABILITY_DEPTH * max(
+            (needs.get(each, 0) for each in self._counted), default=0
+        )
+        return 1 + (min(need, limits.STACK_SLOTS + largest) if self._reentrant else need)

@@ -127,6 +127,12 @@ def _kind(cx: Lowering, env: Env, node: t.KindOf) -> Value:
     return Value(card_kind(cx, cx.value(env, node.card), node.node), node.type)
 
 
+@lower_value.case(t.Whereabouts)
+def _whereabouts(cx: Lowering, env: Env, node: t.Whereabouts) -> Value:
+    deck, index = deck_of(cx, node), card_index(cx, cx.value(env, node.card), node.node)
+    return Value(x.member(deck.first_pile, x.op("//", index, deck.kinds)), node.type)
+
+
 @lower_value.case(t.Happened)
 def _happened(cx: Lowering, env: Env, node: t.Happened) -> Value:
     assert env.memory is not None

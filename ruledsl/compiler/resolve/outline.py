@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypeVar
 
+from ruledsl.compiler.resolve import abilities
 from ruledsl.compiler.typed.symbols import DefineKey
 from ruledsl.compiler.variants.merge import Rules
 from ruledsl.compiler.variants.parts import event_key
@@ -29,6 +30,15 @@ class Outline:
         self.actions = _by_name(self.all(ast.Action))
         self.named_rules = _by_name(self.all(ast.Rule))
         self.phases = {phase.name.text: phase for phase in self.all(ast.Phase)}
+        self.ability_sources: list[abilities.Source] = [*self.all(ast.Cards), *self.all(ast.Ability)]
+        # Abilities count as rules and modifiers, after the others.
+        for made in abilities.rules_and_modifiers(self.ability_sources):
+            self._nodes[ast.Rule if isinstance(made, ast.Rule) else ast.Modifier].append(made)
+        self.played = [
+            rule
+            for rule in self.all(ast.Rule)
+            if isinstance(rule, ast.CardRule) and isinstance(rule.trigger, ast.Played)
+        ]
         self.modifiers: dict[DefineKey, list[ast.Modifier]] = defaultdict(list)
         for modifier in self.all(ast.Modifier):
             self.modifiers[DefineKey.of(modifier.term)].append(modifier)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ruledsl.compiler.mistakes import Mistakes
+from ruledsl.compiler.resolve import abilities
 from ruledsl.compiler.resolve.outline import Outline, names_a_group
 from ruledsl.compiler.typed.references import References
 from ruledsl.compiler.typed.symbols import DefineKey
@@ -19,8 +20,9 @@ _EXITS = ("setup", "turn", "round", "game", "repeat", "play")
 def resolve(rules: Rules, mistakes: Mistakes) -> tuple[Outline, References]:
     outline, references = Outline(rules), References()
     _refuse_taken_names(outline, mistakes)
+    abilities.refuse_misplaced(outline.ability_sources, mistakes)
     for rule in outline.all(ast.Rule):
-        if not isinstance(rule.trigger, ast.Deed):
+        if isinstance(rule.trigger, ast.Starts | ast.Ends | ast.Instead):
             with mistakes.catching():
                 subject = _subject(outline, mistakes, rule.trigger)
                 references.add(rule.trigger.subject, ast.rule_name(type(subject)), subject.name)

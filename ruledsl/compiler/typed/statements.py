@@ -10,7 +10,7 @@ from typing import Literal
 
 from attrs import Factory, define, field, frozen
 
-from ruledsl.compiler.typed.symbols import Deck, Property, Things
+from ruledsl.compiler.typed.symbols import Deck, PileProperty, Property, Things
 from ruledsl.compiler.typed.types import Type
 from ruledsl.compiler.typed.values import ASIDE, Checked, Group, Local, Read, Typed, Variable
 from ruledsl.syntax import ast
@@ -45,7 +45,7 @@ class Situation:
 class Routine:
     """A rule, an action, a flow or an event, checked for one situation and one set of types."""
 
-    kind: Literal["rule", "action", "flow", "do", "event", "move"]
+    kind: Literal["rule", "ability", "action", "flow", "do", "event", "move"]
     part: ast.Node
     """The part that it was checked from. For an event that has none, the first line that sets it off."""
     name: str
@@ -55,6 +55,10 @@ class Routine:
     """For a rule, whether it fires. None if it is about another kind of actor."""
     card: str | None = None
     """For a rule that waits for cards of one name to be played, that name. The condition leaves it out."""
+    places: Mapping[int, tuple[int, int]] = Factory(dict)
+    """For an ability, the kinds of card that have it, and where it stands among the abilities of each."""
+    zone: PileProperty | None = None
+    """For an ability, the piles in which its card listens. With none, it is about the event's own card."""
     body: Body = ()
     callees: list[tuple[Routine, frozenset[str]]] = Factory(list)
     """Each with the exits that this routine has open where it calls."""

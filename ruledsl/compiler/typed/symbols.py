@@ -102,6 +102,14 @@ class PileProperty:
     ordered: bool
 
 
+class Borne(NamedTuple):
+    """How one kind of card has an ability."""
+
+    order: int
+    """Among the card's other abilities."""
+    inputs: tuple[Constant, ...]
+
+
 @define(eq=False)
 class Deck:
     name: str
@@ -123,6 +131,11 @@ class Deck:
     remembered: bool = False
     """Whether a seat can come to know a card in a pile that it does not see."""
     reads_top: bool = False
+    abilities: dict[ast.Cards | ast.Ability, dict[int, Borne]] = Factory(dict)
+    """For a card's own line or a shared ability, the kinds of card that have what stands below it."""
+
+    def most_copies(self, kind: int) -> int:
+        return self.copies[kind] * max(1, len(self.full))
 
     @cached_property
     def type(self) -> Type:
@@ -247,6 +260,7 @@ class World:
     options: dict[str, int] = Factory(dict)
     least_slots: int = 0
     """A lower bound on the size of the state."""
+    _pile_owners: dict[Deck, tuple[int, ...]] = Factory(dict)
 
     @property
     def everyone(self) -> int:
@@ -290,6 +304,18 @@ class World:
 
     def define(self, form: type, subject: str, name: str) -> ast.Define | None:
         return self.defines.get(DefineKey(form, subject, name))
+
+    def pile_owners(self, deck: Deck) -> tuple[int, ...]:
+        """For each pile, the player who has it or owns the piece that has it, or none."""
+        if deck not in self._pile_owners:
+            owners = {
+                value: self.things["player"].first + seat
+                for things in self.things.values()
+                for value, seat in zip(things.values, things.owners, strict=True)
+                if seat is not None
+            }
+            self._pile_owners[deck] = tuple(owners.get(pile.holder, NONE) for pile in deck.piles)
+        return self._pile_owners[deck]
 
     def holder_label(self, holder: str, value: int) -> str:
         """What goes before a property's name."""

@@ -98,6 +98,13 @@ class KindOf(Typed):
 
 
 @tree_node
+class Whereabouts(Typed):
+    """The pile that a card is in."""
+
+    card: Typed
+
+
+@tree_node
 class Top(Typed):
     stack: Typed
 
@@ -295,6 +302,17 @@ class Fold(Typed):
     """Goes through a group. `sum` counts each copy, and `max` is none for an empty group."""
 
     how: Literal["any", "sum", "max"]
+    group: Group
+    member: Local
+    body: Typed
+
+
+@tree_node
+class Carry(Typed):
+    """Carries a value through a group: for each copy of each member, `body` takes the place of `so_far`."""
+
+    start: Typed
+    so_far: Local
     group: Group
     member: Local
     body: Typed

@@ -178,6 +178,9 @@ class Expressions(Arithmetic):
             case Guard():
                 self.check(self.f.truth(self.value(expr.test, scope)), expr.fault)
                 return self.value(expr.value, scope)
+            case Fold(carried=int(carried)):
+                with self.group():
+                    return self._carried(expr, carried, scope)
             case Fold():
                 with self.group():
                     if expr.within is None and self.shapes.written_out(expr.count, [expr.body]):
@@ -293,6 +296,18 @@ class Expressions(Arithmetic):
         for index in range(fold.count):
             result = self.apply("+" if fold.op == "sum" else "max", result, body(index))
         return result
+
+    def _carried(self, fold: Fold, carried: int, scope: Scope) -> Value:
+        f, result = self.f, self.f.cell(scope[carried])
+
+        def step(index: Value) -> None:
+            f.set(result, self.value(fold.body, {**scope, fold.var: index, carried: f.get(result)}))
+
+        if fold.within is None:
+            f.loop(constant(fold.count), step)
+        else:
+            self.narrowed(fold.count, fold.within, scope).each(step)
+        return f.get(result)
 
     def _looped(self, fold: Fold, scope: Scope) -> Value:
         f = self.f

@@ -96,7 +96,8 @@ def free_variables(expr: Expr) -> set[int]:
             return free_variables(expr.value) | (free_variables(expr.body) - {expr.var})
         case Fold():
             ends = [free_variables(end) for end in narrowing_operands(expr.within)]
-            return (free_variables(expr.body) - {expr.var}).union(*ends)
+            carried = () if expr.carried is None else (expr.carried,)
+            return (free_variables(expr.body) - {expr.var}).union(*ends, carried)
         case Flood() | Trail():
             return set().union(*map(free_variables, operands(expr))) - {expr.graph.link, expr.graph.node}
     return set().union(*[free_variables(operand) for operand in operands(expr)])

@@ -3,6 +3,7 @@
 A node's fields are its rule's children, in order, with None for a missing [optional].
 """
 
+from ruledsl.syntax.ast.abilities import *  # noqa: F403
 from ruledsl.syntax.ast.base import *  # noqa: F403
 from ruledsl.syntax.ast.expressions import *  # noqa: F403
 from ruledsl.syntax.ast.parts import *  # noqa: F403

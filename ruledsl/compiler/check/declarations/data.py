@@ -10,6 +10,7 @@ from math import prod
 from ruledsl import limits
 from ruledsl.compiler.check import arithmetic, coercion, expressions
 from ruledsl.compiler.check.context import Checker
+from ruledsl.compiler.check.declarations import abilities
 from ruledsl.compiler.check.declarations.sheets import read_sheet
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed.symbols import Constant, Deck, Field, refuse_reserved
@@ -187,6 +188,9 @@ def declare_deck(cx: Checker, node: ast.Deck) -> None:
         )
     deck.fields = _fields(cx, rows, node.body)
     cx.world.decks[deck.name] = deck
+    abilities.declare_abilities(
+        cx, deck, [row[abilities.FIELD][1] if abilities.FIELD in row else None for row in rows]
+    )
 
 
 def _warn_of_lost_fields(cx: Checker, deck: ast.Deck, rows: Sequence[_Row]) -> None:

@@ -1,0 +1,133 @@
+"""Abilities that are written with a card: played, triggered, lasting and shared."""
+
+from textwrap import dedent, indent
+
+from tests.language.kit import failure, one_turn, program, said
+from tests.native.lockstep import same_steps
+
+PILES = """
+table has:
+    stock: a pile of pack, starting full, seen by all
+    tally: a number from 0 to 999
+each player has:
+    hand: a pile of pack, seen by owner
+    field: a pile of pack, seen by all
+"""
+
+
+def game(cards, body, parts="", players=2):
+    deck = "deck pack:\n" + indent(dedent(cards).strip(), "    ")
+    return one_turn(body, f"{deck}\n{PILES}{dedent(parts)}", players)
+
+
+def story(*texts, **named):
+    """What is said, once both engines have agreed on every step."""
+    compiled = program(game(*texts, **named))
+    same_steps(compiled, 1, 2, 5, quick=True)
+    return said(compiled)
+
+
+def test_rules_go_first_then_the_card_then_each_listening_copy_from_the_current_player_on():
+    cards = """
+        bell: 1 copy:
+            when played:
+                say "bell"
+        dog: 3 copies:
+            while in its owner's field:
+                when player plays a bell:
+                    say "dog of {its owner}"
+    """
+    body = """
+        put a dog in stock into player 2's field
+        put a dog in stock into player 1's field
+        put a dog in stock into player 1's field
+        draw a bell in stock as rung
+        play rung into player's field
+    """
+    parts = 'rule heard when player plays a card:\n    say "rule"'
+    assert story(cards, body, parts) == ["rule", "bell", *["dog of player 1"] * 2, "dog of player 2"]
+
+
+ECHO = """
+    echo: 2 copies:
+        when played:
+            let player choose a card in player's hand as doubled
+            play doubled into player's field
+            play doubled again
+    coin: 2 copies:
+        when played:
+            raise tally by 1
+"""
+
+
+def test_a_card_that_doubles_itself_pays_four():
+    cards = ECHO.replace("a card in player's hand", "a card in player's hand that is wanted")
+    parts = "define card is wanted: card is an echo or player's hand holds no echo"
+    body = """
+        put every card in stock into player's hand
+        draw an echo in player's hand as opener
+        play opener into player's field
+        say "{tally}"
+    """
+    assert story(cards, body, parts) == ["4"]
+
+
+def test_abilities_go_thirty_deep_and_no_deeper():
+    def looping(depth):
+        cards = f"""
+            loop: 1 copy:
+                when played:
+                    raise tally by 1
+                    if tally is below {depth}:
+                        play this card again
+        """
+        return cards, 'draw a card in stock as opener\nplay opener into player\'s field\nsay "{tally}"'
+
+    assert story(*looping(30)) == ["30"]
+    compiled = program(game(*looping(31)))
+    same_steps(compiled, 1, 1, 5, quick=True)
+    assert "more than 30 deep" in str(failure(compiled))
+
+
+def test_each_copy_bends_a_define_after_the_games_own_modifiers():
+    cards = """
+        drum: 3 copies, abilities "rouses 2":
+            while in its owner's field:
+                modifier on player's might, if player is its owner: player's might * 10
+    """
+    parts = """
+        define player's might: 0
+        modifier spirit on player's might: player's might + 1
+        ability rouses with a number as amount:
+            while in its owner's field:
+                modifier on player's might, if player is its owner: player's might + amount
+    """
+    body = """
+        deal 2 from stock to player's field
+        say "{player 1's might} {player 2's might}"
+    """
+    assert story(cards, body, parts) == ["320 1"]
+
+
+def test_a_card_lists_shared_abilities_with_their_inputs():
+    cards = """
+        monk: 1 copy, abilities "Heals 2, first strike; paints moon"
+        nun: 1 copy, abilities "heals 5", text "Gain 5."
+    """
+    parts = """
+        list suit: sun, moon
+        ability first_strike
+        ability paints with a suit as shade:
+            when played:
+                say "{shade}"
+        ability heals with a number as amount:
+            when played:
+                say "{amount}"
+    """
+    body = """
+        for each card in stock:
+            play card into player's field
+        say "{the card in player's field that has first_strike}"
+    """
+    assert story(cards, body, parts) == ["2", "Moon", "5", "Monk"]
+    assert program(game(cards, body, parts)).decks[0].fields[1]["text"] == "Gain 5."
