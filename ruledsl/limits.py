@@ -43,6 +43,9 @@ THINGS = 5_000
 CARDS = 20_000
 """Cards in one deck, with all their copies."""
 
+KINDS_OF_GOOD = 20
+"""Entries of a list that bundles are made of. A bundle's value is written out for each."""
+
 DICE = 20
 """Dice in one throw such as 3d6. The odds of a throw must also fit in 31 bits."""
 
@@ -83,6 +86,9 @@ STACK_SLOTS = 10_000
 
 ABILITY_DEPTH = 30
 """Abilities that wait on one another, where they can set one another off in a circle."""
+GOODS = 999
+"""Of one good in one bundle. A view lists each, as it does cards."""
+
 CHAIN_LINKS = 100
 """Moves that one move may set off, one after another."""
 

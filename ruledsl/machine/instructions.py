@@ -277,9 +277,11 @@ class Style:
     """How a value is worded. A `set` is a bit mask over `members`, and a `space` is told with its kinds.
 
     A `region` is told by one of its `members`: the one whose index is the value, modulo their number.
+    `goods` is one term of a bundle: twice the amount of `members[0]`, plus 1 if a term has come before it. A
+    bundle with no terms is told by `program.NO_GOODS`.
     """
 
-    kind: Literal["plain", "truth", "space", "set", "region"] = "plain"
+    kind: Literal["plain", "truth", "space", "set", "region", "goods"] = "plain"
     members: tuple[int, ...] = ()
 
 

@@ -13,6 +13,7 @@ from ruledsl.machine.layout import Board, Deck, Kind, SecretGroup, Variable
 
 PLAIN = Style()
 
+NO_GOODS = NONE + 1
 LOST, DRAWN = "The game is lost.", "The game is drawn."
 """These words also tell these two endings from all others."""
 
@@ -171,6 +172,9 @@ class Program:
             return "none"
         if style.kind == "truth":
             return "true" if value else "false"
+        if style.kind == "goods":
+            term = f"{' + ' * (value & 1)}{value >> 1} {self.name(style.members[0])}"
+            return "nothing" if value == NO_GOODS else term if value >> 1 else ""
         if style.kind == "set":
             return " + ".join(self.name(m) for bit, m in enumerate(style.members) if value >> bit & 1)
         if style.kind == "region":

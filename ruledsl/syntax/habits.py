@@ -20,7 +20,11 @@ _HABITS = (
     ),
     (r"^print\b", "Write 'say'."),
     (r"^(increase|increment|gain)\b|^add \S+ to\b", "Write 'raise ... by ...'."),
-    (r"^(decrease|decrement|subtract|reduce|pay|spend)\b", "Write 'lower ... by ...'."),
+    (r"^(decrease|decrement|subtract|reduce)\b", "Write 'lower ... by ...'."),
+    (
+        r"^(spend\b|pay\b(?!.* from .* to )).*",
+        "Write 'lower ... by ...', or for goods: pay 2 wood from player's purse to bank",
+    ),
     (r"^choose\b|^\w+ chooses?\b", "Say who decides: 'let player choose ...'."),
     (r"^win\b|^\S+ wins?\b|^game over\b", "Write 'end game, won by ...'."),
     (r"^\S+ rolls\b", "Write: roll 1d6 as face"),

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import core, expressions
+from attrs import evolve
+
+from ruledsl.compiler.check import bundles, coercion, core, expressions
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.types import NO_VALUE, number
@@ -24,6 +26,14 @@ def arithmetic(operator: Operator, left: Typed, right: Typed, at: ast.Node) -> T
     ]
     may_overflow = max(map(abs, ends)) > BIGGEST_NUMBER
     return core.op(operator, left, right, number(min(ends), max(ends)), at=at, may_overflow=may_overflow)
+
+
+def combined(sign: str, left: Typed, right: Typed, at: ast.Node) -> Typed:
+    """`A less B` is the difference, or 0 where that would be below 0."""
+    if sign != "less":
+        return arithmetic(_SIGNS[sign], left, right, at)
+    difference = arithmetic("-", left, right, at)
+    return core.op("max", difference, 0, number(max(0, difference.type.low), max(0, difference.type.high)))
 
 
 @check_value.case(ast.Number, ast.Negative)
@@ -48,9 +58,15 @@ def _dice(cx: Checker, scope: Scope, node: ast.Dice) -> Typed:
 
 @check_value.case(ast.Quantity)
 def _quantity(cx: Checker, scope: Scope, node: ast.Quantity) -> Typed:
-    raise Mistake(
-        node.name, f"'{node.name.text}' cannot follow a number here", f"Write just {node.count.text}."
-    )
+    world, word = cx.world, node.name.text
+    has_a_value = word in scope.names or word in world.constants or ("table", word) in world.properties
+    if has_a_value or world.define(ast.ValueTerm, "", word):
+        good = expressions.value(cx, scope, node.name)
+        if (goods := bundles.goods_of(cx, good)) is not None and good.type.sort == "thing":
+            return evolve(bundles.so_many(goods, good, literal(cx, scope, node.count)), node=node)
+    entries = [name for name, each in world.constants.items() if each.type.sort == "thing"]
+    hint = f"Write just {node.count.text}. Only goods are counted so, as in '2 wood'."
+    raise cx.mistakes.unknown(node.name, f"'{word}' cannot follow a number here", entries, hint)
 
 
 @check_value.case(ast.Brackets)
@@ -60,9 +76,19 @@ def _brackets(cx: Checker, scope: Scope, node: ast.Brackets) -> Typed:
 
 @check_value.case(ast.Arith)
 def _arith(cx: Checker, scope: Scope, node: ast.Arith) -> Typed:
-    left, right = expressions.amount(cx, scope, node.left), expressions.amount(cx, scope, node.right)
-    if node.operator.text in _SIGNS:
-        return arithmetic(_SIGNS[node.operator.text], left, right, node)
+    left, right = expressions.value(cx, scope, node.left), expressions.value(cx, scope, node.right)
+    sign = node.operator.text
+    if sign != "modulo" and (goods := bundles.goods_of(cx, left) or bundles.goods_of(cx, right)) is not None:
+        left, right = (
+            coercion.as_number(cx, side, written)
+            if sign == "*" and coercion.is_numeric(cx, side.type)
+            else bundles.as_bundle(cx, side, written, goods.name)
+            for side, written in ((left, node.left), (right, node.right))
+        )
+        return bundles.ranged(goods, combined(sign, left, right, node))
+    left, right = coercion.as_number(cx, left, node.left), coercion.as_number(cx, right, node.right)
+    if sign != "modulo":
+        return combined(sign, left, right, node)
     type_ = number(min(right.type.low + 1, 0), max(right.type.high - 1, 0))
     return core.op("%", left, _divisor(right, node.right), type_, at=node)
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import arithmetic, coercion, core, expressions, names
+from collections.abc import Callable
+
+from ruledsl.compiler.check import arithmetic, bundles, coercion, core, expressions, names
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.symbols import refuse_reserved
-from ruledsl.compiler.typed.types import TRUTH, Type
-from ruledsl.compiler.typed.values import Const, Local, Read, Typed, Variable
+from ruledsl.compiler.typed.types import NUMBER, TRUTH, Type
+from ruledsl.compiler.typed.values import Amount, Const, Good, Held, Local, Read, Typed, Variable
 from ruledsl.syntax import ast
 
 
@@ -114,6 +116,8 @@ def _note(cx: Checker, scope: Scope, node: ast.Note) -> ast.Statement:
 
 @check_statement.case(ast.Set)
 def _set(cx: Checker, scope: Scope, node: ast.Set) -> ast.Statement:
+    if is_goods(now := expressions.value(cx, scope, node.target)):
+        return change_goods(cx, now, lambda old: expressions.of_type(cx, scope, node.value, old.type), node)
     to = target(cx, scope, node.target)
     return s.Assign(to, expressions.of_type(cx, scope, node.value, to.type), span=node.span)
 
@@ -121,14 +125,42 @@ def _set(cx: Checker, scope: Scope, node: ast.Set) -> ast.Statement:
 @check_statement.case(ast.Raise, ast.Lower)
 def _adjust(cx: Checker, scope: Scope, node: ast.Adjust) -> ast.Statement:
     """The limit stops the change, and never pulls the value the other way."""
-    to, up = target(cx, scope, node.target), isinstance(node, ast.Raise)
+
+    def adjusted(before: Typed) -> Typed:
+        up = isinstance(node, ast.Raise)
+        goods = bundles.goods_of(cx, before) if before.type.sort == "bundle" else None
+        old = before if goods else coercion.as_number(cx, before, node.target)
+        amount = expressions.of_type(cx, scope, node.amount, before.type if goods else NUMBER)
+        new = arithmetic.arithmetic("+" if up else "-", old, amount, node)
+        if node.limit is not None:
+            stop = core.op("max" if up else "min", expressions.amount(cx, scope, node.limit), old)
+            new = core.op("min" if up else "max", new, stop)
+        return bundles.ranged(goods, new) if goods else new
+
+    if is_goods(now := expressions.value(cx, scope, node.target)):
+        return change_goods(cx, now, adjusted, node)
+    to = target(cx, scope, node.target)
     before = Local("", to.type, node.target)
-    old = coercion.as_number(cx, core.variable(before), node.target)
-    new = arithmetic.arithmetic("+" if up else "-", old, expressions.amount(cx, scope, node.amount), node)
-    if node.limit is not None:
-        stop = core.op("max" if up else "min", expressions.amount(cx, scope, node.limit), old)
-        new = core.op("min" if up else "max", new, stop)
-    return s.Assign(to, new, before, span=node.span)
+    return s.Assign(to, adjusted(core.variable(before)), before, span=node.span)
+
+
+def is_goods(value: Typed) -> bool:
+    return value.type.sort == "bundle" or isinstance(value, Amount)
+
+
+def change_goods(cx: Checker, now: Typed, new: Callable[[Typed], Typed], line: ast.Node) -> s.SetGoods:
+    """Changes a bundle, or its amount of one good. `new` is given what that was."""
+    to = now.bundle if isinstance(now, Amount) else now
+    if not (isinstance(to, Held) or (isinstance(to, Variable) and to.local.mutable)):
+        hint = "Only declared bundles can be changed, and a name for a whole bundle as a whole."
+        raise Mistake(now.node, f"'{now.node.span.text}' cannot be changed like this", hint)
+    before = Local("", to.type, to.node)
+    old = core.variable(before)
+    if not isinstance(now, Amount):
+        return s.SetGoods(to, before, new(old), span=line.span)
+    is_the_one = core.eq(Good(NUMBER, to.node), now.index)
+    value = core.choice(is_the_one, new(bundles.amount(old, now.index, now.node)), old, to.type)
+    return s.SetGoods(to, before, value, span=line.span)
 
 
 def mark_target(cx: Checker, scope: Scope, path: ast.Expr, name: ast.Word) -> Read:

@@ -14,6 +14,7 @@ from ruledsl.compiler.check import (  # noqa: F401
     exits,
     expressions,
     flow,
+    goods,
     groups,
     looks,
     monitors,

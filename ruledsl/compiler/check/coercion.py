@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledsl.compiler.check import core
+from ruledsl.compiler.check import bundles, core
 from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
@@ -39,7 +39,7 @@ def deck_of(cx: Checker, value: Typed) -> Deck:
 
 
 def only_deck(cx: Checker, at: ast.Word) -> Deck:
-    decks = list(cx.world.decks.values())
+    decks = list(cx.world.card_decks.values())
     if len(decks) == 1:
         return decks[0]
     if not decks:
@@ -91,6 +91,8 @@ def agree(cx: Checker, left: Type, right: Type) -> bool:
 
 def fit(cx: Checker, value: Typed, wanted: Type, node: ast.Node) -> Typed:
     """The value as one of the wanted type, or a mistake. Ranges are for whoever stores it to check."""
+    if wanted.sort == "bundle":
+        return bundles.as_bundle(cx, value, node, wanted.of)
     if value.type.sort == "none" and not wanted.optional:
         raise Mistake(node, f"{wanted} is needed here, and it cannot be none", "Declare it with ', or none'.")
     if not agree(cx, value.type, wanted):

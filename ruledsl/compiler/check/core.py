@@ -141,6 +141,16 @@ def guard(test: Typed, value: Typed, kind: FaultKind, *wording: str | Typed) -> 
     return t.Guard(value.type, value.node, test, value, kind, wording)
 
 
+def within_limits(total: Typed, low: int, high: int) -> Typed:
+    """A total that may be anywhere from `low` to `high`, checked for overflow unless that rules it out."""
+    if max(-low, high) <= BIGGEST_NUMBER:
+        return total
+    wording = f"a total overflows: the limit is {BIGGEST_NUMBER:,} either side of 0"
+    return share(
+        total, lambda it: guard(between(it, -BIGGEST_NUMBER, BIGGEST_NUMBER), it, "arithmetic", wording)
+    )
+
+
 def index(value: Typed, among: range, node: ast.Node) -> Typed:
     """Where a thing or a space stands among its kind. In play, none has no such place."""
     if isinstance(value, Const) and value.value in among:

@@ -2,14 +2,23 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import coercion, core, expressions, geometry, names, nouns, predicates, relations
+from ruledsl.compiler.check import (
+    bundles,
+    coercion,
+    core,
+    expressions,
+    geometry,
+    names,
+    nouns,
+    predicates,
+    relations,
+)
 from ruledsl.compiler.check.context import Checker, Scope, check_group, check_value
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Deck
 from ruledsl.compiler.typed.types import NUMBER, number
 from ruledsl.compiler.typed.values import Group, Typed
-from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.machine.instructions import NONE
 from ruledsl.syntax import ast
 
@@ -107,20 +116,14 @@ def _count(cx: Checker, scope: Scope, node: ast.Count) -> Typed:
 def _aggregate(cx: Checker, scope: Scope, node: ast.Aggregate) -> Typed:
     found = expressions.group(cx, scope, node.group, other=node.other)
     member = core.member_of(found)
-    each = coercion.as_number(cx, names.follow(cx, scope, core.variable(member), node.key), node.key)
+    each = names.follow(cx, scope, core.variable(member), node.key)
+    goods = bundles.goods_of(cx, each) if node.how.text == "total" else None
+    each = coercion.as_number(cx, each, node.key) if goods is None else bundles.as_bundle(cx, each, node.key)
     low, high = each.type.low, each.type.high
     if node.how.text == "total":
         low, high = min(low, 0) * found.most, max(high, 0) * found.most
-        total = t.Fold(number(low, high), node, "sum", found, member, each)
-        if max(-low, high) <= BIGGEST_NUMBER:
-            return total
-        wording = f"a total overflows: the limit is {BIGGEST_NUMBER:,} either side of 0"
-        return core.share(
-            total,
-            lambda it: core.guard(
-                core.between(it, -BIGGEST_NUMBER, BIGGEST_NUMBER), it, "arithmetic", wording
-            ),
-        )
+        total = core.within_limits(t.Fold(number(low, high), node, "sum", found, member, each), low, high)
+        return total if goods is None else bundles.ranged(goods, total)
     type_ = number(low, high).or_none()
     if node.how.text == "highest":
         return t.Fold(type_, node, "max", found, member, each)

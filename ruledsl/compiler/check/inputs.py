@@ -33,11 +33,13 @@ def type_named(cx: Checker, noun: ast.Word) -> Type:
         return _PLAIN[word]
     if word == "region":
         return Type("region")
+    if word == "bundle":
+        return Type("bundle")
     if word in ("card", "pile"):
-        if not world.decks:
+        if not world.card_decks:
             raise coercion.no_cards(cx, noun)
         return Type("card" if word == "card" else "pile")
-    known = [*world.things, *_PLAIN, "space", "card", "pile"]
+    known = [*world.things, *_PLAIN, "space", "card", "pile", "bundle"]
     raise cx.mistakes.unknown(noun, f"'{word}' is not a kind of thing", known, f"Use {listed(known)}.")
 
 

@@ -58,7 +58,7 @@ def expectation(cx: Checker, scope: Scope, node: ast.Expect | ast.Always) -> ast
 
 
 def _is_worth_showing(value: Typed) -> bool:
-    return value.type.sort not in ("pile", "game") and not isinstance(value, Const)
+    return value.type.sort not in ("pile", "game", "bundle") and not isinstance(value, Const)
 
 
 def _parts_of(cx: Checker, scope: Scope, node: ast.Node) -> list[tuple[str, Typed]]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import bearers, coercion, core, defines, expressions, geometry
+from ruledsl.compiler.check import bearers, bundles, coercion, core, defines, expressions, geometry
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
@@ -225,13 +225,16 @@ def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
     if (piles := cx.world.piles.get((noun, word))) is not None:
         type_ = Type("pile", piles.deck.name, ordered=piles.ordered, past=scope.past)
         cx.references.add(name, "pile", piles.name, type_)
-        return t.PileOf(type_, whole, piles, holder, _seen_by(cx, piles.seen_by, holder, whole))
+        pile = t.PileOf(type_, whole, piles, holder, _seen_by(cx, piles.seen_by, holder, whole))
+        goods = piles.deck.goods
+        return pile if goods is None else t.Held(bundles.type_of(goods), whole, pile, scope.past)
     if (define := cx.world.define(ast.PropertyTerm, noun, word)) is not None:
         return defines.use(cx, scope, define, {noun: holder}, name, whole)
     found = (
         _fixed(cx, holder, name, whole)
         or _passing(cx, scope, holder, word, whole)
         or _beside(cx, scope, holder, name, whole)
+        or _of_goods(cx, scope, holder, name, whole)
     )
     if found is not None:
         cx.references.add(name, "property", None, found.type)
@@ -323,6 +326,27 @@ def _beside(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast
     return geometry.step(cx, board, holder, lookup(cx, scope, name), whole)
 
 
+def _of_goods(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed | None:
+    """`purse's wood`, `purse's size`, or `card's resource`."""
+    world, word, sort = cx.world, name.text, holder.type.sort
+    if sort == "bundle":
+        goods = world.things[holder.type.of]
+        declared = scope.names.get(word) or world.constants.get(word) or world.properties.get(("table", word))
+        if declared is not None and coercion.agree(cx, declared.type, goods.type):
+            return bundles.amount(holder, core.index(lookup(cx, scope, name), goods.values, whole), whole)
+        return bundles.size(cx, holder, whole) if word == "size" else None
+    if (list_ := world.things.get(word)) is None or list_.role != "list" or sort not in ("card", "thing"):
+        return None
+    cx.references.add(name, "kind", world.declared[word])
+    entries = [world.name(each) for each in list_.values]
+    if sort == "card":
+        return bundles.from_fields(
+            list_, world.decks[holder.type.of].fields, coercion.kind_of(holder, whole), entries
+        )
+    things = world.things[holder.type.of]
+    return bundles.from_fields(list_, things.fields, core.index(holder, things.values, whole), entries)
+
+
 def _offered(cx: Checker, type_: Type) -> list[str]:
     world, noun = cx.world, type_.noun
     found = [
@@ -330,7 +354,9 @@ def _offered(cx: Checker, type_: Type) -> list[str]:
     ]
     found += [name for holder, name in world.piles if holder == noun]
     found += [key.name for key in world.defines if key.form is ast.PropertyTerm and key.subject == noun]
-    if type_.sort == "card":
+    if type_.sort == "bundle":
+        found += [*map(world.name, world.things[type_.of].values), "size"]
+    elif type_.sort == "card":
         found += dict.fromkeys([*world.decks[type_.of].fields, "owner", "holder"])
     elif type_.sort == "space" and world.board is not None:
         found += dict.fromkeys([*world.board.fields, *geometry.straight(world.board)])

@@ -7,7 +7,7 @@ from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.types import NUMBER, PLAYER
-from ruledsl.compiler.typed.values import Group, Typed
+from ruledsl.compiler.typed.values import Group, Held, Typed
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.syntax import ast, quotations
 
@@ -64,7 +64,7 @@ def _say(cx: Checker, scope: Scope, node: ast.Say) -> ast.Statement:
 @check_statement.case(ast.Show)
 def _show(cx: Checker, scope: Scope, node: ast.Show) -> ast.Statement:
     what, to, top = expressions.value(cx, scope, node.what), node.audience, None
-    seats = audience(cx, scope, to)
+    seats, what = audience(cx, scope, to), what.pile if isinstance(what, Held) else what
     if node.top is not None:
         what = expressions.pile(cx, scope, node.what)
         if what.type.ordered is False or max(coercion.deck_of(cx, what).stacks) < 0:

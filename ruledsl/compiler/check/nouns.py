@@ -137,7 +137,7 @@ def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group
     world, word, whole = cx.world, name.text, _declared_name(cx, scope, place)
     if world.board is not None and whole == world.board.name:
         return _plain(cx, scope, name, None)
-    if (deck := world.decks.get(whole)) is not None:
+    if (deck := world.card_decks.get(whole)) is not None:
         if word not in deck.fields:
             hint = f"Its cards have: {listed(deck.fields, 'and')}. For the cards, write: card of {deck.name}"
             raise cx.mistakes.unknown(name, f"the cards of {deck.name} have no '{word}'", deck.fields, hint)
@@ -179,7 +179,7 @@ def _field_values(cx: Checker, cards: Group, field: Field, name: ast.Word) -> Gr
 
 def _belonging(cx: Checker, scope: Scope, name: ast.Word, owner: ast.Expr) -> Group:
     world, word, whole = cx.world, name.text, _declared_name(cx, scope, owner)
-    if whole in world.decks:
+    if whole in world.card_decks:
         return _plain(cx, scope, name, world.decks[whole])
     if whole in world.dice and word == "face":
         faces = tuple(dict.fromkeys(world.dice[whole]))

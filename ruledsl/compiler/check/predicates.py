@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from ruledsl.compiler.check import (
     bearers,
+    bundles,
     coercion,
     core,
     defines,
@@ -62,6 +63,16 @@ def test(
             return paths.connected(cx, scope, it, node, at)
         if isinstance(node, ast.Bears):
             return bearers.bears(cx, it, node, at)
+        if isinstance(node, ast.Covers):
+            purse = bundles.as_bundle(cx, it, at)
+            return _over(
+                cx,
+                scope,
+                node.operand,
+                lambda price: bundles.covers(
+                    cx, purse, bundles.as_bundle(cx, price, node.operand, purse.type.of)
+                ),
+            )
         if isinstance(node, ast.Holds):
             return _holds(cx, scope, it, node.operand, at)
         return related(cx, scope, it, relation_of(node), node.operand, at)

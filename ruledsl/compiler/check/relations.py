@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import coercion, core, geometry, names
+from ruledsl.compiler.check import bundles, coercion, core, geometry, names
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -15,6 +15,8 @@ from ruledsl.syntax import ast
 
 
 def same(cx: Checker, left: Typed, right: Typed, at: ast.Node) -> Typed:
+    if left.type.sort == "bundle":
+        return bundles.for_every_good(cx, left, bundles.as_bundle(cx, right, at, left.type.of), core.eq)
     if not coercion.agree(cx, left.type, right.type):
         hint = "Compare like with like. To ask where something is, write 'is on'."
         if (left.type.sort, right.type.sort) == ("card", "word"):
@@ -69,6 +71,8 @@ def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | N
         return cards(scope, coercion.deck_of(cx, holder), holder, at)
     if type_.sort == "selection" and type_.element is not None:
         return t.Chosen(type_.element, at, type_.high, type_.high, holder)
+    if type_.sort == "bundle":
+        return bundles.kinds_in(cx, holder, at)
     if type_.element is not None:
         index, count = Local("", NUMBER, at), len(type_.members)
         item = core.table(type_.members or (NONE,), core.variable(index), type_.element)
@@ -102,6 +106,10 @@ def holds(cx: Checker, scope: Scope, holder: Typed, held: Typed, at: ast.Node) -
     if holder.type.sort == "pile" and (held.type.sort, held.type.of) != ("card", holder.type.of):
         hint = "Ask for one of its cards, as in: holds a guard"
         raise Mistake(at, f"this pile holds cards of {holder.type.of}, never {held.type}", hint)
+    if holder.type.sort == held.type.sort == "bundle":
+        raise Mistake(
+            at, "a bundle holds goods, and never another bundle", "Write 'covers' in place of 'holds'."
+        )
     if (group := members(cx, scope, holder, at)) is not None:
         return has(cx, group, held, at)
     if things is not None and things.role == "team" and held.type.noun == "player":

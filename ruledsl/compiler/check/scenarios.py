@@ -21,7 +21,7 @@ from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.game import Monitor, Scenario
 from ruledsl.compiler.typed.statements import Situation
 from ruledsl.compiler.typed.types import PLAYER
-from ruledsl.compiler.typed.values import Const, Read, Typed
+from ruledsl.compiler.typed.values import Const, Local, Read, Typed
 from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import NONE, Watching
 from ruledsl.machine.program import Beat
@@ -35,7 +35,12 @@ _GIVEN_HINT = (
 
 def answers_known(cx: Checker) -> dict[str, str]:
     """Every name that an answer could be, by its spelling in lower case."""
-    known = (*cx.world.symbols, *(option.name.text for option in cx.outline.all(ast.Option)), "none")
+    known = (
+        *cx.world.symbols,
+        *(("accept", "decline") if cx.outline.all(ast.Offer) else ()),
+        *(option.name.text for option in cx.outline.all(ast.Option)),
+        "none",
+    )
     return {name.casefold(): name for name in known}
 
 
@@ -113,6 +118,8 @@ def _may_be_a_mark(cx: Checker, word: str) -> bool:
 def _given_value(
     cx: Checker, scope: Scope, subject: ast.Expr, operand: ast.Expr, claim: ast.Node
 ) -> ast.Statement:
+    if assignments.is_goods(now := expressions.value(cx, scope, subject)):
+        return _given_goods(cx, scope, now, operand, claim)
     to = assignments.target(cx, scope, subject)
     if to.type.sort == "card" and isinstance(operand, ast.Some):
         value = core.first(expressions.one_of(cx, scope, operand), operand)
@@ -127,6 +134,28 @@ def _given_value(
         message = f"{cx.world.name(value.value)} is outside the range of {subject.span.text}"
         raise Mistake(operand, message, "Give a value within it.")
     return s.Assign(to, value, span=claim.span)
+
+
+def _given_goods(cx: Checker, scope: Scope, now: Typed, operand: ast.Expr, claim: ast.Node) -> ast.Statement:
+    """The difference is settled with the table's bundle that starts with goods, if there is one."""
+    change = assignments.change_goods(
+        cx, now, lambda old: expressions.of_type(cx, scope, operand, old.type), claim
+    )
+    deck, purse = cx.world.decks[change.old.type.of], change.target
+    banks = [
+        each.name
+        for (of, _), each in cx.world.piles.items()
+        if of == "table" and each.deck is deck and each.first in deck.starts
+    ]
+    if not banks or purse.node.span.text == banks[0].text:
+        return change
+    before = Local("", purse.type, claim)
+
+    def balanced(bank: Typed) -> Typed:
+        return core.op("max", core.op("-", core.op("+", bank, core.variable(before)), purse), 0, purse.type)
+
+    refund = assignments.change_goods(cx, expressions.value(cx, scope, banks[0]), balanced, claim)
+    return s.Block(body=(s.Bind(before, purse, span=claim.span), change, refund), span=claim.span)
 
 
 def _given_cards(cx: Checker, scope: Scope, pile: Typed, operand: ast.Expr, claim: ast.Node) -> ast.Statement:

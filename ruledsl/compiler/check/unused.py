@@ -9,6 +9,7 @@ from attrs import evolve
 from ruledsl.compiler.check import (
     assignments,
     bearers,
+    bundles,
     core,
     defines,
     events,
@@ -29,7 +30,7 @@ _Part = ast.Action | ast.Rule | ast.Define
 
 
 def check_unused(cx: Checker) -> None:
-    outline, decks = cx.outline, list(cx.world.decks)
+    outline, decks = cx.outline, list(cx.world.card_decks)
     parts: list[_Part] = [*outline.all(ast.Action), *outline.all(ast.Rule), *outline.all(ast.Define)]
     ambiguous = []
     for part in parts:
@@ -62,6 +63,11 @@ def check_unused(cx: Checker) -> None:
 def _try(cx: Checker, part: _Part, deck: str) -> None:
     def stand_in(name: str, noun: ast.Word) -> Local:
         type_ = inputs.type_named(cx, noun)
+        if type_.sort == "bundle":
+            goods = [deck.goods for deck in cx.world.decks.values() if deck.goods is not None]
+            if len(goods) != 1:
+                raise Echo  # Only a use could say which goods are meant.
+            type_ = bundles.type_of(goods[0])
         return assignments.new_local(
             cx, name, Type(type_.sort, deck) if type_.sort in ("card", "pile") else type_, noun
         )

@@ -120,9 +120,9 @@ class Layout:
             stacks=tuple(deck.stacks),
             owners=world.pile_owners(deck),
         )
-        for pile in deck.full:
-            self.initial[slots.sizes.slot + pile] = sum(deck.copies)
-            for card, copies in enumerate(deck.copies, pile * deck.kinds):
+        for pile, start in (dict.fromkeys(deck.full, tuple(deck.copies)) | deck.starts).items():
+            self.initial[slots.sizes.slot + pile] = sum(start)
+            for card, copies in enumerate(start, pile * deck.kinds):
                 self.initial[slots.counts.slot + card] = copies
                 if slots.present is not None and copies:
                     self.initial[slots.present.slot + card // BITS_PER_SLOT] |= 1 << card % BITS_PER_SLOT

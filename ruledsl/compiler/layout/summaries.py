@@ -48,8 +48,9 @@ class Summaries:
             elif isinstance(piece, t.Cards):
                 _read(summary, piece.deck, past=piece.past)
                 summary.reads_secrets |= self._hides(piece.deck)
-            elif isinstance(piece, t.Top):
-                _read(summary, deck := self._world.decks[piece.type.of], past=False)
+            elif isinstance(piece, t.Top | t.Held):
+                deck = self._world.decks[piece.pile.type.of if isinstance(piece, t.Held) else piece.type.of]
+                _read(summary, deck, past=isinstance(piece, t.Held) and piece.past)
                 summary.reads_secrets |= self._hides(deck)
             elif isinstance(piece, t.Header):
                 _read(summary, piece.slot, past=piece.past)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import ClassVar, NamedTuple
 
 from attrs import Factory, define, evolve, frozen
@@ -32,6 +32,8 @@ class Value(NamedTuple):
     """Whether it stays the same to the end of the block, so that it needs no copy."""
     kind: Expr | None = None
     """For a card: its index in the deck, where that needs no working out."""
+    each: Callable[[Expr], Expr] | None = None
+    """For a bundle, in place of `expr`: the amount of the good at an index."""
 
 
 lower_value: Dispatch[Value] = Dispatch()
@@ -109,6 +111,8 @@ class Env(NamedTuple):
     chain: Chain | None = None
     memory: Memory | None = None
     sealed: Sealed | None = None
+    good: Expr = x.FALSE
+    """Within a bundle, the index of the good whose amount is wanted."""
 
     def binding(self, local: Local, value: Value) -> Env:
         return self._replace(bound={**self.bound, local: value})
@@ -209,3 +213,9 @@ class Lowering:
 
     def expr(self, env: Env, typed: Typed) -> Expr:
         return self.value(env, typed).expr
+
+    def operand(self, env: Env, typed: Typed) -> Value:
+        """A value that is to be given a name. A bundle is left to be worked out for each good."""
+        if typed.type.sort != "bundle":
+            return self.value(env, typed)
+        return Value(x.NOTHING, typed.type, each=lambda good: self.expr(env._replace(good=good), typed))

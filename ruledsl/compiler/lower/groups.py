@@ -262,7 +262,7 @@ def _best(cx: Lowering, env: Env, node: t.Best) -> Candidates:
 @lower_group.case(t.Defined)
 def _defined(cx: Lowering, env: Env, node: t.Defined) -> Candidates:
     pairs = zip(node.function.parameters, node.arguments, strict=True)
-    inner = env._replace(bound={local: cx.value(env, argument) for local, argument in pairs})
+    inner = env._replace(bound={local: cx.operand(env, argument) for local, argument in pairs})
     return lower_group(cx, inner, node.function.body)
 
 

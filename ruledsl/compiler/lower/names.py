@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 
 from ruledsl import limits
 from ruledsl.compiler.lower import values
 from ruledsl.compiler.lower.context import Binding, Lowering, Scope, Value, lower_statement
+from ruledsl.compiler.lower.exprs import at_index
 from ruledsl.compiler.lower.secrecy import Facts, Secret, Term, fresh
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.types import TRUTH, Type
@@ -19,7 +21,8 @@ def kept_in(
     cx: Lowering, local: Local, slot: Load, secrets: Sequence[Secret] = (), term: Term | None = None
 ) -> Binding:
     """A name whose value is in a slot of its own."""
-    value = Value(slot, local.type, stable=not local.mutable)
+    each = partial(at_index, slot) if local.type.sort == "bundle" else None
+    value = Value(slot, local.type, stable=not local.mutable, each=each)
     binding = Binding(term=term or fresh(), secrets=tuple(secrets), value=value, slot=slot)
     mark_hidden(cx, slot, local.type, secrets, None if local.mutable else binding.term)
     return binding
@@ -27,7 +30,10 @@ def kept_in(
 
 def for_value(cx: Lowering, scope: Scope, local: Local, typed: Typed) -> Binding:
     """A name for a value as it is now. One that cannot change needs no copy."""
-    value, facts = cx.value(scope.env, typed), cx.secrecy.facts(typed, scope.env.names)
+    value, facts = cx.operand(scope.env, typed), cx.secrecy.facts(typed, scope.env.names)
+    if value.each is not None:
+        kept = [cx.e.keep(each) for each in values.amounts(cx, value)]
+        return kept_in(cx, local, Load(kept[0].slot, len(kept)), facts.secrets)
     if local.type.sort != "pile" and (local.mutable or not value.stable):
         return kept_in(cx, local, cx.e.keep(value.expr), facts.secrets)
     return standing_for(values.pinned(cx, value), facts, followed(scope, typed))

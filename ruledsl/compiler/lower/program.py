@@ -13,6 +13,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     endings,
     events,
     flow,
+    goods,
     moves,
     paths,
     scenarios,

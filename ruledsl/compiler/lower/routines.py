@@ -12,7 +12,7 @@ from attrs import evolve, frozen
 
 from ruledsl import limits
 from ruledsl.compiler.layout.inlining import DEEPEST, activity
-from ruledsl.compiler.lower import blocks, monitors, names
+from ruledsl.compiler.lower import blocks, monitors, names, values
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Binding, Chain, Env, Exit, Lowering, Scope, lower_statement
 from ruledsl.compiler.lower.secrecy import DOUBT, Facts, Secret, Term
@@ -50,7 +50,7 @@ def _argument(
         return scope.env.names[argument]
     if not called:
         return names.for_value(cx, scope, parameter, argument)
-    value, facts = cx.value(scope.env, argument), cx.secrecy.facts(argument, scope.env.names)
+    value, facts = cx.operand(scope.env, argument), cx.secrecy.facts(argument, scope.env.names)
     slot = names.followed(scope, argument) if value.stable and not parameter.mutable else None
     return names.standing_for(
         value, facts if value.stable or facts.pile else Facts(None, facts.secrets), slot
@@ -124,16 +124,17 @@ def _call(cx: Lowering, scope: Scope, routine: Routine, given: Sequence[Binding]
         _body(cx, entering(outer, routine, bindings), routine)
         e.place(done)
         results = (
-            b.value.expr
+            slot
             for b, each in zip(bindings, parameters, strict=True)
             if each.returned and each.same_as is None
+            for slot in _slots(b)
         )
         return [*results, *(own.slots if own else ()), *way_out]
 
     with e.scope():
         way_out = [e.local()] if escapes else []
-        arguments = [*(binding.value.expr for binding, _ in passed), *course]
-        results = [*(binding.slot for binding in changed if binding.slot is not None), *course, *way_out]
+        arguments = [*(each for binding, _ in passed for each in values.amounts(cx, binding.value)), *course]
+        results = [*(slot for binding in changed for slot in _slots(binding)), *course, *way_out]
         depth = cx.layout.depth if routine in cx.layout.plan.recursive else None
         if depth is not None:
             wording = f"abilities set one another off more than {limits.ABILITY_DEPTH} deep"
@@ -149,6 +150,11 @@ def _call(cx: Lowering, scope: Scope, routine: Routine, given: Sequence[Binding]
         for number, name in enumerate(escapes, 1):
             with e.when(x.eq(way_out[0], number)):
                 blocks.leave(cx, scope, name)
+
+
+def _slots(binding: Binding) -> list[Load]:
+    array = binding.slot
+    return [] if array is None else [Load(slot) for slot in range(array.slot, array.slot + array.size)]
 
 
 def _signature(
@@ -192,7 +198,9 @@ def _received(
         if each.same_as is not None:
             bindings.append(evolve(bindings[each.same_as]))
         else:
-            bindings.append(names.kept_in(cx, local, next(free), each.secrets, each.term))
+            size = cx.world.things[local.type.of].count if local.type.sort == "bundle" else 1
+            kept = [next(free) for _ in range(size)]
+            bindings.append(names.kept_in(cx, local, Load(kept[0].slot, size), each.secrets, each.term))
             bindings[-1].pile = each.pile
     return bindings
 

@@ -151,7 +151,7 @@ class Secrecy:
         parts = [self._facts(each, known) for each in t.children(value) if isinstance(each, Typed)]
         secrets, terms = _joined(each.secrets for each in parts), [each.term for each in parts]
         match value:
-            case t.Top():
+            case t.Top() | t.Held():
                 return Facts(None, _joined((secrets, filter(None, [parts[0].pile]))))
             case t.Index() | t.Within():
                 return evolve(parts[0], secrets=secrets)

@@ -7,12 +7,14 @@ from collections.abc import Callable, Sequence
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Env, Lowering, Value, lower_value
 from ruledsl.compiler.lower.exprs import at_index
-from ruledsl.compiler.lower.pool import Wording
+from ruledsl.compiler.lower.pool import Piece, Wording
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Deck
+from ruledsl.compiler.typed.types import Type
 from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.limits import BIGGEST_NUMBER
-from ruledsl.machine.instructions import CURRENT, Apply, Const, Expr, Let, Load
+from ruledsl.machine.instructions import CURRENT, Apply, Const, Expr, Let, Load, Style
+from ruledsl.machine.program import NO_GOODS
 from ruledsl.syntax import ast
 
 
@@ -69,7 +71,31 @@ def recalled(env: Env, array: Load, *, past: bool) -> Load:
 
 
 def wording(cx: Lowering, env: Env, pieces: Sequence[str | Typed]) -> Wording:
-    return [each if isinstance(each, str) else (cx.expr(env, each), each.type.style) for each in pieces]
+    found: list[Piece] = []
+    for each in pieces:
+        if not isinstance(each, str) and each.type.sort == "bundle":
+            found += goods_wording(cx, each.type, amounts(cx, cx.operand(env, each)))
+        else:
+            found.append(each if isinstance(each, str) else (cx.expr(env, each), each.type.style))
+    return found
+
+
+def amounts(cx: Lowering, value: Value) -> list[Expr]:
+    """All the numbers that make up a value: for a bundle, one for each good."""
+    if value.each is None:
+        return [value.expr]
+    return [value.each(Const(good)) for good in range(cx.world.things[value.type.of].count)]
+
+
+def goods_wording(cx: Lowering, type_: Type, held: Sequence[Expr]) -> Wording:
+    """`2 wood + 1 ore`, or `nothing`."""
+    found: list[Piece] = []
+    for good, value in enumerate(cx.world.things[type_.of].values):
+        term = x.cell(held[good], 2, x.or_(*(x.ne(each, 0) for each in held[:good])))
+        if good == len(held) - 1:
+            term = cx.e.share(term, lambda it: x.cond(it, it, NO_GOODS))
+        found.append((term, Style("goods", (value,))))
+    return found
 
 
 def slot_index(cx: Lowering, env: Env, read: t.Read, holder: Value) -> Expr:
@@ -86,6 +112,8 @@ def _const(cx: Lowering, env: Env, node: t.Const) -> Value:
 @lower_value.case(t.Variable)
 def _variable(cx: Lowering, env: Env, node: t.Variable) -> Value:
     value = env.bound.get(node.local) or env.names[node.local].value
+    if value.each is not None:
+        return Value(value.each(env.good), node.type)
     return Value(value.expr, node.type, value.stable, value.kind)
 
 
@@ -172,7 +200,7 @@ def _logic(cx: Lowering, env: Env, node: t.Logic) -> Value:
 @lower_value.case(t.Let)
 def _let(cx: Lowering, env: Env, node: t.Let) -> Value:
     result = sharing(
-        cx, cx.value(env, node.value), lambda it: cx.value(env.binding(node.local, it), node.body)
+        cx, cx.operand(env, node.value), lambda it: cx.value(env.binding(node.local, it), node.body)
     )
     return Value(result.expr, node.type, isinstance(result.expr, Const), result.kind)
 
@@ -207,10 +235,12 @@ def _within(cx: Lowering, env: Env, node: t.Within) -> Value:
 def _use(cx: Lowering, env: Env, node: t.Use) -> Value:
     function, body = node.function, node.function.body
     assert isinstance(body, Typed)
-    given = [cx.value(env, each) for each in node.arguments]
+    given = [cx.operand(env, each) for each in node.arguments]
     # A secret group's log changes what its properties read as, and only where the group is.
-    if function in cx.layout.plan.applied and env.sealed is None:
-        return Value(Apply(_written(cx, env, function, body), tuple(each.expr for each in given)), node.type)
+    if function in cx.layout.plan.applied and env.sealed is None and not any(each.each for each in given):
+        return Value(
+            Apply(_written(cx, env, function, body), (*(each.expr for each in given), env.good)), node.type
+        )
 
     def inlined(bound: dict[Local, Value]) -> Value:
         if len(bound) == len(given):
@@ -230,10 +260,12 @@ def _written(cx: Lowering, env: Env, function: t.Function, body: Typed) -> int:
     chain = env.chain if summary.reads_move else None
     key = (function, memory, None if chain is None else chain.mover)
     if not isinstance(index := cx.written.get(key), int):
-        variables = [cx.e.var() for _ in function.parameters]
+        variables, good = [cx.e.var() for _ in function.parameters], cx.e.var()
         bound = {
             local: Value(var, local.type) for local, var in zip(function.parameters, variables, strict=True)
         }
         with cx.e.at(body.node.span, function.title):
-            index = cx.written[key] = cx.e.function(variables, cx.expr(Env({}, bound, chain, memory), body))
+            index = cx.written[key] = cx.e.function(
+                [*variables, good], cx.expr(Env({}, bound, chain, memory, good=good), body)
+            )
     return index

@@ -12,7 +12,7 @@ from attrs import Factory, define, field, frozen
 
 from ruledsl.compiler.typed.symbols import Deck, PileProperty, Property, Things
 from ruledsl.compiler.typed.types import Type
-from ruledsl.compiler.typed.values import ASIDE, Checked, Group, Local, Read, Typed, Variable
+from ruledsl.compiler.typed.values import ASIDE, Checked, Group, Held, Local, Read, Typed, Variable
 from ruledsl.syntax import ast
 from ruledsl.syntax.ast import Statement
 from ruledsl.syntax.ast.deferred import tree_node
@@ -448,3 +448,37 @@ class Stock(Statement):
     cards: Group
     holds: bool
     written: ast.Some
+
+
+# --- Goods --------------------------------------------------------------------------------------------
+
+
+@tree_node
+class Pay(Statement):
+    price: Typed
+    source: Typed
+    target: Typed
+
+
+@tree_node
+class SetGoods(Statement):
+    target: Held | Variable
+    old: Local
+    value: Typed
+
+
+@tree_node
+class PickGoods(Statement):
+    source: Typed
+    count: Typed | None
+    may_stop: bool
+    decision: Decision | None
+    """None if chance picks."""
+    picked: Local
+
+
+@tree_node
+class Disclose(Statement):
+    """Everyone has just been told these, so any that is a name is a secret no longer."""
+
+    values: tuple[Typed, ...]

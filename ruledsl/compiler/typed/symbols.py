@@ -113,7 +113,7 @@ class Borne(NamedTuple):
 @define(eq=False)
 class Deck:
     name: str
-    node: ast.Deck
+    node: ast.Node
     cards: list[str] = Factory(list)
     copies: list[int] = Factory(list)
     named: dict[str, range] = Factory(dict)
@@ -136,6 +136,11 @@ class Deck:
 
     def most_copies(self, kind: int) -> int:
         return self.copies[kind] * max(1, len(self.full))
+
+    goods: Things | None = None
+    """If its piles are bundles, the list whose entries stand in for cards."""
+    starts: dict[int, tuple[int, ...]] = Factory(dict)
+    """For a pile that starts with some of the cards, the copies of each kind."""
 
     @cached_property
     def type(self) -> Type:
@@ -265,6 +270,11 @@ class World:
     @property
     def everyone(self) -> int:
         return (1 << self.players) - 1
+
+    @property
+    def card_decks(self) -> dict[str, Deck]:
+        """Those that the designer declared."""
+        return {name: deck for name, deck in self.decks.items() if deck.goods is None}
 
     def claim(self, name: ast.Word) -> str:
         word = name.text

@@ -13,6 +13,7 @@ from ruledsl.machine.instructions import Style
 Sort = Literal[
     "number", "truth", "word", "face", "space", "direction", "thing", "card", "pile", "set", "game", "none",
     "region",
+    "bundle",
     "selection",
 ]  # fmt: skip
 
@@ -44,6 +45,8 @@ class Type:
                 return "a number or a word"
             case "thing":
                 return "the table" if self.of == "table" else article(self.of)
+            case "bundle":
+                return f"a bundle of {self.of or 'goods'}"
             case "set" | "selection":
                 return "several things"
             case "none":

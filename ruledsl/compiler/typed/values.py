@@ -110,6 +110,27 @@ class Top(Typed):
 
 
 @tree_node
+class Good(Typed):
+    """Within a bundle, the index of the good whose amount is being worked out."""
+
+
+@tree_node
+class Amount(Typed):
+    """How many of one good a bundle has."""
+
+    bundle: Typed
+    index: Typed
+
+
+@tree_node
+class Held(Typed):
+    """A declared bundle, which is kept as a pile."""
+
+    pile: Typed
+    past: bool
+
+
+@tree_node
 class Happened(Typed):
     part: str
     label: str

@@ -182,6 +182,10 @@ class Holds(Node):
     operand: Expr
 
 
+class Covers(Holds):
+    __slots__ = ()
+
+
 @tree_node
 class Ways(Node):
     """`along every road, not through a fort`"""

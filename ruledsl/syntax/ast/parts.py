@@ -152,6 +152,7 @@ class Has(Line):
 @tree_node
 class Starting(Node):
     value: Expr
+    each: Word | None
 
 
 class Full(Node):

@@ -367,6 +367,36 @@ class Say(Statement):
     audience: Expr | None
 
 
+# --- Goods --------------------------------------------------------------------------------------------
+
+
+class Partly(Node):
+    __slots__ = ()
+
+
+@tree_node
+class Pay(Statement):
+    price: Expr
+    source: Expr
+    target: Expr
+    partly: Partly | None
+
+
+@tree_node
+class DrawGoods(Statement):
+    count: Expr
+    source: Expr
+    target: Word
+
+
+@tree_node
+class Offer(Statement):
+    offered: Expr
+    mine: Expr
+    asked: Expr
+    theirs: Expr
+
+
 # --- Turn order ---------------------------------------------------------------------------------------
 
 
@@ -411,5 +441,5 @@ class Eliminate(Statement, Generic[V]):
     period: Word
 
 
-NAMING = (Note, Roll, Draw, Choose, ChooseSeveral)
+NAMING = (Note, Roll, Draw, DrawGoods, Choose, ChooseGoods, ChooseSeveral)
 """The statements whose `target` may be a new name, which lasts to the end of the block."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from ruledsl import limits
 from ruledsl.compiler.check import coercion, core, expressions, nouns
 from ruledsl.compiler.check.context import Checker
+from ruledsl.compiler.check.declarations import goods
 from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once, state_too_large
 from ruledsl.compiler.typed.symbols import Deck, PileProperty, Property, refuse_reserved
 from ruledsl.compiler.typed.types import TRUTH, Type, number
@@ -89,7 +90,7 @@ def _declare(cx: Checker, holder: str, line: ast.Property) -> None:
         return
     _refuse_taken(cx, holder, name, for_each=line.each is not None)
     viewers = _viewers(cx, holder, seen)
-    if noun.name.text in ("pile", "stack"):
+    if noun.name.text in ("pile", "stack") or goods.is_bundle(cx, noun):
         _declare_piles(cx, holder, line, viewers, seen)
         return
     _refuse(line, (ast.Full,), "anything but a pile", "Write 'starting at ...'.")
@@ -192,12 +193,12 @@ def _type(cx: Checker, noun: ast.Noun) -> tuple[Type, Values]:
 def _deck(cx: Checker, noun: ast.Noun) -> Deck:
     if type(noun) is ast.Noun:
         return coercion.only_deck(cx, noun.name)
-    decks, word = cx.world.decks, noun.name.text
+    decks, word = cx.world.card_decks, noun.name.text
     if not isinstance(noun, ast.NounOf) or not isinstance(of := noun.owner, ast.Word):
         raise Mistake(noun, f"say which deck this {word} is of", f"Write: a {word} of DECK")
     if of.text not in decks:
         raise cx.mistakes.unknown(of, f"there is no deck called '{of.text}'", decks, "Declare it first.")
-    cx.references.add(of, "deck", decks[of.text].node.name)
+    cx.references.add(of, "deck", cx.world.declared[of.text])
     return decks[of.text]
 
 
@@ -208,6 +209,8 @@ def _start(cx: Checker, type_: Type, allowed: Values, line: ast.Property) -> int
         if type_.sort in ("number", "truth", "direction"):
             return 0 if 0 in allowed else allowed[0]
         raise Mistake(line, "say how this starts", "Add ', starting at ...' or ', or none'.")
+    if starting.each is not None:
+        raise Mistake(starting, "only a bundle starts with so many of each", "Leave out 'of each'.")
     start, name = expressions.fixed(cx, starting.value, type_).value, cx.world.name
     if start not in allowed and not (start == NONE and type_.optional):
         hint = f"It runs from {name(allowed[0])} to {name(allowed[-1])}." if allowed else ""
@@ -218,16 +221,28 @@ def _start(cx: Checker, type_: Type, allowed: Values, line: ast.Property) -> int
 def _declare_piles(
     cx: Checker, holder: str, line: ast.Property, viewers: Sequence[int], seen: ast.Seen | None
 ) -> None:
-    name = line.name.text
-    _refuse(line, (ast.OrNone, ast.Starting, ast.Reset), "a pile", "Piles start empty, or 'starting full'.")
-    if line.each is not None:
-        hint = f"Declare each pile by name, or put one under 'each {name} has:'."
-        raise Mistake(line, "a pile needs a name of its own", hint)
-    if seen is None:
-        raise Mistake(
-            line, "a pile must say who sees its cards", f"Add ', seen by ...' with {listed(_SEEN_BY)}."
+    name, what = line.name.text, "bundle" if line.noun.name.text == "bundle" else "pile"
+    if what == "bundle":
+        _refuse(
+            line,
+            (ast.OrNone, ast.Full, ast.Reset),
+            "a bundle",
+            "Bundles start empty, or 'starting at 5 of each'.",
         )
-    deck, holders, ordered = _deck(cx, line.noun), holders_of(cx, holder), line.noun.name.text == "stack"
+    else:
+        _refuse(
+            line, (ast.OrNone, ast.Starting, ast.Reset), "a pile", "Piles start empty, or 'starting full'."
+        )
+    if line.each is not None:
+        hint = f"Declare each {what} by name, or put one under 'each {name} has:'."
+        raise Mistake(line, f"a {what} needs a name of its own", hint)
+    if seen is None:
+        message = f"a {what} must say who sees its {'cards' if what == 'pile' else 'goods'}"
+        raise Mistake(line, message, f"Add ', seen by ...' with {listed(_SEEN_BY)}.")
+    deck = goods.deck_for(cx, line.noun) if what == "bundle" else _deck(cx, line.noun)
+    holders, ordered = holders_of(cx, holder), line.noun.name.text == "stack"
+    if what == "bundle":
+        goods.stock(cx, deck, line, range(len(deck.piles), len(deck.piles) + len(holders)))
     _count_slots(cx, len(holders) * deck.kinds, line)
     cx.references.add(line.name, "pile", line.name)
     cx.world.piles[holder, name] = PileProperty(
@@ -250,10 +265,17 @@ def _finish_deck(cx: Checker, deck: Deck) -> None:
             f"Add one under 'table has:', such as: stock: a pile of {deck.name}, starting full, seen by none"
         )
         raise Mistake(deck.node, f"no pile holds the cards of {deck.name}", hint)
+    if deck.goods is not None:
+        goods.finish(deck)
     deck.total *= max(1, len(deck.full))
     deck.first = world.add_symbols(deck.cards * len(deck.piles))
     deck.first_pile = world.add_symbols(pile.label for pile in deck.piles)
-    can_learn = max(deck.stacks) >= 0 or bool(cx.outline.all(ast.Show)) or _takes_in_plain_sight(cx, deck)
+    can_learn = (
+        max(deck.stacks) >= 0
+        or deck.goods is not None
+        or bool(cx.outline.all(ast.Show))
+        or _takes_in_plain_sight(cx, deck)
+    )
     deck.remembered = can_learn and any(pile.viewers != world.everyone for pile in deck.piles)
 
 
