@@ -36,7 +36,10 @@ def decision(
     chooser: Typed,
     question: ast.Question | None = None,
     options: Collection[str] = (),
+    *,
+    named: ast.Node | None = None,
 ) -> s.Decision:
+    """`named` is where a choice from a group gets its name."""
     wording = None if question is None else narration.template(cx, scope, question.words)
     strategies = []
     for strategy in cx.outline.all(ast.Strategy):
@@ -45,6 +48,8 @@ def decision(
             if isinstance(line, ast.Preference) and _speaks_of(line, name, options):
                 with cx.mistakes.catching():
                     cx.reached.add(line)
+                    if not options:
+                        cx.references.add(line.name, "name", named, type_)
                     preferences.append(_preference(cx, scope, strategy, line, type_, chooser))
         strategies.append(tuple(preferences))
     return s.Decision(name, type_, chooser, wording, tuple(strategies))
@@ -87,7 +92,6 @@ def _menu(cx: Checker, scope: Scope, node: ast.Menu) -> ast.Statement:
     options = []
     for line in node.lines(ast.Option):
         name, test = line.name.text, core.truth(line, True)
-        cx.references.add(line.name, "option", line.name)
         if first.setdefault(name, line) is not line:
             related = (first[name].span, "the first is here")
             cx.mistakes.error(line.name, f"there are two options called '{name}'", "Rename one.", related)
@@ -116,7 +120,8 @@ def _choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.C
         several = _set_of(found, node.among)
     else:
         found = expressions.one_of(cx, scope, node.among)
-    option, test, bar = Local(name, several or found.type, node.target), None, ""
+    named = node.target if to is None else to.property.node
+    option, test, bar = Local(name, several or found.type, named), None, ""
     if (condition := clause(node.terms, ast.SuchThat)) is not None:
         test, bar = expressions.truth(cx, scope.binding(option), condition.condition), condition.span.text
     none: Literal["never", "always", "fallback"] = (
@@ -133,9 +138,7 @@ def _choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.C
             message = f"the choice may be none, but '{node.target.span.text}' cannot be"
             raise Mistake(node.target, message, "Declare the property with ', or none'.")
     refuse_too_many(min(found.count, found.most) + (none != "never"), node.chooser)
-    asked = decision(cx, scope, name, type_, chooser, clause(node.terms, ast.Question))
-    for preference in (each for lines in asked.strategies for each in lines):
-        cx.references.add(preference.line.name, "name", node.target, type_)
+    asked = decision(cx, scope, name, type_, chooser, clause(node.terms, ast.Question), named=named)
     result = assignments.result(cx, scope, node.target, to, type_)
     return s.Choose(asked, found, node.among, several, option, test, bar, none, result, span=node.span)
 
@@ -166,6 +169,8 @@ def _secretly(cx: Checker, scope: Scope, node: ast.Secretly) -> ast.Statement:
     for line, path, found in lines:
         with cx.mistakes.catching():
             cx.references.add(path.step.name, "property", found.node, found.type)
+            if isinstance(path.holder, ast.Word):
+                cx.references.add(path.holder, "name", loop.member.node, loop.member.type)
             to = names.read(cx, inner, found, core.variable(loop.member, path.holder), path)
             choices.append(_choice(cx, inner, line, to))
     return s.Secretly(cx.world.things[kind.of], evolve(loop, body=tuple(choices)), span=node.span)

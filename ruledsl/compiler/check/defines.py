@@ -98,7 +98,8 @@ def _function(
     exact = as_group or scope.fixed is not None
     nodes = {each.name.text: each.name for each in define.inputs or ()}
     for word, value in given.items():
-        names[word] = _parameter(cx, define, word, nodes.get(word, define.term), value, exact=exact)
+        node = nodes.get(word) or cx.world.declared.get(word) or define.term
+        names[word] = _parameter(cx, define, word, node, value, exact=exact)
     for word, local in carried.items():
         names[word] = local and _parameter(cx, define, word, local.node, local.alias or local, exact=exact)
     functions = cx.instances.functions if scope.fixed is None else scope.fixed

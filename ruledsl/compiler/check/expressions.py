@@ -60,7 +60,7 @@ def beside(cx: Checker, scope: Scope, node: ast.Expr, other: Type) -> Typed:
         and node.text in cx.world.words
         and node.text not in scope.names
     ):
-        cx.references.add(node, "word", cx.world.declared.get(node.text))
+        cx.references.add(node, "word", cx.world.declaration(node.text))
         return core.declared(node, cx.world.word(node.text))
     return value(cx, scope, node)
 

@@ -48,7 +48,6 @@ def turns_in_play(cx: Checker) -> list[ast.Flow]:
 @check_statement.case(ast.Phase)
 def _phase(cx: Checker, scope: Scope, node: ast.Phase) -> ast.Statement:
     name = node.name.text
-    cx.references.add(node.name, "phase", node.name)
     starts = events.announce(cx, scope, ast.Starts, node.name, scope.names)
     inner = evolve(scope.opening(name).followed(cx.outline.listeners(ast.Ends, name)), part=name)
     body = blocks.block(cx, inner, node.body)

@@ -24,7 +24,7 @@ def looks(cx: Checker) -> dict[str, dict[str, str]]:
             if name not in known:
                 hint = "Name the board, a kind of space, a link, a piece, a card, a list's entry or 'player'."
                 raise cx.mistakes.unknown(node.name, f"nothing is called '{name}'", known, hint)
-            cx.references.add(node.name, "kind", world.declared.get(name))
+            cx.references.add(node.name, "kind", world.declaration(name))
             found[name] = {field.name.text: _look(cx, name, field) for field in node.fields}
     return found
 
@@ -52,5 +52,7 @@ def _look(cx: Checker, subject: str, field: ast.Field) -> str:
             raise cx.mistakes.unknown(
                 at, f"{subject} has no number called '{text}'", numbers, "Name one of its properties."
             )
-        cx.references.add(at, "property", numbers[text].node, numbers[text].type)
+        cx.references.add(
+            value if isinstance(value, ast.Word) else at, "property", numbers[text].node, numbers[text].type
+        )
     return text

@@ -66,6 +66,12 @@ def _move(cx: Checker, scope: Scope, node: ast.Move | ast.Jump | ast.Along) -> a
     return s.Block(body=(s.Bind(local, written, span=node.span), move), span=node.span)
 
 
+def _mover(cx: Checker, mover: Typed) -> Local:
+    """It goes by the name of its kind."""
+    kind = mover.type.noun
+    return Local(kind, mover.type, cx.world.declared.get(kind, mover.node), alias=mover)
+
+
 def _fork(cx: Checker, scope: Scope, mover: Typed, exits: list[list[int]]) -> s.Fork:
     """At a fork the mover's owner decides, or whoever's turn it is, or chance."""
     at = mover.node
@@ -74,7 +80,7 @@ def _fork(cx: Checker, scope: Scope, mover: Typed, exits: list[list[int]]) -> s.
         chooser = names.current_player(cx, scope, at)
     if chooser is None or all(len(ends) <= 1 for ends in exits):
         return s.Fork(exits, None)
-    inner = scope.binding(Local(mover.type.noun, mover.type, at, alias=mover))
+    inner = scope.binding(_mover(cx, mover))
     return s.Fork(exits, decisions.decision(cx, inner, "way", coercion.board_of(cx, at).type, chooser))
 
 
@@ -106,7 +112,7 @@ def _add_walk(cx: Checker, chain: Routine, kind: str, at: ast.Node) -> None:
     mover = core.nth(things, index, lazy=True)
     place = names.place_of(cx, scope, mover, at)
     here = Local("space", board.type, at, alias=core.retyped(place, board.type))
-    given, fork = {kind: Local(kind, things.type, at, alias=mover), "space": here}, None
+    given, fork = {kind: _mover(cx, mover), "space": here}, None
     if board.shape != "track":
         fork = _fork(cx, scope, mover, [ends for direction in board.steps for ends in direction])
 

@@ -37,7 +37,7 @@ def lookup(cx: Checker, scope: Scope, name: ast.Word) -> Typed:
     if word in world.constants or word in world.words:
         found = world.constants.get(word) or world.word(word)
         cx.references.add(
-            name, "constant" if word in world.constants else "word", world.declared.get(word), found.type
+            name, "constant" if word in world.constants else "word", world.declaration(word), found.type
         )
         return core.declared(name, found)
     raise _unknown(cx, scope, name)

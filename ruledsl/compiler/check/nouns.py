@@ -40,7 +40,7 @@ def _plain(cx: Checker, scope: Scope, name: ast.Word, deck: Deck | None) -> Grou
     define = world.define(ast.ValueTerm, "", word)
     if define is not None and names_a_group(define):
         return defines.group(cx, scope, define, {}, name, deck)
-    cx.references.add(name, "kind", world.declared.get(word))
+    cx.references.add(name, "kind", world.declaration(word))
     if word == "player":
         return _players_still_in(cx, scope, name)
     if word == "winner":
@@ -62,7 +62,7 @@ def _plain(cx: Checker, scope: Scope, name: ast.Word, deck: Deck | None) -> Grou
         return relations.cards(scope, named or deck or coercion.only_deck(cx, name), None, name)
     if named is not None:
         return relations.cards(scope, named, None, name, named.named[word])
-    del cx.references.symbols[name]
+    cx.references.symbols.pop(name, None)
     raise _no_such_kind(cx, scope, name)
 
 
@@ -153,6 +153,7 @@ def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group
             _plain(cx, scope, name, None), lambda it: relations.holds(cx, scope, holder, it, place)
         )
     if word == found.type.noun:
+        cx.references.add(name, "kind", world.declared.get(word))
         return found
     deck = found.deck if isinstance(found, t.Cards) else None
     if deck is not None and word in deck.fields:

@@ -178,6 +178,7 @@ def _answers(cx: Checker, line: ast.When, known: dict[str, str]) -> Iterator[Bea
                 who, f"there is no die called '{name}'", world.dice, "Name a die, or write 1d6."
             )
         faces = {world.name(face).casefold(): world.name(face) for face in chance.outcomes(cx, who)}
+    _bind_names(cx, line)
     for answer in line.answers:
         text = " ".join(word.text for word in answer.words).replace("- ", "-")
         named = world.constants.get(text)
@@ -201,6 +202,22 @@ def _answers(cx: Checker, line: ast.When, known: dict[str, str]) -> Iterator[Bea
             text,
             answer.span,
         )
+
+
+def _bind_names(cx: Checker, line: ast.When) -> None:
+    """Answers and draws are matched in play by their spelling, so each leads to the first thing so spelt."""
+    world = cx.world
+    for word in (word for answer in line.answers for word in answer.words):
+        options = (each.name for each in cx.outline.all(ast.Option) if each.name.text == word.text)
+        if (declared := world.declaration(word.text)) is not None:
+            cx.references.add(word, "constant" if word.text in world.constants else "word", declared)
+        elif (option := next(options, None)) is not None:
+            cx.references.add(word, "option", option)
+    if line.verb.text == "gives" and isinstance(who := line.who, ast.Word):
+        piles = (each.name for each in world.piles.values())
+        sources = (*piles, *(each.node for each in world.properties.values()), *cx.outline.namings())
+        if (source := next((each for each in sources if each.span.text == who.text), None)) is not None:
+            cx.references.add(who, "name", source)
 
 
 def _no_such_answer(cx: Checker, answer: ast.Word, die: str, known: Collection[str]) -> Exception:

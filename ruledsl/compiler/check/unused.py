@@ -45,9 +45,12 @@ def check_unused(cx: Checker) -> None:
     for part in (part for part in ambiguous if part not in cx.reached):
         attempts = []
         for deck in decks:
-            cx.mistakes = Mistakes(doubtful=mistakes.doubtful)
+            cx.mistakes, before = Mistakes(doubtful=mistakes.doubtful), len(cx.instances.routines)
             _try(cx, part, deck)
             attempts.append(cx.mistakes.errors)
+            # A faulty routine that was kept would not be checked again, and so would pass the next attempt.
+            while cx.mistakes.errors and len(cx.instances.routines) > before:
+                cx.instances.routines.popitem()
         cx.mistakes = mistakes
         for mistake in min(attempts, key=len):
             mistakes.add(evolve(mistake, severity="warning"))

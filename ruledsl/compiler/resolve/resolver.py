@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from ruledsl.compiler.mistakes import Mistakes
 from ruledsl.compiler.resolve import abilities
@@ -15,12 +16,26 @@ from ruledsl.syntax import ast
 
 _BOT_NAMES = ("random", "human", "mcts", "easy", "medium", "hard", "perfect")
 _EXITS = ("setup", "turn", "round", "game", "repeat", "play")
+_TITLES: dict[type[ast.Line], str] = {
+    ast.Action: "action",
+    ast.Rule: "rule",
+    ast.Phase: "phase",
+    ast.Option: "option",
+    ast.Modifier: "modifier",
+    ast.Always: "invariant",
+    ast.Invariant: "invariant",
+    ast.Possibility: "possibility",
+    ast.Metric: "metric",
+    ast.Strategy: "strategy",
+    ast.Scenario: "scenario",
+}
 
 
 def resolve(rules: Rules, mistakes: Mistakes) -> tuple[Outline, References]:
     outline, references = Outline(rules), References()
     _refuse_taken_names(outline, mistakes)
     abilities.refuse_misplaced(outline.ability_sources, mistakes)
+    _bind_parts(outline, references)
     for rule in outline.all(ast.Rule):
         if isinstance(rule.trigger, ast.Starts | ast.Ends | ast.Instead):
             with mistakes.catching():
@@ -39,6 +54,17 @@ def resolve(rules: Rules, mistakes: Mistakes) -> tuple[Outline, References]:
     _refuse_circles(outline, mistakes)
     _refuse_turnless(outline, mistakes)
     return outline, references
+
+
+def _bind_parts(outline: Outline, references: References) -> None:
+    """Each part's own name, and the one after `before` or `after` that says where it goes."""
+    for kind, title in _TITLES.items():
+        parts: Sequence[Any] = outline.all(kind)
+        first = {part.name.text: part.name for part in reversed(parts)}
+        for part in parts:
+            references.add(part.name, title, part.name)
+        for anchor in filter(None, (getattr(part, "anchor", None) for part in parts)):
+            references.add(anchor.name, title, first.get(anchor.name.text))
 
 
 def _refuse_taken_names(outline: Outline, mistakes: Mistakes) -> None:

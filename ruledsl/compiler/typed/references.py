@@ -7,6 +7,7 @@ from attrs import frozen
 from ruledsl.compiler.typed.types import Type
 from ruledsl.diagnostics import Span
 from ruledsl.syntax import ast
+from ruledsl.syntax.lines import fold_name
 
 
 @frozen
@@ -15,7 +16,7 @@ class Symbol:
     """In the designer's words: `property`, `pile`, `define`, `action`, `name` and so on."""
     name: str
     declared: Span | None
-    """None for what every game has, such as `player`."""
+    """None for what every game has, such as `player`, and for a spreadsheet's column."""
     type: Type | None = None
 
 
@@ -26,8 +27,16 @@ class References:
         self.symbols: dict[ast.Token, Symbol] = {}
 
     def add(self, word: ast.Token, kind: str, declared: ast.Node | None, type_: Type | None = None) -> None:
-        if word not in self.symbols:
-            self.symbols[word] = Symbol(kind, word.text, None if declared is None else declared.span, type_)
+        """Only a word that is really written is noted, and only that same word can declare it.
+
+        Some words both use and give a name, as in `for each ship`. A later use leads to what they lead to.
+        """
+        if word in self.symbols or not _spells(word, word.text):
+            return
+        where = None
+        if isinstance(declared, ast.Token) and _spells(declared, word.text):
+            where = self.symbols[declared].declared if declared in self.symbols else declared.span
+        self.symbols[word] = Symbol(kind, word.text, where, type_)
 
     def at(self, file: str, line: int, column: int) -> Symbol | None:
         for word, symbol in self.symbols.items():
@@ -40,3 +49,8 @@ class References:
         """Every place that refers to one declaration, in the order of the text."""
         spans = {word.span for word, symbol in self.symbols.items() if symbol.declared == declared}
         return sorted(spans, key=lambda span: (span.file, span.line, span.column))
+
+
+def _spells(word: ast.Token, name: str) -> bool:
+    """Not so a word that the checker made up, such as the `player` that `another` stands for."""
+    return (written := word.span.text) == name or fold_name(written) == name

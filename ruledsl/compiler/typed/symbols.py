@@ -251,6 +251,8 @@ class World:
     symbols: list[str] = Factory(list)
     declared: dict[str, ast.Word] = Factory(dict)
     """Names that stand alone, and so must all differ."""
+    mentioned: dict[str, ast.Word] = Factory(dict)
+    """Where each word that needs no declaration first stands, such as a face of a die."""
     constants: dict[str, Constant] = Factory(dict)
     parameters: list[Parameter] = Factory(list)
     things: dict[str, Things] = Factory(dict)
@@ -285,6 +287,9 @@ class World:
             first = (self.declared[word].span, "it is first used here")
             raise Mistake(name, f"the name '{word}' is used for two things", "Rename one of them.", first)
         return word
+
+    def declaration(self, word: str) -> ast.Word | None:
+        return self.declared.get(word) or self.mentioned.get(word)
 
     def add_symbols(self, names: Iterable[str]) -> int:
         first = FIRST_SYMBOL + len(self.symbols)

@@ -53,6 +53,9 @@ def datum(cx: Checker, node: ast.Datum) -> Constant:
         return Constant(NONE, NO_VALUE) if word == "none" else Constant(int(word == "true"), TRUTH)
     known = cx.world.constants.get(word)
     if known is None or (cx.world.board is not None and word in cx.world.board.kinds):
+        if isinstance(node, ast.Word):
+            cx.world.mentioned.setdefault(word, node)
+            cx.references.add(node, "word", cx.world.declaration(word))
         return cx.world.word(word)
     cx.references.add(node, "constant", cx.world.declared.get(word), known.type)
     return known
@@ -237,6 +240,8 @@ def _cards(
         raise Mistake(name, f"a deck can have at most {limits.THINGS:,} different cards", "Use fewer.")
     if not alone or not series:
         world.claim(name)
+    cx.references.add(name, "kind", name)
+    world.mentioned.setdefault(name.text, name)
     rows: list[_Row] = []
     if all(runs):
         deck.named[name.text] = range(deck.kinds, deck.kinds + prod(map(len, runs)))
@@ -256,6 +261,7 @@ def _series(cx: Checker, node: ast.Series) -> Sequence[Constant]:
         high = expressions.fixed_number(cx, bounds.high, low, low + limits.THINGS - 1)
         return [Constant(value, exactly(value, NUMBER)) for value in range(low, high + 1)]
     board = cx.world.board
+    cx.references.add(name, "kind", cx.world.declared.get(name.text))
     if board is not None and (name.text == "space" or name.text in board.kinds):
         return [
             Constant(space, exactly(space, board.type)) for space in board.kinds.get(name.text, board.spaces)

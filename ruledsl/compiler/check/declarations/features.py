@@ -218,7 +218,8 @@ class Features:
             exits = board.exits(name)
             board.kinds[name] = tuple(space for space, ends in zip(board.spaces, exits, strict=True) if ends)
             if all(len(ends) <= 1 for ends in exits):
-                board.fields[name] = Field(board.type.or_none(), tuple([*ends, NONE][0] for ends in exits))
+                far_ends = tuple([*ends, NONE][0] for ends in exits)
+                board.fields[name] = Field(board.type.or_none(), far_ends, self.cx.world.declared[name])
 
 
 def _space_in(cell: ast.Token) -> ast.Token:

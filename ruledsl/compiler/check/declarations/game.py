@@ -19,6 +19,7 @@ from ruledsl.machine.instructions import NONE
 from ruledsl.machine.program import Parameter
 from ruledsl.syntax import ast
 from ruledsl.syntax.lines import fold_name
+from ruledsl.syntax.parser import parse
 
 
 def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
@@ -54,6 +55,22 @@ def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
     internals.declare_internals(cx)
     for name in world.declared.values():
         cx.references.add(name, "constant" if name.text in world.constants else "kind", name)
+    _bind_headings(cx)
+
+
+def _bind_headings(cx: Checker) -> None:
+    """The kinds that defines and inputs are of, and the parts that a variant's lines add to."""
+    declared, outline = cx.world.declared, cx.outline
+    parts: list[ast.Define | ast.Modifier] = [*outline.all(ast.Define), *outline.all(ast.Modifier)]
+    words = [part.term.subject for part in parts if not isinstance(part.term, ast.ValueTerm)]
+    words += (each.noun for each in outline.all(ast.Input))
+    for file in outline.rules.files:
+        for line in parse(file, cx.sources.texts[file])[0].parts:
+            line = line.part if isinstance(line, ast.Add | ast.Replace) else line
+            words += [line.name] if isinstance(line, ast.DeckHas | ast.ListHas) else []
+    for word in words:
+        kind = "constant" if word.text in cx.world.constants else "kind"
+        cx.references.add(word, kind, declared.get(word.text))
 
 
 def _declared_by(node: ast.Line) -> list[str]:
