@@ -79,7 +79,7 @@ LOOP_WORK = 500
 """The least that once round a loop is charged, so at most 100,000 times between two pauses."""
 
 TRAIL_WORK = 20
-"""What the search for a longest trail is charged for each link that it tries: 2,500,000 between two pauses."""
+"""What the search for a longest trail pays for each link that it tries: 2,500,000 between two pauses."""
 
 STACK_SLOTS = 10_000
 """Locals of the routines that wait on one another, where rules can set one another off in a circle."""

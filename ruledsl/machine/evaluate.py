@@ -143,8 +143,9 @@ class Evaluators:
                 yield here, steps[here]
                 t[node] = here
                 if here == first or onward(s, t):
-                    for t[link], t[node] in exits[here]:
-                        if (there := t[node]) not in steps and open_(s, t):
+                    for along, there in exits[here]:
+                        t[link], t[node] = along, there
+                        if there not in steps and open_(s, t):
                             steps[there] = steps[here] + 1
                             queue.append(there)
 
@@ -166,7 +167,8 @@ class Evaluators:
             lengths, passable = [], []
             for t[graph.link] in range(len(ends) // 2):
                 lengths.append(length(s, t))
-            for t[graph.node] in range(graph.nodes):
+            for node in range(graph.nodes):
+                t[graph.node] = node
                 passable.append(onward(s, t) != 0)
             longest, t[METER] = graphs.longest_trail(ends, lengths, passable, t.get(METER, 0))
             if longest < 0:

@@ -37,7 +37,7 @@ def longest_trail(
         for start, end in enumerate(heads):
             if not (not met[start] if leftovers else odd[start] or not passable[start]):
                 continue
-            met[start], taken, so_far = True, [], 0
+            met[start], taken, so_far = True, list[int](), 0
             while end >= 0 or taken:
                 if end < 0:
                     end = taken.pop()

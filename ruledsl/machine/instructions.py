@@ -5,8 +5,8 @@ A state is a flat array of 32-bit integers. A value is a number within `BIGGEST_
 Expressions are worked out in 64 bits, left to right, and never change the state.
 A `fault` is an index into `Program.faults`: the failure that ends play when a check does not hold.
 
-`Tick`, `Charge` and `Trail` add to a meter of work, and fail when it passes `limits.WORK`. One meter runs from a
-resume to the next pause. A pause's seat and offers together have another. So has each expression whose
+`Tick`, `Charge` and `Trail` add to a meter of work, and fail when it passes `limits.WORK`. One meter runs
+from a resume to the next pause. A pause's seat and offers together have another. So has each expression whose
 failure is forgiven: a value of a `Say`, either half of a `Preference` for one option, a standing.
 """
 

@@ -75,9 +75,12 @@ define mine: a holding of player 2
         "the total forts of every realm of player 2": len(barred & owned),
         "the count of every realm of player 2 that is safe": sum(bool(each & barred) for each in regions),
         "the longest trail along every mine": max(longest_from(each, links, ()) for each in owned),
-        "the longest trail along every mine, not through a fort": max(longest_from(each, links, barred) for each in owned),
-        "the count of every space that is connected to a fort along every mine": sum(len(each) for each in regions if each & barred),
-        "the count of every space that is connected to every fort along every mine": sum(len(each) for each in regions if each >= barred),
+        "the longest trail along every mine, not through a fort":
+            max(longest_from(each, links, barred) for each in owned),
+        "the count of every space that is connected to a fort along every mine":
+            sum(len(each) for each in regions if each & barred),
+        "the count of every space that is connected to every fort along every mine":
+            sum(len(each) for each in regions if each >= barred),
     }  # fmt: skip
     for a, b in (chance.sample(range(1, 10), 2) for _ in range(4)):
         near, around = (steps_from(a, links, each) if a in owned else {} for each in ((), barred))
@@ -151,8 +154,10 @@ def test_a_dense_board_is_stopped_alike_in_both_engines(monkeypatch, quick):
         ("note the longest trail along every player as most", "nothing leads along a player"),
         ("note the longest trail by row along every space as most", "a step from space to space has no row"),
         ("note player is connected to a1 along every space as near", "is a player, but a space is needed"),
-        ("note the count of every player in (the region of a1 along every space) as most", "never holds a player"),
-        ("note (the region of a1 along every space) is (the region of a2 along every space) as same", "cannot be compared"),
+        ("note the count of every player in (the region of a1 along every space) as most",
+         "never holds a player"),
+        ("note (the region of a1 along every space) is (the region of a2 along every space) as same",
+         "cannot be compared"),
     ],
 )  # fmt: skip
 def test_mistakes(line, message):

@@ -26,7 +26,7 @@ from ruledsl.syntax import ast
 
 @frozen
 class _Captured:
-    """A name that the group depends on. It is kept as a digit: its index among `values`, or one more for none."""
+    """A name that the group depends on, kept as a digit: its index among `values`, or one more for none."""
 
     local: Local
     values: range

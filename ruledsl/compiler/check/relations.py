@@ -23,7 +23,7 @@ def same(cx: Checker, left: Typed, right: Typed, at: ast.Node) -> Typed:
             named = article(at.span.text)
             hint = f"Put '{named.split()[0]}' before a card's name: {named}"
         if left.type.sort == right.type.sort == "region":
-            hint = "Write the regions once, in a define, and use that for both. Or ask: X is connected to Y along ..."
+            hint = "Write the regions once, in a define. Or ask: X is connected to Y along ..."
             raise Mistake(
                 at, "these regions are worked out in different places, and cannot be compared", hint
             )
