@@ -253,6 +253,9 @@ def _refuse_strays(code: str) -> None:
             raise _Unreadable(at, at + 1, *mistakes.stray_character(character))
 
 
+_SPELLINGS = {"$END": "$END", "_ALSO": "and", "_OR": "or", "_THE": "the", "AT": "at", "ARTICLE": "a"}
+
+
 def _spelling(terminal: str) -> str:
     if terminal in _SPELLINGS:
         return _SPELLINGS[terminal]

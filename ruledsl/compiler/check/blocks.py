@@ -131,12 +131,12 @@ def looping(cx: Checker, scope: Scope, node: ast.For) -> tuple[Scope, s.For | No
         if node.alias is not None:
             assignments.refuse_taken(cx, inner, node.alias)
         found, order, leader = expressions.group(cx, scope, node.group, other=node.other), None, None
-        if isinstance(node.order, ast.FromSeat):
+        if isinstance(node.order, ast.FromSeat) and node.order.leader is not None:
             if found.type.noun != "player" or found.count != cx.world.players:
                 hint = "Order others by a property."
                 raise Mistake(node.order, "only players can be taken round the table", hint)
             leader = coercion.seat_of(cx, expressions.player(cx, scope, node.order.leader), node.order.leader)
-        elif node.order is not None:
+        elif isinstance(node.order, ast.Order):
             each = core.member_of(found)
             merit = names.merit(cx, scope, core.variable(each), node.order.way, node.order.key)
             order = s.Order(each, merit, node.order.seat_order is not None)
@@ -144,6 +144,8 @@ def looping(cx: Checker, scope: Scope, node: ast.For) -> tuple[Scope, s.For | No
         cx.references.add(name, "name", name, member.type)
         if member.mutable or found.type.sort == "card":
             inner.own.add(name.text)
-        return inner, s.For(found, member, order, leader, span=node.span)
+        return inner, s.For(
+            found, member, order, leader, isinstance(node.order, ast.Reversed), span=node.span
+        )
     inner.names[name.text] = None
     return inner, None

@@ -1,4 +1,4 @@
-"""The statements that move cards: `put`, `deal`, `play`, `shuffle` and `swap`."""
+"""The statements that move cards: `put`, `play`, `shuffle` and `swap`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,18 @@ from typing import Literal
 
 from attrs import evolve
 
-from ruledsl.compiler.check import assignments, coercion, core, events, expressions, moves, names, routines
+from ruledsl.compiler.check import (
+    assignments,
+    coercion,
+    core,
+    events,
+    expressions,
+    moves,
+    names,
+    relations,
+    routines,
+    tallies,
+)
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import statements as s
@@ -24,7 +35,7 @@ def _refuse_other(found: Type, deck: Deck, at: ast.Node) -> None:
         raise Mistake(at, f"this pile takes only cards of {deck.name}, and '{at.span.text}' is not one", hint)
 
 
-def _two_piles(cx: Checker, scope: Scope, first: ast.Expr, second: ast.Expr) -> tuple[Typed, Typed]:
+def two_piles(cx: Checker, scope: Scope, first: ast.Expr, second: ast.Expr) -> tuple[Typed, Typed]:
     one, other = expressions.pile(cx, scope, first), expressions.pile(cx, scope, second)
     if one.type.of != other.type.of:
         message = f"this pile is of {other.type.of}, and the other of {one.type.of}"
@@ -32,7 +43,7 @@ def _two_piles(cx: Checker, scope: Scope, first: ast.Expr, second: ast.Expr) -> 
     return one, other
 
 
-def _where(preposition: ast.Word, pile: Typed) -> Literal["into", "onto", "under"]:
+def where_in(preposition: ast.Word, pile: Typed) -> Literal["into", "onto", "under"]:
     word = preposition.text
     if word == "on" or (word != "into" and pile.type.ordered is False):
         hint = "Write 'into'. A pile declared as 'a stack of ...' also takes 'onto' and 'under'."
@@ -40,7 +51,7 @@ def _where(preposition: ast.Word, pile: Typed) -> Literal["into", "onto", "under
     return "into" if word == "into" else "onto" if word == "onto" else "under"
 
 
-def _is_stack(cx: Checker, pile: Typed) -> bool | None:
+def is_stack(cx: Checker, pile: Typed) -> bool | None:
     """None if that is known only in play."""
     return pile.type.ordered if max(coercion.deck_of(cx, pile).stacks) >= 0 else False
 
@@ -50,7 +61,10 @@ def _put(cx: Checker, scope: Scope, node: ast.Put) -> ast.Statement:
     pile, what = expressions.value(cx, scope, node.where), node.what
     if pile.type.sort != "pile":
         return moves.put(cx, scope, node, pile)
-    where, deck = _where(node.preposition, pile), coercion.deck_of(cx, pile)
+    where, deck = where_in(node.preposition, pile), coercion.deck_of(cx, pile)
+    if isinstance(what, ast.Quantity):
+        hint = f"Write: put {what.span.text} from PILE {node.preposition.text} {node.where.span.text}"
+        raise Mistake(what, "say which pile these cards come from", hint)
     if not isinstance(what, ast.Some):
         return _put_one(cx, scope, what, pile, node.preposition, node)
     word, found = expressions.some(cx, scope, what, deck)
@@ -69,17 +83,10 @@ def _put(cx: Checker, scope: Scope, node: ast.Put) -> ast.Statement:
 def _put_one(
     cx: Checker, scope: Scope, what: ast.Expr, pile: Typed, preposition: ast.Word, line: ast.Node
 ) -> s.PutCard:
-    where, card = _where(preposition, pile), expressions.value(cx, scope, what)
+    where, card = where_in(preposition, pile), expressions.value(cx, scope, what)
     _refuse_other(card.type, coercion.deck_of(cx, pile), what)
     holder = card if isinstance(card, Read | Variable) and isinstance(what, ast.Word | ast.Get) else None
     return s.PutCard(card, pile, where, holder, span=line.span)
-
-
-@check_statement.case(ast.Deal)
-def _deal(cx: Checker, scope: Scope, node: ast.Deal[ast.Expr]) -> ast.Statement:
-    count = expressions.amount(cx, scope, node.count)
-    source, target = _two_piles(cx, scope, node.source, node.target)
-    return ast.Deal(count, evolve(source, node=node.source), target, span=node.span)
 
 
 @check_statement.case(ast.Play)
@@ -119,19 +126,31 @@ def _may_be_of(cx: Checker, rule: ast.Rule, deck: Deck) -> bool:
 
 @check_statement.case(ast.Shuffle)
 def _shuffle(cx: Checker, scope: Scope, node: ast.Shuffle[ast.Expr]) -> ast.Statement:
+    if node.into is not None and expressions.value(cx, scope, node.pile).type.sort == "card":
+        pile = expressions.pile(cx, scope, node.into)
+        return _put_one(cx, scope, node.pile, pile, ast.Word("into", span=node.span), node)
+    if node.into is not None:
+        return shuffled_in(cx, scope, node.pile, node.into, node)
     pile = expressions.pile(cx, scope, node.pile)
-    if _is_stack(cx, pile) is False:
+    if is_stack(cx, pile) is False:
         hint = "Every card dealt from it is a random one already. Only a 'stack' keeps an order."
         cx.mistakes.warn(node, "this pile has no order, so shuffling it changes nothing", hint)
         return s.Block(span=node.span)
     return ast.Shuffle(pile, span=node.span)
 
 
+def shuffled_in(cx: Checker, scope: Scope, source: ast.Expr, pile: ast.Expr, line: ast.Node) -> s.PutCards:
+    one, other = two_piles(cx, scope, source, pile)
+    cards = relations.cards(scope, coercion.deck_of(cx, one), one, source)
+    written = tallies.some("every", ast.Word("card", span=source.span), source)
+    return s.PutCards(cards, other, "into", written, span=line.span)
+
+
 @check_statement.case(ast.Swap)
 def _swap(cx: Checker, scope: Scope, node: ast.Swap[ast.Expr]) -> ast.Statement:
     if expressions.value(cx, scope, node.first).type.sort != "pile":
         return assignments.exchange(cx, scope, node)
-    one, other = _two_piles(cx, scope, node.first, node.second)
-    if _is_stack(cx, one) or (_is_stack(cx, one) is False and _is_stack(cx, other)):
+    one, other = two_piles(cx, scope, node.first, node.second)
+    if is_stack(cx, one) or (is_stack(cx, one) is False and is_stack(cx, other)):
         raise Mistake(node, "stacks cannot be swapped", "Move their cards with 'deal' instead.")
     return ast.Swap(one, other, span=node.span)

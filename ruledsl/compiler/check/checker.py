@@ -10,6 +10,7 @@ from ruledsl.compiler.check import (  # noqa: F401
     arithmetic,
     cards,
     chance,
+    dealing,
     decisions,
     exits,
     expressions,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Literal
 
 from attrs import evolve
@@ -193,6 +194,9 @@ def contains(group: Group, value: Typed) -> Typed:
 
 
 def size(group: Group, node: ast.Node) -> Typed:
+    if isinstance(group, t.Joined):  # Piles' sizes are public, and take no counting.
+        sizes = (size(part, node) for part in group.parts)
+        return reduce(lambda a, b: op("+", a, b, number(0, group.most)), sizes)
     plain = group
     while isinstance(plain, t.Defined) and isinstance(plain.function.body, Group):
         plain = plain.function.body
@@ -217,9 +221,9 @@ def pick(how: Literal["first", "only", "alone"], group: Group, node: ast.Node) -
     return t.Pick(group.type.or_none(), node, how, group)
 
 
-def first(group: Group, node: ast.Node) -> Typed:
+def first(group: Group, node: ast.Node, wording: str = "") -> Typed:
     """`put a marker ...`: any will do, so it is the first. With none, play fails."""
-    wording = f"nothing is '{node.span.text}'"
+    wording = wording or f"nothing is '{node.span.text}'"
     picked = share(pick("first", group, node), lambda it: guard(ne(it, NONE), it, "rule", wording))
     return retyped(picked, group.type)
 

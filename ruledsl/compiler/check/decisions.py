@@ -16,7 +16,7 @@ from ruledsl.compiler.check import (
     expressions,
     names,
     narration,
-    relations,
+    preferences,
 )
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once
@@ -24,7 +24,6 @@ from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.symbols import Property
 from ruledsl.compiler.typed.types import WORD, Type
 from ruledsl.compiler.typed.values import Group, Local, Read, Typed
-from ruledsl.machine.instructions import NONE
 from ruledsl.syntax import ast
 
 
@@ -43,40 +42,16 @@ def decision(
     wording = None if question is None else narration.template(cx, scope, question.words)
     strategies = []
     for strategy in cx.outline.all(ast.Strategy):
-        preferences = []
+        lines = []
         for line in strategy.body:
-            if isinstance(line, ast.Preference) and _speaks_of(line, name, options):
+            if isinstance(line, ast.Preference) and preferences.speaks_of(line, name, options):
                 with cx.mistakes.catching():
                     cx.reached.add(line)
                     if not options:
                         cx.references.add(line.name, "name", named, type_)
-                    preferences.append(_preference(cx, scope, strategy, line, type_, chooser))
-        strategies.append(tuple(preferences))
+                    lines.append(preferences.preference(cx, scope, strategy, line, type_, chooser))
+        strategies.append(tuple(lines))
     return s.Decision(name, type_, chooser, wording, tuple(strategies))
-
-
-def _speaks_of(line: ast.Preference, decision: str, options: Collection[str]) -> bool:
-    if isinstance(line, ast.PreferOption):
-        return line.name.text in options
-    return not options and line.name.text == decision
-
-
-def _preference(
-    cx: Checker, scope: Scope, strategy: ast.Strategy, line: ast.Preference, type_: Type, chooser: Typed
-) -> s.Preference:
-    player, option = Local("player", chooser.type, strategy), Local(line.name.text, type_, line.name)
-    inner, picked = scope.binding(player), core.variable(option)
-    score: Typed = core.const(line, 0)
-    if isinstance(line, ast.PreferOption):
-        matches = core.eq(picked, cx.world.option(line.name.text))
-    elif isinstance(line, ast.PreferValue):
-        matches = relations.same(cx, picked, expressions.beside(cx, inner, line.value, type_), line.value)
-    else:
-        inner, matches = inner.binding(option), core.ne(picked, NONE)
-        score = expressions.amount(cx, inner, line.score)
-        score = score if line.way.text == "highest" else core.negative(score)
-    applies = core.and_(matches, expressions.guard(cx, inner, line.guard, line))
-    return s.Preference(line, strategy.name.text, player, option, applies, score)
 
 
 def refuse_too_many(options: int, at: ast.Node) -> None:

@@ -73,22 +73,28 @@ def _the(cx: Checker, scope: Scope, node: ast.The) -> Typed:
         return geometry.distance(
             cx, *(expressions.space(cx, scope, end) for end in (noun.bounds.low, noun.bounds.high))
         )
-    if isinstance(noun, ast.NounOf) and noun.name.text == "top" and plain:
-        defined = (key.form is ast.RelationTerm and key.name == "top" for key in cx.world.defines)
-        if not any(defined):
-            return _top(cx, scope, noun.owner, node)
+    if isinstance(noun, ast.NounOf) and noun.name.text in ("top", "bottom") and plain:
+        defined = (key.form is ast.RelationTerm and key.name == noun.name.text for key in cx.world.defines)
+        if not any(defined) and not _is_a_kind_of_bottom(cx, noun):
+            return _top(cx, scope, noun.owner, noun.name.text, node)
     return core.pick("only", expressions.group(cx, scope, node.group), node)
 
 
-def _top(cx: Checker, scope: Scope, written: ast.Expr, whole: ast.Node) -> Typed:
-    """`the top of STACK`. A value cannot draw, so the card must be one whose place is fixed."""
+def _is_a_kind_of_bottom(cx: Checker, noun: ast.NounOf) -> bool:
+    """A game may have pieces or cards of that name, as in `the bottom of player`."""
+    decks = cx.world.decks
+    return noun.name.text == "bottom" and ("bottom" in cx.world.things or noun.owner.span.text in decks)
+
+
+def _top(cx: Checker, scope: Scope, written: ast.Expr, end: str, whole: ast.Node) -> Typed:
+    """`the top of STACK`, or its bottom. A value cannot draw, so the card's place must be fixed."""
     stack = expressions.pile(cx, scope, written)
     if not stack.type.ordered or stack.type.past:
         hint = "Name a property that is declared as 'a stack of ...', and put cards 'onto' it."
-        raise Mistake(written, f"'{written.span.text}' has no order here, and so no top", hint)
+        raise Mistake(written, f"'{written.span.text}' has no order here, and so no {end}", hint)
     deck = coercion.deck_of(cx, stack)
     deck.reads_top = True
-    return t.Top(deck.type.or_none(), whole, stack)
+    return t.Top(deck.type.or_none(), whole, stack, end == "bottom")
 
 
 @check_value.case(ast.TheFirst)

@@ -63,8 +63,8 @@ def _say(cx: Checker, scope: Scope, node: ast.Say) -> ast.Statement:
 
 @check_statement.case(ast.Show)
 def _show(cx: Checker, scope: Scope, node: ast.Show) -> ast.Statement:
-    what, to, top = expressions.value(cx, scope, node.what), node.audience, None
-    seats, what = audience(cx, scope, to), what.pile if isinstance(what, Held) else what
+    what, top = expressions.value(cx, scope, node.what), None
+    what = what.pile if isinstance(what, Held) else what
     if node.top is not None:
         what = expressions.pile(cx, scope, node.what)
         if what.type.ordered is False or max(coercion.deck_of(cx, what).stacks) < 0:
@@ -77,6 +77,25 @@ def _show(cx: Checker, scope: Scope, node: ast.Show) -> ast.Statement:
         if found is None or not found.property.can_be_shown:
             message = f"'{node.what.span.text}' is no secret property, pile or card"
             raise Mistake(node.what, message, "Use 'say' to tell it.")
+    return shown(cx, scope, what, top, node.audience, node)
+
+
+def shown(cx: Checker, scope: Scope, what: Typed, top: Typed | None, to: ast.Expr, line: ast.Node) -> s.Show:
+    seats = audience(cx, scope, to)
     if isinstance(to, ast.Some):
-        return s.Show(what, top, seats, to.span.text, to.group.span.text == "player", span=node.span)
-    return s.Show(what, top, seats, expressions.value(cx, scope, to), False, span=node.span)
+        return s.Show(what, top, seats, to.span.text, to.group.span.text == "player", span=line.span)
+    return s.Show(what, top, seats, expressions.value(cx, scope, to), False, span=line.span)
+
+
+@check_statement.case(ast.ShowSome)
+def _show_some(cx: Checker, scope: Scope, node: ast.ShowSome) -> ast.Statement:
+    """`show a moat in hand`, which is the first that fits, or `show every ...`."""
+    word, found = expressions.some(cx, scope, node.what)
+    if found.type.sort != "card":
+        hint = "Write 'show a ...' or 'show every ...' for cards, and 'for each' for anything else."
+        raise Mistake(node.what, f"'{node.what.span.text}' cannot be shown", hint)
+    if word == "a":
+        return shown(cx, scope, core.first(found, node.what), None, node.audience, node)
+    card = core.member_of(found)
+    each = shown(cx, scope, core.variable(card, node.what), None, node.audience, node)
+    return s.For(found, card, body=(each,), span=node.span)

@@ -24,6 +24,8 @@ def noun(cx: Checker, scope: Scope, node: ast.Noun, deck: Deck | None) -> Group:
     match node:
         case ast.NounIn():
             return _within(cx, scope, node.name, node.place)
+        case ast.NounInAny():
+            return _within_any(cx, scope, node)
         case ast.NounOf():
             return _belonging(cx, scope, node.name, node.owner)
         case ast.NounRange():
@@ -159,6 +161,30 @@ def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group
     if deck is not None and word in deck.fields:
         return _field_values(cx, found, deck.fields[word], name)
     return relations.among(cx, scope, found, _plain(cx, scope, name, deck), name)
+
+
+def _within_any(cx: Checker, scope: Scope, node: ast.NounInAny) -> Group:
+    """Two places may turn out to be the same in play, and what is there must count once."""
+    parts: list[Group] = []
+    piles: list[Typed] = []
+    for place in node.places:
+        part = _within(cx, scope, node.name, place)
+        if parts and not coercion.agree(cx, part.type, parts[0].type):
+            raise Mistake(place, "this holds other things than the first does", "Use piles of one deck.")
+        if part.type.sort == "card":
+            piles.append(pile := expressions.pile(cx, scope, place))
+            for other in (each for each in piles[:-1] if _may_be_one_pile(each, pile)):
+                part = core.where(part, lambda _: core.ne(pile, other))  # noqa: B023
+        else:
+            for earlier in parts:
+                part = core.where(part, lambda it: core.not_(core.contains(earlier, it)))  # noqa: B023
+        parts.append(part)
+    count, most = sum(part.count for part in parts), sum(part.most for part in parts)
+    return t.Joined(parts[0].type, node, count, most, tuple(parts))
+
+
+def _may_be_one_pile(one: Typed, other: Typed) -> bool:
+    return not (isinstance(one, t.PileOf) and isinstance(other, t.PileOf)) or one.piles is other.piles
 
 
 def _values_of(cx: Checker, field: Field, name: ast.Word) -> Group:

@@ -15,6 +15,7 @@ from ruledsl.compiler.check import (
     names,
     paths,
     relations,
+    tallies,
 )
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Mistake
@@ -155,13 +156,23 @@ def _adjective(cx: Checker, scope: Scope, subject: Typed, name: ast.Word, at: as
             if define is not None:
                 return core.retyped(defines.use(cx, scope, define, {noun: holder}, name, name), TRUTH)
             return names.step(cx, scope, holder, ast.Step(None, name, span=name.span), at)
+    if word == "empty" and is_emptiness(cx, subject):
+        return core.eq(core.size(relations.cards(scope, coercion.deck_of(cx, subject), subject, at), at), 0)
     if word == "eliminated" and subject.type.noun == "player":
         out = names.built_in(cx, scope, subject, "elimination", at)
         return core.truth(at, False) if out is None else core.ne(out, 0)
     return None
 
 
+def is_emptiness(cx: Checker, subject: Typed) -> bool:
+    """Whether `is empty` asks for no cards. The designer may have a pile of that name."""
+    named = ("table", "empty") in cx.world.piles or cx.world.define(ast.ValueTerm, "", "empty")
+    return subject.type.sort == "pile" and not named
+
+
 def _holds(cx: Checker, scope: Scope, holder: Typed, operand: ast.Expr, at: ast.Node) -> Typed:
+    if isinstance(operand, ast.Tally | ast.Quantity):
+        return tallies.holds(cx, scope, holder, operand, at)
     if holder.type.sort != "pile" or not isinstance(operand, ast.Some):
         return _over(cx, scope, operand, lambda it: relations.holds(cx, scope, holder, it, at))
     deck = coercion.deck_of(cx, holder)

@@ -14,6 +14,7 @@ from ruledsl.compiler.check import (
     monitors,
     moves,
     predicates,
+    tallies,
 )
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
@@ -101,6 +102,10 @@ def _given(cx: Checker, scope: Scope, claim: ast.Expr) -> ast.Statement:
         return moves.relocate(
             cx, scope, expressions.value(cx, scope, subject), where, subject, operand, claim
         )
+    if not relation and not negated and operand.span.text == "empty":
+        pile = expressions.value(cx, scope, subject)
+        if predicates.is_emptiness(cx, pile):
+            return _stock(cx, scope, pile, tallies.some("no", ast.Word("card", span=operand.span)), claim)
     if not relation and subject.span.text == "player" and not negated:
         return ast.NextTurn(expressions.player(cx, scope, operand), span=claim.span)
     if not relation and isinstance(operand, ast.Word) and (negated or _may_be_a_mark(cx, operand.text)):
@@ -159,8 +164,23 @@ def _given_goods(cx: Checker, scope: Scope, now: Typed, operand: ast.Expr, claim
 
 
 def _given_cards(cx: Checker, scope: Scope, pile: Typed, operand: ast.Expr, claim: ast.Node) -> ast.Statement:
+    if isinstance(operand, ast.Quantity):
+        noun, at = tallies.singular(cx, operand.name), claim.span
+        cleared, one = (_stock(cx, scope, pile, tallies.some(word, noun), claim) for word in ("no", "a"))
+        added = s.Repeat(
+            expressions.amount(cx, scope, operand.count), None, None, False, body=(one,), span=at
+        )
+        failure = s.Fail(f"the deck has too few cards left for '{operand.span.text}'", span=at)
+        short = s.Branch(core.not_(tallies.holds(cx, scope, pile, operand, claim)), body=(failure,), span=at)
+        return s.Block(body=(cleared, added, s.If((short,), span=at)), span=at)
+    return _stock(cx, scope, pile, operand, claim)
+
+
+def _stock(cx: Checker, scope: Scope, pile: Typed, operand: ast.Expr, claim: ast.Node) -> ast.Statement:
     if not isinstance(operand, ast.Some) or expressions.quantifier(operand.determiner)[0] == "every":
-        raise Mistake(operand, "this does not say which card", "Write 'holds a ...' or 'holds no ...'.")
+        raise Mistake(
+            operand, "this does not say which card", "Write 'holds a ...', 'holds 3 ...' or 'holds no ...'."
+        )
     deck = coercion.deck_of(cx, pile)
     word, found = expressions.some(cx, scope, operand, deck)
     if not coercion.agree(cx, deck.type, found.type):

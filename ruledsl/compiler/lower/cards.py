@@ -1,4 +1,4 @@
-"""The statements that move cards: `put`, `deal`, `play`, `shuffle` and `swap`."""
+"""The statements that move cards: `put`, `play`, `shuffle` and `swap`."""
 
 from __future__ import annotations
 
@@ -80,14 +80,19 @@ def transfer(
 def _top(cx: Lowering, env: Env, node: t.Top) -> Value:
     deck = values.deck_of(cx, node)
 
-    def uppermost(index: Expr) -> Expr:
+    def outermost(index: Expr) -> Expr:
         pile = Pile(cx, deck, index, ordered=True)
-        wording = ("nobody has turned up the top card of ", pile.name, ". First 'show the top 1 of' it")
-        card = pile.card(x.add(pile.order(0), -1)).expr
-        return x.cond(pile.size, cx.e.guard(pile.order(0), card, "rule", *wording, at=node.node.span), NONE)
+        wording = (
+            ("no card has been put under ", pile.name, ". Write 'deal 1 from the bottom of' it")
+            if node.bottom
+            else ("nobody has turned up the top card of ", pile.name, ". First 'show the top 1 of' it")
+        )
+        entry = pile.order(pile.end(bottom=node.bottom))
+        card = pile.card(x.add(entry, -1)).expr
+        return x.cond(pile.size, cx.e.guard(entry, card, "rule", *wording, at=node.node.span), NONE)
 
     index = values.index_of(cx, cx.value(env, node.stack), deck.pile_values, node.stack.node)
-    return Value(cx.e.share(index, uppermost), node.type)
+    return Value(cx.e.share(index, outermost), node.type)
 
 
 @lower_statement.case(s.PutCard)
@@ -110,7 +115,7 @@ def _put_one(
         binding.secrets, slot = (hidden,) if hidden and binding.secrets else (), binding.slot
     elif node.holder is not None:
         slot = stores.target(cx, scope, node.holder).slot
-    depth = x.FALSE if isinstance(node.card, t.Top) else None
+    depth = cx.e.pin(source.end(bottom=node.card.bottom)) if isinstance(node.card, t.Top) else None
     transfer(scope, source, kind, target, node.where, depth=depth, narrate=narrate)
     if slot is not None:
         cx.e.store(slot, target.card(kind).expr)
@@ -163,30 +168,41 @@ def _stack_up(
 
 def _gather(cx: Lowering, scope: Scope, found: Candidates, target: Pile, at: ast.Node) -> None:
     """Whole piles, told in one line. With no filter to change its mind, the list needs no fixing first."""
-    e = cx.e
-    if found.pile is None:
+    e, pile = cx.e, None if found.pile is None else Pile.at(cx, found.pile, at)
+    if pile is None:
         narration.tell(cx, "card", f"E{at.span.text[1:]} goes to ", target.name, ".")
     else:
-        pile = Pile.at(cx, found.pile, at)
         told = x.cond(pile.size, cx.world.everyone, narration.NOBODY)
         narration.tell(cx, "card", "The cards in ", pile.name, " go to ", target.name, ".", to=told)
     with e.counting(found.count, found.within) as index, e.when(found.copies(index)):
-        source, kind = piles.holding(cx, found.item(index), at)
-        with e.when(x.ne(source.index, target.index)), e.counting(e.keep(source.count(kind))):
-            transfer(scope, source, kind, target, "into", narrate=False)
+        if pile is None:
+            source, kind = piles.holding(cx, found.item(index), at)
+        else:
+            source, kind = pile, e.pin(values.card_kind(cx, found.item(index), at))
+        with e.when(x.ne(source.index, target.index)):
+            _transfer_copies(scope, source, kind, target)
     stacks.forget_order(target)
 
 
-@lower_statement.case(ast.Deal)
-def _deal(cx: Lowering, scope: Scope, node: ast.Deal[Typed]) -> None:
-    count = cx.e.pin(cx.expr(scope.env, node.count))
-    source, target = Pile.of(cx, scope, node.source), Pile.of(cx, scope, node.target)
-    cx.e.require(x.op("<=", 0, count), "rule", count, " cards cannot be dealt")
-    with cx.e.counting(1 if count == x.TRUE else count):
-        kind = stacks.settle(source, x.FALSE, ast.last_word(node.source.node))
-        transfer(
-            scope, source, kind, target, "onto" if target.ordered else "into", depth=x.FALSE, narrate=True
-        )
+def _transfer_copies(scope: Scope, source: Pile, kind: Expr, target: Pile) -> None:
+    """Shuffles in every copy of a kind. They go at once, unless each has a depth or is watched as it goes."""
+    cx, e = source.cx, source.cx.e
+    copies, after = e.keep(source.count(kind)), e.label()
+    watched = any(not isinstance(each.node, ast.Always) for each in cx.layout.readers.get(source.deck, ()))
+    singly = x.TRUE if watched else source.has_order
+    if singly != x.FALSE:
+        with e.when(singly, after), e.counting(copies):
+            transfer(scope, source, kind, target, "into", narrate=False)
+    if not watched:
+        piles.add(source, kind, x.op("-", 0, copies))
+        knowledge.note_moves(source, kind, target, x.op("|", source.viewers, target.viewers), copies)
+        if target.is_stack != x.FALSE:
+            with e.when(target.is_stack):
+                stacks.require_room(target, copies)
+                stacks.forget_order(target)
+        piles.add(target, kind, copies)
+        monitors.changed(cx, scope, source.deck)
+    e.place(after)
 
 
 @lower_statement.case(s.Play)

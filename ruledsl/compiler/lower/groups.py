@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import reduce
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -205,6 +206,26 @@ def _cards(cx: Lowering, env: Env, node: t.Cards) -> Candidates:
     if node.whole and place is not None:
         size = at_index(values.recalled(env, slots.sizes, past=node.past), place)
     return Candidates(deck.type, node.count, item, copies, contains, within, size, pile=pile)
+
+
+@lower_group.case(t.Joined)
+def _joined(cx: Lowering, env: Env, node: t.Joined) -> Candidates:
+    def join(first: Candidates, second: Candidates) -> Candidates:
+        def either(index: Expr, of: Callable[[Candidates, Expr], Expr]) -> Expr:
+            later = x.op("-", index, first.count)
+            if isinstance(later, Const):
+                return of(first, index) if later.value < 0 else of(second, later)
+            return x.cond(x.op("<", index, first.count), of(first, index), of(second, later))
+
+        return Candidates(
+            node.type,
+            first.count + second.count,
+            lambda index: Value(either(index, lambda part, at: part.item(at).expr), node.type),
+            lambda index: either(index, lambda part, at: part.copies(at)),
+            lambda value: x.or_(first.contains(value), second.contains(value)),
+        )
+
+    return reduce(join, (lower_group(cx, env, part) for part in node.parts))
 
 
 def _barred(node: t.Narrowed, base: Candidates, narrowed: Candidates) -> Candidates:

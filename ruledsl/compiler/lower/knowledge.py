@@ -132,6 +132,13 @@ def note_move(source: Pile, kind: Expr, target: Pile, witnesses: Expr) -> None:
                 known.insert(target.cell(kind))
 
 
+def note_moves(source: Pile, kind: Expr, target: Pile, witnesses: Expr, copies: Expr) -> None:
+    """The same for several copies, none of which had a depth."""
+    if source.slots.known is not None:
+        with source.cx.e.watching(Watching.KNOWLEDGE), source.cx.e.counting(copies):
+            note_move(source, kind, target, witnesses)
+
+
 @contextmanager
 def _learners(pile: Pile, audience: Expr) -> Iterator[_Known]:
     """Goes round for each seat in the audience that does not see the pile."""

@@ -61,7 +61,9 @@ def looping(cx: Lowering, scope: Scope, node: s.For) -> Iterator[Value]:
     secrets = cx.secrecy.of_members(node.group, env.names)
     secrets += cx.secrecy.secrets(env.names, node.leader, order.merit if order else None)
     if node.leader is not None:
-        found = _round_the_table(cx, found, e.pin(cx.expr(env, node.leader)))
+        found = _round_the_table(cx, found, e.pin(cx.expr(env, node.leader)), node.backwards)
+    elif node.backwards:
+        found = _reversed(found)
 
     def merit(member: Value) -> Expr:
         assert order is not None
@@ -93,15 +95,23 @@ def _follow(cx: Lowering, scope: Scope, node: s.For, member: Value) -> None:
         scope.env.names[node.group.selection.local].secrets = card.secrets
 
 
-def _round_the_table(cx: Lowering, found: Candidates, seat: Expr) -> Candidates:
-    """The same players in the order of play, from one of them."""
-    step = cx.e.pin(turn_step(cx))
+def _round_the_table(cx: Lowering, found: Candidates, seat: Expr, backwards: bool = False) -> Candidates:
+    """The same players in the order of play, or against it, from one of them."""
+    step = cx.e.pin(x.op("*", turn_step(cx), -1 if backwards else 1))
+    return _reordered(found, lambda index: x.op("%", x.add(seat, x.op("*", index, step)), cx.world.players))
 
-    def shifted(index: Expr) -> Expr:
-        return x.op("%", x.add(seat, x.op("*", index, step)), cx.world.players)
 
+def _reversed(found: Candidates) -> Candidates:
+    return _reordered(found, lambda index: x.op("-", found.count - 1, index))
+
+
+def _reordered(found: Candidates, was: Callable[[Expr], Expr]) -> Candidates:
     return evolve(
-        found, item=lambda i: found.item(shifted(i)), copies=lambda i: found.copies(shifted(i)), quickly=None
+        found,
+        item=lambda i: found.item(was(i)),
+        copies=lambda i: found.copies(was(i)),
+        within=None,
+        quickly=None,
     )
 
 

@@ -81,6 +81,10 @@ class Pile:
     def card(self, kind: Expr) -> Value:
         return values.card_in(self.deck, self.index, kind)
 
+    def end(self, *, bottom: bool) -> Expr:
+        """The depth of its top card, or of its bottom one."""
+        return x.op("max", x.add(self.size, -1), 0) if bottom else x.FALSE
+
     def order(self, depth: Expr | int) -> Load:
         return self._at_depth(self.slots.order, depth)
 

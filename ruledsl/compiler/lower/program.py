@@ -9,6 +9,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     cards,
     chance,
     components,
+    dealing,
     decisions,
     endings,
     events,

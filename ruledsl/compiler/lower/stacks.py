@@ -89,15 +89,15 @@ def _open_gap(stack: Pile) -> None:
             e.increase(at, -1)
 
 
+def require_room(stack: Pile, cards: Expr) -> None:
+    fits = x.op("<=", stack.size, x.op("-", stack.deck.total, cards))
+    stack.cx.e.require(fits, "range", stack.name, " would hold more cards than the deck has")
+
+
 def insert(stack: Pile, kind: Expr, where: Where, witnesses: Expr) -> None:
     """Gives a card its place in the order, before it is added."""
     e = stack.cx.e
-    e.require(
-        x.op("<", stack.size, stack.deck.total),
-        "range",
-        stack.name,
-        " would hold more cards than the deck has",
-    )
+    require_room(stack, x.TRUE)
     if where == "into":
         forget_order(stack)
         return

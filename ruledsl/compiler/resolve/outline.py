@@ -72,7 +72,8 @@ class Outline:
         sources: dict[str, list[ast.Node]] = defaultdict(list)
         for kind in ast.NAMING:
             for line in self._nodes.get(kind, ()):
-                sources[ast.last_word(line.target)].append(line)
+                if line.target is not None:
+                    sources[ast.last_word(line.target)].append(line)
         for argument in self.all(ast.Argument):
             sources[argument.label.text].append(argument.value)
         for define in self.all(ast.Define):

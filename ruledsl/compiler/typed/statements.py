@@ -1,6 +1,6 @@
 """Checked statements, and the routines that hold them.
 
-A statement that is generic in the syntax tree, such as `ast.Deal`, is its own checked form.
+A statement that is generic in the syntax tree, such as `ast.Shuffle`, is its own checked form.
 """
 
 from __future__ import annotations
@@ -156,6 +156,7 @@ class For(Statement):
     order: Order | None = None
     leader: Typed | None = None
     """The seat to go round the table from."""
+    backwards: bool = False
 
 
 @tree_node
@@ -417,6 +418,25 @@ class PutCards(Statement):
     pile: Typed
     where: Literal["into", "onto", "under"]
     written: ast.Some
+
+
+@tree_node
+class Deal(Statement):
+    count: Typed
+    source: Typed
+    pile: Typed
+    from_bottom: bool
+    refill: PutCards | None
+    """What is done when a card is wanted and the source has none."""
+    may_run_out: bool
+    result: Result | None
+
+
+@tree_node
+class Arrange(Statement):
+    show: Show
+    """Of the top cards, to the chooser."""
+    decision: Decision
 
 
 @tree_node

@@ -107,6 +107,8 @@ class Whereabouts(Typed):
 @tree_node
 class Top(Typed):
     stack: Typed
+    bottom: bool = False
+    """Whether it is the card at the other end."""
 
 
 @tree_node
@@ -279,6 +281,13 @@ class Chosen(Group):
     """The things of a selection, in the order in which they were picked."""
 
     selection: Typed
+
+
+@tree_node
+class Joined(Group):
+    """Several groups, one after another. No member is in two of them."""
+
+    parts: tuple[Group, ...]
 
 
 @tree_node

@@ -186,6 +186,19 @@ class Covers(Holds):
     __slots__ = ()
 
 
+class Bound(Relation):
+    """`at least`, `fewer than` and the like."""
+
+
+@tree_node
+class Tally(Expr):
+    """`at least 3 cards`, after `holds`."""
+
+    bound: Bound
+    count: Expr
+    group: Group
+
+
 @tree_node
 class Ways(Node):
     """`along every road, not through a fort`"""
@@ -268,6 +281,15 @@ class Noun(Node):
 @tree_node
 class NounIn(Noun):
     place: Expr
+
+
+@tree_node
+class NounInAny(Noun):
+    """`card in market or in reserve`"""
+
+    places: tuple[Expr, ...]
+
+    VARIADIC = True
 
 
 @tree_node

@@ -1,6 +1,6 @@
 """Statements.
 
-One that is generic in `V` is its own checked form: the parser gives a `Deal[Expr]`, and the checker puts
+One that is generic in `V` is its own checked form: the parser gives a `Swap[Expr]`, and the checker puts
 typed values in place of its operands.
 """
 
@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from ruledsl.syntax.ast.base import Expr, Line, Node, Text, Word
 from ruledsl.syntax.ast.deferred import tree_node
-from ruledsl.syntax.ast.expressions import Argument, Group, Guard, Key, Some
+from ruledsl.syntax.ast.expressions import Argument, Determiner, Group, Guard, Key, Some
 
 V = TypeVar("V")
 
@@ -72,7 +72,11 @@ class Order(Node):
 
 @tree_node
 class FromSeat(Node):
-    leader: Expr
+    leader: Expr | None
+
+
+class Reversed(FromSeat):
+    """`, in reverse order`, with or without someone to start with."""
 
 
 @tree_node
@@ -336,10 +340,48 @@ class Put(Statement):
 
 
 @tree_node
-class Deal(Statement, Generic[V]):
-    count: V
-    source: V
-    target: V
+class Refill(Node):
+    pile: Expr
+
+
+class AsMany(Node):
+    pass
+
+
+@tree_node
+class Fetch(Statement):
+    """`put 7 copper from supply into library`"""
+
+    count: Expr | Determiner
+    noun: Word
+    source: Expr
+    preposition: Word
+    pile: Expr
+    terms: tuple[Refill | IfPossible | AsMany, ...]
+
+    VARIADIC = True
+
+
+@tree_node
+class Deal(Statement):
+    count: Expr
+    end: Word | None
+    """`top` or `bottom`."""
+    source: Expr
+    pile: Expr
+    target: Expr | None
+    terms: tuple[Refill | IfPossible | AsMany, ...]
+
+    VARIADIC = True
+
+
+@tree_node
+class Arrange(Statement):
+    """`let player put the top 3 of library in order`"""
+
+    chooser: Expr
+    count: Expr
+    stack: Expr
 
 
 @tree_node
@@ -352,12 +394,19 @@ class Play(Statement):
 @tree_node
 class Shuffle(Statement, Generic[V]):
     pile: V
+    into: V | None = None
 
 
 @tree_node
 class Show(Statement):
     top: Expr | None
     what: Expr
+    audience: Expr
+
+
+@tree_node
+class ShowSome(Statement):
+    what: Some
     audience: Expr
 
 
@@ -441,5 +490,5 @@ class Eliminate(Statement, Generic[V]):
     period: Word
 
 
-NAMING = (Note, Roll, Draw, DrawGoods, Choose, ChooseGoods, ChooseSeveral)
+NAMING = (Deal, Note, Roll, Draw, DrawGoods, Choose, ChooseGoods, ChooseSeveral)
 """The statements whose `target` may be a new name, which lasts to the end of the block."""

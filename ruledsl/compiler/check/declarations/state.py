@@ -273,7 +273,7 @@ def _finish_deck(cx: Checker, deck: Deck) -> None:
     can_learn = (
         max(deck.stacks) >= 0
         or deck.goods is not None
-        or bool(cx.outline.all(ast.Show))
+        or bool(cx.outline.all(ast.Show) or cx.outline.all(ast.ShowSome))
         or _takes_in_plain_sight(cx, deck)
     )
     deck.remembered = can_learn and any(pile.viewers != world.everyone for pile in deck.piles)
@@ -287,6 +287,8 @@ def _takes_in_plain_sight(cx: Checker, deck: Deck) -> bool:
         *(line.where for line in lines(ast.Put)),
         *(line.pile for line in lines(ast.Play)),
         *(line.second for line in lines(ast.Swap)),
-        *(line.target for line in lines(ast.Deal) if seen_by.get(ast.last_word(line.source)) != "none"),
+        *(line.pile for line in lines(ast.Fetch)),
+        *(line.into for line in lines(ast.Shuffle)),
+        *(line.pile for line in lines(ast.Deal) if seen_by.get(ast.last_word(line.source)) != "none"),
     ]
     return any(ast.last_word(target) in hands for target in targets if isinstance(target, ast.Word | ast.Get))
