@@ -54,10 +54,10 @@ def _unreached(outline: Outline, reached: Container[ast.Node]) -> Iterator[_Lint
 def _unnamed(outline: Outline, world: World) -> Iterator[_Lint]:
     implied = {"place", "heading", *world.things}
     # The links of a network are used by every move on it.
-    has_roads = world.board is not None and world.board.shape == "network"
+    roads = {line for board in world.declared_boards if board.shape == "network" for line in board.node.body}
     for found in named_parts(outline.rules.parts):
         kind, node = found.key.kind, found.node
-        if kind not in _USED_BY_NAME or (has_roads and isinstance(node, ast.Links)):
+        if kind not in _USED_BY_NAME or (node in roads and isinstance(node, ast.Links)):
             continue
         assert isinstance(node, ast.Part | ast.Property)
         name, own = (

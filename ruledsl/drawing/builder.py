@@ -52,12 +52,12 @@ def build_scene(program: Program, view: View) -> Scene:
 
 def empty_boards(program: Program) -> tuple[Board, ...]:
     """The boards as the rules print them, without anything that changes in play."""
-    return () if program.board is None else (_board(program, program.board),)
+    return tuple(_board(program, board) for board in program.boards)
 
 
 def key_of(program: Program, value: int, style: Style) -> int | None:
     """The key of what a value stands for. A plain number stands for nothing, even on a numbered board."""
-    is_space = style.kind == "space" and program.board is not None and value in program.board.spaces
+    is_space = style.kind == "space" and program.board_of(value) is not None
     return value if is_space or (value >= FIRST_SYMBOL and style.kind != "set") else None
 
 
@@ -211,8 +211,8 @@ class _Builder:
         )
 
     def _facing(self, place: int | None, heading: str) -> int | None:
-        board = self.program.board
-        if board is None or board.shape != "track" or place is None or place not in board.spaces:
+        board = None if place is None else self.program.board_of(place)
+        if board is None or board.shape != "track" or place is None:
             return None
         return place + (1 if heading == board.directions[0] else -1)
 
@@ -299,7 +299,9 @@ class _Builder:
         if variable.style.kind == "truth":
             return _fact(program, name, "") if value else None
         if value == NONE:
-            return _fact(program, "off the board", "") if variable.name == "place" and program.board else None
+            return (
+                _fact(program, "off the board", "") if variable.name == "place" and program.boards else None
+            )
         is_set = variable.style.kind == "set"
         words = program.name(value, variable.style if is_set else PLAIN)
         fact = _fact(program, "on" if variable.name == "place" else name, words)

@@ -43,8 +43,9 @@ def possessions(game: Game) -> dict[str, list[str]]:
         found["card"] += [name for fields in deck.fields for name in fields]
         for pile in deck.piles:
             found[kinds.get(pile.holder, "space")].append(pile.name)
-    if program.board is not None:
-        found["space"] += [*program.board.fields, *program.board.directions]
+    for board in program.boards:
+        found["space"] += [*board.fields, *board.directions]
+        found["player"] += [] if board.copies is None else [board.name]
     for key in _keys(game):
         holder, owns, name = key.name.partition("'s ")
         if key.kind == "define" and owns:
@@ -58,7 +59,7 @@ def _components(program: Program) -> dict[str, str]:
     for deck in program.decks:
         found |= {name: "field" for fields in deck.fields for name in fields}
         found |= {card.split()[0]: "card" for card in deck.cards} | {pile.name: "pile" for pile in deck.piles}
-    if (board := program.board) is not None:
+    for board in program.boards:
         found |= dict.fromkeys(board.fields, "field") | dict.fromkeys(board.kinds, "kind of space")
         found |= dict.fromkeys(board.directions, "direction") | {board.name: "board"}
     return found

@@ -9,7 +9,7 @@ from attrs import frozen
 
 from ruledsl.machine.instructions import Style
 
-Role = Literal["player", "team", "piece", "list", "line", "table"]
+Role = Literal["player", "team", "piece", "list", "line", "link", "board", "table"]
 Shape = Literal["track", "loop", "network", "grid", "hexgrid"]
 
 
@@ -126,6 +126,8 @@ class Board:
     positions: Mapping[int, tuple[float, float]]
     """Across and down, in spaces. Grids have one for every space, other boards those that were given."""
     fields: Mapping[str, Mapping[int, str]]
+    copies: int | None = None
+    """For a board that each player has, the value of player 1's. Their spaces lie end to end, by seat."""
 
     @property
     def spaces(self) -> range:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from ruledsl.diagnostics import Span
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Expr, Function, Instruction, Style
@@ -127,12 +127,12 @@ class Program:
     messages: tuple[Message, ...]
     faults: tuple[Fault, ...]
     counters: tuple[Counter, ...]
-    """The board has two runs, each in the order of its spaces: `space` counts a piece that lands or is put
-    there, and `step` one that enters, if only in passing."""
+    """A board that pieces stand on has two runs, each in the order of its spaces: `space` counts a piece that
+    lands or is put there, and `step` one that enters, if only in passing."""
     kinds: tuple[Kind, ...]
     variables: tuple[Variable, ...]
     decks: tuple[Deck, ...]
-    board: Board | None
+    boards: tuple[Board, ...]
     groups: tuple[SecretGroup, ...]
     teams: tuple[int, ...]
     """The bit mask of the seats in each team."""
@@ -148,6 +148,8 @@ class Program:
     functions: tuple[Function, ...] = ()
     stack: range = range(0)
     """Where the locals of waiting routines lie: see `Call`. Without it there are no flags either."""
+    short_names: Mapping[int, str] = Factory(dict)
+    """What a space or a line is called on its own board, where its symbol also says which board."""
 
     @property
     def first_local(self) -> int:
@@ -166,6 +168,9 @@ class Program:
         slots = (mask for variable in self.variables for mask in variable.viewers)
         return any(mask != self.everyone for mask in (*piles, *slots))
 
+    def board_of(self, space: int) -> Board | None:
+        return next((board for board in self.boards if space in board.spaces), None)
+
     def name(self, value: int, style: Style = PLAIN) -> str:
         """A value in the designer's terms."""
         if value == NONE:
@@ -180,11 +185,9 @@ class Program:
         if style.kind == "region":
             return f"the region of {self.name(style.members[value % len(style.members)])}"
         text = self.symbols[value - FIRST_SYMBOL] if value >= FIRST_SYMBOL else str(value)
-        if style.kind == "space" and self.board is not None:
-            roads = {link.name for link in self.board.links if self.board.shape == "network"}
-            kinds = [
-                kind for kind, spaces in self.board.kinds.items() if value in spaces and kind not in roads
-            ]
+        if style.kind == "space" and (board := self.board_of(value)) is not None:
+            roads = {link.name for link in board.links if board.shape == "network"}
+            kinds = [kind for kind, spaces in board.kinds.items() if value in spaces and kind not in roads]
             if kinds:
                 return f"{text} ({', '.join(kinds).replace('_', ' ')})"
         return text

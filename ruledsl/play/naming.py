@@ -9,7 +9,7 @@ from collections.abc import Sequence
 
 from attrs import frozen
 
-from ruledsl.machine.instructions import Decide, Style
+from ruledsl.machine.instructions import NONE, Decide, Style
 from ruledsl.machine.interpreter import Pause
 from ruledsl.machine.program import PLAIN, Program
 
@@ -35,9 +35,12 @@ def options(program: Program, pc: int, pause: Pause) -> tuple[Option, ...]:
     paused = program.code[pc]
     style = paused.style if isinstance(paused, Decide) else PLAIN
     weights = [1] * len(pause.values) if isinstance(paused, Decide) else pause.weights
-    names = _distinct(program, pause.values, [name(program, value, style) for value in pause.values])
+    names = [name(program, value, style) for value in pause.values]
+    if program.short_names and style.kind != "set":
+        names = _shortened(program, pause.values, names)
+    names = _distinct(program, pause.values, names)
     return tuple(
-        Option(text, program.name(value, style) if style.kind == "space" else text, weight, value)
+        Option(text, _label(program, value, text) if style.kind == "space" else text, weight, value)
         for text, value, weight in zip(names, pause.values, weights, strict=True)
     )
 
@@ -60,6 +63,19 @@ def fold(text: str) -> str:
     )  # 1 2 is not 12
     words = re.sub(r"[\s_]+", "", apart)
     return "+".join(sorted(words.split("+")))
+
+
+def _label(program: Program, space: int, text: str) -> str:
+    return text + program.name(space, Style("space")).removeprefix(program.name(space))
+
+
+def _shortened(program: Program, values: Sequence[int], names: list[str]) -> list[str]:
+    """Options that are all on one board need not say which."""
+    short = [program.short_names.get(value, text) for value, text in zip(values, names, strict=True)]
+    boards = {
+        text.removesuffix(own) for value, text, own in zip(values, names, short, strict=True) if value != NONE
+    }
+    return short if len(boards) == 1 else names
 
 
 def _distinct(program: Program, values: Sequence[int], names: list[str]) -> list[str]:

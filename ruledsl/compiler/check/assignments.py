@@ -9,7 +9,7 @@ from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.symbols import refuse_reserved
-from ruledsl.compiler.typed.types import NUMBER, TRUTH, Type
+from ruledsl.compiler.typed.types import CORNERS, NUMBER, TRUTH, Type
 from ruledsl.compiler.typed.values import Amount, Const, Good, Held, Local, Read, Typed, Variable
 from ruledsl.syntax import ast
 
@@ -33,6 +33,7 @@ def refuse_taken(cx: Checker, scope: Scope, name: ast.Word) -> None:
     word, world = name.text, cx.world
     refuse_reserved(name)
     is_noun = word in world.things or word in ("card", "space", "number")
+    is_noun |= word == "corner" and CORNERS in world.boards
     if word in scope.names and word not in scope.own and not is_noun:
         hint = f"Choose another name. To change the old one, give it a new value with 'set {word} to ...'."
         raise Mistake(name, f"'{word}' is already a name in the block around this one", hint)
@@ -167,7 +168,7 @@ def mark_target(cx: Checker, scope: Scope, path: ast.Expr, name: ast.Word) -> Re
     holder = names.as_holder(cx, expressions.value(cx, scope, path), name.text)
     to = names.stored(cx, scope, holder, name, path)
     if to is None or to.type != TRUTH:
-        noun = holder.type.noun
+        noun = holder.type.holder
         marks = [n for (of, n), each in cx.world.properties.items() if of == noun and each.type == TRUTH]
         block = "table has:" if noun == "table" else f"each {noun} has:"
         hint = f"Declare it under '{block}' with the line: {name.text}: a mark"

@@ -11,6 +11,7 @@ from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Board, Deck
 from ruledsl.compiler.typed.types import NUMBER, Type
 from ruledsl.compiler.typed.values import Typed
+from ruledsl.diagnostics import listed
 from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.syntax import ast
 
@@ -26,9 +27,19 @@ def wrong_type(node: ast.Node, found: Type, wanted: Type | str) -> Mistake:
     return Mistake(node, f"'{node.span.text}' is {found}, but {wanted} is needed here", hint)
 
 
-def board_of(cx: Checker, at: ast.Node) -> Board:
-    if cx.world.board is not None:
-        return cx.world.board
+def board_of(cx: Checker, at: ast.Node, space: Type | None = None) -> Board:
+    """The board of a space. Without one, the board that plain `space` means where `at` stands."""
+    world = cx.world
+    if space is not None and space.sort == "space" and space.of in world.boards:
+        return world.boards[space.of]
+    if boards := world.declared_boards:
+        # A variant that adds a board leaves the lines of its base meaning what they did.
+        known = cx.outline.rules.bases.get(at.span.file, cx.outline.rules.files)
+        meant = [board for board in boards if board.node.span.file in known] or boards[:1]
+        if len(meant) == 1:
+            return meant[0]
+        hint = f"Write {listed([f'space of {board.name}' for board in meant])}."
+        raise Mistake(at, "this game has several boards, and nothing here says which", hint)
     if cx.mistakes.doubtful & {"track", "loop", "grid", "hexgrid", "network"}:
         raise Echo
     raise Mistake(at, "this game has no board", "Declare a track, loop, network, grid or hexgrid.")
@@ -54,8 +65,9 @@ def no_cards(cx: Checker, at: ast.Node) -> Exception:
 
 
 def is_numeric(cx: Checker, type_: Type) -> bool:
-    numbered = cx.world.board is not None and cx.world.board.numbered
-    return type_.sort in ("number", "face") or (type_.sort == "space" and numbered)
+    if type_.sort == "space":
+        return type_.of in cx.world.boards and cx.world.boards[type_.of].numbered
+    return type_.sort in ("number", "face")
 
 
 def as_number(cx: Checker, value: Typed, node: ast.Node) -> Typed:
@@ -108,24 +120,36 @@ def fit(cx: Checker, value: Typed, wanted: Type, node: ast.Node) -> Typed:
 
 def on_board(cx: Checker, value: Typed, node: ast.Node) -> None:
     """Refuses a fixed number that is no space."""
-    board = cx.world.board
-    if board is None or value.type.sort != "number" or not isinstance(value, t.Const):
-        return
-    if value.value not in board.spaces:
-        hint = f"The spaces of {board.name} run from {board.first} to {board.spaces[-1]}."
-        raise Mistake(node, f"space {value.value} is off the board", hint)
+    board = cx.world.numbered
+    if board is not None and value.type.sort == "number" and isinstance(value, t.Const):
+        numbered_space(board, value.value, node)
 
 
-def as_space(cx: Checker, value: Typed, node: ast.Node) -> Typed:
-    board = board_of(cx, node)
-    if value.type.sort != "space" and not (board.numbered and is_numeric(cx, value.type)):
+def as_space(cx: Checker, value: Typed, node: ast.Node, board: Board | None = None) -> Typed:
+    if board is None:
+        numbered = cx.world.numbered if value.type.sort != "space" else None
+        if numbered is None and value.type.sort != "space" and len(cx.world.declared_boards) > 1:
+            raise wrong_type(node, value.type, "a space")
+        board = numbered or board_of(cx, node, value.type)
+    own = (value.type.sort, value.type.of) == ("space", board.key)
+    if not own and not (board.numbered and is_numeric(cx, value.type)):
         raise wrong_type(node, value.type, board.type)
     on_board(cx, value, node)
     return core.retyped(value, evolve(board.type, optional=value.type.optional))
 
 
-def space_index(cx: Checker, value: Typed, node: ast.Node) -> Typed:
-    return core.index(as_space(cx, value, node), board_of(cx, node).spaces, node)
+def space_index(cx: Checker, value: Typed, node: ast.Node, board: Board | None = None) -> Typed:
+    space = as_space(cx, value, node, board)
+    return core.index(space, cx.world.boards[space.type.of].spaces, node)
+
+
+def numbered_space(board: Board, number: int, at: ast.Node) -> int:
+    """The space that the rules number so. On a board for each player, it is player 1's."""
+    assert board.numbers is not None
+    if number not in board.numbers:
+        hint = f"The spaces of {board.name} run from {board.numbers[0]} to {board.numbers[-1]}."
+        raise Mistake(at, f"space {number} is off the board", hint)
+    return board.first + number - board.numbers[0]
 
 
 def join(cx: Checker, left: Type, right: Type, node: ast.Node) -> Type:
@@ -135,7 +159,8 @@ def join(cx: Checker, left: Type, right: Type, node: ast.Node) -> Type:
     if "none" in (left.sort, right.sort):
         return evolve(right if left.sort == "none" else left, optional=True, ordered=None)
     sorts = {left.sort, right.sort}
-    base = left if len(sorts) == 1 else Type("face" if "face" in sorts else "space")
+    space = left if left.sort == "space" else right
+    base = left if len(sorts) == 1 else Type("face") if "face" in sorts else Type("space", space.of)
     low, high = min(left.low, right.low), max(left.high, right.high)
     return evolve(base, optional=left.optional or right.optional, low=low, high=high, ordered=None)
 

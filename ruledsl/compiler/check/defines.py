@@ -12,7 +12,7 @@ from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.resolve.outline import names_a_group
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Deck, DefineKey
-from ruledsl.compiler.typed.types import TRUTH
+from ruledsl.compiler.typed.types import CORNERS, TRUTH
 from ruledsl.compiler.typed.values import Const, Function, Group, Local, Typed
 from ruledsl.compiler.variants.parts import term_text
 from ruledsl.diagnostics import article
@@ -130,6 +130,8 @@ def _function(
 
 
 def _carries(cx: Checker, word: str) -> bool:
+    if word == "corner" and CORNERS in cx.world.boards:
+        return True
     return word in NOUNS or (word in cx.world.things and word != "table") or word.startswith(_SO_FAR)
 
 

@@ -8,7 +8,7 @@ from ruledsl.compiler.check import coercion, core
 from ruledsl.compiler.check.context import Checker, Scope, check_group, check_value
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.statements import Situation
-from ruledsl.compiler.typed.symbols import Constant, Deck
+from ruledsl.compiler.typed.symbols import Board, Constant, Deck
 from ruledsl.compiler.typed.types import NUMBER, PLAYER, TRUTH, Type
 from ruledsl.compiler.typed.values import Const, Group, Typed
 from ruledsl.limits import BIGGEST_NUMBER
@@ -37,8 +37,9 @@ def player(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:
     return of_type(cx, scope, node, PLAYER)
 
 
-def space(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:
-    return coercion.as_space(cx, value(cx, scope, node), node)
+def space(cx: Checker, scope: Scope, node: ast.Expr, board: Board | None = None) -> Typed:
+    found = value(cx, scope, node) if board is None else beside(cx, scope, node, board.type)
+    return coercion.as_space(cx, found, node, board)
 
 
 def pile(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:
@@ -53,7 +54,15 @@ def of_type(cx: Checker, scope: Scope, node: ast.Expr, wanted: Type) -> Typed:
 
 
 def beside(cx: Checker, scope: Scope, node: ast.Expr, other: Type) -> Typed:
-    """A value that is to be matched with another. Beside a word, a name is a word if it can be."""
+    """A value that is to be matched with another.
+
+    Beside a word, a name is a word if it can be. Beside a space, a name or a number is on the same board.
+    """
+    if other.sort == "space" and other.of and (board := cx.world.boards[other.of]).copies is None:
+        if isinstance(node, ast.Number) and board.numbers is not None and not board.numbered:
+            return core.const(node, coercion.numbered_space(board, int(node.text[:9]), node), board.type)
+        if isinstance(node, ast.Word) and board.names.get(node.text) in cx.world.short_names:
+            return core.const(node, board.names[node.text], board.type)
     if (
         other.sort in ("word", "face")
         and isinstance(node, ast.Word)
@@ -92,6 +101,15 @@ def fixed_number(cx: Checker, node: ast.Expr, low: int = -BIGGEST_NUMBER, high: 
         message = f"{found:,} is too {'small' if found < low else 'large'} here"
         raise Mistake(node, message, f"The limit is from {low:,} to {high:,}.")
     return found
+
+
+def fixed_space(cx: Checker, node: ast.Expr, board: Board, *, optional: bool = False) -> int:
+    """A space as a declaration names it. On a board for each player, it is player 1's."""
+    if isinstance(node, ast.Word) and board.names.get(node.text) in cx.world.short_names:
+        return board.names[node.text]
+    if board.numbers is not None and not board.numbered and (found := fixed(cx, node)).type.sort == "number":
+        return coercion.numbered_space(board, found.value, node)
+    return fixed(cx, node, evolve(board.type, optional=optional)).value
 
 
 def in_the_past(scope: Scope, node: ast.Node) -> Scope:

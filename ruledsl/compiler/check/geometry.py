@@ -13,6 +13,7 @@ from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Board, Rows
 from ruledsl.compiler.typed.types import NUMBER, TRUTH, number
 from ruledsl.compiler.typed.values import Const, Group, Local, Typed
+from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import NONE
 from ruledsl.syntax import ast
 
@@ -22,10 +23,28 @@ def straight(board: Board) -> list[str]:
     return [] if board.shape == "network" else board.directions
 
 
+def turned(cx: Checker, board: Board, way: Typed, at: ast.Node) -> Typed:
+    """The index of a direction among the board's."""
+    refuse_foreign(cx, board, way)
+    run, indices = board.compass
+    index = core.index(way, run, at)
+    return (
+        index
+        if indices is None
+        else core.index(core.table(indices, index, NUMBER), range(len(board.ways)), at)
+    )
+
+
+def refuse_foreign(cx: Checker, board: Board, way: Typed) -> None:
+    if isinstance(way, Const) and way.value != NONE and way.value not in board.ways:
+        hint = f"There, things go {listed(board.directions)}." if board.directions else "Leave it out."
+        raise Mistake(way.node, f"'{cx.world.name(way.value)}' is not a direction on {board.name}", hint)
+
+
 def _cell(cx: Checker, board: Board, space: Typed, way: Typed, at: ast.Node) -> Typed:
     """An index into a table that has a row of spaces for each direction."""
-    here = coercion.space_index(cx, space, at)
-    return core.cell(core.index(way, board.ways, at), board.count, here)
+    here = coercion.space_index(cx, space, at, board)
+    return core.cell(turned(cx, board, way, at), board.count, here)
 
 
 def step(cx: Checker, board: Board, space: Typed, way: Typed, at: ast.Node) -> Typed:
@@ -53,9 +72,13 @@ def _rays(board: Board) -> tuple[tuple[int, ...], tuple[int, ...], tuple[int, ..
     circular = board.shape == "loop"
     for turned, steps in enumerate(board.steps):
         reached = {end for ends in steps for end in ends}
-        for start in [board.first] if circular else [space for space in board.spaces if space not in reached]:
+        for start in (
+            board.spaces[:: board.size]
+            if circular
+            else [space for space in board.spaces if space not in reached]
+        ):
             line = [start]
-            while len(line) < board.count and (ahead := steps[line[-1] - board.first]):
+            while len(line) < board.size and (ahead := steps[line[-1] - board.first]):
                 line += ahead
             for passed, space in enumerate(line, 1):
                 cell = turned * board.count + space - board.first
@@ -76,10 +99,10 @@ def row_of(board: Board, rows: Rows, row: Typed, at: ast.Node) -> Group:
 
 def distance(cx: Checker, start: Typed, end: Typed) -> Typed:
     """The fewest steps from neighbour to neighbour, or none if there is no way."""
-    board = coercion.board_of(cx, start.node)
-    here, there = (coercion.space_index(cx, space, space.node) for space in (start, end))
+    board = coercion.board_of(cx, start.node, start.type)
+    here, there = (coercion.space_index(cx, space, space.node, board) for space in (start, end))
     type_ = number(0, board.count)
-    if board.shape == "track":
+    if board.shape == "track" and board.copies is None:
         return core.share(
             core.op("-", here, there), lambda gap: core.op("max", gap, core.negative(gap), type_)
         )

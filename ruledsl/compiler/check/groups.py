@@ -69,10 +69,11 @@ def _several(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:
 def _the(cx: Checker, scope: Scope, node: ast.The) -> Typed:
     noun, plain = node.group.noun, node.group.filter is None and node.group.ranking is None
     if isinstance(noun, ast.NounRange) and noun.name.text == "distance":
-        coercion.board_of(cx, noun.bounds.low)
-        return geometry.distance(
-            cx, *(expressions.space(cx, scope, end) for end in (noun.bounds.low, noun.bounds.high))
-        )
+        if not cx.world.boards:
+            coercion.board_of(cx, noun.bounds.low)
+        start = expressions.space(cx, scope, noun.bounds.low)
+        end = expressions.space(cx, scope, noun.bounds.high, cx.world.boards[start.type.of])
+        return geometry.distance(cx, start, end)
     if isinstance(noun, ast.NounOf) and noun.name.text in ("top", "bottom") and plain:
         defined = (key.form is ast.RelationTerm and key.name == noun.name.text for key in cx.world.defines)
         if not any(defined) and not _is_a_kind_of_bottom(cx, noun):

@@ -9,7 +9,7 @@ from attrs import evolve
 from ruledsl.compiler.check import coercion, core, expressions
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
-from ruledsl.compiler.typed.types import DIRECTION, FACE, NUMBER, TRUTH, WORD, Type
+from ruledsl.compiler.typed.types import CORNERS, DIRECTION, FACE, NUMBER, TRUTH, WORD, Type
 from ruledsl.compiler.typed.values import Const, Local, Typed
 from ruledsl.diagnostics import article, listed
 from ruledsl.syntax import ast
@@ -22,13 +22,15 @@ _BOUNDING_SIGNATURES = 256
 
 
 def type_named(cx: Checker, noun: ast.Word) -> Type:
-    """The type of an input or a subject. That of a card or pile leaves the deck open."""
+    """The type of an input or a subject. It leaves open which deck, or which of several boards."""
     world, word = cx.world, noun.text
     if word in world.things:
         cx.references.add(noun, "kind", world.declared.get(word))
         return world.things[word].type
     if word == "space":
-        return coercion.board_of(cx, noun).type
+        return Type("space") if len(world.declared_boards) > 1 else coercion.board_of(cx, noun).type
+    if word == "corner" and CORNERS in world.boards:
+        return world.boards[CORNERS].type
     if word in _PLAIN:
         return _PLAIN[word]
     if word == "region":
@@ -64,6 +66,11 @@ def arguments(
         value = expressions.beside(cx, scope, node, type_)
         if type_.sort in ("card", "pile", "region") and value.type.sort == type_.sort:
             type_ = value.type
+        elif type_.sort == "space" and type_.of not in cx.world.boards:
+            none = value.type.sort == "none"
+            type_ = cx.world.declared_boards[0].type if none else coercion.as_space(cx, value, node).type
+            if type_.noun != "space":
+                raise coercion.wrong_type(node, type_, "a space")
         value = coercion.fit(cx, value, evolve(type_, optional=type_.sort != "truth"), node)
         if value.type.sort == "none" or (value.type.sort != type_.sort and type_.sort in ("space", "face")):
             value = core.retyped(value, evolve(type_, optional=value.type.optional))
@@ -81,8 +88,8 @@ def widened(cx: Checker, part: Hashable, name: str, type_: Type) -> Type:
     most = _BOUNDING_SIGNATURES if name in cx.outline.bounding else _EXACT_SIGNATURES
     if cx.instances.counts[part] < most or type_.sort == "region":
         return type_
-    if type_.sort == "space" and cx.world.board is not None:
-        return evolve(cx.world.board.type, optional=type_.optional)
+    if type_.sort == "space" and type_.of in cx.world.boards:
+        return evolve(cx.world.boards[type_.of].type, optional=type_.optional)
     return type_.unbounded()
 
 

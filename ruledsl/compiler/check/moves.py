@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledsl.compiler.check import coercion, core, decisions, events, expressions, names, routines
+from ruledsl.compiler.check import coercion, core, decisions, events, expressions, geometry, names, routines
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import statements as s
@@ -16,11 +16,14 @@ from ruledsl.compiler.typed.values import Local, Read, Typed
 from ruledsl.syntax import ast
 
 
-def _place(cx: Checker, scope: Scope, path: ast.Expr) -> Read:
-    """The place of whatever is to move, on a board that there is."""
+def _place(cx: Checker, scope: Scope, path: ast.Expr) -> tuple[Read, Board]:
+    """The place of whatever is to move, and the board that it moves on."""
     place = names.place_of(cx, scope, expressions.value(cx, scope, path), path)
-    coercion.board_of(cx, path)
-    return place
+    return place, coercion.board_of(cx, path, place.type)
+
+
+def _board(cx: Checker, kind: str) -> Board:
+    return cx.world.boards[cx.world.properties[kind, "place"].type.of]
 
 
 def _direction(cx: Checker, scope: Scope, board: Board, word: ast.Word) -> Typed:
@@ -32,11 +35,13 @@ def _direction(cx: Checker, scope: Scope, board: Board, word: ast.Word) -> Typed
         ways = " or ".join(board.directions)
         hint = f"On {board.name} things go {ways}." if ways else "Leave it out."
         raise cx.mistakes.unknown(word, f"'{word.text}' is not a direction", board.directions, hint)
-    return expressions.of_type(cx, scope, word, DIRECTION)
+    way = expressions.of_type(cx, scope, word, DIRECTION)
+    geometry.refuse_foreign(cx, board, way)
+    return way
 
 
-def _limit(cx: Checker, scope: Scope, not_past: ast.NotPast | None) -> Typed | None:
-    return None if not_past is None else expressions.space(cx, scope, not_past.limit)
+def _limit(cx: Checker, scope: Scope, board: Board, not_past: ast.NotPast | None) -> Typed | None:
+    return None if not_past is None else expressions.space(cx, scope, not_past.limit, board)
 
 
 @check_statement.case(ast.Move, ast.Jump, ast.Along)
@@ -44,17 +49,18 @@ def _move(cx: Checker, scope: Scope, node: ast.Move | ast.Jump | ast.Along) -> a
     if scope.situation.chain is not None and not scope.situation.last:
         hint = "It ends the old move, so put it last. To relocate a piece and go on, use 'put'."
         raise Mistake(node, "a move within a move's rule must be the last thing that the rule does", hint)
-    written, board = _place(cx, scope, node.mover).holder, coercion.board_of(cx, node)
+    place, board = _place(cx, scope, node.mover)
+    written = place.holder
     local = Local("", written.type, node.mover)
     mover = core.variable(local)
     move = s.Move(names.place_of(cx, scope, mover, node.mover), span=node.span)
     if isinstance(node, ast.Move):
-        steps, limit = expressions.amount(cx, scope, node.steps), _limit(cx, scope, node.not_past)
+        steps, limit = expressions.amount(cx, scope, node.steps), _limit(cx, scope, board, node.not_past)
         way = None if node.direction is None else _direction(cx, scope, board, node.direction)
         heading = names.built_in(cx, scope, mover, "heading", node.mover)
         move = evolve(move, heading=heading, way=way, steps=steps, limit=limit)
     elif isinstance(node, ast.Jump):
-        move = evolve(move, goal=expressions.space(cx, scope, node.goal))
+        move = evolve(move, goal=expressions.space(cx, scope, node.goal, board))
     else:
         link = node.link.text
         if link not in (known := {each.name for each in board.links}):
@@ -81,7 +87,7 @@ def _fork(cx: Checker, scope: Scope, mover: Typed, exits: list[list[int]]) -> s.
     if chooser is None or all(len(ends) <= 1 for ends in exits):
         return s.Fork(exits, None)
     inner = scope.binding(_mover(cx, mover))
-    return s.Fork(exits, decisions.decision(cx, inner, "way", coercion.board_of(cx, at).type, chooser))
+    return s.Fork(exits, decisions.decision(cx, inner, "way", _board(cx, mover.type.noun).type, chooser))
 
 
 def _chain(cx: Checker, scope: Scope, kind: str, node: ast.Move | ast.Jump | ast.Along) -> s.Invoke | None:
@@ -92,7 +98,7 @@ def _chain(cx: Checker, scope: Scope, kind: str, node: ast.Move | ast.Jump | ast
         _add_walk(cx, chain, kind, node.mover)
         return None
     # Only a strategy for the way at a fork can see the names that were in reach at the move.
-    advised = "way" in cx.outline.words and coercion.board_of(cx, node).has_forks
+    advised = "way" in cx.outline.words and _board(cx, kind).has_forks
     seen = dict(scope.names) if advised else routines.with_player(scope, {})
 
     def check(inner: Scope, made: Routine) -> None:
@@ -106,14 +112,14 @@ def _chain(cx: Checker, scope: Scope, kind: str, node: ast.Move | ast.Jump | ast
 def _add_walk(cx: Checker, chain: Routine, kind: str, at: ast.Node) -> None:
     if any(isinstance(walk, s.Walk) and walk.kind == kind for walk in chain.body):
         return
-    scope, things, board = cx.instances.chains[chain], cx.world.things[kind], coercion.board_of(cx, at)
+    scope, things, board = cx.instances.chains[chain], cx.world.things[kind], _board(cx, kind)
     # Only this kind's moves come here, so the mover's index needs no check.
     index = core.op("-", t.Moving(NUMBER, at, "mover"), things.first, lazy=True)
     mover = core.nth(things, index, lazy=True)
     place = names.place_of(cx, scope, mover, at)
     here = Local("space", board.type, at, alias=core.retyped(place, board.type))
     given, fork = {kind: _mover(cx, mover), "space": here}, None
-    if board.shape != "track":
+    if board.shape != "track" or not board.numbered:
         fork = _fork(cx, scope, mover, [ends for direction in board.steps for ends in direction])
 
     def event(deed: type[ast.Deed]) -> s.Invoke:
@@ -133,7 +139,7 @@ def _add_walk(cx: Checker, chain: Routine, kind: str, at: ast.Node) -> None:
 
 @check_statement.case(ast.Turn)
 def _turn(cx: Checker, scope: Scope, node: ast.Turn) -> ast.Statement:
-    place, board = _place(cx, scope, node.mover), coercion.board_of(cx, node)
+    place, board = _place(cx, scope, node.mover)
     heading = names.built_in(cx, scope, place.holder, "heading", node.mover)
     if heading is None:
         raise Mistake(
@@ -145,7 +151,7 @@ def _turn(cx: Checker, scope: Scope, node: ast.Turn) -> ast.Statement:
 
 @check_statement.case(ast.Stop)
 def _stop(cx: Checker, scope: Scope, node: ast.Stop[ast.Expr]) -> ast.Statement:
-    return ast.Stop(_place(cx, scope, node.mover).holder, span=node.span)
+    return ast.Stop(_place(cx, scope, node.mover)[0].holder, span=node.span)
 
 
 def put(cx: Checker, scope: Scope, node: ast.Put, where: Typed) -> ast.Statement:
@@ -167,6 +173,19 @@ def put(cx: Checker, scope: Scope, node: ast.Put, where: Typed) -> ast.Statement
     return s.Block(body=(s.Bind(kept, where, span=node.span), loop), span=node.span)
 
 
+def destination(cx: Checker, scope: Scope, what: ast.Expr, where: ast.Expr) -> Typed:
+    """Where something is put. Of several boards, a bare name or number is on the one that it stands on."""
+    if len(cx.world.declared_boards) > 1 and isinstance(where, ast.Token):
+        put = (
+            expressions.some(cx, scope, what)[1]
+            if isinstance(what, ast.Some)
+            else expressions.value(cx, scope, what)
+        )
+        if (place := cx.world.properties.get((put.type.noun, "place"))) is not None:
+            return expressions.beside(cx, scope, where, place.type)
+    return expressions.value(cx, scope, where)
+
+
 def resting_place(cx: Checker, where: Typed, node: ast.Node) -> Typed:
     """A space, another piece, or none."""
     return where if where.type.sort in ("thing", "none") else coercion.as_space(cx, where, node)
@@ -178,6 +197,8 @@ def relocate(
     if thing.type.sort == "card":
         raise Mistake(at, "a card can only be in a pile", "Write: put ... into PILE")
     place = names.place_of(cx, scope, thing, at)
+    if where.type.sort == "space" and where.type.of != place.type.of:
+        raise names.never_there(thing.type, where.type, written)
     coercion.fit(cx, where, place.type, written)
     return s.Relocate(place, evolve(where, node=written), span=line.span)
 
@@ -185,12 +206,12 @@ def relocate(
 @check_statement.case(ast.Shove)
 def _shove(cx: Checker, scope: Scope, node: ast.Shove) -> ast.Statement:
     """`put ... back by 3`, which fires no rule and keeps the heading."""
-    place, board = _place(cx, scope, node.mover), coercion.board_of(cx, node)
+    place, board = _place(cx, scope, node.mover)
     if board.has_forks:
         message = f"{board.name} has forks, so this could end in several places"
         raise Mistake(node, message, "Use 'move', or 'put ... on'.")
-    turned = core.index(_direction(cx, scope, board, node.direction), board.ways, node.direction)
-    steps, limit = expressions.amount(cx, scope, node.steps), _limit(cx, scope, node.not_past)
-    if limit is not None and board.shape == "track":
+    turned = geometry.turned(cx, board, _direction(cx, scope, board, node.direction), node.direction)
+    steps, limit = expressions.amount(cx, scope, node.steps), _limit(cx, scope, board, node.not_past)
+    if limit is not None and board.shape == "track" and board.numbered:
         limit = coercion.as_number(cx, limit, limit.node)
     return s.Shove(place, turned, steps, limit, span=node.span)

@@ -11,7 +11,7 @@ from ruledsl.compiler.check import bearers, bundles, coercion, core, defines, ex
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
-from ruledsl.compiler.typed.symbols import Field, Property
+from ruledsl.compiler.typed.symbols import Board, Field, Property
 from ruledsl.compiler.typed.types import NUMBER, PLAYER, TRUTH, Type, number
 from ruledsl.compiler.typed.values import Read, Typed
 from ruledsl.diagnostics import article, listed
@@ -50,7 +50,19 @@ def _earlier(cx: Checker, scope: Scope, node: ast.Earlier) -> Typed:
 
 @check_value.case(ast.Get)
 def _get(cx: Checker, scope: Scope, node: ast.Get) -> Typed:
+    if isinstance(node.holder, ast.Word) and node.holder.text not in scope.names:
+        board = cx.world.board_named(node.holder.text)
+        if board is not None and board.copies is None:
+            cx.references.add(node.holder, "board", cx.world.declared[board.name])
+            return core.const(node, _space_named(cx, board, node.step.name), board.type)
     return step(cx, scope, expressions.value(cx, scope, node.holder), node.step, node)
+
+
+def _space_named(cx: Checker, board: Board, name: ast.Word) -> int:
+    if name.text not in board.names:
+        hint = f"Name one of its spaces, such as {next(iter(board.names), f'{board.name} 1')}."
+        raise cx.mistakes.unknown(name, f"{board.name} has no space called '{name.text}'", board.names, hint)
+    return board.names[name.text]
 
 
 @check_value.case(ast.Numbered)
@@ -59,7 +71,13 @@ def _numbered(cx: Checker, scope: Scope, node: ast.Numbered) -> Typed:
     world, word, place = cx.world, node.kind.text, int(node.number.text[:9])
     if word == "space":
         return coercion.as_space(cx, core.const(node, place), node)
+    if (board := world.board_named(word)) is not None and board.numbers and board.copies is None:
+        return core.const(node, coercion.numbered_space(board, place, node), board.type)
     things = world.things.get(word)
+    if things is not None and things.board is not None and things.board.copies is not None:
+        noun = "space" if things.role == "board" else word
+        hint = f"Write, for example: the {noun} of player's {things.board.name} whose number is {place}"
+        raise Mistake(node, f"each player has a {things.board.name}, and nothing here says whose", hint)
     if things is None:
         hint = "A number can follow 'player', 'space' or a kind of piece. Is a comma or a sign missing?"
         raise cx.mistakes.unknown(node.kind, f"there are no things called '{word}'", world.things, hint)
@@ -100,8 +118,13 @@ def _unknown(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
         return Mistake(name, "'its' is read as a name here", "Put brackets round it, as in: (its owner)")
     if word in world.dice:
         return Mistake(name, f"'{word}' is a die, and must be rolled", f"Write first: roll {word} as face")
+    for board in (each for each in world.boards.values() if word in (each.name, *each.names)):
+        whole = board.name if board.copies is None else f"player's {board.name}"
+        if word != board.name or board.copies is not None:
+            hint = f"Write, for example: {whole}" + f"'s {word}" * (word != board.name)
+            return Mistake(name, f"say which {word} this is", hint, *used)
     several = word in world.things or word in ("winner", "card", "space")
-    if several or (world.board is not None and word in world.board.kinds):
+    if several or world.board_with(word) is not None:
         hint = f"Write '{article(word)}', 'every {word}' or 'the {word} ...', or use 'for each {word}:'."
         return Mistake(name, f"there can be more than one {word}, and nothing here says which", hint, *used)
     if word in world.declared:
@@ -147,8 +170,8 @@ def step(cx: Checker, scope: Scope, holder: Typed, node: ast.Step, whole: ast.No
 
 def as_holder(cx: Checker, holder: Typed, name: str) -> Typed:
     """A number is a space if it is asked for what only a space has, and a face likewise a list's entry."""
-    world, board = cx.world, cx.world.board
-    if holder.type.sort == "number" and board is not None and board.numbered:
+    world = cx.world
+    if holder.type.sort == "number" and (board := world.numbered) is not None:
         of_numbers = name == "number" or world.define(ast.PropertyTerm, "number", name)
         if not of_numbers and name in _offered(cx, board.type):
             return core.retyped(holder, evolve(board.type, optional=holder.type.optional))
@@ -167,7 +190,7 @@ def read(
 
 def stored(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Read | None:
     """The declared property that this is, if it is one."""
-    world, noun, word = cx.world, holder.type.noun, name.text
+    world, noun, word = cx.world, holder.type.holder, name.text
     found = world.properties.get((noun, word))
     if found is not None and found.per is None:
         cx.references.add(name, "property", None if found.internal else found.node, found.type)
@@ -201,7 +224,16 @@ def place_of(cx: Checker, scope: Scope, thing: Typed, at: ast.Node) -> Read:
     raise Mistake(at, f"{thing.type} has no place on the board", hint)
 
 
+def never_there(thing: Type, space: Type, at: ast.Node) -> Mistake:
+    hint = f"Each kind of piece keeps to one board. Say which, under 'each {thing.noun} has:', with: place: {space}"
+    return Mistake(at, f"{thing} never stands on {space}", hint)
+
+
 def owner_of(cx: Checker, thing: Typed, at: ast.Node) -> Typed | None:
+    board = cx.world.boards.get(thing.type.of) if thing.type.sort == "space" else None
+    if board is not None and board.copies is not None:
+        seat = core.op("//", core.index(thing, board.spaces, at), board.size, lazy=True)
+        return core.nth(cx.world.things["player"], seat, lazy=True)
     things = cx.world.things.get(thing.type.noun)
     if things is None or not things.owned:
         return None
@@ -222,7 +254,7 @@ def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
     noun, word = holder.type.noun, name.text
     if (kept := stored(cx, scope, holder, name, whole)) is not None:
         return kept
-    if (piles := cx.world.piles.get((noun, word))) is not None:
+    if (piles := cx.world.piles.get((holder.type.holder, word))) is not None:
         type_ = Type("pile", piles.deck.name, ordered=piles.ordered, past=scope.past)
         cx.references.add(name, "pile", piles.name, type_)
         pile = t.PileOf(type_, whole, piles, holder, _seen_by(cx, piles.seen_by, holder, whole))
@@ -260,8 +292,11 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
         return of(field, coercion.kind_of(holder, whole))
     if sort == "card" and word in ("owner", "holder"):
         return bearers.holder(cx, holder, whole)
-    if sort == "space" and world.board is not None and (field := world.board.fields.get(word)):
-        return of(field, core.index(holder, world.board.spaces, whole))
+    if sort == "space" and (board := world.boards.get(holder.type.of)) is not None:
+        if field := board.fields.get(word):
+            return of(field, core.index(holder, board.spaces, whole))
+        if word == "owner":
+            return owner_of(cx, holder, whole)
     if word == "number" and coercion.is_numeric(cx, holder.type):
         return coercion.as_number(cx, holder, whole)
     if sort == "region" and word == "size":
@@ -271,9 +306,12 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
     things = world.things[holder.type.of]
     if field := things.fields.get(word):
         return of(field, core.index(holder, things.values, whole), lazy=True)
+    if things.role == "board" and things.board is not None and word in things.board.names:
+        start = core.op("*", core.index(holder, things.values, whole), things.board.size)
+        return core.op("+", start, things.board.names[word], things.board.type)
     if word == "number":
         return core.op("+", core.index(holder, things.values, whole), 1, number(1, things.count))
-    return owner_of(cx, holder, whole) if word == "owner" and things.role == "piece" else None
+    return owner_of(cx, holder, whole) if word == "owner" and things.role != "player" else None
 
 
 def _passing(cx: Checker, scope: Scope, holder: Typed, word: str, whole: ast.Node) -> Typed | None:
@@ -315,10 +353,11 @@ def _seat_after(cx: Checker, scope: Scope, seat: Typed, way: int) -> Typed:
 
 def _beside(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed | None:
     """The next space, if `name` is a direction or holds one."""
-    world, board, word = cx.world, cx.world.board, name.text
+    world, sort, word = cx.world, holder.type.sort, name.text
+    board = (
+        world.boards.get(holder.type.of) if sort == "space" else world.numbered if sort == "number" else None
+    )
     if board is None or not geometry.straight(board):
-        return None
-    if holder.type.sort != "space" and not (board.numbered and holder.type.sort == "number"):
         return None
     declared = scope.names.get(word) or world.constants.get(word) or world.properties.get(("table", word))
     if declared is None or declared.type.sort != "direction":
@@ -349,17 +388,16 @@ def _of_goods(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
 
 def _offered(cx: Checker, type_: Type) -> list[str]:
     world, noun = cx.world, type_.noun
-    found = [
-        name for (holder, name), each in world.properties.items() if holder == noun and not each.internal
-    ]
-    found += [name for holder, name in world.piles if holder == noun]
+    own = type_.holder
+    found = [name for (holder, name), each in world.properties.items() if holder == own and not each.internal]
+    found += [name for holder, name in world.piles if holder == own]
     found += [key.name for key in world.defines if key.form is ast.PropertyTerm and key.subject == noun]
     if type_.sort == "bundle":
         found += [*map(world.name, world.things[type_.of].values), "size"]
     elif type_.sort == "card":
         found += dict.fromkeys([*world.decks[type_.of].fields, "owner", "holder"])
-    elif type_.sort == "space" and world.board is not None:
-        found += dict.fromkeys([*world.board.fields, *geometry.straight(world.board)])
+    elif type_.sort == "space" and (board := world.boards.get(type_.of)) is not None:
+        found += dict.fromkeys([*board.fields, *geometry.straight(board), *["owner"] * bool(board.copies)])
     elif type_.sort == "region":
         found.append("size")
     elif type_.sort == "thing" and noun != "table":

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import coercion, core, defines, expressions, geometry, names, regions, relations
+from ruledsl.compiler.check import coercion, core, defines, expressions, geometry, names, places, regions, relations
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.resolve.outline import names_a_group
@@ -38,7 +38,7 @@ def noun(cx: Checker, scope: Scope, node: ast.Noun, deck: Deck | None) -> Group:
 
 
 def _plain(cx: Checker, scope: Scope, name: ast.Word, deck: Deck | None) -> Group:
-    world, word, board = cx.world, name.text, cx.world.board
+    world, word = cx.world, name.text
     define = world.define(ast.ValueTerm, "", word)
     if define is not None and names_a_group(define):
         return defines.group(cx, scope, define, {}, name, deck)
@@ -52,13 +52,8 @@ def _plain(cx: Checker, scope: Scope, name: ast.Word, deck: Deck | None) -> Grou
         )
     if word in world.things:
         return core.everything(name, world.things[word])
-    if word == "space":
-        board = coercion.board_of(cx, name)
-        return core.listing(name, board.type, board.spaces)
-    if word == "direction":
-        return core.listing(name, DIRECTION, coercion.board_of(cx, name).ways)
-    if board is not None and word in board.kinds:
-        return core.listing(name, board.type, board.kinds[word])
+    if (found := places.plain(cx, name)) is not None:
+        return found
     named = next((each for each in world.decks.values() if word in each.named), None)
     if word == "card":
         return relations.cards(scope, named or deck or coercion.only_deck(cx, name), None, name)
@@ -79,7 +74,13 @@ def _no_such_kind(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
     on_the_table = ("table", word) in world.properties or ("table", word) in world.piles
     if word in scope.names or entry is not None or world.define(ast.ValueTerm, "", word) or on_the_table:
         return Mistake(name, f"'{word}' is a single value, not a kind of thing", f"Write just '{word}'.")
-    known = [*world.things, *(world.board.kinds if world.board else ()), "space", "card", "winner"]
+    known = [
+        *world.things,
+        *(kind for board in world.boards.values() for kind in board.kinds),
+        "space",
+        "card",
+        "winner",
+    ]
     known += (card for each in world.decks.values() for card in each.named)
     known += (key.name for key, each in world.defines.items() if names_a_group(each))
     hint = "After 'a', 'every' or 'the' comes a kind of thing, such as player, space or card."
@@ -116,12 +117,14 @@ def _stretch(cx: Checker, scope: Scope, name: ast.Word, bounds: ast.Range) -> Gr
 
 
 def _beyond(cx: Checker, scope: Scope, node: ast.NounBeyond) -> Group:
-    kind, board = _plain(cx, scope, node.name, None), coercion.board_of(cx, node)
+    kind = None if node.name.text == "space" else _plain(cx, scope, node.name, None)
+    start = expressions.space(cx, scope, node.start)
+    board = cx.world.boards[start.type.of]
     if not geometry.straight(board):
         raise Mistake(node, "a network has no straight lines", "Use 'neighbour of', or 'the distance from'.")
     way = expressions.of_type(cx, scope, node.direction, DIRECTION)
-    ray = geometry.ray(cx, board, expressions.value(cx, scope, node.start), way, node)
-    return ray if node.name.text == "space" else relations.among(cx, scope, ray, kind, node.name)
+    ray = geometry.ray(cx, board, start, way, node)
+    return ray if kind is None else relations.among(cx, scope, ray, kind, node.name)
 
 
 def _declared_name(cx: Checker, scope: Scope, node: ast.Expr) -> str:
@@ -129,7 +132,7 @@ def _declared_name(cx: Checker, scope: Scope, node: ast.Expr) -> str:
     if not isinstance(node, ast.Word) or node.text in scope.names:
         return ""
     world, word = cx.world, node.text
-    if word in world.decks or word in world.dice or (world.board is not None and word == world.board.name):
+    if word in world.decks or word in world.dice or world.board_named(word) is not None:
         kind = "deck" if word in world.decks else "die" if word in world.dice else "board"
         cx.references.add(node, kind, world.declared[word])
     return word
@@ -137,8 +140,8 @@ def _declared_name(cx: Checker, scope: Scope, node: ast.Expr) -> str:
 
 def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group:
     world, word, whole = cx.world, name.text, _declared_name(cx, scope, place)
-    if world.board is not None and whole == world.board.name:
-        return _plain(cx, scope, name, None)
+    if (board := world.board_named(whole)) is not None:
+        return places.of_board(cx, board, name) or _plain(cx, scope, name, None)
     if (deck := world.card_decks.get(whole)) is not None:
         if word not in deck.fields:
             hint = f"Its cards have: {listed(deck.fields, 'and')}. For the cards, write: card of {deck.name}"
@@ -149,6 +152,8 @@ def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group
         sort = _plain(cx, scope, name, None)
         inside = relations.in_region(cx, holder, sort.type, name)
         return inside if word == sort.type.noun else relations.among(cx, scope, inside, sort, name)
+    if (own := places.of_copy(cx, holder, name)) is not None:
+        return own
     found = relations.members(cx, scope, holder, place)
     if found is None:
         return core.where(
@@ -211,22 +216,25 @@ def _belonging(cx: Checker, scope: Scope, name: ast.Word, owner: ast.Expr) -> Gr
     if whole in world.dice and word == "face":
         faces = tuple(dict.fromkeys(world.dice[whole]))
         return core.listing(name, face_type(cx, faces), faces)
+    if (board := world.board_named(whole)) is not None and (found := places.of_board(cx, board, name)):
+        return found
     holder = expressions.value(cx, scope, owner)
-    if holder.type.sort == "number" and not world.define(ast.RelationTerm, "number", word) and world.board:
+    if holder.type.sort == "number" and not world.define(ast.RelationTerm, "number", word) and world.boards:
         holder = coercion.as_space(cx, holder, owner)
     of = holder.type.noun
     if (define := world.define(ast.RelationTerm, of, word)) is not None:
         return defines.group(cx, scope, define, {of: holder}, name, None)
-    if word == "neighbour":
-        board = coercion.board_of(cx, name)
-        return geometry.row_of(board, board.neighbour_rows, coercion.space_index(cx, holder, owner), name)
+    if (
+        found := places.of_copy(cx, holder, name) or places.around(cx, scope, holder, name, owner)
+    ) is not None:
+        return found
     if word == "player" and of == "team":
         mask = relations.seats(cx, holder, owner)
         return core.where(
             _plain(cx, scope, name, None), lambda it: core.bit(mask, coercion.seat_of(cx, it, name))
         )
     things = world.things.get(word)
-    if things is not None and things.role == "piece" and things.owned and of == "player":
+    if things is not None and things.role != "player" and things.owned and of == "player":
         return _pieces_of(cx, things, holder, name, owner)
     known = [key.name for key in world.defines if key.form is ast.RelationTerm] + ["neighbour"]
     hint = f"Declare it, as in: define {word} of {of}: another {of}"

@@ -20,7 +20,7 @@ from ruledsl.compiler.check import (
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
-from ruledsl.compiler.typed.types import TRUTH
+from ruledsl.compiler.typed.types import NUMBER, TRUTH
 from ruledsl.compiler.typed.values import Typed
 from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import Operator
@@ -146,11 +146,12 @@ def _adjective(cx: Checker, scope: Scope, subject: Typed, name: ast.Word, at: as
         return None
     if subject.type.sort == "game" and word == "over":
         return names.built_in(cx, scope, names.table(cx, at), "game over", at)
-    kinds = [subject.type.noun]
+    kinds = [subject.type]
     if coercion.is_numeric(cx, subject.type):
-        kinds += ["number", "space"] if world.board is not None and world.board.numbered else ["number"]
-    for noun in kinds:
-        define, mark = world.define(ast.AdjectiveTerm, noun, word), world.properties.get((noun, word))
+        kinds += [NUMBER] if world.numbered is None else [NUMBER, world.numbered.type]
+    for kind in kinds:
+        noun = kind.noun
+        define, mark = world.define(ast.AdjectiveTerm, noun, word), world.properties.get((kind.holder, word))
         if define is not None or (mark is not None and mark.type == TRUTH):
             holder = coercion.as_space(cx, subject, at) if noun == "space" else subject
             if define is not None:

@@ -79,9 +79,9 @@ def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | N
         chosen = core.bit(core.op("max", holder, 0), core.variable(index))  # None holds nothing.
         return t.Row(type_.element, at, count, count, index, item, chosen, members=type_.members)
     things = cx.world.things.get(type_.noun)
-    if things is not None and things.spaces is not None:
+    if things is not None and things.spaces is not None and things.board is not None:
         row = core.index(holder, things.values, at)
-        return geometry.row_of(coercion.board_of(cx, at), things.spaces, row, at)
+        return geometry.row_of(things.board, things.spaces, row, at)
     return None
 
 
@@ -120,7 +120,10 @@ def holds(cx: Checker, scope: Scope, holder: Typed, held: Typed, at: ast.Node) -
     place = coercion.as_space(cx, holder, at) if things is None else holder
 
     def there(it: Typed) -> Typed:  # Nothing holds none.
-        placed = core.eq(names.place_of(cx, scope, it, at), place)
+        where = names.place_of(cx, scope, it, at)
+        if place.type.sort == "space" and place.type.of != where.type.of:
+            raise names.never_there(it.type, place.type, at)
+        placed = core.eq(where, place)
         return core.and_(core.ne(it, NONE), placed) if it.type.optional else placed
 
     return core.share(held, there)

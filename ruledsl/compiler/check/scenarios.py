@@ -39,6 +39,7 @@ def answers_known(cx: Checker) -> dict[str, str]:
     known = (
         *cx.world.symbols,
         *(("accept", "decline") if cx.outline.all(ast.Offer) else ()),
+        *cx.world.short_names.values(),
         *(option.name.text for option in cx.outline.all(ast.Option)),
         "none",
     )
@@ -98,7 +99,7 @@ def _given(cx: Checker, scope: Scope, claim: ast.Expr) -> ast.Statement:
         raise Mistake(claim, "this does not say exactly how things stand", _GIVEN_HINT)
     negated, relation = test.negated is not None, predicates.relation_of(test)
     if relation == "on" and not negated:
-        where = moves.resting_place(cx, expressions.value(cx, scope, operand), operand)
+        where = moves.resting_place(cx, moves.destination(cx, scope, subject, operand), operand)
         return moves.relocate(
             cx, scope, expressions.value(cx, scope, subject), where, subject, operand, claim
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+from itertools import product
 
 from attrs import evolve
 
@@ -30,23 +31,27 @@ _Part = ast.Action | ast.Rule | ast.Define
 
 
 def check_unused(cx: Checker) -> None:
-    outline, decks = cx.outline, list(cx.world.card_decks)
+    outline, decks = cx.outline, list(cx.world.card_decks) or [""]
+    spaces = [board.type for board in cx.world.declared_boards] or [Type("space")]
     parts: list[_Part] = [*outline.all(ast.Action), *outline.all(ast.Rule), *outline.all(ast.Define)]
     ambiguous = []
     for part in parts:
         if part in cx.reached:
             continue
-        if len(decks) > 1 and any(word.text in ("card", "pile") for word in part.find(ast.Word)):
+        words = {word.text for word in part.find(ast.Word)} | (
+            {"space"} if any(part.find(ast.Deed)) else set()
+        )
+        if (len(decks) > 1 and words & {"card", "pile"}) or (len(spaces) > 1 and "space" in words):
             ambiguous.append(part)
         else:
-            _try(cx, part, decks[0] if decks else "")
-    # Only a use could say which deck is meant. If the part suits none, that is worth a warning.
+            _try(cx, part, decks[0], spaces[0])
+    # Only a use could say which deck or board is meant. If the part suits none, that is worth a warning.
     mistakes = cx.mistakes
     for part in (part for part in ambiguous if part not in cx.reached):
         attempts = []
-        for deck in decks:
+        for deck, space in product(decks, spaces):
             cx.mistakes, before = Mistakes(doubtful=mistakes.doubtful), len(cx.instances.routines)
-            _try(cx, part, deck)
+            _try(cx, part, deck, space)
             attempts.append(cx.mistakes.errors)
             # A faulty routine that was kept would not be checked again, and so would pass the next attempt.
             while cx.mistakes.errors and len(cx.instances.routines) > before:
@@ -63,7 +68,7 @@ def check_unused(cx: Checker) -> None:
             mistakes.add(mistake if mistakes.setbacks else evolve(mistake, severity="warning"))
 
 
-def _try(cx: Checker, part: _Part, deck: str) -> None:
+def _try(cx: Checker, part: _Part, deck: str, space: Type) -> None:
     def stand_in(name: str, noun: ast.Word) -> Local:
         type_ = inputs.type_named(cx, noun)
         if type_.sort == "bundle":
@@ -71,6 +76,7 @@ def _try(cx: Checker, part: _Part, deck: str) -> None:
             if len(goods) != 1:
                 raise Echo  # Only a use could say which goods are meant.
             type_ = bundles.type_of(goods[0])
+        type_ = space if type_.noun == "space" else type_
         return assignments.new_local(
             cx, name, Type(type_.sort, deck) if type_.sort in ("card", "pile") else type_, noun
         )
@@ -84,7 +90,7 @@ def _try(cx: Checker, part: _Part, deck: str) -> None:
     scope = Scope(situation=Situation(in_round=any(part.find(ast.TakeTurns))))
     # Where it would be used, any of these might be in reach.
     things = [kind for kind in cx.world.things if kind != "table"]
-    for word in (*things, *defines.NOUNS) if isinstance(part, ast.Define) else ("player",):
+    for word in (*things, *defines.NOUNS, "corner") if isinstance(part, ast.Define) else ("player",):
         with contextlib.suppress(Mistake, Echo):
             scope.names[word] = noun(word)
     with cx.mistakes.catching():

@@ -19,7 +19,7 @@ def _slot(array: Load | None) -> int | None:
 def variable(world: World, slots: Layout, found: Property) -> layout.Variable:
     names = [found.name] if found.per is None else [world.name(entry) for entry in found.per.values]
     return layout.Variable(
-        kind=found.holder,
+        kind=found.holder.partition(" ")[0],
         name=found.name,
         slot=slots.arrays[found].slot,
         holders=tuple(holder for holder in found.holders for _ in names),
@@ -80,6 +80,7 @@ def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:
 
 def board(world: World, found: Board) -> layout.Board:
     built_in = {*found.directions, *found.kinds, *(("column", "row") if "grid" in found.shape else ())}
+    built_in |= {"number"} if found.numbers and not found.numbered else set()
     fields = {
         name: {
             space: text for index, space in enumerate(found.spaces) if (text := _worded(world, field, index))
@@ -90,4 +91,5 @@ def board(world: World, found: Board) -> layout.Board:
     return layout.Board(
         found.name, found.shape, found.first, found.count, tuple(found.directions),
         dict(found.kinds), tuple(found.links), dict(found.positions), fields,
+        None if found.copies is None else found.copies.first,
     )  # fmt: skip

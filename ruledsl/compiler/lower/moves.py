@@ -21,9 +21,17 @@ from ruledsl.machine.program import MessageKind
 from ruledsl.syntax import ast
 
 
-def _board(cx: Lowering) -> Board:
-    assert cx.world.board is not None
-    return cx.world.board
+def _board(cx: Lowering, place: Read) -> Board:
+    return cx.world.boards[place.type.of]
+
+
+def _turned(cx: Lowering, board: Board, way: Expr, mover: Expr) -> Expr:
+    """The index of a direction among the board's."""
+    run, indices = board.compass
+    turned = cx.e.index(way, run, mover, " has no heading")
+    if indices is None:
+        return turned
+    return cx.e.index(cx.e.lookup(indices, turned), range(len(board.ways)), mover, " cannot go ", way)
 
 
 def _tell(cx: Lowering, place: Target, *wording: Piece, kind: MessageKind = "move") -> None:
@@ -32,7 +40,7 @@ def _tell(cx: Lowering, place: Target, *wording: Piece, kind: MessageKind = "mov
 
 
 def _here(cx: Lowering, place: Target, read: Read) -> Expr:
-    return values.index_of(cx, Value(place.slot, read.type), _board(cx).spaces, read.node)
+    return values.index_of(cx, Value(place.slot, read.type), _board(cx, read).spaces, read.node)
 
 
 def _steps(cx: Lowering, scope: Scope, steps: Typed) -> Expr:
@@ -50,10 +58,10 @@ def _pinned(cx: Lowering, scope: Scope, value: Typed | None) -> Expr:
 
 @lower_statement.case(s.Move)
 def _move(cx: Lowering, scope: Scope, node: s.Move) -> None:
-    e, env, board, first_local = cx.e, scope.env, _board(cx), cx.e.top
+    e, env, board, first_local = cx.e, scope.env, _board(cx, node.place), cx.e.top
     place = stores.target(cx, scope, node.place)
     secrets = cx.secrecy.secrets(env.names, node.place, node.way, node.steps, node.limit, node.goal)
-    way, goal, limit, steps = x.wrap(board.first_direction), x.wrap(NONE), x.wrap(NONE), x.wrap(1)
+    way, goal, limit, steps = x.wrap((*board.ways, NONE)[0]), x.wrap(NONE), x.wrap(NONE), x.wrap(1)
     if node.steps is not None:
         steps, limit = _steps(cx, scope, node.steps), _pinned(cx, scope, node.limit)
         heading = None if node.heading is None else stores.target(cx, scope, node.heading)
@@ -145,9 +153,9 @@ def _way_out(cx: Lowering, scope: Scope, place: Target, fork: s.Fork, row: Expr,
 
 
 def _ahead(cx: Lowering, scope: Scope, walk: s.Walk, place: Target, way: Expr) -> Expr:
-    board, here, turned = _board(cx), _here(cx, place, walk.place), x.wrap(0)
+    board, here, turned = _board(cx, walk.place), _here(cx, place, walk.place), x.wrap(0)
     if len(board.directions) > 1:
-        turned = cx.e.index(way, board.ways, place.holder, " has no heading")
+        turned = _turned(cx, board, way, place.holder)
     if walk.fork is None:  # Stepping off the end of a track is left to invariants and the range check.
         return x.add(here, x.add(x.op("*", turned, -2), board.first + 1))
     return _way_out(
@@ -166,29 +174,28 @@ def _walk(cx: Lowering, scope: Scope, walk: s.Walk, chain: Chain) -> None:
             e.increase(chain.taken, 1)
             e.store(chain.left, x.cond(x.eq(goal, chain.limit), 0, x.add(chain.left, -1)))
             stores.write(cx, scope, place, goal)
-        _count(cx, 1, place.slot)
+        _count(cx, _board(cx, walk.place), 1, place.slot)
         lower_statement(cx, scope, walk.enters)
         e.goto_if(x.or_(x.eq(chain.left, 0), x.not_(chain.going)), arrived)
     with e.when(chain.landing):
         _tell(cx, place, " lands on ", (place.slot, narration.SPACE), ".")
-        _count(cx, 0, place.slot)
+        _count(cx, _board(cx, walk.place), 0, place.slot)
         lower_statement(cx, scope, walk.lands)
 
 
-def _count(cx: Lowering, run: int, place: Expr) -> None:
-    board = _board(cx)
+def _count(cx: Lowering, board: Board, run: int, place: Expr) -> None:
     with cx.e.watching(Watching.COUNTERS), cx.e.when(x.between(place, board.first, board.spaces[-1])):
-        cx.e.emit(Count(cx.course.space_counters[run], x.op("-", place, board.first)))
+        cx.e.emit(Count(cx.course.space_counters[board] + run * board.count, x.op("-", place, board.first)))
 
 
 @lower_statement.case(s.Steer)
 def _steer(cx: Lowering, scope: Scope, node: s.Steer) -> None:
-    board, heading = _board(cx), stores.target(cx, scope, node.heading)
+    board, heading = _board(cx, node.place), stores.target(cx, scope, node.heading)
     if node.way is not None:
         stores.write(cx, scope, heading, cx.expr(scope.env, node.way))
         return
-    opposites = [board.first_direction + index for index in board.opposites]
-    way = cx.e.lookup(opposites, cx.e.index(heading.slot, board.ways, heading.holder, " has no heading"))
+    opposites = [board.ways[index] for index in board.opposites]
+    way = cx.e.lookup(opposites, _turned(cx, board, heading.slot, heading.holder))
     _tell(cx, stores.target(cx, scope, node.place), " turns round.")
     stores.write(cx, scope, heading, way)
 
@@ -218,20 +225,20 @@ def _put_down(cx: Lowering, scope: Scope, place: Target, where: Value, written: 
             _tell(cx, place, " is put on ", (where.expr, narration.SPACE), ".")
     _halt(cx, scope, place.holder, Chain.ENDED)
     stores.write(cx, scope, place, where.expr)
-    if cx.world.board is not None and where.type.sort == "space":
-        _count(cx, 0, where.expr)
+    if where.type.sort == "space" and (board := cx.world.boards.get(where.type.of)) is not None:
+        _count(cx, board, 0, where.expr)
 
 
 @lower_statement.case(s.Shove)
 def _shove(cx: Lowering, scope: Scope, node: s.Shove) -> None:
-    e, board, place = cx.e, _board(cx), stores.target(cx, scope, node.place)
+    e, board, place = cx.e, _board(cx, node.place), stores.target(cx, scope, node.place)
     turned, steps, limit = (
         _pinned(cx, scope, node.turned),
         _steps(cx, scope, node.steps),
         _pinned(cx, scope, node.limit),
     )
     goal = e.keep(x.add(_here(cx, place, node.place), board.first))
-    if board.shape == "track":
+    if board.shape == "track" and board.numbered:
         sign = x.add(x.op("*", turned, -2), 1)
         room = e.keep(steps if node.limit is None else x.op("*", sign, x.op("-", limit, goal)))
         taken = x.cond(x.op("<", room, 0), steps, x.op("min", steps, room))

@@ -24,6 +24,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
 from ruledsl.compiler.lower.context import Env, Lowering, Value
 from ruledsl.compiler.mistakes import Mistakes
 from ruledsl.compiler.typed.game import Game
+from ruledsl.compiler.typed.symbols import Board
 from ruledsl.machine.instructions import Const, Entry, Expr, Watching
 from ruledsl.machine.program import Counter, Program, Site
 from ruledsl.syntax import ast
@@ -46,7 +47,10 @@ def lower(game: Game, layout: Layout, mistakes: Mistakes, *, to_run: bool = True
 
 def _lower(cx: Lowering) -> Program:
     e, game, world, layout = cx.e, cx.game, cx.world, cx.layout
-    _count_spaces(cx)
+    stood_on = {each.type.of for each in world.properties.values() if each.name == "place"}
+    for board in world.boards.values():
+        if board.key in stood_on or len(world.boards) == 1:
+            _count_spaces(cx, board)
     cx.course.expectations = {scenario: e.label() for scenario in game.scenarios}
     e.emit(Entry())
     flow.game(cx)
@@ -72,7 +76,7 @@ def _lower(cx: Lowering) -> Program:
         kinds=tuple(components.kind(world, things) for things in world.things.values()),
         variables=tuple(components.variable(world, layout, each) for each in world.properties.values()),
         decks=tuple(components.deck(world, layout, deck) for deck in world.decks.values()),
-        board=None if world.board is None else components.board(world, world.board),
+        boards=tuple(components.board(world, board) for board in world.boards.values()),
         groups=tuple(cx.course.groups),
         teams=tuple(world.teams),
         invariants={
@@ -85,16 +89,15 @@ def _lower(cx: Lowering) -> Program:
         scenarios=staged,
         functions=tuple(e.functions),
         stack=cx.stack,
+        short_names=world.short_names,
     )
 
 
-def _count_spaces(cx: Lowering) -> None:
+def _count_spaces(cx: Lowering, board: Board) -> None:
     """Gives each space its counters, at the line that marks it if one does."""
-    if (board := cx.world.board) is None:
-        return
     lines = {feature.name.text: feature for feature in board.node.lines(ast.Feature)}
     marked = {space: lines.get(kind, board.node) for kind, spaces in board.kinds.items() for space in spaces}
-    cx.course.space_counters = (len(cx.e.counters), len(cx.e.counters) + board.count)
+    cx.course.space_counters[board] = len(cx.e.counters)
     for kind in ("space", "step"):
         for space in board.spaces:
             cx.e.counter(

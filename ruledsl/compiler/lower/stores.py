@@ -37,7 +37,7 @@ class Target:
             name = x.member(self.of.per.first, x.op("%", self.slot.index, self.of.per.count))
         if self.of.holder == "table":
             return ["The ", name]
-        numbered = self.of.holder == "space" and self.of.holders.start < FIRST_SYMBOL
+        numbered = self.of.holders.start < FIRST_SYMBOL
         return ["Space " * numbered, self.holder, "'s ", name]
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from attrs import Factory, define, frozen
 
 from ruledsl.compiler.mistakes import Mistake
-from ruledsl.compiler.typed.types import WORD, Type
+from ruledsl.compiler.typed.types import CORNERS, WORD, Type
 from ruledsl.machine import layout
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE
 from ruledsl.machine.program import Parameter
@@ -37,7 +37,7 @@ class Field:
 
 @define(eq=False)
 class Things:
-    """Players, teams, a kind of piece, a list or the lines of a grid."""
+    """Players, teams, a kind of piece, a list, lines, links, or the players' copies of a board."""
 
     name: str
     role: layout.Role
@@ -46,7 +46,13 @@ class Things:
     owners: tuple[int | None, ...]
     fields: dict[str, Field] = Factory(dict)
     spaces: Rows | None = None
-    """For lines, the spaces of each."""
+    """For lines and the copies of a board, the spaces of each."""
+    ends: tuple[tuple[int, int], ...] = ()
+    """For links, the two spaces that each joins."""
+    board: Board | None = None
+    """The board that those spaces are on. For edges, that is the network of corners."""
+    kinds: dict[str, tuple[int, ...]] = Factory(dict)
+    """For edges, those that each name marks."""
 
     @cached_property
     def type(self) -> Type:
@@ -176,13 +182,23 @@ class Rows:
 
 @define(eq=False)
 class Board:
+    """A board for each player is one board, with their copies end to end and no step between them."""
+
     name: str
     shape: layout.Shape
     node: ast.Board
+    key: str = ""
+    """The `of` of its spaces' type: its name, or nothing if it is the game's only board."""
     first: int = 0
     count: int = 0
+    numbers: range | None = None
+    """The numbers that the rules give its spaces. Only one board's spaces can be those very numbers."""
+    names: dict[str, int] = Factory(dict)
+    """The spaces that have names. On a board for each player, they are player 1's."""
+    copies: Things | None = None
     directions: list[str] = Factory(list)
-    first_direction: int = 0
+    ways: tuple[int, ...] = ()
+    """The values of its directions, which boards share by name."""
     opposites: list[int] = Factory(list)
     """For each direction, the index of the one that turning round gives, or -1."""
     steps: list[list[list[int]]] = Factory(list)
@@ -203,12 +219,20 @@ class Board:
 
     @property
     def type(self) -> Type:
-        return Type("space", low=self.first, high=self.first + self.count - 1)
+        return Type("space", self.key, low=self.first, high=self.first + self.count - 1)
 
     @property
-    def ways(self) -> range:
-        """The values of its directions."""
-        return range(self.first_direction, self.first_direction + len(self.directions))
+    def size(self) -> int:
+        """How many spaces one copy has."""
+        return self.count // (1 if self.copies is None else self.copies.count)
+
+    @cached_property
+    def compass(self) -> tuple[range, tuple[int, ...] | None]:
+        """The run of values that holds its directions, and each one's index if that is not its place there."""
+        run = range(min(self.ways, default=0), max(self.ways, default=-1) + 1)
+        if tuple(run) == self.ways:
+            return run, None
+        return run, tuple(self.ways.index(each) if each in self.ways else NONE for each in run)
 
     @cached_property
     def next_spaces(self) -> tuple[int, ...]:
@@ -258,7 +282,10 @@ class World:
     things: dict[str, Things] = Factory(dict)
     dice: dict[str, tuple[int, ...]] = Factory(dict)
     decks: dict[str, Deck] = Factory(dict)
-    board: Board | None = None
+    boards: dict[str, Board] = Factory(dict)
+    """By their `key`."""
+    short_names: dict[int, str] = Factory(dict)
+    """What a space or a line is called on its own board, where its full name also says which board."""
     teams: list[int] = Factory(list)
     properties: dict[tuple[str, str], Property] = Factory(dict)
     piles: dict[tuple[str, str], PileProperty] = Factory(dict)
@@ -277,6 +304,23 @@ class World:
     def card_decks(self) -> dict[str, Deck]:
         """Those that the designer declared."""
         return {name: deck for name, deck in self.decks.items() if deck.goods is None}
+
+    @property
+    def declared_boards(self) -> list[Board]:
+        """All but the network of corners."""
+        return [board for board in self.boards.values() if board.key != CORNERS]
+
+    @property
+    def numbered(self) -> Board | None:
+        """The board whose spaces are numbers."""
+        return next((board for board in self.boards.values() if board.numbered), None)
+
+    def board_named(self, name: str) -> Board | None:
+        return next((board for board in self.boards.values() if board.name == name), None)
+
+    def board_with(self, kind: str) -> Board | None:
+        """The board that has this kind of space."""
+        return next((board for board in self.boards.values() if kind in board.kinds), None)
 
     def claim(self, name: ast.Word) -> str:
         word = name.text

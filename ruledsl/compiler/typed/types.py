@@ -16,11 +16,16 @@ Sort = Literal[
     "bundle",
     "selection",
 ]  # fmt: skip
+CORNERS = "the corners"
+"""As the `of` of a space: the network that a grid's corners make. No board can have this name."""
 
 
 @frozen(cache_hash=True)
 class Type:
-    """A `face` is a number or a word. `of` names the kind of a thing, or the deck of a card or pile."""
+    """A `face` is a number or a word.
+
+    `of` names the kind of a thing, the deck of a card or pile, or in a game with several boards that of a space.
+    """
 
     sort: Sort
     of: str = ""
@@ -53,12 +58,17 @@ class Type:
                 return "none"
             case "game":
                 return "the game"
-        return article(self.sort)
+        return article(self.holder)
 
     @property
     def noun(self) -> str:
         """What a define calls such a value."""
-        return self.of if self.sort == "thing" else self.sort
+        return self.of if self.sort == "thing" else "corner" if self.of == CORNERS else self.sort
+
+    @property
+    def holder(self) -> str:
+        """What its properties are declared for: `each ... has`."""
+        return f"space of {self.of}" if self.noun == "space" and self.of else self.noun
 
     @property
     def style(self) -> Style:

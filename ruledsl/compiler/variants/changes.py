@@ -87,7 +87,7 @@ class Patchwork:
         for line in lines:
             key = key_of(line)
             if key is not None and first.setdefault(key, line) is not line:
-                hint = "A game has one board." if key.kind == "board" else "Rename or remove one of them."
+                hint = "Rename or remove one of them."
                 self.mistakes.error(line, f"{key} is declared twice", hint, (first[key].span, "first here"))
             else:
                 kept.append(line)
@@ -101,6 +101,8 @@ class Patchwork:
         if not isinstance(part, _Members):
             key = key_of(part)
             assert key is not None
+            if isinstance(part, ast.Board):
+                key = self._board(part.name, line, adding=isinstance(line, ast.Add))
             if isinstance(line, ast.Add):
                 self._add(key, part, line)
             else:
@@ -116,7 +118,28 @@ class Patchwork:
                 if isinstance(line, ast.Add):
                     self._add_members(key, same, part)
                 else:
-                    self._replace(key, same, same[0])
+                    board = self._board(part.name, part) if isinstance(part, ast.BoardHas) else None
+                    self._replace(key, same, same[0], board)
+
+    def _board(self, name: ast.Word | None, at: ast.Node, *, adding: bool = False) -> Key:
+        """The key of the board that a line means. The only board need not be named, or not rightly."""
+        boards = {each.node.name.text: each.key for each in self._all() if isinstance(each.node, ast.Board)}
+        if name is not None and name.text in boards:
+            return boards[name.text]
+        if adding and boards and name is not None:
+            return Key("board", name.text)
+        # Boards that unrelated variants added are none that this file could mean.
+        known = [key for key in boards.values() if not key.name or self._knows(key)]
+        if len(known) <= 1 and not (name is not None and isinstance(at, ast.BoardHas)):
+            return Key("board")
+        if name is None:
+            example = f"board {next(iter(boards))}" + " has:" * isinstance(at, ast.BoardHas)
+            raise Mistake(at, "this game has several boards: say which", f"Write, for example: ... {example}")
+        hint = f"Name {listed(boards)}. A new board needs 'add'." if boards else "A new board needs 'add'."
+        raise self.mistakes.unknown(name, f"there is no board called '{name.text}'", boards, hint)
+
+    def _knows(self, key: Key) -> bool:
+        return any(found.node.span.file in self.bases[self._file] for found in self._find(key))
 
     def _add_members(self, key: Key, members: list[ast.Line], block: _Members) -> None:
         if isinstance(block, ast.Has):
@@ -125,7 +148,12 @@ class Patchwork:
             self._edit((len(self.parts),), 0, [evolve(block, body=tuple(members))])
             return
         whole = ast.rule_name(type(block)).removesuffix("_has")
-        holder = self._one(Key(whole, "" if isinstance(block, ast.BoardHas) else block.name.text), block)
+        holder = self._one(
+            self._board(block.name, block)
+            if isinstance(block, ast.BoardHas)
+            else Key(whole, block.name.text),
+            block,
+        )
         if isinstance(members[0], ast.Marking | ast.Lines | ast.ListedLines | ast.Cards | ast.Entry):
             self._refuse_existing(key, members[0])
         self._note("add", key, (holder.key,), members[0])
@@ -197,17 +225,19 @@ class Patchwork:
                 last = max(last, index + 1)
         return (*path[:-1], last)
 
-    def _replace(self, key: Key, new: list[ast.Line], line: ast.Line) -> None:
+    def _replace(self, key: Key, new: list[ast.Line], line: ast.Line, board: Key | None = None) -> None:
         if (anchor := anchor_of(new[0])) is not None:
             raise Mistake(anchor, "a replacement keeps the place of the old part", "Remove this.")
         found = self._changing("replace", key, line)
+        if board is not None and not (found := [each for each in found if board in each.within]):
+            raise Mistake(line, f"{key} is on another board", "Name that board, or write 'add'.")
         for each in reversed(found):
             self._edit(each.path, 1, new if each is found[0] else [])
 
     def _remove(self, line: ast.Remove) -> None:
         kind, term = line.kind, line.term
         if kind.text in _BOARD_WORDS:
-            key = Key("board")
+            key = self._board(None if term is None else term.name, line)
         elif kind.text in PART_KINDS:
             key = Key(kind.text, "" if term is None else term_text(term))
         else:

@@ -63,8 +63,14 @@ def key_of(node: ast.Line, parent: ast.Line | None = None) -> Key | None:
         case ast.Standing():
             return Key("standing")
         case ast.Property() if isinstance(parent, ast.Has):
-            return Key("property", f"{parent.holder.text}'s {node.name.text}")
-    return Key("board") if isinstance(node, ast.Board) else None
+            return Key("property", f"{(parent.of or parent.holder).text}'s {node.name.text}")
+    return Key("board", node.name.text) if isinstance(node, ast.Board) else None
+
+
+def keys_of(lines: Sequence[ast.Line], parent: ast.Line | None = None) -> list[Key | None]:
+    """The first board is `board`, whatever its name, so that one of another name can replace it."""
+    first = next((line for line in lines if isinstance(line, ast.Board)), None)
+    return [Key("board") if line is first else key_of(line, parent) for line in lines]
 
 
 def anchor_of(node: ast.Line) -> ast.Anchor | None:
@@ -85,8 +91,7 @@ def event_key(trigger: ast.Trigger) -> tuple[type, str]:
 
 def named_parts(lines: Sequence[ast.Line], parent: ast.Line | None = None) -> Iterator[Found]:
     """Every named part in these lines, at any depth."""
-    for index, node in enumerate(lines):
-        key = key_of(node, parent)
+    for index, (node, key) in enumerate(zip(lines, keys_of(lines, parent), strict=True)):
         if key is not None:
             yield Found(key, node, (index,), ())
         for inner in named_parts(node.body, node):

@@ -110,14 +110,18 @@ def firings(program: Program, traces: Sequence[Trace], at_random: Tally) -> list
 
 def visits(program: Program, traces: Sequence[Trace]) -> list[Visits]:
     """Each way in which this game uses its spaces. Some games move pieces, and some only choose spaces."""
-    spaces = program.board.spaces if program.board else range(0)
-    ways = {}
-    for kind, verb in (("space", "landed on"), ("step", "entered")):
-        indices = [index for index, counter in enumerate(program.counters) if counter.kind == kind]
-        ways[verb] = [[trace.counts.get(index, 0) for trace in traces] for index in indices]
-    ways["chosen"] = [[trace.chosen.get(space, 0) for trace in traces] for space in spaces]
+    spaces = {program.name(space): space for board in program.boards for space in board.spaces}
+    ways = {
+        verb: {
+            spaces[counter.name]: [trace.counts.get(index, 0) for trace in traces]
+            for index, counter in enumerate(program.counters)
+            if counter.kind == kind
+        }
+        for kind, verb in (("space", "landed on"), ("step", "entered"))
+    }
+    ways["chosen"] = {space: [trace.chosen.get(space, 0) for trace in traces] for space in spaces.values()}
     return [
-        Visits(verb, dict(zip(spaces, map(estimates.count, times), strict=True)))
+        Visits(verb, {space: estimates.count(each) for space, each in times.items()})
         for verb, times in ways.items()
-        if any(map(any, times))
+        if any(map(any, times.values()))
     ]

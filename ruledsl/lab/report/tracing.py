@@ -203,11 +203,11 @@ def _standings(match: Match, starts: list[array[int]]) -> Floats:
 
 
 def _chosen(match: Match) -> Counter[int]:
-    board, code = match.program.board, match.program.code
+    board_of, code = match.program.board_of, match.program.code
     return Counter(
         step.value
         for step in match.steps
-        if board and step.value in board.spaces and isinstance(asked := code[step.pc], Decide)
+        if board_of(step.value) and isinstance(asked := code[step.pc], Decide)
         if asked.style.kind == "space" or (step.value >= FIRST_SYMBOL and asked.style.kind == "plain")
     )
 

@@ -59,8 +59,9 @@ class Default(Line):
     value: Expr
 
 
+@tree_node
 class BoardHas(Line):
-    pass
+    name: Word | None
 
 
 @tree_node
@@ -147,6 +148,7 @@ class Team(Part):
 @tree_node
 class Has(Line):
     holder: Word
+    of: Word | None = None
 
 
 @tree_node
@@ -202,6 +204,7 @@ class Track(Line):
     shape: Word
     name: Word
     bounds: Range
+    per: Word | None
     going: Going
 
 
@@ -209,6 +212,7 @@ class Track(Line):
 class Network(Line):
     name: Word
     bounds: Range | None
+    per: Word | None
     going: Going | None
 
 
@@ -218,6 +222,7 @@ class Grid(Line):
     name: Word
     width: Expr
     height: Expr
+    per: Word | None
     diagonals: Diagonals | None
 
 
@@ -225,6 +230,7 @@ class Grid(Line):
 class Hexagon(Line):
     name: Word
     radius: Expr
+    per: Word | None
 
 
 Board = Track | Network | Grid | Hexagon

@@ -1,4 +1,4 @@
-"""Declares the board: its spaces, and how they are joined."""
+"""Declares a board: its spaces, and how they are joined."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from typing import get_args
 from ruledsl import limits
 from ruledsl.compiler.check import expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import data
+from ruledsl.compiler.check.declarations import data, personal
 from ruledsl.compiler.check.declarations.features import Features
 from ruledsl.compiler.check.declarations.sheets import read_sheet
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Board, Constant, Field
-from ruledsl.compiler.typed.types import DIRECTION, NUMBER, exactly
+from ruledsl.compiler.typed.types import DIRECTION, NUMBER, exactly, number
 from ruledsl.machine.instructions import NONE
 from ruledsl.machine.layout import Shape
 from ruledsl.syntax import ast
@@ -44,7 +44,10 @@ def declare_board(cx: Checker, node: ast.Board) -> None:
         if isinstance(node, ast.Hexagon)
         else node.shape.text
     )
-    board = Board(cx.world.claim(node.name), _SHAPES[shape], node)
+    world, several = cx.world, sum(isinstance(part, ast.Board) for part in cx.outline.rules.parts) > 1
+    board = Board(world.claim(node.name), _SHAPES[shape], node, node.name.text if several else "")
+    if node.per is not None:
+        personal.give_copies(cx, board, node.per)
     cells: list[Cell] = []
     if isinstance(node, ast.Track):
         _number(cx, board, node.bounds)
@@ -58,16 +61,23 @@ def declare_board(cx: Checker, node: ast.Board) -> None:
             _name_spaces(cx, board, node.body)
     else:
         cells = _lay_grid(cx, board, node)
-    cx.world.board = board
+    world.boards[board.key] = board
     Features(cx, board, cells).declare(node.body)
     if board.shape == "network":
         _lay_network(board)
+    personal.repeat(board)
 
 
 def _number(cx: Checker, board: Board, bounds: ast.Range) -> None:
-    board.first = expressions.fixed_number(cx, bounds.low, -_FURTHEST, _FURTHEST)
-    board.count = expressions.fixed_number(cx, bounds.high, low=board.first) - board.first + 1
-    _refuse_huge(board.count, bounds)
+    low = expressions.fixed_number(cx, bounds.low, -_FURTHEST, _FURTHEST)
+    board.numbers = numbers = range(low, expressions.fixed_number(cx, bounds.high, low=low) + 1)
+    _refuse_huge(len(numbers), bounds)
+    board.count = len(numbers)
+    if board.copies is None and cx.world.numbered is None:
+        board.first = low
+        return
+    board.first = personal.add_names(cx, board, [str(each) for each in numbers], bare=False)
+    board.fields["number"] = Field(number(low, numbers[-1]), tuple(numbers))
 
 
 def _refuse_huge(count: int, at: ast.Node) -> None:
@@ -79,14 +89,21 @@ def _refuse_huge(count: int, at: ast.Node) -> None:
 
 def _name_directions(cx: Checker, board: Board, going: ast.Going | None) -> None:
     names = () if going is None else (going.forward, going.back)
-    _add_directions(cx, board, [cx.world.claim(name) for name in names if name is not None])
+    shared = {name for other in cx.world.boards.values() for name in other.directions}
+    _add_directions(
+        cx, board, [name.text if name.text in shared else cx.world.claim(name) for name in names if name]
+    )
+    if going is not None and len(set(board.ways)) < len(board.ways):
+        raise Mistake(going, "these two directions have the same name", "Rename one of them.")
     board.opposites = [1, 0] if len(board.directions) == 2 else [-1]
 
 
 def _add_directions(cx: Checker, board: Board, names: list[str]) -> None:
-    board.directions, board.first_direction = names, cx.world.add_symbols(names)
-    for index, name in enumerate(names):
-        cx.world.constants[name] = Constant(board.first_direction + index, DIRECTION)
+    world = cx.world
+    shared = {name for other in world.boards.values() for name in other.directions}
+    for name in (name for name in names if name not in shared):
+        world.constants[name] = Constant(world.add_symbols([name]), DIRECTION)
+    board.directions, board.ways = names, tuple(world.constants[name].value for name in names)
 
 
 def _lay_track(board: Board) -> None:
@@ -112,8 +129,12 @@ def _name_spaces(cx: Checker, board: Board, lines: Sequence[ast.Line]) -> None:
 
 
 def _add_spaces(cx: Checker, board: Board, names: list[str]) -> None:
-    board.first, board.count = cx.world.add_symbols(names), len(names)
-    for space, name in zip(board.spaces, names, strict=True):
+    """Of several grids, the first has the bare names."""
+    taken = any(names[0] in other.names and other.copies is None for other in cx.world.boards.values())
+    bare = board.copies is None and not taken
+    board.first, board.count = personal.add_names(cx, board, names, bare=bare), len(names)
+    board.names = dict(zip(names, board.spaces, strict=True))
+    for name, space in board.names.items() if bare else ():
         cx.world.constants[name] = Constant(space, exactly(space, board.type))
 
 

@@ -52,7 +52,7 @@ def datum(cx: Checker, node: ast.Datum) -> Constant:
     if word in ("true", "false", "none"):
         return Constant(NONE, NO_VALUE) if word == "none" else Constant(int(word == "true"), TRUTH)
     known = cx.world.constants.get(word)
-    if known is None or (cx.world.board is not None and word in cx.world.board.kinds):
+    if known is None or cx.world.board_with(word) is not None:
         if isinstance(node, ast.Word):
             cx.world.mentioned.setdefault(word, node)
             cx.references.add(node, "word", cx.world.declaration(word))
@@ -260,9 +260,9 @@ def _series(cx: Checker, node: ast.Series) -> Sequence[Constant]:
         low = expressions.fixed_number(cx, bounds.low)
         high = expressions.fixed_number(cx, bounds.high, low, low + limits.THINGS - 1)
         return [Constant(value, exactly(value, NUMBER)) for value in range(low, high + 1)]
-    board = cx.world.board
     cx.references.add(name, "kind", cx.world.declared.get(name.text))
-    if board is not None and (name.text == "space" or name.text in board.kinds):
+    plain = name.text == "space" and bool(cx.world.boards)
+    if (board := coercion.board_of(cx, name) if plain else cx.world.board_with(name.text)) is not None:
         return [
             Constant(space, exactly(space, board.type)) for space in board.kinds.get(name.text, board.spaces)
         ]

@@ -9,11 +9,11 @@ from itertools import pairwise
 from ruledsl import limits
 from ruledsl.compiler.check import expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import data
+from ruledsl.compiler.check.declarations import data, personal
 from ruledsl.compiler.check.declarations.sheets import read_sheet
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Board, Constant, Field, Rows
-from ruledsl.compiler.typed.types import exactly
+from ruledsl.compiler.typed.types import exactly, number
 from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import NONE
 from ruledsl.machine.layout import Link
@@ -51,7 +51,7 @@ class Features:
                 self.listed_lines(line)
             case ast.Lines():
                 self.lines(line)
-            case ast.NamedSpaces() if self.board.shape != "network" or self.board.numbered:
+            case ast.NamedSpaces() if self.board.shape != "network" or self.board.numbers:
                 hint = f"To name one, write: {line.names[0].text} at ..."
                 raise Mistake(line, "this board has its spaces already", hint)
             case ast.SpacesFile():
@@ -60,7 +60,7 @@ class Features:
                 self.positioning(line)
 
     def space(self, node: ast.Expr) -> int:
-        return expressions.fixed(self.cx, node, self.board.type).value
+        return expressions.fixed_space(self.cx, node, self.board)
 
     def stretches(self, stretches: Sequence[ast.Stretch]) -> list[int]:
         found: dict[int, None] = {}
@@ -97,7 +97,9 @@ class Features:
         """The name of a kind with one space is that space. If parameters leave it with none, it is none."""
         type_ = self.board.type
         self.board.kinds[name] = tuple(sorted(spaces))
-        if len(spaces) <= 1:
+        if len(spaces) == 1:
+            self.board.names[name] = spaces[0]
+        if len(spaces) <= 1 and self.board.copies is None:
             named = (
                 Constant(spaces[0], exactly(spaces[0], type_)) if spaces else Constant(NONE, type_.or_none())
             )
@@ -110,7 +112,11 @@ class Features:
                 name, f"space {self.cx.world.name(space)} already has its {name.text}", "Remove one."
             )
         self.cx.references.add(name, "field", self.fields[name.text][0])
-        given[space] = data.datum(self.cx, datum)
+        own = self.board.names.get(datum.span.text) if datum.span.text not in self.board.kinds else None
+        if own is not None and own in self.cx.world.short_names:
+            given[space] = Constant(own, self.board.type)
+        else:
+            given[space] = data.datum(self.cx, datum)
 
     def links(self, node: ast.Links) -> None:
         name, both_ways = node.name.text, isinstance(node, ast.TwoWayLinks)
@@ -174,14 +180,20 @@ class Features:
         self._add_lines(name, found)
 
     def _add_lines(self, name: ast.Word, lines: list[tuple[int, ...]]) -> None:
-        world = self.cx.world
-        labels = [f"{world.name(line[0])} to {world.name(line[-1])}" for line in lines]
+        world, board = self.cx.world, self.board
+        called = [[world.short_names.get(space) or world.name(space) for space in line] for line in lines]
+        labels = [f"{line[0]} to {line[-1]}" for line in called]
         if len(set(labels)) < len(labels):
-            labels = [" and ".join(map(world.name, line)) for line in lines]
-        world.add_things(world.claim(name), "line", labels).spaces = Rows.of(lines)
+            labels = [" and ".join(line) for line in called]
+        things = personal.add_things(self.cx, board, world.claim(name), "line", labels)
+        things.spaces = Rows.of([[at + by for at in line] for by in personal.shifts(board) for line in lines])
+        if board.copies is not None:
+            things.fields["number"] = personal.repeated(
+                board, Field(number(1, len(lines)), tuple(range(1, len(lines) + 1)))
+            )
 
     def spaces_file(self, node: ast.SpacesFile) -> None:
-        named = self.board.shape == "network" and not self.board.numbered
+        named = self.board.shape == "network" and not self.board.numbers
         key = "name" if named else "space"
         kinds: dict[str, tuple[ast.Word, list[int]]] = {}
         seen: set[int] = set()

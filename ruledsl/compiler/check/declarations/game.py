@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from functools import partial
+from types import UnionType
 from typing import Any
 
 from ruledsl import limits
 from ruledsl.compiler.check import coercion, expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import boards, data, internals, state
+from ruledsl.compiler.check.declarations import boards, data, internals, standing, state
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Constant, DefineKey, Field, refuse_reserved
 from ruledsl.compiler.typed.types import FACE, NUMBER, PLAYER, TRUTH, Type, exactly
@@ -32,8 +33,8 @@ def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
     world.constants["game"] = Constant(0, Type("game"))
     given = _known_settings(cx, settings)
 
-    def each(kind: type[ast.Line], declare_one: Callable[[Checker, Any], object]) -> None:
-        for node in cx.outline.all(kind):
+    def each(kind: type[ast.Line] | UnionType, declare_one: Callable[[Checker, Any], object]) -> None:
+        for node in (part for part in cx.outline.rules.parts if isinstance(part, kind)):
             declared = False
             with cx.mistakes.catching():
                 declare_one(cx, node)
@@ -45,8 +46,7 @@ def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
     each(ast.Parameter, partial(_parameter, given=given))
     each(ast.List, lambda cx, node: entries.setdefault(node, data.declare_list(cx, node)))
     _teams(cx)
-    for kind in (ast.Track, ast.Network, ast.Grid, ast.Hexagon):
-        each(kind, boards.declare_board)
+    each(ast.Board, boards.declare_board)
     each(ast.Piece, _piece)
     each(ast.List, lambda cx, node: data.fill_list(cx, node, entries[node]) if node in entries else None)
     each(ast.Die, _die)
@@ -174,16 +174,22 @@ def _piece(cx: Checker, node: ast.Piece) -> None:
     things = world.add_things(world.claim(node.name), "piece", labels, owners)
     if single:
         world.constants[name] = Constant(things.first, things.type)
-    type_ = (world.board.type if world.board else Type("space")).or_none()
+    board = standing.board_for(cx, node)
+    type_ = (board.type if board else Type("space")).or_none()
     places = [NONE]
     with cx.mistakes.catching():
-        given = [expressions.fixed(cx, start, type_).value for start in node.starts or ()]
+        given = [
+            expressions.fixed_space(cx, start, board, optional=True)
+            if board
+            else expressions.fixed(cx, start, type_).value
+            for start in node.starts or ()
+        ]
         if node.starts and 1 < len(given) < things.count:
             hint = "Give one space for all of them, or one for each, player 1's first."
             message = f"there are {things.count} of these pieces, but {len(given)} spaces"
             raise Mistake(node.starts[0], message, hint)
-        places = given[: things.count] or places
-    state.add_property(cx, name, "place", type_, world.board.spaces if world.board else (), places, node.name)
+        places = standing.on_own_copies(board, things.owners, given[: things.count] or places, node)
+    state.add_property(cx, name, "place", type_, board.spaces if board else (), places, node.name)
 
 
 def _die(cx: Checker, node: ast.Die) -> None:

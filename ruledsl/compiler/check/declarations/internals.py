@@ -54,12 +54,15 @@ def _keep(
 
 
 def _declare_headings(cx: Checker) -> None:
-    world, outline, board = cx.world, cx.outline, cx.world.board
+    world, outline = cx.world, cx.outline
     steers = outline.all(ast.Turn) or "heading" in outline.words
-    if board is None or len(board.directions) < 2:
+    if not steers and all(move.direction is not None for move in outline.all(ast.Move)):
         return
-    if steers or any(move.direction is None for move in outline.all(ast.Move)):
-        for (holder, name), place in list(world.properties.items()):
-            if name == "place" and (holder, "heading") not in world.properties:
-                heading = _keep(cx, place.node, holder, "heading", DIRECTION, board.ways, board.ways[0])
-                heading.viewers, heading.seen_by = place.viewers, place.seen_by
+    for (holder, name), place in list(world.properties.items()):
+        board = world.boards.get(place.type.of) if name == "place" else None
+        if board is not None and len(board.ways) > 1 and (holder, "heading") not in world.properties:
+            run, indices = board.compass
+            heading = _keep(
+                cx, place.node, holder, "heading", DIRECTION, board.ways if indices else run, board.ways[0]
+            )
+            heading.viewers, heading.seen_by = place.viewers, place.seen_by

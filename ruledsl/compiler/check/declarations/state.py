@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from ruledsl import limits
 from ruledsl.compiler.check import coercion, core, expressions, nouns
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import goods
+from ruledsl.compiler.check.declarations import goods, standing
 from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once, state_too_large
-from ruledsl.compiler.typed.symbols import Deck, PileProperty, Property, refuse_reserved
+from ruledsl.compiler.typed.symbols import Board, Deck, PileProperty, Property, refuse_reserved
 from ruledsl.compiler.typed.types import TRUTH, Type, number
 from ruledsl.compiler.typed.values import Const
 from ruledsl.diagnostics import listed
@@ -53,22 +53,44 @@ def _count_slots(cx: Checker, slots: int, at: ast.Node) -> None:
 
 
 def holders_of(cx: Checker, holder: str) -> range:
-    board = cx.world.board
-    return board.spaces if holder == "space" and board is not None else cx.world.things[holder].values
+    board = _board_holding(cx, holder)
+    return cx.world.things[holder].values if board is None else board.spaces
+
+
+def _board_holding(cx: Checker, holder: str) -> Board | None:
+    return next((board for board in cx.world.boards.values() if board.type.holder == holder), None)
+
+
+def _board_meant(cx: Checker, node: ast.Has) -> Board:
+    if node.of is None:
+        return coercion.board_of(cx, node.holder)
+    if (board := cx.world.board_named(node.of.text)) is None:
+        known = [each.name for each in cx.world.declared_boards]
+        raise cx.mistakes.unknown(
+            node.of, f"there is no board called '{node.of.text}'", known, "Declare it first."
+        )
+    cx.references.add(node.of, "board", board.node.name)
+    return board
 
 
 def _declare_has(cx: Checker, node: ast.Has, seen: dict[tuple[str, str], ast.Word]) -> None:
     world, holder, lines = cx.world, node.holder.text, node.lines(ast.Property)
     with cx.mistakes.catching(*(line.name.text for line in lines)):
         if holder == "space":
-            coercion.board_of(cx, node.holder)
-        elif holder not in world.things:
+            holder = _board_meant(cx, node).type.holder
+        elif node.of is not None:
+            raise Mistake(node.of, f"every {holder} has the same properties", f"Write 'each {holder} has:'.")
+        elif holder not in world.things and _board_holding(cx, holder) is None:
             known = [*world.things, "space"]
             message = f"there are no things called '{holder}'"
             hint = f"Use {listed(known)}. Cards have fields."
-            if world.board is not None and holder in world.board.kinds:
-                message, known = f"a {holder} is a kind of space, and all spaces have the same properties", []
-                hint = "Write 'each space has:'."
+            if (board := world.board_with(holder)) is not None:
+                noun = board.type.noun
+                message, known = (
+                    f"a {holder} is a kind of {noun}, and all {noun}s have the same properties",
+                    [],
+                )
+                hint = f"Write 'each {board.type.holder} has:'."
             raise cx.mistakes.unknown(node.holder, message, known, hint)
         cx.references.add(node.holder, "kind", world.declared.get(holder))
         for line in lines:
@@ -107,7 +129,9 @@ def _declare(cx: Checker, holder: str, line: ast.Property) -> None:
     if line.each is not None and (per is None or per.role != "list"):
         lists = [key for key, things in world.things.items() if things.role == "list"]
         raise cx.mistakes.unknown(name, f"there is no list called '{name.text}'", lists, "Declare it first.")
-    added = add_property(cx, holder, name.text, type_, allowed, [_start(cx, type_, allowed, line)], name)
+    added = add_property(
+        cx, holder, name.text, type_, allowed, _starts(cx, holder, type_, allowed, line), name
+    )
     cx.references.add(name, "kind" if per else "property", world.declared[name.text] if per else name, type_)
     added.viewers, added.seen_by, added.per = viewers, "all" if seen is None else seen.by.text, per
     added.can_be_shown = added.seen_by != "all" and bool(cx.outline.all(ast.Show))
@@ -123,10 +147,13 @@ def _declare(cx: Checker, holder: str, line: ast.Property) -> None:
 
 
 def _hide_place(cx: Checker, kind: str, line: ast.Property, seen: ast.Seen | None) -> None:
-    """A piece has a place already. All that is left to say is who sees it."""
-    if line.noun.span.text != "space" or seen is None or len(line.traits) > 1:
+    """A piece has a place already. All that is left to say is which board it is on, and who sees it."""
+    says_nothing = seen is None and line.noun.span.text == "space"
+    if not standing.names_a_board(cx, line.noun) or says_nothing or len(line.traits) > (seen is not None):
         hint = "To keep it secret, write just: place: a space, seen by owner"
         raise Mistake(line.name, f"every {kind} already has a 'place'", hint)
+    if seen is None:
+        return
     place = cx.world.properties[kind, "place"]
     place.seen_by, place.viewers = seen.by.text, _viewers(cx, kind, seen)
     place.can_be_shown = bool(cx.outline.all(ast.Show))
@@ -137,10 +164,15 @@ def _refuse_taken(cx: Checker, holder: str, name: ast.Word, *, for_each: bool) -
     if holder == "table" and not for_each:
         world.claim(name)
     things = world.things.get(holder)
-    fields = things.fields if things is not None else world.board.fields if world.board else {}
+    board = _board_holding(cx, holder)
+    fields = world.things[holder].fields if board is None else board.fields
     owned = things is not None and things.role == "piece" and things.owned
     built_in = [*_FIXED, *fields, *(["owner"] * owned), *(["next", "previous"] * (holder == "player"))]
-    if word in built_in or (holder, word) in world.properties or world.define(ast.PropertyTerm, holder, word):
+    if (
+        word in built_in
+        or (holder, word) in world.properties
+        or world.define(ast.PropertyTerm, holder if board is None else board.type.noun, word)
+    ):
         raise Mistake(name, f"every {holder} already has a '{word}'", "Choose another name.")
 
 
@@ -160,7 +192,7 @@ def _viewers(cx: Checker, holder: str, seen: ast.Seen | None) -> tuple[int, ...]
         )
     if holder == "team":
         return tuple(world.teams)
-    owners = [seat for seat in world.things[holder].owners if seat is not None] if holder != "space" else []
+    owners = [seat for seat in _owners(cx, holder) if seat is not None]
     if not owners or (seen_by == "team" and not world.teams):
         raise Mistake(seen, f"the {holder} has no {seen_by}", "Use 'seen by all' or 'seen by none'.")
     teams = world.teams if seen_by == "team" else []
@@ -200,6 +232,23 @@ def _deck(cx: Checker, noun: ast.Noun) -> Deck:
         raise cx.mistakes.unknown(of, f"there is no deck called '{of.text}'", decks, "Declare it first.")
     cx.references.add(of, "deck", cx.world.declared[of.text])
     return decks[of.text]
+
+
+def _starts(cx: Checker, holder: str, type_: Type, allowed: Values, line: ast.Property) -> list[int]:
+    board = cx.world.boards.get(type_.of) if type_.sort == "space" else None
+    starting = clause(line.traits, ast.Starting)
+    if board is None or board.copies is None or starting is None:
+        return [_start(cx, type_, allowed, line)]
+    start = expressions.fixed_space(cx, starting.value, board, optional=type_.optional)
+    starts = standing.on_own_copies(board, _owners(cx, holder), [start], starting)
+    per = None if line.each is None else cx.world.things[line.name.text]
+    return starts if len(starts) == 1 or per is None else [each for each in starts for _ in per.values]
+
+
+def _owners(cx: Checker, holder: str) -> Sequence[int | None]:
+    if (board := _board_holding(cx, holder)) is None:
+        return cx.world.things[holder].owners
+    return [None if board.copies is None else index // board.size for index in range(board.count)]
 
 
 def _start(cx: Checker, type_: Type, allowed: Values, line: ast.Property) -> int:
