@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Literal
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from ruledsl.machine.instructions import Style
 
@@ -24,7 +24,9 @@ class Kind:
     owners: tuple[int | None, ...]
     """The seat, from 0, that owns each."""
     fields: tuple[Mapping[str, str], ...] = ()
-    """For a list, each entry's fields, in words."""
+    """For a list or for links, the fields of each, in words. Links are in the order of their board's."""
+    marked: Mapping[str, tuple[int, ...]] = Factory(dict)
+    """For edges, those of each kind."""
 
 
 @frozen
@@ -128,6 +130,8 @@ class Board:
     fields: Mapping[str, Mapping[int, str]]
     copies: int | None = None
     """For a board that each player has, the value of player 1's. Their spaces lie end to end, by seat."""
+    corners: bool = False
+    """Whether this is the network of corners of the grid that has the same name."""
 
     @property
     def spaces(self) -> range:

@@ -11,7 +11,7 @@ from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Board, Rows
-from ruledsl.compiler.typed.types import NUMBER, TRUTH, number
+from ruledsl.compiler.typed.types import NUMBER, TRUTH, Type, number
 from ruledsl.compiler.typed.values import Const, Group, Local, Typed
 from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import NONE
@@ -88,13 +88,13 @@ def _rays(board: Board) -> tuple[tuple[int, ...], tuple[int, ...], tuple[int, ..
     return (*row, *[NONE] * width), tuple(firsts), tuple(lengths), width
 
 
-def row_of(board: Board, rows: Rows, row: Typed, at: ast.Node) -> Group:
-    """One row of a table of spaces."""
+def row_of(type_: Type, rows: Rows, row: Typed, at: ast.Node) -> Group:
+    """One row of a table of spaces or links."""
     index = Local("", NUMBER, at)
-    item = core.table(rows.cells, core.cell(row, rows.width, core.variable(index)), board.type)
+    item = core.table(rows.cells, core.cell(row, rows.width, core.variable(index)), type_)
     present = core.ne(item, NONE) if rows.padded else core.truth(at, True)
     members = rows.cells[row.value * rows.width :][: rows.width] if isinstance(row, Const) else None
-    return t.Row(board.type, at, rows.width, rows.width, index, item, present, members=members)
+    return t.Row(type_, at, rows.width, rows.width, index, item, present, members=members)
 
 
 def distance(cx: Checker, start: Typed, end: Typed) -> Typed:

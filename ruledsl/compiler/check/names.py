@@ -225,7 +225,7 @@ def place_of(cx: Checker, scope: Scope, thing: Typed, at: ast.Node) -> Read:
 
 
 def never_there(thing: Type, space: Type, at: ast.Node) -> Mistake:
-    hint = f"Each kind of piece keeps to one board. Say which, under 'each {thing.noun} has:', with: place: {space}"
+    hint = f"A kind of piece keeps to one board. Under 'each {thing.noun} has:', write: place: {space}"
     return Mistake(at, f"{thing} never stands on {space}", hint)
 
 

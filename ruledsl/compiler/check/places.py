@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import coercion, core, geometry, relations
+from ruledsl.compiler.check import adjoining, coercion, core, geometry, relations
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Board
-from ruledsl.compiler.typed.types import DIRECTION, NUMBER, Type
+from ruledsl.compiler.typed.types import CORNERS, DIRECTION, NUMBER, Type
 from ruledsl.compiler.typed.values import Const, Group, Local, Typed
 from ruledsl.syntax import ast
 
@@ -17,6 +17,10 @@ def plain(cx: Checker, name: ast.Word) -> Group | None:
     if word == "direction" and world.boards:
         ways = dict.fromkeys(way for board in world.boards.values() for way in board.ways)
         return core.listing(name, DIRECTION, _as_run(tuple(ways)))
+    if word == "corner" and CORNERS in world.boards:
+        return of_board(cx, world.boards[CORNERS], name)
+    if (edges := world.things.get("edge")) is not None and word in edges.kinds:
+        return core.listing(name, edges.type, edges.kinds[word])
     board = coercion.board_of(cx, name) if word in ("space", "direction") else world.board_with(word)
     return None if board is None else of_board(cx, board, name)
 
@@ -64,7 +68,9 @@ def _members(cx: Checker, board: Board, name: ast.Word) -> tuple[Type, tuple[int
     if word in board.kinds:
         cx.references.add(name, "kind", cx.world.declared.get(word))
         return board.type, board.kinds[word]
-    return None
+    if board.grid is not None and word in (edges := cx.world.things["edge"]).kinds:
+        return edges.type, edges.kinds[word]
+    return _members(cx, cx.world.boards[CORNERS], name) if board.rims else None
 
 
 def _as_run(values: tuple[int, ...]) -> tuple[int, ...] | range:
@@ -73,11 +79,13 @@ def _as_run(values: tuple[int, ...]) -> tuple[int, ...] | range:
 
 
 def around(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, at: ast.Node) -> Group | None:
-    """`neighbour of SPACE`, and `space of LINE`."""
+    """`neighbour of SPACE`, `space of LINE`, and what touches a link or a corner."""
+    if (found := adjoining.group(cx, holder, name, at)) is not None:
+        return found
     if name.text == "neighbour":
         space = coercion.as_space(cx, holder, at)
         board = cx.world.boards[space.type.of]
-        return geometry.row_of(board, board.neighbour_rows, coercion.space_index(cx, space, at), name)
+        return geometry.row_of(board.type, board.neighbour_rows, coercion.space_index(cx, space, at), name)
     if name.text == "space" and holder.type.sort == "thing":
         return relations.members(cx, scope, holder, at)
     return None

@@ -81,7 +81,7 @@ def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | N
     things = cx.world.things.get(type_.noun)
     if things is not None and things.spaces is not None and things.board is not None:
         row = core.index(holder, things.values, at)
-        return geometry.row_of(things.board, things.spaces, row, at)
+        return geometry.row_of(things.board.type, things.spaces, row, at)
     return None
 
 

@@ -51,8 +51,14 @@ def _rows(world: World, fields: Mapping[str, Field], count: int) -> tuple[dict[s
 
 
 def kind(world: World, things: Things) -> layout.Kind:
-    fields = _rows(world, things.fields, things.count) if things.role == "list" else ()
-    return layout.Kind(things.name, things.role, things.first, things.count, things.owners, fields)
+    printed = {
+        name: field for name, field in things.fields.items() if name not in ("first_end", "second_end")
+    }
+    listed = things.fields if things.role == "list" else printed if things.role == "link" else None
+    fields = () if listed is None else _rows(world, listed, things.count)
+    return layout.Kind(
+        things.name, things.role, things.first, things.count, things.owners, fields, dict(things.kinds)
+    )
 
 
 def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:
@@ -80,16 +86,17 @@ def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:
 
 def board(world: World, found: Board) -> layout.Board:
     built_in = {*found.directions, *found.kinds, *(("column", "row") if "grid" in found.shape else ())}
+    built_in |= {link.name for link in found.links}
     built_in |= {"number"} if found.numbers and not found.numbered else set()
     fields = {
         name: {
             space: text for index, space in enumerate(found.spaces) if (text := _worded(world, field, index))
         }
         for name, field in found.fields.items()
-        if name not in built_in
+        if name not in built_in and name.rpartition("_")[2] not in found.rims
     }
     return layout.Board(
         found.name, found.shape, found.first, found.count, tuple(found.directions),
         dict(found.kinds), tuple(found.links), dict(found.positions), fields,
-        None if found.copies is None else found.copies.first,
+        None if found.copies is None else found.copies.first, found.grid is not None,
     )  # fmt: skip

@@ -208,6 +208,10 @@ class Board:
     links: list[layout.Link] = Factory(list)
     fields: dict[str, Field] = Factory(dict)
     positions: dict[int, tuple[float, float]] = Factory(dict)
+    rims: dict[str, list[list[int]]] = Factory(dict)
+    """Under `corner` and `edge`, if it has them: those round each space, clockwise."""
+    grid: Board | None = None
+    """For the network of corners, the grid whose corners they are."""
 
     @property
     def numbered(self) -> bool:
@@ -228,7 +232,7 @@ class Board:
 
     @cached_property
     def compass(self) -> tuple[range, tuple[int, ...] | None]:
-        """The run of values that holds its directions, and each one's index if that is not its place there."""
+        """The run of values that holds its directions, and their indices unless those are their places."""
         run = range(min(self.ways, default=0), max(self.ways, default=-1) + 1)
         if tuple(run) == self.ways:
             return run, None
@@ -316,7 +320,7 @@ class World:
         return next((board for board in self.boards.values() if board.numbered), None)
 
     def board_named(self, name: str) -> Board | None:
-        return next((board for board in self.boards.values() if board.name == name), None)
+        return next((board for board in self.declared_boards if board.name == name), None)
 
     def board_with(self, kind: str) -> Board | None:
         """The board that has this kind of space."""

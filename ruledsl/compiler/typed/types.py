@@ -24,7 +24,7 @@ CORNERS = "the corners"
 class Type:
     """A `face` is a number or a word.
 
-    `of` names the kind of a thing, the deck of a card or pile, or in a game with several boards that of a space.
+    `of` names the kind of a thing, the deck of a card or pile, or which of several boards a space is on.
     """
 
     sort: Sort

@@ -199,6 +199,10 @@ class Diagonals(Node):
     pass
 
 
+class Corners(Node):
+    pass
+
+
 @tree_node
 class Track(Line):
     shape: Word
@@ -224,6 +228,7 @@ class Grid(Line):
     height: Expr
     per: Word | None
     diagonals: Diagonals | None
+    corners: Corners | None
 
 
 @tree_node
@@ -231,6 +236,7 @@ class Hexagon(Line):
     name: Word
     radius: Expr
     per: Word | None
+    corners: Corners | None
 
 
 Board = Track | Network | Grid | Hexagon
@@ -264,11 +270,17 @@ class OneWay(Node):
 @tree_node
 class Links(Feature):
     chains: tuple[tuple[Expr, ...], ...] | Text
-    one_way: OneWay | None = None
 
 
+@tree_node
+class DirectedLinks(Links):
+    one_way: OneWay | None
+    fields: tuple[Field, ...] | None
+
+
+@tree_node
 class TwoWayLinks(Links):
-    pass
+    fields: tuple[Field, ...] | None
 
 
 @tree_node

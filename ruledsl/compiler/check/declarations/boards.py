@@ -9,7 +9,7 @@ from typing import get_args
 from ruledsl import limits
 from ruledsl.compiler.check import expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import data, personal
+from ruledsl.compiler.check.declarations import corners, data, personal
 from ruledsl.compiler.check.declarations.features import Features
 from ruledsl.compiler.check.declarations.sheets import read_sheet
 from ruledsl.compiler.mistakes import Mistake
@@ -62,10 +62,13 @@ def declare_board(cx: Checker, node: ast.Board) -> None:
     else:
         cells = _lay_grid(cx, board, node)
     world.boards[board.key] = board
-    Features(cx, board, cells).declare(node.body)
+    cornered = node.corners if isinstance(node, ast.Grid | ast.Hexagon) else None
+    Features(cx, board, cells).declare([it for it in node.body if not (cornered and corners.is_marked(it))])
     if board.shape == "network":
         _lay_network(board)
     personal.repeat(board)
+    if cornered is not None:
+        corners.declare(cx, board, cells, cornered)
 
 
 def _number(cx: Checker, board: Board, bounds: ast.Range) -> None:

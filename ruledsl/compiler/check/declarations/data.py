@@ -130,7 +130,11 @@ def _warn_of_typos(cx: Checker, written: Sequence[tuple[Constant, ast.Node]]) ->
 
 
 def _written(name: ast.Word, fields: Sequence[ast.Field]) -> Entry:
-    entry: Entry = {"name": name}
+    return written_fields(fields, {"name": name})
+
+
+def written_fields(fields: Sequence[ast.Field], entry: Entry | None = None) -> Entry:
+    entry = entry or {}
     for each in fields:
         if entry.setdefault(each.name.text, each.value) is not each.value:
             raise Mistake(each, f"the field '{each.name.text}' is given twice", "Remove one.")

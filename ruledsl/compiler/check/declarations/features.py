@@ -9,7 +9,7 @@ from itertools import pairwise
 from ruledsl import limits
 from ruledsl.compiler.check import expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import data, personal
+from ruledsl.compiler.check.declarations import data, links, personal
 from ruledsl.compiler.check.declarations.sheets import read_sheet
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Board, Constant, Field, Rows
@@ -28,8 +28,10 @@ class Features:
     def __init__(self, cx: Checker, board: Board, cells: Sequence[tuple[int, int]]) -> None:
         self.cx, self.board, self.cells = cx, board, cells
         self.fields: dict[str, tuple[ast.Word, dict[int, Constant]]] = {}
-        self.link_names: list[str] = []
+        self.written: dict[str, list[links.Written]] = {}
+        """By name, the fields of each link."""
         self.linked: set[Link] = set()
+        self.doubles: list[tuple[str, Mistake]] = []
 
     def declare(self, lines: Sequence[ast.Line]) -> None:
         # Kinds first, so that a link can start at a space that a kind names.
@@ -45,7 +47,7 @@ class Features:
             case ast.SpaceField():
                 for space in self.stretches(line.stretches):
                     self._set_field(line.name, space, line.value)
-            case ast.Links():
+            case ast.DirectedLinks() | ast.TwoWayLinks():
                 self.links(line)
             case ast.ListedLines():
                 self.listed_lines(line)
@@ -118,31 +120,37 @@ class Features:
         else:
             given[space] = data.datum(self.cx, datum)
 
-    def links(self, node: ast.Links) -> None:
+    def links(self, node: ast.DirectedLinks | ast.TwoWayLinks) -> None:
         name, both_ways = node.name.text, isinstance(node, ast.TwoWayLinks)
-        if name not in self.link_names:
-            self.link_names.append(self.cx.world.claim(node.name))
+        one_way = isinstance(node, ast.DirectedLinks) and node.one_way is not None
+        if name not in self.written:
+            self.written[self.cx.world.claim(node.name)] = []
         self.cx.references.add(node.name, "link", self.cx.world.declared[name])
-        for start, end in self._ends(node.chains):
+        shared = data.written_fields(node.fields or ())
+        for start, end, own in self._ends(node.chains):
             with self.cx.mistakes.catching():
-                link = Link(name, self.space(start), self.space(end), both_ways, node.one_way is not None)
-                if link in self.linked or link.start == link.end:
-                    problem = "is listed twice" if link.start != link.end else "leads back to its own start"
-                    raise Mistake(end, f"this {name} {problem}", "Remove it.")
+                link = Link(name, self.space(start), self.space(end), both_ways, one_way)
+                if link.start == link.end:
+                    raise Mistake(end, f"this {name} leads back to its own start", "Remove it.")
+                if link in self.linked:
+                    self.doubles.append((name, Mistake(end, f"this {name} is listed twice", "Remove it.")))
                 self.linked.add(link)
                 self.board.links.append(link)
+                self.written[name].append({**shared, **own})
 
-    def _ends(self, written: Sequence[Sequence[ast.Expr]] | ast.Text) -> Iterator[tuple[ast.Expr, ast.Expr]]:
+    def _ends(
+        self, written: Sequence[Sequence[ast.Expr]] | ast.Text
+    ) -> Iterator[tuple[ast.Expr, ast.Expr, links.Written]]:
         if not isinstance(written, ast.Text):
-            yield from (pair for chain in written for pair in pairwise(chain))
+            yield from ((start, end, {}) for chain in written for start, end in pairwise(chain))
             return
         for row in read_sheet(self.cx, written, "from"):
             with self.cx.mistakes.catching():
-                if set(row.cells) != {"from", "to"}:
+                if "to" not in row.cells:
                     hint = "Give each link a row, with one space under 'from' and one under 'to'."
-                    raise Mistake(row.span, "a link has two ends, and nothing else", hint)
-                start, end = (_space_in(row.cells[column]) for column in ("from", "to"))
-                yield start, end
+                    raise Mistake(row.span, "a link has two ends", hint)
+                own = dict(row.cells)
+                yield _space_in(own.pop("from")), _space_in(own.pop("to")), own
 
     def listed_lines(self, node: ast.ListedLines) -> None:
         lines = [tuple(map(self.space, line)) for line in node.spaces]
@@ -226,9 +234,16 @@ class Features:
                 board.fields[name] = data.field(
                     self.cx, [given.get(space) for space in board.spaces], node, node
                 )
-        for name in self.link_names:
+        holders = {block.holder.text for block in self.cx.outline.all(ast.Has)}
+        for name, rows in self.written.items():
             exits = board.exits(name)
-            board.kinds[name] = tuple(space for space, ends in zip(board.spaces, exits, strict=True) if ends)
+            if rows and (name in holders or any(rows)):
+                with self.cx.mistakes.catching(name):
+                    links.declare(self.cx, board, self.cx.world.declared[name], rows)
+            else:
+                board.kinds[name] = tuple(at for at, ends in zip(board.spaces, exits, strict=True) if ends)
+                for double in (mistake for of, mistake in self.doubles if of == name):
+                    self.cx.mistakes.add(double.diagnostic)
             if all(len(ends) <= 1 for ends in exits):
                 far_ends = tuple([*ends, NONE][0] for ends in exits)
                 board.fields[name] = Field(board.type.or_none(), far_ends, self.cx.world.declared[name])

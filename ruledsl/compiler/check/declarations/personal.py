@@ -10,6 +10,7 @@ from ruledsl import limits
 from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Board, Field, Rows, Things
+from ruledsl.compiler.typed.types import Type
 from ruledsl.machine.instructions import NONE
 from ruledsl.machine.layout import Role
 from ruledsl.syntax import ast
@@ -50,11 +51,16 @@ def shifts(board: Board) -> range:
     return range(0, board.count * (1 if board.copies is None else board.copies.count), board.count)
 
 
+def whole_type(board: Board) -> Type:
+    """While the board has only its first copy: the type of a space on any copy."""
+    return evolve(board.type, high=board.first + shifts(board).stop - 1)
+
+
 def repeated(board: Board, field: Field) -> Field:
     """A field for every copy. One that names a space names that of the same copy."""
     own = (field.type.sort, field.type.of) == ("space", board.key)
     values = [each + by * (own and each != NONE) for by in shifts(board) for each in field.values]
-    type_ = evolve(field.type, high=board.first + shifts(board).stop - 1) if own else field.type
+    type_ = evolve(field.type, high=whole_type(board).high) if own else field.type
     return field if board.copies is None else Field(type_, tuple(values), field.declared)
 
 
@@ -75,4 +81,5 @@ def repeat(board: Board) -> None:
     board.fields = {name: repeated(board, field) for name, field in board.fields.items()}
     board.positions = {space + by: spot for by in each for space, spot in board.positions.items()}
     board.count = each.stop
-    board.copies.spaces = Rows.of([board.spaces[by : by + size] for by in each])
+    if board.grid is None:
+        board.copies.spaces = Rows.of([board.spaces[by : by + size] for by in each])
