@@ -55,6 +55,8 @@ FACTS = {
     when player 1 chooses ash to birch blue
     when player 2 chooses ash to birch red
     when player 1 chooses ash to cedar
+    expect birch is connected to cedar along every route whose owner is player 1
+    expect the longest trail along every route whose owner is not none is 3
     expect player 1's points is 7 and the count of every route of birch is 3
     expect (the route whose colour is green)'s second_end is cedar
     expect the count of every route that holds dale is 1 and the total length of every route is 10

@@ -58,7 +58,7 @@ def is_stack(cx: Checker, pile: Typed) -> bool | None:
 
 @check_statement.case(ast.Put)
 def _put(cx: Checker, scope: Scope, node: ast.Put) -> ast.Statement:
-    pile, what = expressions.value(cx, scope, node.where), node.what
+    pile, what = moves.destination(cx, scope, node.what, node.where), node.what
     if pile.type.sort != "pile":
         return moves.put(cx, scope, node, pile)
     where, deck = where_in(node.preposition, pile), coercion.deck_of(cx, pile)

@@ -175,7 +175,9 @@ def put(cx: Checker, scope: Scope, node: ast.Put, where: Typed) -> ast.Statement
 
 def destination(cx: Checker, scope: Scope, what: ast.Expr, where: ast.Expr) -> Typed:
     """Where something is put. Of several boards, a bare name or number is on the one that it stands on."""
-    if len(cx.world.declared_boards) > 1 and isinstance(where, ast.Token):
+    boards = cx.world.declared_boards
+    bare = isinstance(where, ast.Number) or any(where.span.text in board.names for board in boards)
+    if len(boards) > 1 and bare:
         put = (
             expressions.some(cx, scope, what)[1]
             if isinstance(what, ast.Some)

@@ -7,7 +7,17 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import coercion, core, defines, expressions, geometry, names, places, regions, relations
+from ruledsl.compiler.check import (
+    coercion,
+    core,
+    defines,
+    expressions,
+    geometry,
+    names,
+    places,
+    regions,
+    relations,
+)
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.resolve.outline import names_a_group

@@ -145,7 +145,7 @@ def _possible(cx: Checker, local: Local, at: ast.Node) -> range:
     if type_.sort in ("number", "region"):
         return range(type_.low, type_.high + 1)
     if type_.sort == "space":
-        return coercion.board_of(cx, at).spaces
+        return coercion.board_of(cx, at, type_).spaces
     if type_.sort in ("word", "direction"):
         return range(FIRST_SYMBOL, FIRST_SYMBOL + len(world.symbols))
     hint = "Set a mark on the members first, and take the regions of those that are marked."

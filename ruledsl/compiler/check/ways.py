@@ -70,14 +70,18 @@ def along(cx: Checker, scope: Scope, node: ast.Group) -> tuple[Ways, Group]:
     group = expressions.group(cx, scope, node)
     links = cx.world.things.get(group.type.of) if group.type.sort == "thing" else None
     if group.type.sort == "space":
-        board = coercion.board_of(cx, node)
-        if one_way := next((link for link in board.links if link.one_way and board.shape == "network"), None):
-            message = f"ways are followed in both directions, but a {one_way.name} of {board.name} is one way"
-            raise Mistake(node, message, "Use 'the distance from A to B', which keeps to one-way links.")
-        ends = _neighbouring(board)
+        board = coercion.board_of(cx, node, group.type)
+        used, ends = board.links if board.shape == "network" else [], _neighbouring(board)
+    elif links is not None and links.role == "link" and links.board is not None:
+        board = links.board
+        used = [link for link in board.links if link.name == links.name]
+        ends = tuple(end - board.first for pair in links.ends for end in pair)
     else:
         hint = "Name a group of spaces or of links, as in: along every space that is wooded"
         raise Mistake(node, f"nothing leads along {group.type}", hint)
+    if one_way := next((link for link in used if link.one_way), None):
+        message = f"ways are followed in both directions, but a {one_way.name} of {board.name} is one way"
+        raise Mistake(node, message, "Use 'the distance from A to B', which keeps to one-way links.")
     graph = Graph(board.spaces, ends, Local("", NUMBER, node), Local("", NUMBER, node))
     return Ways(board, links, graph, lambda member: core.contains(group, member)), group
 
