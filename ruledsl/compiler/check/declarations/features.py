@@ -48,7 +48,7 @@ class Features:
                 for space in self.stretches(line.stretches):
                     self._set_field(line.name, space, line.value)
             case ast.DirectedLinks() | ast.TwoWayLinks():
-                self.links(line)
+                self.linking(line)
             case ast.ListedLines():
                 self.listed_lines(line)
             case ast.Lines():
@@ -120,7 +120,7 @@ class Features:
         else:
             given[space] = data.datum(self.cx, datum)
 
-    def links(self, node: ast.DirectedLinks | ast.TwoWayLinks) -> None:
+    def linking(self, node: ast.DirectedLinks | ast.TwoWayLinks) -> None:
         name, both_ways = node.name.text, isinstance(node, ast.TwoWayLinks)
         one_way = isinstance(node, ast.DirectedLinks) and node.one_way is not None
         if name not in self.written:
