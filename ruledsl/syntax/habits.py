@@ -62,7 +62,13 @@ _HABITS = (
     (r"^option \w+ \w+", "A name is one word. Join its parts with '_'."),
     # Parts.
     (r"^(rule )?when\b.*", "A rule has a name, and stands by itself at the margin: 'rule NAME when ...:'."),
-    (r"\bwhen (an?|the|any) \w+ (enters|lands|plays)", "Name just the kind, as in: when player plays a card"),
+    (
+        r"\bwhen (an?|the|any) \w+ (enters (an? |\d)|lands|plays|draws).*",
+        "Name just the kind, as in: when player plays a card",
+    ),
+    (r"\bwhen (the|any) \w+ enters\b.*", "Write 'when player enters ...', or 'when a card enters ...'."),
+    (r"\bwhen \w+ leaves\b.*", "Only a card leaves, as in: when a card leaves player's hand"),
+    (r"\bwhen (an?|the|any) \w+'s \w+ changes", "Name just the kind, as in: when player's life changes"),
     (r"^invariant \w+ after each \w+: \S.*", "End the line at the ':', and indent 'expect ...' below it."),
     (r"^remove \w+$", "Say what kind of part it is, as in 'remove rule ...' or 'remove option ...'."),
     (r"^otherwise [^:]+$", "The last line of a define is just its value, with no 'otherwise'."),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from ruledsl.compiler.check import assignments, coercion, core, expressions, names
-from ruledsl.compiler.check.context import Checker, Scope, check_statement
+from ruledsl.compiler.check.context import Checker, Scope, add_events, check_statement
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.statements import Body
@@ -61,7 +61,8 @@ def _statement(cx: Checker, scope: Scope, node: ast.Line, belonging: Sequence[as
         if scope.monitoring and not isinstance(node, _IN_INVARIANTS):
             hint = "Use 'expect', 'if', 'for each' and 'note'."
             raise Mistake(node, "an invariant only looks, and changes nothing", hint)
-        return check_statement(cx, scope, node, *belonging)
+        checked = check_statement(cx, scope, node, *belonging)
+        return add_events(cx, scope, checked) if type(checked) in add_events.cases else checked
     except (Mistake, Echo):
         # It still gives its name, so that later uses are not called unknown.
         name = node.target if isinstance(node, ast.NAMING) else None

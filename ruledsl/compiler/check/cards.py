@@ -14,6 +14,7 @@ from ruledsl.compiler.check import (
     expressions,
     moves,
     names,
+    occurrences,
     relations,
     routines,
     tallies,
@@ -71,13 +72,16 @@ def _put(cx: Checker, scope: Scope, node: ast.Put) -> ast.Statement:
     if word != "every":
         card = core.first(expressions.one_of(cx, scope, what, deck), what)
         _refuse_other(card.type, deck, what)
-        return s.PutCard(card, pile, where, None, span=node.span)
+        passage = occurrences.passage(cx, scope, core.pile_of(found), pile, node)
+        return s.PutCard(card, pile, where, None, passage, span=node.span)
     _refuse_other(found.type, deck, what)
     if isinstance(origin(found), Chosen):  # One by one, in the order chosen, so that the name follows them.
         each = ast.Word("each chosen card", span=what.span)
         loop = ast.For(None, what.group, each, None, body=(evolve(node, what=each),), span=node.span)
         return check_statement(cx, scope, loop)
-    return s.PutCards(found, pile, where, what, span=node.span)
+    return occurrences.announcing(
+        cx, scope, s.PutCards(found, pile, where, what, span=node.span), found, pile
+    )
 
 
 def _put_one(
@@ -86,7 +90,9 @@ def _put_one(
     where, card = where_in(preposition, pile), expressions.value(cx, scope, what)
     _refuse_other(card.type, coercion.deck_of(cx, pile), what)
     holder = card if isinstance(card, Read | Variable) and isinstance(what, ast.Word | ast.Get) else None
-    return s.PutCard(card, pile, where, holder, span=line.span)
+    return s.PutCard(
+        card, pile, where, holder, occurrences.passage(cx, scope, None, pile, line), span=line.span
+    )
 
 
 @check_statement.case(ast.Play)
@@ -102,7 +108,11 @@ def _play(cx: Checker, scope: Scope, node: ast.Play) -> ast.Statement:
     }
 
     def check(inner: Scope, routine: Routine) -> None:
-        rules = [rule for rule in cx.outline.listeners(ast.Plays) if _may_be_of(cx, rule, deck)]
+        rules = [
+            rule
+            for rule in cx.outline.listeners(ast.Plays)
+            if isinstance(rule.trigger, ast.Deed) and events.may_be_of(cx, rule.trigger.target, deck)
+        ]
         rules += cx.outline.played
         fire = events.fire(cx, inner.opening("cancel play"), rules, inner.names, node, "player")
         first = evolve(fire, card=core.variable(routine.parameters[1]))
@@ -111,17 +121,6 @@ def _play(cx: Checker, scope: Scope, node: ast.Play) -> ast.Statement:
     routine = routines.routine(cx, scope.followed(), "event", node, given, check, deck)
     event = s.Invoke(routine, routines.shared(given), span=node.span)
     return s.Play(put, fallback, given["player"], given["card"], event, span=node.span)
-
-
-def _may_be_of(cx: Checker, rule: ast.Rule, deck: Deck) -> bool:
-    """Whether a rule for when a card is played can be about this deck, where a game has several."""
-    assert isinstance(rule.trigger, ast.Deed)
-    words = {word.text for word in rule.trigger.target.find(ast.Word)}
-
-    def named(each: Deck) -> set[str]:
-        return {word for word in words if word == each.name or word in each.fields or word in each.named}
-
-    return all(named(other) <= named(deck) for other in cx.world.decks.values())
 
 
 @check_statement.case(ast.Shuffle)
@@ -139,11 +138,13 @@ def _shuffle(cx: Checker, scope: Scope, node: ast.Shuffle[ast.Expr]) -> ast.Stat
     return ast.Shuffle(pile, span=node.span)
 
 
-def shuffled_in(cx: Checker, scope: Scope, source: ast.Expr, pile: ast.Expr, line: ast.Node) -> s.PutCards:
+def shuffled_in(cx: Checker, scope: Scope, source: ast.Expr, pile: ast.Expr, line: ast.Node) -> ast.Statement:
     one, other = two_piles(cx, scope, source, pile)
     cards = relations.cards(scope, coercion.deck_of(cx, one), one, source)
     written = tallies.some("every", ast.Word("card", span=source.span), source)
-    return s.PutCards(cards, other, "into", written, span=line.span)
+    return occurrences.announcing(
+        cx, scope, s.PutCards(cards, other, "into", written, span=line.span), cards, other
+    )
 
 
 @check_statement.case(ast.Swap)
@@ -153,4 +154,8 @@ def _swap(cx: Checker, scope: Scope, node: ast.Swap[ast.Expr]) -> ast.Statement:
     one, other = two_piles(cx, scope, node.first, node.second)
     if is_stack(cx, one) or (is_stack(cx, one) is False and is_stack(cx, other)):
         raise Mistake(node, "stacks cannot be swapped", "Move their cards with 'deal' instead.")
-    return ast.Swap(one, other, span=node.span)
+    line: ast.Statement = ast.Swap(one, other, span=node.span)
+    for source, target in ((one, other), (other, one)):
+        cards = relations.cards(scope, coercion.deck_of(cx, source), source, node)
+        line = occurrences.announcing(cx, scope, line, cards, target)
+    return line

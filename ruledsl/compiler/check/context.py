@@ -23,6 +23,8 @@ from ruledsl.syntax import ast
 check_value: Dispatch[Typed] = Dispatch()
 check_group: Dispatch[Group] = Dispatch()
 check_statement: Dispatch[ast.Statement] = Dispatch()
+add_events: Dispatch[ast.Statement] = Dispatch()
+"""Given a checked statement that may change a property, adds the rules that wait for that."""
 
 Functions = dict[Hashable, Function | Mistakes]
 """Each define's function for a signature, or else the mistakes among which it was found faulty."""

@@ -12,6 +12,7 @@ from ruledsl.compiler.check import (
     decisions,
     expressions,
     narration,
+    occurrences,
     tallies,
 )
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
@@ -59,7 +60,8 @@ def _deal(cx: Checker, scope: Scope, node: ast.Deal) -> ast.Statement:
         result = assignments.result(cx, scope, node.target, to, type_.or_none() if may_run_out else type_)
     from_bottom = node.end is not None and node.end.text == "bottom"
     source = evolve(source, node=node.source)
-    return s.Deal(count, source, pile, from_bottom, refill, may_run_out, result, span=node.span)
+    passage = occurrences.passage(cx, scope, source, pile, node, dealt=True)
+    return s.Deal(count, source, pile, from_bottom, refill, may_run_out, result, passage, span=node.span)
 
 
 @check_statement.case(ast.Fetch)

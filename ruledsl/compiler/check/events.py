@@ -14,6 +14,7 @@ from ruledsl.compiler.check import (
     names,
     predicates,
     routines,
+    triggers,
 )
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.check.routines import Names
@@ -78,6 +79,8 @@ def _check_rule(cx: Checker, scope: Scope, routine: Routine, actor: str) -> None
         scope, there = _bear(cx, scope, routine, rule)
     with cx.mistakes.catching():
         tests = _fits(cx, scope, routine, rule.trigger, actor) if isinstance(rule.trigger, ast.Deed) else []
+        if isinstance(rule.trigger, ast.Occurrence):
+            tests = triggers.fits(cx, scope, rule.trigger)
         if tests is None:
             routine.condition = None
             return
@@ -128,6 +131,16 @@ def _fits(cx: Checker, scope: Scope, routine: Routine, deed: ast.Deed, actor: st
             routine.card = name
             return tests
     return [*tests, test]
+
+
+def may_be_of(cx: Checker, card: ast.Expr, deck: Deck) -> bool:
+    """Whether a rule that waits for such a card can be about this deck, where a game has several."""
+    words = {word.text for word in card.find(ast.Word)}
+
+    def named(each: Deck) -> set[str]:
+        return {word for word in words if word == each.name or word in each.fields or word in each.named}
+
+    return all(named(other) <= named(deck) for other in cx.world.decks.values())
 
 
 def check_body(cx: Checker, scope: Scope, routine: Routine) -> None:

@@ -17,6 +17,7 @@ from ruledsl.compiler.check import (
     expressions,
     flow,
     inputs,
+    occurrences,
     routines,
 )
 from ruledsl.compiler.check.context import Checker, Scope
@@ -25,6 +26,7 @@ from ruledsl.compiler.resolve.outline import names_a_group
 from ruledsl.compiler.typed.statements import Situation
 from ruledsl.compiler.typed.types import PLAYER, Type
 from ruledsl.compiler.typed.values import Local
+from ruledsl.diagnostics import article
 from ruledsl.syntax import ast
 
 _Part = ast.Action | ast.Rule | ast.Define
@@ -111,6 +113,8 @@ def _try(cx: Checker, part: _Part, deck: str, space: Type) -> None:
         elif isinstance(part, ast.CardRule) and isinstance(part.trigger, ast.Played):
             for each in bearers.decks_of(cx, part) or [cx.world.decks[name] for name in [deck] if name]:
                 events.try_ability(cx, scope, part, {"card": Local("card", each.type, part)}, each)
+        elif isinstance(part.trigger, ast.Occurrence):
+            events.listening(cx, scope, [part], occurrences.stand_ins(cx, part.trigger, deck))
         elif isinstance(part.trigger, ast.Deed):
             actor, plays = _actor(cx, scope, part.trigger), isinstance(part.trigger, ast.Plays)
             thing = noun("card" if plays else "space")
@@ -123,7 +127,11 @@ def _try(cx: Checker, part: _Part, deck: str, space: Type) -> None:
 
 
 def _actor(cx: Checker, scope: Scope, deed: ast.Deed) -> Type:
-    things = cx.world.things.get(deed.subject.text)
+    things, word = cx.world.things.get(deed.subject.text), deed.subject.text
+    is_card = word == "card" or any(word in deck.named for deck in cx.world.decks.values())
+    if things is None and is_card and isinstance(deed, ast.Enters):
+        hint = f"Write: when {article(word)} enters {deed.target.span.text}"
+        raise Mistake(deed.subject, f"there can be more than one {word}", hint)
     actor = things.type if things else expressions.value(cx, scope, deed.subject).type
     if isinstance(deed, ast.Plays) and actor.of != PLAYER.of:
         raise Mistake(deed.subject, "only a player plays cards", "Write 'player'.")

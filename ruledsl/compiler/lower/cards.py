@@ -12,6 +12,7 @@ from ruledsl.compiler.lower import (
     monitors,
     names,
     narration,
+    occurrences,
     piles,
     stacks,
     stores,
@@ -26,7 +27,7 @@ from ruledsl.compiler.lower.stacks import Where
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.values import Typed
-from ruledsl.machine.instructions import NONE, Chance, Expr
+from ruledsl.machine.instructions import NONE, Chance, Expr, Load
 from ruledsl.syntax import ast
 
 _PREPOSITIONS = {"into": " to ", "onto": " onto ", "under": " under "}
@@ -97,8 +98,14 @@ def _top(cx: Lowering, env: Env, node: t.Top) -> Value:
 
 @lower_statement.case(s.PutCard)
 def _put(cx: Lowering, scope: Scope, node: s.PutCard) -> None:
-    target = Pile.of(cx, scope, node.pile)
-    _put_one(cx, scope, node, target, narrate=not narration.spoken_for(scope, node.card.node))
+    target, spent = Pile.of(cx, scope, node.pile), cx.e.top
+    source, kind = _put_one(cx, scope, node, target, narrate=not narration.spoken_for(scope, node.card.node))
+    if node.passage is not None:
+        occurrences.announce(scope, node.passage, source, kind, target, spent, _name_of(scope, node))
+
+
+def _name_of(scope: Scope, node: s.PutCard) -> Load | None:
+    return None if node.holder is None else names.followed(scope, node.holder)
 
 
 def _put_one(
@@ -222,7 +229,11 @@ def _play(cx: Lowering, scope: Scope, node: s.Play) -> None:
         narration.confide(
             cx, "card", hearers, [who, " plays ", card.value.expr, "."], [who, " plays a card."]
         )
+    if (passage := node.put.passage) is not None:
+        occurrences.name_passage(scope, passage, source, kind, target)
     e.wipe(first_local, who.slot)
+    if passage is not None:
+        occurrences.fire_passage(cx, scope, passage, card.slot, _name_of(scope, node.put))
     lower_statement(cx, scope, node.event)
 
 

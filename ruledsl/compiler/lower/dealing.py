@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ruledsl.compiler.lower import exprs as x
-from ruledsl.compiler.lower import narration, stacks, stores
+from ruledsl.compiler.lower import narration, occurrences, stacks, stores
 from ruledsl.compiler.lower.cards import transfer
 from ruledsl.compiler.lower.context import Lowering, Scope, lower_statement
 from ruledsl.compiler.lower.decisions import Asking
@@ -35,15 +35,18 @@ def _deal_cards(cx: Lowering, scope: Scope, node: s.Deal, named: Load | None) ->
     done = e.label()
     with e.counting(1 if count == x.TRUE else count):
         if node.refill is not None:
-            with e.when(x.not_(source.size)):
+            with e.when(x.not_(source.size)), e.scope():
                 lower_statement(cx, scope, node.refill)
         if node.may_run_out:
             e.goto_if(x.not_(source.size), done)
+        spent = e.top
         depth = e.pin(source.end(bottom=node.from_bottom))
         kind = stacks.settle(source, depth, ast.last_word(node.source.node))
         transfer(scope, source, kind, target, "onto" if target.ordered else "into", depth=depth, narrate=True)
         if named is not None:
             e.store(named, target.card(kind).expr)
+        if node.passage is not None:
+            occurrences.announce(scope, node.passage, source, kind, target, spent, named)
     e.place(done)
 
 

@@ -69,10 +69,21 @@ def looping(cx: Lowering, scope: Scope, node: s.For) -> Iterator[Value]:
         assert order is not None
         return cx.expr(env.binding(order.member, member), order.merit)
 
+    def first() -> None:
+        if secrets and e.top > first_local:
+            names.mark_hidden(cx, Load(first_local, e.top - first_local), NUMBER, secrets)
+        blocks.block(cx, scope, node.first)
+
     first_local = e.top
     with (
         names.steered(cx) as steering,
-        each(cx, found, merit if order else None, bool(order and order.ties_by_seat)) as member,
+        each(
+            cx,
+            found,
+            merit if order else None,
+            bool(order and order.ties_by_seat),
+            first if node.first else None,
+        ) as member,
     ):
         steering += secrets
         if secrets and e.top > first_local:
@@ -123,17 +134,21 @@ def turn_step(cx: Lowering) -> Expr:
 
 @contextmanager
 def each(
-    cx: Lowering, found: Candidates, merit: Callable[[Value], Expr] | None = None, ties_by_seat: bool = False
+    cx: Lowering,
+    found: Candidates,
+    merit: Callable[[Value], Expr] | None = None,
+    ties_by_seat: bool = False,
+    first: Callable[[], None] | None = None,
 ) -> Iterator[Value]:
-    """Goes round once for each member that the group has now, whatever changes meanwhile."""
+    """Goes round once for each member that the group has now, whatever `first` or the block changes."""
     e = cx.e
     with e.scope():
         item = _fixed_items(cx, found)
-        if merit is None and found.copies(e.var()) == x.TRUE:
+        if merit is None and first is None and found.copies(e.var()) == x.TRUE:
             with e.counting(found.count) as index:
                 yield item(index)._replace(stable=True)
             return
-        if merit is None and found.picked and found.size is not None:
+        if merit is None and first is None and found.picked and found.size is not None:
             with e.counting(found.size) as index:
                 yield item(index)._replace(stable=True)
             return
@@ -145,6 +160,8 @@ def each(
                     e.store(at_index(merits, index), merit(found.item(index)))
 
         waiting, chosen = snapshot(cx, found, rank), e.local()
+        if first is not None:
+            first()
         with e.loop() as done:
             e.store(
                 chosen,

@@ -19,13 +19,24 @@ def _lines(source: Source) -> Iterator[tuple[ast.Line, ast.Expr | None]]:
             yield line, None
 
 
+def _is_about_itself(trigger: ast.Trigger | ast.Occurrence) -> bool:
+    """As in `when this card leaves ...`, which holds wherever the card is."""
+    card: ast.Expr | None = trigger.card if isinstance(trigger, ast.Crossing | ast.Draws) else None
+    if isinstance(trigger, ast.Changes) and isinstance(trigger.value, ast.Get):
+        card = trigger.value.holder
+    return isinstance(card, ast.Word) and card.text == ast.THIS_CARD
+
+
 def _misplaced(line: ast.Line, zone: ast.Expr | None) -> tuple[str, str] | None:
     if isinstance(line, ast.WhileIn):
         return "a card is in one pile at a time", "Line this up with the other 'while in'."
     played = isinstance(line, ast.Reaction) and isinstance(line.trigger, ast.Played)
     if played and zone is not None:
         return "'when played' holds wherever the card is", "Line it up with 'while in'."
-    if not played and zone is None and not isinstance(line, ast.Unread):
+    own = isinstance(line, ast.Reaction) and _is_about_itself(line.trigger)
+    if own and zone is not None and isinstance(line, ast.Reaction) and isinstance(line.trigger, ast.Leaves):
+        return "by then the card is no longer in that pile", "Line this up with 'while in'."
+    if not (played or own) and zone is None and not isinstance(line, ast.Unread):
         hint = "Put it below a line such as: while in its owner's field:"
         return "say in which pile the card has this ability", hint
     return None

@@ -57,7 +57,7 @@ class Outline:
         """Every node of exactly this class, in the order of the text."""
         return self._nodes.get(kind, ())
 
-    def listeners(self, trigger: type[ast.Trigger], subject: str = "") -> Sequence[ast.Rule]:
+    def listeners(self, trigger: type[ast.Trigger | ast.Occurrence], subject: str = "") -> Sequence[ast.Rule]:
         """The rules that answer an event, in the order in which they fire."""
         return self._listeners.get((trigger, subject), ())
 

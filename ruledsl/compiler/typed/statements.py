@@ -157,6 +157,8 @@ class For(Statement):
     leader: Typed | None = None
     """The seat to go round the table from."""
     backwards: bool = False
+    first: Body = ()
+    """What is done once the list of members is fixed."""
 
 
 @tree_node
@@ -230,6 +232,14 @@ class Exchange(Statement):
     targets: tuple[Read | Variable, Read | Variable]
     olds: tuple[Local, Local]
     fitted: tuple[Typed, Typed]
+
+
+@tree_node
+class Watched(Statement):
+    """Its one line may change a value that rules wait for: `before` notes it, and `after` sets them off."""
+
+    before: Body
+    after: Body
 
 
 @tree_node
@@ -404,12 +414,38 @@ class Shove(Statement):
 
 
 @tree_node
+class Passage(Checked):
+    """The events of one card that goes from pile to pile, and the names that they are given."""
+
+    card: Local
+    left: Local
+    entered: Local
+    giver: Local
+    taker: Local
+    """The owner of the pile that is entered, or else of the other, or else `fallback`."""
+    fallback: Typed | None
+    source: Typed | None = field(metadata=ASIDE)
+    target: Typed = field(metadata=ASIDE)
+    events: Body
+
+
+@tree_node
+class Moved(Statement):
+    """Sets off the events of a card that has gone to a pile. `card` is as it was."""
+
+    card: Typed
+    pile: Typed
+    passage: Passage
+
+
+@tree_node
 class PutCard(Statement):
     card: Typed
     pile: Typed
     where: Literal["into", "onto", "under"]
     holder: Read | Variable | None
     """The name or property that holds the card, and follows it."""
+    passage: Passage | None
 
 
 @tree_node
@@ -426,10 +462,11 @@ class Deal(Statement):
     source: Typed
     pile: Typed
     from_bottom: bool
-    refill: PutCards | None
+    refill: Statement | None
     """What is done when a card is wanted and the source has none."""
     may_run_out: bool
     result: Result | None
+    passage: Passage | None
 
 
 @tree_node

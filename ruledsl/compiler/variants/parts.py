@@ -84,9 +84,9 @@ def event_of(node: ast.Line) -> tuple[type, str] | None:
     return event_key(node.trigger) if isinstance(node, ast.Rule) else None
 
 
-def event_key(trigger: ast.Trigger) -> tuple[type, str]:
+def event_key(trigger: ast.Trigger | ast.Occurrence) -> tuple[type, str]:
     """The kind of trigger, and what it is that starts or ends."""
-    return type(trigger), "" if isinstance(trigger, ast.Deed) else trigger.subject.text
+    return type(trigger), "" if isinstance(trigger, ast.Deed | ast.Occurrence) else trigger.subject.text
 
 
 def named_parts(lines: Sequence[ast.Line], parent: ast.Line | None = None) -> Iterator[Found]:

@@ -7,6 +7,7 @@ from attrs import field
 from ruledsl.syntax.ast.base import Expr, Line
 from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Guard, Holds
+from ruledsl.syntax.ast.occurrences import Occurrence
 from ruledsl.syntax.ast.parts import Cards, Input, Modifier, Part, Rule, Term, Trigger
 from ruledsl.syntax.ast.statements import Statement
 
@@ -27,7 +28,7 @@ class Played(Trigger):
 
 @tree_node
 class Reaction(Line):
-    trigger: Trigger
+    trigger: Trigger | Occurrence
     guard: Guard | None
 
 

@@ -7,6 +7,7 @@ from attrs import frozen
 from ruledsl.syntax.ast.base import Dice, Expr, Line, Node, Number, Text, Token, Word
 from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Guard, Negative, Noun, Range
+from ruledsl.syntax.ast.occurrences import Occurrence
 from ruledsl.syntax.ast.statements import Anchor, OrNone, Ties
 
 Datum = Token | Negative
@@ -434,7 +435,7 @@ class Plays(Deed):
 @tree_node
 class Rule(Part):
     anchor: Anchor | None
-    trigger: Trigger
+    trigger: Trigger | Occurrence
     guard: Guard | None
 
 
