@@ -55,6 +55,9 @@ SET_MEMBERS = 12
 CHOSEN = 60
 """Things that are picked one at a time in one choice. Each has a slot of the state."""
 
+MOVE_STEPS = 8
+"""Steps under one `choose together`. Each looks ahead through all those after it."""
+
 OPTIONS = 10_000
 """Options in one decision, and outcomes of one draw. Engines keep a buffer of this size."""
 

@@ -114,6 +114,15 @@ class Device:
         self.holder, match = None, self.session.match
         self._read = {player: min(read, len(match.events(player))) for player, read in self._read.items()}
 
+    def step_back(self) -> None:
+        """Goes back one step of a move. Nothing has been revealed, so whoever has the screen keeps it."""
+        if not self.may_choose:
+            raise RuledslError("there is nothing for you to choose just now")
+        holder = self.holder
+        self.session.step_back()
+        self.went_back()
+        self.holder = holder
+
     def _knows_more(self, player: int) -> bool:
         """Whether the player knows more than an onlooker, or would learn it from the options."""
         match = self.session.match

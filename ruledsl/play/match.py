@@ -42,6 +42,8 @@ class Step(NamedTuple):
     turns: int
     told: int
     """How many lines had been told before it."""
+    follows: bool = False
+    """Whether it carried on the move of the step before it."""
 
 
 @frozen
@@ -141,6 +143,15 @@ class Match:
         """Every decision and draw so far, secret ones too."""
         return tuple(map(self.named, self.steps))
 
+    @property
+    def move_so_far(self) -> list[Step]:
+        """The earlier steps of the move that is being chosen. They have changed nothing yet."""
+        first, follows = len(self.steps), self._follows()
+        while follows and first:
+            first -= 1
+            follows = self.steps[first].follows
+        return self.steps[first:]
+
     def named(self, step: Step) -> Choice:
         pause = step.pause
         option = naming.options(self.program, step.pc, pause)[pause.values.index(step.value)]
@@ -179,6 +190,7 @@ class Match:
             options=self.options if asked else (),
             barred=self._illegal_options() if asked else (),
             raw=raw,
+            so_far=tuple(self.named(step).option for step in self.move_so_far) if asked else (),
         )
 
     # --- Moving on, and back ------------------------------------------------------------------------
@@ -201,7 +213,8 @@ class Match:
         if value not in self.pause.values:
             raise ValueError(f"{value} is not the value of an option here")
         told = len(self.output.told)
-        self.steps.append(Step(self.state[PC], self.pause, value, self._source(), self.turns, told))
+        step = Step(self.state[PC], self.pause, value, self._source(), self.turns, told, self._follows())
+        self.steps.append(step)
         self._settle(self.interpreter.advance(self.state, value, self.output))
 
     def next_turn(self) -> None:
@@ -279,6 +292,12 @@ class Match:
         self._pauses = 0
         self._turn_starts.append(len(self.output.told))
         return self.interpreter.advance(self.state, 0, self.output)
+
+    def _follows(self) -> bool:
+        paused = self.program.code[self.state[PC]]
+        if self.pause.status is not Status.DECIDE or not isinstance(paused, Decide) or paused.follows is None:
+            return False
+        return bool(self.interpreter.value(paused.follows, self.state))
 
     def _source(self) -> int:
         paused = self.program.code[self.state[PC]]

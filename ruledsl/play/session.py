@@ -218,6 +218,21 @@ class Session:
             self.catch_up()
         return position is not None
 
+    @property
+    def can_step_back(self) -> bool:
+        """Whether a person is part of the way through a move, and was asked an earlier step of it."""
+        earlier = self.match.move_so_far if self.asked is not None else ()
+        return any(self._asks_person(step.pc, step.pause) for step in earlier)
+
+    def step_back(self) -> None:
+        """Asks that step again. Unlike an undo, it leaves no other line of play."""
+        position = self.last_choice()
+        if position is None or not self.can_step_back:
+            raise RuledslError("there is no earlier step of this move to go back to")
+        self.seek(position)
+        self.catch_up()
+        self.history.cut(keep_old_line=False)
+
     def cut(self) -> None:
         """Ends the line of play here. The whole line is kept among the other lines."""
         self.history.cut(keep_old_line=self._from_setup)

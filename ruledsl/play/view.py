@@ -58,6 +58,8 @@ class View:
     """Options that are ruled out just now, each with the condition that does it."""
     raw: views.View = field(repr=False, eq=False)
     """The same state in the machine's numbers, for drawing."""
+    so_far: tuple[str, ...] = ()
+    """In a move of several steps, the options that the viewer has taken at the earlier ones."""
 
 
 def seat_of(program: Program, viewer: Viewer) -> int:

@@ -37,6 +37,7 @@ _STARTS = {
     "part": "A part starts with a word such as 'parameter', 'die', 'track', 'define', 'turn' or 'rule'.",
     "statement": "A statement starts with a word such as 'if', 'let', 'roll', 'set', 'move', 'say' or 'end'.",
     "option": "Each line below 'let ... choose:' has the form 'option NAME:'.",
+    "move_step": "Each line below 'choose together:' is one step, as in: a card in market as bought",
     "beat": "Each line of a scenario starts with 'set', 'given', 'when' or 'expect'.",
     "power": "An ability starts with 'when played:', or with a line such as: while in its owner's field:",
     "preference": "Each line of a strategy starts with 'prefer'.",
@@ -85,6 +86,7 @@ _START_FORMS = {
     "cards": "guard: 2 copies, rank 1",
     "entry": "wood: price 2",
     "option": "option pass, if player is tired:",
+    "move_step": "a card in market as bought",
 }
 
 

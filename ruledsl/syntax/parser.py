@@ -32,6 +32,7 @@ _BODIES: dict[str, tuple[type[ast.Line], ...]] = {
     "preference": (ast.Strategy,),
     "beat": (ast.Scenario,),
     "option": (ast.Menu,),
+    "move_step": (ast.Together,),
     "statement": (ast.Flow, ast.Rule, ast.Action, ast.Invariant, ast.Option, ast.Reaction, ast.Statement),
 }
 """For each start symbol, the kinds of line whose blocks it reads. The first that fits counts."""
@@ -169,14 +170,15 @@ class _Reader:
 
     def _unread(self, line: Line, start: str) -> ast.Unread:
         """Its body is still read for mistakes, where the first word says what it must hold."""
-        if start in ("statement", "option", "beat", "preference"):
+        if start in ("statement", "option", "move_step", "beat", "preference"):
             self.unread_words.update(re.findall(r"(?:\bas|^phase|^option) +([^\s,:'()]+)", line.code))
             self.unread_words.update(line.code.split()[-1:])
         else:
             self._forget(line, with_body=not _BLOCK_WORDS.match(line.code))
         if _BLOCK_WORDS.match(line.code) or line.code.startswith("let "):
+            chosen = "move_step" if " together" in line.code else "option"
             for child in line.children:
-                self.line(child, "option" if line.code.startswith("let ") else "statement")
+                self.line(child, chosen if line.code.startswith("let ") else "statement")
         return ast.Unread(span=line.whole, text=line.text, comments=line.comments)
 
     def _forget(self, line: Line, *, with_body: bool = True) -> None:

@@ -26,6 +26,7 @@ from ruledsl.play.session import Session
 from ruledsl.play.view import View
 
 _COMMANDS = {
+    "back": "go back one step, in a move of several",
     "undo": "take back the last choice that a person made",
     "hint": "estimate each option's chance of winning",
     "board": "draw the position again",
@@ -100,7 +101,9 @@ class GameLoop:
         self._draw(shown)
         if private_hint:
             self._hint()
-        menu = Menu(view.options, _COMMANDS)
+        menu = Menu(
+            view.options, (each for each in _COMMANDS if each != "back" or self.session.can_step_back)
+        )
         self._offer(view, menu)
         while True:
             prompt = f"Player {player}{' (in secret, typing is hidden)' if hidden else ''}> "
@@ -112,6 +115,10 @@ class GameLoop:
                 output.say("That is not an option. Try again." if hidden else answer.why, fg="yellow")
             elif answer == "quit":
                 return False
+            elif answer == "back":
+                device.step_back()
+                self._narrated = min(self._narrated, len(self.match.events(device.shared_viewer)))
+                return True
             elif answer == "undo":
                 if self._undo():
                     return True
@@ -210,6 +217,9 @@ class GameLoop:
             if view.decision in (None, "turn", "round", "setup")
             else f" ({view.decision})".replace("_", " ")
         )
+        if view.so_far:
+            way_back = " Type 'back' to change that." * self.session.can_step_back
+            output.say(f"So far: {', '.join(view.so_far).replace('_', ' ')}.{way_back}", dim=True)
         output.say(view.question or f"Player {view.deciding}, choose{what}:", bold=True)
         entries = [Text(printable(entry)) for entry in menu.entries]
         self._print(Text("  ") + line for line in wrapped(entries, self.console.width - 2))

@@ -24,6 +24,7 @@ from ruledsl.compiler.check import (  # noqa: F401
     routines,
     scenarios,
     selections,
+    together,
     unused,
 )
 from ruledsl.compiler.check.context import Checker, Scope

@@ -22,8 +22,8 @@ from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.symbols import Property
-from ruledsl.compiler.typed.types import WORD, Type
-from ruledsl.compiler.typed.values import Group, Local, Read, Typed
+from ruledsl.compiler.typed.types import NUMBER, TRUTH, WORD, Type
+from ruledsl.compiler.typed.values import Fold, Group, Let, Local, Read, Typed
 from ruledsl.syntax import ast
 
 
@@ -73,7 +73,7 @@ def _menu(cx: Checker, scope: Scope, node: ast.Menu) -> ast.Statement:
         option = s.Option(name, cx.world.option(name), test, line.guard, span=line.span)
         with cx.mistakes.catching():
             option = evolve(option, test=expressions.guard(cx, scope, line.guard, line))
-        options.append(evolve(option, body=blocks.block(cx, scope, line.body)))
+        options.append(_without_dead_end(evolve(option, body=blocks.block(cx, scope, line.body))))
     refuse_too_many(len(options), node.chooser)
     chooser = expressions.player(cx, scope, node.chooser)
     asked = decision(cx, scope, scope.part, WORD, chooser, node.question, first)
@@ -82,8 +82,16 @@ def _menu(cx: Checker, scope: Scope, node: ast.Menu) -> ast.Statement:
     return s.Menu(asked, tuple(options), span=node.span)
 
 
+def _without_dead_end(option: s.Option) -> s.Option:
+    """An option that opens with a move of several steps is offered only if they can all be made."""
+    if not option.body or not isinstance(move := option.body[0], s.Together):
+        return option
+    body = (evolve(move, opens_option=True), *option.body[1:])
+    return evolve(option, test=core.and_(option.test, move.possible), body=body)
+
+
 @check_statement.case(ast.Choose)
-def _choose(cx: Checker, scope: Scope, node: ast.Choose) -> ast.Statement:
+def choose(cx: Checker, scope: Scope, node: ast.Choose) -> s.Choose:
     return _choice(cx, scope, node, assignments.destination(cx, scope, node.target))
 
 
@@ -116,6 +124,23 @@ def _choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.C
     asked = decision(cx, scope, name, type_, chooser, clause(node.terms, ast.Question), named=named)
     result = assignments.result(cx, scope, node.target, to, type_)
     return s.Choose(asked, found, node.among, several, option, test, bar, none, result, span=node.span)
+
+
+def has_option(choice: s.Choose) -> Typed:
+    """Whether it offers anything but none."""
+    group, option, test = choice.group, choice.option, choice.test or core.truth(choice, True)
+    if choice.several is None:
+        return Fold(TRUTH, choice, "any", group, option, test)
+    members = choice.several.members
+
+    def allowed(mask: Typed) -> Typed:
+        def fits(place: int) -> Typed:
+            there = core.contains(group, core.const(choice, members[place], group.type))
+            return core.or_(core.not_(core.bit(mask, core.const(choice, place))), there)
+
+        return core.and_(*map(fits, range(len(members))), Let(TRUTH, choice, option, mask, test))
+
+    return core.fold("any", core.listing(choice, NUMBER, range(1, 2 ** len(members))), allowed, TRUTH)
 
 
 def _set_of(base: Group, node: ast.Node) -> Type:

@@ -15,7 +15,7 @@ from ruledsl.compiler.typed.types import number
 from ruledsl.compiler.typed.values import walk
 from ruledsl.syntax import ast
 
-_NAMING = (s.Bind, s.Deal, s.Roll, s.Draw, s.Choose, s.ChooseSeveral, s.PickGoods, s.Repeat)
+_NAMING = (s.Bind, s.Deal, s.Roll, s.Draw, s.Choose, s.Together, s.ChooseSeveral, s.PickGoods, s.Repeat)
 """Statements whose locals may outlast them."""
 
 

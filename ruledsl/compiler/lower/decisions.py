@@ -71,7 +71,7 @@ class Asking:
         wording: Wording = [who, " chooses ", (choice.expr, choice.type.style), f" ({self.label})."]
         narration.confide(cx, "choice", viewers, wording, [who, f" chooses in secret ({self.label})."])
 
-    def ask(self, offers: Sequence[Offer], slot: Load, follows: Expr | None = None) -> None:
+    def ask(self, offers: Sequence[Offer], slot: Load, follows: Expr = x.FALSE) -> None:
         cx, decision, env = self.cx, self.decision, self.scope.env
         question = None
         if decision.question is not None:
@@ -87,7 +87,7 @@ class Asking:
                 style=narration.SPACE if decision.type.sort == "space" else decision.type.style,
                 question=question,
                 group=None if env.sealed is None else env.sealed.number,
-                follows=follows,
+                follows=None if follows == x.FALSE else follows,
                 strategies=tuple(tuple(map(self._preference, lines)) for lines in decision.strategies),
                 hidden=tuple(dict.fromkeys(local for local, secrets in cx.e.hidden if self.unseen(secrets))),
             )
@@ -112,6 +112,8 @@ def _menu(cx: Lowering, scope: Scope, node: s.Menu) -> None:
         asking, choice, offers = Asking(cx, scope, node.decision), e.local(), []
         for option in options:
             bar = option.guard.span.text.lstrip(", ") if option.guard else ""
+            if option.body and isinstance(option.body[0], s.Together):
+                bar = _with_dead_ends(bar)
             with e.at(option.span):
                 offers.append(
                     Offer(0, 1, Const(option.value), cx.expr(env, option.test), candidate=x.TRUE, bar=bar)
@@ -133,17 +135,37 @@ def _menu(cx: Lowering, scope: Scope, node: s.Menu) -> None:
     e.place(after)
 
 
+def _with_dead_ends(bar: str) -> str:
+    if bar.lower().startswith("unless"):
+        return f"{bar} or the move cannot be finished"
+    return f"{bar} and the move can be finished" if bar else "if the move can be finished"
+
+
 @lower_statement.case(s.Choose)
 def _choose(cx: Lowering, scope: Scope, node: s.Choose) -> None:
-    path, decision = node.result.node, node.decision
+    if node.result.target is None:
+        pick(cx, scope, node)
+        narrate(cx, scope, node)
+        return
     with stores.receiving(cx, scope, node.result) as result:
-        asking = Asking(cx, scope, decision)
+        asking = Asking(cx, scope, node.decision)
         asking.ask(_offers(cx, asking, node), result.slot)
-        if node.result.target is None:
-            result.secrets = asking.secrets_of_choice(node.group, path.span.text, result.term)
-        if not narration.spoken_for(scope, path):
-            viewers = None if node.result.target is None else result.viewers
-            asking.narrate(Value(result.slot, decision.type), path, viewers)
+        if not narration.spoken_for(scope, node.result.node):
+            asking.narrate(Value(result.slot, node.decision.type), node.result.node, result.viewers)
+
+
+def pick(cx: Lowering, scope: Scope, node: s.Choose, follows: Expr = x.FALSE) -> None:
+    """A choice that gives a name, without its narration."""
+    with stores.receiving(cx, scope, node.result) as result:
+        asking = Asking(cx, scope, node.decision)
+        asking.ask(_offers(cx, asking, node), result.slot, follows)
+        result.secrets = asking.secrets_of_choice(node.group, node.result.node.span.text, result.term)
+
+
+def narrate(cx: Lowering, scope: Scope, node: s.Choose) -> None:
+    if not narration.spoken_for(scope, node.result.node):
+        choice = Value(scope.env.names[node.result.local].value.expr, node.decision.type)
+        Asking(cx, scope, node.decision).narrate(choice, node.result.node)
 
 
 def _offers(cx: Lowering, asking: Asking, node: s.Choose) -> list[Offer]:
@@ -164,7 +186,8 @@ def _offers(cx: Lowering, asking: Asking, node: s.Choose) -> list[Offer]:
         offer = evolve(offer, candidate=candidate, bar=bar)
     secrets = cx.secrecy.of_members(node.group, env.names) + cx.secrecy.secrets(env.names, node.test)
     asking.warn_of_leaks(secrets, node.written)
-    none = Offer(0, 1, x.NOTHING, x.TRUE, fallback=node.none == "fallback")
+    may_pass = x.TRUE if node.none_test is None else cx.expr(env, node.none_test)
+    none = Offer(0, 1, x.NOTHING, may_pass, fallback=node.none == "fallback")
     return [offer] if node.none == "never" else [offer, none]
 
 

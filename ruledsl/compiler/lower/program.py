@@ -20,6 +20,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     scenarios,
     selections,
     showing,
+    together,
 )
 from ruledsl.compiler.lower.context import Env, Lowering, Value
 from ruledsl.compiler.mistakes import Mistakes

@@ -47,8 +47,13 @@ def _chosen(cx: Lowering, env: Env, node: t.Chosen) -> Candidates:
 
 
 @lower_statement.case(s.ChooseSeveral)
-def choose_several(cx: Lowering, scope: Scope, node: s.ChooseSeveral, *, follows: bool = False) -> None:
-    """It `follows` if it is a later step of a move."""
+def _choose_several(cx: Lowering, scope: Scope, node: s.ChooseSeveral) -> None:
+    pick(cx, scope, node)
+    narrate(cx, scope, node)
+
+
+def pick(cx: Lowering, scope: Scope, node: s.ChooseSeveral, follows: Expr = x.FALSE) -> Expr:
+    """The picks, without their narration. Gives whether any decision was made."""
     e, env, type_, term = cx.e, scope.env, node.local.type, fresh()
     size = Load(e.local(1 + type_.high).slot)
     picked, asking = _picked(cx, size, type_), decisions.Asking(cx, scope, node.decision)
@@ -59,19 +64,20 @@ def choose_several(cx: Lowering, scope: Scope, node: s.ChooseSeveral, *, follows
         with e.loop() as done:
             if wanted is not None:
                 e.goto_if(x.eq(size, wanted), done)
-            pick = e.local()
-            asking.ask(_offers(cx, asking, node, picked), pick, x.TRUE if follows else size)
+            latest = e.local()
+            asking.ask(_offers(cx, asking, node, picked), latest, x.or_(follows, x.ne(size, 0)))
             if node.enough is None:
-                e.goto_if(x.eq(pick, NONE), done)
+                e.goto_if(x.eq(latest, NONE), done)
             if type_.high == limits.CHOSEN:
                 wording = f"more than {limits.CHOSEN} things are chosen at once, which is the limit"
                 e.require(x.op("<", size, type_.high), "rule", wording)
-            e.store(Load(size.slot + 1, type_.high, size), pick)
+            e.store(Load(size.slot + 1, type_.high, size), latest)
             e.increase(size, 1)
     for slot in range(size.slot + 1, size.slot + 1 + type_.high):
         names.mark_hidden(cx, Load(slot), picked.type, secrets, term)
-    if not follows:
-        narrate(cx, scope, node)
+    if node.enough is not None:
+        return x.ne(size, 0)
+    return x.TRUE if node.count is None else x.ne(cx.expr(env, node.count), 0)
 
 
 def _wanted(cx: Lowering, scope: Scope, node: s.ChooseSeveral) -> Expr | None:

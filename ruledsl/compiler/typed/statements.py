@@ -299,6 +299,8 @@ class Choose(Statement):
     bar: str
     none: Literal["never", "always", "fallback"]
     result: Result
+    none_test: Typed | None = None
+    """What `none` needs, to be an option."""
 
 
 @tree_node
@@ -312,6 +314,20 @@ class ChooseSeveral(Statement):
     optional: bool
     """Whether none are chosen if it has too few."""
     local: Local
+
+
+MoveStep = Choose | ChooseSeveral
+
+
+@tree_node
+class Together(Statement):
+    steps: tuple[MoveStep, ...]
+    possible: Typed = field(metadata=ASIDE)
+    """Whether there is a way to make them all."""
+    afterwards: tuple[Local, ...] | None
+    """If the whole move can be passed: the names of its single things, which may then be none."""
+    opens_option: bool = False
+    """Whether it is the first line of an option, which is then its first step."""
 
 
 @tree_node

@@ -200,6 +200,25 @@ class ChooseGoods(Statement):
 
 
 @tree_node
+class Together(Statement):
+    """`let player choose together:`, above its steps."""
+
+    chooser: Expr
+    terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
+
+    VARIADIC = True
+
+
+@tree_node
+class MoveStep(Line):
+    among: Some | Subset | Selection
+    target: Word
+    terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
+
+    VARIADIC = True
+
+
+@tree_node
 class Menu(Statement):
     """`let player choose:`, above its options."""
 
@@ -490,5 +509,5 @@ class Eliminate(Statement, Generic[V]):
     period: Word
 
 
-NAMING = (Deal, Note, Roll, Draw, DrawGoods, Choose, ChooseGoods, ChooseSeveral)
+NAMING = (MoveStep, Deal, Note, Roll, Draw, DrawGoods, Choose, ChooseGoods, ChooseSeveral)
 """The statements whose `target` may be a new name, which lasts to the end of the block."""

@@ -134,6 +134,8 @@ class Actions:
                 self.workspace.host.require(body.get("version", int)).choose(body.get("option", str))
             case "resume":
                 table.resume()
+            case "back":
+                table.device.step_back()
             case "undo":
                 table.undo()
             case "go":

@@ -97,7 +97,7 @@ def _prompt(table: Table, asked: View | None, files: Mapping[str, str]) -> Json:
     if match.ended:
         return _ending(table, files)
     if asked is not None:
-        return _decision(match, asked, files)
+        return {**_decision(match, asked, files), "back": table.session.can_step_back}
     if table.device.asked is not None:
         return {"kind": "handover", "player": table.device.asked, "holder": table.device.holder}
     if table.waits_for_roll:
@@ -124,6 +124,7 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
         "player": view.deciding,
         "name": spoken(view.decision),
         "question": view.question,
+        "so_far": [spoken(each) for each in view.so_far],
         "what": _option_noun(match, paused),
         "secret": paused.group is not None,
         "rule": {"rule": site.rule, **span_json(site.span, files)},

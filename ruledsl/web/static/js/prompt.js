@@ -47,6 +47,11 @@ function several(asked) {
   return options(asked.members.map(member), button(made && !ticked ? "Choose none" : "Confirm", () => made && choose(made.name), confirm));
 }
 
+/** The earlier steps of a move, and the way back to them. */
+const soFar = ({ so_far: steps, back }) =>
+  steps.length > 0 &&
+  html("div", { class: "reason" }, back && button("Back a step", () => play("back")), html("span", {}, `So far: ${steps.join(", ")}.`));
+
 const KINDS = {
   busy: () => [question(null, "Playing through the moves…")],
 
@@ -69,8 +74,8 @@ const KINDS = {
     const words = asked.question || `Player ${asked.player}, ${wanted}.`;
     const aside = asked.question && asked.secret && html("small", {}, "In secret. ");
     const asking = question(asked.player, words, " ", aside, lineLink(`line ${asked.rule.line}`, asked.rule));
-    if (asked.members) return [asking, several(asked), asked.barred.map((each) => barred({ ...each, count: 0 }))];
-    return [asking, options(asked.options.map(option)), asked.barred.map(barred)];
+    if (asked.members) return [asking, several(asked), soFar(asked), asked.barred.map((each) => barred({ ...each, count: 0 }))];
+    return [asking, options(asked.options.map(option)), soFar(asked), asked.barred.map(barred)];
   },
 
   handover({ player, holder }) {
