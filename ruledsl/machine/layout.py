@@ -138,6 +138,10 @@ class Board:
         return range(self.first, self.first + self.count)
 
 
+CONFIDANTS = "secret followers"
+"""The name of the variable that holds the seats which follow the secret procedure under way, or else 0."""
+
+
 @frozen
 class SecretGroup:
     """Decisions that are asked one after another, and revealed together.

@@ -7,6 +7,7 @@ from functools import lru_cache
 from attrs import frozen
 
 from ruledsl.machine.instructions import Chance, Const, Decide, Say
+from ruledsl.machine.layout import CONFIDANTS
 from ruledsl.machine.program import Program
 
 
@@ -23,7 +24,7 @@ class Secrets:
 @lru_cache(maxsize=8)
 def secrets_of(program: Program) -> Secrets:
     everyone = program.everyone
-    messages = any(
+    messages = any(each.name == CONFIDANTS for each in program.variables) or any(
         program.messages[each.message].kind == "say" and each.audience != Const(everyone)
         for each in program.code
         if isinstance(each, Say)

@@ -23,6 +23,7 @@ from ruledsl.compiler.check import (  # noqa: F401
     narration,
     routines,
     scenarios,
+    secret_blocks,
     selections,
     together,
     unused,

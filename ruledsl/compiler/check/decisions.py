@@ -1,4 +1,4 @@
-"""Decisions: between options, from a group, and in secret. Each carries what the strategies say of it."""
+"""Decisions: between options, and from a group. Each carries what the strategies say of it."""
 
 from __future__ import annotations
 
@@ -14,14 +14,12 @@ from ruledsl.compiler.check import (
     coercion,
     core,
     expressions,
-    names,
     narration,
     preferences,
 )
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
-from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once
+from ruledsl.compiler.mistakes import Mistake, clause, each_once
 from ruledsl.compiler.typed import statements as s
-from ruledsl.compiler.typed.symbols import Property
 from ruledsl.compiler.typed.types import NUMBER, TRUTH, WORD, Type
 from ruledsl.compiler.typed.values import Fold, Group, Let, Local, Read, Typed
 from ruledsl.syntax import ast
@@ -92,10 +90,10 @@ def _without_dead_end(option: s.Option) -> s.Option:
 
 @check_statement.case(ast.Choose)
 def choose(cx: Checker, scope: Scope, node: ast.Choose) -> s.Choose:
-    return _choice(cx, scope, node, assignments.destination(cx, scope, node.target))
+    return choice(cx, scope, node, assignments.destination(cx, scope, node.target))
 
 
-def _choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.Choose:
+def choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.Choose:
     chooser, name, several = expressions.player(cx, scope, node.chooser), ast.last_word(node.target), None
     each_once(node.terms)
     if isinstance(node.among, ast.Subset):
@@ -126,21 +124,21 @@ def _choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.C
     return s.Choose(asked, found, node.among, several, option, test, bar, none, result, span=node.span)
 
 
-def has_option(choice: s.Choose) -> Typed:
+def has_option(node: s.Choose) -> Typed:
     """Whether it offers anything but none."""
-    group, option, test = choice.group, choice.option, choice.test or core.truth(choice, True)
-    if choice.several is None:
-        return Fold(TRUTH, choice, "any", group, option, test)
-    members = choice.several.members
+    group, option, test = node.group, node.option, node.test or core.truth(node, True)
+    if node.several is None:
+        return Fold(TRUTH, node, "any", group, option, test)
+    members = node.several.members
 
     def allowed(mask: Typed) -> Typed:
         def fits(place: int) -> Typed:
-            there = core.contains(group, core.const(choice, members[place], group.type))
-            return core.or_(core.not_(core.bit(mask, core.const(choice, place))), there)
+            there = core.contains(group, core.const(node, members[place], group.type))
+            return core.or_(core.not_(core.bit(mask, core.const(node, place))), there)
 
-        return core.and_(*map(fits, range(len(members))), Let(TRUTH, choice, option, mask, test))
+        return core.and_(*map(fits, range(len(members))), Let(TRUTH, node, option, mask, test))
 
-    return core.fold("any", core.listing(choice, NUMBER, range(1, 2 ** len(members))), allowed, TRUTH)
+    return core.fold("any", core.listing(node, NUMBER, range(1, 2 ** len(members))), allowed, TRUTH)
 
 
 def _set_of(base: Group, node: ast.Node) -> Type:
@@ -150,51 +148,3 @@ def _set_of(base: Group, node: ast.Node) -> Type:
         message = f"several can be chosen at once only from up to {limits.SET_MEMBERS} things, and not cards"
         raise Mistake(node, message, "Choose one at a time instead, within 'repeat'.")
     return Type("set", members=tuple(members), element=base.type)
-
-
-@check_statement.case(ast.Secretly)
-def _secretly(cx: Checker, scope: Scope, node: ast.Secretly) -> ast.Statement:
-    written = node.loop
-    if written.order is not None:
-        raise Mistake(written.order, "secret choices are made at the same time, in no order", "Remove this.")
-    kind = expressions.group(cx, scope, written.group, other=written.other).type
-    if kind.sort != "thing":
-        message = "secret choices are made for each player, team or piece"
-        raise Mistake(written.group, message, "Name one of those.")
-    lines = _sealed_lines(cx, node, kind.of)
-    inner, loop = blocks.looping(cx, scope, written)
-    if loop is None:
-        raise Echo
-    choices = []
-    for line, path, found in lines:
-        with cx.mistakes.catching():
-            cx.references.add(path.step.name, "property", found.node, found.type)
-            if isinstance(path.holder, ast.Word):
-                cx.references.add(path.holder, "name", loop.member.node, loop.member.type)
-            to = names.read(cx, inner, found, core.variable(loop.member, path.holder), path)
-            choices.append(_choice(cx, inner, line, to))
-    return s.Secretly(cx.world.things[kind.of], evolve(loop, body=tuple(choices)), span=node.span)
-
-
-def _sealed_lines(cx: Checker, node: ast.Secretly, kind: str) -> list[tuple[ast.Choose, ast.Get, Property]]:
-    name = (node.loop.alias or node.loop.group.noun.name).text
-    lines: list[tuple[ast.Choose, ast.Get, Property]] = []
-    for line in node.body:
-        if isinstance(line, ast.Unread):
-            raise Echo
-        if not (
-            isinstance(line, ast.Choose)
-            and isinstance(path := line.target, ast.Get)
-            and path.holder.span.text.casefold() == name.casefold()
-        ):
-            hint = f"Write only lines such as: let ... choose a number from 1 to 6 as {name}'s bid"
-            raise Mistake(
-                line, f"'secretly' may hold only choices, each kept in a property of the {name}", hint
-            )
-        found = cx.world.properties.get((kind, path.step.name.text))
-        if found is None or found.per is not None or any(found is taken for _, _, taken in lines):
-            known = [each for holder, each in cx.world.properties if holder == kind]
-            hint = f"Declare one for each choice, under 'each {kind} has:'."
-            raise cx.mistakes.unknown(path.step.name, "this choice has no property of its own", known, hint)
-        lines.append((line, path, found))
-    return lines

@@ -35,14 +35,14 @@ def template(cx: Checker, scope: Scope, quotation: ast.Text) -> s.Wording:
 def audience(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:
     """The bit mask of a player, a team, or a group of players."""
     if not isinstance(node, ast.Some):
-        return _seats(cx, expressions.value(cx, scope, node), node)
+        return seats(cx, expressions.value(cx, scope, node), node)
     word, found = expressions.some(cx, scope, node)
     if word != "every" or found.type != PLAYER:
         raise Mistake(node, "this must be one player, a team, or 'every player ...'", "Reword it so.")
     return mask_of(cx, found, node)
 
 
-def _seats(cx: Checker, one: Typed, node: ast.Node) -> Typed:
+def seats(cx: Checker, one: Typed, node: ast.Node) -> Typed:
     if one.type.noun == "team":
         return relations.seats(cx, one, node)
     return core.op("<<", core.const(node, 1), coercion.seat_of(cx, coercion.fit(cx, one, PLAYER, node), node))
@@ -50,7 +50,7 @@ def _seats(cx: Checker, one: Typed, node: ast.Node) -> Typed:
 
 def mask_of(cx: Checker, found: Group, node: ast.Node) -> Typed:
     """The seats of a group of players or of teams."""
-    return core.fold("sum", found, lambda member: _seats(cx, member, node), NUMBER)
+    return core.fold("sum", found, lambda member: seats(cx, member, node), NUMBER)
 
 
 @check_statement.case(ast.Say)
@@ -81,10 +81,10 @@ def _show(cx: Checker, scope: Scope, node: ast.Show) -> ast.Statement:
 
 
 def shown(cx: Checker, scope: Scope, what: Typed, top: Typed | None, to: ast.Expr, line: ast.Node) -> s.Show:
-    seats = audience(cx, scope, to)
+    hearers = audience(cx, scope, to)
     if isinstance(to, ast.Some):
-        return s.Show(what, top, seats, to.span.text, to.group.span.text == "player", span=line.span)
-    return s.Show(what, top, seats, expressions.value(cx, scope, to), False, span=line.span)
+        return s.Show(what, top, hearers, to.span.text, to.group.span.text == "player", span=line.span)
+    return s.Show(what, top, hearers, expressions.value(cx, scope, to), False, span=line.span)
 
 
 @check_statement.case(ast.ShowSome)

@@ -8,6 +8,7 @@ from ruledsl.compiler.lower.context import Lowering, Scope, lower_statement
 from ruledsl.compiler.lower.pool import Piece, Wording, split_wording
 from ruledsl.compiler.typed import statements as s
 from ruledsl.machine.instructions import Expr, Say, Style
+from ruledsl.machine.layout import CONFIDANTS
 from ruledsl.machine.program import Message, MessageKind
 from ruledsl.syntax import ast
 from ruledsl.syntax.lines import clean
@@ -22,7 +23,23 @@ def line(
 ) -> Say:
     parts, told = split_wording(wording)
     cx.e.messages.append(Message(kind, parts, tuple(style for _, style in told), cx.e.site, veiled))
-    return Say(len(cx.e.messages) - 1, tuple(expr for expr, _ in told), audience or x.wrap(cx.world.everyone))
+    hearers = audience or x.wrap(cx.world.everyone)
+    # What the designer says to someone, and a change that someone sees, reach them even from a secret block.
+    if veiled or kind in ("choice", "roll") or (audience is None and kind not in ("end", "question")):
+        hearers = _hushed(cx, hearers, veiled=veiled)
+    return Say(len(cx.e.messages) - 1, tuple(expr for expr, _ in told), hearers)
+
+
+def _hushed(cx: Lowering, audience: Expr, *, veiled: bool) -> Expr:
+    """The audience of a line that, within a secret procedure, is only for those who follow it."""
+    if (confidants := cx.kept("table", CONFIDANTS)) is None:
+        return audience
+
+    def narrowed(it: Expr) -> Expr:
+        within = x.wrap(NOBODY) if veiled else x.cond(x.op("<", it, 0), NOBODY, x.op("&", it, confidants))
+        return x.cond(confidants, within, it)
+
+    return cx.e.share(audience, narrowed)
 
 
 def tell(cx: Lowering, kind: MessageKind, *wording: Piece, to: Expr | None = None) -> None:

@@ -18,6 +18,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     moves,
     paths,
     scenarios,
+    secret_blocks,
     selections,
     showing,
     together,

@@ -331,6 +331,16 @@ class Together(Statement):
 
 
 @tree_node
+class InSecret(Statement):
+    """A block that only one player or team follows."""
+
+    actor: Typed
+    seats: Typed
+    at_once: bool
+    """Whether others do the same, as if at the same time."""
+
+
+@tree_node
 class Secretly(Statement):
     things: Things
     loop: For

@@ -10,7 +10,7 @@ from typing import Generic, TypeVar
 
 from ruledsl.syntax.ast.base import Expr, Line, Node, Text, Word
 from ruledsl.syntax.ast.deferred import tree_node
-from ruledsl.syntax.ast.expressions import Argument, Determiner, Group, Guard, Key, Some
+from ruledsl.syntax.ast.expressions import Argument, Determiner, Get, Group, Guard, Key, Some
 
 V = TypeVar("V")
 
@@ -236,6 +236,24 @@ class Option(Line):
 @tree_node
 class Secretly(Statement):
     loop: For
+
+    def seals(self, line: Line) -> bool:
+        """Whether a line is a choice that is kept in a property of the loop's member."""
+        name = (self.loop.alias or self.loop.group.noun.name).text
+        return (
+            isinstance(line, Choose)
+            and isinstance(line.target, Get)
+            and line.target.holder.span.text.casefold() == name.casefold()
+        )
+
+    @property
+    def is_a_procedure(self) -> bool:
+        return not all(map(self.seals, self.body))
+
+
+@tree_node
+class SecretlyFor(Statement):
+    actor: Expr
 
 
 @tree_node

@@ -11,6 +11,7 @@ from ruledsl.compiler.typed.symbols import Property
 from ruledsl.compiler.typed.types import DIRECTION, TRUTH, Type, number
 from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.machine.instructions import NONE
+from ruledsl.machine.layout import CONFIDANTS
 from ruledsl.syntax import ast
 
 _COUNTER = (number(0, BIGGEST_NUMBER), range(BIGGEST_NUMBER + 1))
@@ -31,6 +32,9 @@ def declare_internals(cx: Checker) -> None:
             _keep(cx, line, *what)  # type: ignore[arg-type]
     for word in [each for each in outline.all(ast.Word) if each.text == "over"][:1]:
         _keep(cx, word, "table", "game over", TRUTH, range(2))
+    procedures = [each for each in outline.all(ast.Secretly) if each.is_a_procedure]
+    for secret in [*outline.all(ast.SecretlyFor), *procedures][:1]:
+        _keep(cx, secret, "table", CONFIDANTS, number(0, world.everyone), range(world.everyone + 1))
     _declare_headings(cx)
     for line in outline.all(ast.Mark):
         unit = "" if line.lasting is None else line.lasting.unit.text.removesuffix("s")
