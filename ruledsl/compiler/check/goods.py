@@ -20,6 +20,8 @@ def _purse(cx: Checker, scope: Scope, node: ast.Expr, of: str = "") -> Held:
     """A bundle that goods can go into and out of."""
     found = expressions.value(cx, scope, node)
     if isinstance(found, Held) and found.type.of == (of or found.type.of):
+        if isinstance(found.pile, t.PileOf):
+            found.pile.piles.deck.traded.add(found.pile.piles.first)
         return found
     if found.type.sort in ("number", "pile"):
         hint = (

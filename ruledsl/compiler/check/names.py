@@ -277,7 +277,8 @@ def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
         if offered
         else "Only things, cards and spaces have properties."
     )
-    raise cx.mistakes.unknown(name, f"{holder.type} has no '{word}'", offered, hint)
+    which = f" of {holder.type.of}" if holder.type.sort == "card" and len(cx.world.card_decks) > 1 else ""
+    raise cx.mistakes.unknown(name, f"{holder.type}{which} has no '{word}'", offered, hint)
 
 
 def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed | None:

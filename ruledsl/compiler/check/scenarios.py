@@ -22,7 +22,7 @@ from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.game import Monitor, Scenario
 from ruledsl.compiler.typed.statements import Situation
 from ruledsl.compiler.typed.types import PLAYER
-from ruledsl.compiler.typed.values import Const, Local, Read, Typed
+from ruledsl.compiler.typed.values import Const, Held, Local, PileOf, Read, Typed
 from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import NONE, Watching
 from ruledsl.machine.program import Beat
@@ -143,7 +143,7 @@ def _given_value(
 
 
 def _given_goods(cx: Checker, scope: Scope, now: Typed, operand: ast.Expr, claim: ast.Node) -> ast.Statement:
-    """The difference is settled with the table's bundle that starts with goods, if there is one."""
+    """If the rules pay into or out of the bundle, the difference is settled with the table's bank."""
     change = assignments.change_goods(
         cx, now, lambda old: expressions.of_type(cx, scope, operand, old.type), claim
     )
@@ -153,7 +153,9 @@ def _given_goods(cx: Checker, scope: Scope, now: Typed, operand: ast.Expr, claim
         for (of, _), each in cx.world.piles.items()
         if of == "table" and each.deck is deck and each.first in deck.starts
     ]
-    if not banks or purse.node.span.text == banks[0].text:
+    pile = purse.pile if isinstance(purse, Held) else None
+    is_traded = isinstance(pile, PileOf) and pile.piles.first in deck.traded
+    if not banks or not is_traded or purse.node.span.text == banks[0].text:
         return change
     before = Local("", purse.type, claim)
 

@@ -147,6 +147,8 @@ class Deck:
     """If its piles are bundles, the list whose entries stand in for cards."""
     starts: dict[int, tuple[int, ...]] = Factory(dict)
     """For a pile that starts with some of the cards, the copies of each kind."""
+    traded: set[int] = Factory(set)
+    """For goods, the first pile of each bundle that the rules pay into or out of."""
 
     @cached_property
     def type(self) -> Type:
