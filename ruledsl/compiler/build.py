@@ -144,7 +144,7 @@ class _Build:
         self._sift(verdicts)
         if self.mistakes.errors:
             return None
-        lints.lint(self.outline, game.world, game.reached, self.mistakes)
+        lints.lint(self.outline, game, self.mistakes)
         return game
 
     def _declared(self, settings: Settings, staged: Sequence[ast.Scenario]) -> Checker | None:

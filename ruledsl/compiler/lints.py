@@ -1,12 +1,14 @@
-"""Warnings about a game that has no errors: parts that nothing uses, and a game that never ends."""
+"""Warnings about a game that has no errors: parts that are unused or passed over, and no ending."""
 
 from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Container, Iterator
 
+from ruledsl.compiler.layout import inlining
 from ruledsl.compiler.mistakes import Mistakes
 from ruledsl.compiler.resolve.outline import Outline
+from ruledsl.compiler.typed.game import Game
 from ruledsl.compiler.typed.symbols import World
 from ruledsl.compiler.variants.parts import named_parts, term_text
 from ruledsl.syntax import ast, quotations
@@ -15,8 +17,9 @@ _USED_BY_NAME = ("parameter", "die", "list", "piece", "property", "feature")
 _Lint = tuple[ast.Node, str, str]
 
 
-def lint(outline: Outline, world: World, reached: Container[ast.Node], mistakes: Mistakes) -> None:
-    for node, message, hint in (*_unreached(outline, reached), *_unnamed(outline, world), *_endless(outline)):
+def lint(outline: Outline, game: Game, mistakes: Mistakes) -> None:
+    unused = (*_unreached(outline, game.reached), *_unnamed(outline, game.world))
+    for node, message, hint in (*unused, *_skipped(game), *_endless(outline)):
         # What a later variant has left without a use is not the business of this file's author.
         if node.span.file == outline.rules.files[-1]:
             mistakes.warn(node, message, hint)
@@ -72,6 +75,16 @@ def _unnamed(outline: Outline, world: World) -> Iterator[_Lint]:
         ):
             what = "kind of space or link" if kind == "feature" else kind
             yield node.name, f"the {what} '{name}' is never used", "Use it in a rule, or remove it."
+
+
+def _skipped(game: Game) -> Iterator[_Lint]:
+    """An `instead` rule is meant to do its action itself, and a chain of moves has rules of its own."""
+    for rule in (each.part for each in inlining.skipped(game) if each.condition is not None):
+        assert isinstance(rule, ast.Rule)
+        if rule.nesting is None and not isinstance(rule.trigger, ast.Instead | ast.Enters | ast.Lands):
+            message = f"the rule {rule.name.text} may set itself off, and is then skipped"
+            hint = "Before its colon add ', even within itself' to fire it again, or ', never within itself'."
+            yield rule.name, message, hint
 
 
 def _endless(outline: Outline) -> Iterator[_Lint]:

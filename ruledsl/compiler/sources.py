@@ -56,7 +56,7 @@ def sheets_of(line: ast.Line) -> Iterator[ast.Text]:
     """The names of the spreadsheets that a line and its block read."""
     if isinstance(line, ast.Add | ast.Replace):
         line = line.part
-    if isinstance(line, ast.Deck | ast.List | ast.SpacesFile | ast.Links):
+    if isinstance(line, ast.Deck | ast.Decklist | ast.List | ast.SpacesFile | ast.Links):
         yield from (each for each in line.children() if isinstance(each, ast.Text))
     if isinstance(line, ast.Board | ast.BoardHas):
         for feature in line.body:

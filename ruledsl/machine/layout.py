@@ -52,6 +52,9 @@ class Variable:
     deck: int | None = None
     internal: bool = False
     """Kept by the engine for the rules' sake, such as a countdown. Not worth drawing."""
+    of_cards: int | None = None
+    """The deck whose cards have it, each known by its value in the first pile. Whatever `viewers` says, only
+    those who see a card's pile see its slots."""
 
     @property
     def size(self) -> int:
@@ -103,6 +106,8 @@ class Deck:
     reads_top: bool = False
     """Whether the rules read `the top of` one of its stacks. That fails unless the top card is fixed, so a
     search must then fix the order of the cards that its seat has not seen."""
+    brought_by: tuple[int, ...] = ()
+    """If each copy is a kind by itself, the player in whose pile each starts, or `NONE`."""
 
 
 @frozen

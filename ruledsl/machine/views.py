@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
 from operator import and_
 
@@ -12,7 +12,7 @@ from attrs import frozen
 from ruledsl.machine import piles
 from ruledsl.machine.instructions import CURRENT, PC, Decide
 from ruledsl.machine.interpreter import Told
-from ruledsl.machine.layout import Deck
+from ruledsl.machine.layout import Deck, Variable
 from ruledsl.machine.program import Program
 
 ALL_SEEING = -1
@@ -58,10 +58,11 @@ def view(program: Program, state: Sequence[int], seat: int) -> View:
     waiting = _own_secret_choices(program, state, seat)
     values: dict[str, int | None] = {}
     for variable in program.variables:
+        unseen = unseen_slots(program, state, variable, lambda viewers: sees(program, seat, viewers))
         for index, label in enumerate(variable.labels):
             slot = variable.slot + index
             shown = 0 if variable.shown is None else state[variable.shown + index]
-            visible = sees(program, seat, variable.viewers[index] | shown)
+            visible = sees(program, seat, variable.viewers[index] | shown) and slot not in unseen
             values[label] = waiting.get(slot, state[slot] if visible else None)
     contents = {
         pile.label: _pile(program, state, seat, deck, index)
@@ -69,6 +70,18 @@ def view(program: Program, state: Sequence[int], seat: int) -> View:
         for index, pile in enumerate(deck.piles)
     }
     return View(seat, state[CURRENT], values, contents)
+
+
+def unseen_slots(
+    program: Program, state: Sequence[int], variable: Variable, seen: Callable[[int], bool]
+) -> set[int]:
+    """For a property of cards, the slots of those in the piles whose viewers fail a test."""
+    if variable.of_cards is None:
+        return set()
+    deck = program.decks[variable.of_cards]
+    hidden = (index for index, pile in enumerate(deck.piles) if not seen(pile.viewers))
+    cards = {deck.first + kind for index in hidden for kind, _ in piles.kinds_in(deck, state, index)}
+    return {slot for slot, card in enumerate(variable.holders, variable.slot) if card in cards}
 
 
 def _own_secret_choices(program: Program, state: Sequence[int], seat: int) -> dict[int, int]:

@@ -39,6 +39,7 @@ _STARTS = {
     "option": "Each line below 'let ... choose:' has the form 'option NAME:'.",
     "move_step": "Each line below 'choose together:' is one step, as in: a card in market as bought",
     "beat": "Each line of a scenario starts with 'set', 'given', 'when' or 'expect'.",
+    "inclusion": "Each line of a deck list names a card and its copies, as in: wolf: 3 copies",
     "power": "An ability starts with 'when played:', or with a line such as: while in its owner's field:",
     "preference": "Each line of a strategy starts with 'prefer'.",
 }
@@ -55,6 +56,7 @@ _FORMS = {
     "define": "define player is rich: player's coins is at least 10",
     "rule": "rule toll when player lands on a bridge, if player is rich:",
     "action": "action pay with a player as payer, a number as price:",
+    "decklist": "decklist wolves for player 1's library:",
     "ability": "ability heals with a number as amount:",
     "while": "while in its owner's field:",
     "invariant": "invariant no_debts: every player's coins is at least 0",

@@ -26,6 +26,7 @@ _BODIES: dict[str, tuple[type[ast.Line], ...]] = {
     "feature": (ast.Track, ast.Network, ast.Grid, ast.Hexagon, ast.BoardHas),
     "cards": (ast.Deck, ast.DeckHas),
     "power": (ast.Cards, ast.Ability, ast.WhileIn),
+    "inclusion": (ast.Decklist,),
     "entry": (ast.List, ast.ListHas),
     "property": (ast.Has,),
     "case": (ast.Define,),

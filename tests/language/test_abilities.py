@@ -2,7 +2,7 @@
 
 from textwrap import dedent, indent
 
-from tests.language.kit import failure, one_turn, program, said
+from tests.language.kit import failure, mistakes, one_turn, program, said
 from tests.native.lockstep import same_steps
 
 PILES = """
@@ -131,3 +131,26 @@ def test_a_card_lists_shared_abilities_with_their_inputs():
     """
     assert story(cards, body, parts) == ["2", "Moon", "5", "Monk"]
     assert program(game(cards, body, parts)).decks[0].fields[1]["text"] == "Gain 5."
+
+
+def test_a_rule_that_sets_itself_off_is_warned_of_until_it_says_what_is_meant():
+    def spreading(ending):
+        parts = f"""
+            table has:
+                tally: a number from 0 to 9
+            action spread with a number as reach:
+                raise tally by 1
+            rule onward when spread ends, if reach is above 0{ending}:
+                repeat 2 times:
+                    do spread with reach - 1 as reach
+        """
+        return one_turn('do spread with 2 as reach\nsay "{tally}"', parts)
+
+    (warning,) = mistakes(spreading(""))
+    assert "is then skipped" in warning.message
+    for ending, tally in ((", never within itself", "3"), (", even within itself", "7")):
+        assert ending in warning.hint
+        assert not mistakes(spreading(ending))
+        same_steps(compiled := program(spreading(ending)), 1, 1, 5, quick=True)
+        assert said(compiled) == [tally]
+    assert said(program(spreading(""))) == ["3"]

@@ -19,7 +19,7 @@ from collections.abc import Iterable, Sequence
 from attrs import frozen
 
 from ruledsl.bots.search.beliefs import Beliefs, Slots
-from ruledsl.machine import frames, piles
+from ruledsl.machine import frames, piles, views
 from ruledsl.machine.instructions import NONE, PC, Decide, HiddenLocal
 from ruledsl.machine.layout import Deck, Variable
 from ruledsl.machine.program import Program
@@ -50,6 +50,8 @@ class Observer:
         self.beliefs = Beliefs(program)
         everyone = {program.everyone}
         self.variables = [each for each in program.variables if set(each.viewers) - everyone]
+        self.of_cards = [each for each in program.variables if each.of_cards is not None]
+        """A card that the seat does not see is taken to be as it started."""
         self.decks = [
             deck
             for deck in program.decks
@@ -79,6 +81,9 @@ class Observer:
         redaction.locals(frames.hidden_locals(program, state), log or len(state))
         for variable in self.variables:
             redaction.variable(variable)
+        for variable in self.of_cards:
+            for slot in views.unseen_slots(program, state, variable, redaction.sees):
+                redaction.state[slot] = program.initial[slot]
         # Last, since by now any card that a slot names is one that the seat knows of.
         for deck in self.decks:
             redaction.deck(deck)
@@ -199,7 +204,9 @@ class _Redaction:
                 piles.set_count(deck, state, card, 1)
                 lacking[index] -= 1
                 loose[kind] -= 1
-        self._deal(deck, loose, {index: count for index, count in lacking.items() if count > 0})
+        lacking = {index: count for index, count in lacking.items() if count > 0}
+        for own, gaps in _by_owner(deck, loose, lacking):
+            self._deal(deck, own, gaps)
 
     def _keep_known(self, deck: Deck, index: int) -> dict[int, int]:
         """Leaves in a pile only the cards that the seat knows of, and gives their copies by kind."""
@@ -230,6 +237,19 @@ class _Redaction:
             self.recipe += [DEAL, *_described(deck), len(pool), len(lacking), *pool]
             for index, count in lacking.items():
                 self.recipe += [index, count]
+
+
+def _by_owner(
+    deck: Deck, loose: list[int], lacking: dict[int, int]
+) -> list[tuple[list[int], dict[int, int]]]:
+    """Where each player's unseen cards would just fill their own piles, they are taken to be there."""
+    parts, holders = [], {index: deck.piles[index].holder for index in lacking}
+    for owner in dict.fromkeys(deck.brought_by):
+        own = [copies * (each == owner) for copies, each in zip(loose, deck.brought_by, strict=True)]
+        theirs = (index for index, it in holders.items() if (it if it in deck.brought_by else NONE) == owner)
+        parts.append((own, {index: lacking[index] for index in theirs}))
+    exact = all(sum(own) == sum(gaps.values()) for own, gaps in parts)
+    return parts if parts and exact and sum(loose) == sum(lacking.values()) else [(loose, lacking)]
 
 
 def _described(deck: Deck) -> tuple[int, int, int]:

@@ -75,6 +75,23 @@ def holder(cx: Checker, card: Typed, at: ast.Node) -> Typed:
     return core.table(holders, index, PLAYER.or_none() if NONE in holders else PLAYER)
 
 
+def owner(cx: Checker, card: Typed, at: ast.Node) -> Typed:
+    """The player who brought a card. If nobody did, or its copies are alike, that is its holder."""
+    deck = coercion.deck_of(cx, card)
+    if deck.brought_by is None or set(deck.brought_by) == {NONE}:
+        return holder(cx, card, at)
+
+    def of(it: Typed) -> Typed:
+        assert deck.brought_by is not None
+        brought = core.table(deck.brought_by, coercion.kind_of(it, at), PLAYER)
+        if NONE not in deck.brought_by:
+            return brought
+        held = holder(cx, it, at)
+        return core.choice(core.eq(brought, NONE), held, brought, held.type)
+
+    return core.share(card, of)
+
+
 def bears(cx: Checker, card: Typed, test: ast.Bears, at: ast.Node) -> Typed:
     """`has guard`, or `has no guard`."""
     name, shared = test.operand, {each.name.text: each for each in cx.outline.all(ast.Ability)}

@@ -5,6 +5,7 @@ from __future__ import annotations
 from ruledsl.compiler.check import (
     bundles,
     coercion,
+    copies,
     core,
     expressions,
     geometry,
@@ -31,6 +32,7 @@ def _group(cx: Checker, scope: Scope, node: ast.Group, other: ast.Node | None, d
     bar = " ".join(part.span.text for part in (node.filter, node.ranking) if part is not None)
     if (filter_ := node.filter) is not None:
         found, bar = core.where(found, lambda it: _passes(cx, scope, it, filter_), bar=bar), ""
+        copies.warn_of_placing(cx, found, node)
     if node.ranking is not None:
         member = core.member_of(found)
         merits = tuple(
@@ -43,7 +45,11 @@ def _group(cx: Checker, scope: Scope, node: ast.Group, other: ast.Node | None, d
 def _others(cx: Checker, scope: Scope, found: Group, noun: ast.Noun, at: ast.Node) -> Group:
     name = noun.name.text
     own = scope.names.get(ast.THIS_CARD)
-    for word in (ast.THIS_CARD,) if own and own.type == found.type else (name, found.type.noun):
+    words: tuple[str, ...] = (name, found.type.noun)
+    if own is not None and own.type == found.type:
+        copies.warn_of_others(cx, own, at)
+        words = (ast.THIS_CARD,)
+    for word in words:
         if word in scope.names or (word == "player" and cx.has_turn(scope)):
             one = names.lookup(cx, scope, ast.Word(word, span=at.span))
             return core.where(found, lambda member: core.not_(relations.same(cx, member, one, noun)))  # noqa: B023

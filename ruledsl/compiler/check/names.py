@@ -104,7 +104,9 @@ def _unknown(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
     if word in cx.mistakes.doubtful and not holders and not (word == "player" and "turn" in cx.outline.flows):
         return Echo()
     if holders:
-        return Mistake(name, f"say whose {word} this is", f"Write, for example: {holders[0]}'s {word}")
+        return Mistake(
+            name, f"say whose {word} this is", f"Write, for example: {holders[0].split()[0]}'s {word}"
+        )
     used = [] if scope.used_at is None else [(scope.used_at.span, "the define is used here")]
     if word == "player":
         hint = "Put the line within 'for each player:', or name one, as in 'player 1'."
@@ -262,6 +264,14 @@ def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
         return pile if goods is None else t.Held(bundles.type_of(goods), whole, pile, scope.past)
     if (define := cx.world.define(ast.PropertyTerm, noun, word)) is not None:
         return defines.use(cx, scope, define, {noun: holder}, name, whole)
+    if (
+        scope.past
+        and (noun, word) == ("card", "holder")
+        and word not in cx.world.decks[holder.type.of].fields
+    ):
+        raise Mistake(
+            name, "who held a card earlier is not remembered", "Ask: player's earlier hand holds ..."
+        )
     found = (
         _fixed(cx, holder, name, whole)
         or _passing(cx, scope, holder, word, whole)
@@ -292,7 +302,7 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
     if sort == "card" and (field := world.decks[holder.type.of].fields.get(word)):
         return of(field, coercion.kind_of(holder, whole))
     if sort == "card" and word in ("owner", "holder"):
-        return bearers.holder(cx, holder, whole)
+        return (bearers.owner if word == "owner" else bearers.holder)(cx, holder, whole)
     if sort == "space" and (board := world.boards.get(holder.type.of)) is not None:
         if field := board.fields.get(word):
             return of(field, core.index(holder, board.spaces, whole))

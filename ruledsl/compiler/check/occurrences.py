@@ -127,7 +127,7 @@ def is_about(cx: Checker, trigger: ast.Changes, found: Property) -> bool:
     assert isinstance(path, ast.Get)
     holder = path.holder
     kind = holder.kind.text if isinstance(holder, ast.Numbered) else triggers.kind_named(cx, path)
-    return kind in ("", found.holder)
+    return kind in ("", found.noun)
 
 
 def _watchers(cx: Checker, found: Property) -> list[ast.Rule]:
@@ -139,7 +139,7 @@ def _change(now: Read, old: Typed) -> Given:
     """The names that a rule for a change is given."""
     found, given = now.property, Given(old_value=old)
     if found.holder != "table":
-        given[found.holder] = now.holder
+        given[found.noun] = now.holder
     if found.per is not None and now.entry is not None:
         given[found.per.name] = core.nth(found.per, now.entry)
     if found.type.sort == "number" and not found.type.optional:
@@ -198,9 +198,9 @@ def stand_ins(cx: Checker, trigger: ast.Occurrence, deck: str) -> dict[str, Loca
     types: dict[str, Type] = {}
     if isinstance(trigger, ast.Changes):
         for found in (each for each in cx.world.properties.values() if is_about(cx, trigger, each)):
-            whose = Type("card", deck) if found.holder == "card" else PLAYER
-            if found.holder not in ("table", "card"):
-                whose = inputs.type_named(cx, ast.Word(found.holder, span=trigger.span))
+            whose = PLAYER if found.cards is None else found.cards.type
+            if found.noun not in ("table", "card"):
+                whose = inputs.type_named(cx, ast.Word(found.noun, span=trigger.span))
             holder, entry = (core.variable(Local("", each, trigger)) for each in (whose, Type("number")))
             now = Read(found.type, trigger, found, holder, entry, False, None)
             types |= {name: each.type for name, each in _change(now, now).items()}

@@ -133,7 +133,8 @@ def _compared(cx: Checker, scope: Scope, subject: Typed, operand: ast.Expr) -> T
             raise
         noun, word, world = subject.type.noun, operand.text, cx.world
         known = [key.name for key in world.defines if key.form is ast.AdjectiveTerm and key.subject == noun]
-        known += [name for (of, name), each in world.properties.items() if of == noun and each.type == TRUTH]
+        own = (each for each in world.properties.values() if each.holder == subject.type.holder)
+        known += [each.name for each in own if each.type == TRUTH]
         hint = found.hint
         if subject.type.sort == "thing" and not hint.startswith("Did you mean"):
             hint = f"Declare a mark called {word}, or write: define {noun} is {word}: ..."

@@ -70,7 +70,7 @@ def routine(
 
 def _is_running(cx: Checker, rule: Routine, caller: Routine | None) -> bool:
     """Whether the way by which a rule is reached goes through that same rule, so that it is skipped."""
-    if rule.kind != "rule" or cx.instances.counts["rule", rule.part] == 1:
+    if not rule.exclusive or cx.instances.counts["rule", rule.part] == 1:
         return False
     while caller is not None and caller.situation.epoch == rule.situation.epoch:
         if caller.part is rule.part:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import assignments, core, expressions, names, predicates
+from ruledsl.compiler.check import assignments, core, expressions, names, predicates, relations
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -79,7 +79,7 @@ def _changed(cx: Checker, scope: Scope, written: ast.Expr) -> list[Typed]:
         raise Mistake(written, f"no rule can wait for '{written.span.text}' to change", hint)
     found, tests = read.property, []
     if found.holder != "table":
-        tests.append(core.eq(read.holder, _given(cx, scope, found.holder, written)))
+        tests.append(relations.same(cx, read.holder, _given(cx, scope, found.noun, written), written))
     if found.per is not None and read.entry is not None:
         entry = core.index(_given(cx, scope, found.per.name, written), found.per.values, written)
         tests.append(core.eq(read.entry, entry))

@@ -39,14 +39,14 @@ class Plan:
     secretive: frozenset[Routine] = frozenset()
     """Those that read a secret, or call one that does."""
     recursive: frozenset[Routine] = frozenset()
-    """The abilities that may set themselves off. They are always called, and their depth is counted."""
+    """Abilities and rules that run within themselves. They are always called, and their depth counted."""
     depth: int = 0
     """About how many calls can wait on one another."""
 
 
 def activity(routine: Routine) -> Hashable:
     """What it means for the same rule to be running."""
-    return (routine.part, routine.situation.epoch) if routine.kind == "rule" else routine
+    return (routine.part, routine.situation.epoch) if routine.exclusive else routine
 
 
 def plan(game: Game, summaries: Summaries, others: Iterable[Summary]) -> Plan:
@@ -62,22 +62,34 @@ def plan(game: Game, summaries: Summaries, others: Iterable[Summary]) -> Plan:
     pinned = _with_callers(graph, (each for each in graph if own[each].takes_turns))
     pinned |= {each for each in graph if each.kind in ("flow", "move")}
     order = components(graph)
-    recursive = {each for part in order if is_circle(graph, part) for each in part if each.kind == "ability"}
+    circling = (each for part in order if is_circle(graph, part) for each in part)
+    recursive = {each for each in circling if each.kind in ("rule", "ability") and not each.exclusive}
     called = _called(graph, order, written, pinned) | recursive
-    activities: dict[Hashable, list[Hashable]] = defaultdict(list)
-    for routine, callees in graph.items():
-        activities[activity(routine)] += map(activity, callees)
-    circles = (each for each in components(activities) if is_circle(activities, each))
     return Plan(
         small=False,
         called=frozenset(called),
         applied=_applied(summaries, [*own.values(), *others, *others]),
         pinned=frozenset(pinned),
-        reentrant=tuple(each for circle in circles for each in circle if not isinstance(each, Routine)),
+        reentrant=_reentrant(graph),
         secretive=frozenset(_with_callers(graph, (each for each in graph if own[each].reads_secrets))),
         recursive=frozenset(recursive),
         depth=_depth(graph, order, called),
     )
+
+
+def skipped(game: Game) -> list[Routine]:
+    """The rules that may be set off while they are running, and are then passed over."""
+    graph = _call_graph(game.flows.values())
+    rules = {activity(each): each for each in graph if each.exclusive}
+    return [rules[each] for each in _reentrant(graph)]
+
+
+def _reentrant(graph: _Graph) -> tuple[Hashable, ...]:
+    activities: dict[Hashable, list[Hashable]] = defaultdict(list)
+    for routine, callees in graph.items():
+        activities[activity(routine)] += map(activity, callees)
+    circles = (each for each in components(activities) if is_circle(activities, each))
+    return tuple(each for circle in circles for each in circle if not isinstance(each, Routine))
 
 
 def _call_graph(roots: Iterable[Routine]) -> _Graph:
@@ -106,7 +118,7 @@ def _fits_inlined(graph: _Graph, sizes: Mapping[Routine, int], roots: Iterable[R
             return False
         running = (*running, activity(routine))
         waiting += (
-            (each, running) for each in graph[routine] if each.kind != "rule" or activity(each) not in running
+            (each, running) for each in graph[routine] if not each.exclusive or activity(each) not in running
         )
     return room >= 0
 

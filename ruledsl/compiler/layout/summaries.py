@@ -44,6 +44,8 @@ class Summaries:
                 self._use(summary, piece.function)
             elif isinstance(piece, t.Read):
                 _read(summary, piece.property, past=piece.past)
+                if piece.property.fleeting and piece.property.cards is not None:
+                    summary.reads.add(piece.property.cards)
                 summary.reads_secrets |= piece.property.seen_by != "all"
             elif isinstance(piece, t.Cards):
                 _read(summary, piece.deck, past=piece.past)
@@ -52,6 +54,8 @@ class Summaries:
                 deck = self._world.decks[piece.pile.type.of if isinstance(piece, t.Held) else piece.type.of]
                 _read(summary, deck, past=isinstance(piece, t.Held) and piece.past)
                 summary.reads_secrets |= self._hides(deck)
+            elif isinstance(piece, t.Whereabouts):
+                summary.reads.add(self._world.decks[piece.type.of])
             elif isinstance(piece, t.Header):
                 _read(summary, piece.slot, past=piece.past)
             elif isinstance(piece, t.Happened):

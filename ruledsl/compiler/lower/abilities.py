@@ -107,7 +107,7 @@ def _gather(cx: Lowering, zone: PileProperty, abilities: Sequence[Routine]) -> W
     firsts, each_copy = [0] * deck.kinds, [len(rows.get(kind, ())) for kind in range(deck.kinds)]
     for kind, numbers in rows.items():
         firsts[kind] = len(row)
-        row += [(kind, number) for number in numbers] * max(1, deck.most_copies(kind))
+        row += [(kind, number) for number in numbers] * deck.most_copies(kind)
     waiting = Waiting(cx, zone, abilities, tuple(row), e.local(bit_slots(len(row) * len(zone.holders))))
     with e.counting(len(zone.holders)) as nth, _listeners(pile := waiting.pile(nth), list(rows)) as kind:
         wanted = x.op("*", e.lookup(each_copy, kind), pile.count(kind))

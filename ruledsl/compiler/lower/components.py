@@ -33,6 +33,7 @@ def variable(world: World, slots: Layout, found: Property) -> layout.Variable:
         shown=_slot(slots.shown.get(found)),
         deck=list(world.decks).index(found.type.of) if found.type.sort == "card" else None,
         internal=found.internal,
+        of_cards=None if found.cards is None else list(world.decks).index(found.cards.name),
     )
 
 
@@ -81,6 +82,7 @@ def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:
         fixed=_slot(own.fixed),
         known=_slot(own.known),
         reads_top=found.reads_top,
+        brought_by=found.brought_by or (),
     )
 
 

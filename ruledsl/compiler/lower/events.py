@@ -36,7 +36,8 @@ def _judge(
 ) -> Iterator[_Judged]:
     """A rule that is running does not fire again."""
     for rule in rules:
-        if rule.kind == "rule" and rule.condition is not None and activity(rule) not in scope.running:
+        running = rule.exclusive and activity(rule) in scope.running
+        if rule.kind == "rule" and rule.condition is not None and not running:
             env, flag = routines.entering(scope, rule, given).env, cx.layout.flags.get(activity(rule))
             with cx.e.at(rule.part.span, rule.name):
                 test = cx.expr(env, rule.condition)

@@ -64,7 +64,7 @@ def announce(
 def _moved(cx: Lowering, scope: Scope, node: s.Moved) -> None:
     """A card that an earlier one's rules have moved on is passed over."""
     target, spent = Pile.of(cx, scope, node.pile), cx.e.top
-    source, kind = piles.holding(cx, cx.value(scope.env, node.card), node.card.node)
+    source, kind = piles.holding(cx, cx.value(scope.env, node.card), node.card.node, as_named=True)
     with cx.e.when(target.count(kind)):
         announce(scope, node.passage, source, kind, target, spent)
 

@@ -134,16 +134,16 @@ def subroutine(write: Callable[_P, None]) -> Callable[_P, None]:
     return use
 
 
-def holding(cx: Lowering, card: Value, at: ast.Node) -> tuple[Pile, Expr]:
-    """The pile that a card is in, and its kind."""
+def holding(cx: Lowering, card: Value, at: ast.Node, *, as_named: bool = False) -> tuple[Pile, Expr]:
+    """The pile that a card is in, or was in when it was named, and its kind."""
     e, deck = cx.e, values.deck_of(cx, card)
-    index = e.pin(values.card_index(cx, card, at))
+    index = e.pin((values.card_index if as_named else values.located)(cx, card, at))
     return Pile(cx, deck, e.pin(x.op("//", index, deck.kinds)), None), e.pin(x.op("%", index, deck.kinds))
 
 
 def viewers_of_card(cx: Lowering, card: Value, at: ast.Node) -> Expr:
     deck = values.deck_of(cx, card)
-    pile = Pile(cx, deck, x.op("//", values.card_index(cx, card, at), deck.kinds), None)
+    pile = Pile(cx, deck, x.op("//", values.located(cx, card, at), deck.kinds), None)
     if card.type.optional and pile.viewers != x.wrap(cx.world.everyone):
         return x.cond(x.eq(card.expr, NONE), cx.world.everyone, pile.viewers)
     return pile.viewers
@@ -169,6 +169,9 @@ def add(pile: Pile, kind: Expr, copies: Expr | int) -> None:
     e, present = pile.cx.e, pile.slots.present
     e.increase(pile.size, copies)
     e.increase(pile.count(kind), copies)
+    if pile.deck.individual:
+        with e.when(x.op("<", copies, 0)):
+            _reset(pile, kind)
     if present is not None:
         slot, place = (
             at_index(present, x.op("//", pile.cell(kind), BITS_PER_SLOT)),
@@ -176,3 +179,14 @@ def add(pile: Pile, kind: Expr, copies: Expr | int) -> None:
         )
         change = x.op("-", x.ne(pile.count(kind), 0), x.bit(slot, place))
         e.increase(slot, x.op("*", change, x.op("<<", 1, place)))
+
+
+def _reset(pile: Pile, kind: Expr) -> None:
+    """What is `reset when it leaves its pile`."""
+    e, arrays = pile.cx.e, pile.cx.layout.arrays
+    for each in (each for each in arrays if each.fleeting and each.cards is pile.deck):
+        width = each.size // pile.deck.kinds
+        with e.counting(width) as entry:
+            e.store(at_index(arrays[each], x.cell(kind, width, entry)), each.starting[0])
+        for timer in each.timers.values():
+            e.store(at_index(arrays[timer], kind), 0)

@@ -137,7 +137,7 @@ def _call(cx: Lowering, scope: Scope, routine: Routine, given: Sequence[Binding]
         results = [*(slot for binding in changed for slot in _slots(binding)), *course, *way_out]
         depth = cx.layout.depth if routine in cx.layout.plan.recursive else None
         if depth is not None:
-            wording = f"abilities set one another off more than {limits.ABILITY_DEPTH} deep"
+            wording = f"rules or abilities set one another off more than {limits.ABILITY_DEPTH} deep"
             e.require(x.op("<", depth, limits.ABILITY_DEPTH), "endless", wording)
             e.increase(depth, 1)
         key = (routine, parameters, shown, secret_course)

@@ -13,7 +13,7 @@ from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.game import Scenario
 from ruledsl.compiler.typed.statements import Situation
 from ruledsl.machine import program
-from ruledsl.machine.instructions import Const, Entry, Expr, Over
+from ruledsl.machine.instructions import NONE, Const, Entry, Expr, Over
 
 
 def lower(cx: Lowering, scenario: Scenario) -> program.Scenario:
@@ -81,12 +81,26 @@ def _stock(cx: Lowering, scope: Scope, node: s.Stock) -> None:
     # Each player may start with a whole suit of their own, so only the table's piles are drawn on.
     table = cx.world.things["table"].first
     stocks = [Pile(cx, deck, Const(index), None) for index in deck.full if deck.piles[index].holder == table]
+    stocks += [Pile(cx, deck, Const(index), None) for index in deck.starts if deck.goods is None]
+    owners = cx.layout.decks[deck].owners
+
+    def may_give(owner: Expr) -> Expr:
+        """The cards of a player's deck list go to their own piles, or the table's."""
+        taker = e.lookup(owners, pile.index)
+        return x.or_(x.eq(owner, NONE), x.eq(taker, NONE), x.eq(owner, taker))
+
+    def stocked(stock: Pile, kind: Expr) -> Expr:
+        other = x.and_(x.ne(stock.index, pile.index), may_give(e.lookup(owners, stock.index)))
+        return x.cond(other, stock.count(kind), 0)
 
     def spare(kind: Expr) -> Expr:
         everywhere = e.fold("sum", len(deck.piles), lambda index: Pile(cx, deck, index, None).count(kind))
-        in_stock = x.total(x.cond(x.eq(stock.index, pile.index), 0, stock.count(kind)) for stock in stocks)
+        in_stock = x.total(stocked(stock, kind) for stock in stocks)
         copies = x.op("*", e.lookup(deck.copies, kind), max(1, len(deck.full)))
-        return x.and_(fits(kind), x.op("<", x.op("-", everywhere, in_stock), copies))
+        if deck.starts and deck.goods is None:  # A card that is on no list can be tried out.
+            copies = x.op("max", copies, 1)
+        theirs = x.TRUE if deck.brought_by is None else may_give(e.lookup(deck.brought_by, kind))
+        return x.and_(fits(kind), theirs, x.op("<", x.op("-", everywhere, in_stock), copies))
 
     kind = e.keep(e.fold("find", deck.kinds, spare))
     there_already = e.exists(deck.kinds, lambda each: x.and_(fits(each), pile.count(each)))
@@ -95,13 +109,12 @@ def _stock(cx: Lowering, scope: Scope, node: s.Stock) -> None:
     with e.when(x.op("<=", 0, kind)):
         fetched = e.label()
         for stock in stocks:
-            with e.when(x.and_(x.ne(stock.index, pile.index), stock.count(kind)), fetched):
+            with e.when(stocked(stock, kind), fetched):
                 piles.add(stock, kind, -1)
         e.place(fetched)
         # A stack that starts full is a stock, in no known order. Any other is built up card by card.
         if pile.ordered:
-            with e.when(
-                e.lookup([int(index not in deck.full) for index in range(len(deck.piles))], pile.index)
-            ):
+            built = [int(index not in (*deck.full, *deck.starts)) for index in range(len(deck.piles))]
+            with e.when(e.lookup(built, pile.index)):
                 stacks.insert(pile, kind, "onto", pile.viewers)
         piles.add(pile, kind, 1)

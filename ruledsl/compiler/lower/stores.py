@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from attrs import define, frozen
 
 from ruledsl.compiler.lower import exprs as x
-from ruledsl.compiler.lower import monitors, names, narration, values
+from ruledsl.compiler.lower import monitors, names, narration, piles, values
 from ruledsl.compiler.lower.context import Lowering, Scope, Value, lower_statement
 from ruledsl.compiler.lower.exprs import at_index
 from ruledsl.compiler.lower.pool import Wording
@@ -53,6 +53,8 @@ def target(cx: Lowering, scope: Scope, node: Read | Variable) -> Target:
 
 
 def viewers(cx: Lowering, to: Target) -> Expr:
+    if to.of is not None and to.of.cards is not None:
+        return piles.viewers_of_card(cx, Value(to.holder, to.of.cards.type), to.of.node)
     if to.of is None or to.of.seen_by == "all":
         return x.wrap(cx.world.everyone)
     return cx.e.lookup(cx.layout.viewers[to.of], to.slot.index)

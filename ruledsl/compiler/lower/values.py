@@ -61,6 +61,22 @@ def card_kind(cx: Lowering, card: Value, at: ast.Node) -> Expr:
     return card.kind or x.op("%", card_index(cx, card, at), deck_of(cx, card).kinds)
 
 
+def located(cx: Lowering, card: Value, at: ast.Node) -> Expr:
+    """As `card_index`. A card with no twin is found wherever it has gone since it was named."""
+    e, deck, index = cx.e, deck_of(cx, card), card_index(cx, card, at)
+    if not deck.individual:
+        return index
+    counts = cx.layout.decks[deck].counts
+
+    def sought(named: Expr) -> Expr:
+        kind = x.op("%", named, deck.kinds)
+        pile = e.fold("find", len(deck.piles), lambda each: at_index(counts, x.cell(each, deck.kinds, kind)))
+        found = e.share(pile, lambda it: x.cond(x.op("<", it, 0), named, x.cell(it, deck.kinds, kind)))
+        return x.cond(at_index(counts, named), named, found)
+
+    return e.share(index, sought)
+
+
 def card_in(deck: Deck, pile: Expr, kind: Expr) -> Value:
     return Value(x.member(deck.first, x.cell(pile, deck.kinds, kind)), deck.type, kind=kind)
 
@@ -100,7 +116,8 @@ def goods_wording(cx: Lowering, type_: Type, held: Sequence[Expr]) -> Wording:
 
 def slot_index(cx: Lowering, env: Env, read: t.Read, holder: Value) -> Expr:
     """Which of a property's slots is meant."""
-    row, per = index_of(cx, holder, read.property.holders, read.node), read.property.per
+    found, per = read.property, read.property.per
+    row = card_kind(cx, holder, read.node) if found.cards else index_of(cx, holder, found.holders, read.node)
     return row if per is None or read.entry is None else x.cell(row, per.count, cx.expr(env, read.entry))
 
 
@@ -157,7 +174,7 @@ def _kind(cx: Lowering, env: Env, node: t.KindOf) -> Value:
 
 @lower_value.case(t.Whereabouts)
 def _whereabouts(cx: Lowering, env: Env, node: t.Whereabouts) -> Value:
-    deck, index = deck_of(cx, node), card_index(cx, cx.value(env, node.card), node.node)
+    deck, index = deck_of(cx, node), located(cx, cx.value(env, node.card), node.node)
     return Value(x.member(deck.first_pile, x.op("//", index, deck.kinds)), node.type)
 
 

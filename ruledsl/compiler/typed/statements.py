@@ -67,6 +67,12 @@ class Routine:
     escapes: set[str] = Factory(set)
     """Every exit of a caller's that it may take, through its callees too."""
 
+    @property
+    def exclusive(self) -> bool:
+        """Whether it is a rule that does not fire while it is running."""
+        nesting = self.part.nesting if isinstance(self.part, ast.Rule) else None
+        return self.kind == "rule" and (nesting is None or nesting.word.text == "never")
+
 
 @tree_node
 class Invoke(Statement):

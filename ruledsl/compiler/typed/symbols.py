@@ -89,6 +89,15 @@ class Property:
     timers: dict[str, Property] = Factory(dict)
     """For a mark that lasts, the turns or rounds that it has left."""
     internal: bool = False
+    cards: Deck | None = None
+    """The deck whose cards have it. Its holders are then their values in the deck's first pile."""
+    fleeting: bool = False
+    """Whether it is reset when its card leaves a pile."""
+
+    @property
+    def noun(self) -> str:
+        """What a line calls one of its holders: `card`, where they are each `card of spells`."""
+        return self.holder.split()[0]
 
     @property
     def size(self) -> int:
@@ -140,15 +149,22 @@ class Deck:
     abilities: dict[ast.Cards | ast.Ability, dict[int, Borne]] = Factory(dict)
     """For a card's own line or a shared ability, the kinds of card that have what stands below it."""
 
-    def most_copies(self, kind: int) -> int:
-        return self.copies[kind] * max(1, len(self.full))
-
     goods: Things | None = None
     """If its piles are bundles, the list whose entries stand in for cards."""
     starts: dict[int, tuple[int, ...]] = Factory(dict)
     """For a pile that starts with some of the cards, the copies of each kind."""
     traded: set[int] = Factory(set)
     """For goods, the first pile of each bundle that the rules pay into or out of."""
+    brought_by: tuple[int, ...] | None = None
+    """If each copy is a kind by itself, the player in whose pile each starts, or none."""
+
+    @property
+    def individual(self) -> bool:
+        return self.brought_by is not None
+
+    def most_copies(self, kind: int) -> int:
+        """A scenario can bring in one of a card that the game starts without."""
+        return max(1, self.copies[kind] * max(1, len(self.full)))
 
     @cached_property
     def type(self) -> Type:

@@ -68,7 +68,7 @@ class Type:
     @property
     def holder(self) -> str:
         """What its properties are declared for: `each ... has`."""
-        return f"space of {self.of}" if self.noun == "space" and self.of else self.noun
+        return f"{self.noun} of {self.of}" if self.noun in ("space", "card") and self.of else self.noun
 
     @property
     def style(self) -> Style:

@@ -11,7 +11,7 @@ from ruledsl.syntax import ast
 
 _NAMED = (
     *("parameter", "die", "deck", "list", "piece", "team", "modifier", "rule", "action", "invariant"),
-    "ability",
+    *("ability", "decklist"),
     *("possibility", "metric", "strategy", "look", "scenario", "phase", "option", "feature", "card", "entry"),
 )
 PART_KINDS = sorted((*_NAMED, "board", "define", "property", "standing", "setup", "round", "turn"))
@@ -63,7 +63,8 @@ def key_of(node: ast.Line, parent: ast.Line | None = None) -> Key | None:
         case ast.Standing():
             return Key("standing")
         case ast.Property() if isinstance(parent, ast.Has):
-            return Key("property", f"{(parent.of or parent.holder).text}'s {node.name.text}")
+            holder = parent.holder if parent.holder.text == "card" else parent.of or parent.holder
+            return Key("property", f"{holder.text}'s {node.name.text}")
     return Key("board", node.name.text) if isinstance(node, ast.Board) else None
 
 

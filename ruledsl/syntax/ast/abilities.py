@@ -1,10 +1,10 @@
-"""Abilities: what stands below a card's line, or below a shared `ability`."""
+"""Cards as individuals: their abilities, their properties and the lists that bring them."""
 
 from __future__ import annotations
 
 from attrs import field
 
-from ruledsl.syntax.ast.base import Expr, Line
+from ruledsl.syntax.ast.base import Expr, Line, Node, Text, Word
 from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Guard, Holds
 from ruledsl.syntax.ast.occurrences import Occurrence
@@ -73,3 +73,22 @@ class CardModifier(Modifier):
 
     source: Cards | Ability = field(kw_only=True)
     zone: Expr = field(kw_only=True)
+
+
+class Fleeting(Node):
+    """`reset when it leaves its pile`"""
+
+
+@tree_node
+class Decklist(Part):
+    each: Word | None
+    pile: Expr
+    sheet: Text | None = None
+
+
+@tree_node
+class Inclusion(Line):
+    """A line of a deck list."""
+
+    name: Word
+    copies: Expr

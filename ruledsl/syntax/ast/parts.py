@@ -433,10 +433,18 @@ class Plays(Deed):
 
 
 @tree_node
+class Nesting(Node):
+    """`even within itself`, or `never`."""
+
+    word: Word
+
+
+@tree_node
 class Rule(Part):
     anchor: Anchor | None
     trigger: Trigger | Occurrence
     guard: Guard | None
+    nesting: Nesting | None = None
 
 
 @tree_node

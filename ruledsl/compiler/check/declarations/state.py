@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from ruledsl import limits
 from ruledsl.compiler.check import coercion, core, expressions, nouns
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import goods, standing
+from ruledsl.compiler.check.declarations import decklists, goods, standing
 from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once, state_too_large
 from ruledsl.compiler.typed.symbols import Board, Deck, PileProperty, Property, refuse_reserved
 from ruledsl.compiler.typed.types import TRUTH, Type, number
@@ -24,13 +24,22 @@ Values = tuple[int, ...] | range
 
 def declare_state(cx: Checker) -> None:
     seen: dict[tuple[str, str], ast.Word] = {}
+    of_cards: dict[ast.Has, Deck] = {}
     for node in cx.outline.all(ast.Has):
-        _declare_has(cx, node, seen)
+        with cx.mistakes.catching(*(line.name.text for line in node.lines(ast.Property))):
+            if node.holder.text == "card":
+                of_cards[node] = _deck_having(cx, node)
+            else:
+                _declare_has(cx, node, _holder(cx, node), seen)
+    decklists.declare_decklists(cx)
     for deck in list(cx.world.decks.values()):
         with cx.mistakes.catching("card", "pile", *deck.cards):
             del cx.world.decks[deck.name]
-            _finish_deck(cx, deck)
+            _finish_deck(cx, deck, next((node for node, each in of_cards.items() if each is deck), None))
             cx.world.decks[deck.name] = deck
+    for node, deck in of_cards.items():
+        if deck.name in cx.world.decks:
+            _declare_has(cx, node, deck.type.holder, seen)
 
 
 def add_property(
@@ -41,6 +50,7 @@ def add_property(
     _count_slots(cx, len(holders), node)
     viewers = (cx.world.everyone,) * len(holders)
     added = Property(holder, name, type_, node, holders, allowed, tuple(starting), viewers)
+    added.cards = _cards_called(cx, holder)
     cx.world.properties[holder, name] = added
     return added
 
@@ -52,7 +62,13 @@ def _count_slots(cx: Checker, slots: int, at: ast.Node) -> None:
         raise state_too_large(at.span)
 
 
+def _cards_called(cx: Checker, holder: str) -> Deck | None:
+    return next((deck for deck in cx.world.decks.values() if deck.type.holder == holder), None)
+
+
 def holders_of(cx: Checker, holder: str) -> range:
+    if (deck := _cards_called(cx, holder)) is not None:
+        return deck.card_values[: deck.kinds]
     board = _board_holding(cx, holder)
     return cx.world.things[holder].values if board is None else board.spaces
 
@@ -73,33 +89,70 @@ def _board_meant(cx: Checker, node: ast.Has) -> Board:
     return board
 
 
-def _declare_has(cx: Checker, node: ast.Has, seen: dict[tuple[str, str], ast.Word]) -> None:
-    world, holder, lines = cx.world, node.holder.text, node.lines(ast.Property)
-    with cx.mistakes.catching(*(line.name.text for line in lines)):
-        if holder == "space":
-            holder = _board_meant(cx, node).type.holder
-        elif node.of is not None:
-            raise Mistake(node.of, f"every {holder} has the same properties", f"Write 'each {holder} has:'.")
-        elif holder not in world.things and _board_holding(cx, holder) is None:
-            known = [*world.things, "space"]
-            message = f"there are no things called '{holder}'"
-            hint = f"Use {listed(known)}. Cards have fields."
-            if (board := world.board_with(holder)) is not None:
-                noun = board.type.noun
-                message, known = (
-                    f"a {holder} is a kind of {noun}, and all {noun}s have the same properties",
-                    [],
+def _holder(cx: Checker, node: ast.Has) -> str:
+    world, holder = cx.world, node.holder.text
+    if holder == "space":
+        holder = _board_meant(cx, node).type.holder
+    elif node.of is not None:
+        raise Mistake(node.of, f"every {holder} has the same properties", f"Write 'each {holder} has:'.")
+    elif holder not in world.things and _board_holding(cx, holder) is None:
+        known = [*world.things, "space", "card"]
+        message, hint = f"there are no things called '{holder}'", f"Use {listed(known)}."
+        if (board := world.board_with(holder)) is not None:
+            noun, known = board.type.noun, []
+            message = f"a {holder} is a kind of {noun}, and all {noun}s have the same properties"
+            hint = f"Write 'each {board.type.holder} has:'."
+        for deck in (each for each in world.card_decks.values() if holder in (each.name, *each.named)):
+            message, known = f"all the cards of {deck.name} have the same properties", []
+            hint = f"Write 'each card of {deck.name} has:'."
+        raise cx.mistakes.unknown(node.holder, message, known, hint)
+    cx.references.add(node.holder, "kind", world.declared.get(holder))
+    return holder
+
+
+def _deck_having(cx: Checker, node: ast.Has) -> Deck:
+    if node.of is None:
+        return coercion.only_deck(cx, node.holder)
+    return _deck(cx, ast.NounOf(node.holder, node.of, span=node.span))
+
+
+def _declare_has(cx: Checker, node: ast.Has, holder: str, seen: dict[tuple[str, str], ast.Word]) -> None:
+    for line in node.lines(ast.Property):
+        name = line.name
+        with cx.mistakes.catching(name.text):
+            if seen.setdefault((holder, name.text), name) is not name:
+                first = (seen[holder, name.text].span, "first here")
+                raise Mistake(
+                    name, f"{node.holder.text}'s {name.text} is declared twice", "Remove one.", first
                 )
-                hint = f"Write 'each {board.type.holder} has:'."
-            raise cx.mistakes.unknown(node.holder, message, known, hint)
-        cx.references.add(node.holder, "kind", world.declared.get(holder))
-        for line in lines:
-            name = line.name
-            with cx.mistakes.catching(name.text):
-                if seen.setdefault((holder, name.text), name) is not name:
-                    first = (seen[holder, name.text].span, "first here")
-                    raise Mistake(name, f"{holder}'s {name.text} is declared twice", "Remove one.", first)
-                _declare(cx, holder, line)
+            if (deck := _cards_called(cx, holder)) is not None:
+                _refuse_for_cards(cx, deck, line)
+            else:
+                _refuse(line, (ast.Fleeting,), "anything but a card's property", "Write 'reset each turn'.")
+            _declare(cx, holder, line)
+
+
+def _refuse_for_cards(cx: Checker, deck: Deck, line: ast.Property) -> None:
+    name, noun = line.name.text, line.noun
+    _refuse(line, (ast.Seen,), "a card's property", "Remove it: whoever sees the card's pile sees this too.")
+    if name in (*deck.fields, "holder", "place") or cx.world.define(ast.PropertyTerm, "card", name):
+        hint = "Choose another name. To change a field in play, add a property to it in a define."
+        raise Mistake(line.name, f"every card already has a '{name}'", hint)
+    if noun.name.text in ("pile", "stack") or goods.is_bundle(cx, noun):
+        hint = "Use numbers. To attach one card to another, give it a line such as 'host: a card, or none'."
+        raise Mistake(noun, f"a card cannot hold a {noun.name.text}", hint)
+    if name == "owner":
+        if noun.span.text != "player" or line.each is not None:
+            raise Mistake(noun, "a card's owner is a player", "Write: owner: a player")
+        _refuse(line, (ast.Starting, ast.Reset, ast.Fleeting), "an owner", "It starts as whoever brings it.")
+
+
+def _first_owners(deck: Deck, type_: Type, line: ast.Property) -> Sequence[int]:
+    assert deck.brought_by is not None
+    brought = zip(deck.brought_by, deck.copies, strict=True)
+    if not type_.optional and any(copies and owner == NONE for owner, copies in brought):
+        raise Mistake(line, "some of these cards start in a pile that is no player's", "Add ', or none'.")
+    return deck.brought_by
 
 
 def _declare(cx: Checker, holder: str, line: ast.Property) -> None:
@@ -135,6 +188,7 @@ def _declare(cx: Checker, holder: str, line: ast.Property) -> None:
     cx.references.add(name, "kind" if per else "property", world.declared[name.text] if per else name, type_)
     added.viewers, added.seen_by, added.per = viewers, "all" if seen is None else seen.by.text, per
     added.can_be_shown = added.seen_by != "all" and bool(cx.outline.all(ast.Show))
+    added.fleeting = clause(line.traits, ast.Fleeting) is not None
     if (reset := clause(line.traits, ast.Reset)) is not None:
         added.reset, periods = (
             reset.period.text,
@@ -165,7 +219,7 @@ def _refuse_taken(cx: Checker, holder: str, name: ast.Word, *, for_each: bool) -
         world.claim(name)
     things = world.things.get(holder)
     board = _board_holding(cx, holder)
-    fields = world.things[holder].fields if board is None else board.fields
+    fields = board.fields if board is not None else things.fields if things is not None else {}
     owned = things is not None and things.role == "piece" and things.owned
     built_in = [*_FIXED, *fields, *(["owner"] * owned), *(["next", "previous"] * (holder == "player"))]
     if (
@@ -234,7 +288,9 @@ def _deck(cx: Checker, noun: ast.Noun) -> Deck:
     return decks[of.text]
 
 
-def _starts(cx: Checker, holder: str, type_: Type, allowed: Values, line: ast.Property) -> list[int]:
+def _starts(cx: Checker, holder: str, type_: Type, allowed: Values, line: ast.Property) -> Sequence[int]:
+    if line.name.text == "owner" and (deck := _cards_called(cx, holder)) is not None:
+        return _first_owners(deck, type_, line)
     board = cx.world.boards.get(type_.of) if type_.sort == "space" else None
     starting = clause(line.traits, ast.Starting)
     if board is None or board.copies is None or starting is None:
@@ -246,6 +302,8 @@ def _starts(cx: Checker, holder: str, type_: Type, allowed: Values, line: ast.Pr
 
 
 def _owners(cx: Checker, holder: str) -> Sequence[int | None]:
+    if (deck := _cards_called(cx, holder)) is not None:
+        return [None] * deck.kinds
     if (board := _board_holding(cx, holder)) is None:
         return cx.world.things[holder].owners
     return [None if board.copies is None else index // board.size for index in range(board.count)]
@@ -304,7 +362,7 @@ def _declare_piles(
         deck.piles.append(layout.Pile(name, cx.world.holder_label(holder, value) + name, value, mask))
 
 
-def _finish_deck(cx: Checker, deck: Deck) -> None:
+def _finish_deck(cx: Checker, deck: Deck, individuals: ast.Has | None) -> None:
     """Once all its piles are known."""
     world = cx.world
     if not deck.piles:
@@ -316,6 +374,8 @@ def _finish_deck(cx: Checker, deck: Deck) -> None:
         raise Mistake(deck.node, f"no pile holds the cards of {deck.name}", hint)
     if deck.goods is not None:
         goods.finish(deck)
+    else:
+        decklists.deal_out(cx, deck, individuals)
     deck.total *= max(1, len(deck.full))
     deck.first = world.add_symbols(deck.cards * len(deck.piles))
     deck.first_pile = world.add_symbols(pile.label for pile in deck.piles)
