@@ -57,7 +57,8 @@ def advise(match: Match, seed: int, *, seconds: float = 1.0, simulations: int = 
         advice, tied = _equalised(advice, [[each.share or 0.0 for each in run] for run in ranked])
     noise = max(_margin([each.win for each in run]) for run in ranked[:tied])
     truncated = search_bot.searcher(match.program).truncated
-    return Hint(tuple(advice), tied, noise, not truncated and _length_separates(advice))
+    by_length = not (truncated or match.program.payoff) and _length_separates(advice)
+    return Hint(tuple(advice), tied, noise, by_length)
 
 
 def _rank_key(run: Sequence[Advice]) -> tuple[float, float]:
@@ -66,7 +67,8 @@ def _rank_key(run: Sequence[Advice]) -> tuple[float, float]:
 
 
 def _mean(run: Sequence[Advice]) -> Advice:
-    names = ["win", "draw", "worth", "fails", "stalls", "turns", *["share"] * (run[0].share is not None)]
+    names = ["win", "draw", "worth", "fails", "stalls", "turns"]
+    names += [name for name in ("share", "payoff") if getattr(run[0], name) is not None]
     means: dict[str, Any] = {name: fmean(getattr(each, name) for each in run) for name in names}
     return evolve(run[0], **means)
 

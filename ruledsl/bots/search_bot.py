@@ -61,6 +61,8 @@ class Advice:
     """The chance that a simulation goes round in a circle, or runs out of turns."""
     turns: float
     """The mean number of turns that a simulation lasted, counting the present one."""
+    payoff: float | None = None
+    """The estimated mean payoff, if the rules give one."""
 
 
 def searcher(program: Program) -> Searcher:
@@ -113,6 +115,7 @@ def hint(
     stats = _search(
         match, max(simulations, len(options)), Generator(seed).next(), halving=False, advisory=advisory
     )
+    scale = searcher(match.program).calibration.payoff
     secret = any(each.share for each in stats)
     shares = _shares(stats) if secret else [0.0] * len(stats)
     ranked = sorted(
@@ -128,6 +131,7 @@ def hint(
             each.fails,
             each.stalls,
             each.turns + 1,
+            None if scale is None else scale.payoff(each.worth),
         )
         for share, each in ranked
     )

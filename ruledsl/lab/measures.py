@@ -8,7 +8,7 @@ from functools import partial
 from attrs import frozen
 
 from ruledsl.lab.wording import Scale
-from ruledsl.machine.program import Program
+from ruledsl.machine.program import Program, payoff_name
 from ruledsl.sim import estimates
 from ruledsl.sim.estimates import Estimate
 from ruledsl.sim.tally import Sums, Tally
@@ -55,6 +55,10 @@ def measures(program: Program) -> dict[str, Measure]:
         *(
             Measure(f"win_rate_{seat + 1}", f"Player {seat + 1} wins", True, partial(_wins, seat))
             for seat in range(program.players)
+        ),
+        *(
+            Measure(f"payoff_{seat + 1}", payoff_name(seat), False, partial(_metric, payoff_name(seat)))
+            for seat in range(program.players if program.payoff else 0)
         ),
         Measure("draw_rate", no_winner, True, lambda tally: _hits(tally.draws, tally)),
         Measure("unfinished_rate", "Unfinished", True, lambda tally: _hits(tally.unfinished, tally)),

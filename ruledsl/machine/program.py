@@ -103,6 +103,21 @@ class Scenario:
     beats: tuple[Beat, ...]
 
 
+@frozen
+class Payoff:
+    """What players seek. At `Over`, slot `slot + seat` holds that seat's, in any engine. Before, it is 0."""
+
+    slot: int
+    low: int
+    high: int
+    """Bounds that follow from the declared ranges. They can be far apart, up to `BIGGEST_NUMBER` from 0."""
+
+
+def payoff_name(seat: int) -> str:
+    """What a seat's payoff is tallied as. No metric can have this name."""
+    return f"Payoff of player {seat + 1}"
+
+
 @frozen(eq=False)
 class Program:
     """A game for one number of players and one value of each parameter.
@@ -148,6 +163,19 @@ class Program:
     functions: tuple[Function, ...] = ()
     stack: range = range(0)
     """Where the locals of waiting routines lie: see `Call`. Without it there are no flags either."""
+    payoff: Payoff | None = None
+    """Without one, players seek to be among the `WINNERS`."""
+
+    @property
+    def tallied(self) -> dict[str, int]:
+        """The slots whose values at the end of a game are averaged: the metrics, and then the payoffs."""
+        if self.payoff is None:
+            return dict(self.metrics)
+        return {
+            **self.metrics,
+            **{payoff_name(seat): self.payoff.slot + seat for seat in range(self.players)},
+        }
+
     short_names: Mapping[int, str] = Factory(dict)
     """What a space or a line is called on its own board, where its symbol also says which board."""
 

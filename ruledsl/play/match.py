@@ -139,6 +139,18 @@ class Match:
         return {name: self.state[slot] for name, slot in self.program.metrics.items()}
 
     @property
+    def payoffs(self) -> tuple[int, ...] | None:
+        """Each player's payoff, in seat order, once a game that has a payoff is over."""
+        payoff = self.program.payoff
+        if payoff is None or self.pause.status is not Status.OVER:
+            return None
+        return tuple(self.state[payoff.slot : payoff.slot + self.program.players])
+
+    @property
+    def tallied(self) -> dict[str, int]:
+        return {name: self.state[slot] for name, slot in self.program.tallied.items()}
+
+    @property
     def history(self) -> tuple[Choice, ...]:
         """Every decision and draw so far, secret ones too."""
         return tuple(map(self.named, self.steps))

@@ -48,7 +48,7 @@ class Plan:
     def watching(self) -> Watching:
         program = self.game.program
         wanted = {
-            Watching.METRICS: bool(program.metrics),
+            Watching.METRICS: bool(program.tallied),
             Watching.INVARIANTS: self.invariants,
             Watching.COUNTERS: self.counters,
             # A bot in Python is given what its player has heard.
@@ -100,7 +100,7 @@ def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Ta
         before = range(games.start, played.reached if failed else games.start)
         return evolve(play_range(plan, before, token), failed=failed)
     finished = sum(played.outcomes.values())
-    sums = zip(program.metrics, played.metrics, strict=True)
+    sums = zip(program.tallied, played.metrics, strict=True)
     metrics = {name: Sums(finished, total, squares) for name, (total, squares) in sums if finished}
     return Tally(played.outcomes, played.unfinished, played.lengths, metrics, played.counts, failed)
 
@@ -177,6 +177,6 @@ def _play_stepwise(plan: Plan, games: range, token: CancelToken) -> Tally:
             continue
         outcomes[match.state[WINNERS]] += 1
         lengths[match.turns] += 1
-        for name, value in match.metrics.items():
+        for name, value in match.tallied.items():
             metrics[name] = metrics.get(name, Sums()) + Sums(1, value, value * value)
     return Tally(dict(outcomes), unfinished, dict(lengths), metrics, dict(counts), failed)

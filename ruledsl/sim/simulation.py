@@ -14,6 +14,7 @@ from ruledsl import limits
 from ruledsl.bots.registry import BotLike, seated, suspicion
 from ruledsl.bots.strategies import PythonBot
 from ruledsl.diagnostics import RuledslError, counted
+from ruledsl.machine.program import payoff_name
 from ruledsl.native.runtime import jit
 from ruledsl.play.records import Record
 from ruledsl.play.seeds import SEEDS, new_seed
@@ -36,7 +37,7 @@ _PATIENCE_SECONDS = 3.0
 
 @frozen
 class Simulation:
-    """Rates are shares of all games. Lengths and metrics cover finished games. Intervals are 95%."""
+    """Rates are shares of all games. Means cover finished games. Intervals are 95%."""
 
     plan: Plan = field(repr=False)
     tally: Tally = field(repr=False)
@@ -91,6 +92,13 @@ class Simulation:
             name: Mean.of(self.tally.metrics.get(name, Sums())) for name in self.plan.game.program.metrics
         }
 
+    @property
+    def payoffs(self) -> tuple[Mean, ...]:
+        """In seat order. Empty if the rules give no payoff."""
+        program = self.plan.game.program
+        seats = range(program.players if program.payoff else 0)
+        return tuple(Mean.of(self.tally.metrics.get(payoff_name(seat), Sums())) for seat in seats)
+
     def as_json(self) -> dict[str, Any]:
         return {
             "seed": self.seed,
@@ -105,6 +113,7 @@ class Simulation:
             "length": self.length.as_json(),
             "lengths": {str(length): games for length, games in self.lengths.items()},
             "metrics": {name: mean.as_json() for name, mean in self.metrics.items()},
+            **({"payoffs": [mean.as_json() for mean in self.payoffs]} if self.payoffs else {}),
             "seconds": self.seconds,
         }
 

@@ -40,7 +40,7 @@ class Tally:
     lengths: Mapping[int, int] = Factory(dict)
     """Finished games, by their length."""
     metrics: Mapping[str, Sums] = Factory(dict)
-    """Over finished games."""
+    """Over finished games, by the names in `Program.tallied`."""
     counts: Mapping[int, int] = Factory(dict)
     """By the index in `Program.counters`, over all games, if they were asked for."""
     failed: FailedGame | None = None

@@ -43,7 +43,7 @@ def solve_random(game: Game, effort: Effort | None = None) -> RandomPlay:
 
 
 def solve_best(game: Game, effort: Effort | None = None) -> BestPlay:
-    """The chance of winning that each seat can guarantee, and the stalls."""
+    """The chance of winning, or the mean payoff, that each seat can guarantee, and the stalls."""
     with solving(effort) as allowed:
         from ruledsl.solve import best_play
 

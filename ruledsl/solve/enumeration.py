@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ruledsl.bots.search.primitives import call_2, call_4, int32s_at
-from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS
+from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC
 from ruledsl.machine.interpreter import Status
 from ruledsl.native.abi import COUNT, SEAT, VALUES, WEIGHTS
 from ruledsl.native.runtime.kernels import helper, kernel
@@ -52,6 +52,8 @@ class Packing(NamedTuple):
     """The slots whose changes are gains along an edge, and no part of a state."""
     logs: Array
     """For each instruction, the first slot and the number of entries of its secret group's log, or zeros."""
+    spent: Array
+    """The slots that do not tell endings apart. Those differ only in who has won, and in the payoffs."""
 
 
 class Store(NamedTuple):
@@ -162,7 +164,7 @@ def expand(
     packing: Packing, store: Store, advance: int, options: int, stop: int, quota: int, out: Array, work: Array
 ) -> int:
     """Works out the edges of states in order, until about `quota` are added. `work` is two spare states."""
-    initial, keyed, carried, metrics, logs = packing
+    initial, keyed, carried, metrics, logs, spent = packing
     counters, table, packed, offsets, kinds, seats, parents, firsts, targets, weights, gains = store
     here, there, values = work[0], work[1], out[1]
     out = out[0]
@@ -206,10 +208,9 @@ def expand(
                     gains[3 * gained], gains[3 * gained + 1] = edge, metric
                     gains[3 * gained + 2] = there[slot] - initial[slot]
                     gained += 1
-            if status == OVER:  # Endings differ only in who has won.
-                pc, winners = there[PC], there[WINNERS]
-                _copy(initial, there)
-                there[PC], there[WINNERS] = pc, winners
+            if status == OVER:
+                for slot in spent:
+                    there[slot] = initial[slot]
             end = _pack(there, initial, keyed, packed, start)
             hashed = _hash(packed, start, end)
             place = _probe(table, packed, offsets, packed, start, end, hashed)

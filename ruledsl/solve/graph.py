@@ -12,7 +12,7 @@ from scipy.sparse import csgraph
 
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine import instructions
-from ruledsl.machine.instructions import WINNERS, Watching
+from ruledsl.machine.instructions import PC, WINNERS, Watching
 from ruledsl.machine.program import Program
 from ruledsl.machine.reach import parts, reachable
 from ruledsl.native import abi
@@ -248,7 +248,9 @@ def _packing(program: Program, metrics: Sequence[str]) -> Packing:
     carried = [slot for slot in program.memory if slot not in program.metrics.values()]
     totals = [program.metrics[name] for name in metrics]
     arrays = [np.array(each, np.int32) for each in (program.initial, keyed, carried, totals)]
-    return Packing._make([*arrays, logs])
+    paid = range(program.payoff.slot, program.payoff.slot + program.players) if program.payoff else ()
+    spent = np.delete(np.arange(len(program.initial), dtype=np.int32), [PC, WINNERS, *paid])
+    return Packing._make([*arrays, logs, spent])
 
 
 def _present_metrics(program: Program) -> tuple[str, ...]:

@@ -23,7 +23,7 @@ _TIE = 1e-12
 
 
 class Strategy:
-    """Secures the seat's own chance of winning, and breaks ties by minimising the rival's."""
+    """Secures the seat's own chance of winning or mean payoff, and breaks ties by minimising the rival's."""
 
     def __init__(self, game: Game, effort: Effort) -> None:
         self.graph = hidden.open_graph(game, effort)

@@ -77,13 +77,13 @@ def scratch_for(rows: Array | int, columns: Array | int) -> Scratch:
 
 
 class ValueIteration:
-    """Bounds on one side's chance of winning, against a rival who plays only to minimise it."""
+    """Bounds on one side's chance of winning or scaled payoff, against a rival who plays only to minimise it."""
 
-    def __init__(self, arena: Arena, plan: SweepOrder, side: int, wins: Array, effort: Effort) -> None:
+    def __init__(self, arena: Arena, plan: SweepOrder, side: int, worths: Array, effort: Effort) -> None:
+        """`worths` gives each ending its worth to the side, from 0 to 1, and every other node 0."""
         self._arena, self._plan, self._side, self._effort = arena, plan, side, effort
-        self.lower = np.zeros(arena.graph.size)
-        """For each node, a chance of winning that the side's strategy is sure of."""
-        self.lower[wins] = 1
+        self.lower = worths
+        """For each node, a mean worth that the side's strategy is sure of."""
         self.converged = False
         """Whether the lower bounds stopped rising. That alone does not prove them close."""
         self.work = 0
@@ -115,6 +115,8 @@ class ValueIteration:
         values that a sweep cannot raise are upper bounds.
         """
         guess = np.minimum(1, self.lower * (1 + MARGIN))
+        ended = np.diff(self._plan.firsts) == 0
+        guess[ended] = self.lower[ended]
         most = max(2, (budget - self.work) // int(self._plan.costs.sum()))
         return float(guess[0]) if self._pass(guess, most, budget, upper=True) else None
 

@@ -9,12 +9,13 @@ from array import array
 from collections.abc import Sequence
 from itertools import pairwise
 from math import sqrt
+from statistics import fmean, pstdev
 
 from attrs import evolve, frozen
 
 from ruledsl.machine.instructions import NONE, WINNERS
 from ruledsl.machine.interpreter import Status
-from ruledsl.machine.program import Program
+from ruledsl.machine.program import Payoff, Program
 from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
 
@@ -25,9 +26,32 @@ _GAMES = 200
 _TURNS = 20_000
 _SAMPLES = 1_500
 """Standings that a scale is fitted to, counting each seat's."""
+_DEEPEST_FLOOR = 10_000
+"""In units below the mean. Payoffs that are lower still count alike, as sums of squares would lose digits."""
 
 _Sample = tuple[Sequence[int], int | None]
 """The standings at some turn, and the winners of that game if it was finished."""
+
+
+@frozen
+class PayoffScale:
+    """A payoff is worth `(payoff - floor) / unit`, so that worths vary about as much as wins and losses."""
+
+    floor: float
+    unit: float
+    mean: float
+
+    @classmethod
+    def of(cls, payoff: Payoff, sample: Sequence[int]) -> PayoffScale:
+        mean = fmean(sample) if sample else min(max(0, payoff.low), payoff.high)
+        unit = 2 * pstdev(sample or [0]) or 1.0
+        return cls(max(payoff.low, mean - _DEEPEST_FLOOR * unit), unit, mean)
+
+    def worth(self, payoff: float) -> float:
+        return (payoff - self.floor) / self.unit
+
+    def payoff(self, worth: float) -> float:
+        return self.floor + worth * self.unit
 
 
 @frozen
@@ -44,6 +68,7 @@ class Calibration:
     """The lead in standing that makes a win two and a half times as likely."""
     par: float = 0.0
     """Without rivals, the standing that gives an even chance."""
+    payoff: PayoffScale | None = None
 
     @property
     def has_rivals(self) -> bool:
@@ -71,7 +96,7 @@ def odds(lead: float) -> float:
 
 
 def calibrate(program: Program) -> Calibration:
-    lengths, endings, samples, games = _play(program)
+    lengths, endings, samples, payoffs, games = _play(program)
     always_tied = bool(samples) and all(len(set(scores)) == 1 for scores, _ in samples)
     cooperative = endings <= {0, program.everyone} and (program.everyone in endings or always_tied)
     teams = [program.everyone] if cooperative else program.teams
@@ -81,6 +106,8 @@ def calibrate(program: Program) -> Calibration:
     if 10 * len(lengths) >= games:
         short, usual, long = (sorted(lengths)[len(lengths) * tenths // 10] for tenths in (1, 5, 9))
         result = Calibration(usual, len(lengths) == games and 5 * (long - short) <= usual, rivals)
+    if program.payoff is not None:
+        result = evolve(result, payoff=PayoffScale.of(program.payoff, payoffs))
     if not samples:
         return result
     changes = sum(before[0] != after[0] for before, after in pairwise(samples))
@@ -88,13 +115,14 @@ def calibrate(program: Program) -> Calibration:
     return _fit_scale(result, samples[:: 1 + len(samples) * program.players // _SAMPLES])
 
 
-def _play(program: Program) -> tuple[list[int], set[int], list[_Sample], int]:
+def _play(program: Program) -> tuple[list[int], set[int], list[_Sample], list[int], int]:
     engine = Engine(program)
     playout, standing = engine.function("playout"), engine.function("standing") if program.standing else None
     out, rng, scores = zeros("i", abi.OUT_SLOTS), zeros("Q", 1), zeros("q", program.players)
     lengths: list[int] = []
     endings: set[int] = set()
     samples: list[_Sample] = []
+    payoffs: list[int] = []
     games = spent = 0
     while games < _GAMES and spent < _TURNS:
         state, status, turns, seen = array("i", program.initial), int(Status.TURN), 0, []
@@ -108,9 +136,11 @@ def _play(program: Program) -> tuple[list[int], set[int], list[_Sample], int]:
         if winners is not None:
             lengths.append(turns)
             endings.add(winners)
+            if program.payoff is not None:
+                payoffs += state[program.payoff.slot : program.payoff.slot + program.players]
         samples += [(each, winners) for each in seen]
         games, spent = games + 1, spent + turns
-    return lengths, endings, samples, games
+    return lengths, endings, samples, payoffs, games
 
 
 def _fit_scale(result: Calibration, samples: Sequence[_Sample]) -> Calibration:

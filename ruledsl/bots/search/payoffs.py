@@ -1,4 +1,4 @@
-"""What the end of a simulation is worth to each seat: by the winners, or else by the standing."""
+"""What the end of a simulation is worth to each seat: by the payoff, the winners or the standing."""
 
 from __future__ import annotations
 
@@ -34,10 +34,14 @@ def score(game: Game, payoffs: Payoffs, position: Position, status: int, outcome
             chance = wins[seat]
             wins[seat] = winners >> seat & 1
             worth = wins[seat] if winners else payoffs.draw
-            if by_standing:
+            if payoffs.slot:
+                worth = max(0.0, (position.state[payoffs.slot + seat] - payoffs.floor) / payoffs.unit)
+            elif by_standing:
                 worth += payoffs.margin * (chance - worth)
         elif by_standing:
             worth = wins[seat]
+            if payoffs.slot:
+                worth = max(0.0, worth + payoffs.neutral - 0.5)
         else:
             wins[seat], worth = 0.0, payoffs.neutral
         outcome.worth[seat] = (

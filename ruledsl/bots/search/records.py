@@ -68,6 +68,9 @@ class Payoffs(Structure):
         *_fields(c_double, "scale par"),
         ("rivals", Doubles),
         ("scores", Int64s),  # Room for the standings.
+        # If the rules give a payoff: its first slot, or else 0, and how it becomes a worth.
+        ("slot", c_int64),
+        *_fields(c_double, "floor unit"),
     )
 
 

@@ -30,6 +30,8 @@ _TRUNCATED_ROUNDS = 2
 """Rounds, or turns for each player, after which a long race is judged by the standing."""
 _HALF_LIFE = 0.4
 """The part of a usual game's length after which an ending counts half."""
+_PAYOFF_PATIENCE = 1_000
+"""With a payoff the half-life is this many times as long, so that haste only breaks ties."""
 _MARGIN = 0.4
 """The weight of the final standing. It is under a half, so that any win is worth more than any loss."""
 _FAILURE_WORTH = -0.02
@@ -43,7 +45,7 @@ class OptionStats(NamedTuple):
 
     value: int
     worth: float
-    """What the search seeks: 1 for a win at once, 0 for a loss at once."""
+    """What the search seeks: 1 for a win at once, 0 for a loss at once; or see `PayoffScale`."""
     tie_break: float
     """Between options that are proved to be worth the same, the higher leaves rivals more ways to err."""
     win: float
@@ -66,7 +68,7 @@ class Searcher:
         self.loop = building.loop()
         self.calibration = calibrate(program)
         self.horizon, self.margin = _horizon_and_margin(program, self.calibration)
-        self.truncated = bool(program.standing) and not self.margin
+        self.truncated = _truncates(program, self.calibration) and not self.margin
         """Whether simulations stop short, for the standing to judge."""
         self.key_tables = KeyTables.of(program)
         self.observer = Observer(program)
@@ -154,9 +156,15 @@ def _horizon_and_margin(program: Program, calibration: Calibration) -> tuple[int
     cutoff = min(max(cutoff, int(2 * calibration.scoring_interval)), _LEAST_HORIZON)
     # A game of set length is played out: what a player has left to spend counts, and standings omit it.
     short = length is not None and length <= (_LEAST_HORIZON if calibration.fixed_length else 3 * cutoff)
-    if program.standing and not short:
+    by_standing = _truncates(program, calibration)
+    if by_standing and not short:
         return cutoff, 0.0
-    return min(LONGEST_PLAYOUT, max(_LEAST_HORIZON, 4 * (length or 0))), _MARGIN if program.standing else 0.0
+    return min(LONGEST_PLAYOUT, max(_LEAST_HORIZON, 4 * (length or 0))), _MARGIN if by_standing else 0.0
+
+
+def _truncates(program: Program, calibration: Calibration) -> bool:
+    """Whether the standing is heeded. It does not tell a payoff, so there it is only a last resort."""
+    return bool(program.standing) and (program.payoff is None or calibration.length is None)
 
 
 class _Buffers:
@@ -195,7 +203,9 @@ class _Buffers:
                 rivals=self._rivals.buffer_info()[0],
                 scores=reserve("scores", ctypes.c_int64, players),
             ),
-            settings=records.Settings(provable=not (searcher.margin or program.has_secrets or stacked)),
+            settings=records.Settings(
+                provable=not (searcher.margin or program.payoff or program.has_secrets or stacked)
+            ),
             root=records.Root(order=reserve("order", int32, limits.OPTIONS)),
             prior=records.MoveHistory(
                 enabled=searcher.truncated,
@@ -213,6 +223,11 @@ class _Buffers:
             ),
             wins=self.wins.buffer_info()[0],
         )
+        if program.payoff is not None and (scale := calibration.payoff) is not None:
+            payoffs = self.search.payoffs
+            payoffs.slot, payoffs.floor, payoffs.unit = program.payoff.slot, scale.floor, scale.unit
+            payoffs.neutral = scale.worth(scale.mean)
+            payoffs.half_life *= _PAYOFF_PATIENCE
 
     def load(self, source: records.Determinizer, state: array[int], recipe: array[int]) -> None:
         """Points one of the search's two determinizers at arrays, which the caller must keep alive."""

@@ -20,7 +20,7 @@ from ruledsl.testing.difference.changes import Change
 from ruledsl.testing.difference.finder import Difference, diff
 from ruledsl.testing.ranges import worded
 
-_CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ", "standing")
+_CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ", "standing", "payoff")
 _CONTEXT = 2
 _CONTRASTS = 12
 _SETTINGS = 8

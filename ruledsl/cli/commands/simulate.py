@@ -58,7 +58,7 @@ def command(
     record: str | None,
     as_json: bool,
 ) -> None:
-    """Have bots play many games of GAME, and give win rates, lengths and metrics.
+    """Have bots play many games of GAME, and give win rates, payoffs, lengths and metrics.
 
     If the rules fail, the first game in which they do is told in full, and saved as a record.
     """

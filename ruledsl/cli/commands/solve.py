@@ -158,7 +158,8 @@ def _show_best(game: Game, solved: BestPlay, budget: int) -> None:
     bound = solved.error_bound
     exact = bound is not None and bound < _UNSHOWN
     who = ["Together they"] if solved.together else [f"Player {seat}" for seat in range(1, game.players + 1)]
-    words = "can secure a chance of winning of" + ("" if exact else " at least")
+    aim, aims = ("a mean payoff", "payoffs") if solved.payoff else ("a chance of winning", "chances")
+    words = f"can secure {aim} of" + ("" if exact else " at least")
     _rows([(f"{name} {words}", chance, 0.0) for name, chance in zip(who, solved.secures, strict=False)])
     if exact:
         _paragraph(
@@ -168,15 +169,18 @@ def _show_best(game: Game, solved: BestPlay, budget: int) -> None:
         cut = f"Iteration stopped at its budget of {budget:,} million steps. " * solved.out_of_budget
         known = "by an amount that is not known" if bound is None else f"by at most {bound:.6f}"
         more = " A larger --budget may come closer." * solved.out_of_budget
-        _paragraph(f"{cut}The true chances may be higher, {known}.{more}")
+        _paragraph(f"{cut}The true {aims} may be higher, {known}.{more}")
         _paragraph(
-            "Chances settle slowly on a loop that play seldom leaves, if it is large or has secret choices.",
+            f"{aims.capitalize()} settle slowly on a loop that play seldom leaves, "
+            "if it is large or has secret choices.",
             gap=False,
         )
     if exact and solved.rest:
         rest = f"the other {1 - sum(solved.secures):.6f}" if any(solved.secures) else "anything"
         ways = ", or to ".join(_RESTS[each] for each in solved.rest)
         _paragraph(f"Neither can be sure of {rest}: it may go to {ways}.", gap=False)
+    if solved.payoff and solved.stalls.count:
+        _paragraph("Play that never ends counts as the lowest payoff that any ending gives.", gap=False)
     _show_stalls(game, solved.stalls)
 
 

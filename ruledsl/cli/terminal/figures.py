@@ -11,7 +11,7 @@ from collections.abc import Mapping
 from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import counted
 from ruledsl.machine.instructions import Const, Say
-from ruledsl.machine.program import DRAWN, LOST, Program
+from ruledsl.machine.program import DRAWN, LOST, Program, payoff_name
 from ruledsl.sim.intervals import Interval, Mean, wilson
 from ruledsl.sim.simulation import Simulation
 
@@ -31,7 +31,8 @@ def show(simulation: Simulation) -> None:
     rates.append(_rate(_winnerless(simulation), simulation.tally.draws, games))
     if simulation.unfinished:
         rates.append(_rate("Unfinished", simulation.unfinished, games))
-    means = {f"Length in {unit}s": simulation.length, **simulation.metrics}
+    payoffs = {payoff_name(seat): mean for seat, mean in enumerate(simulation.payoffs)}
+    means = {**payoffs, f"Length in {unit}s": simulation.length, **simulation.metrics}
     rows = [("", "share", "95% interval", "games"), *rates]
     if simulation.lengths:
         rows += [("", "", "", ""), ("", "mean", "95% interval", "standard deviation")]

@@ -170,6 +170,8 @@ class GameLoop:
         draws = any(each.draw >= hints.SLIGHT for each in shown)
         for each in shown:
             cells = [set_cell_size(each.option.label, width), f"wins {each.win:4.0%}"]
+            if each.payoff is not None and each.fails + each.stalls < hints.SLIGHT:
+                cells.insert(1, f"mean payoff {each.payoff:z6.2f}")
             cells += [f"draws {each.draw:4.0%}"] * draws
             if hint.by_length and each.fails + each.stalls < hints.SLIGHT:
                 cells.append(f"ends in {each.turns:4.1f} {self.match.program.unit}s")

@@ -49,7 +49,8 @@ def check_game(cx: Checker, staged: Sequence[ast.Scenario]) -> tuple[Game, Verdi
     outermost = ("setup", "round" if "round" in outline.flows else "turn")
     flows = {name: flow.flow(cx, outline.flows[name]) for name in outermost if name in outline.flows}
     routines.check_waiting(cx)
-    standing, drawn, verdicts = _standing(cx), looks.looks(cx), check_scenarios(cx, staged)
+    standing, payoff = _of_player(cx, ast.Standing), _of_player(cx, ast.Payoff)
+    drawn, verdicts = looks.looks(cx), check_scenarios(cx, staged)
     routines.check_doubted(cx)
     exits.trace_escapes(cx)
     reached, turns = frozenset(cx.reached), flow.turns_in_play(cx)
@@ -63,6 +64,7 @@ def check_game(cx: Checker, staged: Sequence[ast.Scenario]) -> tuple[Game, Verdi
         has_plain_turns=any(turn.kind is None for turn in turns),
         monitors=tuple(watching),
         standing=standing,
+        payoff=payoff,
         strategies=tuple(strategy.name.text for strategy in outline.all(ast.Strategy)),
         looks=drawn,
         scenarios=tuple(each for each in verdicts.values() if isinstance(each, Scenario)),
@@ -84,11 +86,13 @@ def check_scenarios(cx: Checker, nodes: Sequence[ast.Scenario]) -> Verdicts:
     return verdicts
 
 
-def _standing(cx: Checker) -> tuple[Local, Typed] | None:
-    for node in cx.outline.all(ast.Standing):
+def _of_player(cx: Checker, kind: type[ast.Standing | ast.Payoff]) -> tuple[Local, Typed] | None:
+    """The value that such a line gives each player, if the rules have one."""
+    word = ast.rule_name(kind)
+    for node in cx.outline.all(kind):
         with cx.mistakes.catching():
             if node.holder.text != "player":
-                raise Mistake(node.holder, "a standing is a player's", "Write: standing of player: ...")
+                raise Mistake(node.holder, f"a {word} is a player's", f"Write: {word} of player: ...")
             player = Local("player", PLAYER, node.holder)
             return player, expressions.amount(cx, Scope().binding(player), node.value)
     return None

@@ -59,6 +59,7 @@ class Layout:
         for each in game.world.properties.values():
             self._property(each)
         self.decks = {deck: self._deck(deck, game.world) for deck in game.world.decks.values()}
+        self.payoffs = self._reserve(game.world.players, game.header) if game.payoff else None
 
         declared = len(self.initial)
         self.summaries = Summaries(game.world)
@@ -78,7 +79,7 @@ class Layout:
         self.memory = range(declared, len(self.initial))
 
         others += (self.summaries.of(*scenario.givens) for scenario in game.scenarios)
-        others += (self.summaries.of(game.standing[1]),) if game.standing else ()
+        others += (self.summaries.of(each[1]) for each in (game.standing, game.payoff) if each)
         self.plan = inlining.plan(game, self.summaries, others)
         self.flags: dict[Hashable, Load] = {
             each: self._reserve(1, game.header) for each in self.plan.reentrant

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower import monitors, narration, values
-from ruledsl.compiler.lower.context import Lowering, Scope, lower_statement
+from ruledsl.compiler.lower.context import Env, Lowering, Scope, Value, lower_statement
 from ruledsl.compiler.typed import statements as s
 from ruledsl.machine.instructions import WINNERS, Load, Over, Watching
 from ruledsl.machine.program import DRAWN, LOST
@@ -44,11 +44,21 @@ def lower_all(cx: Lowering) -> None:
         cx.e.wipe(cx.layout.memory.stop, cx.stack.stop)  # No call is left waiting, and no rule running.
         if (over := cx.kept("table", "game over")) is not None:
             cx.e.store(over, 1)
+        _pay(cx)
         for unit, within in (("turn", in_turn), ("round", in_round), ("game", True)):
             if within:
                 monitors.end(cx, unit)
         scenario_exits(cx)
         cx.e.emit(Over())
+
+
+def _pay(cx: Lowering) -> None:
+    if cx.game.payoff is None or cx.layout.payoffs is None:
+        return
+    player, value = cx.game.payoff
+    with cx.e.at(value.node.span, "payoff"), cx.e.counting(cx.world.players) as seat:
+        who = Value(x.member(cx.world.things["player"].first, seat), player.type, stable=True)
+        cx.e.store(x.at_index(cx.layout.payoffs, seat), cx.expr(Env({}).binding(player, who), value))
 
 
 def scenario_exits(cx: Lowering, phase: str | None = None) -> None:

@@ -28,7 +28,7 @@ from ruledsl.compiler.mistakes import Mistakes
 from ruledsl.compiler.typed.game import Game
 from ruledsl.compiler.typed.symbols import Board
 from ruledsl.machine.instructions import Const, Entry, Expr, Watching
-from ruledsl.machine.program import Counter, Program, Site
+from ruledsl.machine.program import Counter, Payoff, Program, Site
 from ruledsl.syntax import ast
 
 _LIKELY_FRAME = 24
@@ -91,6 +91,7 @@ def _lower(cx: Lowering) -> Program:
         scenarios=staged,
         functions=tuple(e.functions),
         stack=cx.stack,
+        payoff=_payoff(cx),
         short_names=world.short_names,
     )
 
@@ -105,6 +106,13 @@ def _count_spaces(cx: Lowering, board: Board) -> None:
             cx.e.counter(
                 Counter(kind, cx.world.name(space), Site(marked.get(space, board.node).span, board.name))
             )
+
+
+def _payoff(cx: Lowering) -> Payoff | None:
+    if cx.game.payoff is None or cx.layout.payoffs is None:
+        return None
+    type_ = cx.game.payoff[1].type
+    return Payoff(cx.layout.payoffs.slot, type_.low, type_.high)
 
 
 def _standing(cx: Lowering) -> tuple[Expr, ...]:

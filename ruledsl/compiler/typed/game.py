@@ -53,6 +53,7 @@ class Game:
     """Whether a `turn:` with no name is taken in play. Scenarios then start at that kind."""
     monitors: tuple[Monitor, ...]
     standing: tuple[Local, Typed] | None
+    payoff: tuple[Local, Typed] | None
     strategies: tuple[str, ...]
     looks: Mapping[str, Mapping[str, str]]
     scenarios: tuple[Scenario, ...]

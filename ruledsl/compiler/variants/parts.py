@@ -14,7 +14,7 @@ _NAMED = (
     *("ability", "decklist"),
     *("possibility", "metric", "strategy", "look", "scenario", "phase", "option", "feature", "card", "entry"),
 )
-PART_KINDS = sorted((*_NAMED, "board", "define", "property", "standing", "setup", "round", "turn"))
+PART_KINDS = sorted((*_NAMED, "board", "define", "property", "standing", "payoff", "setup", "round", "turn"))
 
 
 class Key(NamedTuple):
@@ -62,6 +62,8 @@ def key_of(node: ast.Line, parent: ast.Line | None = None) -> Key | None:
             return Key("define", term_text(node.term))
         case ast.Standing():
             return Key("standing")
+        case ast.Payoff():
+            return Key("payoff")
         case ast.Property() if isinstance(parent, ast.Has):
             holder = parent.holder if parent.holder.text == "card" else parent.of or parent.holder
             return Key("property", f"{holder.text}'s {node.name.text}")

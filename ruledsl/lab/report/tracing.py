@@ -148,7 +148,7 @@ def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True) 
         values=values,
         turns=match.turns,
         winners=match.state[WINNERS] if match.status == "over" else None,
-        metrics=match.metrics,
+        metrics=match.tallied,
         counts=match.output.counts,
         chances=np.array(chances, dtype=float).reshape(-1, 2, program.players),
         standings=_standings(match, followed) if program.standing else None,

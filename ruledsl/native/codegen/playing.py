@@ -8,7 +8,7 @@ Neither says why the rules failed. That leaves LLVM free to merge checks, and th
     outcomes    int64[2**players]        finished games, by their mask of winners
     lengths     int64[SHORT_LENGTHS]     finished games, by their length
     long_games  int64[LONG_GAMES]        the length of each game that is too long for that
-    sums        int64[4 * metrics]       for each metric its sum, then its sum of squares, each in 128 bits
+    sums        int64[4 * tallied]       for each of those its sum, then its sum of squares, each in 128 bits
     stop        int32[1]                 another thread sets this to end the call
     scratch     int32[len(program.initial)]
 """
@@ -242,7 +242,7 @@ class _Simulator(_Player):
     def _add_metrics(self) -> None:
         f = self.f
         for index, slot in enumerate(
-            self.program.metrics.values() if self.watching & Watching.METRICS else ()
+            self.program.tallied.values() if self.watching & Watching.METRICS else ()
         ):
             value = self.e.value(instructions.Load(slot), {})
             for offset, term in enumerate((value, self.e.apply("*", value, value))):

@@ -90,7 +90,7 @@ class Played(NamedTuple):
     unfinished: int
     lengths: dict[int, int]
     metrics: list[tuple[int, int]]
-    """The sum and the sum of squares of each."""
+    """The sum and the sum of squares of each of `Program.tallied`."""
     counts: dict[int, int]
 
 
@@ -103,7 +103,7 @@ def play_games(
     order[playing.RUN] = mix((seed + GAMMA) % 2**64)
     order[playing.NEXT], order[playing.END] = games.start, min(games.stop, _MOST)
     order[playing.MAX_TURNS] = max(0, min(max_turns, _MOST))
-    sizes = 1 << program.players, playing.SHORT_LENGTHS, playing.LONG_GAMES, 4 * len(program.metrics)
+    sizes = 1 << program.players, playing.SHORT_LENGTHS, playing.LONG_GAMES, 4 * len(program.tallied)
     outcomes, short, long_games, sums = (zeros("q", size) for size in sizes)
     counts, scratch = zeros("q", len(program.counters)), zeros("i", len(program.initial))
     buffers = [address_of(each) for each in (order, outcomes, short, long_games, sums, counts)]

@@ -488,6 +488,12 @@ class Standing(Line):
     value: Expr
 
 
+@tree_node
+class Payoff(Line):
+    holder: Word
+    value: Expr
+
+
 class Strategy(Part):
     pass
 
