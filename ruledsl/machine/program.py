@@ -165,6 +165,8 @@ class Program:
     """Where the locals of waiting routines lie: see `Call`. Without it there are no flags either."""
     payoff: Payoff | None = None
     """Without one, players seek to be among the `WINNERS`."""
+    short_names: Mapping[int, str] = Factory(dict)
+    """What a space or a line is called on its own board, where its symbol also says which board."""
 
     @property
     def tallied(self) -> dict[str, int]:
@@ -175,9 +177,6 @@ class Program:
             **self.metrics,
             **{payoff_name(seat): self.payoff.slot + seat for seat in range(self.players)},
         }
-
-    short_names: Mapping[int, str] = Factory(dict)
-    """What a space or a line is called on its own board, where its symbol also says which board."""
 
     @property
     def first_local(self) -> int:

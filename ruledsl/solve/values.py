@@ -77,7 +77,7 @@ def scratch_for(rows: Array | int, columns: Array | int) -> Scratch:
 
 
 class ValueIteration:
-    """Bounds on one side's chance of winning or scaled payoff, against a rival who plays only to minimise it."""
+    """Bounds on one side's mean worth, against a rival who plays only to minimise it."""
 
     def __init__(self, arena: Arena, plan: SweepOrder, side: int, worths: Array, effort: Effort) -> None:
         """`worths` gives each ending its worth to the side, from 0 to 1, and every other node 0."""
