@@ -40,6 +40,12 @@ DISTANCE_SPACES = 1_000
 THINGS = 5_000
 """Pieces of one kind, entries in a list, kinds of card in a deck, and faces on a die."""
 
+TILES = 500
+"""On a map that grows."""
+
+SIDE_PATCHES = 7
+"""Along one side of a tile."""
+
 CARDS = 20_000
 """Cards in one deck, with all their copies."""
 

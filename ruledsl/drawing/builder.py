@@ -28,6 +28,7 @@ from ruledsl.drawing.scene import (
     Supply,
     Thing,
 )
+from ruledsl.drawing.tiles import build_map
 from ruledsl.machine import layout as rules
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Style
 from ruledsl.machine.program import PLAIN, Program
@@ -43,11 +44,13 @@ _ENTRIES_DRAWN = 40
 def build_scene(program: Program, view: View) -> Scene:
     builder = _Builder(program, view)
     boards = tuple(map(builder.in_play, empty_boards(program)))
-    panels = builder.panels()
-    if not boards and not any(each.facts or each.things or each.supplies or each.piles for each in panels):
+    panels, tiles = builder.panels(), build_map(program, view, builder.facts)
+    if not (boards or tiles) and not any(
+        each.facts or each.things or each.supplies or each.piles for each in panels
+    ):
         # A value of none is left out as clutter, but a blank picture would look like a fault.
         panels = tuple(evolve(each, facts=builder.unset_facts(each.key)) for each in panels)
-    return Scene(view.viewer, boards, builder.pieces(), panels)
+    return Scene(view.viewer, boards, builder.pieces(), panels, tiles)
 
 
 def empty_boards(program: Program) -> tuple[Board, ...]:
@@ -153,6 +156,9 @@ class _Builder:
         for deck in program.decks:
             for index, pile in enumerate(deck.piles):
                 self.piles[pile.holder].append((deck, index))
+        if (tiles := program.map) is not None:  # The map shows its own pile.
+            deck = program.decks[tiles.deck]
+            self.piles[deck.piles[tiles.pile].holder].remove((deck, tiles.pile))
         placed = _placed_kinds(program)
         self.placed = [kind for kind in program.kinds if kind.name in placed]
         self.alike = {kind.name for kind in self.placed if self._are_alike(kind)}
@@ -247,7 +253,7 @@ class _Builder:
             seat=seat,
             members=tuple(each + 1 for each in range(program.players) if team >> each & 1),
             look=look(program, name, kind.name),
-            facts=self._facts(key),
+            facts=self.facts(key),
             things=tuple(things),
             supplies=tuple(supplies),
             piles=tuple(piles),
@@ -268,7 +274,7 @@ class _Builder:
         offered = self.offered if any(kind.fields) else set()
         things = []
         for key in keys:
-            name, facts = self.program.name(key), self._facts(key)
+            name, facts = self.program.name(key), self.facts(key)
             if facts or whole or key in offered:
                 fields = kind.fields[key - kind.first] if kind.fields else {}
                 facts += tuple(_field(self.program, *field) for field in fields.items())
@@ -280,7 +286,7 @@ class _Builder:
     def _properties(self, kind: rules.Kind) -> list[rules.Variable]:
         return [each for each in self.program.variables if each.kind == kind.name and not each.internal]
 
-    def _facts(self, holder: int) -> tuple[Fact, ...]:
+    def facts(self, holder: int) -> tuple[Fact, ...]:
         return tuple(fact for slot in self.slots[holder] if (fact := self._slot_fact(slot)))
 
     def unset_facts(self, holder: int) -> tuple[Fact, ...]:

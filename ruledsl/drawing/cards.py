@@ -9,6 +9,7 @@ from ruledsl.drawing.looks import look, spoken
 from ruledsl.drawing.scene import Card, Pile
 from ruledsl.machine.layout import Deck
 from ruledsl.machine.program import Program
+from ruledsl.machine.tiles import printed_beside
 from ruledsl.play.view import View
 
 _LONGEST_INITIAL = 3
@@ -37,6 +38,8 @@ def build_pile(program: Program, view: View, deck: Deck, index: int, *, full_nam
 def _card(program: Program, deck: Deck, pile: int, card: str, copies: int, depth: int | None) -> Card:
     kind = deck.cards.index(card)
     fields = {name: value for name, value in deck.fields[kind].items() if name != "name"}
+    if program.map is not None and program.decks[program.map.deck] is deck:
+        fields = printed_beside(fields)
     index = next((value for value in fields.values() if value.lstrip("-").isdecimal()), None)
     return Card(
         key=deck.first + pile * len(deck.cards) + kind,

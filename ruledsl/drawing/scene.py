@@ -207,9 +207,71 @@ class Panel:
 
 
 @frozen
+class Terrain:
+    name: str
+    look: Look
+
+
+@frozen
+class Patch:
+    key: int | None
+    """None on a tile that is not laid."""
+    name: str
+    terrain: int
+    """An index into the map's terrains."""
+    facts: tuple[Fact, ...]
+    seat: int | None
+    """The seat whose marker is drawn on it."""
+
+
+@frozen
+class Tile:
+    name: str
+    patches: tuple[Patch, ...]
+    sides: tuple[tuple[int, ...], ...]
+    """As it is turned: for each side, clockwise from the north or northeast, the indices of its patches."""
+    fields: tuple[tuple[str, str], ...]
+
+
+@frozen
+class Site:
+    key: int
+    number: int
+    column: int
+    row: int
+    tile: Tile | None
+    facts: tuple[Fact, ...]
+    offered: bool
+    named: bool
+    """Whether one of the table's properties names it."""
+
+
+@frozen
+class Sample:
+    """A tile that is drawn beside the map: one in hand, a way to turn it, or one of its patches."""
+
+    key: int
+    caption: str
+    tile: Tile
+    patch: int | None = None
+
+
+@frozen
+class TileMap:
+    name: str
+    colour: str | None
+    corners: int
+    terrains: tuple[Terrain, ...]
+    """The commonest first."""
+    sites: tuple[Site, ...]
+    samples: tuple[Sample, ...]
+
+
+@frozen
 class Scene:
     viewer: Viewer
     boards: tuple[Board, ...]
     pieces: tuple[Piece, ...]
     panels: tuple[Panel, ...]
     """One for each player, then each team, then the table."""
+    map: TileMap | None = None

@@ -150,7 +150,8 @@ class Evaluators:
                             queue.append(there)
 
         def fewest_steps(s: State, t: Scratch) -> int:
-            for t[node], steps in reached(s, t):
+            for here, steps in reached(s, t):
+                t[node] = here
                 if body(s, t):
                     return steps
             return -1

@@ -9,7 +9,7 @@ from attrs import Factory, frozen
 
 from ruledsl.machine.instructions import Style
 
-Role = Literal["player", "team", "piece", "list", "line", "link", "board", "table"]
+Role = Literal["player", "team", "piece", "list", "line", "link", "board", "site", "patch", "table"]
 Shape = Literal["track", "loop", "network", "grid", "hexgrid"]
 
 

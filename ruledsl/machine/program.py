@@ -10,6 +10,7 @@ from attrs import Factory, frozen
 from ruledsl.diagnostics import Span
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Expr, Function, Instruction, Style
 from ruledsl.machine.layout import Board, Deck, Kind, SecretGroup, Variable
+from ruledsl.machine.tiles import TileMap
 
 PLAIN = Style()
 
@@ -167,6 +168,7 @@ class Program:
     """Without one, players seek to be among the `WINNERS`."""
     short_names: Mapping[int, str] = Factory(dict)
     """What a space or a line is called on its own board, where its symbol also says which board."""
+    map: TileMap | None = None
 
     @property
     def tallied(self) -> dict[str, int]:

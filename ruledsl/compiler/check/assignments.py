@@ -65,6 +65,8 @@ def target(cx: Checker, scope: Scope, node: ast.Expr) -> Read | Variable:
         if local.mutable and isinstance(named := names.lookup(cx, scope, node), Variable):
             return named
     if (found := stored_at(cx, scope, node)) is not None:
+        if statement := found.property.changed_by:
+            raise Mistake(node, f"'{node.span.text}' cannot be changed like this", f"Use '{statement}'.")
         return found
     is_pile = expressions.value(cx, scope, node).type.sort == "pile"
     hint = (

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import bearers, bundles, coercion, core, defines, expressions, geometry
+from ruledsl.compiler.check import bearers, bundles, coercion, core, defines, expressions, geometry, tiles
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
@@ -273,7 +273,8 @@ def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
             name, "who held a card earlier is not remembered", "Ask: player's earlier hand holds ..."
         )
     found = (
-        _fixed(cx, holder, name, whole)
+        tiles.derived(cx, scope, holder, name, whole)
+        or _fixed(cx, holder, name, whole)
         or _passing(cx, scope, holder, word, whole)
         or _beside(cx, scope, holder, name, whole)
         or _of_goods(cx, scope, holder, name, whole)
@@ -409,6 +410,8 @@ def _offered(cx: Checker, type_: Type) -> list[str]:
         found += dict.fromkeys([*world.decks[type_.of].fields, "owner", "holder"])
     elif type_.sort == "space" and (board := world.boards.get(type_.of)) is not None:
         found += dict.fromkeys([*board.fields, *geometry.straight(board), *["owner"] * bool(board.copies)])
+    elif own := tiles.offered(cx, type_):
+        found += [*own, *(world.things[noun].fields if type_.sort == "thing" else ())]
     elif type_.sort == "region":
         found.append("size")
     elif type_.sort == "thing" and noun != "table":

@@ -17,6 +17,7 @@ from ruledsl.compiler.check import (
     places,
     regions,
     relations,
+    tiles,
 )
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
@@ -53,6 +54,8 @@ def _plain(cx: Checker, scope: Scope, name: ast.Word, deck: Deck | None) -> Grou
     if define is not None and names_a_group(define):
         return defines.group(cx, scope, define, {}, name, deck)
     cx.references.add(name, "kind", world.declaration(word))
+    if (laid := tiles.plain(cx, scope, name)) is not None:
+        return laid
     if word == "player":
         return _players_still_in(cx, scope, name)
     if word == "winner":
@@ -157,10 +160,12 @@ def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group
             hint = f"Its cards have: {listed(deck.fields, 'and')}. For the cards, write: card of {deck.name}"
             raise cx.mistakes.unknown(name, f"the cards of {deck.name} have no '{word}'", deck.fields, hint)
         return _values_of(cx, deck.fields[word], name)
+    if (laid := tiles.of_map(cx, scope, name, place)) is not None:
+        return laid
     holder = expressions.value(cx, scope, place)
     if holder.type.sort == "region":
         sort = _plain(cx, scope, name, None)
-        inside = relations.in_region(cx, holder, sort.type, name)
+        inside = relations.in_region(cx, scope, holder, sort.type, name)
         return inside if word == sort.type.noun else relations.among(cx, scope, inside, sort, name)
     if (own := places.of_copy(cx, holder, name)) is not None:
         return own
@@ -228,12 +233,16 @@ def _belonging(cx: Checker, scope: Scope, name: ast.Word, owner: ast.Expr) -> Gr
         return core.listing(name, face_type(cx, faces), faces)
     if (board := world.board_named(whole)) is not None and (found := places.of_board(cx, board, name)):
         return found
+    if (laid := tiles.of_map(cx, scope, name, owner)) is not None:
+        return laid
     holder = expressions.value(cx, scope, owner)
     if holder.type.sort == "number" and not world.define(ast.RelationTerm, "number", word) and world.boards:
         holder = coercion.as_space(cx, holder, owner)
     of = holder.type.noun
     if (define := world.define(ast.RelationTerm, of, word)) is not None:
         return defines.group(cx, scope, define, {of: holder}, name, None)
+    if (laid := tiles.around(cx, scope, holder, name)) is not None:
+        return laid
     if (
         found := places.of_copy(cx, holder, name) or places.around(cx, scope, holder, name, owner)
     ) is not None:

@@ -16,6 +16,7 @@ from ruledsl.compiler.check import (
     paths,
     relations,
     tallies,
+    tiles,
 )
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Mistake
@@ -62,6 +63,8 @@ def test(
     def asked(it: Typed) -> Typed:
         if isinstance(node, ast.Connected):
             return paths.connected(cx, scope, it, node, at)
+        if isinstance(node, ast.Fits):
+            return _over(cx, scope, node.operand, lambda other: tiles.fits(cx, scope, it, other, node))
         if isinstance(node, ast.Bears):
             return bearers.bears(cx, it, node, at)
         if isinstance(node, ast.Covers):
@@ -163,7 +166,7 @@ def _adjective(cx: Checker, scope: Scope, subject: Typed, name: ast.Word, at: as
     if word == "eliminated" and subject.type.noun == "player":
         out = names.built_in(cx, scope, subject, "elimination", at)
         return core.truth(at, False) if out is None else core.ne(out, 0)
-    return None
+    return tiles.adjective(cx, scope, subject, word, at)
 
 
 def is_emptiness(cx: Checker, subject: Typed) -> bool:

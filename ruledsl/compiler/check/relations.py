@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import bundles, coercion, core, geometry, names
+from ruledsl.compiler.check import bundles, coercion, core, geometry, names, tiles
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -28,6 +28,8 @@ def same(cx: Checker, left: Typed, right: Typed, at: ast.Node) -> Typed:
                 at, "these regions are worked out in different places, and cannot be compared", hint
             )
         raise Mistake(at, f"{left.type} can never be '{at.span.text}', which is {right.type}", hint)
+    if left.type.sort == right.type.sort == "region" and (read := tiles.reading(cx, Scope(), left.type, at)):
+        return read.same(left, right)
     if not left.type.sort == right.type.sort == "card":
         return core.eq(left, right)
 
@@ -85,11 +87,12 @@ def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | N
     return None
 
 
-def in_region(cx: Checker, region: Typed, of: Type, at: ast.Node) -> Group:
+def in_region(cx: Checker, scope: Scope, region: Typed, of: Type, at: ast.Node) -> Group:
     if not region.type.of:  # In a part that nothing uses, it could be a region of anything.
         return core.listing(at, of, ())
-    if (found := cx.regions[region.type.of].members(region, of, at)) is None:
-        hint = "Ask for what the region is made of, as in: space in region"
+    regions = tiles.reading(cx, scope, region.type, at) or cx.regions[region.type.of]
+    if (found := regions.members(region, of, at)) is None:
+        hint = f"Ask for what the region is made of, as in: {'site' if cx.world.map else 'space'} in region"
         raise Mistake(at, f"this region never holds {of}", hint)
     return found
 
@@ -101,7 +104,9 @@ def seats(cx: Checker, team: Typed, at: ast.Node) -> Typed:
 
 def holds(cx: Checker, scope: Scope, holder: Typed, held: Typed, at: ast.Node) -> Typed:
     if holder.type.sort == "region":
-        return core.contains(in_region(cx, holder, held.type, at), held)
+        return core.contains(in_region(cx, scope, holder, held.type, at), held)
+    if holder.type.of == "site" and held.type.sort == "card" and cx.world.map is not None:
+        raise Mistake(at, "a site is no pile", "Ask for its tile, as in: site's tile is a ...")
     things = cx.world.things.get(holder.type.noun)
     if holder.type.sort == "pile" and (held.type.sort, held.type.of) != ("card", holder.type.of):
         hint = "Ask for one of its cards, as in: holds a guard"

@@ -87,6 +87,8 @@ def _given(cx: Checker, scope: Scope, claim: ast.Expr) -> ast.Statement:
     if not isinstance(claim, ast.Claim) or isinstance(claim.subject, ast.Some | ast.EachOf):
         raise Mistake(claim, "this does not say how to set up a position", _GIVEN_HINT)
     subject, test, operand = claim.subject, claim.test, claim.test.operand
+    if isinstance(test, ast.Connected | ast.Fits):
+        raise Mistake(claim, "this does not say exactly how things stand", _GIVEN_HINT)
     if isinstance(test, ast.Holds):
         holder = expressions.value(cx, scope, subject)
         if holder.type.sort == "pile":
@@ -95,8 +97,6 @@ def _given(cx: Checker, scope: Scope, claim: ast.Expr) -> ast.Statement:
         return moves.relocate(
             cx, scope, expressions.value(cx, scope, operand), where, operand, subject, claim
         )
-    if isinstance(test, ast.Connected):
-        raise Mistake(claim, "this does not say exactly how things stand", _GIVEN_HINT)
     negated, relation = test.negated is not None, predicates.relation_of(test)
     if relation == "on" and not negated:
         where = moves.resting_place(cx, moves.destination(cx, scope, subject, operand), operand)

@@ -50,6 +50,9 @@ def transfer(
     several that go together: to see the pile that they came from is not to know their order.
     """
     cx, e = source.cx, source.cx.e
+    if (map_ := cx.world.map) is not None and map_.deck is source.deck:
+        stays = source.card(kind).expr, " is laid, and no tile can leave the map"
+        e.require(x.ne(source.index, map_.pile), "rule", *stays)
     with e.scope():
         witnesses = x.op("|", source.viewers, target.viewers)
         placers = e.keep(target.viewers) if face_down else None
@@ -111,8 +114,16 @@ def _name_of(scope: Scope, node: s.PutCard) -> Load | None:
 def _put_one(
     cx: Lowering, scope: Scope, node: s.PutCard, target: Pile, *, narrate: bool
 ) -> tuple[Pile, Expr]:
+    source, kind = piles.holding(cx, cx.value(scope.env, node.card), node.card.node)
+    put_held(cx, scope, node, source, kind, target, narrate=narrate)
+    return source, kind
+
+
+def put_held(
+    cx: Lowering, scope: Scope, node: s.PutCard, source: Pile, kind: Expr, target: Pile, *, narrate: bool
+) -> None:
     """A name or property that held the card follows it to its new pile."""
-    (source, kind), slot = piles.holding(cx, cx.value(scope.env, node.card), node.card.node), None
+    slot = None
     if isinstance(node.holder, t.Variable):
         binding, hidden = (
             scope.env.names[node.holder.local],
@@ -126,7 +137,6 @@ def _put_one(
     transfer(scope, source, kind, target, node.where, depth=depth, narrate=narrate)
     if slot is not None:
         cx.e.store(slot, target.card(kind).expr)
-    return source, kind
 
 
 @lower_statement.case(s.PutCards)

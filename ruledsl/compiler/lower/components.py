@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from attrs import evolve
 
 from ruledsl.compiler.layout.state import Layout
-from ruledsl.compiler.typed.symbols import Board, Deck, Field, Property, Things, World
-from ruledsl.machine import layout
+from ruledsl.compiler.typed.symbols import Board, Deck, Field, Property, Things, TileMap, World
+from ruledsl.machine import layout, tiles
 from ruledsl.machine.instructions import NONE, Load
 
 
@@ -60,6 +60,11 @@ def kind(world: World, things: Things) -> layout.Kind:
     return layout.Kind(
         things.name, things.role, things.first, things.count, things.owners, fields, dict(things.kinds)
     )
+
+
+def tile_map(world: World, found: TileMap) -> tiles.TileMap:
+    sites, patches, deck = found.sites.values, found.patches.values, list(world.decks).index(found.deck.name)
+    return tiles.TileMap(found.name, deck, found.pile, sites, patches, found.ways, found.faces, found.firsts)
 
 
 def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:

@@ -21,6 +21,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     secret_blocks,
     selections,
     showing,
+    tiles,
     together,
 )
 from ruledsl.compiler.lower.context import Env, Lowering, Value
@@ -93,6 +94,7 @@ def _lower(cx: Lowering) -> Program:
         stack=cx.stack,
         payoff=_payoff(cx),
         short_names=world.short_names,
+        map=None if world.map is None else components.tile_map(world, world.map),
     )
 
 

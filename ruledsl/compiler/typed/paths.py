@@ -1,10 +1,12 @@
-"""Typed values and groups that follow links from space to space."""
+"""Typed values and groups that follow links from space to space, and the laying of a tile."""
 
 from __future__ import annotations
 
 from attrs import field, frozen
 
+from ruledsl.compiler.typed.statements import PutCard
 from ruledsl.compiler.typed.values import ASIDE, Group, Local, Typed
+from ruledsl.syntax.ast import Statement
 from ruledsl.syntax.ast.deferred import tree_node
 
 
@@ -48,3 +50,12 @@ class Reached(Group):
     present: Typed
     start: Typed
     open: Typed
+
+
+@tree_node
+class Lay(Statement):
+    """`turns` is the index among the map's sides of the way that the tile faces, or -1."""
+
+    put: PutCard
+    site: Typed
+    turns: Typed

@@ -13,6 +13,7 @@ from ruledsl.compiler.typed.types import CORNERS, WORD, Type
 from ruledsl.machine import layout
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE
 from ruledsl.machine.program import Parameter
+from ruledsl.machine.tiles import Face
 from ruledsl.syntax import ast
 
 RESERVED = frozenset(
@@ -89,6 +90,8 @@ class Property:
     timers: dict[str, Property] = Factory(dict)
     """For a mark that lasts, the turns or rounds that it has left."""
     internal: bool = False
+    changed_by: str = ""
+    """The one statement that may change it, if the rules can only read it."""
     cards: Deck | None = None
     """The deck whose cards have it. Its holders are then their values in the deck's first pile."""
     fleeting: bool = False
@@ -279,6 +282,55 @@ class Board:
         return [sorted(set(ends)) for ends in found]
 
 
+@define(eq=False)
+class TileMap:
+    """A map that grows. `lay` keeps these properties:
+
+    - A site's `tile`, `facing`, `column` and `row`; its tile's `first patch`; its `sites beside`, by side.
+    - The table's `sites opened`.
+    - A patch's `site`; its `region head`, the region's first patch; and the `next in region`, in a ring.
+      A head also has the region's `open ends`.
+    """
+
+    name: str
+    node: ast.Map
+    deck: Deck
+    pile: int
+    sites: Things
+    patches: Things
+    ways: tuple[int, ...]
+    steps: tuple[tuple[int, int], ...]
+    faces: tuple[Face, ...]
+    firsts: tuple[int, ...]
+    """For each kind of card, the index of its first patch. Then the number of patches."""
+
+    @property
+    def sides(self) -> int:
+        return len(self.ways)
+
+    @cached_property
+    def most_patches(self) -> int:
+        return max(len(face.patches) for face in self.faces)
+
+    @cached_property
+    def ports(self) -> Rows:
+        """For each edge, which is a side of a kind of tile, its patches."""
+        return Rows.of([side for face in self.faces for side in face.sides])
+
+    @cached_property
+    def edge_codes(self) -> tuple[tuple[int, ...], tuple[int, ...]]:
+        """For each edge, a number for its terrains in order, and that of an edge which matches it."""
+        edges = [tuple(face.terrains[patch] for patch in side) for face in self.faces for side in face.sides]
+        codes = {edge: code for code, edge in enumerate(edges)}
+        return tuple(codes[edge] for edge in edges), tuple(codes.get(edge[::-1], -1) for edge in edges)
+
+    @cached_property
+    def places_on_tile(self) -> tuple[int, ...]:
+        """For each patch, how many of its tile's come before it."""
+        sizes = zip((len(face.patches) for face in self.faces), self.deck.copies, strict=True)
+        return tuple(place for size, copies in sizes for place in [*range(size)] * copies)
+
+
 class DefineKey(NamedTuple):
     form: type
     """The class of its term."""
@@ -308,6 +360,7 @@ class World:
     """By their `key`."""
     short_names: dict[int, str] = Factory(dict)
     """What a space or a line is called on its own board, where its full name also says which board."""
+    map: TileMap | None = None
     teams: list[int] = Factory(list)
     properties: dict[tuple[str, str], Property] = Factory(dict)
     piles: dict[tuple[str, str], PileProperty] = Factory(dict)

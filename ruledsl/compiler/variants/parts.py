@@ -11,7 +11,7 @@ from ruledsl.syntax import ast
 
 _NAMED = (
     *("parameter", "die", "deck", "list", "piece", "team", "modifier", "rule", "action", "invariant"),
-    *("ability", "decklist"),
+    *("ability", "decklist", "map"),
     *("possibility", "metric", "strategy", "look", "scenario", "phase", "option", "feature", "card", "entry"),
 )
 PART_KINDS = sorted((*_NAMED, "board", "define", "property", "standing", "payoff", "setup", "round", "turn"))

@@ -13,6 +13,7 @@ from rich.text import Text
 
 from ruledsl.drawing.scene import Card, Fact, Look, Panel, Pile, Scene
 from ruledsl.drawing.terminal.board import BoardDrawing
+from ruledsl.drawing.terminal.tiles import MapDrawing
 from ruledsl.drawing.terminal.tokens import Tokens, text
 
 _MARGIN = "  "
@@ -28,6 +29,9 @@ def draw(scene: Scene, width: int, *, fancy: bool = True) -> list[Text]:
     tokens = Tokens(scene, fancy=fancy)
     boards = (BoardDrawing(board, tokens) for board in scene.boards)
     blocks = [board.lines(width) + wrapped(board.legend(), width, "  ") for board in boards]
+    if scene.map is not None:
+        tiles = MapDrawing(scene.map, tokens)
+        blocks.append(tiles.lines(width) + wrapped(tiles.legend(), width, "  "))
     blocks.append(_Panels(scene, tokens).lines(width))
     piles = [pile for board in scene.boards for space in board.spaces for pile in space.piles]
     piles += [pile for panel in sorted(scene.panels, key=lambda p: p.role != "table") for pile in panel.piles]

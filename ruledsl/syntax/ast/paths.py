@@ -1,10 +1,12 @@
-"""Distances, trails and regions, along a group of links or spaces."""
+"""Distances, trails and regions, along a group of links or spaces, and maps of tiles."""
 
 from __future__ import annotations
 
 from ruledsl.syntax.ast.base import Expr, Word
 from ruledsl.syntax.ast.deferred import tree_node
-from ruledsl.syntax.ast.expressions import Group, Noun, Range, Ways
+from ruledsl.syntax.ast.expressions import Group, Holds, Noun, Range, Ways
+from ruledsl.syntax.ast.parts import Diagonals, Part
+from ruledsl.syntax.ast.statements import Statement
 
 
 @tree_node
@@ -33,3 +35,26 @@ class NounRegions(Noun):
     """`region of every wood`"""
 
     group: Group
+
+
+@tree_node
+class Map(Part):
+    """`map country of tiles, showing terrain`"""
+
+    deck: Word
+    terrains: Word
+    diagonals: Diagonals | None
+
+
+@tree_node
+class Fits(Holds):
+    """`fits spot facing east`"""
+
+    facing: Expr | None = None
+
+
+@tree_node
+class Lay(Statement):
+    tile: Expr
+    site: Expr
+    facing: Expr | None

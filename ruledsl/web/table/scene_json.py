@@ -5,7 +5,7 @@ from __future__ import annotations
 from attrs import asdict
 
 from ruledsl.drawing.layout import spacing
-from ruledsl.drawing.scene import Board, Card, Fact, Look, Panel, Piece, Pile, Scene
+from ruledsl.drawing.scene import Board, Card, Fact, Look, Panel, Piece, Pile, Scene, Tile, TileMap
 from ruledsl.web.errors import Json
 
 _CARDS_SENT = 60
@@ -16,6 +16,7 @@ def scene_json(scene: Scene) -> Json:
     panels = map(_panel, scene.panels)
     return {
         "board": next(map(_board, scene.boards), None),
+        **({} if scene.map is None else {"map": _map(scene.map)}),
         "pieces": [_piece(piece) for piece in scene.pieces],
         "panels": [
             each for each in panels if each["seat"] or each["facts"] or each["things"] or each["piles"]
@@ -66,6 +67,49 @@ def _board(board: Board) -> Json:
                 "both_ways": link.both_ways,
             }
             for link in board.links
+        ],
+    }
+
+
+def _map(tiles: TileMap) -> Json:
+    return {
+        "name": tiles.name,
+        "colour": tiles.colour,
+        "corners": tiles.corners,
+        "terrains": [{"name": each.name, **look_json(each.look)} for each in tiles.terrains],
+        "sites": [
+            {
+                "key": str(site.key),
+                "number": site.number,
+                "column": site.column,
+                "row": site.row,
+                "tile": site.tile and _tile(site.tile),
+                "facts": [_fact(fact) for fact in site.facts],
+                "named": site.named,
+            }
+            for site in tiles.sites
+        ],
+        "samples": [
+            {"key": str(each.key), "caption": each.caption, "tile": _tile(each.tile), "patch": each.patch}
+            for each in tiles.samples
+        ],
+    }
+
+
+def _tile(tile: Tile) -> Json:
+    return {
+        "name": tile.name,
+        "sides": [list(side) for side in tile.sides],
+        "fields": [list(field) for field in tile.fields],
+        "patches": [
+            {
+                "key": key_json(patch.key),
+                "name": patch.name,
+                "terrain": patch.terrain,
+                "facts": [_fact(fact) for fact in patch.facts],
+                "seat": patch.seat,
+            }
+            for patch in tile.patches
         ],
     }
 

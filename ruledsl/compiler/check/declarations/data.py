@@ -17,6 +17,7 @@ from ruledsl.compiler.typed.symbols import Constant, Deck, Field, refuse_reserve
 from ruledsl.compiler.typed.types import FACE, NO_VALUE, NUMBER, TRUTH, Type, exactly
 from ruledsl.diagnostics import article, listed, suggest
 from ruledsl.machine.instructions import NONE
+from ruledsl.machine.tiles import PATCH_FIELDS
 from ruledsl.syntax import ast
 
 Entry = dict[str, ast.Datum]
@@ -107,7 +108,8 @@ def _fields(cx: Checker, rows: Sequence[_Row], lines: Sequence[ast.Line]) -> dic
         written = [row[name] for row in rows if name in row]
         usual = Counter(value.type.sort for value, _ in written).most_common(1)[0][0]
         odd = next((node for value, node in written if value.type.sort != usual), written[0][1])
-        _warn_of_typos(cx, written)
+        if not (name in PATCH_FIELDS and cx.outline.all(ast.Map)):  # The map reads these.
+            _warn_of_typos(cx, written)
         with cx.mistakes.catching(name):
             found[name] = field(
                 cx, [row[name][0] if name in row else None for row in rows], odd, first.get(name)

@@ -10,7 +10,7 @@ from typing import Any
 from ruledsl import limits
 from ruledsl.compiler.check import coercion, expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import boards, data, internals, standing, state
+from ruledsl.compiler.check.declarations import boards, data, internals, maps, standing, state
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Constant, DefineKey, Field, refuse_reserved
 from ruledsl.compiler.typed.types import FACE, NUMBER, PLAYER, TRUTH, Type, exactly
@@ -18,6 +18,7 @@ from ruledsl.compiler.variants.parts import term_text
 from ruledsl.diagnostics import RuledslError, listed, suggest
 from ruledsl.machine.instructions import NONE
 from ruledsl.machine.program import Parameter
+from ruledsl.machine.tiles import HEX, SQUARE
 from ruledsl.syntax import ast
 from ruledsl.syntax.lines import fold_name
 from ruledsl.syntax.parser import parse
@@ -51,7 +52,9 @@ def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
     each(ast.List, lambda cx, node: data.fill_list(cx, node, entries[node]) if node in entries else None)
     each(ast.Die, _die)
     each(ast.Deck, data.declare_deck)
+    each(ast.Map, maps.declare_map)
     state.declare_state(cx)
+    each(ast.Map, maps.refuse_second_set)
     internals.declare_internals(cx)
     for name in world.declared.values():
         cx.references.add(name, "constant" if name.text in world.constants else "kind", name)
@@ -80,6 +83,8 @@ def _declared_by(node: ast.Line) -> list[str]:
     if isinstance(node, ast.Parameter | ast.Piece):
         return [node.name.text]
     words = [word.text for word in node.find(ast.Word)]
+    if isinstance(node, ast.Map):
+        return ["map", "site", "patch", "region", "direction", *HEX, *SQUARE, *words]
     return ["track", "space", "place", *words] if isinstance(node, ast.Board) else words
 
 

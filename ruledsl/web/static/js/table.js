@@ -8,6 +8,7 @@ import { showPane } from "./panes.js";
 import { play } from "./play.js";
 import { drawPrompt } from "./prompt.js";
 import { on, state } from "./server.js";
+import { drawMap } from "./tiles.js";
 
 function notice({ table }) {
   if (!table) return ["There is no game to play until the rules are mended.", button("Show the mistakes", () => showPane("rules"))];
@@ -38,6 +39,7 @@ function draw() {
   const when = table.turn ? `${capital(table.unit)} ${table.turn}` : "Setting up";
   byId("turn").textContent = [when, table.scenario && "from a scenario", table.has_secrets && seen].filter(Boolean).join(" · ");
   drawBoard(table);
+  drawMap(table);
   drawPanels(table);
   drawDice(table);
   drawHand(table);
