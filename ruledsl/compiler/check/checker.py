@@ -17,6 +17,7 @@ from ruledsl.compiler.check import (  # noqa: F401
     flow,
     goods,
     groups,
+    laying,
     looks,
     monitors,
     moves,

@@ -7,12 +7,10 @@ from itertools import pairwise
 
 from attrs import evolve, frozen
 
-from ruledsl.compiler.check import coercion, core, expressions, occurrences
-from ruledsl.compiler.check.context import Checker, Scope, check_statement
+from ruledsl.compiler.check import coercion, core, expressions
+from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
-from ruledsl.compiler.typed.paths import Lay
-from ruledsl.compiler.typed.statements import PutCard
 from ruledsl.compiler.typed.symbols import Rows, TileMap
 from ruledsl.compiler.typed.types import DIRECTION, NUMBER, TRUTH, Type, number
 from ruledsl.compiler.typed.values import Const, Group, Local, Typed
@@ -402,7 +400,7 @@ def adjective(cx: Checker, scope: Scope, subject: Typed, word: str, at: ast.Node
     return read.is_empty(subject) if (subject.type.of, word) == ("site", "empty") else None
 
 
-def _the_map(cx: Checker, at: ast.Node) -> TileMap:
+def the_map(cx: Checker, at: ast.Node) -> TileMap:
     if cx.world.map is not None:
         return cx.world.map
     if cx.outline.all(ast.Map) or "map" in cx.mistakes.doubtful:
@@ -410,7 +408,7 @@ def _the_map(cx: Checker, at: ast.Node) -> TileMap:
     raise Mistake(at, "this game has no map of tiles", "Declare one: map land of tiles, showing terrain")
 
 
-def _site_and_tile(map_: TileMap, site: Typed, card: Typed) -> None:
+def refuse_others(map_: TileMap, site: Typed, card: Typed) -> None:
     for value, wanted in ((site, map_.sites.type), (card, map_.deck.type)):
         if (value.type.sort, value.type.of) != (wanted.sort, wanted.of):
             raise coercion.wrong_type(value.node, value.type, wanted)
@@ -418,28 +416,8 @@ def _site_and_tile(map_: TileMap, site: Typed, card: Typed) -> None:
 
 def fits(cx: Checker, scope: Scope, subject: Typed, other: Typed, node: ast.Fits) -> Typed:
     """`SITE fits TILE` and `TILE fits SITE` say the same."""
-    map_ = _the_map(cx, node)
+    map_ = the_map(cx, node)
     site, card = (other, subject) if subject.type.sort == "card" else (subject, other)
-    _site_and_tile(map_, site, card)
+    refuse_others(map_, site, card)
     way = None if node.facing is None else expressions.of_type(cx, scope, node.facing, DIRECTION)
     return Reading(cx, map_, scope.past, node).fits(site, card, way)
-
-
-@check_statement.case(ast.Lay)
-def _lay(cx: Checker, scope: Scope, node: ast.Lay) -> ast.Statement:
-    map_, what = _the_map(cx, node), node.tile
-    if isinstance(what, ast.Some):
-        card = core.first(expressions.one_of(cx, scope, what, map_.deck), what)
-    else:
-        card = expressions.value(cx, scope, what)
-    site = expressions.value(cx, scope, node.site)
-    _site_and_tile(map_, site, card)
-    way: Typed = core.const(node, map_.ways[0], DIRECTION)
-    if node.facing is not None:
-        way = expressions.of_type(cx, scope, node.facing, DIRECTION)
-    pile = core.const(node, map_.deck.first_pile + map_.pile, Type("pile", map_.deck.name, ordered=False))
-    holder = card if isinstance(card, t.Read | t.Variable) and isinstance(what, ast.Word | ast.Get) else None
-    put = PutCard(
-        card, pile, "into", holder, occurrences.passage(cx, scope, None, pile, node), span=node.span
-    )
-    return Lay(put, site, Reading(cx, map_, False, node).turns(way), span=node.span)

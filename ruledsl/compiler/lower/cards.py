@@ -33,6 +33,11 @@ from ruledsl.syntax import ast
 _PREPOSITIONS = {"into": " to ", "onto": " onto ", "under": " under "}
 
 
+def _keep_off_the_map(pile: Pile) -> None:
+    if (map_ := pile.cx.world.map) is not None and map_.deck is pile.deck:
+        pile.cx.e.require(x.ne(pile.index, map_.pile), "rule", "no tile can leave the map")
+
+
 def transfer(
     scope: Scope,
     source: Pile,
@@ -50,9 +55,7 @@ def transfer(
     several that go together: to see the pile that they came from is not to know their order.
     """
     cx, e = source.cx, source.cx.e
-    if (map_ := cx.world.map) is not None and map_.deck is source.deck:
-        stays = source.card(kind).expr, " is laid, and no tile can leave the map"
-        e.require(x.ne(source.index, map_.pile), "rule", *stays)
+    _keep_off_the_map(source)
     with e.scope():
         witnesses = x.op("|", source.viewers, target.viewers)
         placers = e.keep(target.viewers) if face_down else None
@@ -204,6 +207,7 @@ def _gather(cx: Lowering, scope: Scope, found: Candidates, target: Pile, at: ast
 def _transfer_copies(scope: Scope, source: Pile, kind: Expr, target: Pile) -> None:
     """Shuffles in every copy of a kind. They go at once, unless each has a depth or is watched as it goes."""
     cx, e = source.cx, source.cx.e
+    _keep_off_the_map(source)
     copies, after = e.keep(source.count(kind)), e.label()
     watched = any(not isinstance(each.node, ast.Always) for each in cx.layout.readers.get(source.deck, ()))
     singly = x.TRUE if watched else source.has_order
@@ -259,6 +263,8 @@ def _swap(cx: Lowering, scope: Scope, node: ast.Swap[Typed]) -> None:
     """What a seat saw or knew of each pile goes with its cards."""
     e, one, other = cx.e, Pile.of(cx, scope, node.first), Pile.of(cx, scope, node.second)
     e.require(x.not_(x.or_(one.is_stack, other.is_stack)), "rule", "stacks cannot be swapped")
+    _keep_off_the_map(one)
+    _keep_off_the_map(other)
     narration.tell(cx, "card", one.name, " is swapped with ", other.name, ".")
     with e.when(x.ne(one.index, other.index)):
         with piles.each_kind(one, other) as kind:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import dropwhile
 
 from rich.cells import cell_len
 from rich.text import Text
@@ -14,7 +15,10 @@ Spot = tuple[int, int]
 """A line of a tile, and a character of that line."""
 
 _SIDES: dict[int, tuple[tuple[Spot, Spot, Spot], ...]] = {
-    4: (((0, 1), (0, 2), (0, 3)), ((0, 4), (1, 4), (2, 4)), ((2, 3), (2, 2), (2, 1)), ((2, 0), (1, 0), (0, 0))),
+    4: (
+        ((0, 0), (0, 2), (0, 4)), ((0, 4), (1, 4), (2, 4)),
+        ((2, 4), (2, 2), (2, 0)), ((2, 0), (1, 0), (0, 0)),
+    ),
     6: (
         ((0, 3), (0, 4), (0, 5)), ((1, 5), (1, 5), (1, 5)), ((2, 5), (2, 4), (2, 3)),
         ((2, 2), (2, 1), (2, 0)), ((1, 0), (1, 0), (1, 0)), ((0, 0), (0, 1), (0, 2)),
@@ -55,6 +59,9 @@ class MapDrawing:
                     for line, part in zip(drawn, self._site(site), strict=True):
                         line.append(" " * ((site.column - start) * step - line.cell_len)).append(part)
                 lines += drawn
+            while lines and not lines[-1].plain.strip():
+                lines.pop()
+        lines = list(dropwhile(lambda line: not line.plain.strip(), lines))
         return lines + list(self._samples(width))
 
     def legend(self) -> list[Text]:
@@ -121,6 +128,9 @@ class MapDrawing:
         for side, spots in zip(tile.sides, self.sides, strict=True):
             for spot, patch in zip(spots, (side[0], side[len(side) // 2], side[-1]), strict=True):
                 shown[spot] = max(shown.get(spot, patch), patch, key=lambda p: tile.patches[p].terrain)
+        for line, at in ((0, 1), (0, 3), (2, 1), (2, 3)) if self.map.corners == 4 else ():
+            side = tile.sides[line]
+            shown[line, at] = side[0 if (line == 0) == (at == 1) else -1]
         reach = [sum(index in side for side in tile.sides) for index in range(len(tile.patches))]
 
         def claim(index: int) -> tuple[bool, bool, int, int]:

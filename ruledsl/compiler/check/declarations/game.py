@@ -54,7 +54,7 @@ def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
     each(ast.Deck, data.declare_deck)
     each(ast.Map, maps.declare_map)
     state.declare_state(cx)
-    each(ast.Map, maps.refuse_second_set)
+    each(ast.Map, maps.refuse_other_sets)
     internals.declare_internals(cx)
     for name in world.declared.values():
         cx.references.add(name, "constant" if name.text in world.constants else "kind", name)

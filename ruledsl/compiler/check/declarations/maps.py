@@ -176,9 +176,14 @@ def _declare_state(cx: Checker, map_: TileMap, sides: Sequence[str]) -> None:
     keep_number("patch", "open ends", 0, sum(ends), *ends)
 
 
-def refuse_second_set(cx: Checker, node: ast.Map) -> None:
-    """Once the piles are known. Each that starts full would bring its own copy of every tile."""
-    map_ = cx.world.map
-    if map_ is not None and map_.node is node and len(map_.deck.full) > 1:
-        message = f"the map has room for one set of {map_.deck.name}, but several piles start full"
+def refuse_other_sets(cx: Checker, node: ast.Map) -> None:
+    """Once the piles are known. The patches are those of one plain set of tiles."""
+    if (map_ := cx.world.map) is None or map_.node is not node:
+        return
+    deck = map_.deck
+    if deck.individual:
+        hint = "Give them to the map instead, under 'each site has:' or 'each patch has:'."
+        raise Mistake(node, f"the cards of {deck.name} are tiles, and cannot have properties", hint)
+    if len(deck.full) > 1 or deck.starts:
+        message = f"the map has room for one set of {deck.name}, but several piles start full or from a list"
         raise Mistake(node, message, "Start with one full pile, and deal from it.")
