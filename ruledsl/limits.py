@@ -52,8 +52,8 @@ CARDS = 20_000
 KINDS_OF_GOOD = 20
 """Entries of a list that bundles are made of. A bundle's value is written out for each."""
 
-DICE = 20
-"""Dice in one throw such as 3d6. The odds of a throw must also fit in 31 bits."""
+DICE = 100
+"""Dice in one throw such as 3d6."""
 
 SET_MEMBERS = 12
 """Things to choose a set from. Each subset is one option."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Container, Iterator
 
+from ruledsl.compiler.blanks import blank_fields
 from ruledsl.compiler.layout import inlining
 from ruledsl.compiler.mistakes import Mistakes
 from ruledsl.compiler.resolve.outline import Outline
@@ -19,7 +20,12 @@ _Lint = tuple[ast.Node, str, str]
 
 def lint(outline: Outline, game: Game, mistakes: Mistakes) -> None:
     unused = (*_unreached(outline, game.reached), *_unnamed(outline, game.world))
-    for node, message, hint in (*unused, *_skipped(game), *_endless(outline)):
+    for node, message, hint in (
+        *unused,
+        *_skipped(game),
+        *_endless(outline),
+        *blank_fields(outline, game.world),
+    ):
         # What a later variant has left without a use is not the business of this file's author.
         if node.span.file == outline.rules.files[-1]:
             mistakes.warn(node, message, hint)

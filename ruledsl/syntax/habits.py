@@ -44,6 +44,11 @@ _HABITS = (
         "Write the number and then 'of every', as in: choose up to 2 of every card in player's hand as kept",
     ),
     (r"^\w+ of \w+, .*", "List the lines, as in: mill through a1 and b1 and c1, a2 and b2 and c2"),
+    (
+        r"^metric \S+ .*\bfor each\b.*",
+        "A metric is one number, so write one for each, as in: "
+        "metric moats after each game: the count of every moat in supply",
+    ),
     (r"^discard\b", "Write 'put ... into' a pile."),
     (r"^reveal\b", "Write 'show ... to every player'."),
     (r"^skip\b", "Write 'make ... miss a turn'."),

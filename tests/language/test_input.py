@@ -119,7 +119,7 @@ def doubling(kind, use, depth):
             ),
             "state is too large",
         ),
-        (one_turn("roll 30d6 as n"), "cannot be thrown at once"),
+        (one_turn("roll 300d6 as n"), "cannot be thrown at once"),
         (one_turn("let player choose a number from 1 to 99999 as n"), "more than 10,000 numbers"),
         (one_turn("note f0 as n", doubling("define", "f{}", 300) + "define f300: 1"), "too deeply nested"),
     ],

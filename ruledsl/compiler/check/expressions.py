@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
+
 from attrs import evolve
 
 from ruledsl.compiler.check import coercion, core
@@ -10,7 +12,7 @@ from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.statements import Situation
 from ruledsl.compiler.typed.symbols import Board, Constant, Deck
 from ruledsl.compiler.typed.types import NUMBER, PLAYER, TRUTH, Type
-from ruledsl.compiler.typed.values import Const, Group, Typed
+from ruledsl.compiler.typed.values import Const, Group, Local, Typed
 from ruledsl.limits import BIGGEST_NUMBER
 from ruledsl.syntax import ast
 
@@ -86,17 +88,29 @@ def before_play() -> Scope:
     return Scope(situation=Situation(setting_up=True), fixed={})
 
 
-def fixed(cx: Checker, node: ast.Expr, wanted: Type | None = None) -> Constant:
-    """A value that is settled before play."""
-    found = value(cx, before_play(), node) if wanted is None else of_type(cx, before_play(), node, wanted)
+def fixed(
+    cx: Checker, node: ast.Expr, wanted: Type | None = None, given: Mapping[str, Constant] | None = None
+) -> Constant:
+    """A value that is settled before play. It may use the names that are `given`."""
+    scope = before_play()
+    for name, each in (given or {}).items():
+        scope.names[name] = Local(name, each.type, node, alias=core.declared(node, each))
+    found = value(cx, scope, node) if wanted is None else of_type(cx, scope, node, wanted)
     if not isinstance(found, Const):
         hint = "Use plain numbers, parameters and defines made of them, within a billion either side of 0."
         raise Mistake(node, f"'{node.span.text}' must be known before play begins", hint)
     return Constant(found.value, found.type)
 
 
-def fixed_number(cx: Checker, node: ast.Expr, low: int = -BIGGEST_NUMBER, high: int = BIGGEST_NUMBER) -> int:
-    found = fixed(cx, node, NUMBER).value
+def fixed_number(
+    cx: Checker,
+    node: ast.Expr,
+    low: int = -BIGGEST_NUMBER,
+    high: int = BIGGEST_NUMBER,
+    *,
+    given: Mapping[str, Constant] | None = None,
+) -> int:
+    found = fixed(cx, node, NUMBER, given).value
     if not low <= found <= high:
         message = f"{found:,} is too {'small' if found < low else 'large'} here"
         raise Mistake(node, message, f"The limit is from {low:,} to {high:,}.")

@@ -237,6 +237,7 @@ def _belonging(cx: Checker, scope: Scope, name: ast.Word, owner: ast.Expr) -> Gr
         return laid
     holder = expressions.value(cx, scope, owner)
     if holder.type.sort == "number" and not world.define(ast.RelationTerm, "number", word) and world.boards:
+        _warn_of_a_number(cx, scope, name, owner)
         holder = coercion.as_space(cx, holder, owner)
     of = holder.type.noun
     if (define := world.define(ast.RelationTerm, of, word)) is not None:
@@ -258,6 +259,19 @@ def _belonging(cx: Checker, scope: Scope, name: ast.Word, owner: ast.Expr) -> Gr
     known = [key.name for key in world.defines if key.form is ast.RelationTerm] + ["neighbour"]
     hint = f"Declare it, as in: define {word} of {of}: another {of}"
     raise cx.mistakes.unknown(name, f"the rules do not say what a {word} of {holder.type} is", known, hint)
+
+
+def _warn_of_a_number(cx: Checker, scope: Scope, name: ast.Word, owner: ast.Expr) -> None:
+    """In `a neighbour of space's height`, the height may well be meant to be the neighbour's."""
+    if isinstance(owner, ast.Get) and expressions.value(cx, scope, owner.holder).type.sort == "space":
+        word, whose, key = name.text, owner.holder.span.text, owner.step.span.text
+        hint = (
+            f"For the {word}'s own {key}, write: a {word} of {whose} is a space whose {key} is ... "
+            f"If that number is meant, put it in brackets: ({owner.span.text})"
+        )
+        cx.mistakes.warn(
+            owner, f"this is read as the {word} of the space whose number is {owner.span.text}", hint
+        )
 
 
 def _pieces_of(cx: Checker, things: Things, player: Typed, name: ast.Word, at: ast.Node) -> Group:

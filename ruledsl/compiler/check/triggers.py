@@ -43,7 +43,7 @@ def _given(cx: Checker, scope: Scope, name: str, at: ast.Node) -> Typed:
 
 
 def kind_named(cx: Checker, path: ast.Expr) -> str:
-    """For `ship's hold` and the like, the kind of thing of which any one will do. Otherwise ""."""
+    """For `cart's load` and the like, the kind of thing of which any one will do. Otherwise ""."""
     if not (isinstance(path, ast.Get) and isinstance(path.holder, ast.Word)):
         return ""
     word = path.holder.text

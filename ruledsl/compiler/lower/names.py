@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
+from attrs import evolve
+
 from ruledsl import limits
 from ruledsl.compiler.lower import values
 from ruledsl.compiler.lower.context import Binding, Lowering, Scope, Value, lower_statement
@@ -23,8 +25,8 @@ def kept_in(
     """A name whose value is in a slot of its own."""
     each = partial(at_index, slot) if local.type.sort == "bundle" else None
     value = Value(slot, local.type, stable=not local.mutable, each=each)
-    binding = Binding(term=term or fresh(), secrets=tuple(secrets), value=value, slot=slot)
-    mark_hidden(cx, slot, local.type, secrets, None if local.mutable else binding.term)
+    binding = standing_for(value, Facts(term, tuple(secrets)), slot)
+    mark_hidden(cx, slot, local.type, binding.secrets, None if local.mutable else binding.term)
     return binding
 
 
@@ -40,7 +42,11 @@ def for_value(cx: Lowering, scope: Scope, local: Local, typed: Typed) -> Binding
 
 
 def standing_for(value: Value, facts: Facts, slot: Load | None = None) -> Binding:
-    return Binding(term=facts.term or fresh(), secrets=facts.secrets, pile=facts.pile, value=value, slot=slot)
+    """However secretly a player was singled out, they know that it is they once they are asked."""
+    term, secrets = facts.term or fresh(), facts.secrets
+    if value.type.noun == "player" and value.stable:
+        secrets = tuple(each if each.owner else evolve(each, owner=term) for each in secrets)
+    return Binding(term=term, secrets=secrets, pile=facts.pile, value=value, slot=slot)
 
 
 def followed(scope: Scope, typed: Typed) -> Load | None:

@@ -105,6 +105,7 @@ class Field(Node):
 @tree_node
 class Deck(Part):
     sheet: Text | None = None
+    defaults: tuple[Field, ...] | None = None
 
 
 @tree_node

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
-from itertools import product
-from math import prod
+from collections.abc import Iterator, Sequence
+from itertools import islice, product
 
 from ruledsl import limits
 from ruledsl.compiler.check import arithmetic, coercion, expressions
@@ -189,13 +188,15 @@ def declare_deck(cx: Checker, node: ast.Deck) -> None:
     if not rows:
         cx.mistakes.doubtful |= {"card", "pile"}
         raise Echo
+    defaults = _data(cx, written_fields(node.defaults or ()))
+    rows = [row | {key: value for key, value in defaults.items() if key not in row} for row in rows]
     _warn_of_lost_fields(cx, node, rows)
     deck.total = sum(deck.copies)
     if not 0 < deck.total <= limits.CARDS:
         raise Mistake(
             node, f"a deck must have from 1 to {limits.CARDS:,} cards", "Change the numbers of copies."
         )
-    deck.fields = _fields(cx, rows, node.body)
+    deck.fields = _fields(cx, rows, (*node.body, node))
     cx.world.decks[deck.name] = deck
     abilities.declare_abilities(
         cx, deck, [row[abilities.FIELD][1] if abilities.FIELD in row else None for row in rows]
@@ -241,17 +242,17 @@ def _cards(
     if isinstance(copies, ast.Word | ast.Text) and copies.span.file not in cx.outline.rules.files:
         raise Mistake(copies, f"'{copies.span.text}' is not a number of copies", "Write a whole number.")
     count = 1 if copies is None else expressions.fixed_number(cx, copies, 0, limits.CARDS)
-    runs = [_series(cx, each) for each in series]
-    if deck.kinds + prod(map(len, runs)) > limits.THINGS:
+    combinations = list(islice(_combinations(cx, series, {}), limits.THINGS + 1))
+    if deck.kinds + len(combinations) > limits.THINGS:
         raise Mistake(name, f"a deck can have at most {limits.THINGS:,} different cards", "Use fewer.")
     if not alone or not series:
         world.claim(name)
     cx.references.add(name, "kind", name)
     world.mentioned.setdefault(name.text, name)
     rows: list[_Row] = []
-    if all(runs):
-        deck.named[name.text] = range(deck.kinds, deck.kinds + prod(map(len, runs)))
-    for combination in product(*runs):
+    if combinations:
+        deck.named[name.text] = range(deck.kinds, deck.kinds + len(combinations))
+    for combination in combinations:
         labels = [world.name(value) for value, _ in combination]
         deck.cards.append(" ".join(labels if alone and labels else [name.text, *labels]))
         deck.copies.append(count)
@@ -260,11 +261,26 @@ def _cards(
     return rows
 
 
-def _series(cx: Checker, node: ast.Series) -> Sequence[Constant]:
+def _combinations(
+    cx: Checker, series: Sequence[ast.Series], earlier: dict[str, Constant]
+) -> Iterator[tuple[Constant, ...]]:
+    """A range may use the names of those before it, as the halves of a domino do."""
+    used = {word.text for each in series[1:] if each.bounds for word in each.bounds.find(ast.Word)}
+    used -= {*cx.world.constants, *(key.name for key in cx.world.defines if key.form is ast.ValueTerm)}
+    if not any(each.name.text in used for each in series):
+        yield from product(*(_series(cx, each, earlier) for each in series))
+        return
+    for value in _series(cx, series[0], earlier):
+        rest = _combinations(cx, series[1:], {**earlier, series[0].name.text: value})
+        yield from ((value, *more) for more in rest)
+
+
+def _series(cx: Checker, node: ast.Series, earlier: dict[str, Constant]) -> Sequence[Constant]:
     name, bounds = node.name, node.bounds
     if bounds is not None:
-        low = expressions.fixed_number(cx, bounds.low)
-        high = expressions.fixed_number(cx, bounds.high, low, low + limits.THINGS - 1)
+        low = expressions.fixed_number(cx, bounds.low, given=earlier)
+        least = -limits.BIGGEST_NUMBER if earlier else low  # Such a range may run out.
+        high = expressions.fixed_number(cx, bounds.high, least, low + limits.THINGS - 1, given=earlier)
         return [Constant(value, exactly(value, NUMBER)) for value in range(low, high + 1)]
     cx.references.add(name, "kind", cx.world.declared.get(name.text))
     plain = name.text == "space" and bool(cx.world.boards)
