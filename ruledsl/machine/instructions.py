@@ -431,6 +431,8 @@ class Offer:
     """For showing barred options: where this is not 0 and `weight` is 0, `bar` is what rules it out."""
     bar: str = ""
     within: Narrowing | None = None
+    total: Load | None = None
+    """Holds the sum of the weights, where every index `within` has one above 0. An engine may ignore it."""
 
 
 @frozen
@@ -562,5 +564,6 @@ def expressions(instruction: Instruction) -> tuple[Expr, ...]:
             return (audience, *values)
         case Decide(offers=offers) | Chance(offers=offers):
             sums = (Fold("sum", o.var, o.count, Binary("+", o.weight, o.value), o.within) for o in offers)
-            return (instruction.seat, *sums) if isinstance(instruction, Decide) else tuple(sums)
+            totals = (o.total for o in offers if o.total is not None)
+            return (instruction.seat, *sums) if isinstance(instruction, Decide) else (*sums, *totals)
     return ()

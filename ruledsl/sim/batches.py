@@ -64,12 +64,12 @@ class Plan:
         return tuple(bot.index if isinstance(bot, StrategyBot) else None for bot in self.bots)
 
 
-def prepare(plan: Plan, games: range) -> Plan:
+def prepare(plan: Plan, games: range, cores: int = 1) -> Plan:
     """Compiles now what `play_range` will need. The plan that it returns is `quick`, if that saves time."""
     if plan.engine == "native" and plan.strategies is not None:
         engine = Engine(plan.game.program, plan.watching)
         plan = evolve(
-            plan, quick=not worth_optimising(engine, plan.strategies, plan.seed, games, plan.max_turns)
+            plan, quick=not worth_optimising(engine, plan.strategies, plan.seed, games, plan.max_turns, cores)
         )
         Engine(plan.game.program, plan.watching, quick=plan.quick).games(plan.strategies or ())
     elif plan.engine == "native":
@@ -108,9 +108,9 @@ def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Ta
 class Tallying:
     """The scheduler's workload for a plan whose games are only counted."""
 
-    def __init__(self, plan: Plan, games: range) -> None:
-        """`games` are all that will be played, which decides whether optimised code repays its compiling."""
-        self.plan, self._games = plan, games
+    def __init__(self, plan: Plan, games: range, cores: int = 1) -> None:
+        """`games` are all that will be played. With `cores`, they decide whether to optimise the code."""
+        self.plan, self._games, self._cores = plan, games, cores
         # The author of a bot in Python may keep notes from game to game, without locks.
         self.thread_safe = not plan.has_python_bot
         self._prepared: Plan | None = None
@@ -118,7 +118,7 @@ class Tallying:
     def prepare(self) -> None:
         # Other work runs on the caller's thread, where compiling would hold up Ctrl-C.
         if self._prepared is None and self.thread_safe:
-            self._prepared = prepare(self.plan, self._games)
+            self._prepared = prepare(self.plan, self._games, self._cores)
 
     def play(self, games: range, token: CancelToken) -> Tally:
         return play_range(self._prepared or self.plan, games, token)

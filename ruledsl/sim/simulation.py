@@ -218,7 +218,7 @@ def carry_out(
     """
     _whole("games", games, 1, MOST_GAMES)
     workers = executors.worker_count(None if jobs is None else _whole("jobs", jobs, 1, limits.BIGGEST_NUMBER))
-    workload = Tallying(plan, range(games))
+    workload = Tallying(plan, range(games), 1 if executor else min(workers, executors.cores()))
     # The tally always covers the first so many games, so that it is still a fair sample after Ctrl-C.
     tally, seconds = Tally(), 0.0
 

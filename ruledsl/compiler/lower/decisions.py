@@ -174,6 +174,8 @@ def _offers(cx: Lowering, asking: Asking, node: s.Choose) -> list[Offer]:
         found = _subsets(cx, found, node.several)
 
     def weight(index: Expr) -> Expr:
+        if found.within and found.within.bits is not None and found.size is not None and node.test is None:
+            return x.TRUE  # A whole pile: its bit set holds just the options, so an engine need only count.
         there = found.copies(index)
         if node.test is not None:
             there = x.and_(there, cx.expr(env.binding(node.option, found.item(index)), node.test))

@@ -19,9 +19,9 @@ def settle(pile: Pile, depth: Expr, name: str) -> Load:
     kind, after = e.local(), e.label()
     fault = e.fault("no_option", pile.name, " has no card left. Ask first whether it 'holds a card'")
 
-    def by_chance(copies: Callable[[Expr], Expr]) -> None:
+    def by_chance(copies: Callable[[Expr], Expr], total: Load | None = None) -> None:
         var = e.var()
-        offer = Offer(var.id, deck.kinds, pile.card(var).expr, copies(var), within=pile.within())
+        offer = Offer(var.id, deck.kinds, pile.card(var).expr, copies(var), within=pile.within(), total=total)
         e.emit(Chance(name, (offer,), kind.slot, fault, pile.name))
         e.store(kind, x.op("-", kind, pile.card(x.FALSE).expr))
 
@@ -33,7 +33,7 @@ def settle(pile: Pile, depth: Expr, name: str) -> Load:
             with e.counting(pile.size) as at:
                 e.increase(at_index(placed, pile.order(at)), 1)
             by_chance(lambda each: x.op("-", pile.count(each), at_index(placed, x.add(each, 1))))
-    by_chance(pile.count)
+    by_chance(pile.count, pile.size if pile.within() else None)
     e.place(after)
     return kind
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 from ruledsl import limits
 from ruledsl.machine.evaluate import Evaluators, Tripped
-from ruledsl.machine.instructions import Chance, Const, Decide, Offer, expressions
+from ruledsl.machine.instructions import Chance, Const, Decide, Load, Narrowing, Offer, expressions
 from ruledsl.native.codegen import randomness
 from ruledsl.native.codegen.expressions import Expressions
 from ruledsl.native.codegen.narrowing import nth_bit, population
@@ -53,6 +53,16 @@ class Picks:
                 offer.within and 0 < weight * most < MOST_TICKETS and not may_fail(offer.value)
             ):
                 return self._by_counting(pause, offer, 1 if isinstance(pause, Decide) else weight, generator)
+            case [Offer(within=Narrowing() as within, total=Load() as total) as offer] if (
+                most > _MASK_BITS and not may_fail(offer.value)
+            ):
+                # Where there are as many candidates as tickets, each has one: a pile with no two cards alike.
+                left = self.e.narrowed(offer.count, within, {}).size()
+                return self.e.choose(
+                    self.f.compare("eq", left, self.e.value(total, {})),
+                    lambda: self._by_counting(pause, offer, 1, generator),
+                    lambda: self._by_bisection(pause, generator),
+                )
         if most <= _MASK_BITS and isinstance(pause, Decide):
             return self._evenly(pause, generator)
         if any(offer.within for offer in offers):

@@ -123,7 +123,7 @@ def play_games(
 
 
 def worth_optimising(
-    engine: Engine, seats: Sequence[int | None], seed: int, games: range, max_turns: int
+    engine: Engine, seats: Sequence[int | None], seed: int, games: range, max_turns: int, cores: int = 1
 ) -> bool:
     """Whether optimised code would repay the wait, going by a moment's play without it."""
     guess = engine.guess_at_wait()
@@ -138,6 +138,7 @@ def worth_optimising(
     alarm.cancel()
     alarm.join()
     forecast = (time.thread_time() - started) * len(games) / max(trial.reached - games.start, 1e-9)
+    forecast /= cores  # Play is shared among them, and compiling is not.
     if trial.ending != Ending.STOPPED or forecast < guess * _WRITING_SHARE:
         return False
     # Only half the wait counts, as the next run finds the code in the cache.
