@@ -6,7 +6,6 @@ Each ratio is the median over rounds in which the two sides take turns, so a bus
 from __future__ import annotations
 
 import ctypes
-import json
 import os
 import shutil
 import statistics
@@ -18,6 +17,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import ruledsl
+from benchmarks import shell
 from ruledsl.sim.batches import EngineName, play_range
 from ruledsl.sim.executors import cores
 from ruledsl.sim.simulation import make_plan
@@ -146,29 +146,21 @@ def on_two_cores() -> None:
     compare("quicksand on two cores / one", *both, least=1.7)
 
 
-def shell(games: int, cache: str) -> tuple[float, float]:
+def simulated(games: int, cache: str) -> tuple[float, float]:
     """The seconds, and the megabytes at the peak, of a whole `ruledsl simulate`."""
-    # A small process in between, since a child's peak starts from the size of its parent.
-    measure = (
-        "import resource, subprocess, sys, time; started = time.perf_counter();"
-        "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-        "print([time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss])"
-    )
-    program = [sys.executable, "-c", "from ruledsl.cli import main; main()"]
-    command = [sys.executable, "-c", measure, *program, "simulate", "quicksand", "--games", str(games)]
-    seconds, peak = json.loads(subprocess.check_output(command, env={**os.environ, "XDG_CACHE_HOME": cache}))
-    return seconds, peak / (1e6 if sys.platform == "darwin" else 1e6 / 1024)
+    cost = shell.ruledsl("simulate", "quicksand", "--games", str(games), cache=cache)
+    return cost.clock, cost.megabytes
 
 
 def from_the_shell() -> None:
     with tempfile.TemporaryDirectory() as cache:
-        seconds, peak = shell(100_000, cache)
+        seconds, peak = simulated(100_000, cache)
         report("100,000 games of quicksand from the shell, first run", f"{seconds:.2f} s, {peak:.0f} MB")
-        runs = [shell(100_000, cache) for _ in range(5)]
+        runs = [simulated(100_000, cache) for _ in range(5)]
         seconds, peak = statistics.median(run[0] for run in runs), max(run[1] for run in runs)
         figure = f"{seconds:.2f} s, {peak:.0f} MB"
         report("the same with a warm cache", figure, "2 s, 250 MB", seconds < 2 and peak < 250)
-        seconds, longer = shell(5_000_000, cache)
+        seconds, longer = simulated(5_000_000, cache)
         report("5,000,000 games", f"{seconds:.2f} s, {longer:.0f} MB", "no growth", longer < peak * 1.05)
 
 
