@@ -10,20 +10,18 @@ from typing import NamedTuple
 
 from attrs import evolve
 
+from ruledsl.drawing.boards import empty_boards
 from ruledsl.drawing.cards import build_pile
-from ruledsl.drawing.layout import Layout
-from ruledsl.drawing.looks import look, spoken
+from ruledsl.drawing.looks import field_fact, look, spoken, worded_fact
 from ruledsl.drawing.scene import (
     Board,
     Fact,
     Link,
-    LinkKind,
     Panel,
     Piece,
     Pile,
     Scene,
     Space,
-    SpaceKind,
     Stack,
     Supply,
     Thing,
@@ -53,76 +51,14 @@ def build_scene(program: Program, view: View) -> Scene:
     return Scene(view.viewer, boards, builder.pieces(), panels, tiles)
 
 
-def empty_boards(program: Program) -> tuple[Board, ...]:
-    """The boards as the rules print them, without anything that changes in play."""
-    return tuple(_board(program, board) for board in program.boards)
-
-
 def key_of(program: Program, value: int, style: Style) -> int | None:
     """The key of what a value stands for. A plain number stands for nothing, even on a numbered board."""
     is_space = style.kind == "space" and program.board_of(value) is not None
     return value if is_space or (value >= FIRST_SYMBOL and style.kind != "set") else None
 
 
-def _board(program: Program, board: rules.Board) -> Board:
-    layout = Layout(board, int(program.looks.get(board.name, {}).get("columns", 0)))
-    links = {each.name: LinkKind(spoken(each.name), look(program, each.name)) for each in board.links}
-    kinds = {
-        SpaceKind(spoken(name), look(program, name), len(spaces) == board.count): set(spaces)
-        for name, spaces in board.kinds.items()
-        if name not in links and spaces
-    }
-    # A network's links are its roads. On other boards a link also marks the space where it starts.
-    starts = {
-        (each.name, each.start) for each in board.links if board.shape != "network" and not each.both_ways
-    }
-    # These fields only repeat what the drawing shows.
-    geometry = {*board.directions, *links, "row", "column"}
-    fields = {name: values for name, values in board.fields.items() if name not in geometry}
-    spaces = (
-        Space(
-            space,
-            spoken(program.name(space)),
-            look(program, program.name(space)),
-            tuple(kind for kind, members in kinds.items() if space in members),
-            tuple(kind for name, kind in links.items() if (name, space) in starts),
-            tuple(_field(program, name, values[space]) for name, values in fields.items() if space in values),
-        )
-        for space in board.spaces
-    )
-    players = next(kind for kind in program.kinds if kind.role == "player")
-    return Board(
-        name=spoken(board.name),
-        shape=board.shape,
-        layout=layout,
-        colour=look(program, board.name).colour,
-        plain=look(program, "space"),
-        kinds=tuple(kinds),
-        link_kinds=tuple(links.values()),
-        spaces=tuple(spaces),
-        links=tuple(Link(links[e.name], e.start, e.end, e.both_ways, e.one_way) for e in board.links),
-        road=tuple(layout.road()) if _placed_kinds(program) or board.shape == "loop" else (),
-        claimable=any(
-            each.kind == "space" and each.values and each.values[0] in _members(players)
-            for each in program.variables
-        ),
-    )
-
-
 def _placed_kinds(program: Program) -> set[str]:
     return {each.kind for each in program.variables if each.name == "place" and each.kind != "space"}
-
-
-def _members(kind: rules.Kind) -> range:
-    return range(kind.first, kind.first + kind.count)
-
-
-def _fact(program: Program, name: str, value: str) -> Fact:
-    return Fact(spoken(name), spoken(value), look(program, name).symbol, look(program, value))
-
-
-def _field(program: Program, name: str, value: str) -> Fact:
-    return evolve(_fact(program, name, value), changes=False, minor=value == "none")
 
 
 class _Slot(NamedTuple):
@@ -149,7 +85,7 @@ class _Builder:
         self.space_slots: dict[int, list[_Slot]] = defaultdict(list)
         """Apart from `slots`, because a numbered space can have the same value as another holder."""
         for each in program.variables:
-            by_holder = self.space_slots if each.kind == "space" else self.slots
+            by_holder = self.space_slots if each.kind in ("space", "corner") else self.slots
             for holder, label, viewers in zip(each.holders, each.labels, each.viewers, strict=True):
                 by_holder[holder].append(_Slot(each, label, view.raw.values[label], not viewers))
         self.piles: dict[int, list[tuple[rules.Deck, int]]] = defaultdict(list)
@@ -166,14 +102,28 @@ class _Builder:
     # --- Boards -------------------------------------------------------------------------------------
 
     def in_play(self, board: Board) -> Board:
-        return evolve(board, spaces=tuple(map(self._space, board.spaces)))
+        return evolve(
+            board,
+            spaces=tuple(map(self._space, board.spaces)),
+            links=tuple(map(self._link, board.links)),
+            corners=tuple(map(self._space, board.corners)),
+            edges=tuple(map(self._link, board.edges)),
+        )
+
+    def _link(self, link: Link) -> Link:
+        if link.key is None:
+            return link
+        facts = [evolve(fact, minor=fact.value == "0") for fact in self._facts(link.key)]
+        return evolve(link, facts=(*facts, *link.facts), owner=next((f.seat for f in facts if f.seat), None))
 
     def _space(self, space: Space) -> Space:
         slots = sorted(self.space_slots[space.key], key=lambda slot: slot.seen_by_none)
         piles = self._piles(space.key)
         facts = [fact for slot in slots if (fact := self._slot_fact(slot))]
         names = (deck.piles[index].name for deck, index in self.piles[space.key])
-        facts += [_fact(self.program, name, str(pile.size)) for name, pile in zip(names, piles, strict=True)]
+        facts += [
+            worded_fact(self.program, name, str(pile.size)) for name, pile in zip(names, piles, strict=True)
+        ]
         facts = [evolve(fact, minor=True) if fact.value == "0" else fact for fact in facts]
         owner = next((fact.seat for fact in facts if fact.seat), None)
         return evolve(space, facts=(*facts, *space.facts), piles=piles, owner=owner)
@@ -187,7 +137,7 @@ class _Builder:
         """Pieces with nothing but a public place, several to an owner, are alike unless one is on offer."""
         own = self._properties(kind)
         plain = kind.role == "piece" and len(own) == 1 and set(own[0].viewers) == {self.program.everyone}
-        return plain and kind.count > len(set(kind.owners)) and self.offered.isdisjoint(_members(kind))
+        return plain and kind.count > len(set(kind.owners)) and self.offered.isdisjoint(kind.values)
 
     def _piece(self, kind: rules.Kind, index: int) -> Piece:
         program, key = self.program, kind.first + index
@@ -239,12 +189,15 @@ class _Builder:
         seat, team = self.seats.get(key), program.teams[index] if kind.role == "team" else 0
         things, supplies, piles = list[Thing](), list[Supply](), list(self._piles(key))
         for held in (each for each in program.kinds if each.role in ("piece", "list") and not team):
-            own = [thing for thing in _members(held) if self.seats.get(thing) == seat]
+            own = [thing for thing in held.values if self.seats.get(thing) == seat]
             piles += [pile for thing in own for pile in self._piles(thing, full_name=True)]
             if held.name not in self.alike:
                 things += self._things(held, own)
             elif own:
                 supplies.append(self._supply(held, own))
+        for links in (each for each in program.kinds if each.role == "link" and not team):
+            own = [link for link in links.values if self.seats.get(link) == seat]
+            piles += [pile for link in own for pile in self._piles(link, full_name=True)]
         name = "table" if kind.role == "table" else program.name(key)
         return Panel(
             key=key,
@@ -277,7 +230,7 @@ class _Builder:
             name, facts = self.program.name(key), self.facts(key)
             if facts or whole or key in offered:
                 fields = kind.fields[key - kind.first] if kind.fields else {}
-                facts += tuple(_field(self.program, *field) for field in fields.items())
+                facts += tuple(field_fact(self.program, *field) for field in fields.items())
                 things.append(Thing(key, spoken(name), kind.name, look(self.program, name, kind.name), facts))
         return things
 
@@ -292,25 +245,31 @@ class _Builder:
     def unset_facts(self, holder: int) -> tuple[Fact, ...]:
         """The properties that the viewer can see to be none."""
         unset = (slot for slot in self.slots[holder] if slot.value == NONE and not slot.variable.internal)
-        return tuple(_fact(self.program, slot.label.rpartition("'s ")[2], "none") for slot in unset)
+        return tuple(worded_fact(self.program, slot.label.rpartition("'s ")[2], "none") for slot in unset)
 
     def _slot_fact(self, slot: _Slot) -> Fact | None:
         """None for what is not shown: a mark that is off, a value of none, or a value that nobody sees."""
         program, variable, value = self.program, slot.variable, slot.value
         name = slot.label.rpartition("'s ")[2]
         if variable.internal:
-            return _fact(program, _STATUS[variable.name], "") if value and variable.name in _STATUS else None
+            return (
+                worded_fact(program, _STATUS[variable.name], "")
+                if value and variable.name in _STATUS
+                else None
+            )
         if value is None:
-            return None if slot.seen_by_none else evolve(_fact(program, name, "?"), secret=True)
+            return None if slot.seen_by_none else evolve(worded_fact(program, name, "?"), secret=True)
         if variable.style.kind == "truth":
-            return _fact(program, name, "") if value else None
+            return worded_fact(program, name, "") if value else None
         if value == NONE:
             return (
-                _fact(program, "off the board", "") if variable.name == "place" and program.boards else None
+                worded_fact(program, "off the board", "")
+                if variable.name == "place" and program.boards
+                else None
             )
         is_set = variable.style.kind == "set"
         words = program.name(value, variable.style if is_set else PLAIN)
-        fact = _fact(program, "on" if variable.name == "place" else name, words)
+        fact = worded_fact(program, "on" if variable.name == "place" else name, words)
         return fact if is_set else evolve(fact, seat=self.seats.get(value))
 
     def _piles(self, holder: int, *, full_name: bool = False) -> tuple[Pile, ...]:

@@ -26,6 +26,7 @@ class Layout:
     _board: Board
     _columns: int
     """How many columns the board's look asks for, or 0."""
+    _corners: Board | None = None
 
     def positions(self, *, columns: int | None = None) -> dict[int, Spot]:
         """The centre of each space, across and down, in spaces. Positions that the rules give are kept.
@@ -48,6 +49,10 @@ class Layout:
         moved = {**spots, **board.positions}
         # Positions given for only some spaces are ignored if they would cover other spaces.
         return moved if len(set(moved.values())) == board.count else spots
+
+    def corner_positions(self) -> Mapping[int, Spot]:
+        """Of a grid that has corners, in the same terms as its spaces."""
+        return {} if self._corners is None else self._corners.positions
 
     def road(self) -> list[tuple[int, int]]:
         """The pairs of spaces that follow one another on a track or loop. Links are not among them."""
@@ -99,7 +104,7 @@ def _rows(board: Board, columns: int) -> dict[int, Spot]:
 
 def _ring(board: Board, columns: int) -> dict[int, Spot]:
     if board.count < _SHORT_LOOP:
-        radius = 0.6 / math.sin(math.pi / max(board.count, 2))
+        radius = 0.72 / math.sin(math.pi / max(board.count, 2))
         angles = (2 * math.pi * index / board.count for index in range(board.count))
         circle = [(radius * (1 + math.sin(angle)), radius * (1 - math.cos(angle))) for angle in angles]
         return dict(zip(board.spaces, circle, strict=True))

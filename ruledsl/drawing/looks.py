@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from ruledsl.drawing.scene import Look
+from attrs import evolve
+
+from ruledsl.drawing.scene import Fact, Look
 from ruledsl.machine.program import Program
 
 
@@ -16,3 +18,11 @@ def look(program: Program, *names: str) -> Look:
 
 def spoken(name: str) -> str:
     return name.replace("_", " ")
+
+
+def worded_fact(program: Program, name: str, value: str) -> Fact:
+    return Fact(spoken(name), spoken(value), look(program, name).symbol, look(program, value))
+
+
+def field_fact(program: Program, name: str, value: str) -> Fact:
+    return evolve(worded_fact(program, name, value), changes=False, minor=value == "none")

@@ -100,6 +100,12 @@ class Link:
     end: int
     both_ways: bool
     one_way: bool
+    key: int | None = None
+    """None unless it is a thing, as every edge is. Only a thing has what follows."""
+    name: str = ""
+    kinds: tuple[SpaceKind, ...] = ()
+    facts: tuple[Fact, ...] = ()
+    owner: int | None = None
 
 
 @frozen
@@ -120,6 +126,8 @@ class Space:
 @frozen
 class Board:
     name: str
+    seat: int | None
+    """Whose it is, if each player has one."""
     shape: Shape
     layout: Layout
     colour: str | None
@@ -131,8 +139,17 @@ class Board:
     links: tuple[Link, ...]
     road: tuple[tuple[int, int], ...]
     """The pairs of spaces that pieces pass between on a track or a loop."""
+    stood_on: bool
+    """Whether any kind of piece has its place on these spaces."""
     claimable: bool
     """Whether its spaces can have an `owner`."""
+    corners: tuple[Space, ...] = ()
+    edges: tuple[Link, ...] = ()
+    """These join corners. Their kinds and those of corners are among the board's."""
+
+    @property
+    def title(self) -> str:
+        return self.name if self.seat is None else f"player {self.seat}'s {self.name}"
 
 
 @frozen

@@ -28,6 +28,10 @@ class Kind:
     marked: Mapping[str, tuple[int, ...]] = Factory(dict)
     """For edges, those of each kind."""
 
+    @property
+    def values(self) -> range:
+        return range(self.first, self.first + self.count)
+
 
 @frozen
 class Variable:

@@ -33,7 +33,7 @@ def test_a_killed_server_loses_nothing_and_ctrl_c_ends_it_quietly(folder):
         first.edit("race.rules", "Race", "Unsaved")
         first.run()
         before = first.choose("walk", "run")
-        assert (before["seats"], len(before["board"]["spaces"])) == (["human", "hurry"], 31)
+        assert (before["seats"], len(before["boards"][0]["spaces"])) == (["human", "hurry"], 31)
     with serving(folder) as (process, second):
         assert second.run() == before and before["title"] == "Unsaved"
         with pytest.raises(Refused, match="Open the link"):

@@ -56,10 +56,10 @@ def test_parameters_players_and_variants_apply(box, folder):
         {"id": "race/long.rules", "title": "Long", "bundled": False}
     ]
     table = box.post("select", variants=["race/long.rules"], parameters={}, players=3)["table"]
-    assert (len(table["board"]["spaces"]), len(table["seats"])) == (21, 3)
-    assert len(box.post("select", variants=[], parameters={"length": 6})["table"]["board"]["spaces"]) == 7
+    assert (len(table["boards"][0]["spaces"]), len(table["seats"])) == (21, 3)
+    assert len(box.post("select", variants=[], parameters={"length": 6})["table"]["boards"][0]["spaces"]) == 7
     # The slider's value no longer fits, which is no mistake in the rules.
-    assert len(box.edit("race.rules", "from 4 to 30", "from 8 to 30")["table"]["board"]["spaces"]) == 11
+    assert len(box.edit("race.rules", "from 4 to 30", "from 8 to 30")["table"]["boards"][0]["spaces"]) == 11
 
 
 def test_a_new_variant_is_a_working_file_and_never_overwrites(box, folder):

@@ -44,7 +44,7 @@ def drawn(text=FARM, viewer=1):
 
 @pytest.mark.parametrize(("direction", "sign"), [("clockwise", 1), ("anticlockwise", -1), ("onward", 1)])
 def test_a_loop_is_drawn_the_way_that_it_goes(direction, sign):
-    board = drawn(FARM.replace("clockwise", direction))["board"]
+    board = drawn(FARM.replace("clockwise", direction))["boards"][0]
     spots = {space["key"]: (space["x"], space["y"]) for space in board["spaces"]}
     area = sum(spots[a][0] * spots[b][1] - spots[b][0] * spots[a][1] for a, b in board["road"])
     assert area * sign > 0
@@ -52,7 +52,7 @@ def test_a_loop_is_drawn_the_way_that_it_goes(direction, sign):
 
 def test_what_nobody_sees_is_left_off_and_a_rivals_secret_is_not():
     table = drawn()
-    assert [fact["name"] for fact in table["board"]["spaces"][0]["facts"]] == ["seeds"]
+    assert [fact["name"] for fact in table["boards"][0]["spaces"][0]["facts"]] == ["seeds"]
     assert table["panels"][1]["facts"][0]["secret"]
 
 

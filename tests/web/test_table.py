@@ -39,7 +39,8 @@ def test_a_space_tells_what_changes_before_what_is_fixed(box):
         "    mud at 3\n    toll is 2 at 3\n\neach space has:\n    seeds: a number from 0 to 9\n",
     )
     told = [
-        (fact["name"], fact["value"], "changes" in fact) for fact in box.table["board"]["spaces"][3]["facts"]
+        (fact["name"], fact["value"], "changes" in fact)
+        for fact in box.table["boards"][0]["spaces"][3]["facts"]
     ]
     assert told == [("seeds", "0", True), ("toll", "2", False)]
 
@@ -245,5 +246,5 @@ def test_every_bundled_game_and_variant_can_be_drawn_as_it_is_played(box):
                 else:
                     table = box.play("resume") if prompt["kind"] == "chance" else box.run()
             assert table["position"] > 0
-            spots = [(space["x"], space["y"]) for space in (table["board"] or {"spaces": []})["spaces"]]
+            spots = [(space["x"], space["y"]) for space in [*table["boards"], {"spaces": []}][0]["spaces"]]
             assert len(set(spots)) == len(spots)

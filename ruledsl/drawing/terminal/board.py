@@ -10,6 +10,7 @@ from rich.text import Text
 
 from ruledsl.drawing.scene import Board, Fact, Link, Space
 from ruledsl.drawing.terminal.cells import Cell, lay_out
+from ruledsl.drawing.terminal.lattice import Lattice
 from ruledsl.drawing.terminal.tokens import Tokens, colour, short_names, text
 
 _TOKENS_IN_A_CELL = 4
@@ -23,24 +24,29 @@ class BoardDrawing:
     def __init__(self, board: Board, tokens: Tokens) -> None:
         self.board, self.tokens, self.fancy = board, tokens, tokens.fancy
         self.dot, self.arrow = ("·", "→") if self.fancy else (".", ">")
-        self.is_road = bool(board.road and tokens.pieces)
+        self.is_road = bool(board.road and board.stood_on)
         self.names = {space.key: space.name for space in board.spaces}
-        kinds = [kind for kind in board.kinds if not kind.everywhere]
+        used = {kind for space in board.spaces for kind in space.kinds}
+        kinds = [kind for kind in board.kinds if kind in used and not kind.everywhere]
         short = short_names((kind.name for kind in kinds), 1 if board.shape == "grid" else 3)
         self.marks = {kind: tokens.symbol(kind.look) or short[kind.name].strip() for kind in kinds}
         self.exits: dict[int, list[int]] = defaultdict(list)
-        for link in board.links:
+        self.plain_links = [link for link in board.links if link.key is None]
+        self.lattice = Lattice(board, tokens, self._face)
+        for link in self.plain_links:
             self.exits[link.start].append(link.end)
-        for link in (link for link in board.links if link.both_ways):
+        for link in (link for link in self.plain_links if link.both_ways):
             self.exits[link.end].append(link.start)
         facts = [fact for space in board.spaces for fact in space.facts if not self._is_token(fact, space)]
         changing = dict.fromkeys(fact.name for fact in facts if fact.changes)
         self.unnamed = list(dict.fromkeys(fact.name for fact in facts if not fact.changes))
         """The facts whose values are written without their names, which the legend gives."""
-        if len(changing) == 1:
+        if len(changing) == 1 or board.corners:
             self.unnamed += dict.fromkeys(f.name for f in facts if f.changes and f.value and not f.seat)
 
     def lines(self, width: int) -> list[Text]:
+        if self.board.corners and (drawn := self.lattice.lines(width)):
+            return drawn
         if self.board.shape == "grid":
             drawn = self._grid()
             if max(line.cell_len for line in drawn) <= width:
@@ -70,13 +76,40 @@ class BoardDrawing:
         if self.unnamed:
             entries.append(text(f"(spaces show: {', '.join(self.unnamed)})", "dim"))
         network = board.shape == "network"
-        few = len(board.links) <= (_NETWORK_LINKS_LISTED if network else _LINKS_LISTED)
+        few = len(self.plain_links) <= (_NETWORK_LINKS_LISTED if network else _LINKS_LISTED)
         # A network's cells already list its links, so the legend only has to tell several kinds apart.
         if few and len(board.link_kinds) > (1 if network else 0):
             for kind in board.link_kinds:
-                pairs = [text(self._link(link), "dim") for link in board.links if link.kind == kind]
-                entries += [text(kind.name + " ", "dim") + pairs[0], *pairs[1:]]
+                pairs = [text(self._link(link), "dim") for link in self.plain_links if link.kind == kind]
+                entries += [text(kind.name + " ", "dim") + pairs[0], *pairs[1:]] if pairs else []
         return entries
+
+    def details(self) -> list[Text]:
+        """The links that are things, and the corners and edges of which `lines` had more to say."""
+        entries = [self._detail(self._link(link), link) for link in self.board.links if link.key is not None]
+        for each in self.lattice.unlabelled:
+            pieces = self.tokens.at(each.key) if each.key is not None else []
+            if each.kinds or pieces or any(not fact.minor for fact in each.facts):
+                entries.append(Text(" ").join([self._detail(f"{each.name}:", each), *pieces]))
+        return entries
+
+    def _detail(self, name: str, thing: Space | Link) -> Text:
+        facts = [fact for fact in thing.facts if not fact.minor]
+        owning = next((fact for fact in facts if fact.seat), None)
+        words = [text(kind.name) for kind in thing.kinds] + [
+            text(self._brief(fact) if fact.changes else fact.value, colour(fact.value_look))
+            for fact in facts
+            if fact is not owning
+        ]
+        style = self.tokens.style(thing.owner) if thing.owner else "dim"
+        return Text(" ").join([text(name, style), *words, *[text(f"P{thing.owner}", style)] * bool(owning)])
+
+    def _face(self, space: Space) -> list[Text]:
+        above = (text(space.name, "dim"), self._kinds(space), self._pieces(space))
+        below = (self._facts(space, changing=False), self._facts(space, changing=True))
+        lines = [Text(" ").join(filter(None, parts)) for parts in (above, below)]
+        lines[1].stylize(colour(*(fact.value_look for fact in space.facts)))
+        return lines
 
     def _link(self, link: Link) -> str:
         return self.names[link.start] + ("-" if link.both_ways else self.arrow) + self.names[link.end]

@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import zip_longest
 from typing import NamedTuple
 
 from rich.console import Console
@@ -27,13 +28,17 @@ def draw(scene: Scene, width: int, *, fancy: bool = True) -> list[Text]:
     """Lines for a terminal that is `width` wide. Without `fancy`, only users' own words go beyond ASCII."""
     width = max(20, width - len(_MARGIN))
     tokens = Tokens(scene, fancy=fancy)
-    boards = (BoardDrawing(board, tokens) for board in scene.boards)
-    blocks = [board.lines(width) + wrapped(board.legend(), width, "  ") for board in boards]
+    alike: dict[str, list[BoardDrawing]] = defaultdict(list)
+    for board in scene.boards:
+        alike[board.name].append(BoardDrawing(board, tokens))
+    blocks = [_copies(copies, width, titled=len(scene.boards) > 1) for copies in alike.values()]
     if scene.map is not None:
         tiles = MapDrawing(scene.map, tokens)
         blocks.append(tiles.lines(width) + wrapped(tiles.legend(), width, "  "))
     blocks.append(_Panels(scene, tokens).lines(width))
-    piles = [pile for board in scene.boards for space in board.spaces for pile in space.piles]
+    piles = [
+        pile for board in scene.boards for space in (*board.spaces, *board.corners) for pile in space.piles
+    ]
     piles += [pile for panel in sorted(scene.panels, key=lambda p: p.role != "table") for pile in panel.piles]
     blocks.append([line for pile in piles if pile.size for line in _pile(pile, width)])
     lines: list[Text] = []
@@ -42,6 +47,23 @@ def draw(scene: Scene, width: int, *, fancy: bool = True) -> list[Text]:
     for line in lines:
         line.rstrip()
     return lines
+
+
+def _copies(copies: Sequence[BoardDrawing], width: int, *, titled: bool) -> list[Text]:
+    """A board, or the players' copies of one side by side, with one legend."""
+    blocks = []
+    for copy in copies:
+        title = text(copy.board.title, copy.tokens.style(copy.board.seat))
+        blocks.append([*[title] * titled, *copy.lines(width), *wrapped(copy.details(), width)])
+    for line in (line for block in blocks for line in block):
+        line.rstrip()
+    size = max(line.cell_len for block in blocks for line in block) + len(_GAP)
+    abreast, lines = max(1, (width + len(_GAP)) // size), list[Text]()
+    for first in range(0, len(blocks), abreast):
+        for parts in zip_longest(*blocks[first : first + abreast], fillvalue=Text()):
+            lines.append(Text().join(Text() + part + " " * (size - part.cell_len) for part in parts))
+    legend = {entry.plain: entry for copy in copies for entry in copy.legend()}
+    return lines + wrapped(list(legend.values()), width, "  ")
 
 
 def wrapped(items: Sequence[Text], width: int, gap: str = _GAP) -> list[Text]:

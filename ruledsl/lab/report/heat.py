@@ -15,7 +15,7 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch
 
-from ruledsl.drawing.builder import empty_boards
+from ruledsl.drawing.boards import empty_boards
 from ruledsl.drawing.layout import spacing
 from ruledsl.drawing.scene import Board
 from ruledsl.lab.report.charts import GREY, WIDTH, label, panels
@@ -34,19 +34,25 @@ _LOPSIDED = 6
 
 def heat_map(studies: Sequence[Study]) -> Figure | None:
     """All rule sets share one scale."""
-    shown = [study for study in studies if study.visits]
+    busiest = [(study, _busiest(study)) for study in studies if study.visits]
+    shown = [study for study, board in busiest if board is not None]
     if not shown:
         return None
-    boards = [empty_boards(study.program)[0] for study in shown]
+    boards = [board for _, board in busiest if board is not None]
     layouts = [_spots(board) for board in boards]
     sizes = [np.ptp(list(spots.values()), axis=0) + 1.2 for spots in layouts]
     across, down = np.max(sizes, axis=0)
     columns = 2 if len(shown) > 1 and 72 * WIDTH / 2 / across >= _ROOMY else 1
     inches = min((WIDTH - 0.5) / columns / across, _TALLEST / down, _LARGEST / 72)
-    titles = [f"{study.name}: " * (len(studies) > 1) + f"times {study.visits[0].verb}" for study in shown]
+    titles = [
+        f"{study.name}: " * (len(studies) > 1)
+        + f"{board.title}, " * (len(empty_boards(study.program)) > 1)
+        + f"times {study.visits[0].verb}"
+        for study, board in zip(shown, boards, strict=True)
+    ]
     figure, made = panels(titles, down * inches + 0.4, columns)
     figure.set_figheight(figure.get_figheight() + 0.3)
-    times = [each.value for study in shown for each in study.visits[0].per_game.values() if each.value]
+    times = [each for pair in zip(shown, boards, strict=True) for each in _times(*pair) if each]
     most, power = max(times), 0.5 if max(times) > _LOPSIDED * np.median(times) else 1.0
     scale = ScalarMappable(PowerNorm(power, 0, most), colormaps["YlOrRd"])
     for axes, study, board, spots in zip(made, shown, boards, layouts, strict=True):
@@ -60,6 +66,17 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
     bar.set_ticks(ticks, labels=[f"{tick:,.0f}" if tick >= 10 else f"{tick:.2g}" for tick in ticks])
     bar.set_label("times in one game")
     return figure
+
+
+def _times(study: Study, board: Board) -> list[float]:
+    visits = study.visits[0].per_game
+    return [visits[space.key].value for space in board.spaces if space.key in visits]
+
+
+def _busiest(study: Study) -> Board | None:
+    """The board whose spaces are visited most, if any are."""
+    board = max(empty_boards(study.program), key=lambda each: sum(_times(study, each)))
+    return board if any(_times(study, board)) else None
 
 
 def _spots(board: Board) -> dict[int, tuple[float, float]]:

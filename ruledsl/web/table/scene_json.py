@@ -5,7 +5,21 @@ from __future__ import annotations
 from attrs import asdict
 
 from ruledsl.drawing.layout import spacing
-from ruledsl.drawing.scene import Board, Card, Fact, Look, Panel, Piece, Pile, Scene, Tile, TileMap
+from ruledsl.drawing.networks import Spot
+from ruledsl.drawing.scene import (
+    Board,
+    Card,
+    Fact,
+    Link,
+    Look,
+    Panel,
+    Piece,
+    Pile,
+    Scene,
+    Space,
+    Tile,
+    TileMap,
+)
 from ruledsl.web.errors import Json
 
 _CARDS_SENT = 60
@@ -15,7 +29,7 @@ _CARDS_SENT = 60
 def scene_json(scene: Scene) -> Json:
     panels = map(_panel, scene.panels)
     return {
-        "board": next(map(_board, scene.boards), None),
+        "boards": [_board(board) for board in scene.boards],
         **({} if scene.map is None else {"map": _map(scene.map)}),
         "pieces": [_piece(piece) for piece in scene.pieces],
         "panels": [
@@ -33,41 +47,50 @@ def look_json(look: Look) -> Json:
 
 
 def _board(board: Board) -> Json:
-    spots = board.layout.positions()
+    spots, corners = board.layout.positions(), board.layout.corner_positions()
     # A network needs room between its spaces for the links, and more if names go underneath.
     numbered = board.spaces[0].name.lstrip("-").isdecimal()
     unit = spacing(spots) / (1 if board.shape != "network" else 1.3 if numbered else 1.75)
     return {
         "name": board.name,
+        "title": board.title,
+        "seat": board.seat,
+        "stood_on": board.stood_on,
         "shape": board.shape,
         "colour": board.colour,
         "plain": look_json(board.plain),
         "kinds": [{"name": k.name, "everywhere": k.everywhere, **look_json(k.look)} for k in board.kinds],
         "link_kinds": [{"name": kind.name, **look_json(kind.look)} for kind in board.link_kinds],
-        "spaces": [
-            {
-                "key": str(space.key),
-                "name": space.name,
-                "x": round(spots[space.key][0] / unit, 3),
-                "y": round(spots[space.key][1] / unit, 3),
-                "starts": [board.link_kinds.index(kind) for kind in space.starts],
-                "kinds": [board.kinds.index(kind) for kind in space.kinds],
-                "facts": [_fact(fact) | ({"changes": True} if fact.changes else {}) for fact in space.facts],
-                "owner": space.owner,
-                **look_json(space.look),
-            }
-            for space in board.spaces
-        ],
+        "spaces": [_space(board, space, spots[space.key], unit) for space in board.spaces],
+        "corners": [_space(board, corner, corners[corner.key], unit) for corner in board.corners],
         "road": [[str(start), str(end)] for start, end in board.road],
-        "links": [
-            {
-                "kind": board.link_kinds.index(link.kind),
-                "from": str(link.start),
-                "to": str(link.end),
-                "both_ways": link.both_ways,
-            }
-            for link in board.links
-        ],
+        "links": [{"kind": board.link_kinds.index(link.kind), **_link(board, link)} for link in board.links],
+        "edges": [_link(board, edge) for edge in board.edges],
+    }
+
+
+def _space(board: Board, space: Space, spot: Spot, unit: float) -> Json:
+    return {
+        **_place(board, space),
+        "x": round(spot[0] / unit, 3),
+        "y": round(spot[1] / unit, 3),
+        "starts": [board.link_kinds.index(kind) for kind in space.starts],
+        **look_json(space.look),
+    }
+
+
+def _link(board: Board, link: Link) -> Json:
+    ends = {"from": str(link.start), "to": str(link.end), "both_ways": link.both_ways}
+    return ends if link.key is None else {**ends, **_place(board, link)}
+
+
+def _place(board: Board, place: Space | Link) -> Json:
+    return {
+        "key": str(place.key),
+        "name": place.name,
+        "kinds": [board.kinds.index(kind) for kind in place.kinds],
+        "facts": [_fact(fact) | ({"changes": True} if fact.changes else {}) for fact in place.facts],
+        "owner": place.owner,
     }
 
 

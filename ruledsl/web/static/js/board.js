@@ -1,12 +1,15 @@
-// Draws the board as SVG. One space is UNIT across.
+// Draws the boards as SVG. One space is UNIT across.
 
-import { byId, changed, fill, html, svg } from "./dom.js";
-import { colour, dashes, lineColour } from "./looks.js";
+import { arranged } from "./arranging.js";
+import { byId, capital, changed, fill, html, svg } from "./dom.js";
+import { corner, edge, route } from "./links.js";
+import { colour, dashes, fitted, inkOn, lineColour, seatColour } from "./looks.js";
 import { placePieces } from "./pieces.js";
 import { swatch, tile } from "./spaces.js";
 
 const UNIT = 100;
 const GROUND = "#cdbb94";
+const TITLE = 40;
 const LARGEST = 150;
 /** Pixels across a space. A board that would be smaller scrolls. */
 const SMALLEST = 26;
@@ -14,47 +17,76 @@ const SMALLEST = 26;
 const layers = Object.fromEntries(["ground", "pieces"].map((name) => [name, svg("g", { class: name })]));
 const canvas = svg("svg", { role: "img" }, layers.ground, layers.pieces);
 const legend = html("figcaption");
-/** The spaces that have a symbol. */
-let symbolSpaces = new Set();
+/** By the key of each space and corner: where it is, how large a piece on it is, and whether its middle is taken. */
+let spots = new Map();
 byId("board").append(html("div", { class: "canvas" }, canvas), legend);
 
-export function drawBoard({ board, pieces }) {
-  byId("board").hidden = !board;
-  if (!board) return;
+export function drawBoards({ boards, pieces }) {
+  byId("board").hidden = !boards.length;
+  if (!boards.length) return;
+  if (changed(canvas, [boards, pieces.length])) {
+    const titled = boards.length > 1;
+    const headroom = (titled ? TITLE : 0) + (pieces.some((each) => each.stack) ? 16 : 0);
+    const { width, height, placed } = arranged(boards.map((board) => measured(board, headroom)));
+    const loose = boards.some((board) => board.shape === "network");
+    byId("board").classList.toggle("detailed", titled || boards.some((board) => board.corners.length > 0 || board.links.some((link) => link.key)));
+    canvas.setAttribute("viewBox", `-3 -3 ${width + 6} ${height + 6}`);
+    byId("board").style.setProperty("--widest", `${(width * LARGEST) / UNIT}px`);
+    byId("board").style.setProperty("--narrowest", `${(width * SMALLEST) / (loose || titled ? 1.6 * UNIT : UNIT)}px`);
+    byId("board").style.setProperty("--shape", width / height);
+    spots = new Map();
+    fill(layers.ground, placed.map((box) => drawn(box, titled)));
+    fill(legend, boards.filter((board) => (board.seat ?? 1) === 1).map(legendEntries));
+  }
+  placePieces(layers.pieces, pieces, spots);
+  canvas.setAttribute("aria-label", boards.map((board) => description(board, pieces)).join(". "));
+}
+
+/** The box that a board needs, and the centre of each space and corner within it. */
+function measured(board, headroom) {
   // Links may have to run between the rows of a track.
   const row = board.road.length > 0 && board.links.length > 0 ? 1.1 * UNIT : UNIT;
-  const spots = new Map(board.spaces.map((space) => [space.key, { x: space.x * UNIT, y: space.y * row }]));
-  if (changed(canvas, [board, pieces.length])) {
-    const links = board.links.map((link) => (board.shape === "network" ? roadLink : arcLink)(board, link, spots));
-    const tiles = board.spaces.map((space) => tile(board, space, spots.get(space.key), pieces.length > 0));
-    const [faces, markings] = ["face", "markings"].map((part) => tiles.map((each) => each[part]));
+  const margin = board.corners.length ? 112 : board.shape === "network" ? 82 : 66;
+  const [xs, ys] = [board.spaces.map((space) => space.x * UNIT), board.spaces.map((space) => space.y * row)];
+  const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin - headroom];
+  const centres = [...board.spaces, ...board.corners].map((space) => [space.key, space.x * UNIT - x, space.y * row - y]);
+  return { board, centres, seat: board.seat, width: Math.max(...xs) + margin - x, height: Math.max(...ys) + margin - y };
+}
+
+function drawn({ board, centres, left, top, width, height }, titled) {
+  const size = board.shape === "network" ? 1.3 : 1;
+  for (const [key, x, y] of centres) spots.set(key, { x: left + x, y: top + y, size });
+  for (const { key } of board.corners) spots.get(key).size = 0.6;
+  // Where play is on the corners and edges, a piece on a space stands aside from what the space says.
+  const cornered = board.corners.length > 0;
+  const tiles = board.spaces.map((space) => tile(board, space, spots.get(space.key), board.stood_on && !cornered));
+  board.spaces.forEach(({ key }, index) => (spots.get(key).taken = cornered || Boolean(tiles[index].symbol)));
+  const [faces, markings] = ["face", "markings"].map((part) => tiles.map((each) => each[part]));
+  const links = board.links.map((link) => (link.key ? route : board.shape === "network" ? roadLink : arcLink)(board, link, spots));
+  const paint = colour(board.colour, GROUND);
+  const centre = { x: left + width / 2, y: top + height / 2 };
+  return [
+    svg("rect", { class: "land", x: left, y: top, width, height, rx: 26, fill: paint, style: board.seat ? { stroke: seatColour(board.seat), "stroke-width": 6 } : {} }),
+    titled && fitted(capital(board.title), 30, width - 30, { x: centre.x, y: top + 30, fill: inkOn(paint) }),
+    road(board, spots),
     // A link over a track runs under the names and symbols that it crosses.
-    const layered = board.shape === "network" ? [links, faces] : [faces, links];
-    fill(layers.ground, ground(board, [...spots.values()], pieces), road(board, spots), layered, markings);
-    fill(legend, legendEntries(board));
-    symbolSpaces = new Set(board.spaces.filter((_, index) => tiles[index].symbol).map((space) => space.key));
-  }
-  placePieces(layers.pieces, pieces, spots, symbolSpaces, board.shape === "network" ? 1.3 : 1);
-  canvas.setAttribute("aria-label", description(board, pieces));
+    board.shape === "network" ? [links, faces] : [faces, links],
+    markings,
+    board.edges.map((link) => edge(board, link, spots, centre)),
+    board.corners.map((space) => corner(board, space, spots.get(space.key))),
+  ];
 }
 
 function description(board, pieces) {
-  const names = new Map(board.spaces.map((space) => [space.key, space.name]));
+  const names = new Map([...board.spaces, ...board.corners].map((space) => [space.key, space.name]));
   const placed = pieces.filter((piece) => names.has(piece.place));
   const whose = (piece) => (piece.seat && piece.kind !== "player" ? ` of player ${piece.seat}` : "");
-  return [`The ${board.name}`, ...placed.map((piece) => `${piece.name}${whose(piece)} on ${names.get(piece.place)}`)].join(". ");
-}
-
-function ground(board, spots, pieces) {
-  const margin = board.shape === "network" ? 82 : 66;
-  const [xs, ys] = ["x", "y"].map((axis) => spots.map((spot) => spot[axis]));
-  const [x, y] = [Math.min(...xs) - margin, Math.min(...ys) - margin - (pieces.some((each) => each.stack) ? 16 : 0)];
-  const [width, height] = [Math.max(...xs) + margin - x, Math.max(...ys) + margin - y];
-  canvas.setAttribute("viewBox", `${x} ${y} ${width} ${height}`);
-  byId("board").style.setProperty("--widest", `${(width * LARGEST) / UNIT}px`);
-  byId("board").style.setProperty("--narrowest", `${(width * SMALLEST) / (board.shape === "network" ? 1.6 * UNIT : UNIT)}px`);
-  byId("board").style.setProperty("--shape", width / height);
-  return svg("rect", { class: "land", x, y, width, height, rx: 26, fill: colour(board.colour, GROUND) });
+  const owned = [...board.corners, ...board.edges, ...board.links].filter((each) => each.owner);
+  return [
+    board.seat ? capital(board.title) : `The ${board.name}`,
+    ...placed.map((piece) => `${piece.name}${whose(piece)} on ${names.get(piece.place)}`),
+    ...owned.map((each) => `player ${each.owner} has ${each.name}`),
+  ].join(". ");
 }
 
 function road(board, spots) {

@@ -6,10 +6,10 @@ import { colour, fitted, inkOn, seatBadge, seatColour } from "./looks.js";
 /** A pile with more different cards than this is drawn small. */
 const ROOMY_PILE = 8;
 
-export function drawPanels({ panels, seats, active, viewer, prompt, board, map }) {
+export function drawPanels({ panels, seats, active, viewer, prompt, boards, map }) {
   const winners = prompt.winners ?? [];
-  if (!changed(byId("panels"), [panels, seats, active, viewer, winners, Boolean(board || map)])) return;
-  byId("panels").classList.toggle("alone", !board && !map);
+  if (!changed(byId("panels"), [panels, seats, active, viewer, winners, Boolean(boards.length || map)])) return;
+  byId("panels").classList.toggle("alone", !boards.length && !map);
   const occupant = (seat) =>
     seats[seat - 1] !== "human" ? `${seats[seat - 1].replaceAll("_", " ")} bot` : viewer === seat ? "you" : "person";
   const status = (seat) => (winners.includes(seat) ? "★ winner" : seat === active && "▸ to play");

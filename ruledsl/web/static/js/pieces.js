@@ -9,8 +9,8 @@ const DEEPEST_CARGO = 2;
 
 const elements = new Map();
 
-/** `symbolSpaces` holds the spaces that have a symbol. Unowned pieces are drawn beside it, to leave it visible. */
-export function placePieces(layer, pieces, spots, symbolSpaces, size) {
+/** Where the middle of a spot is `taken`, as by a symbol, unowned pieces are drawn beside it. */
+export function placePieces(layer, pieces, spots) {
   const byPlace = new Map();
   for (const piece of pieces) byPlace.set(piece.place, [...(byPlace.get(piece.place) ?? []), piece]);
   const drawn = new Set();
@@ -31,14 +31,14 @@ export function placePieces(layer, pieces, spots, symbolSpaces, size) {
   for (const [place, spot] of spots) {
     let here = groupAlike(byPlace.get(place) ?? [], 3);
     const unowned = here.filter((piece) => !piece.seat);
-    if (symbolSpaces.has(place) && unowned.length <= 3) {
+    if (spot.taken && unowned.length <= 3) {
       const small = unowned.length > 1 ? 0.56 : 0.72;
       unowned.forEach((piece, index) => put(piece, spot.x + 29, spot.y - 27 + 26 * index, small, 0));
       here = here.filter((piece) => piece.seat);
     }
     const columns = Math.ceil(Math.sqrt(here.length));
     const rows = Math.ceil(here.length / columns);
-    const scale = size * (columns === 1 ? 1 : 1.55 / columns);
+    const scale = spot.size * (columns === 1 ? 1 : 1.55 / columns);
     here.forEach((piece, index) => {
       const row = Math.floor(index / columns);
       const across = (index % columns) - (Math.min(columns, here.length - row * columns) - 1) / 2;

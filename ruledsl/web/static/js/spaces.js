@@ -78,7 +78,9 @@ export function tile(board, space, { x, y }, hasPieces) {
 /** At most two lines. What changes in play has the lower one to itself, and the tooltip has everything. */
 function captionLines(names, facts, amount, symbol) {
   const worded = (fact) => (fact === amount ? fact.name : brief(fact, symbol));
-  const shown = facts.filter((fact) => !fact.seat && (fact === amount || !fact.minor));
+  const told = facts.filter((fact) => !fact.seat && (fact === amount || !fact.minor));
+  // The name of the large number gives way to anything else that changes.
+  const shown = told.filter((fact) => fact !== amount || !told.some((other) => other.changes && other !== amount));
   const [changing, fixed] = [true, undefined].map((changes) => shown.filter((fact) => fact.changes === changes).map(worded));
   const words = [...names, ...fixed];
   const lines = changing.length ? [names.length ? names : fixed, changing] : [words.slice(0, 1), words.slice(1)];

@@ -1,6 +1,6 @@
 // Draws the table from its parts whenever the server sends a new state.
 
-import { drawBoard } from "./board.js";
+import { drawBoards } from "./board.js";
 import { button, byId, capital, changed, fill, html } from "./dom.js";
 import { drawHistory } from "./history.js";
 import { drawDice, drawHand, drawPanels, keepHandVisible } from "./panels.js";
@@ -38,7 +38,7 @@ function draw() {
   const seen = table.viewer === "all" ? "all secrets shown" : table.viewer === "onlooker" ? "public view" : `player ${table.viewer}'s view`;
   const when = table.turn ? `${capital(table.unit)} ${table.turn}` : "Setting up";
   byId("turn").textContent = [when, table.scenario && "from a scenario", table.has_secrets && seen].filter(Boolean).join(" · ");
-  drawBoard(table);
+  drawBoards(table);
   drawMap(table);
   drawPanels(table);
   drawDice(table);
