@@ -113,7 +113,7 @@ class _Builder:
     def _link(self, link: Link) -> Link:
         if link.key is None:
             return link
-        facts = [evolve(fact, minor=fact.value == "0") for fact in self._facts(link.key)]
+        facts = [evolve(fact, minor=fact.value == "0") for fact in self.facts(link.key)]
         return evolve(link, facts=(*facts, *link.facts), owner=next((f.seat for f in facts if f.seat), None))
 
     def _space(self, space: Space) -> Space:
