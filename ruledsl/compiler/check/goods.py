@@ -66,7 +66,9 @@ def _pick(cx: Checker, scope: Scope, node: ast.ChooseGoods | ast.DrawGoods) -> a
     if isinstance(node, ast.ChooseGoods):
         chooser = expressions.player(cx, scope, node.chooser)
         type_ = goods.type.or_none() if may_stop else goods.type
-        decision = decisions.decision(cx, scope, node.target.text, type_, chooser, node.question)
+        decision = decisions.decision(
+            cx, scope, node.target.text, type_, chooser, node.question, named=node.target
+        )
     most = source.type.high if count is None else min(source.type.high, count.type.high)
     picked = assignments.give(cx, scope, node.target, bundles.type_of(goods, 0, max(0, most)))
     return s.PickGoods(source, count, may_stop, decision, picked, span=node.span)

@@ -32,10 +32,9 @@ def choose_several(cx: Checker, scope: Scope, node: ast.ChooseSeveral) -> s.Choo
     option = found.type if exactly else found.type.or_none()
     # The question and the strategies may speak of what has been picked so far.
     asked = decisions.decision(
-        cx, scope.binding(local), name.text, option, chooser, clause(node.terms, ast.Question)
+        cx, scope.binding(local), name.text, option, chooser, clause(node.terms, ast.Question), named=name
     )
-    for word in (name, *(each.line.name for lines in asked.strategies for each in lines)):
-        cx.references.add(word, "name", name, type_)
+    cx.references.add(name, "name", name, type_)
     scope.names[name.text] = local
     scope.own.add(name.text)
     enough = None

@@ -40,7 +40,9 @@ def resolve(rules: Rules, mistakes: Mistakes) -> tuple[Outline, References]:
         if isinstance(rule.trigger, ast.Starts | ast.Ends | ast.Instead):
             with mistakes.catching():
                 subject = _subject(outline, mistakes, rule.trigger)
-                references.add(rule.trigger.subject, ast.rule_name(type(subject)), subject.name)
+                named = outline.kinds_of_turn.get(rule.trigger.subject.text)
+                declared = subject.name if named is None else named.kind
+                references.add(rule.trigger.subject, ast.rule_name(type(subject)), declared)
     defines = {DefineKey.of(define.term): define for define in outline.all(ast.Define)}
     for modifier in outline.all(ast.Modifier):
         with mistakes.catching():
@@ -65,6 +67,8 @@ def _bind_parts(outline: Outline, references: References) -> None:
             references.add(part.name, title, part.name)
         for anchor in filter(None, (getattr(part, "anchor", None) for part in parts)):
             references.add(anchor.name, title, first.get(anchor.name.text))
+    for word in filter(None, (flow.kind for flow in outline.kinds_of_turn.values())):
+        references.add(word, "turn", word)
 
 
 def _refuse_taken_names(outline: Outline, mistakes: Mistakes) -> None:

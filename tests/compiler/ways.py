@@ -1,0 +1,43 @@
+"""Makes the compiler inline or call, whatever the size of the game."""
+
+import random
+from contextlib import contextmanager
+
+import pytest
+
+from ruledsl.compiler.layout import inlining
+from ruledsl.compiler.lower import events, routines
+from ruledsl.compiler.typed.values import Typed
+
+_NEVER = 10**9
+
+
+@contextmanager
+def inlined():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(inlining, "SMALL_GAME", _NEVER)
+        patch.setattr(inlining, "DEEPEST", _NEVER)
+        patch.setattr(routines, "DEEPEST", _NEVER)
+        patch.setattr(events, "_WORTH_A_SWITCH", _NEVER)
+        yield
+
+
+@contextmanager
+def called(share=1.0):
+    """Calls what a large game would, and this share of the other routines and functions."""
+    chooser, needed, applied = random.Random(0), inlining._called, inlining._applied
+
+    def calls(graph, order, sizes, pinned):
+        others = {each for each in graph if each not in pinned and chooser.random() < share}
+        return needed(graph, order, sizes, pinned) | others
+
+    def applies(summaries, users):
+        values = (each for each in summaries.functions if isinstance(each.body, Typed))
+        return applied(summaries, users) | {each for each in values if chooser.random() < share}
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(inlining, "SMALL_GAME", 0)
+        patch.setattr(inlining, "_called", calls)
+        patch.setattr(inlining, "_applied", applies)
+        patch.setattr(events, "_WORTH_A_SWITCH", 1)
+        yield
