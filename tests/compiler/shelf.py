@@ -5,6 +5,7 @@ from ruledsl.project.loading import find
 from tests.docs.pages import FENCE, PAGES, ROOT, page_id
 
 FILES = {path.relative_to(ROOT / "games").as_posix(): path for path in sorted(ROOT.glob("games/**/*.rules"))}
+GAMES = [name for name in FILES if "/" not in name]
 
 
 def bundled(name):

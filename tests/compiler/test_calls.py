@@ -9,7 +9,7 @@ from ruledsl.machine import instructions
 from ruledsl.machine.frames import frames
 from ruledsl.machine.interpreter import Status
 from ruledsl.testing.scenarios import run_scenarios
-from tests.compiler.shelf import EXAMPLES, FILES, bundled, sources_of
+from tests.compiler.shelf import EXAMPLES, FILES, GAMES, bundled, sources_of
 from tests.compiler.tangles import tangle
 from tests.compiler.transcripts import transcript
 from tests.compiler.ways import called, inlined
@@ -48,7 +48,7 @@ def test_bundled_games_and_examples(name):
     assert_alike(*both_ways(sources_of(name)), seeds=[1], limit=60)
 
 
-@pytest.mark.parametrize("name", [name for name in FILES if "/" not in name])
+@pytest.mark.parametrize("name", GAMES)
 def test_bundled_scenarios(name):
     with called():
         assert {result.status for result in run_scenarios(bundled(name))} == {"passed"}

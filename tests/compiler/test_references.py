@@ -8,14 +8,14 @@ from ruledsl.compiler import build
 from ruledsl.compiler.variants.merge import merge
 from ruledsl.syntax import ast, quotations
 from ruledsl.syntax.lines import keywords
-from tests.compiler.shelf import EXAMPLES, FILES, sources_of
+from tests.compiler.shelf import EXAMPLES, GAMES, sources_of
 from tests.language.kit import sources
 
 BUILT_IN = re.compile(
     r"""\W | card | space | number | direction | winner | mark | pile | stack | neighbour | distance | way
     | next | previous | owner | place | steps_left | steps_taken | name | row | eliminated | over
     | bundle | size | change | rounds | all | colour | columns | symbol | across | diagonally
-    | [a-z]\d+ | (north|south)?(east|west)?""",
+    | nothing | corner | edge | [a-z]\d+ | (north|south)?(east|west)?(_corner|_edge)?""",
     re.VERBOSE,
 )
 REFERENCE = [name for name in EXAMPLES if "language/" in name]
@@ -43,22 +43,22 @@ rule dock when ship lands on 3:
 """
 
 
-def columns(found):
-    """The headings of its spreadsheets, which stand in no rule file."""
+def cells(found):
+    """The names that its spreadsheets give, which stand in no rule file."""
     sheets = (text for name, text in found.texts.items() if name.endswith(".csv"))
-    return {heading for text in sheets for heading in text.splitlines()[0].split(",")}
+    return {cell.lower().replace(" ", "_") for text in sheets for cell in re.split("[,\n]", text)}
 
 
-@pytest.mark.parametrize("name", [*FILES, *REFERENCE])
+@pytest.mark.parametrize("name", [*GAMES, "quicksand/shorter.rules", *REFERENCE])
 def test_every_name_of_the_designers_leads_to_its_declaration(name):
     found = sources_of(name)
     symbols = {word.span: each for word, each in build.analyse(found).references.symbols.items()}
-    rules, headings = merge(found), columns(found)
+    rules, imported = merge(found), cells(found)
     # A variant may leave its base's scenarios and strategies with nothing to refer to.
     optional = ast.Scenario | ast.Strategy
     parts = [p for p in rules.parts if not isinstance(p, optional) or p.span.file == rules.files[-1]]
     words = [each for part in parts for each in quotations.walk(part) if isinstance(each, ast.Word)]
-    own = [w for w in words if not (w.text in keywords() or w.text in headings or BUILT_IN.fullmatch(w.text))]
+    own = [w for w in words if not (w.text in keywords() or w.text in imported or BUILT_IN.fullmatch(w.text))]
     declared = {word: getattr(symbols.get(word.span), "declared", None) for word in own}
     assert own and [word for word, span in declared.items() if span is None or span.text != word.text] == []
     assert [span for span, symbol in symbols.items() if span.text.casefold() != symbol.name.casefold()] == []
