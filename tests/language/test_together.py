@@ -16,6 +16,7 @@ deck pack:
 list colour: red, green, blue
 table has:
     mood: a colour, or none
+    paints: a bundle of colour, starting at 2 red + blue, seen by all
 each player has:
     hand: a pile of pack, starting full, seen by owner
 """
@@ -58,6 +59,17 @@ def test_none_and_sets_and_selections_are_looked_through():
     steps = """a number from 1 to 3 as size
 several of every colour that is not green as hues, so that (the count of every colour in hues) is size"""
     assert whole_moves(played(move(steps))) == {"1 red", "1 blue", "2 red + blue"}
+
+
+def test_goods_are_a_step_and_each_of_them_can_be_taken_back():
+    text = move("a number from 2 to 5 as price\nprice from paints as paid")
+    assert offered(played(text)) == ["2", "3"]
+    assert played(text, 3, "red").view(1).so_far == ("3", "red")
+    assert (
+        heard(played(text, 2, "red", "blue"), kind="choice")[-1] == "Player 1 chooses 1 red + 1 blue (paid)."
+    )
+    alone = one_turn("let player choose a colour as hue\nlet player choose 2 from paints as paid", PARTS)
+    assert played(alone, "green", "red").view(1).so_far == ("red",)
 
 
 def test_with_no_way_the_move_fails_or_is_passed():
@@ -106,7 +118,8 @@ def test_a_step_that_asked_nothing_is_not_gone_back_to():
 
 
 def test_the_engines_agree():
-    steps = f"{SUM.format(7)}\nthree of every card in player's hand as paid\na colour as hue, or none"
+    steps = f"{SUM.format(7)}\nthree of every card in player's hand as paid"
+    steps += "\na colour as hue, or none\none from paints as used"
     engines_agree(move(steps, ", or none"))
 
 
@@ -116,6 +129,8 @@ def test_the_engines_agree():
         ("a colour as mood", "", "set mood to"),
         ("a colour as hue\na colour as hue", "", "Rename"),
         ("2 of every colour as hues\na colour in hues as hue", "", "after the block"),
+        ("2 from paints as paid\na colour in paid as hue", "", "after the block"),
+        ("2 from paints as paid, or none", "", "up to"),
         ("a colour as hue", ", so that hue is red", "that step's line"),
         ("a colour as hue, or none", ", or none", "Begin with"),
         ("let player choose a colour as hue", "", "like this: a card in market"),

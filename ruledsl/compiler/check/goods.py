@@ -49,7 +49,7 @@ def _pay(cx: Checker, scope: Scope, node: ast.Pay) -> ast.Statement:
 
 
 @check_statement.case(ast.ChooseGoods, ast.DrawGoods)
-def _pick(cx: Checker, scope: Scope, node: ast.ChooseGoods | ast.DrawGoods) -> ast.Statement:
+def pick(cx: Checker, scope: Scope, node: ast.ChooseGoods | ast.DrawGoods) -> s.PickGoods:
     """Names some of a bundle's goods, and moves nothing."""
     assignments.refuse_taken(cx, scope, node.target)
     source, decision = expressions.value(cx, scope, node.source), None

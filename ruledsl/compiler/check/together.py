@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import assignments, core, decisions, selections
+from ruledsl.compiler.check import assignments, bundles, core, decisions, goods, selections
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Echo, Mistake, clause, each_once
 from ruledsl.compiler.typed import statements as s
@@ -29,7 +29,7 @@ def _together(cx: Checker, scope: Scope, node: ast.Together) -> ast.Statement:
         raise
     possible: Typed = core.truth(node, True)
     for at in reversed(range(len(steps))):
-        steps[at], possible = _looking_ahead(steps[at], possible)
+        steps[at], possible = _looking_ahead(cx, steps[at], possible)
     passing = clause(node.terms, ast.OrNone) or clause(node.terms, ast.IfPossible)
     if passing is None:
         return s.Together(tuple(steps), possible, None, span=node.span)
@@ -68,6 +68,8 @@ def _steps(cx: Checker, scope: Scope, node: ast.Together, lines: Sequence[ast.Mo
         if isinstance(line.among, ast.Selection):
             several = ast.ChooseSeveral(node.chooser, line.among, name, line.terms, span=line.span)
             step = selections.choose_several(cx, scope, several)
+        elif isinstance(line.among, ast.Portion):
+            step = goods.pick(cx, scope, _of_goods(node.chooser, line, line.among))
         else:
             one = ast.Choose(node.chooser, line.among, name, line.terms, span=line.span)
             step = decisions.choose(cx, scope, one)
@@ -76,20 +78,36 @@ def _steps(cx: Checker, scope: Scope, node: ast.Together, lines: Sequence[ast.Mo
     return steps
 
 
+def _of_goods(chooser: ast.Expr, line: ast.MoveStep, portion: ast.Portion) -> ast.ChooseGoods:
+    each_once(line.terms)
+    for term in (each for each in line.terms if not isinstance(each, ast.Question)):
+        raise Mistake(
+            term, "a choice of goods takes only 'asking'", "Remove this. 'up to' lets them be none."
+        )
+    question = clause(line.terms, ast.Question)
+    return ast.ChooseGoods(chooser, portion.how_many, portion.source, line.target, question, span=line.span)
+
+
 def _refuse_use_of_selections(step: s.MoveStep, earlier: Sequence[s.MoveStep]) -> None:
     """To look past a selection would mean trying each of its subsets."""
     picked = {each.local for each in earlier if isinstance(each, s.ChooseSeveral)}
+    picked |= {each.picked for each in earlier if isinstance(each, s.PickGoods)}
+    source = step.source if isinstance(step, s.PickGoods) else step.group
     condition = step.test if isinstance(step, s.Choose) else step.count
-    for used in t.walk(step.group, *([] if condition is None else [condition])):
+    for used in t.walk(source, *([] if condition is None else [condition])):
         if isinstance(used, t.Variable) and used.local in picked:
             message = f"a later step cannot depend on '{used.local.name}', which is several things"
             raise Mistake(step, message, "Put this step first, or give it a 'let' line after the block.")
 
 
-def _looking_ahead(step: s.MoveStep, rest: Typed) -> tuple[s.MoveStep, Typed]:
+def _looking_ahead(cx: Checker, step: s.MoveStep, rest: Typed) -> tuple[s.MoveStep, Typed]:
     """Given whether the later steps can be made: the step without its dead ends, and the same from it on."""
     if isinstance(step, s.ChooseSeveral):
         return step, rest if step.enough is None or step.optional else core.and_(step.enough, rest)
+    if isinstance(step, s.PickGoods):
+        if step.may_stop or step.count is None:
+            return step, rest
+        return step, core.and_(core.at_most(step.count, bundles.size(cx, step.source, step)), rest)
 
     def after(chosen: Typed) -> Typed:
         return rest if isinstance(rest, t.Const) else t.Let(TRUTH, step, step.result.local, chosen, rest)

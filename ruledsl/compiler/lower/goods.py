@@ -124,15 +124,20 @@ def _set(cx: Lowering, scope: Scope, node: s.SetGoods) -> None:
 
 
 @lower_statement.case(s.PickGoods)
-def _pick(cx: Lowering, scope: Scope, node: s.PickGoods) -> None:
-    """One good at a time, by a decision or else by chance."""
+def _pick_goods(cx: Lowering, scope: Scope, node: s.PickGoods) -> None:
+    pick(cx, scope, node)
+    narrate(cx, scope, node)
+
+
+def pick(cx: Lowering, scope: Scope, node: s.PickGoods, follows: Expr = x.FALSE) -> Expr:
+    """One good at a time, by a decision or else by chance. Gives whether any decision was made."""
     e, env, local, decision = cx.e, scope.env, node.picked, node.decision
     goods, term, name = cx.world.things[local.type.of], fresh(), ast.last_word(node.source.node)
     source, picked = cx.operand(env, node.source), e.local(goods.count)
     secrets = cx.secrecy.secrets(env.names, node.source, node.count)
     asking = None if decision is None else Asking(cx, scope, decision)
     own = [Secret(local.name, term, None if asking is None else asking.term)] if secrets else []
-    env.names[local] = binding = names.kept_in(cx, local, picked, own, term)
+    env.names[local] = names.kept_in(cx, local, picked, own, term)
     assert source.each is not None
     with e.scope():
         var, wanted = e.var(), None if node.count is None else e.keep(cx.expr(env, node.count))
@@ -152,16 +157,20 @@ def _pick(cx: Lowering, scope: Scope, node: s.PickGoods) -> None:
                 e.emit(Chance(name, (offer,), good.slot, fault))
             else:
                 asking.warn_of_leaks(secrets, node.source.node)
-                asking.ask([offer, Offer(0, 1, x.NOTHING, x.TRUE)] if node.may_stop else [offer], good)
+                offers = [offer, Offer(0, 1, x.NOTHING, x.TRUE)] if node.may_stop else [offer]
+                begun = e.exists(goods.count, lambda index: at_index(picked, index))
+                asking.ask(offers, good, x.or_(follows, begun))
                 e.goto_if(x.eq(good, NONE) if node.may_stop else x.FALSE, done)
             e.increase(at_index(picked, x.op("-", good, goods.first)), 1)
-    if not narration.spoken_for(scope, local.name):
-        _tell_pick(cx, scope, node, asking, binding.value, is_secret=bool(secrets))
+    return x.TRUE if node.count is None else x.op("<", 0, cx.expr(env, node.count))
 
 
-def _tell_pick(
-    cx: Lowering, scope: Scope, node: s.PickGoods, asking: Asking | None, picked: Value, *, is_secret: bool
-) -> None:
+def narrate(cx: Lowering, scope: Scope, node: s.PickGoods) -> None:
+    if narration.spoken_for(scope, node.picked.name):
+        return
+    binding = scope.env.names[node.picked]
+    picked, is_secret = binding.value, bool(binding.secrets)
+    asking = None if node.decision is None else Asking(cx, scope, node.decision)
     label, viewers = node.picked.name.replace("_", " "), x.wrap(0 if is_secret else cx.world.everyone)
     with cx.e.watching(Watching.NARRATION):
         if is_secret and isinstance(node.source, t.Held):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledsl.compiler.lower import decisions, narration, selections
+from ruledsl.compiler.lower import decisions, goods, narration, selections
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Lowering, Scope, lower_statement
 from ruledsl.compiler.typed import statements as s
@@ -18,21 +18,15 @@ def _together(cx: Lowering, scope: Scope, node: s.Together) -> None:
     passed = None
     for step in node.steps:
         with e.at(step.span):
-            if isinstance(step, s.ChooseSeveral):
-                begun = x.or_(begun, selections.pick(cx, scope, step, begun))
-                continue
-            decisions.pick(cx, scope, step, begun)
-            begun = x.TRUE
-            if step is first and node.afterwards is not None:
-                e.goto_if(x.eq(names[step.result.local].value.expr, NONE), passed := e.label())
+            begun = x.or_(begun, _pick(cx, scope, step, begun))
+        if step is first and isinstance(step, s.Choose) and node.afterwards is not None:
+            e.goto_if(x.eq(names[step.result.local].value.expr, NONE), passed := e.label())
     for step in node.steps:
         with e.at(step.span):
-            if isinstance(step, s.ChooseSeveral):
-                selections.narrate(cx, scope, step)
-            else:
-                decisions.narrate(cx, scope, step)
+            _narrate(cx, scope, step)
     if passed is None or node.afterwards is None:
         return
+    assert isinstance(first, s.Choose)
     e.goto(done := e.label())
     e.place(passed)
     asking = decisions.Asking(cx, scope, first.decision)
@@ -43,3 +37,22 @@ def _together(cx: Lowering, scope: Scope, node: s.Together) -> None:
         e.store(binding.value.expr, NONE)
         names[local] = evolve(binding, value=binding.value._replace(type=local.type))
     e.place(done)
+
+
+def _pick(cx: Lowering, scope: Scope, step: s.MoveStep, follows: Expr) -> Expr:
+    """Gives whether any decision was made."""
+    if isinstance(step, s.ChooseSeveral):
+        return selections.pick(cx, scope, step, follows)
+    if isinstance(step, s.PickGoods):
+        return goods.pick(cx, scope, step, follows)
+    decisions.pick(cx, scope, step, follows)
+    return x.TRUE
+
+
+def _narrate(cx: Lowering, scope: Scope, step: s.MoveStep) -> None:
+    if isinstance(step, s.ChooseSeveral):
+        selections.narrate(cx, scope, step)
+    elif isinstance(step, s.PickGoods):
+        goods.narrate(cx, scope, step)
+    else:
+        decisions.narrate(cx, scope, step)

@@ -322,20 +322,6 @@ class ChooseSeveral(Statement):
     local: Local
 
 
-MoveStep = Choose | ChooseSeveral
-
-
-@tree_node
-class Together(Statement):
-    steps: tuple[MoveStep, ...]
-    possible: Typed = field(metadata=ASIDE)
-    """Whether there is a way to make them all."""
-    afterwards: tuple[Local, ...] | None
-    """If the whole move can be passed: the names of its single things, which may then be none."""
-    opens_option: bool = False
-    """Whether it is the first line of an option, which is then its first step."""
-
-
 @tree_node
 class InSecret(Statement):
     """A block that only one player or team follows."""
@@ -564,6 +550,20 @@ class PickGoods(Statement):
     decision: Decision | None
     """None if chance picks."""
     picked: Local
+
+
+MoveStep = Choose | ChooseSeveral | PickGoods
+
+
+@tree_node
+class Together(Statement):
+    steps: tuple[MoveStep, ...]
+    possible: Typed = field(metadata=ASIDE)
+    """Whether there is a way to make them all."""
+    afterwards: tuple[Local, ...] | None
+    """If the whole move can be passed: the names of its single things, which may then be none."""
+    opens_option: bool = False
+    """Whether it is the first line of an option, which is then its first step."""
 
 
 @tree_node

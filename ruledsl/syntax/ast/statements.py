@@ -210,8 +210,16 @@ class Together(Statement):
 
 
 @tree_node
+class Portion(Node):
+    """`up to 3 from purse`"""
+
+    how_many: HowMany
+    source: Expr
+
+
+@tree_node
 class MoveStep(Line):
-    among: Some | Subset | Selection
+    among: Some | Subset | Selection | Portion
     target: Word
     terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
 
