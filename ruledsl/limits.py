@@ -20,6 +20,18 @@ VARIANT_DEPTH = 20
 SOURCE_FILES = 100
 """Rule files and spreadsheets in one game."""
 
+WORKBOOK_BYTES = 50_000_000
+"""An .xlsx or .ods file, which may hold the cards' pictures."""
+
+WORKBOOK_MARKUP = 30_000_000
+"""Bytes of a workbook's cells and styles, unpacked. All its sheets are parsed, to read any one."""
+
+SHEET_CELLS = 500_000
+"""The rows of a workbook's sheet times its columns, as far as the last that is used."""
+
+ROWS_ABOVE_HEADER = 200
+"""Titles and notes at the top of a spreadsheet."""
+
 DIAGNOSTICS = 100
 """Mistakes reported at once. Past this, more are no help."""
 

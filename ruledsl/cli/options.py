@@ -17,6 +17,7 @@ from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.files import check_writable
 from ruledsl.project.game import Game, build
 from ruledsl.project.loading import SPREADSHEETS, Found, Selection, find
+from ruledsl.project.workbooks import WORKBOOKS
 from ruledsl.syntax.lines import fold_name
 
 Command = Callable[..., Any]
@@ -100,7 +101,7 @@ def _writable(context: click.Context, parameter: click.Parameter, path: str | No
     if path == "":
         raise RuledslError("--record needs the name of a file")
     if path is not None:
-        if path.lower().endswith((SUFFIX, *SPREADSHEETS[:2])):
+        if path.lower().endswith((SUFFIX, *SPREADSHEETS[:2], *WORKBOOKS)):
             raise RuledslError(
                 f"--record {path} would write a record over rules. Use a name ending in .json."
             )

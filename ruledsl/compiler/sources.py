@@ -22,6 +22,16 @@ class Sources:
     links: Mapping[str, Mapping[str, str]] = Factory(dict)
     """For each rule file, which of the texts each of its references means."""
 
+    def text_of(self, sheet: ast.Sheet) -> str | None:
+        """The name of a spreadsheet's text, if it was found."""
+        name = self.links.get(sheet.span.file, {}).get(with_tab(sheet.file.text, sheet.tab))
+        return name if name in self.texts else None
+
+
+def with_tab(file: str, tab: str | None) -> str:
+    """Each sheet of a workbook is a text of its own: `cards.xlsx[Creatures]`."""
+    return file if tab is None else f"{file}[{tab}]"
+
 
 @frozen
 class Settings:
@@ -38,6 +48,7 @@ class Reference:
     quoted: bool
     spreadsheet: bool
     span: Span
+    tab: str | None = None
 
 
 def references(name: str, text: str) -> list[Reference]:
@@ -48,16 +59,16 @@ def references(name: str, text: str) -> list[Reference]:
         bases = file.header.bases
         found += [Reference(base.text, isinstance(base, ast.Text), False, base.span) for base in bases]
     for part in file.parts:
-        found += [Reference(sheet.text, True, True, sheet.span) for sheet in sheets_of(part)]
+        found += [Reference(each.file.text, True, True, each.file.span, each.tab) for each in sheets_of(part)]
     return found
 
 
-def sheets_of(line: ast.Line) -> Iterator[ast.Text]:
-    """The names of the spreadsheets that a line and its block read."""
+def sheets_of(line: ast.Line) -> Iterator[ast.Sheet]:
+    """The spreadsheets that a line and its block read."""
     if isinstance(line, ast.Add | ast.Replace):
         line = line.part
     if isinstance(line, ast.Deck | ast.Decklist | ast.List | ast.SpacesFile | ast.Links):
-        yield from (each for each in line.children() if isinstance(each, ast.Text))
+        yield from (each for each in line.children() if isinstance(each, ast.Sheet))
     if isinstance(line, ast.Board | ast.BoardHas):
         for feature in line.body:
             yield from sheets_of(feature)

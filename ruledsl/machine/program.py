@@ -162,6 +162,8 @@ class Program:
     """For a name in the game, any of `colour`, `symbol`, `stack` (a property's name) and `columns`."""
     scenarios: tuple[Scenario, ...]
     functions: tuple[Function, ...] = ()
+    printed: Mapping[str, str] = Factory(dict)
+    """For a name that comes from a spreadsheet, how it is written there."""
     stack: range = range(0)
     """Where the locals of waiting routines lie: see `Call`. Without it there are no flags either."""
     payoff: Payoff | None = None
@@ -221,9 +223,15 @@ class Program:
                 return f"{text} ({', '.join(kinds).replace('_', ' ')})"
         return text
 
+    def as_printed(self, names: str) -> str:
+        """Names, such as `name` gives, with those from a spreadsheet as they are written there."""
+        return " ".join(self.printed.get(word, word) for word in names.split(" ")) if self.printed else names
+
     def sentence(self, message: int, values: tuple[int, ...]) -> str:
         """A line of narration."""
         told = self.messages[message]
-        names = [self.name(value, style) for value, style in zip(values, told.styles, strict=True)]
+        names = [
+            self.as_printed(self.name(value, style)) for value, style in zip(values, told.styles, strict=True)
+        ]
         text = "".join(part + name for part, name in zip(told.parts, [*names, ""], strict=True))
         return text if told.parts[0] else text[:1].upper() + text[1:]

@@ -40,7 +40,7 @@ def options(program: Program, pc: int, pause: Pause) -> tuple[Option, ...]:
         names = _shortened(program, pause.values, names)
     names = _distinct(program, pause.values, names)
     return tuple(
-        Option(text, _label(program, value, text) if style.kind == "space" else text, weight, value)
+        Option(text, program.as_printed(_label(program, value, text, style)), weight, value)
         for text, value, weight in zip(names, pause.values, weights, strict=True)
     )
 
@@ -65,8 +65,10 @@ def fold(text: str) -> str:
     return "+".join(sorted(words.split("+")))
 
 
-def _label(program: Program, space: int, text: str) -> str:
-    return text + program.name(space, Style("space")).removeprefix(program.name(space))
+def _label(program: Program, value: int, text: str, style: Style) -> str:
+    if style.kind != "space":
+        return text
+    return text + program.name(value, style).removeprefix(program.name(value))
 
 
 def _shortened(program: Program, values: Sequence[int], names: list[str]) -> list[str]:

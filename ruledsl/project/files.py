@@ -29,7 +29,7 @@ _NOT_TEXT = {
 }
 _CONTROLS = re.compile(r"[\x00-\x08\x0e-\x19\x1c-\x1f]")
 _STRAY_BYTE = re.compile(r"[\udc80-\udcff]")
-_HOW_TO_SAVE = "Save it as plain text, or a spreadsheet as CSV."
+_HOW_TO_SAVE = "Save it as plain text, or a spreadsheet as CSV. A workbook's name must end in .xlsx or .ods."
 
 
 class Unreadable(RuledslError):
@@ -45,6 +45,16 @@ class Unreadable(RuledslError):
 
 def read_text(path: Path, name: str, limit: int = limits.FILE_BYTES) -> str:
     """The text of a regular file of at most `limit` bytes. Messages call it `name`."""
+    data = _start_of(path, name, limit + 1)
+    _refuse_known_formats(data, name)
+    return decode(_within(limit, data, name), name)
+
+
+def read_bytes(path: Path, name: str, limit: int) -> bytes:
+    return _within(limit, _start_of(path, name, limit + 1), name)
+
+
+def _start_of(path: Path, name: str, size: int) -> bytes:
     try:
         # Looked at before it is opened, because opening a pipe or a device can wait for ever.
         mode = path.stat().st_mode
@@ -53,13 +63,15 @@ def read_text(path: Path, name: str, limit: int = limits.FILE_BYTES) -> str:
         if not stat.S_ISREG(mode):
             raise Unreadable(f"{name} is a pipe or a device, not a file")
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(size)
     except (OSError, ValueError) as error:
         raise Unreadable(f"{name} cannot be read: {reason(error)}") from None
+
+
+def _within(limit: int, data: bytes, name: str) -> bytes:
     if len(data) > limit:
-        _refuse_known_formats(data, name)
         raise Unreadable(f"{name} is too large: the limit is {limit:,} bytes")
-    return decode(data, name)
+    return data
 
 
 def decode(data: bytes, name: str) -> str:

@@ -10,11 +10,12 @@ from pathlib import Path
 from attrs import Factory, frozen
 
 from ruledsl import limits
-from ruledsl.compiler.sources import Reference, Settings, Sources, references
+from ruledsl.compiler.sources import Reference, Settings, Sources, references, with_tab
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError, Span, listed, suggest
 from ruledsl.project import bundled_games
 from ruledsl.project.bundled_games import SUFFIX
-from ruledsl.project.files import Unreadable, read_text
+from ruledsl.project.files import Unreadable, read_bytes, read_text
+from ruledsl.project.workbooks import WORKBOOKS, sheet_text
 from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse
 
@@ -22,7 +23,8 @@ PathLike = str | os.PathLike[str]
 
 SPREADSHEETS = (".csv", ".tsv", ".txt")
 _SHELF_NAME = "games"
-_WORKBOOKS = (".xlsx", ".xls", ".xlsm", ".ods", ".numbers")
+_SHEET_FILES = (*SPREADSHEETS, *WORKBOOKS)
+_OTHER_WORKBOOKS = (".xls", ".xlsb", ".numbers")
 
 
 @frozen
@@ -68,7 +70,7 @@ def find(
     for variant in variants:
         stack.append(finder.variant(os.fspath(variant), stack[0]))
     sources = Sources(finder.texts, tuple(dict.fromkeys(finder.names[p] for p in stack)), finder.links)
-    paths = {name: path for path, name in finder.names.items()}
+    paths = {name: path for path, name in finder.names.items()} | finder.workbooks
     return Found(sources, paths, tuple(finder.diagnostics), frozenset(finder.tried))
 
 
@@ -85,6 +87,8 @@ class _Finder:
         self.unsaved = {_real(self.home / name): text for name, text in overlay.items()}
         self.names: dict[Path, str] = {}
         self.texts: dict[str, str] = {}
+        self.workbooks: dict[str, Path] = {}
+        """For the name of each text that is a sheet of a workbook, its file."""
         self.links: dict[str, dict[str, str]] = {}
         self.diagnostics: list[Diagnostic] = []
         self.tried: set[Path] = set()
@@ -139,8 +143,7 @@ class _Finder:
     def _load(self, path: Path, route: str, *, spreadsheet: bool = False) -> Path:
         if path in self.names:
             return path
-        if len(self.names) >= limits.SOURCE_FILES:
-            raise Unreadable(f"a game can be made of at most {limits.SOURCE_FILES} files")
+        self._refuse_more()
         name = self._name(path, route)
         text = self._text(path, name)
         self.names[path], self.texts[name] = name, text
@@ -157,14 +160,33 @@ class _Finder:
         text = reference.text.strip().replace("\\", "/")
         try:
             path = self._spreadsheet(origin, text) if reference.spreadsheet else self._base(origin, text)
-            self._load(path, self._route(origin, path), spreadsheet=reference.spreadsheet)
+            route = self._route(origin, path)
+            if path.suffix.lower() in WORKBOOKS:
+                name = self._load_sheet(path, route, reference.tab)
+            elif reference.tab is not None:
+                raise Unreadable(f"'{text}' is not a workbook, so it has no sheets", "Remove ', sheet ...'.")
+            else:
+                name = self.names[self._load(path, route, spreadsheet=reference.spreadsheet)]
         except Unreadable as missing:
             self.diagnostics.append(Diagnostic(reference.span, missing.message, missing.hint))
         else:
-            self.links.setdefault(self.names[origin], {})[reference.text] = self.names[path]
+            self.links.setdefault(self.names[origin], {})[with_tab(reference.text, reference.tab)] = name
+
+    def _load_sheet(self, path: Path, route: str, tab: str | None) -> str:
+        file = self._name(path, route)
+        name = with_tab(file, tab)
+        if name not in self.texts:
+            self._refuse_more()
+            self.texts[name] = sheet_text(read_bytes(path, file, limits.WORKBOOK_BYTES), file, tab)
+            self.workbooks[name] = path
+        return name
+
+    def _refuse_more(self) -> None:
+        if len(self.texts) >= limits.SOURCE_FILES:
+            raise Unreadable(f"a game can be made of at most {limits.SOURCE_FILES} files")
 
     def _base(self, origin: Path, text: str) -> Path:
-        if Path(text).suffix.lower() in (*SPREADSHEETS, *_WORKBOOKS):
+        if Path(text).suffix.lower() in (*_SHEET_FILES, *_OTHER_WORKBOOKS):
             raise Unreadable(f"a variant builds on a {SUFFIX} file, and '{text}' is not one")
         near = [origin.parent, origin.parent.parent, *self._game_folders(origin.parent)]
         path = (
@@ -186,21 +208,20 @@ class _Finder:
 
     def _spreadsheet(self, origin: Path, text: str) -> Path:
         suffix = Path(text).suffix.lower()
-        if suffix in _WORKBOOKS:
-            raise Unreadable(
-                f"'{text}' is a workbook, not text", "Save the sheet as CSV, and name that file."
-            )
-        if suffix not in SPREADSHEETS:
-            raise Unreadable(f"a spreadsheet's name must end in {listed(SPREADSHEETS)}")
+        if suffix in _OTHER_WORKBOOKS:
+            hint = "Save it as .xlsx, .ods or CSV, and name that file."
+            raise Unreadable(f"a {suffix} workbook cannot be read", hint)
+        if suffix not in _SHEET_FILES:
+            raise Unreadable(f"a spreadsheet's name must end in {listed(_SHEET_FILES)}")
         wanted = origin.parent / text
         path = self._file(wanted)
         real = path or _real(wanted)
-        if not real.is_relative_to(origin.parent) or real.suffix.lower() not in SPREADSHEETS:
+        if not real.is_relative_to(origin.parent) or real.suffix.lower() not in _SHEET_FILES:
             hint = "Move it beside the rule file, or into a folder there."
             raise Unreadable(f"'{text}' is outside the folder of this rule file", hint)
         if path is None:
-            there = (name for name in _entries(real.parent) if name.lower().endswith(SPREADSHEETS))
-            hint = suggest(real.name, there) or "Save it as CSV, beside the rule file."
+            there = (name for name in _entries(real.parent) if name.lower().endswith(_SHEET_FILES))
+            hint = suggest(real.name, there) or "Save it beside the rule file."
             raise Unreadable(f"there is no file '{text}' beside {self.names[origin]}", hint)
         return path
 
@@ -285,7 +306,7 @@ class _Finder:
         elif self.confined or _real(self.home / name) != path:
             name = os.path.relpath(path, self.home)
         name = Path(name).as_posix()
-        while name in self.texts:
+        while name in self.texts and self.workbooks.get(name) != path:
             name = f"bundled/{name}" if _bundled(path) else f"./{name}"
         return name
 

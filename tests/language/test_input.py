@@ -78,8 +78,8 @@ def test_a_sheet_as_spreadsheets_save_it(sheet):
 @pytest.mark.parametrize(
     ("sheet", "line", "words"),
     [
-        (SHEET.replace("name", "card"), 1, "no row has a column headed 'name'"),
-        (SHEET.replace("copies", "count"), 2, "none called 'copies'"),
+        (SHEET.replace("name", "who"), 1, "no row has a column headed 'name'"),
+        (SHEET.replace("copies", "amount"), 1, "each row is one card"),
         (SHEET.replace("rank", "copies"), 1, "two columns are headed copies"),
         (SHEET.replace("-4", '"1,000"'), 3, "not a whole number"),
         (SHEET.replace("-4", "2.5"), 3, "not a whole number"),
@@ -87,7 +87,7 @@ def test_a_sheet_as_spreadsheets_save_it(sheet):
         (SHEET.replace("-4", "high"), 3, "a number in some places"),
         (SHEET.replace(",2,", ",,"), 3, "no number of copies"),
         (SHEET + "Total,5,\n", 4, "row of totals"),
-        (SHEET + "guard,1,1\n", 4, "used for two things"),
+        (SHEET + "guard,1,1\n", 4, "copies are added"),
     ],
 )
 def test_a_doubtful_sheet_names_the_cause_and_the_row(sheet, line, words):

@@ -115,7 +115,7 @@ def test_two_files_never_share_a_name(home):
         (variant('"notes.txt"'), "builds on a .rules file"),
         (variant('"secret"'), "there is no game or variant"),
         (with_sheet("card.csv"), "Did you mean 'cards.csv'?"),
-        (with_sheet("cards.xlsx"), "Save the sheet as CSV"),
+        (with_sheet("cards.numbers"), "Save it as .xlsx, .ods or CSV"),
         (with_sheet("renamed.csv"), "Excel"),
         (with_sheet("secret"), "must end in .csv"),
         (with_sheet("../outside.csv"), "outside the folder"),

@@ -92,6 +92,9 @@ def relation_of(node: ast.Is) -> str:
 def related(
     cx: Checker, scope: Scope, subject: Typed, relation: str, operand: ast.Expr, at: ast.Node
 ) -> Typed:
+    says_yes = not relation and operand.span.text.casefold() == "yes" and operand.span.text not in scope.names
+    if says_yes and subject.type.sort == "truth":
+        return subject
     if relation in _ORDERS:
         operator, swapped = _ORDERS[relation]
         left = coercion.as_number(cx, subject, at)

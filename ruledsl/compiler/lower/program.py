@@ -73,6 +73,7 @@ def _lower(cx: Lowering) -> Program:
         memory=layout.memory,
         tables=tuple(e.tables),
         symbols=tuple(world.symbols),
+        printed=world.printed,
         messages=tuple(e.messages),
         faults=tuple(e.faults),
         counters=tuple(e.counters),

@@ -19,7 +19,7 @@ from ruledsl.syntax import ast
 RESERVED = frozenset(
     ("a", "an", "another", "every", "no", "the", "earlier", "true", "false", "none", "not", "is", "and", "or")
 )
-_BUILT_IN = frozenset(("player", "table", "game", "team", "space", "card", "number", "winner", "direction"))
+BUILT_IN = frozenset(("player", "table", "game", "team", "space", "card", "number", "winner", "direction"))
 
 
 class Constant(NamedTuple):
@@ -366,6 +366,10 @@ class World:
     piles: dict[tuple[str, str], PileProperty] = Factory(dict)
     defines: dict[DefineKey, ast.Define] = Factory(dict)
     words: dict[str, int] = Factory(dict)
+    printed: dict[str, str] = Factory(dict)
+    """For a name that comes from a spreadsheet, how it is written there."""
+    rows_by_title: dict[str, str] = Factory(dict)
+    """The other way round, in any letter case, for cells that name a row."""
     options: dict[str, int] = Factory(dict)
     least_slots: int = 0
     """A lower bound on the size of the state."""
@@ -400,7 +404,7 @@ class World:
     def claim(self, name: ast.Word) -> str:
         word = name.text
         refuse_reserved(name)
-        if word in _BUILT_IN:
+        if word in BUILT_IN:
             raise Mistake(name, f"'{word}' already means something in every game", "Choose another name.")
         if self.declared.setdefault(word, name) is not name:
             first = (self.declared[word].span, "it is first used here")

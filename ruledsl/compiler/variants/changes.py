@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from attrs import evolve, frozen
 
 from ruledsl.compiler.mistakes import Echo, Mistake, Mistakes
+from ruledsl.compiler.sources import Sources
+from ruledsl.compiler.variants import rows
 from ruledsl.compiler.variants.parts import (
     PART_KINDS,
     Found,
@@ -53,7 +55,8 @@ def _with_an_entry_on_each_line(part: ast.Line) -> ast.Line:
 
 
 class Patchwork:
-    def __init__(self, mistakes: Mistakes, bases: Mapping[str, frozenset[str]]) -> None:
+    def __init__(self, mistakes: Mistakes, bases: Mapping[str, frozenset[str]], sources: Sources) -> None:
+        self.sources = sources
         self.mistakes = mistakes
         self.bases = bases
         self.parts: tuple[ast.Line, ...] = ()
@@ -117,6 +120,9 @@ class Patchwork:
             with self.mistakes.catching():
                 if isinstance(line, ast.Add):
                     self._add_members(key, same, part)
+                elif holder := self._sheet_with(key, part):
+                    self._note("replace", key, (holder.key,), same[0])
+                    self._edit(holder.path, 1, [rows.with_lines(holder.node, key, same)])
                 else:
                     board = self._board(part.name, part) if isinstance(part, ast.BoardHas) else None
                     self._replace(key, same, same[0], board)
@@ -156,8 +162,11 @@ class Patchwork:
         )
         if isinstance(members[0], ast.Marking | ast.Lines | ast.ListedLines | ast.Cards | ast.Entry):
             self._refuse_existing(key, members[0])
+        if self._sheet_with(key, block):
+            hint = "Give it another name, or write 'replace' in place of 'add'."
+            raise Mistake(members[0], f"{key} is in the spreadsheet already", hint)
         self._note("add", key, (holder.key,), members[0])
-        text = holder.node.text if holder.node.body else holder.node.span.text.rstrip(":") + ":"
+        text = holder.node.text if holder.node.body else rows.opening(holder.node)
         self._edit(holder.path, 1, [evolve(holder.node, body=(*holder.node.body, *members), text=text)])
 
     def _add(self, key: Key, part: ast.Line, line: ast.Line) -> None:
@@ -245,10 +254,21 @@ class Patchwork:
             raise Mistake(kind, f"'{kind.text}' is not a kind of part", hint)
         if any(c.verb == "remove" and c.key == key and not self._builds_on(c) for c in self._changes):
             return
+        if holder := self._sheet_with(key):
+            assert term is not None
+            self._note("remove", key, (holder.key,), line)
+            self._edit(holder.path, 1, [rows.without(holder.node, key, term.name)])
+            return
         for each in reversed(self._changing("remove", key, line)):
             if each.key.kind == "option" and len(siblings(self.parts, each.path)) == 1:
                 raise Mistake(line, f"{key} is the last option of its decision", "Replace it instead.")
             self._edit(each.path, 1, [])
+
+    def _sheet_with(self, key: Key, block: ast.Line | None = None) -> Found | None:
+        """The deck or list, if any, that has this card or entry from a spreadsheet."""
+        name = block.name.text if isinstance(block, ast.DeckHas | ast.ListHas) else None
+        holders = (each for each in self._all() if name in (None, each.key.name))
+        return next((each for each in holders if key in rows.keys_of(self.sources, each.node)), None)
 
     def _set(self, line: ast.Default) -> None:
         name, value = line.name.text, line.value
@@ -288,6 +308,9 @@ class Patchwork:
             (c.line.span, "it is removed here") for c in self._changes if c.verb == "remove" and c.key == key
         ]
         names = [each.key.name for each in self._all() if each.key.kind == key.kind]
+        names += [
+            k.name for each in self.parts for k in rows.keys_of(self.sources, each) if k.kind == key.kind
+        ]
         elsewhere = [f"There is {each.key}." for each in self._all() if each.key.name == key.name != ""]
         have = f"There is {key.kind} {listed(names[:12], 'and')}. " if names else ""
         hint = suggest(key.name, names) or "".join(elsewhere[:1]) or f"{have}A new part needs 'add'."

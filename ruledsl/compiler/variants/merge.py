@@ -56,7 +56,7 @@ def merge(sources: Sources) -> Rules:
             extra, f'"{extra.title.text}" is another game than "{games[0].title.text}"', hint, first
         )
     whole = len(games) == 1 and all(name in order.files for name in sources.stack) and not order.broken
-    patchwork = Patchwork(mistakes, order.bases)
+    patchwork = Patchwork(mistakes, order.bases, sources)
     fewest, most = _players(headers, order.bases, mistakes)
     for file in files if whole else ():
         patchwork.apply(file)

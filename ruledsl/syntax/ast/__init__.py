@@ -9,4 +9,5 @@ from ruledsl.syntax.ast.expressions import *  # noqa: F403
 from ruledsl.syntax.ast.occurrences import *  # noqa: F403
 from ruledsl.syntax.ast.parts import *  # noqa: F403
 from ruledsl.syntax.ast.paths import *  # noqa: F403
+from ruledsl.syntax.ast.sheets import *  # noqa: F403
 from ruledsl.syntax.ast.statements import *  # noqa: F403

@@ -8,6 +8,7 @@ from ruledsl.syntax.ast.base import Dice, Expr, Line, Node, Number, Text, Token,
 from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Guard, Negative, Noun, Range
 from ruledsl.syntax.ast.occurrences import Occurrence
+from ruledsl.syntax.ast.sheets import Sheet
 from ruledsl.syntax.ast.statements import Anchor, OrNone, Ties
 
 Datum = Token | Negative
@@ -104,7 +105,7 @@ class Field(Node):
 
 @tree_node
 class Deck(Part):
-    sheet: Text | None = None
+    sheet: Sheet | None = None
     defaults: tuple[Field, ...] | None = None
 
 
@@ -127,7 +128,7 @@ class Cards(Part):
 
 @tree_node
 class List(Part):
-    source: Text | tuple[Word, ...] | None
+    source: Sheet | tuple[Word, ...] | None
 
 
 @tree_node
@@ -271,7 +272,7 @@ class OneWay(Node):
 
 @tree_node
 class Links(Feature):
-    chains: tuple[tuple[Expr, ...], ...] | Text
+    chains: tuple[tuple[Expr, ...], ...] | Sheet
 
 
 @tree_node
@@ -303,7 +304,7 @@ class NamedSpaces(Line):
 
 @tree_node
 class SpacesFile(Line):
-    sheet: Text
+    sheet: Sheet
 
 
 @tree_node

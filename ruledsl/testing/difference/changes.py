@@ -81,7 +81,7 @@ def _lines(node: ast.Line | None, sources: Sources) -> list[str]:
         return []
     lines = [clean(line) for line in unparse([node]).splitlines()]
     for each in sheets_of(node):
-        if sheet := sources.links.get(each.span.file, {}).get(each.text):
+        if sheet := sources.text_of(each):
             lines += [INDENT + row for row in split_rows(sources.texts[sheet]) if row.strip()]
     return lines
 

@@ -11,7 +11,7 @@ from ruledsl.project.loading import Selection
 from ruledsl.web.editor.catalog import Catalog
 from ruledsl.web.editor.drafts import Drafts
 from ruledsl.web.editor.folder import Folder
-from ruledsl.web.editor.rulebook import Rulebook
+from ruledsl.web.editor.rulebook import SHEET, Rulebook
 from ruledsl.web.store import Store
 
 
@@ -69,5 +69,6 @@ class Editor:
             present = tuple(each for each in self.selection.variants if not self.catalog.is_gone(each))
             self.selection = evolve(self.selection, variants=present)
             self.book = Rulebook.read(self.folder, self.drafts.overlay(), self.selection)
-        self._open_texts = {} if self.recorded else self.book.texts
+        texts = {} if self.recorded else self.book.texts
+        self._open_texts = {file: text for file, text in texts.items() if not file.startswith(SHEET)}
         self.version += 1

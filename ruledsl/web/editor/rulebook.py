@@ -15,6 +15,7 @@ from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.project.game import Game, build, diagnose
 from ruledsl.project.loading import Found, Selection, find
+from ruledsl.project.workbooks import WORKBOOKS
 from ruledsl.web.editor.drafts import normalize_newlines
 from ruledsl.web.editor.folder import Folder, stamp
 from ruledsl.web.errors import Json
@@ -22,6 +23,8 @@ from ruledsl.web.spans import span_json
 
 RECORDED = "record:"
 """Starts the id of a text that came in a record, and is no file."""
+SHEET = "sheet:"
+"""Starts the id of a sheet of a workbook, which is shown as text, and never written."""
 
 
 @define
@@ -50,7 +53,10 @@ class Rulebook:
             return cls(
                 None, {}, problem=str(error).replace(f"{folder.root}{os.sep}", ""), stamps=_stamps(watched)
             )
-        files = {name: folder.id(path) for name, path in found.paths.items()}
+        files = {
+            name: SHEET + name if path.suffix.lower() in WORKBOOKS else folder.id(path)
+            for name, path in found.paths.items()
+        }
         book = cls(found, files, stamps=_stamps([*found.tried, *found.paths.values()]))
         book._compile(found, selection.settings)
         return book

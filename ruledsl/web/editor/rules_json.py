@@ -13,6 +13,7 @@ from ruledsl.syntax.lines import keywords
 from ruledsl.web.editor.drafts import normalize_newlines, revision
 from ruledsl.web.editor.editor import Editor
 from ruledsl.web.editor.folder import BUNDLED
+from ruledsl.web.editor.rulebook import SHEET
 from ruledsl.web.errors import Json
 
 
@@ -46,13 +47,12 @@ def rules_json(editor: Editor, game: Game | None) -> Json:
 
 
 def _files(editor: Editor) -> list[Json]:
-    texts = editor.book.texts
-    if editor.recorded:
-        return [
-            {"id": file, "text": normalize_newlines(text), "revision": revision(text), "read_only": True}
-            for file, text in texts.items()
-        ]
-    return [editor.drafts.describe(file, text) for file, text in texts.items()]
+    return [
+        {"id": file, "text": normalize_newlines(text), "revision": revision(text), "read_only": True}
+        if editor.recorded or file.startswith(SHEET)
+        else editor.drafts.describe(file, text)
+        for file, text in editor.book.texts.items()
+    ]
 
 
 def _menu(titles: Mapping[str, str], chosen: Sequence[str]) -> list[Json]:

@@ -123,7 +123,7 @@ def _name_spaces(cx: Checker, board: Board, lines: Sequence[ast.Line]) -> None:
         if isinstance(line, ast.NamedSpaces):
             rows += line.names
         elif isinstance(line, ast.SpacesFile):
-            rows += (row.cells["name"] for row in read_sheet(cx, line.sheet, "name"))
+            rows += (row.cells["name"] for row in read_sheet(cx, line.sheet, ["name"], "space"))
     if not rows:
         hint = "Number them, as in 'network roads from 1 to 9:', or add a line such as 'spaces mill, ford'."
         raise Mistake(board.node, "this network has no spaces", hint)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import islice, product
+from itertools import groupby, islice, product
 
 from ruledsl import limits
 from ruledsl.compiler.check import arithmetic, coercion, expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import abilities
-from ruledsl.compiler.check.declarations.sheets import read_sheet
+from ruledsl.compiler.check.declarations import abilities, columns
+from ruledsl.compiler.check.declarations.rows import Entry, distinctions, kinds_of_card, rows_by_name
+from ruledsl.compiler.check.declarations.sheets import Title
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed.symbols import Constant, Deck, Field, refuse_reserved
 from ruledsl.compiler.typed.types import FACE, NO_VALUE, NUMBER, TRUTH, Type, exactly
@@ -19,11 +20,9 @@ from ruledsl.machine.instructions import NONE
 from ruledsl.machine.tiles import PATCH_FIELDS
 from ruledsl.syntax import ast
 
-Entry = dict[str, ast.Datum]
-"""By field, what is written for it. `name` is one of them."""
 _Row = dict[str, tuple[Constant, ast.Node]]
 """By field, its value and where that is written."""
-_CardLine = tuple[Entry, ast.Expr | None, Sequence[ast.Series]]
+_CardLine = tuple[Entry, ast.Expr | int, Sequence[ast.Series]]
 """A line or row of a deck: its fields, its copies, and its `for each` clauses."""
 
 
@@ -46,6 +45,8 @@ def datum(cx: Checker, node: ast.Datum) -> Constant:
     if isinstance(node, ast.Number | ast.Negative):
         found = arithmetic.literal(cx, None, node)
         return Constant(found.value, found.type)
+    if isinstance(node, Title) and (named := cx.world.rows_by_title.get(node.text.casefold())):
+        node = ast.Word(named, span=node.span)
     word = node.text
     if isinstance(node, ast.Text):
         return cx.world.word(word)
@@ -149,11 +150,14 @@ def _data(cx: Checker, entry: Entry) -> _Row:
 def declare_list(cx: Checker, node: ast.List) -> list[Entry]:
     """Declares the entries. Their fields come later, since they may name anything."""
     entries: list[Entry]
-    if isinstance(node.source, ast.Text):
-        entries = [{**row.cells} for row in read_sheet(cx, node.source, "name")]
+    written = [_written(line.name, line.fields or ()) for line in node.lines(ast.Entry)]
+    if isinstance(node.source, ast.Sheet):
+        named = rows_by_name(cx, node, node.source)
+        changes = {_text(entry["name"]): entry for entry in written}
+        entries = [{**row.cells, **changes.get(name, {})} for name, rows in named.items() for row in rows]
+        entries += (entry for entry in written if _text(entry["name"]) not in named)
     else:
-        entries = [{"name": each} for each in node.source or ()]
-    entries += (_written(line.name, line.fields or ()) for line in node.lines(ast.Entry))
+        entries = [*({"name": each} for each in node.source or ()), *written]
     if not entries:
         raise Echo
     if len(entries) > limits.THINGS:
@@ -173,18 +177,16 @@ def fill_list(cx: Checker, node: ast.List, entries: list[Entry]) -> None:
 def declare_deck(cx: Checker, node: ast.Deck) -> None:
     deck = Deck(cx.world.claim(node.name), node)
     lines: list[_CardLine] = []
-    if node.sheet is not None:
-        for row in read_sheet(cx, node.sheet, "name"):
-            entry: Entry = {**row.cells}
-            lines.append((entry, entry.pop("copies", None), ()))
-        _refuse_misnamed_copies(lines)
     for line in node.lines(ast.Cards):
         with cx.mistakes.catching(line.name.text):
             lines.append((_written(line.name, line.fields), line.copies, line.series))
+    marks: dict[int, str] = {}
+    if node.sheet is not None:
+        lines, marks = _with_sheet(cx, node, node.sheet, lines)
     rows: list[_Row] = []
-    for entry, copies, series in lines:
+    for at, (entry, copies, series) in enumerate(lines):
         with cx.mistakes.catching(_text(entry["name"])):
-            rows += _cards(cx, deck, entry, copies, series, alone=len(lines) == 1)
+            rows += _cards(cx, deck, entry, copies, series, alone=len(lines) == 1, mark=marks.get(at))
     if not rows:
         cx.mistakes.doubtful |= {"card", "pile"}
         raise Echo
@@ -206,7 +208,8 @@ def declare_deck(cx: Checker, node: ast.Deck) -> None:
 def _warn_of_lost_fields(cx: Checker, deck: ast.Deck, rows: Sequence[_Row]) -> None:
     """A variant's line stands for the whole card, which is easy to forget."""
     changed = {line.name for line in deck.lines(ast.Cards) if line.span.file != deck.span.file}
-    kept = [set(row) for row in rows if row["name"][1] not in changed]
+    read = columns.fields_read(cx) if deck.sheet is not None and changed else None
+    kept = [{f for f in row if read is None or f in read} for row in rows if row["name"][1] not in changed]
     for row in (row for row in rows if kept and row["name"][1] in changed):
         if missing := sorted(set.intersection(*kept) - set(row)):
             hint = f"Give it each field, or write ', {missing[0]} none'."
@@ -214,46 +217,55 @@ def _warn_of_lost_fields(cx: Checker, deck: ast.Deck, rows: Sequence[_Row]) -> N
             cx.mistakes.warn(row["name"][1], message, hint)
 
 
-def _refuse_misnamed_copies(lines: Sequence[_CardLine]) -> None:
-    """A sheet that counts its cards under another heading would silently give one of each."""
-    counted = [entry for entry, copies, _ in lines if copies is not None]
-    for entry, copies, _ in lines:
-        if counted and copies is None:
-            raise Mistake(
-                entry["name"], "this card has no number of copies", "Fill in its cell under 'copies'."
-            )
-        for heading in {"count", "quantity", "qty", "copy", "amount"} & set(entry) if not counted else ():
-            hint = (
-                "If it says how many of each card there are, head it 'copies'. If not, add a column 'copies'."
-            )
-            raise Mistake(entry[heading], f"there is a column '{heading}', but none called 'copies'", hint)
+def _with_sheet(
+    cx: Checker, deck: ast.Deck, sheet: ast.Sheet, written: Sequence[_CardLine]
+) -> tuple[list[_CardLine], dict[int, str]]:
+    """The sheet's cards as the lines change them, then the other lines; and what tells namesakes apart."""
+    changes = {_text(line[0]["name"]): line for line in reversed(written)}
+    lines: list[_CardLine] = []
+    marks: dict[int, str] = {}
+    used = []
+    kinds = kinds_of_card(cx, sheet, rows_by_name(cx, deck, sheet))
+    for name, group in groupby(kinds, lambda kind: _text(kind[0]["name"])):
+        namesakes = list(group)
+        if len(namesakes) > 1:
+            marks |= enumerate(distinctions([entry for entry, _ in namesakes]), len(lines))
+        if name in changes:
+            own, copies, series = changes[name]
+            lines += [({**entry, **own}, copies, series) for entry, _ in namesakes]
+            used.append(changes[name])
+        else:
+            lines += [(entry, count, ()) for entry, count in namesakes]
+    return lines + [line for line in written if line not in used], marks
 
 
 def _cards(
     cx: Checker,
     deck: Deck,
     entry: Entry,
-    copies: ast.Expr | None,
+    copies: ast.Expr | int,
     series: Sequence[ast.Series],
     *,
     alone: bool,
+    mark: str | None,
 ) -> list[_Row]:
+    """`mark` tells this line from others of the same name, which stand next to it."""
     world, name = cx.world, as_name(entry["name"])
-    if isinstance(copies, ast.Word | ast.Text) and copies.span.file not in cx.outline.rules.files:
-        raise Mistake(copies, f"'{copies.span.text}' is not a number of copies", "Write a whole number.")
-    count = 1 if copies is None else expressions.fixed_number(cx, copies, 0, limits.CARDS)
+    count = copies if isinstance(copies, int) else expressions.fixed_number(cx, copies, 0, limits.CARDS)
     combinations = list(islice(_combinations(cx, series, {}), limits.THINGS + 1))
     if deck.kinds + len(combinations) > limits.THINGS:
         raise Mistake(name, f"a deck can have at most {limits.THINGS:,} different cards", "Use fewer.")
-    if not alone or not series:
+    earlier = deck.named.get(name.text) if mark else None
+    if earlier is None and (not alone or not series):
         world.claim(name)
     cx.references.add(name, "kind", name)
     world.mentioned.setdefault(name.text, name)
     rows: list[_Row] = []
     if combinations:
-        deck.named[name.text] = range(deck.kinds, deck.kinds + len(combinations))
+        first = earlier.start if earlier else deck.kinds
+        deck.named[name.text] = range(first, deck.kinds + len(combinations))
     for combination in combinations:
-        labels = [world.name(value) for value, _ in combination]
+        labels = [*([mark] if mark else []), *(world.name(value) for value, _ in combination)]
         deck.cards.append(" ".join(labels if alone and labels else [name.text, *labels]))
         deck.copies.append(count)
         varying = {each.name.text: (value, each) for each, value in zip(series, combination, strict=True)}

@@ -139,12 +139,12 @@ class Features:
                 self.written[name].append({**shared, **own})
 
     def _ends(
-        self, written: Sequence[Sequence[ast.Expr]] | ast.Text
+        self, written: Sequence[Sequence[ast.Expr]] | ast.Sheet
     ) -> Iterator[tuple[ast.Expr, ast.Expr, links.Written]]:
-        if not isinstance(written, ast.Text):
+        if not isinstance(written, ast.Sheet):
             yield from ((start, end, {}) for chain in written for start, end in pairwise(chain))
             return
-        for row in read_sheet(self.cx, written, "from"):
+        for row in read_sheet(self.cx, written, ["from", "to"], "space"):
             with self.cx.mistakes.catching():
                 if "to" not in row.cells:
                     hint = "Give each link a row, with one space under 'from' and one under 'to'."
@@ -205,7 +205,7 @@ class Features:
         key = "name" if named else "space"
         kinds: dict[str, tuple[ast.Word, list[int]]] = {}
         seen: set[int] = set()
-        for row in read_sheet(self.cx, node.sheet, key):
+        for row in read_sheet(self.cx, node.sheet, [key], "space", ["kind"]):
             with self.cx.mistakes.catching():
                 space = self.space(_space_in(row.cells[key]))
                 if space in seen:

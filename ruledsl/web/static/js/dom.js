@@ -44,6 +44,6 @@ export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}
 /** The name of a file, or of something in the rules, stays as it is spelt. */
 export const capital = (text) => (/^\S*([_/]|\.\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
 
-export const fileName = (id) => id.replace(/^(bundled|record):/, "").split("/").at(-1);
+export const fileName = (id) => id.replace(/^(bundled|record|sheet):/, "").split("/").at(-1);
 
 export const percent = (share) => `${(100 * share).toFixed(1)}%`;
