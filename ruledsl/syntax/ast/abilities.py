@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from attrs import field
 
-from ruledsl.syntax.ast.base import Expr, Line, Node, Text, Word
+from ruledsl.syntax.ast.base import Expr, Line, Node, Word
 from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Guard, Holds
 from ruledsl.syntax.ast.occurrences import Occurrence
 from ruledsl.syntax.ast.parts import Cards, Input, Modifier, Part, Rule, Term, Trigger
+from ruledsl.syntax.ast.sheets import Sheet
 from ruledsl.syntax.ast.statements import Statement
 
 THIS_CARD = "this card"
@@ -83,7 +84,7 @@ class Fleeting(Node):
 class Decklist(Part):
     each: Word | None
     pile: Expr
-    sheet: Text | None = None
+    sheet: Sheet | None = None
 
 
 @tree_node

@@ -152,7 +152,7 @@ def declare_list(cx: Checker, node: ast.List) -> list[Entry]:
     entries: list[Entry]
     written = [_written(line.name, line.fields or ()) for line in node.lines(ast.Entry)]
     if isinstance(node.source, ast.Sheet):
-        named = rows_by_name(cx, node, node.source)
+        named = rows_by_name(cx, node.source, node.name.text)
         changes = {_text(entry["name"]): entry for entry in written}
         entries = [{**row.cells, **changes.get(name, {})} for name, rows in named.items() for row in rows]
         entries += (entry for entry in written if _text(entry["name"]) not in named)
@@ -182,7 +182,7 @@ def declare_deck(cx: Checker, node: ast.Deck) -> None:
             lines.append((_written(line.name, line.fields), line.copies, line.series))
     marks: dict[int, str] = {}
     if node.sheet is not None:
-        lines, marks = _with_sheet(cx, node, node.sheet, lines)
+        lines, marks = _with_sheet(cx, node.sheet, lines)
     rows: list[_Row] = []
     for at, (entry, copies, series) in enumerate(lines):
         with cx.mistakes.catching(_text(entry["name"])):
@@ -218,14 +218,14 @@ def _warn_of_lost_fields(cx: Checker, deck: ast.Deck, rows: Sequence[_Row]) -> N
 
 
 def _with_sheet(
-    cx: Checker, deck: ast.Deck, sheet: ast.Sheet, written: Sequence[_CardLine]
+    cx: Checker, sheet: ast.Sheet, written: Sequence[_CardLine]
 ) -> tuple[list[_CardLine], dict[int, str]]:
     """The sheet's cards as the lines change them, then the other lines; and what tells namesakes apart."""
     changes = {_text(line[0]["name"]): line for line in reversed(written)}
     lines: list[_CardLine] = []
     marks: dict[int, str] = {}
     used = []
-    kinds = kinds_of_card(cx, sheet, rows_by_name(cx, deck, sheet))
+    kinds = kinds_of_card(cx, sheet, rows_by_name(cx, sheet, "card"))
     for name, group in groupby(kinds, lambda kind: _text(kind[0]["name"])):
         namesakes = list(group)
         if len(namesakes) > 1:

@@ -10,7 +10,7 @@ from attrs import evolve
 from ruledsl import limits
 from ruledsl.compiler.check import expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations.sheets import read_sheet
+from ruledsl.compiler.check.declarations.rows import rows_by_name
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed.symbols import Deck, PileProperty
 from ruledsl.machine.instructions import NONE
@@ -60,8 +60,10 @@ def _piles(cx: Checker, node: ast.Decklist) -> tuple[PileProperty, range]:
 
 
 def _lines(cx: Checker, node: ast.Decklist) -> Iterator[tuple[ast.Token, ast.Expr | None]]:
-    for row in read_sheet(cx, node.sheet, "name") if node.sheet is not None else ():
-        yield row.cells["name"], row.cells.get("copies")
+    if node.sheet is not None:
+        stated = next((each.copies for each in node.sheet.find(ast.CopiesEach)), None)
+        for rows in rows_by_name(cx, node.sheet, "card").values():
+            yield from ((row.cells["name"], row.cells.get("copies", stated)) for row in rows)
     yield from ((line.name, line.copies) for line in node.lines(ast.Inclusion))
 
 

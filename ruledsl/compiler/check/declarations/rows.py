@@ -9,17 +9,16 @@ from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.check.declarations import columns
 from ruledsl.compiler.check.declarations.sheets import Row, read_sheet
 from ruledsl.compiler.mistakes import Mistake
-from ruledsl.compiler.tables import row_noun
 from ruledsl.syntax import ast
 
 Entry = dict[str, ast.Datum]
 """By field, what is written for it. `name` is one of them."""
 
 
-def rows_by_name(cx: Checker, part: ast.Deck | ast.List, sheet: ast.Sheet) -> dict[str, list[Row]]:
+def rows_by_name(cx: Checker, sheet: ast.Sheet, noun: str) -> dict[str, list[Row]]:
     """In the order of each name's first row, less those that the rules do without."""
     found: dict[str, list[Row]] = {}
-    for row in read_sheet(cx, sheet, ["name"], row_noun(part), ["copies"] * isinstance(part, ast.Deck)):
+    for row in read_sheet(cx, sheet, ["name"], noun, ["copies"] * (noun == "card")):
         found.setdefault(row.cells["name"].text, []).append(row)
     for term in sheet.find(ast.Without):
         with cx.mistakes.catching():
