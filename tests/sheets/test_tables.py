@@ -47,6 +47,7 @@ def complaints(path):
             "2 for 6",
         ),
         ("Name,Title,Cost,New\nx,Rope,9,1\nx,Map,9,2\n", ', name from "Title", cost from "New"', "2 for 3"),
+        ("name,cost\nrope,\nmap,2\n", ", cost 4 by default", "2 for 6"),
         ("name,amount,cost\nrope,5,1\n", ", 1 copy each", "1 for 1"),
         ("name,cost\nrope,1\nmap,2\n", ", without rope", "1 for 2"),
     ],

@@ -14,7 +14,7 @@ from ruledsl.syntax import ast
 
 
 def _sheet(part: ast.Line) -> ast.Sheet | None:
-    source = part.sheet if isinstance(part, ast.Deck) else part.source if isinstance(part, ast.List) else None
+    source = part.source if isinstance(part, ast.Deck | ast.List) else None
     return source if isinstance(source, ast.Sheet) else None
 
 
@@ -44,8 +44,14 @@ def _first_line(part: ast.Line) -> str:
     if (sheet := _sheet(part)) is None:
         return part.span.text.rstrip(":")
     assert isinstance(part, ast.Part)
-    terms = (f"without {t.name.text}" if isinstance(t, ast.Without) else t.span.text for t in sheet.terms)
+    terms = map(_term_text, sheet.terms)
     return ", ".join([f'{ast.rule_name(type(part))} {part.name.text} from "{sheet.file.text}"', *terms])
+
+
+def _term_text(term: ast.Node) -> str:
+    if isinstance(term, ast.Without):
+        return f"without {term.name.text}"
+    return term.span.text + " by default" * isinstance(term, ast.Field)
 
 
 def with_lines(part: ast.Line, key: Key, lines: Sequence[ast.Line]) -> ast.Line:
@@ -58,7 +64,5 @@ def without(part: ast.Line, key: Key, name: ast.Word) -> ast.Line:
     sheet = _sheet(part)
     assert sheet is not None
     sheet = evolve(sheet, terms=(*sheet.terms, ast.Without(name, span=name.span)))
-    if isinstance(part, ast.Deck):
-        return with_lines(evolve(part, sheet=sheet), key, ())
-    assert isinstance(part, ast.List)
+    assert isinstance(part, ast.Deck | ast.List)
     return with_lines(evolve(part, source=sheet), key, ())

@@ -105,8 +105,15 @@ class Field(Node):
 
 @tree_node
 class Deck(Part):
-    sheet: Sheet | None = None
-    defaults: tuple[Field, ...] | None = None
+    source: Sheet | tuple[Field, ...] | None
+
+    @property
+    def sheet(self) -> Sheet | None:
+        return self.source if isinstance(self.source, Sheet) else None
+
+    @property
+    def defaults(self) -> tuple[Field, ...]:
+        return tuple(self.source.find(Field)) if isinstance(self.source, Sheet) else self.source or ()
 
 
 @tree_node

@@ -38,7 +38,8 @@ class Without(Node):
 @tree_node
 class Sheet(Node):
     file: Text
-    terms: tuple[Tab | Column | CopiesEach | Without, ...]
+    terms: tuple[Node, ...]
+    """Those above, and the `Field` of each default."""
 
     VARIADIC = True
 

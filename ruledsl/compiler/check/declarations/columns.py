@@ -11,6 +11,7 @@ from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.tables import Table
 from ruledsl.diagnostics import Diagnostic
+from ruledsl.machine.tiles import PATCH_FIELDS
 from ruledsl.syntax import ast
 
 _COPIES = ("qty", "quantity", "count")
@@ -30,6 +31,7 @@ def fields_read(cx: Checker) -> set[str]:
     lists = (things for things in cx.world.things.values() if things.role == "list")
     words |= {cx.world.name(entry) for things in lists for entry in things.values}
     words -= {"text"} - {step.name.text for step in outline.all(ast.Step)}
+    words |= PATCH_FIELDS if outline.all(ast.Map) else set()
     return {word.casefold() for word in words} | ({"abilities"} if outline.all(ast.Ability) else set())
 
 

@@ -98,7 +98,7 @@ def field(
     return Field(type_.or_none() if NONE in found else type_, found, declared)
 
 
-def _fields(cx: Checker, rows: Sequence[_Row], lines: Sequence[ast.Line]) -> dict[str, Field]:
+def _fields(cx: Checker, rows: Sequence[_Row], lines: Sequence[ast.Node]) -> dict[str, Field]:
     found: dict[str, Field] = {}
     labels = [
         each.name for line in lines for each in line.children() if isinstance(each, ast.Field | ast.Series)
@@ -190,7 +190,7 @@ def declare_deck(cx: Checker, node: ast.Deck) -> None:
     if not rows:
         cx.mistakes.doubtful |= {"card", "pile"}
         raise Echo
-    defaults = _data(cx, written_fields(node.defaults or ()))
+    defaults = _data(cx, written_fields(node.defaults))
     rows = [row | {key: value for key, value in defaults.items() if key not in row} for row in rows]
     _warn_of_lost_fields(cx, node, rows)
     deck.total = sum(deck.copies)
@@ -198,7 +198,7 @@ def declare_deck(cx: Checker, node: ast.Deck) -> None:
         raise Mistake(
             node, f"a deck must have from 1 to {limits.CARDS:,} cards", "Change the numbers of copies."
         )
-    deck.fields = _fields(cx, rows, (*node.body, node))
+    deck.fields = _fields(cx, rows, (*node.body, node.sheet or node))
     cx.world.decks[deck.name] = deck
     abilities.declare_abilities(
         cx, deck, [row[abilities.FIELD][1] if abilities.FIELD in row else None for row in rows]

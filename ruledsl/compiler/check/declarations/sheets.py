@@ -39,7 +39,9 @@ def read_sheet(
     """The columns `keys` name a `noun`. Those that are `needed` mean something even if no rule reads them."""
     each_once([*sheet.find(ast.Tab), *sheet.find(ast.CopiesEach)])
     for term in sheet.terms if noun != "card" else ():
-        if isinstance(term, ast.CopiesEach) or (isinstance(term, ast.Without) and noun == "space"):
+        if isinstance(term, ast.CopiesEach | ast.Field) or (
+            isinstance(term, ast.Without) and noun == "space"
+        ):
             raise Mistake(term, f"this has no use for a {noun}", "Remove it.")
     table = read_table(cx.sources, sheet, keys[0])
     table = columns.with_copies(cx, sheet, table) if noun == "card" else table
