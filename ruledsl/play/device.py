@@ -116,8 +116,6 @@ class Device:
 
     def step_back(self) -> None:
         """Goes back one step of a move. Nothing has been revealed, so whoever has the screen keeps it."""
-        if not self.may_choose:
-            raise RuledslError("there is nothing for you to choose just now")
         holder = self.holder
         self.session.step_back()
         self.went_back()

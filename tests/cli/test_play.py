@@ -3,7 +3,7 @@
 import re
 
 from ruledsl import Record, run
-from tests.play.samples import RACE, game_of
+from tests.play.samples import RACE, STEPS, game_of
 
 
 def chosen(path):
@@ -79,3 +79,11 @@ def test_a_hint_gives_each_option_its_chance_and_changes_nothing(cli):
     best, worse = re.findall(r"(\w+) +wins +(\d+)%", ran.err)
     assert best == ("walk", "100") and worse[0] == "run" and int(worse[1]) < 100
     assert ran.json == cli(line, typed="walk\nwalk\nwalk\n").json
+
+
+def test_back_changes_a_step_of_a_move(cli, folder):
+    (folder / "steps.rules").write_text(STEPS)
+    ran = cli("play steps --bots human --record game.json", typed="back\nfig\nback\npear\n1\nquit\n")
+    assert ran.out.count("That is not an option") == 1
+    assert "So far: fig." in ran.out and "chooses fig" not in ran.out
+    assert chosen("game.json") == [(1, "pear"), (1, "1")]

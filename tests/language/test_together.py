@@ -4,6 +4,7 @@ from itertools import product
 
 import pytest
 
+from ruledsl.play.device import Device
 from ruledsl.play.match import Match
 from ruledsl.play.session import Session
 from tests.language.choosing import engines_agree, game_of, heard, offered, played, refusal
@@ -110,6 +111,13 @@ def test_a_person_goes_back_as_far_as_the_start_of_the_move():
         asked.append(offered(session.match))
     assert asked == [["1", "2"], ["rest", "add_up"]]
     assert ([each.option for each in session.history.moves], session.history.others) == (["red"], [])
+
+
+def test_whoever_has_the_screen_keeps_it_on_going_back():
+    device = Device(Session(played(move(SUM.format(7)), "2"), [None, None], 1))
+    device.pass_to(1)
+    device.step_back()
+    assert (device.holder, device.view().decision) == (1, "one")
 
 
 def test_a_step_that_asked_nothing_is_not_gone_back_to():

@@ -3,6 +3,21 @@
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.project.game import Game
 
+STEPS = """\
+game "Steps" for 2 players
+
+list fruit: fig, pear
+
+each player has:
+    eaten: a number from 0 to 99, seen by owner
+
+turn:
+    let player choose together:
+        a fruit as snack
+        a number from 1 to 2 as bites
+    raise player's eaten by bites, not above 99
+"""
+
 RACE = """\
 game "Race" for 2 to 3 players
 

@@ -9,7 +9,7 @@ from ruledsl.bots import registry, search_bot
 from ruledsl.play.records import Record
 from ruledsl.project import bundled_games
 from ruledsl.web.table import table as table_module
-from tests.play.samples import HANDS, RACE, write
+from tests.play.samples import HANDS, RACE, STEPS, write
 from tests.web.kit import ENDLESS, PATIENCE, Refused, facts, until
 
 CARDS = re.compile("acorn|bell|crown|drum|ember|flute|gem")
@@ -248,3 +248,15 @@ def test_every_bundled_game_and_variant_can_be_drawn_as_it_is_played(box):
             assert table["position"] > 0
             spots = [(space["x"], space["y"]) for space in [*table["boards"], {"spaces": []}][0]["spaces"]]
             assert len(set(spots)) == len(spots)
+
+
+def test_a_person_goes_back_a_step_but_never_out_of_the_move(box):
+    write(box.folder, {"steps.rules": STEPS})
+    box.sit("steps.rules")
+    first = box.table["prompt"]
+    with pytest.raises(Refused, match="no earlier step"):
+        box.play("back")
+    prompt = box.choose("fig")["prompt"]
+    assert (prompt["so_far"], prompt["back"]) == (["fig"], True)
+    table = box.play("back")
+    assert (table["prompt"], table["length"]) == (first, 0)

@@ -135,7 +135,7 @@ class Actions:
             case "resume":
                 table.resume()
             case "back":
-                table.device.step_back()
+                table.step_back()
             case "undo":
                 table.undo()
             case "go":

@@ -210,6 +210,11 @@ class Table:
         self.session.seek(position)
         self.device.went_back()
 
+    def step_back(self) -> None:
+        if not self.device.may_choose:
+            raise Conflict("behind", "There is nothing for you to choose just now.")
+        self.device.step_back()
+
     def undo(self) -> None:
         """Back to the last choice that a person made, or else by one move. Stepping forward redoes it."""
         position = self.session.last_choice()
