@@ -83,6 +83,13 @@ def test_with_no_way_the_move_fails_or_is_passed():
     assert heard(played(text, "1", "2", "1"), kind="say") == ["False false"]
 
 
+@pytest.mark.parametrize("line", ["none as one", "the one with the highest one, if one is not none"])
+def test_a_strategy_can_weigh_passing_the_move(line):
+    match = played(f"{move(SUM.format(4), ', or none')}strategy shy:\n    prefer {line}\n")
+    (value,) = match.interpreter.preferred(0, match.state, match.pause.values)
+    assert match.program.name(value) == ("none" if line.startswith("none") else "1")
+
+
 def test_nothing_is_told_until_the_last_step():
     text = move("a colour as hue\na card in player's hand as shown")
     match = played(text, "red")

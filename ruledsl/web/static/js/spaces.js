@@ -28,7 +28,9 @@ export function tile(board, space, { x, y }, hasPieces) {
   const symbol = [...looks, ...links, board.plain].find((each) => each.symbol)?.symbol;
   const linked = links.length > 0 && mixed(colour(links[0].colour, lineColour(space.starts[0])), "#ffffff", 0.68);
   const automatic = kinds.length > 0 && tint(space.kinds.at(-1));
-  let paint = colour(...looks.map((each) => each.colour), automatic, linked, board.plain.colour, PLAIN);
+  // What has been laid on a space in play covers what is printed there.
+  const laid = space.facts.filter((fact) => fact.changes).map((fact) => fact.value_look);
+  let paint = colour(...[...laid, ...looks].map((each) => each.colour), automatic, linked, board.plain.colour, PLAIN);
   if (!hasPieces && space.facts.some((fact) => !fact.value)) paint = mixed(paint, MARKED, 0.75);
 
   const names = [...kinds.filter((kind) => !kind.everywhere), ...links].map((each) => each.name);
