@@ -8,7 +8,7 @@ from typing import TypeVar
 from attrs import evolve
 
 from ruledsl.drawing.layout import Layout
-from ruledsl.drawing.looks import field_fact, look, spoken
+from ruledsl.drawing.looks import field_fact, look, printed, spoken
 from ruledsl.drawing.scene import Board, Link, LinkKind, Space, SpaceKind
 from ruledsl.machine import layout as rules
 from ruledsl.machine.program import Program
@@ -118,7 +118,7 @@ def _spaces(
     return tuple(
         Space(
             space,
-            spoken(_name(program, space)),
+            printed(program, _name(program, space)),
             look(program, _name(program, space)),
             tuple(kind for kind, members in kinds.items() if space in members),
             tuple(kind for name, kind in links.items() if (name, space) in starts),
@@ -144,7 +144,7 @@ def _links(program: Program, board: rules.Board, seat: int | None, kinds: _Kinds
             link = evolve(
                 link,
                 key=key,
-                name=spoken(_name(program, key)),
+                name=printed(program, _name(program, key)),
                 kinds=tuple(marked for marked, members in kinds.items() if key in members),
                 facts=tuple(field_fact(program, *field) for field in fields.items()),
             )

@@ -12,7 +12,7 @@ from attrs import evolve
 
 from ruledsl.drawing.boards import empty_boards
 from ruledsl.drawing.cards import build_pile
-from ruledsl.drawing.looks import field_fact, look, spoken, worded_fact
+from ruledsl.drawing.looks import field_fact, look, printed, spoken, worded_fact
 from ruledsl.drawing.scene import (
     Board,
     Fact,
@@ -231,7 +231,15 @@ class _Builder:
             if facts or whole or key in offered:
                 fields = kind.fields[key - kind.first] if kind.fields else {}
                 facts += tuple(field_fact(self.program, *field) for field in fields.items())
-                things.append(Thing(key, spoken(name), kind.name, look(self.program, name, kind.name), facts))
+                things.append(
+                    Thing(
+                        key,
+                        printed(self.program, name),
+                        kind.name,
+                        look(self.program, name, kind.name),
+                        facts,
+                    )
+                )
         return things
 
     # --- Facts and piles ----------------------------------------------------------------------------

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
-from ruledsl.drawing.looks import look, spoken
-from ruledsl.drawing.scene import Card, Pile
+from ruledsl.drawing.looks import field_fact, look, printed, spoken, worded_fact
+from ruledsl.drawing.scene import Card, Fact, Pile
+from ruledsl.machine.instructions import NONE
 from ruledsl.machine.layout import Deck
 from ruledsl.machine.program import Program
 from ruledsl.machine.tiles import printed_beside
 from ruledsl.play.view import View
 
 _LONGEST_INITIAL = 3
+_WORDING = ("abilities", "text")
+"""The fields that make up a card's text."""
 
 
 def build_pile(program: Program, view: View, deck: Deck, index: int, *, full_name: bool = False) -> Pile:
@@ -26,32 +30,90 @@ def build_pile(program: Program, view: View, deck: Deck, index: int, *, full_nam
         label=spoken(pile.label),
         size=seen.size,
         cards=(
-            *(_card(program, deck, index, card, 1, depth) for card, depth in placed),
-            *(_card(program, deck, index, card, copies, None) for card, copies in loose.items()),
+            *(_card(program, view, deck, index, card, 1, depth) for card, depth in placed),
+            *(_card(program, view, deck, index, card, copies, None) for card, copies in loose.items()),
         ),
         hidden=seen.size - max(len(seen.cards), len(placed)),
         is_hand=pile.viewers.bit_count() == 1,
         colour=look(program, deck.name).colour,
+        is_common=not any(pile.holder in kind.values for kind in program.kinds if kind.role == "player"),
     )
 
 
-def _card(program: Program, deck: Deck, pile: int, card: str, copies: int, depth: int | None) -> Card:
-    kind = deck.cards.index(card)
-    fields = {name: value for name, value in deck.fields[kind].items() if name != "name"}
+def card_of(program: Program, view: View, value: int) -> Card | None:
+    """The card that an option stands for, if it is one."""
+    for deck in program.decks:
+        pile, kind = divmod(value - deck.first, len(deck.cards))
+        if 0 <= pile < len(deck.piles):
+            return _card(program, view, deck, pile, deck.cards[kind], 1, None)
+    return None
+
+
+def _card(
+    program: Program, view: View, deck: Deck, pile: int, card: str, copies: int, depth: int | None
+) -> Card:
+    kind, name = deck.cards.index(card), printed(program, card)
+    fields = {field: value for field, value in deck.fields[kind].items() if field != "name"}
     if program.map is not None and program.decks[program.map.deck] is deck:
         fields = printed_beside(fields)
-    index = next((value for value in fields.values() if value.lstrip("-").isdecimal()), None)
+    face = {field: value for field, value in fields.items() if field not in (*deck.notes, *_WORDING)}
+    goods = {entry: face[entry] for entry in _entries(program, deck.name) if _is_number(face.get(entry, ""))}
+    face = {field: value for field, value in face.items() if field not in goods}
+    index = next(filter(_is_number, face.values()), None)
     return Card(
         key=deck.first + pile * len(deck.cards) + kind,
-        name=spoken(card),
-        title=" ".join(word for word in spoken(card).split() if word != index),
+        name=name,
+        title=name if card in program.printed else " ".join(word for word in name.split() if word != index),
         index=index,
         initials=_initials(deck.cards)[kind],
-        fields=tuple((spoken(name), spoken(value)) for name, value in fields.items()),
+        fields=tuple((spoken(field), printed(program, value)) for field, value in fields.items()),
         look=look(program, card, *card.split(), *deck.fields[kind].values(), deck.name),
+        goods=tuple(field_fact(program, good, count) for good, count in goods.items() if count != "0"),
+        facts=(*_properties(program, view, deck, kind), *_fixed(program, card, face)),
+        text=_text(fields),
         copies=copies,
         depth=depth,
     )
+
+
+def _is_number(value: str) -> bool:
+    return value.removeprefix("-").isdecimal()
+
+
+@lru_cache(maxsize=16)
+def _entries(program: Program, deck: str) -> list[str]:
+    """The entries of lists that a deck has fields for, in their own order."""
+    fields = {field for each in program.decks if each.name == deck for row in each.fields for field in row}
+    names = (program.name(each) for kind in program.kinds if kind.role == "list" for each in kind.values)
+    return [name for name in names if name in fields]
+
+
+def _fixed(program: Program, card: str, fields: Mapping[str, str]) -> Iterator[Fact]:
+    """The name gives the fields of `sun 3`, and the only field of `red_flag`."""
+    for field, value in fields.items():
+        within = len(fields) == 1 and not _is_number(value) and f"_{value}_" in f"_{card}_"
+        if value not in ("none", "false", *card.split()) and not within:
+            yield field_fact(program, field, "" if value == "true" else value)
+
+
+def _properties(program: Program, view: View, deck: Deck, kind: int) -> Iterator[Fact]:
+    """Those that the viewer sees, unless they are 0, false or none."""
+    for variable in program.variables:
+        if (
+            variable.of_cards is not None
+            and program.decks[variable.of_cards] is deck
+            and not variable.internal
+        ):
+            each = variable.size // len(deck.cards)
+            for label in variable.labels[kind * each : (kind + 1) * each]:
+                if (value := view.raw.values[label]) not in (None, NONE, 0):
+                    words = "" if variable.style.kind == "truth" else program.name(value or 0, variable.style)
+                    yield worded_fact(program, label.rpartition("'s ")[2], words)
+
+
+def _text(fields: Mapping[str, str]) -> str:
+    abilities, text = (spoken(fields.get(each, "")) for each in _WORDING)
+    return f"{abilities[:1].upper()}{abilities[1:]}. {text}".strip() if abilities else text
 
 
 @lru_cache(maxsize=16)

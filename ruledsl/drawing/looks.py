@@ -20,8 +20,15 @@ def spoken(name: str) -> str:
     return name.replace("_", " ")
 
 
+def printed(program: Program, name: str) -> str:
+    """A name as players read it: as it is in its spreadsheet, if it comes from one."""
+    return spoken(program.as_printed(name))
+
+
 def worded_fact(program: Program, name: str, value: str) -> Fact:
-    return Fact(spoken(name), spoken(value), look(program, name).symbol, look(program, value))
+    return Fact(
+        printed(program, name), printed(program, value), look(program, name).symbol, look(program, value)
+    )
 
 
 def field_fact(program: Program, name: str, value: str) -> Fact:

@@ -58,7 +58,13 @@ class Card:
     """Its first number, for the corner."""
     initials: str
     fields: tuple[tuple[str, str], ...]
+    """All of them, by name."""
     look: Look
+    goods: tuple[Fact, ...] = ()
+    """The numbers in fields that are named after a list's entries, such as a cost in several colours."""
+    facts: tuple[Fact, ...] = ()
+    """Its properties, and then the other fields that the rules read and the name does not give."""
+    text: str = ""
     copies: int = 1
     depth: int | None = None
     """Its place in a stack, from 1 at the top, if the viewer knows that."""
@@ -77,6 +83,8 @@ class Pile:
     is_hand: bool
     """Whether exactly one player sees it."""
     colour: str | None
+    is_common: bool = False
+    """Whether it is no player's, as a market is."""
 
 
 @frozen

@@ -107,6 +107,8 @@ class Deck:
     The list has an entry `p * len(cards) + k` for each copy that the seat knows to be in a pile that it does
     not see, including those that it knows by their depth in a stack.
     """
+    notes: frozenset[str] = frozenset()
+    """The fields that are columns of a spreadsheet which no rule reads."""
     reads_top: bool = False
     """Whether the rules read `the top of` one of its stacks. That fails unless the top card is fixed, so a
     search must then fix the order of the cards that its seat has not seen."""

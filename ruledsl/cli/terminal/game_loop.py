@@ -17,7 +17,10 @@ from ruledsl.cli.terminal import narration, output, screen
 from ruledsl.cli.terminal.menu import Menu, Unclear
 from ruledsl.diagnostics import RuledslError, counted, printable
 from ruledsl.drawing.builder import build_scene
-from ruledsl.drawing.terminal.position import draw, wrapped
+from ruledsl.drawing.cards import card_of
+from ruledsl.drawing.terminal.cards import details, one_to_a_line, paragraph
+from ruledsl.drawing.terminal.lines import wrapped
+from ruledsl.drawing.terminal.position import draw
 from ruledsl.play.device import Device, Privacy
 from ruledsl.play.illegal_reasons import illegal_options, illegal_reason
 from ruledsl.play.match import Match
@@ -223,12 +226,21 @@ class GameLoop:
             way_back = " Type 'back' to change that." * self.session.can_step_back
             output.say(f"So far: {', '.join(view.so_far).replace('_', ' ')}.{way_back}", dim=True)
         output.say(view.question or f"Player {view.deciding}, choose{what}:", bold=True)
-        entries = [Text(printable(entry)) for entry in menu.entries]
-        self._print(Text("  ") + line for line in wrapped(entries, self.console.width - 2))
+        self._print(Text("  ") + line for line in self._option_lines(view, menu, self.console.width - 2))
         # Only `if` and `unless` conditions are explained. Others, such as a taken square, are obvious.
         for why, illegal in illegal_options(self.match, view).items():
             if why.startswith(("if ", "unless ")) and len(illegal) <= _ILLEGAL_LISTED:
                 output.say(f"  {', '.join(name for name, _ in illegal)}: {illegal_reason(why)}", dim=True)
+
+    def _option_lines(self, view: View, menu: Menu, width: int) -> list[Text]:
+        """A card is offered with what is printed on it."""
+        entries = menu.entries
+        cards = [None if menu.members else card_of(self.match.program, view, o.value) for o in menu.options]
+        if any(card and details(card) for card in cards):
+            entries = [e + (details(card) if card else "") for e, card in zip(entries, cards, strict=True)]
+            if one_to_a_line(entries):
+                return [line for entry in entries for line in paragraph(entry, width)]
+        return wrapped([Text(printable(entry)) for entry in entries], width)
 
     # --- The private screen -------------------------------------------------------------------------
 

@@ -137,6 +137,8 @@ class Deck:
     named: dict[str, range] = Factory(dict)
     """For the name of each line or row, its kinds of card."""
     fields: dict[str, Field] = Factory(dict)
+    notes: frozenset[str] = frozenset()
+    """The fields that are columns of a spreadsheet which no rule reads."""
     piles: list[layout.Pile] = Factory(list)
     stacks: list[int] = Factory(list)
     """For each pile, its number among the deck's stacks, or -1."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from itertools import zip_longest
 from typing import NamedTuple
 
@@ -12,16 +12,14 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from ruledsl.drawing.scene import Card, Fact, Look, Panel, Pile, Scene
+from ruledsl.drawing.scene import Fact, Look, Panel, Scene
 from ruledsl.drawing.terminal.board import BoardDrawing
+from ruledsl.drawing.terminal.cards import pile_lines
+from ruledsl.drawing.terminal.lines import GAP, hanging, wrapped
 from ruledsl.drawing.terminal.tiles import MapDrawing
 from ruledsl.drawing.terminal.tokens import Tokens, text
 
 _MARGIN = "  "
-_GAP = "   "
-_CARDS_DESCRIBED = 8
-_LONG_CARD = 32
-"""If a card's description is longer than this, each card of its pile gets its own line."""
 
 
 def draw(scene: Scene, width: int, *, fancy: bool = True) -> list[Text]:
@@ -40,7 +38,7 @@ def draw(scene: Scene, width: int, *, fancy: bool = True) -> list[Text]:
         pile for board in scene.boards for space in (*board.spaces, *board.corners) for pile in space.piles
     ]
     piles += [pile for panel in sorted(scene.panels, key=lambda p: p.role != "table") for pile in panel.piles]
-    blocks.append([line for pile in piles if pile.size for line in _pile(pile, width)])
+    blocks.append([line for pile in piles if pile.size for line in pile_lines(pile, width)])
     lines: list[Text] = []
     for block in filter(None, blocks):
         lines += [Text(), *(Text(_MARGIN) + line for line in block)]
@@ -57,24 +55,13 @@ def _copies(copies: Sequence[BoardDrawing], width: int, *, titled: bool) -> list
         blocks.append([*[title] * titled, *copy.lines(width), *wrapped(copy.details(), width)])
     for line in (line for block in blocks for line in block):
         line.rstrip()
-    size = max(line.cell_len for block in blocks for line in block) + len(_GAP)
-    abreast, lines = max(1, (width + len(_GAP)) // size), list[Text]()
+    size = max(line.cell_len for block in blocks for line in block) + len(GAP)
+    abreast, lines = max(1, (width + len(GAP)) // size), list[Text]()
     for first in range(0, len(blocks), abreast):
         for parts in zip_longest(*blocks[first : first + abreast], fillvalue=Text()):
             lines.append(Text().join(Text() + part + " " * (size - part.cell_len) for part in parts))
     legend = {entry.plain: entry for copy in copies for entry in copy.legend()}
     return lines + wrapped(list(legend.values()), width, "  ")
-
-
-def wrapped(items: Sequence[Text], width: int, gap: str = _GAP) -> list[Text]:
-    """As many items on each line as fit. Rich's own wrapping would also break within an item."""
-    lines: list[Text] = []
-    for item in items:
-        if lines and lines[-1].cell_len + len(gap) + item.cell_len <= width:
-            lines[-1].append(gap).append(item)
-        else:
-            lines.append(Text() + item)
-    return lines
 
 
 class _Row(NamedTuple):
@@ -141,7 +128,7 @@ def _aligned(rows: Sequence[_Row], width: int) -> list[Text]:
     if not rows:
         return []
     names = dict.fromkeys(name for row in sorted(rows, key=lambda row: -len(row.facts)) for name in row.facts)
-    grid = Table.grid(padding=(0, len(_GAP)))
+    grid = Table.grid(padding=(0, len(GAP)))
     for row in rows:
         grid.add_row(row.heading, *(row.facts.get(name) for name in names))
     # Rendered without a limit on width, because rich would otherwise break facts to make the columns fit.
@@ -149,38 +136,4 @@ def _aligned(rows: Sequence[_Row], width: int) -> list[Text]:
     lines = [Text.assemble(*((part.text, part.style or "") for part in line)) for line in rendered]
     if all(line.cell_len <= width for line in lines):
         return lines
-    return [line for row in rows for line in _hanging(row.heading, list(row.facts.values()), width)]
-
-
-def _hanging(heading: Text, items: Sequence[Text], width: int, gap: str = _GAP) -> list[Text]:
-    first, *rest = wrapped([heading, *items], width - len(_GAP), gap)
-    return [first, *(Text(_GAP) + line for line in rest)]
-
-
-def _pile(pile: Pile, width: int) -> Iterator[Text]:
-    cards = [_card(card, pile) for card in pile.cards] + [f"{pile.hidden} hidden"] * (pile.hidden > 0)
-    heading = text(f"{pile.label}:", "bold" if pile.is_hand and pile.cards else "dim")
-    if max(map(len, cards)) > _LONG_CARD:
-        yield heading
-        for first, *rest in (list(map(text, card.split())) for card in cards):
-            yield from (Text(_GAP) + line for line in _hanging(first, rest, width - len(_GAP), " "))
-    else:
-        items = [text(card + "," * (number < len(cards))) for number, card in enumerate(cards, 1)]
-        yield from _hanging(heading, items, width, " ")
-
-
-def _card(card: Card, pile: Pile) -> str:
-    if card.depth:
-        # If the whole order is known, the list itself shows it.
-        if len(pile.cards) == pile.size and pile.cards[-1].depth:
-            return card.name + " on top" * (card.depth == 1)
-        places = {pile.size: "at the bottom", 1: "on top"}
-        return f"{card.name} {places.get(card.depth, f'{card.depth} down')}"
-    # There is room for fields only in a small hand. Those that the name already gives are left out.
-    fields = card.fields if pile.is_hand and len(pile.cards) <= _CARDS_DESCRIBED else ()
-    details = ", ".join(
-        f"{name} {value}"
-        for name, value in fields
-        if value != "none" and f" {value} " not in f" {card.name} "
-    )
-    return card.name + f" ({details})" * bool(details) + f" x{card.copies}" * (card.copies > 1)
+    return [line for row in rows for line in hanging(row.heading, list(row.facts.values()), width)]

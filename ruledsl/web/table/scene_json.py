@@ -198,6 +198,16 @@ def _pile(pile: Pile) -> Json:
     }
 
 
+def face_json(card: Card) -> Json:
+    return {"goods": list(map(_fact, card.goods)), "facts": list(map(_fact, card.facts)), "text": card.text}
+
+
+def _needs_room(card: Card) -> bool:
+    """A small face has a symbol and one number, which it does not name. That is enough for a rank."""
+    named = any(fact.changes or fact.name in ("cost", "price") for fact in card.facts)
+    return bool(card.text or card.goods or named or len(card.facts) > 1)
+
+
 def _card(card: Card, pile_size: int) -> Json:
     places = {pile_size: "bottom", 1: "top"}
     return {
@@ -207,6 +217,7 @@ def _card(card: Card, pile_size: int) -> Json:
         "index": card.index,
         "initials": card.initials,
         "fields": [list(field) for field in card.fields],
+        **({"face": face_json(card)} if _needs_room(card) else {}),
         "copies": card.copies,
         **({"depth": places.get(card.depth, f"#{card.depth}")} if card.depth else {}),
         **look_json(card.look),

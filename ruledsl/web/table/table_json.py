@@ -11,7 +11,8 @@ from attrs import evolve
 
 from ruledsl.bots import registry
 from ruledsl.drawing.builder import build_scene, key_of
-from ruledsl.drawing.looks import look, spoken
+from ruledsl.drawing.cards import card_of
+from ruledsl.drawing.looks import look, printed, spoken
 from ruledsl.machine import views
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, Decide
 from ruledsl.machine.program import PLAIN
@@ -21,7 +22,7 @@ from ruledsl.play.secrets import is_die
 from ruledsl.play.view import View, seat_of
 from ruledsl.web.errors import Json
 from ruledsl.web.spans import span_json
-from ruledsl.web.table.scene_json import key_json, look_json, scene_json
+from ruledsl.web.table.scene_json import face_json, key_json, look_json, scene_json
 from ruledsl.web.table.table import Table
 
 _EVENTS_SENT = 300
@@ -134,12 +135,18 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
                 "label": spoken(option.label),
                 "key": key_json(key_of(program, option.value, paused.style)),
                 "symbol": look(program, option.name).symbol,
+                **_face(match, view, paused, option.value),
             }
             for option in view.options
         ],
         "barred": _illegal(match, view, paused),
         **(_set_choice(match, view, paused) if paused.style.kind == "set" else {}),
     }
+
+
+def _face(match: Match, view: View, paused: Decide, value: int) -> Json:
+    card = None if paused.style.kind == "set" else card_of(match.program, view, value)
+    return {"face": face_json(card)} if card and (card.goods or card.facts or card.text) else {}
 
 
 def _set_choice(match: Match, view: View, paused: Decide) -> Json:
@@ -150,7 +157,7 @@ def _set_choice(match: Match, view: View, paused: Decide) -> Json:
         "members": [
             {
                 "bit": 1 << bit,
-                "label": spoken(program.name(member)),
+                "label": printed(program, program.name(member)),
                 "key": key_json(key_of(program, member, PLAIN)),
             }
             for bit, member in enumerate(paused.style.members)
@@ -165,7 +172,10 @@ def _illegal(match: Match, view: View, paused: Decide) -> list[Json]:
             "why": illegal_reason(why),
             "count": len(options),
             "options": [
-                {"label": spoken(name), "key": key_json(key_of(match.program, value, paused.style))}
+                {
+                    "label": printed(match.program, name),
+                    "key": key_json(key_of(match.program, value, paused.style)),
+                }
                 for name, value in options[:_ILLEGAL_SENT]
             ],
         }

@@ -199,6 +199,9 @@ def declare_deck(cx: Checker, node: ast.Deck) -> None:
             node, f"a deck must have from 1 to {limits.CARDS:,} cards", "Change the numbers of copies."
         )
     deck.fields = _fields(cx, rows, (*node.body, node.sheet or node))
+    if node.sheet is not None:
+        shown = columns.fields_read(cx) | {"name", "text"}
+        deck.notes = frozenset(name for name in deck.fields if name.casefold() not in shown)
     cx.world.decks[deck.name] = deck
     abilities.declare_abilities(
         cx, deck, [row[abilities.FIELD][1] if abilities.FIELD in row else None for row in rows]

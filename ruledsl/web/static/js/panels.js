@@ -1,10 +1,13 @@
 // What each player and the table hold: values, pieces and cards. And the dice.
 
 import { byId, changed, counted, fill, html, svg } from "./dom.js";
+import { printing } from "./faces.js";
 import { colour, fitted, inkOn, seatBadge, seatColour } from "./looks.js";
 
 /** A pile with more different cards than this is drawn small. */
 const ROOMY_PILE = 8;
+/** With more than this, a card that has text shows only its name. */
+const PRINTED_PILE = 24;
 
 export function drawPanels({ panels, seats, active, viewer, prompt, boards, map }) {
   const winners = prompt.winners ?? [];
@@ -83,9 +86,10 @@ function thing({ key, name, symbol, facts }) {
 
 function pile({ name, size, cards, hidden, colour: back }) {
   const style = { "--back": colour(back, "#39597a") };
+  const room = cards.length > PRINTED_PILE ? "tight crowded" : cards.length > ROOMY_PILE ? "tight" : cards.length ? "" : "closed";
   return html(
     "div",
-    { class: cards.length > ROOMY_PILE ? "pile tight" : cards.length ? "pile" : "pile closed", role: "group", "aria-label": `${name}, ${counted(size, "card")}` },
+    { class: `pile ${room}`, role: "group", "aria-label": `${name}, ${counted(size, "card")}` },
     html("h3", {}, name, " ", html("b", {}, size)),
     html(
       "div",
@@ -97,15 +101,21 @@ function pile({ name, size, cards, hidden, colour: back }) {
   );
 }
 
-function card({ key, name, fields, symbol, colour: paint, copies, depth, index, initials, title }) {
+function card({ key, name, fields, face, symbol, colour: paint, copies, depth, index, initials, title }) {
   const tooltip = [name, ...fields.map((field) => field.join(" "))].join(", ");
+  const count = (copies > 1 || depth) && html("span", { class: "copies" }, depth ?? `×${copies}`);
+  if (face) {
+    const style = { "--suit": colour(paint, "#55635f") };
+    const heading = html("b", { class: "name" }, symbol && `${symbol} `, name);
+    return html("div", { class: copies > 1 ? "card printed several" : "card printed", "data-key": key, title: tooltip, style }, heading, printing(face), count);
+  }
   return html(
     "div",
     { class: copies > 1 ? "card several" : "card", "data-key": key, title: tooltip, style: { "--suit": colour(paint, "#55635f") } },
     html("span", { class: "index" }, symbol && index),
     html("span", { class: "symbol", style: { "--letters": symbol ? 1 : (index ?? initials).length } }, symbol ?? index ?? initials),
     html("span", { class: "title", style: { "--letters": Math.max(...title.split(" ").map((word) => word.length)) } }, title),
-    (copies > 1 || depth) && html("span", { class: "copies" }, depth ?? `×${copies}`),
+    count,
   );
 }
 

@@ -1,6 +1,7 @@
 // What the table is waiting for, and the options as buttons. Options can also be clicked on the board and in the panels.
 
 import { button, byId, capital, changed, fill, html, percent } from "./dom.js";
+import { printing } from "./faces.js";
 import { lineLink } from "./files.js";
 import { seatBadge } from "./looks.js";
 import { choose, isPaused, play, step } from "./play.js";
@@ -63,12 +64,13 @@ const KINDS = {
         shut.slice(0, count > ILLEGAL_LISTED ? 3 : count).map((each) => html("button", { disabled: true }, each.label)),
         html("span", {}, count > ILLEGAL_LISTED && `and ${(count - 3).toLocaleString("en")} more. `, why.endsWith("…") ? why : `${why}.`),
       );
-    const option = ({ name, label, symbol, key }) =>
+    const option = ({ name, label, symbol, key, face }) =>
       html(
         "button",
-        { class: "option", "data-focus": name, "data-option": name, "data-for": key, onclick: () => choose(name) },
+        { class: face ? "option printed" : "option", "data-focus": name, "data-option": name, "data-for": key, onclick: () => choose(name) },
         symbol && html("span", { "aria-hidden": "true" }, `${symbol} `),
         label,
+        face && printing(face),
       );
     const wanted = ["choose", asked.members ? "any of these" : asked.what, asked.secret && "in secret"].filter(Boolean).join(" ");
     const words = asked.question || `Player ${asked.player}, ${wanted}.`;
