@@ -72,6 +72,7 @@ def _numbered(cx: Checker, scope: Scope, node: ast.Numbered) -> Typed:
     if word == "space":
         return coercion.as_space(cx, core.const(node, place), node)
     if (board := world.board_named(word)) is not None and board.numbers and board.copies is None:
+        cx.references.add(node.kind, "board", world.declared.get(word))
         return core.const(node, coercion.numbered_space(board, place, node), board.type)
     things = world.things.get(word)
     if things is not None and things.board is not None and things.board.copies is not None:
