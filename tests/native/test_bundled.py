@@ -31,7 +31,9 @@ def fullest(game):
 def test_the_same_games(name, variants):
     game = ruledsl.load(name, variants)
     program = game.program
-    assert Status.OVER in same_games(program, 1, 6, 300)
+    # Optimising a large game takes many seconds, so that is done for the game alone and not for its variants.
+    quick = bool(variants) and Engine(program).guess_at_wait() > 0
+    assert Status.OVER in same_games(program, 1, 6, 300, quick=quick)
     crowded = fullest(game).program
     assert not same_steps(crowded, 2, 1, 40, quick=True)
     same_playouts(crowded, 3, 3, 10, quick=True)

@@ -118,7 +118,12 @@ def _function(
         kept = (
             each for each in names.values() if each and not each.alias and (each.used or each.name in given)
         )
-        function = functions[key] = Function(term_text(define.term), tuple(kept), body, cx.deepest - cx.depth)
+        function = Function(term_text(define.term), tuple(kept), body, cx.deepest - cx.depth)
+        # Uses that differ only in nouns that the define never reads share one function.
+        read = {w: it for w, it in names.items() if w not in carried or not it or it.used or it.alias}
+        function = functions[key] = functions.setdefault(
+            ("read", *key[:-1], inputs.signature(read)), function
+        )
         cx.deepest = deepest
     cx.reach(function.depth, at)
 
