@@ -26,7 +26,7 @@ from ruledsl.lab.report.tracing import trace
 from ruledsl.sim import estimates
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.estimates import Estimate
-from ruledsl.sim.executors import cores
+from ruledsl.scheduling.executors import cores
 from ruledsl.sim.simulation import make_plan
 from ruledsl.sim.tally import Tally
 from tests.lab.samples import sample, tug_exactly

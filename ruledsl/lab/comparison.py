@@ -14,10 +14,11 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.lab import wording
 from ruledsl.lab.measures import Measure, Quantity, measures
 from ruledsl.machine.program import Program
-from ruledsl.sim import estimates, executors
+from ruledsl.scheduling import executors
+from ruledsl.scheduling.scheduler import Executor, Job, Scheduler
+from ruledsl.sim import estimates
 from ruledsl.sim.batches import Plan, Tallying
 from ruledsl.sim.estimates import Estimate
-from ruledsl.sim.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.simulation import Simulation, conclude
 from ruledsl.sim.tally import Tally
 

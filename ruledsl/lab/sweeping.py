@@ -16,9 +16,9 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.lab.goals import SEAT_ADVANTAGE, Goal, Verdict
 from ruledsl.lab.journal import Journal
 from ruledsl.lab.measures import MANY_UNFINISHED, measures, seat_advantage
+from ruledsl.scheduling.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.batches import Plan, Tallying
 from ruledsl.sim.estimates import Estimate
-from ruledsl.sim.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.simulation import GameFailed, Simulation, conclude
 from ruledsl.sim.tally import Tally
 

@@ -166,6 +166,8 @@ class Program:
     """For a name that comes from a spreadsheet, how it is written there."""
     stack: range = range(0)
     """Where the locals of waiting routines lie: see `Call`. Without it there are no flags either."""
+    gauges: Mapping[str, tuple[Expr, ...]] = Factory(dict)
+    """Numbers that the rules work out, by name: each seat's, or just one if it is the table's."""
     payoff: Payoff | None = None
     """Without one, players seek to be among the `WINNERS`."""
     short_names: Mapping[int, str] = Factory(dict)

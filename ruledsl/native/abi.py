@@ -31,6 +31,9 @@ A status is a value of `interpreter.Status`.
     Fills `scores`, an int64[players], with `Program.standing`, or NONE for one that cannot be worked out.
     Returns how many it filled: 0 if the rules do not say.
 
+`gauges(state, seat, values) -> count`
+    The same for one seat's `Program.gauges`, into an int64[len(program.gauges)].
+
 `playout(state, generator, max_turns, out) -> status`
     Plays on at random from any pause or `Entry`, with the present decision or draw first. Every pick comes
     from the one generator, by `below` for a decision and `weighted` for a draw. It returns OVER; or TURN,
@@ -65,5 +68,5 @@ OUT_SLOTS = WEIGHTS + limits.OPTIONS + 1
 
 INTERNAL = -1
 
-ARGUMENTS = {"advance": 4, "options": 2, "preferred": 3, "standing": 2, "playout": 4, "below": 2}
+ARGUMENTS = {"advance": 4, "options": 2, "preferred": 3, "standing": 2, "gauges": 3, "playout": 4, "below": 2}
 """How many each function takes."""

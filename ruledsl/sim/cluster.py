@@ -17,8 +17,8 @@ from typing import Any, TypeVar
 
 from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
-from ruledsl.sim.executors import threads
-from ruledsl.sim.scheduler import Batch, Executor, Workload, play_batch
+from ruledsl.scheduling.executors import threads
+from ruledsl.scheduling.scheduler import Batch, Executor, Workload, play_batch
 
 _Result = TypeVar("_Result")
 

@@ -20,10 +20,10 @@ from ruledsl.play.records import Record
 from ruledsl.play.seeds import SEEDS, new_seed
 from ruledsl.play.session import Session
 from ruledsl.project.game import Game, refuse_non_game
-from ruledsl.sim import executors
+from ruledsl.scheduling import executors
+from ruledsl.scheduling.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.batches import EngineName, Plan, Tallying, replay_failure
 from ruledsl.sim.intervals import Interval, Mean, wilson
-from ruledsl.sim.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.tally import Sums, Tally
 
 Progress = Callable[[int], None]

@@ -108,7 +108,7 @@ def test_there_is_no_hint_without_a_decision():
 
 
 def test_without_native_code_a_search_bot_says_why(monkeypatch):
-    def refuse():
+    def refuse(which):
         raise jit.NativeUnavailable("native code cannot be loaded here: no")
 
     monkeypatch.setattr(building, "_loop", refuse)

@@ -7,7 +7,8 @@ import pytest
 from ruledsl.cli.terminal import progress
 from ruledsl.lab import goals, sweeping
 from ruledsl.lab.journal import Journal
-from ruledsl.sim import batches, executors
+from ruledsl.scheduling import executors
+from ruledsl.sim import batches
 from ruledsl.sim.estimates import Estimate
 from ruledsl.sim.simulation import make_plan
 from ruledsl.sim.tally import Sums, Tally

@@ -9,8 +9,8 @@ import time
 import pytest
 
 from ruledsl.cancellation import Cancelled, CancelToken
-from ruledsl.sim import executors
-from ruledsl.sim.scheduler import Job, Scheduler
+from ruledsl.scheduling import executors
+from ruledsl.scheduling.scheduler import Job, Scheduler
 
 PATIENCE = 60
 
@@ -88,8 +88,8 @@ def test_work_that_is_not_thread_safe_never_runs_ahead_of_its_caller():
 
 FORKING = """
 import os
-from ruledsl.sim import executors
-from ruledsl.sim.scheduler import Job, Scheduler
+from ruledsl.scheduling import executors
+from ruledsl.scheduling.scheduler import Job, Scheduler
 
 class Where:
     thread_safe = True

@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import ctypes
 import functools
+import importlib
 import platform
 import sys
 import threading
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from ruledsl import limits
 from ruledsl.machine import generator, instructions
@@ -22,67 +23,87 @@ from ruledsl.machine.interpreter import Status
 from ruledsl.native import abi
 from ruledsl.native.runtime import cache, jit
 
-_ENTRY = "search"
+_ENTRY = "run"
 _lock = threading.Lock()
 _owners: list[object] = []
 """Machine code is freed with the object that owns it, so those are kept here."""
 
 
-def loop() -> Callable[[int], int]:
-    """`root.run`, which releases the GIL. Raises `jit.NativeUnavailable` where native code cannot load."""
+class Loop(NamedTuple):
+    """A module whose function `run` takes so many integers and gives one."""
+
+    module: str
+    arguments: int
+    folders: tuple[Path, ...]
+    """Those of all the source that it is made from."""
+    notice: str
+    """What to say while it is compiled."""
+
+
+SEARCH = Loop(
+    "ruledsl.bots.search.root",
+    1,
+    (Path(__file__).parent,),
+    "Compiling the bots' search. Allow about 15 s, the first time only.",
+)
+
+
+def loop(which: Loop = SEARCH) -> Callable[..., int]:
+    """Its `run`, which releases the GIL. Raises `jit.NativeUnavailable` where native code cannot load."""
     with _lock:
-        return _loop()
+        return _loop(which)
 
 
 @functools.cache
-def _loop() -> Callable[[int], int]:
+def _loop(which: Loop) -> Callable[..., int]:
     jit.require()
-    name = _cache_name()
+    name = _cache_name(which)
     text = cache.read(name)
     if text is None:
-        print("Compiling the bots' search. Allow about 15 s, the first time only.", file=sys.stderr)
-        compiled = _compile()
+        print(which.notice, file=sys.stderr)
+        compiled = _compile(which)
         text = _without_numba(compiled)
         if text is None:
-            return _callable(compiled, compiled.address)
+            return _callable(compiled, compiled.address, which)
         cache.write(name, text)
     library = jit.Library(text.decode(), quick=False)
-    return _callable(library, library.address(_ENTRY))
+    return _callable(library, library.address(_ENTRY), which)
 
 
-def _callable(owner: object, address: int) -> Callable[[int], int]:
+def _callable(owner: object, address: int, which: Loop) -> Callable[..., int]:
     _owners.append(owner)
-    return ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)(address)
+    return ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * which.arguments)(address)
 
 
-def _cache_name() -> str:
-    """It covers this package's source, and the constants that the loop takes from elsewhere."""
+def _cache_name(which: Loop) -> str:
+    """It covers the source that numba may read, and the constants that the loop takes from elsewhere."""
     import llvmlite
 
-    sources = (path.read_text(encoding="utf-8") for path in sorted(Path(__file__).parent.glob("*.py")))
+    texts = (path.read_text(encoding="utf-8") for each in which.folders for path in sorted(each.glob("*.py")))
     constants = [
         (name, int(value))
-        for names in (vars(abi), vars(instructions), vars(generator), Status.__members__)
+        for names in (vars(abi), vars(instructions), vars(generator), vars(limits), Status.__members__)
         for name, value in names.items()
         if isinstance(value, int)
     ]
-    setting = repr((llvmlite.__version__, sys.platform, platform.machine(), limits.PLAYERS, constants))
-    return cache.key(_ENTRY, setting, *sources)
+    setting = repr((llvmlite.__version__, sys.platform, platform.machine(), constants))
+    return cache.key(which.module, setting, *texts)
 
 
-def _compile() -> Any:
+def _compile(which: Loop) -> Any:
     try:
         import numba
     except (ImportError, OSError) as error:
         reason = str(error).strip().partition("\n")[0]
         raise jit.NativeUnavailable(
-            f"search bots need numba, which cannot be loaded here: {reason}"
+            f"these bots need numba, which cannot be loaded here: {reason}"
         ) from error
     if numba.config.DISABLE_JIT:
-        raise jit.NativeUnavailable("search bots need numba, which NUMBA_DISABLE_JIT turns off")
-    from ruledsl.bots.search import primitives, root
+        raise jit.NativeUnavailable("these bots need numba, which NUMBA_DISABLE_JIT turns off")
+    from ruledsl.bots.search import primitives
 
-    return numba.cfunc("int64(int64)", **primitives.OPTIONS)(root.run)
+    signature = numba.int64(*[numba.int64] * which.arguments)
+    return numba.cfunc(signature, **primitives.OPTIONS)(importlib.import_module(which.module).run)
 
 
 def _without_numba(compiled: Any) -> bytes | None:

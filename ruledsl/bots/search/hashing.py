@@ -59,7 +59,7 @@ def locals_key(keys: Keys, state: Numbers, seat: int) -> int:
     end = log if log else keys.slots
     key, seen = 0, state
     if decisions[part + 2] or used > stack + 1:
-        _copy_seen(keys, state, seat, used, end)
+        copy_seen(keys, state, seat, used, end)
         seen = keys.copy
     for slot in range(flags, used):
         key ^= times(salts[slot], seen[slot])
@@ -72,7 +72,7 @@ def locals_key(keys: Keys, state: Numbers, seat: int) -> int:
 
 
 @native
-def _copy_seen(keys: Keys, state: Numbers, seat: int, used: int, end: int) -> None:
+def copy_seen(keys: Keys, state: Numbers, seat: int, used: int, end: int) -> None:
     """Copies the locals and zeroes the hidden ones, since one slot may be hidden for several reasons."""
     decisions, copy = keys.decisions, keys.copy
     for slot in range(keys.flags, used):

@@ -11,10 +11,12 @@ from itertools import chain
 
 from attrs import frozen
 
+from ruledsl.bots.search import records
 from ruledsl.machine import piles
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import Call, Decide
 from ruledsl.machine.program import Program
+from ruledsl.native.runtime.engine import address_of
 
 _Items = list[tuple[int, ...]]
 
@@ -47,6 +49,19 @@ class KeyTables:
             _visible(program),
             _decisions(program),
             array("Q", (generator.next() | 1 for _ in program.initial)),
+        )
+
+    def record(self, program: Program, copy: int) -> records.Keys:
+        """`copy` is the address of room for a state."""
+        return records.Keys(
+            visible=address_of(self.visible),
+            decisions=address_of(self.decisions),
+            salts=address_of(self.salts),
+            flags=program.memory.stop,
+            stack=program.stack.start if program.stack else program.first_local,
+            first_local=program.first_local,
+            copy=copy,
+            slots=len(program.initial),
         )
 
 

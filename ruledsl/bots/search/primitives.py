@@ -26,9 +26,11 @@ _SQRT = ir.FunctionType(ir.DoubleType(), [ir.DoubleType()])
 _TYPES = {
     ctypes.c_int32: types.int32,
     ctypes.c_int64: types.int64,
+    ctypes.c_float: types.float32,
     ctypes.c_double: types.float64,
     records.Int32s: types.CPointer(types.int32),
     records.Int64s: types.CPointer(types.int64),
+    records.Floats: types.CPointer(types.float32),
     records.Doubles: types.CPointer(types.float64),
 }
 _UNIFORM_STEPS = 2**30
@@ -73,16 +75,17 @@ def _primitive(result: Any, arguments: int, write: Callable[..., Any]) -> Any:
     typers = {
         2: lambda typing, a, b: (result(a, b), lower),
         3: lambda typing, a, b, c: (result(a, b, c), lower),
+        4: lambda typing, a, b, c, d: (result(a, b, c, d), lower),
         5: lambda typing, a, b, c, d, e: (result(a, b, c, d, e), lower),
     }
     return intrinsic(typers[arguments])
 
 
 @functools.cache
-def _record_type(structure: Any) -> Any:
+def record_type(structure: Any) -> Any:
     """numba's type for a structure. One that is a field of another is read by reference."""
     fields = [
-        (name, {"type": _TYPES.get(kind) or _record_type(kind), "offset": getattr(structure, name).offset})
+        (name, {"type": _TYPES.get(kind) or record_type(kind), "offset": getattr(structure, name).offset})
         for name, kind in structure._fields_
     ]
     record = _Record(fields, ctypes.sizeof(structure), aligned=True)
@@ -91,7 +94,7 @@ def _record_type(structure: Any) -> Any:
     return record
 
 
-def _element_of(structure: Any, offset: int = 0) -> Any:
+def element_of(structure: Any, offset: int = 0) -> Any:
     """`(address, index)` to that element of an array of a structure, which begins `offset` bytes on."""
     size = ctypes.sizeof(structure)
 
@@ -99,7 +102,12 @@ def _element_of(structure: Any, offset: int = 0) -> Any:
         first = builder.add(address, _WORD(offset))
         return builder.inttoptr(builder.add(first, builder.mul(index, _WORD(size))), result)
 
-    return _primitive(_record_type(structure), 2, write)
+    return _primitive(record_type(structure), 2, write)
+
+
+def pointer_into(array: Any) -> Any:
+    """`(address, index)` to the rest of an array, from that index on."""
+    return _primitive(_TYPES[array], 2, lambda b, result, at, index: b.gep(b.inttoptr(at, result), [index]))
 
 
 def _call(builder: Any, result: Any, address: Any, *arguments: Any) -> Any:
@@ -126,19 +134,17 @@ def _square_root(context: Any, builder: Any, signature: Any, values: Any) -> Any
 sqrt = intrinsic(lambda typing, value: (types.float64(value), _square_root))
 """numba's own square root would call the C library."""
 
-search_at = _element_of(records.Search)
-node_at = _element_of(records.Node)
-step_at = _element_of(records.Step)
-history_entry_at = _element_of(records.HistoryEntry)
-arm_at = _element_of(records.Arm)
-edge_of = _element_of(records.Edge, records.NODE_BYTES)
+search_at = element_of(records.Search)
+node_at = element_of(records.Node)
+step_at = element_of(records.Step)
+history_entry_at = element_of(records.HistoryEntry)
+arm_at = element_of(records.Arm)
+edge_of = element_of(records.Edge, records.NODE_BYTES)
 """`(node, index)` to one of its edges."""
 
-int32s_at = _primitive(
-    _TYPES[records.Int32s], 2, lambda b, result, at, index: b.gep(b.inttoptr(at, result), [index])
-)
-"""`(address, index)` to the rest of an array, from that index on."""
+int32s_at = pointer_into(records.Int32s)
 call_2 = _primitive(types.int64, 3, _call)
+call_3 = _primitive(types.int64, 4, _call)
 call_4 = _primitive(types.int64, 5, _call)
 """Calls a function of `abi.py`, whose address comes first."""
 times = _primitive(types.int64, 2, lambda builder, result, left, right: builder.mul(left, right))

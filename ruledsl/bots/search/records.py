@@ -20,11 +20,15 @@ class Int64s(c_void_p):
     pass
 
 
+class Floats(c_void_p):
+    pass
+
+
 class Doubles(c_void_p):
     pass
 
 
-def _fields(kind: type, names: str) -> list[tuple[str, type]]:
+def fields(kind: type, names: str) -> list[tuple[str, type]]:
     return [(name, kind) for name in names.split()]
 
 
@@ -34,17 +38,17 @@ def _fields(kind: type, names: str) -> list[tuple[str, type]]:
 class Game(Structure):
     """The addresses of the game's native functions, as in `abi.py`. `standing` is 0 if it has none."""
 
-    _fields_ = (*_fields(c_int64, "advance options playout standing"),)
+    _fields_ = (*fields(c_int64, "advance options playout standing"),)
 
 
 class Keys(Structure):
     """`information_set_keys.KeyTables`, and the range of slots that holds the locals."""
 
     _fields_ = (
-        *_fields(Int32s, "visible decisions"),
+        *fields(Int32s, "visible decisions"),
         ("salts", Int64s),
         # Where the flags, the stack and the locals begin, and where the state ends. Any may be empty.
-        *_fields(c_int64, "flags stack first_local slots"),
+        *fields(c_int64, "flags stack first_local slots"),
         ("copy", Int32s),  # Room for a state.
     )
 
@@ -52,7 +56,7 @@ class Keys(Structure):
 class Determinizer(Structure):
     """An `InformationState`: its state of so many `slots`, and its recipe. `pool` is room to deal from."""
 
-    _fields_ = (("slots", c_int64), *_fields(Int32s, "known pool"), ("recipe", Int64s))
+    _fields_ = (("slots", c_int64), *fields(Int32s, "known pool"), ("recipe", Int64s))
 
 
 class Payoffs(Structure):
@@ -61,22 +65,22 @@ class Payoffs(Structure):
     _fields_ = (
         ("players", c_int64),
         # The worth of an unknown result, of a draw, and of a failure of the rules.
-        *_fields(c_double, "neutral draw failure"),
+        *fields(c_double, "neutral draw failure"),
         ("half_life", c_double),  # The turns after which an ending counts half.
         ("margin", c_double),  # The weight of the final standing beside the result.
         # How standings become chances of winning, as in `calibration.Calibration`.
-        *_fields(c_double, "scale par"),
+        *fields(c_double, "scale par"),
         ("rivals", Doubles),
         ("scores", Int64s),  # Room for the standings.
         # If the rules give a payoff: its first slot, or else 0, and how it becomes a worth.
         ("slot", c_int64),
-        *_fields(c_double, "floor unit"),
+        *fields(c_double, "floor unit"),
     )
 
 
 class Settings(Structure):
     _fields_ = (
-        *_fields(c_int64, "seed budget"),
+        *fields(c_int64, "seed budget"),
         ("horizon", c_int64),  # The turns that a simulation may begin.
         ("halving", c_int64),  # Whether the worse options of the root are dropped as the budget is spent.
         ("provable", c_int64),  # Whether a node stands for one position, so that endings can be proved.
@@ -92,10 +96,10 @@ class Decision(Structure):
     """The decision at the root, among `count` option `values`."""
 
     _fields_ = (
-        *_fields(c_int64, "seat count"),
+        *fields(c_int64, "seat count"),
         ("values", Int32s),
         # Its secret group's log or else 0, and the seat's earlier picks in that group.
-        *_fields(c_int64, "log earlier_count"),
+        *fields(c_int64, "log earlier_count"),
         ("earlier", Int32s),
         ("key", c_int64),  # Its information-set key, which the loop works out.
     )
@@ -107,19 +111,19 @@ class Decision(Structure):
 class Result(Structure):
     """How an option of the root turned out, for the seat that decides there. See `searcher.OptionStats`."""
 
-    _fields_ = (*_fields(c_double, "worth win draw fails stalls turns"),)
+    _fields_ = (*fields(c_double, "worth win draw fails stalls turns"),)
 
 
 class Arm(Structure):
     """An option of the root. A sweep is one simulation of each arm that is still in the running."""
 
     _fields_ = (
-        *_fields(c_int64, "value proved"),
-        *_fields(Result, "latest mean"),
+        *fields(c_int64, "value proved"),
+        *fields(Result, "latest mean"),
         ("weight", c_double),  # The sum of the weights of the sweeps in `mean`.
         ("tie_break", c_double),  # Once all arms are proved: its total worth in random play.
         # In a secret group: its regret, its share of the present strategy, and the weighted sum of those.
-        *_fields(c_double, "regret share shares"),
+        *fields(c_double, "regret share shares"),
     )
 
 
@@ -129,8 +133,8 @@ class Root(Structure):
     _fields_ = (
         ("arms", c_int64),
         ("order", Int32s),
-        *_fields(c_int64, "live dropped simulations sweep"),
-        *_fields(c_int64, "stage stages"),  # Of sequential halving.
+        *fields(c_int64, "live dropped simulations sweep"),
+        *fields(c_int64, "stage stages"),  # Of sequential halving.
         ("solved", c_int64),  # Whether every live arm is proved.
     )
 
@@ -144,18 +148,18 @@ class Node(Structure):
         ("sweep", c_int64),
         ("best_proof", c_int64),  # The best of its edges' proofs so far.
         # What selection reads comes last, so that it shares cache lines with the edges.
-        *_fields(c_double, "total squares visits"),
+        *fields(c_double, "total squares visits"),
         ("width", c_double),  # Of the confidence bound of an edge that has one visit.
-        *_fields(c_int64, "key proof"),
+        *fields(c_int64, "key proof"),
         ("last_visit", c_int64),  # A hash of the simulation, the turn and the chance events at that visit.
-        *_fields(c_int32, "count pick"),
+        *fields(c_int32, "count pick"),
     )
 
 
 class Edge(Structure):
     """An option of a node. `total / visits` is its worth to the seat that decides."""
 
-    _fields_ = (*_fields(c_double, "visits total regret"), ("proof", c_int64))
+    _fields_ = (*fields(c_double, "visits total regret"), ("proof", c_int64))
 
 
 NODE_BYTES, EDGE_BYTES = sizeof(Node), sizeof(Edge)
@@ -166,7 +170,7 @@ class Tree(Structure):
 
     _fields_ = (
         ("memory", c_int64),  # The address of the nodes, each followed by its edges.
-        *_fields(c_int64, "nodes_used node_room edges_used edge_room"),
+        *fields(c_int64, "nodes_used node_room edges_used edge_room"),
         ("table", Int32s),  # Each place holds 1 + the offset of a node in `memory`, or 0.
         ("places", c_int64),  # How many of them are in use. A power of two.
     )
@@ -175,7 +179,7 @@ class Tree(Structure):
 class HistoryEntry(Structure):
     """How one option of one decision has turned out for one seat, in any position."""
 
-    _fields_ = (("generation", c_int64), *_fields(c_double, "visits total"))
+    _fields_ = (("generation", c_int64), *fields(c_double, "visits total"))
 
 
 class MoveHistory(Structure):
@@ -186,7 +190,7 @@ class MoveHistory(Structure):
         ("entries", c_int64),
         ("generation", c_int64),  # Counts searches. An entry of an earlier one is taken to be empty.
         # For each seat, the sum of its payoffs and of their squares, over so many simulations.
-        *_fields(Doubles, "sums squares"),
+        *fields(Doubles, "sums squares"),
         ("simulations", c_int64),
         # The present simulation's picks, each as an entry's index and a seat.
         ("picks", Int32s),
@@ -207,7 +211,7 @@ class Position(Structure):
     """The game as the simulation has played it so far. `state` and `out` are as in `abi.py`."""
 
     _fields_ = (
-        *_fields(Int32s, "state out"),
+        *fields(Int32s, "state out"),
         ("turns", c_int64),  # Begun since the root.
         ("seed", c_int64),  # The simulation's. Each turn's random numbers are derived from it.
         ("rng", Rng),
@@ -219,8 +223,8 @@ class Step(Structure):
 
     _fields_ = (
         ("node", c_int64),  # Its address.
-        *_fields(c_int64, "pick seat turns chance_events"),
-        *_fields(c_double, "probability weight"),
+        *fields(c_int64, "pick seat turns chance_events"),
+        *fields(c_double, "probability weight"),
     )
 
 
@@ -228,7 +232,7 @@ class Path(Structure):
     """The steps that backpropagation and proofs retrace."""
 
     _fields_ = (
-        *_fields(c_int64, "steps depth"),
+        *fields(c_int64, "steps depth"),
         ("chance_events", c_int64),  # Draws and random picks so far. A proof cannot reach back past one.
     )
 
@@ -241,7 +245,7 @@ class Descent(Structure):
         ("value", c_int64),  # The option to play next.
         ("own_picks", c_int64),  # The root seat's picks so far, up to and with the one at the root.
         ("in_root_group", c_int64),  # Whether the root's secret group is still open.
-        *_fields(c_int64, "new_nodes returns_to_root left_tree"),
+        *fields(c_int64, "new_nodes returns_to_root left_tree"),
         ("mover", c_int64),  # The seat that last picked in the tree.
         ("cycled", c_int64),  # Whether that seat has brought the game back to where it was.
     )
@@ -252,8 +256,8 @@ class Outcome(Structure):
 
     _fields_ = (
         # For each seat, the payoff that it seeks and its chance of being among the winners.
-        *_fields(Doubles, "worth wins"),
-        *_fields(c_int64, "draw failed stalled"),
+        *fields(Doubles, "worth wins"),
+        *fields(c_int64, "draw failed stalled"),
     )
 
 
@@ -266,7 +270,7 @@ class Search(Structure):
         ("payoffs", Payoffs),
         ("settings", Settings),
         ("decision", Decision),
-        *_fields(Determinizer, "private public"),
+        *fields(Determinizer, "private public"),
         ("root", Root),
         ("tree", Tree),
         ("prior", MoveHistory),

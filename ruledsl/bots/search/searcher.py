@@ -182,16 +182,7 @@ class _Buffers:
         reserve, int32, double = self._reserve, ctypes.c_int32, ctypes.c_double
         self.search = records.Search(
             game=records.Game(**{name: searcher.engine.address(name) for name in functions}),
-            keys=records.Keys(
-                visible=address_of(tables.visible),
-                decisions=address_of(tables.decisions),
-                salts=address_of(tables.salts),
-                flags=program.memory.stop,
-                stack=program.stack.start if program.stack else program.first_local,
-                first_local=program.first_local,
-                copy=reserve("copy", int32, slots),
-                slots=slots,
-            ),
+            keys=tables.record(program, reserve("copy", int32, slots)),
             payoffs=records.Payoffs(
                 players=players,
                 neutral=calibration.fair_share,

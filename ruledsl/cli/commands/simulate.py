@@ -13,8 +13,8 @@ from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import figures, narration, output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.diagnostics import RuledslError, counted
+from ruledsl.scheduling.scheduler import Executor
 from ruledsl.sim.batches import EngineName
-from ruledsl.sim.scheduler import Executor
 from ruledsl.sim.simulation import MOST_GAMES, GameFailed, Interrupted, Simulation, carry_out, make_plan
 
 _KEPT_FAILURES = 20

@@ -14,6 +14,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     endings,
     events,
     flow,
+    gauges,
     goods,
     moves,
     paths,
@@ -61,7 +62,7 @@ def _lower(cx: Lowering) -> Program:
     endings.lower_all(cx)
     staged = tuple(scenarios.lower(cx, scenario) for scenario in game.scenarios)
     cx.subroutines.write_waiting()
-    standing = _standing(cx)
+    standing, gauged = _standing(cx), gauges.gauges(cx)
     return Program(
         title=game.title,
         players=world.players,
@@ -89,6 +90,7 @@ def _lower(cx: Lowering) -> Program:
         metrics={monitor.name: total.slot for monitor, total in layout.totals.items()},
         strategies=game.strategies,
         standing=standing,
+        gauges=gauged,
         looks=game.looks,
         scenarios=staged,
         functions=tuple(e.functions),

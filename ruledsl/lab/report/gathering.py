@@ -22,9 +22,9 @@ from ruledsl.machine.instructions import Decide
 from ruledsl.native.runtime import jit
 from ruledsl.play.session import Bot
 from ruledsl.project.game import Game
-from ruledsl.sim import executors
+from ruledsl.scheduling import executors
+from ruledsl.scheduling.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.batches import Plan
-from ruledsl.sim.scheduler import Executor, Job, Scheduler
 from ruledsl.sim.simulation import GameFailed, make_plan
 from ruledsl.sim.tally import Tally
 

@@ -1,6 +1,8 @@
-"""The functions that take one step for a caller: `advance`, `options`, `preferred` and `standing`."""
+"""The functions that take one step: `advance`, `options`, `preferred`, `standing` and `gauges`."""
 
 from __future__ import annotations
+
+from collections.abc import Sequence
 
 from ruledsl import limits
 from ruledsl.machine import instructions
@@ -111,16 +113,35 @@ def write_standing(module: Module, program: Program) -> None:
     f = Function(module, "i64 @standing(ptr noalias %state, ptr noalias %scores)")
     e = _reader(f, program)
     standings = program.standing[: program.players]
-    for seat, standing in enumerate(standings):
-        score, after = f.at("%scores", seat, "i64"), f.name()
-        f.set(score, NONE)
-        e.reset_meter()
-        with e.forgiving(after):
-            f.set(score, e.value(standing, {}))
-        f.enter(after)
+    _fill(e, "%scores", standings)
     f.do(f"ret i64 {len(standings)}")
     e.storage.finish()
     f.finish()
+
+
+def write_gauges(module: Module, program: Program) -> None:
+    f = Function(module, "i64 @gauges(ptr noalias %state, i64 %seat, ptr noalias %values)")
+    e = _reader(f, program)
+    f.switch("%seat", [(seat, f"seat{seat}") for seat in range(program.players)], "seat0")
+    for seat in range(program.players):
+        f.label(f"seat{seat}")
+        with f.briefly():
+            _fill(e, "%values", [each[seat % len(each)] for each in program.gauges.values()])
+        f.do(f"ret i64 {len(program.gauges)}")
+    e.storage.finish()
+    f.finish()
+
+
+def _fill(e: Expressions, array: str, values: Sequence[instructions.Expr]) -> None:
+    """One that cannot be worked out is left as NONE."""
+    f = e.f
+    for index, value in enumerate(values):
+        place, after = f.at(array, index, "i64"), f.name()
+        f.set(place, NONE)
+        e.reset_meter()
+        with e.forgiving(after):
+            f.set(place, e.value(value, {}))
+        f.enter(after)
 
 
 def _reader(f: Function, program: Program) -> Expressions:

@@ -1,4 +1,4 @@
-"""Machine code kept in the user's cache folder. It only saves time, so every trouble with it is ignored."""
+"""Machine code and trained bots in the user's cache folder. It only saves time, so any trouble is ignored."""
 
 from __future__ import annotations
 
@@ -13,16 +13,16 @@ import platformdirs
 MOST_FILES = 400
 
 
-def folder() -> Path:
-    return platformdirs.user_cache_path("ruledsl") / "native"
+def folder(shelf: str = "native") -> Path:
+    return platformdirs.user_cache_path("ruledsl") / shelf
 
 
 def key(*parts: str) -> str:
     return hashlib.sha256("\0".join(parts).encode()).hexdigest()
 
 
-def read(name: str) -> bytes | None:
-    path = folder() / name
+def read(name: str, shelf: str = "native") -> bytes | None:
+    path = folder(shelf) / name
     try:
         with path.open("rb") as file:
             # Code that another user left here is not ours to run.
@@ -38,9 +38,9 @@ def read(name: str) -> bytes | None:
     return content
 
 
-def write(name: str, content: bytes) -> None:
+def write(name: str, content: bytes, shelf: str = "native") -> None:
     with suppress(OSError):
-        home = folder()
+        home = folder(shelf)
         home.mkdir(parents=True, exist_ok=True)
         handle, draft = tempfile.mkstemp(dir=home)
         try:
@@ -51,6 +51,11 @@ def write(name: str, content: bytes) -> None:
             Path(draft).unlink(missing_ok=True)
         for stale in sorted(home.iterdir(), key=lambda path: -path.stat().st_mtime)[MOST_FILES:]:
             stale.unlink()
+
+
+def remove(name: str, shelf: str) -> None:
+    with suppress(OSError):
+        (folder(shelf) / name).unlink()
 
 
 def _seal(name: str, content: bytes) -> bytes:

@@ -138,6 +138,8 @@ class Engine:
                     stepping.write_preferred(module, program)
                 case "standing":
                     stepping.write_standing(module, program)
+                case "gauges":
+                    stepping.write_gauges(module, program)
                 case "playout":
                     playing.write_playout(module, program, self.watching)
                 case "games":

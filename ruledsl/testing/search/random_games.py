@@ -10,8 +10,8 @@ from attrs import frozen
 from ruledsl import limits
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
-from ruledsl.sim import executors
-from ruledsl.sim.scheduler import Job, Scheduler
+from ruledsl.scheduling import executors
+from ruledsl.scheduling.scheduler import Job, Scheduler
 from ruledsl.testing.search.search_space import WATCHING, GameSpace, Node, has_native
 from ruledsl.testing.search.walks import Wanted
 

@@ -7,6 +7,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from concurrent.futures import Executor as Pool
 from contextlib import contextmanager
@@ -15,13 +16,14 @@ from weakref import WeakSet
 
 from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
-from ruledsl.sim.scheduler import Batch, Workload, play_batch
+from ruledsl.scheduling.scheduler import Batch, Workload, play_batch
 
 _Result = TypeVar("_Result")
 
 MOST_JOBS = 256
 _THREAD_NAME = "ruledsl-games"
 _BATCH_SECONDS = 0.05
+_WAKE_SECONDS = 0.1
 _STACK_BYTES = 16 * 2**20
 """The frame of the largest game, and LLVM's recursion over it, need more than some systems give a thread."""
 
@@ -75,6 +77,20 @@ class ThreadExecutor:
                 return self._pool.submit(work, token)
             finally:
                 threading.stack_size(usual)
+
+    def all(
+        self, tasks: Sequence[Callable[[CancelToken], _Result]], wake: Callable[[], None]
+    ) -> list[_Result]:
+        """Runs some tasks, and calls `wake` meanwhile. If that raises, they are stopped first."""
+        token = CancelToken()
+        started = [self.start(task, token) for task in tasks]
+        try:
+            while futures.wait(started, _WAKE_SECONDS).not_done:
+                wake()
+        finally:
+            token.cancel()
+            futures.wait(started)
+        return [each.result() for each in started]
 
     def close(self, *, wait: bool) -> None:
         for token in self._tokens:

@@ -1,0 +1,75 @@
+"""Finds out from the rules and from play what it means to be ahead, so that a loss teaches something too."""
+
+from __future__ import annotations
+
+from ruledsl.machine import reach
+from ruledsl.machine.instructions import (
+    FIRST_SYMBOL,
+    WINNERS,
+    Apply,
+    Binary,
+    Branch,
+    Charge,
+    Cond,
+    Const,
+    Expr,
+    Fold,
+    Load,
+    Store,
+)
+from ruledsl.machine.program import Program
+
+PROGRESS = "progress to the common goal"
+_LOOK_BACK = 12
+
+
+def properties(program: Program) -> dict[str, tuple[Expr, ...]]:
+    """Each player's own numbers, and those of their team."""
+    found: dict[str, tuple[Expr, ...]] = {}
+    for variable in program.variables:
+        if len(variable.values) <= 2 or variable.values[0] >= FIRST_SYMBOL or variable.optional:
+            continue
+        if variable.kind == "player" and variable.size == program.players:
+            found[f"own {variable.name}"] = tuple(Load(variable.slot + seat) for seat in range(variable.size))
+        elif variable.kind == "team" and variable.size == len(program.teams):
+            teams = (
+                index
+                for seat in range(program.players)
+                for index, it in enumerate(program.teams)
+                if it >> seat & 1
+            )
+            found[f"team's {variable.name}"] = tuple(Load(variable.slot + index) for index in teams)
+    return found
+
+
+def progress(program: Program) -> dict[str, tuple[Expr, ...]]:
+    """Where all win together, how much of the condition for that holds. Random play may never get there."""
+    for pc, instruction in enumerate(program.code):
+        if instruction != Store(Load(WINNERS), Const(program.everyone)):
+            continue
+        before = reversed(program.code[max(0, pc - _LOOK_BACK) : pc])
+        test = next((each.test for each in before if isinstance(each, Branch) and each.otherwise > pc), None)
+        read = [each for each in reach.parts(program, [test] if test else []) if isinstance(each, Load)]
+        if test is not None and read and all(each.slot < program.memory.start for each in read):
+            return {PROGRESS: (_closeness(program, test, holds=True),)}
+    return {}
+
+
+def _closeness(program: Program, test: Expr, *, holds: bool) -> Expr:
+    """A number that rises as a test comes nearer to holding, or else to failing."""
+    match test:
+        case Charge(value=inner):
+            return _closeness(program, inner, holds=holds)
+        case Apply(function) if not program.functions[function].parameters:
+            return _closeness(program, program.functions[function].body, holds=holds)
+        case Cond(first, second, Const(0)) if holds:
+            return Binary(
+                "+", _closeness(program, first, holds=True), _closeness(program, second, holds=True)
+            )
+        case Binary("<" | "==", Fold("find") as search, Const(0 | -1)) if holds:
+            return Fold("sum", search.var, search.count, Cond(search.body, Const(0), Const(1)), search.within)
+        case Binary("<" | "<=", low, high):
+            return Binary("-", high, low) if holds else Binary("-", low, high)
+        case Binary("==", left, Const(goal) as right) if holds and abs(goal) < FIRST_SYMBOL:
+            return Binary("min", Binary("-", left, right), Binary("-", right, left))
+    return Cond(test, Const(holds), Const(not holds))

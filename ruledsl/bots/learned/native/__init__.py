@@ -1,0 +1,1 @@
+"""The learner's native code, which numba compiles once for all games. Python imports only `records`."""

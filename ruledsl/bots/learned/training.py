@@ -1,0 +1,250 @@
+"""Self-play: batches of games by the present policy, each followed by steps of proximal policy optimisation.
+
+Every number that steers it is counted, never timed, and sums are taken in a fixed order. So what it learns
+does not depend on the number of threads.
+"""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import wait
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import frozen
+from numpy.typing import NDArray
+
+from ruledsl import limits
+from ruledsl.bots.learned.actors import Actor, Games, Room
+from ruledsl.bots.learned.native import records as r
+from ruledsl.bots.learned.rewards import Rewards
+from ruledsl.bots.learned.tables import Tables
+from ruledsl.bots.learned.weights import Weights, address, rows_of_zeros, run
+from ruledsl.cancellation import CancelToken
+from ruledsl.native.runtime.engine import Engine
+from ruledsl.scheduling.executors import ThreadExecutor
+
+_SAMPLE = np.dtype(
+    {
+        "names": ["advantage", "chance"],
+        "formats": [np.float32, np.float32],
+        "offsets": [r.Sample.advantage.offset, r.Sample.chance.offset],
+        "itemsize": ctypes.sizeof(r.Sample),
+    }
+)
+_BYTES = np.dtype((np.void, ctypes.sizeof(r.Sample)))
+_SHARDS = 4
+_FEWEST_GAMES, _MOST_GAMES = 16, 4096
+_MAX_DECISIONS = 3000
+_TRAINER_NUMBERS = ("games", "work", "decisions_per_game", "turns_per_game")
+_REWARD_NUMBERS = ("has_rivals", "payoff_mean", "payoff_spread", "measure", "sign", "lead_spread")
+
+
+@frozen
+class Settings:
+    """One set serves every game. A pair goes from the start of training to its end."""
+
+    batch: int = 8192
+    """Decisions, about."""
+    minibatch: int = 1024
+    epochs: int = 2
+    rate: tuple[float, float] = (2e-3, 1e-4)
+    entropy: tuple[float, float] = (0.03, 0.003)
+    shaping: tuple[float, float] = (1.0, 0.2)
+    trace: float = 0.9
+    hurry: float = 0.15
+    """How much less a win counts for coming a whole game later."""
+    clip: float = 0.2
+    value_weight: float = 1.0
+    decay: float = 0.0
+    epsilon: float = 1e-2
+
+
+class Batch(NamedTuple):
+    endings: NDArray[Any]
+    finals: NDArray[np.int64]
+    samples: NDArray[Any]
+    misses: NDArray[np.int64]
+
+
+class _Recorder(Games):
+    """Plays a range of games in which one policy has every seat, and keeps their decisions."""
+
+    def __init__(self, tables: Tables, weights: Weights) -> None:
+        program = tables.program
+        self._actor, self._size = Actor(tables, weights.network()), 2**12
+        payoffs = range(program.payoff.slot, program.payoff.slot + program.players) if program.payoff else ()
+        super().__init__(Engine(program), [self._actor] * program.players, payoffs)
+        self.record.recorder, self.record.max_decisions = ctypes.addressof(self._actor.record), _MAX_DECISIONS
+        self.record.final_width += program.players * len(tables.gauges)
+
+    def batch(
+        self, network: r.Network, rewards: r.Rewards, seed: int, games: range, token: CancelToken
+    ) -> Batch:
+        record, actor, reserve = self.record, self._actor.record, self.reserve
+        actor.network, record.rewards = network, rewards
+        actor.sink.misses = reserve("misses", np.int64, r.MISSES * len(games))
+        while True:
+            size = self._size
+            record.sample_count, record.sample_room, actor.sink.miss_count = 0, size, 0
+            record.feature_room, record.end_room = 512 * size, 16 * size
+            record.samples = reserve("samples", _BYTES, size)
+            record.values = reserve("values", np.float32, size * (1 + record.players))
+            actor.sample.features = reserve("features", np.int64, record.feature_room)
+            actor.sample.ends = reserve("ends", np.int32, record.end_room)
+            endings, finals = self.play(seed, games, limits.DEFAULT_MAX_TURNS, token)
+            if len(endings) == len(games) or token.is_cancelled():
+                samples, misses = self.arrays["samples"], self.arrays["misses"]
+                return Batch(endings, finals, samples[: record.sample_count], misses[: actor.sink.miss_count])
+            self._size *= 2
+
+
+class Trainer:
+    def __init__(self, tables: Tables, weights: Weights, seed: int, settings: Settings | None = None) -> None:
+        self.tables, self.seed, self.settings = tables, seed, settings or Settings()
+        self.weights = weights.copy(r.MOST_ROWS)
+        self.rewards = Rewards(tables.program, list(tables.gauges))
+        self.games = self.work = 0
+        self.decisions_per_game, self.turns_per_game = float(self.settings.batch), 1.0
+        self.memory = {
+            "momenta": rows_of_zeros(r.MOST_ROWS),
+            "squares": rows_of_zeros(r.MOST_ROWS),
+            "ages": np.zeros((r.MOST_ROWS, 2), np.float32),
+            "uses": np.zeros(r.MOST_ROWS, np.float32),
+            "sums": np.zeros(r.MOST_ROWS, np.float32),
+        }
+        self._recorders: list[_Recorder] = []
+        self._rooms = [Room() for _ in range(_SHARDS)]
+        self._shards = (r.Shard * _SHARDS)(*(self._shard(room) for room in self._rooms))
+
+    def _shard(self, room: Room) -> r.Shard:
+        room.arrays["gradient"] = rows_of_zeros(r.MOST_ROWS)
+        return r.Shard(
+            forward=room.forward_pass(),
+            heads=1 + self.tables.program.players,
+            gradient=address(room.arrays["gradient"]),
+            marked=room.reserve("marked", np.int32, r.MOST_ROWS),
+            touched=room.reserve("touched", np.int32, r.MOST_ROWS),
+            clip=self.settings.clip,
+            value_weight=self.settings.value_weight,
+        )
+
+    def snapshot(self) -> tuple[list[float], dict[str, NDArray[Any]]]:
+        """Between two batches, all that `restore` needs for training to go on just as it would have."""
+        numbers = [getattr(self, name) for name in _TRAINER_NUMBERS]
+        numbers += (getattr(self.rewards, name) for name in _REWARD_NUMBERS)
+        memory = {name: each[: self.weights.count] for name, each in self.memory.items()}
+        return numbers, {**self.weights.arrays(), **memory, "moments": self.rewards.moments}
+
+    def restore(self, numbers: Sequence[float], arrays: Mapping[str, NDArray[Any]]) -> None:
+        owners = [self] * len(_TRAINER_NUMBERS) + [self.rewards] * len(_REWARD_NUMBERS)
+        for owner, name, value in zip(owners, _TRAINER_NUMBERS + _REWARD_NUMBERS, numbers, strict=True):
+            setattr(owner, name, value)
+        self.weights, self.rewards.moments = Weights.from_arrays(arrays, r.MOST_ROWS), arrays["moments"]
+        for name, each in self.memory.items():
+            each[: self.weights.count] = arrays[name]
+
+    def learn(
+        self, executor: ThreadExecutor, done: float, most_games: int, wake: Callable[[], None]
+    ) -> Batch:
+        """One batch. `done` is the part of the budget that is spent, and `wake` may raise to stop."""
+        settings, generator = self.settings, np.random.default_rng([self.seed, self.games])
+
+        def now(pair: tuple[float, float]) -> float:
+            return pair[0] + (pair[1] - pair[0]) * done
+
+        wanted = min(
+            max(_FEWEST_GAMES, round(settings.batch / self.decisions_per_game)), _MOST_GAMES, most_games
+        )
+        rewards = self.rewards.record(
+            now(settings.shaping), settings.hurry / self.turns_per_game, settings.trace
+        )
+        batch = self._play(executor, rewards, range(self.games, self.games + wanted), wake)
+        self.games, self.work = self.games + wanted, self.work + int(batch.endings["work"].sum())
+        self.decisions_per_game = max(1.0, len(batch.samples) / wanted)
+        self.turns_per_game = max(1.0, float(batch.endings["turns"].mean()))
+        if len(batch.samples):
+            self._rescale(batch.samples)
+            self._improve(executor, batch.samples, generator, now(settings.rate), now(settings.entropy))
+        self.rewards.update(batch.endings, batch.finals)
+        keys, counts = np.unique(batch.misses, return_counts=True)
+        self.weights.add(keys[counts > 1], generator)
+        return batch
+
+    def _play(
+        self, executor: ThreadExecutor, rewards: r.Rewards, games: range, wake: Callable[[], None]
+    ) -> Batch:
+        parts = min(len(games), 1 if executor.workers() == 1 else 3 * executor.workers())
+        self._recorders += (_Recorder(self.tables, self.weights) for _ in range(parts - len(self._recorders)))
+        cuts = [games[len(games) * part // parts : len(games) * (part + 1) // parts] for part in range(parts)]
+        network, recorders = self.weights.network(), zip(self._recorders, cuts, strict=False)
+        played = executor.all(
+            [partial(it.batch, network, rewards, self.seed, cut) for it, cut in recorders], wake
+        )
+        return Batch(*(np.concatenate(each) for each in zip(*played, strict=True)))
+
+    def _rescale(self, samples: NDArray[Any]) -> None:
+        """Keeps the root mean square of each feature's values near 1."""
+        some, count = np.ascontiguousarray(samples[::4]), self.weights.count
+        uses, sums = self.memory["uses"], self.memory["sums"]
+        run(
+            r.MEASURE,
+            r.Census(stop=len(some), samples=address(some), uses=address(uses), squares=address(sums)),
+        )
+        met = np.flatnonzero(uses[:count])
+        self.weights.scales[met] = np.minimum(1, np.sqrt(uses[met] / np.maximum(sums[met], 1e-6)))
+        fading = np.where(uses[:count] > 1000, np.float32(0.99), np.float32(1))
+        uses[:count] *= fading
+        sums[:count] *= fading
+
+    def _improve(
+        self,
+        executor: ThreadExecutor,
+        samples: NDArray[Any],
+        generator: np.random.Generator,
+        rate: float,
+        entropy: float,
+    ) -> None:
+        settings, memory, advantages = self.settings, self.memory, samples.view(_SAMPLE)["advantage"]
+        advantages[:] = (advantages - advantages.mean()) / (advantages.std() + 1e-4)
+        optimiser = r.Optimiser(
+            shards=ctypes.addressof(self._shards),
+            shard_count=_SHARDS,
+            weights=address(self.weights.rows),
+            rate=rate,
+            decay=settings.decay,
+            epsilon=settings.epsilon,
+            **{name: address(memory[name]) for name in ("momenta", "squares", "ages")},
+        )
+        network, threads = self.weights.network(), min(_SHARDS, executor.workers())
+        for minibatch in _minibatches(samples, generator, settings):
+            for shard, part in zip(self._shards, np.array_split(minibatch, _SHARDS), strict=True):
+                shard.network, shard.entropy, shard.samples, shard.count = (
+                    network,
+                    entropy,
+                    address(part),
+                    len(part),
+                )
+            shares = [self._shards[thread::threads] for thread in range(threads)]
+            others = [executor.start(partial(_gradients, share)) for share in shares[1:]]
+            try:
+                _gradients(shares[0])
+            finally:
+                wait(others)
+            run(r.STEP, optimiser)
+
+
+def _minibatches(
+    samples: NDArray[Any], generator: np.random.Generator, settings: Settings
+) -> Iterator[NDArray[Any]]:
+    for _ in range(settings.epochs):
+        yield from np.array_split(
+            samples[generator.permutation(len(samples))], max(1, len(samples) // settings.minibatch)
+        )
+
+
+def _gradients(shards: Sequence[r.Shard], token: CancelToken | None = None) -> None:
+    for shard in shards:
+        run(r.GRADIENT, shard)

@@ -1,0 +1,1 @@
+"""Shares work among threads and processes, so that no result depends on how many there are."""
