@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from string import digits
 from typing import Literal
 
 from attrs import evolve, field, frozen
@@ -88,7 +89,7 @@ def _play(match: Match, scenario: Scenario, used: int, readings: list[tuple[Matc
     beats = scenario.beats
     while not match.ended:
         beat = beats[used] if used < len(beats) else None
-        answer = None if beat is None or not _is_for(beat, match) else _answer(beat, match.options)
+        answer = None if beat is None or not _is_for(beat, match) else _answer(beat, match)
         forced = len(match.pause.values) == 1
         if answer is None and not forced:
             return _unanswered(scenario, match, beat)
@@ -120,8 +121,19 @@ def _is_for(beat: Beat, match: Match) -> bool:
     return beat.verb != "chooses" and fold(beat.who) in (fold(paused.name), fold(match.name))
 
 
-def _answer(beat: Beat, options: tuple[Option, ...]) -> Option | None:
-    found = matching(options, beat.value)
+def _first_copy(match: Match, name: str) -> Option | None:
+    """Of cards that are numbered, so that a scenario need not know how a deck list numbers them."""
+    for deck in (each for each in match.program.decks if each.brought_by):
+        for option in match.options:
+            pile, kind = divmod(option.value - deck.first, len(deck.cards))
+            if 0 <= pile < len(deck.piles) and fold(deck.cards[kind].rstrip(digits)) == fold(name):
+                return option
+    return None
+
+
+def _answer(beat: Beat, match: Match) -> Option | None:
+    options = match.options
+    found = matching(options, beat.value) or _first_copy(match, beat.value)
     # The empty set is `nothing` in play, and `none` is the language's word for it.
     return matching(options, "nothing") if found is None and fold(beat.value) == "none" else found
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 from ruledsl import limits
 from ruledsl.compiler.layout.graphs import components, is_circle
@@ -91,6 +91,22 @@ class Subroutines:
             for callee, size in frames.items():
                 key = _NEW_STRETCH if callee in self._counted else callee
                 graph[caller][key] = max(graph[caller].get(key, 0), size)
+        onward: set[Label | None] = {_NEW_STRETCH}
+        for component in components(graph):
+            if any(callee in onward for each in component for callee in graph.get(each, {})):
+                onward.update(component)
+        # Every stretch but the last ends in a counted call, and so takes none of the ways that lead to none.
+        ways = {caller: {to: size for to, size in graph[caller].items() if to in onward} for caller in graph}
+        needs, between = self._needs(graph), self._needs(ways)
+        need = needs[None]
+        if self._counted:
+            need += (limits.ABILITY_DEPTH - 1) * max(between.get(each, 0) for each in self._counted)
+            need += max(needs.get(each, 0) for each in self._counted)
+        largest = max(size for frames in graph.values() for size in frames.values())
+        return 1 + (min(need, limits.STACK_SLOTS + largest) if self._reentrant else need)
+
+    def _needs(self, graph: Mapping[Label | None, Mapping[Label | None, int]]) -> dict[Label | None, int]:
+        """For each subroutine, the most slots that the calls below it push."""
         needs: dict[Label | None, int] = {}
         for component in components(graph):
             calls = [
@@ -102,8 +118,4 @@ class Subroutines:
             if is_circle(graph, component):  # Each time round it, one more rule is running.
                 need += (self._reentrant + 1) * sum(max(graph[each].values()) for each in component)
             needs.update(dict.fromkeys(component, need))
-        largest = max(size for frames in graph.values() for size in frames.values())
-        need = needs[None] + limits.ABILITY_DEPTH * max(
-            (needs.get(each, 0) for each in self._counted), default=0
-        )
-        return 1 + (min(need, limits.STACK_SLOTS + largest) if self._reentrant else need)
+        return needs
