@@ -2,6 +2,7 @@
 
 import pytest
 
+from ruledsl.bots.search.information_state import Observer
 from ruledsl.machine.frames import hidden_locals
 from ruledsl.play.device import Device
 from ruledsl.play.session import Session
@@ -104,3 +105,14 @@ def test_pieces_have_no_procedures():
 
 def test_the_engines_agree():
     engines_agree(one_turn(f"{TRYING}\n{LINING_UP}", PARTS + TRY))
+
+
+def test_a_search_bot_does_not_read_what_was_done_in_secret():
+    lines = """secretly for player 1:
+    let player 1 choose a number from 1 to 2 as pick
+    set player 1's attempt to pick
+let player 2 choose a number from 1 to 2 as guess"""
+    text = one_turn(lines, PARTS)
+    observer = Observer(played(text).program)
+    one, two = (observer.information_state(played(text, pick).state, 1).state for pick in (1, 2))
+    assert one == two

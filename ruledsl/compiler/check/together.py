@@ -109,10 +109,12 @@ def _looking_ahead(cx: Checker, step: s.MoveStep, rest: Typed) -> tuple[s.MoveSt
             return step, rest
         return step, core.and_(core.at_most(step.count, bundles.size(cx, step.source, step)), rest)
 
-    def after(chosen: Typed) -> Typed:
-        return rest if isinstance(rest, t.Const) else t.Let(TRUTH, step, step.result.local, chosen, rest)
+    local = step.result.local
 
-    option, none = core.variable(step.option), core.const(step, NONE, step.result.local.type)
+    def after(chosen: Typed) -> Typed:
+        return rest if isinstance(rest, t.Const) else t.Let(TRUTH, step, local, chosen, rest)
+
+    option, none = core.variable(step.option), core.const(step, NONE, local.type)
     if not (isinstance(rest, t.Const) and rest.value):
         test = after(option) if step.test is None else core.and_(step.test, after(option))
         bar = f"{step.bar} and" if step.bar else "so that"

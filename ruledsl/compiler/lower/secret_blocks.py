@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
@@ -12,6 +12,7 @@ from ruledsl.compiler.lower.secrecy import Secret, fresh
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed import values as t
 from ruledsl.machine.layout import CONFIDANTS
+from ruledsl.syntax import ast
 
 
 @lower_statement.case(s.InSecret)
@@ -48,7 +49,7 @@ def _warn_of_open_changes(cx: Lowering, node: s.InSecret) -> None:
             cx.mistakes.warn(changed.node, message, hint)
 
 
-def _changes(body: s.Body, seen: set[s.Routine]) -> Iterator[t.Read | t.PileOf]:
+def _changes(body: Sequence[ast.Line], seen: set[s.Routine]) -> Iterator[t.Read | t.PileOf]:
     """The properties and piles that some lines change by name, with the actions that they do."""
     for piece in t.walk(*body):
         targets: list[object] = []
