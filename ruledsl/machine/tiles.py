@@ -12,6 +12,7 @@ HEX = {
     "southwest": (-1, 1), "west": (-2, 0), "northwest": (-1, -1),
 }  # fmt: skip
 """A tile's sides, clockwise, and the step across and down that each leads to. Hexes are two columns wide."""
+CORNERS = {"northeast": (1, -1), "southeast": (1, 1), "southwest": (-1, 1), "northwest": (-1, -1)}
 MIDDLE = "middle"
 PATCH_FIELDS = frozenset((*SQUARE, *HEX, MIDDLE))
 

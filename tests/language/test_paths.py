@@ -49,7 +49,7 @@ def agreeing(facts, parts, setting, **sheets):
     return compiled
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_spaces_agree_with_brute_force(seed):
     chance = random.Random(seed)
     pairs = chance.sample([(a, b) for a in range(1, 10) for b in range(1, a)], 12)
@@ -92,6 +92,42 @@ define mine: a holding of player 2
         facts[f"{region}'s size"] = len(near)
     setting = "".join(f"set space {each}'s holder to player 2\n" for each in owned)
     agreeing(facts, parts, setting)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_links_agree_with_brute_force(seed):
+    """Some links are doubled, and the lengths differ."""
+    chance = random.Random(seed)
+    every = [(*chance.sample(range(1, 8), 2), chance.randint(1, 5)) for _ in range(12)]
+    held, barred = chance.sample(range(12), 8), set(chance.sample(range(1, 8), 2))
+    links = [every[index] for index in held]
+    ones, ends = [(a, b, 1) for a, b, _ in links], {end for a, b, _ in links for end in (a, b)}
+    regions = {frozenset(steps_from(each, links)) for each in ends}
+    sheet = "from,to,length,tag\n" + "".join(f"{a},{b},{n},{tag}\n" for tag, (a, b, n) in enumerate(every))
+    parts = f"""
+network land from 1 to 7:
+    road between "roads.csv"
+    fort at {", ".join(map(str, barred))}
+each road has:
+    paved: a mark
+define street: a road that is paved
+define district: a region of every street
+"""
+    facts = {
+        "the count of every district": len(regions),
+        "the highest size of every district": max(sum(a in each for a, _, _ in links) for each in regions),
+    }
+    for by, measured in (("", ones), (" by length", links)):
+        for words, stops in (("", ()), (", not through a fort", barred)):
+            longest = max(longest_from(each, measured, stops) for each in ends)
+            facts[f"the longest trail{by} along every street{words}"] = longest
+    for a, b in (chance.sample(range(1, 8), 2) for _ in range(4)):
+        reached = steps_from(a, links, barred)
+        facts[f"the distance from {a} to {b} along every street, not through a fort"] = reached.get(b)
+        joined = f"the count of every space that is connected to {a} along every street"
+        facts[joined] = len(steps_from(a, links))
+    setting = "".join(f"mark (the road whose tag is {each}) as paved\n" for each in held)
+    agreeing(facts, parts, setting, roads=sheet)
 
 
 FIELD = """

@@ -150,7 +150,7 @@ list ground: sea, land, tower
 deck tiles:
     coast: 4 copies, north land, east "land, sea", south sea, west "sea, land"
     keep: 1 copy, north land, east land, south land, west land, middle tower, height 3
-map chart of tiles, showing ground
+map chart of tiles, showing ground, with diagonals
 table has:
     bag: a pile of tiles, starting full, seen by none
 """

@@ -411,8 +411,8 @@ def _offered(cx: Checker, type_: Type) -> list[str]:
         found += dict.fromkeys([*world.decks[type_.of].fields, "owner", "holder"])
     elif type_.sort == "space" and (board := world.boards.get(type_.of)) is not None:
         found += dict.fromkeys([*board.fields, *geometry.straight(board), *["owner"] * bool(board.copies)])
-    elif own := tiles.offered(cx, type_):
-        found += [*own, *(world.things[noun].fields if type_.sort == "thing" else ())]
+    elif laid := tiles.offered(cx, type_):
+        found += [*laid, *(world.things[noun].fields if type_.sort == "thing" else ())]
     elif type_.sort == "region":
         found.append("size")
     elif type_.sort == "thing" and noun != "table":

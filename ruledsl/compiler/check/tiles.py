@@ -20,8 +20,6 @@ from ruledsl.syntax import ast
 
 _OF_THE_MAP = "the map"
 """The `of` of its regions' type."""
-_CORNERS = ("northeast", "southeast", "southwest", "northwest")
-"""Of a square: each lies between the side with its index and the next."""
 
 
 @frozen
@@ -88,28 +86,6 @@ class Reading:
 
     def beside(self, site: Typed, side: Typed | int) -> Typed:
         return self._read(site, "sites beside", core.const(self.at, side) if isinstance(side, int) else side)
-
-    def diagonal(self, site: Typed, corner: int) -> Typed:
-        """By way of a site that touches both. With none of those, it can only be looked for."""
-        sides, type_ = (corner, (corner + 1) % 4), self.map.sites.type.or_none()
-
-        def of(here: Typed) -> Typed:
-            def is_there(other: Typed) -> Typed:
-                steps = zip(("column", "row"), *(self.map.steps[side] for side in sides), strict=True)
-                return core.and_(
-                    *(
-                        core.eq(self._read(other, axis), core.op("+", self._read(here, axis), one + two))
-                        for axis, one, two in steps
-                    )
-                )
-
-            found = core.pick("first", core.where(self.sites(), is_there), self.at)
-            for first, second in (sides, sides[::-1]):
-                step = self.beside(here, first)
-                found = core.choice(core.ne(step, NONE), self.beside(step, second), found, type_)
-            return found
-
-        return core.share(site, of)
 
     def _edge(self, kind: Typed, turns: Typed, side: Typed) -> Typed:
         """The index, among the sides of all kinds of tile, of the one that is turned to this side."""
@@ -261,16 +237,11 @@ class Reading:
 
             return self._row(rows.width, near, lambda nth: core.ne(near(nth), NONE))
 
-        def site(nth: Typed) -> Typed:
-            found = self.beside(holder, nth)
-            for corner in range(4) if self.map.node.diagonals else ():
-                found = core.choice(
-                    core.eq(nth, 4 + corner), self.diagonal(holder, corner), found, found.type
-                )
-            return found
-
-        count = 8 if self.map.node.diagonals else self.map.sides
-        return self._row(count, site, lambda nth: core.ne(site(nth), NONE))
+        return self._row(
+            len(self.map.steps),
+            lambda nth: self.beside(holder, nth),
+            lambda nth: core.ne(self.beside(holder, nth), NONE),
+        )
 
     def _touch(self, region: Typed, other: Typed) -> Typed:
         def from_head(head: Typed) -> Typed:
@@ -359,12 +330,11 @@ def around(cx: Checker, scope: Scope, holder: Typed, name: ast.Word) -> Group | 
 
 def offered(cx: Checker, type_: Type) -> list[str]:
     """The names that `derived` knows."""
-    if (read := reading(cx, Scope(), type_, cx.outline.rules.header)) is None:
+    if cx.world.map is None or (read := reading(cx, Scope(), type_, cx.world.map.node)) is None:
         return []
     if type_.sort == "region":
         return ["size", "openings", *read.map.patches.fields]
-    sides = [cx.world.name(way) for way in read.map.ways]
-    return ["region", "tile"] if type_.of == "patch" else [*sides, *(_CORNERS if len(sides) == 4 else ())]
+    return ["region", "tile"] if type_.of == "patch" else list(read.map.steps)
 
 
 def derived(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed | None:
@@ -378,8 +348,7 @@ def derived(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast
     if word not in (known := offered(cx, holder.type)):
         return None
     if holder.type.of == "site":
-        side_ = known.index(word)
-        return read.beside(holder, side_) if side_ < map_.sides else read.diagonal(holder, side_ - map_.sides)
+        return read.beside(holder, known.index(word))
     if word == "region":
         return read.region_of(holder)
     if word == "tile":

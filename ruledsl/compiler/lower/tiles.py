@@ -26,7 +26,7 @@ class _Laying:
         return x.at_index(array, index)
 
     def beside(self, site: Expr, side: Expr) -> Load:
-        return self.slot("site", "sites beside", x.cell(site, self.map.sides, side))
+        return self.slot("site", "sites beside", x.cell(site, len(self.map.steps), side))
 
     def head(self, patch: Expr) -> Load:
         return self.slot("patch", "region head", patch)
@@ -35,13 +35,14 @@ class _Laying:
         return self.slot("patch", "open ends", head)
 
     def opposite(self, side: Expr) -> Expr:
-        return x.op("%", x.add(side, self.map.sides // 2), self.map.sides)
+        steps = list(self.map.steps.values())
+        return self.cx.e.lookup(tuple(steps.index((-across, -down)) for across, down in steps), side)
 
     def step(self, site: Expr, side: Expr) -> dict[str, Expr]:
         """The column and row that lie on one side of a site."""
         return {
             axis: self.cx.e.keep(x.add(self.slot("site", axis, site), self.cx.e.lookup(steps, side)))
-            for axis, steps in zip(("column", "row"), zip(*self.map.steps, strict=True), strict=True)
+            for axis, steps in zip(("column", "row"), zip(*self.map.steps.values(), strict=True), strict=True)
         }
 
     def open_site(self, site: Expr, side: Expr) -> None:
@@ -50,7 +51,7 @@ class _Laying:
         e.increase(opened, 1)
         for axis, value in self.step(site, side).items():
             e.store(self.slot("site", axis, new), value)
-        with e.counting(self.map.sides) as way:
+        with e.counting(len(self.map.steps)) as way:
             place = self.step(new, way)
 
             def is_there(other: Expr) -> Expr:
@@ -144,5 +145,5 @@ def _lay(cx: Lowering, scope: Scope, node: Lay) -> None:
     cards.put_held(cx, scope, node.put, source, kind, laid, narrate=False)
     monitors.changed(cx, scope, *(each for each in cx.world.properties.values() if each.changed_by))
     if (put := node.put).passage is not None:
-        name = None if put.holder is None else names.followed(scope, put.holder)
-        occurrences.announce(scope, put.passage, source, kind, laid, spent, name)
+        follower = None if put.holder is None else names.followed(scope, put.holder)
+        occurrences.announce(scope, put.passage, source, kind, laid, spent, follower)

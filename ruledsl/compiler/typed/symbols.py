@@ -288,7 +288,7 @@ class Board:
 class TileMap:
     """A map that grows. `lay` keeps these properties:
 
-    - A site's `tile`, `facing`, `column` and `row`; its tile's `first patch`; its `sites beside`, by side.
+    - A site's `tile`, `facing`, `column` and `row`; its tile's `first patch`; its `sites beside`, by step.
     - The table's `sites opened`.
     - A patch's `site`; its `region head`, the region's first patch; and the `next in region`, in a ring.
       A head also has the region's `open ends`.
@@ -301,7 +301,8 @@ class TileMap:
     sites: Things
     patches: Things
     ways: tuple[int, ...]
-    steps: tuple[tuple[int, int], ...]
+    steps: dict[str, tuple[int, int]]
+    """To each neighbour of a site: across its sides, and then any corners."""
     faces: tuple[Face, ...]
     firsts: tuple[int, ...]
     """For each kind of card, the index of its first patch. Then the number of patches."""

@@ -44,6 +44,8 @@ class MapDrawing:
             )
         self.lined: set[int] = set()
         """The terrains that have been drawn as lines."""
+        self.numbers: dict[str, None] = {}
+        """The fields for which a tile has been marked."""
 
     def lines(self, width: int) -> list[Text]:
         """A map that is too wide comes in strips, from west to east."""
@@ -69,6 +71,7 @@ class MapDrawing:
         for index, terrain in enumerate(self.map.terrains):
             mark = ("─" if self.tokens.fancy else "-") if index in self.lined else self.marks[index]
             entries.append(Text(" ").join([text(mark, colour(terrain.look)), text(terrain.name, "dim")]))
+        entries += [text("+ ") + text(", ".join(self.numbers), "dim")] if self.numbers else []
         for site in self.map.sites:
             # A seat's number on a tile stands for the first fact that names a seat.
             holders = [("", site.facts)] + [
@@ -120,6 +123,11 @@ class MapDrawing:
                 taken.add(spot)
                 seat = "123456789ABC"[patch.seat - 1] if patch.seat and index != pointed else "*"
                 cells[spot] = text(seat, f"{self.tokens.style(patch.seat)} reverse")
+        if numbers := [name for name, value in tile.fields if value.isdecimal()]:
+            self.numbers.update(dict.fromkeys(numbers))
+            areas = [index for index in shown.values() if not _is_line(tile, index)]
+            spot = self._place(tile, max(areas, key=lambda index: tile.patches[index].terrain), shown, taken)
+            cells[spot] = cells[spot] if spot in taken else text("+", "bold")
         return [Text().join(cells[line, at] for at in range(self.size)) for line in range(_HEIGHT)]
 
     def _patches(self, tile: Tile) -> dict[Spot, int]:

@@ -19,7 +19,7 @@ from ruledsl.compiler.typed.types import DIRECTION, Type, number
 from ruledsl.diagnostics import listed
 from ruledsl.machine import layout
 from ruledsl.machine.instructions import NONE
-from ruledsl.machine.tiles import HEX, MIDDLE, SQUARE, Face
+from ruledsl.machine.tiles import CORNERS, HEX, MIDDLE, SQUARE, Face
 from ruledsl.syntax import ast
 
 
@@ -48,13 +48,14 @@ def declare_map(cx: Checker, node: ast.Map) -> None:
     sites = world.add_things("site", "site", [f"site {each + 1}" for each in range(most)])
     patches = _patches(cx, deck, faces, terrains)
     ways = tuple(_direction(cx, way) for way in steps)
+    around = steps | CORNERS if node.diagonals else steps
     world.map = TileMap(
-        name, node, deck, len(deck.piles), sites, patches, ways, tuple(steps.values()), faces,
+        name, node, deck, len(deck.piles), sites, patches, ways, around, faces,
         (0, *accumulate(sizes)),
     )  # fmt: skip
     deck.piles.append(layout.Pile(name, name, world.things["table"].first, world.everyone))
     deck.stacks.append(-1)
-    _declare_state(cx, world.map, list(steps))
+    _declare_state(cx, world.map)
 
 
 def _deck(cx: Checker, node: ast.Map) -> Deck:
@@ -145,7 +146,7 @@ def _patches(cx: Checker, deck: Deck, faces: Sequence[Face], terrains: Things) -
     return patches
 
 
-def _declare_state(cx: Checker, map_: TileMap, sides: Sequence[str]) -> None:
+def _declare_state(cx: Checker, map_: TileMap) -> None:
     """`TileMap` says what each holds."""
     deck, sites, count, reach = map_.deck, map_.sites, map_.patches.count, 2 * map_.deck.total
 
@@ -163,7 +164,8 @@ def _declare_state(cx: Checker, map_: TileMap, sides: Sequence[str]) -> None:
     keep_number("site", "row", -reach, reach, 0)
     keep_number("site", "first patch", 0, count - 1, 0)
     beside = keep("site", "sites beside", sites.type.or_none(), sites.values, NONE)
-    beside.per = Things("a side", "list", cx.world.add_symbols(sides), len(sides), (None,) * len(sides))
+    steps = len(map_.steps)
+    beside.per = Things("a step", "list", cx.world.add_symbols(map_.steps), steps, (None,) * steps)
     keep_number("table", "sites opened", 1, sites.count, 1)
     keep("patch", "site", sites.type.or_none(), sites.values, NONE)
     keep_number("patch", "region head", 0, count - 1, *range(count))

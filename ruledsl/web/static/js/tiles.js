@@ -128,10 +128,10 @@ function badge(numbers, [x, y]) {
   const length = Math.hypot(x, y) || 1;
   return svg(
     "g",
-    { class: "printed", transform: `translate(${at([x - (22 * y) / length, y + (22 * x) / length])})` },
+    { class: "printed", transform: `translate(${at([0.8 * x - (24 * y) / length, 0.8 * y + (24 * x) / length])})` },
     svg("title", {}, numbers.map((each) => each.join(" ")).join(", ")),
-    svg("circle", { r: 10 }),
-    fitted(numbers.map(([, value]) => value).join(" "), 15, 18),
+    svg("rect", { x: -13, y: -9, width: 26, height: 18, rx: 4 }),
+    fitted(numbers.map(([, value]) => (value > 0 ? `+${value}` : value)).join(" "), 15, 23),
   );
 }
 
