@@ -60,20 +60,27 @@ def _card(
     goods = {entry: face[entry] for entry in _entries(program, deck.name) if _is_number(face.get(entry, ""))}
     face = {field: value for field, value in face.items() if field not in goods}
     index = next(filter(_is_number, face.values()), None)
+    whole = card in program.printed or card != _unnumbered(deck, kind)
     return Card(
         key=deck.first + pile * len(deck.cards) + kind,
         name=name,
-        title=name if card in program.printed else " ".join(word for word in name.split() if word != index),
+        title=name if whole else " ".join(word for word in name.split() if word != index),
         index=index,
         initials=_initials(deck.cards)[kind],
         fields=tuple((spoken(field), printed(program, value)) for field, value in fields.items()),
         look=look(program, card, *card.split(), *deck.fields[kind].values(), deck.name),
         goods=tuple(field_fact(program, good, count) for good, count in goods.items() if count != "0"),
-        facts=(*_properties(program, view, deck, kind), *_fixed(program, card, face)),
+        facts=(*_properties(program, view, deck, kind), *_fixed(program, _unnumbered(deck, kind), face)),
         text=_text(fields),
         copies=copies,
         depth=depth,
     )
+
+
+def _unnumbered(deck: Deck, kind: int) -> str:
+    """The 2 of `bear 2` may only tell it from its twin, and is then the value of no field."""
+    twins = deck.brought_by and deck.fields[max(0, kind - 1) : kind + 2].count(deck.fields[kind]) > 1
+    return deck.cards[kind].rpartition(" ")[0] if twins else deck.cards[kind]
 
 
 def _is_number(value: str) -> bool:

@@ -52,3 +52,10 @@ def test_a_cards_property_is_shown_only_to_those_who_see_it(match):
     match.apply("hut")
     assert any("Hut (wear 1, points 1; 2 brick)" in line for line in drawn(match, 1))
     assert not any("wear" in line for line in drawn(match, 2))
+
+
+def test_the_number_of_a_copy_hides_no_field_of_the_same_value(tmp_path):
+    (tmp_path / "market.rules").write_text(MARKET)
+    (tmp_path / "wares.csv").write_text("Title,Copies,Brick,Wood,Points\nHut,2,0,0,2\n")
+    lines = drawn(ruledsl.Match(ruledsl.load(tmp_path / "market.rules")), 1)
+    assert "Hut 1 (points 2), Hut 2 (points 2)" in " ".join(lines)

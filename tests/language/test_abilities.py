@@ -2,6 +2,8 @@
 
 from textwrap import dedent, indent
 
+import pytest
+
 from tests.language.kit import failure, mistakes, one_turn, program, said
 from tests.native.lockstep import same_steps
 
@@ -154,3 +156,54 @@ def test_a_rule_that_sets_itself_off_is_warned_of_until_it_says_what_is_meant():
         same_steps(compiled := program(spreading(ending)), 1, 1, 5, quick=True)
         assert said(compiled) == [tally]
     assert said(program(spreading(""))) == ["3"]
+
+
+def test_a_card_must_be_there_at_the_event_and_still_when_its_turn_comes():
+    cards = """
+        cat: 1 copy:
+            while in its owner's field:
+                when ring ends:
+                    say "cat"
+                    put a mouse in player's field into stock
+                    put an owl in stock into player's field
+        mouse: 2 copies:
+            while in its owner's field:
+                when ring ends:
+                    say "mouse"
+        owl: 1 copy:
+            while in its owner's field:
+                when ring ends:
+                    say "owl"
+    """
+    body = """
+        put a cat in stock into player's field
+        put a mouse in stock into player's field
+        do ring
+    """
+    parts = "action ring:\n    raise tally by 1"
+    assert story(cards, body, parts) == ["cat"]
+    assert story(cards, body.replace("put a mouse", "put every mouse"), parts) == ["cat", "mouse"]
+    fleeing = cards.replace('say "mouse"', 'say "mouse"\n                    put this card into stock')
+    assert story(fleeing, "put every mouse in stock into player's field\ndo ring", parts) == ["mouse"] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("dog: 1 copy:\n    when turn starts:\n        raise tally by 1", "while in its owner's field:"),
+        ('dog: 1 copy, abilities "heels 2"', "Did you mean 'heals'?"),
+        ('dog: 1 copy, abilities "heals"', "Write 'heals AMOUNT'"),
+        ('dog: 1 copy, abilities "heals much"', "a whole number"),
+        ('dog: 1 copy, abilities "heals 1, heals 2"', "List it once"),
+        (
+            'dog: 2 copies, abilities "heals 1":\n    when played:\n'
+            "        raise tally by the count of every other card in player's field",
+            "each card of pack has:",
+        ),
+    ],
+)
+def test_a_complaint_gives_the_line_to_write(line, words):
+    parts = "ability heals with a number as amount:\n    when played:\n        raise tally by amount"
+    body = "draw a card in stock as opener\nplay opener into player's hand\nput opener into player's field"
+    (found,) = mistakes(game(line, body, parts))
+    assert words in found.hint

@@ -69,8 +69,11 @@ class Waiting:
     cx: Lowering
     zone: PileProperty
     abilities: Sequence[Routine]
-    row: tuple[tuple[int, int], ...]
-    """For each bit of a row, the kind of card and the number of the ability."""
+    row: tuple[tuple[int, int, int], ...]
+    """For each bit of a row: the kind of card, the number of the ability, and the copies from this one on.
+
+    Of copies that are alike, those that have left the pile are taken to be the first.
+    """
     bits: Load
 
     def pile(self, nth: Expr) -> Pile:
@@ -82,12 +85,12 @@ class Waiting:
 
     def run(self, run: Runner) -> None:
         cx, e, width = self.cx, self.cx.e, len(self.row)
-        kinds, numbers = zip(*self.row, strict=True)
+        kinds, numbers, needed = zip(*self.row, strict=True)
         with e.counting(max(2, width * len(self.zone.holders)), Narrowing(bits=self.bits.slot)) as index:
             assert isinstance(index, Load)
             self.hide(index)
             pile, kind = self.pile(x.op("//", index, width)), e.lookup(kinds, x.op("%", index, width))
-            with e.when(pile.count(kind)):
+            with e.when(x.op("<=", e.lookup(needed, x.op("%", index, width)), pile.count(kind))):
                 card = names.kept_in(cx, self.abilities[0].parameters[-1], e.keep(pile.card(kind).expr))
                 _switch(cx, e.lookup(numbers, x.op("%", index, width)), self.abilities, card, run)
 
@@ -103,16 +106,16 @@ def gather(cx: Lowering, abilities: Sequence[Routine]) -> list[Waiting]:
 
 def _gather(cx: Lowering, zone: PileProperty, abilities: Sequence[Routine]) -> Waiting:
     e, deck, rows = cx.e, zone.deck, _by_kind(abilities)
-    row: list[tuple[int, int]] = []
-    firsts, each_copy = [0] * deck.kinds, [len(rows.get(kind, ())) for kind in range(deck.kinds)]
+    row: list[tuple[int, int, int]] = []
+    ends, each_copy = [0] * deck.kinds, [len(rows.get(kind, ())) for kind in range(deck.kinds)]
     for kind, numbers in rows.items():
-        firsts[kind] = len(row)
-        row += [(kind, number) for number in numbers] * deck.most_copies(kind)
+        row += [(kind, number, left) for left in range(deck.most_copies(kind), 0, -1) for number in numbers]
+        ends[kind] = len(row)
     waiting = Waiting(cx, zone, abilities, tuple(row), e.local(bit_slots(len(row) * len(zone.holders))))
     with e.counting(len(zone.holders)) as nth, _listeners(pile := waiting.pile(nth), list(rows)) as kind:
         wanted = x.op("*", e.lookup(each_copy, kind), pile.count(kind))
         with e.when(wanted), e.counting(wanted) as passed:
-            bit = x.cell(nth, len(row), x.add(e.lookup(firsts, kind), passed))
+            bit = x.cell(nth, len(row), x.add(x.op("-", e.lookup(ends, kind), wanted), passed))
             slot = at_index(waiting.bits, x.op("//", bit, BITS_PER_SLOT))
             e.increase(slot, x.op("<<", 1, x.op("%", bit, BITS_PER_SLOT)))
     waiting.hide(waiting.bits)
