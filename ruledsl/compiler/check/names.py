@@ -310,6 +310,8 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
             return of(field, core.index(holder, board.spaces, whole))
         if word == "owner":
             return owner_of(cx, holder, whole)
+        if word == "number" and board.shape == "network" and not board.numbered:
+            return core.op("+", core.index(holder, board.spaces, whole), 1, number(1, board.count))
     if word == "number" and coercion.is_numeric(cx, holder.type):
         return coercion.as_number(cx, holder, whole)
     if sort == "region" and word == "size":
