@@ -92,7 +92,7 @@ def _function(
     """A define's function for this use, and the value of each of its parameters."""
     _refuse_misuse(scope, define, given, at)
     cx.reached.add(define)
-    carried = {word: local for word, local in scope.names.items() if word not in given and _carries(cx, word)}
+    carried = {word: local for word, local in scope.names.items() if word not in given and _carries(cx, define, word)}
     names: dict[str, Local | None] = {}
     # A group's members, and a value that is needed before play, must be worked out from the very constants.
     exact = as_group or scope.fixed is not None
@@ -134,7 +134,10 @@ def _function(
     return function, tuple(argument(each.name) for each in function.parameters)
 
 
-def _carries(cx: Checker, word: str) -> bool:
+def _carries(cx: Checker, define: ast.Define, word: str) -> bool:
+    """A name that cannot matter is left behind, so that one function serves wherever the define is used."""
+    if word != "player" and not word.startswith(_SO_FAR) and not cx.outline.speaks_of(define, word):
+        return False
     if word == "corner" and CORNERS in cx.world.boards:
         return True
     return word in NOUNS or (word in cx.world.things and word != "table") or word.startswith(_SO_FAR)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import Any, TypeVar
 
 from ruledsl.compiler.resolve import abilities
@@ -50,6 +51,7 @@ class Outline:
         """Names that some line changes. Any name that is spelt so is taken to change."""
         swapped = (side for line in self.all(ast.Swap) for side in (line.first, line.second))
         self.swapped = {side.text for side in swapped if isinstance(side, ast.Word)}
+        self._spoken: dict[ast.Define, set[str]] = {}
         self.bounding = self._bounding()
         """Names whose values may reach the ends of `number from ... to ...`, which needs their ranges."""
 
@@ -60,6 +62,27 @@ class Outline:
     def listeners(self, trigger: type[ast.Trigger | ast.Occurrence], subject: str = "") -> Sequence[ast.Rule]:
         """The rules that answer an event, in the order in which they fire."""
         return self._listeners.get((trigger, subject), ())
+
+    def speaks_of(self, define: ast.Define, noun: str) -> bool:
+        """Whether a define may depend on what a noun names, itself or through those that it uses."""
+        if define not in self._spoken:
+            found: set[str] = set()
+            waiting = [define.term.name.text]
+            while waiting:
+                if (word := waiting.pop()) not in found:
+                    found.add(word)
+                    waiting += self._meanings.get(word, ())
+            self._spoken[define] = found
+        return not self._spoken[define].isdisjoint((noun, "other", "another"))
+
+    @cached_property
+    def _meanings(self) -> Mapping[str, set[str]]:
+        """For each name, the words of its defines and their modifiers."""
+        found = defaultdict(set)
+        parts: list[ast.Define | ast.Modifier] = [*self.all(ast.Define), *self.all(ast.Modifier)]
+        for part in parts:
+            found[part.term.name.text].update(word.text for word in part.find(ast.Word))
+        return found
 
     def namings(self) -> Iterator[ast.Word]:
         """Every word that follows `as` in a statement."""

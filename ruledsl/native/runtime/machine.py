@@ -129,15 +129,21 @@ def worth_optimising(
     guess = engine.guess_at_wait()
     if guess < _LONG_WAIT and engine.seconds_to_optimise(seats) < _HARDLY_A_WAIT:
         return True
-    quick, token = Engine(engine.program, engine.watching, quick=True), CancelToken()
+    quick, seconds = Engine(engine.program, engine.watching, quick=True), _TRIAL_SECONDS
     quick.games(seats)
-    alarm = threading.Timer(_TRIAL_SECONDS, token.cancel)
-    alarm.start()
-    started = time.thread_time()
-    trial = play_games(quick, seats, seed, games, max_turns, token)
-    alarm.cancel()
-    alarm.join()
-    forecast = (time.thread_time() - started) * len(games) / max(trial.reached - games.start, 1e-9)
+    while True:  # Until a game has been played to its end, there is nothing to go by.
+        token = CancelToken()
+        alarm = threading.Timer(seconds, token.cancel)
+        alarm.start()
+        started = time.thread_time()
+        trial = play_games(quick, seats, seed, games, max_turns, token)
+        alarm.cancel()
+        alarm.join()
+        spent, played = time.thread_time() - started, trial.reached - games.start
+        if played or trial.ending != Ending.STOPPED or seconds > guess * _WRITING_SHARE:
+            break
+        seconds *= 4
+    forecast = spent * len(games) / max(played, 1e-9)
     forecast /= cores  # Play is shared among them, and compiling is not.
     if trial.ending != Ending.STOPPED or forecast < guess * _WRITING_SHARE:
         return False
