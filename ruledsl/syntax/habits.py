@@ -49,6 +49,10 @@ _HABITS = (
         "A metric is one number, so write one for each, as in: "
         "metric moats after each game: the count of every moat in supply",
     ),
+    (r"^put the top .* in order", "Say who does it: let player put the top 3 of library in order"),
+    (r"^put the (top|bottom) \d+ .*", "Write: deal 2 from library to ..., or from the bottom of library"),
+    (r"\bthe (top|bottom) card of\b", "Leave out 'card', as in: the top of library"),
+    (r"^shuffle .* and .* into\b", "Write one line for each pile: shuffle discards into library"),
     (r"^discard\b", "Write 'put ... into' a pile."),
     (r"^reveal\b", "Write 'show ... to every player'."),
     (r"^skip\b", "Write 'make ... miss a turn'."),

@@ -2,7 +2,10 @@
 
 import pytest
 
+from ruledsl.compiler.layout import inlining
+from ruledsl.machine.interpreter import Status
 from tests.language.kit import mistakes, one_turn, program, said
+from tests.native.lockstep import same_games, same_steps
 
 PARTS = """
 deck pack:
@@ -155,3 +158,38 @@ def test_a_refusal_gives_the_line_to_write(trigger, hint):
 def test_a_rule_that_nothing_sets_off_is_warned_of():
     found = mistakes(one_turn("do nothing", PARTS + rule("a card enters heap")))
     assert any("can never fire" in each.message for each in found)
+
+
+BUSY = """
+    deal 2 from stock to player's hand, refilling from heap, as many as possible
+    put 2 copper from supply onto stock, as many as possible
+    let player put the top 3 of stock in order
+    deal 1 from the bottom of stock to player's bin as low, if possible
+    let player choose a card in supply or in player's hand as got, or none
+    if got is not none:
+        put got into heap
+    if player's hand holds more than 1 card:
+        swap player's hand with player's next's bin
+    for each player, in reverse order:
+        shuffle player's bin into heap
+    roll 1d9 as alarm
+    if alarm is 9 and player's life is below 3:
+        end game, won by player
+rule burn when player draws an estate:
+    let player choose a card in player's hand as lost
+    put lost into player's bin
+rule ache when a card leaves player's bin:
+    lower player's life by 1, not below 0
+rule mend when alarm changes, if change is above 4:
+    raise player's life by 1, not above 9
+rule store when player's life changes:
+    raise player's wood by 1, not above 9
+"""
+
+
+@pytest.mark.parametrize("small_game", [10**6, 0], ids=["inlined", "called"])
+def test_both_engines_play_the_verbs_and_their_events_alike(monkeypatch, small_game):
+    monkeypatch.setattr(inlining, "SMALL_GAME", small_game)
+    compiled = program(f'game "Busy {small_game}" for 2 players\n{PARTS}turn:{BUSY}')
+    assert not same_steps(compiled, 1, 5, 30, quick=True)
+    assert Status.OVER in same_games(compiled, 2, 10, 40, quick=True)

@@ -92,7 +92,9 @@ def _function(
     """A define's function for this use, and the value of each of its parameters."""
     _refuse_misuse(scope, define, given, at)
     cx.reached.add(define)
-    carried = {word: local for word, local in scope.names.items() if word not in given and _carries(cx, define, word)}
+    carried = {
+        word: local for word, local in scope.names.items() if word not in given and _carries(cx, define, word)
+    }
     names: dict[str, Local | None] = {}
     # A group's members, and a value that is needed before play, must be worked out from the very constants.
     exact = as_group or scope.fixed is not None
