@@ -90,6 +90,12 @@ def test_any_piece_of_a_kind_can_hold_the_pile():
     assert heard("deal 1 from stock to ship 2's hold", rules) == ["ship 2 estate"]
 
 
+def test_any_space_can_hold_the_pile():
+    board = "track road from 1 to 3, going out\neach space has:\n    litter: a pile of pack, seen by all\n"
+    rules = board + rule("a card enters space's litter", "{space} {card}")
+    assert heard("deal 1 from stock to space 2's litter", rules) == ["2 estate"]
+
+
 def test_whoever_draws_a_card_sees_it():
     asks = "rule ask when player draws a card:\n"
     asks += "    let {} choose a number from 0 to 3 as n, so that n is card's cost\n"

@@ -97,8 +97,9 @@ def passage(
     body = event(leaves, giver, left, entered) + event(enters, taker, entered, left)
     if draws:
         drawn = core.contains(core.listing(at, entered.type, hands(cx, deck)), core.variable(entered))
-        branch = s.Branch(drawn, body=event(draws, taker, entered, left), span=at.span)
-        body += branch.body if isinstance(target, t.PileOf) else (s.If((branch,), span=at.span),)
+        drawing = event(draws, taker, entered, left)
+        branch = s.Branch(drawn, body=drawing, span=at.span)
+        body += drawing if isinstance(target, t.PileOf) else (s.If((branch,), span=at.span),)
     return s.Passage(card, left, entered, giver, taker, fallback, source, target, body)
 
 
@@ -178,7 +179,7 @@ def _exchange(cx: Checker, scope: Scope, line: s.Exchange) -> ast.Statement:
 
 @add_events.case(s.Roll, s.Draw, s.Choose, s.Deal)
 def _receive(cx: Checker, scope: Scope, line: s.Roll | s.Draw | s.Choose | s.Deal) -> ast.Statement:
-    return _watched(cx, scope, line, line.result and line.result.target)
+    return _watched(cx, scope, line, None if line.result is None else line.result.target)
 
 
 @add_events.case(s.Secretly)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import assignments, core, expressions, names, predicates, relations
+from ruledsl.compiler.check import assignments, core, expressions, inputs, names, predicates, relations
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -54,7 +54,7 @@ def _is_pile(cx: Checker, scope: Scope, name: str, written: ast.Expr) -> list[Ty
     actual, kind = _given(cx, scope, name, written), kind_named(cx, written)
     declared = cx.world.piles.get((kind, ast.last_word(written)))
     if declared is not None and kind not in scope.names:
-        type_ = cx.world.board.type if kind == "space" and cx.world.board else cx.world.things[kind].type
+        type_ = inputs.type_named(cx, ast.Word(kind, span=written.span))
         offset = declared.holders.start - declared.deck.first_pile - declared.first
         holder = core.op("+", actual, offset, type_, lazy=True)
         scope.names[kind] = Local(kind, type_, written, alias=holder)

@@ -78,7 +78,7 @@ class Outline:
     @cached_property
     def _meanings(self) -> Mapping[str, set[str]]:
         """For each name, the words of its defines and their modifiers."""
-        found = defaultdict(set)
+        found: dict[str, set[str]] = defaultdict(set)
         parts: list[ast.Define | ast.Modifier] = [*self.all(ast.Define), *self.all(ast.Modifier)]
         for part in parts:
             found[part.term.name.text].update(word.text for word in part.find(ast.Word))
