@@ -100,7 +100,7 @@ class Lattice:
 
     def _stroke(self, edge: Link, length: int) -> Text:
         """So many characters across, or with 0, one character of an upright."""
-        thin, thick = ("─│", "━┃") if self.tokens.fancy else ("-|", "=#")
+        thin, thick = (("─", "│"), ("━", "┃")) if self.tokens.fancy else (("-", "|"), ("=", "#"))
         if edge.owner:
             seat = str(edge.owner)
             return text(seat.center(length, thick[0]) if length else seat[-1], self.tokens.style(edge.owner))
