@@ -123,9 +123,9 @@ def _function(
         function = Function(term_text(define.term), tuple(kept), body, cx.deepest - cx.depth)
         # Uses that differ only in nouns that the define never reads share one function.
         read = {w: it for w, it in names.items() if w not in carried or not it or it.used or it.alias}
-        function = functions[key] = functions.setdefault(
-            ("read", *key[:-1], inputs.signature(read)), function
-        )
+        shared = functions.setdefault(("read", *key[:-1], inputs.signature(read)), function)
+        assert isinstance(shared, Function)
+        function = functions[key] = shared
         cx.deepest = deepest
     cx.reach(function.depth, at)
 
