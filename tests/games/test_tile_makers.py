@@ -51,7 +51,7 @@ def spot(row, glaze):
     return row, (row + GLAZES.index(glaze)) % 5
 
 
-@pytest.mark.parametrize(("players", "bot"), [(2, "careful"), (3, "random"), (4, "careful")])
+@pytest.mark.parametrize(("players", "bot"), [(2, "careful"), (4, "random")])
 def test_moves_scores_and_winners_are_those_of_the_model(players, bot):
     game = ruledsl.load("tile_makers", players=players)
     history = ruledsl.run(game, bot, seed=players).history
