@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
 
+from attrs import evolve
+
 from ruledsl.drawing.looks import field_fact, look, printed, spoken, worded_fact
 from ruledsl.drawing.scene import Card, Fact, Pile
 from ruledsl.machine.instructions import NONE
@@ -69,8 +71,8 @@ def _card(
         initials=_initials(deck.cards)[kind],
         fields=tuple((spoken(field), printed(program, value)) for field, value in fields.items()),
         look=look(program, card, *card.split(), *deck.fields[kind].values(), deck.name),
-        goods=tuple(field_fact(program, good, count) for good, count in goods.items() if count != "0"),
         facts=(*_properties(program, view, deck, kind), *_fixed(program, _unnumbered(deck, kind), face)),
+        goods=tuple(_good(program, good, count) for good, count in goods.items() if count != "0"),
         text=_text(fields),
         copies=copies,
         depth=depth,
@@ -81,6 +83,10 @@ def _unnumbered(deck: Deck, kind: int) -> str:
     """The 2 of `bear 2` may only tell it from its twin, and is then the value of no field."""
     twins = deck.brought_by and deck.fields[max(0, kind - 1) : kind + 2].count(deck.fields[kind]) > 1
     return deck.cards[kind].rpartition(" ")[0] if twins else deck.cards[kind]
+
+
+def _good(program: Program, good: str, count: str) -> Fact:
+    return evolve(field_fact(program, good, count), value_look=look(program, good))
 
 
 def _is_number(value: str) -> bool:

@@ -1,12 +1,14 @@
 // What is printed on a card: its goods, its other fields and its text.
 
 import { html } from "./dom.js";
+import { colour, inkOn } from "./looks.js";
 
-const good = ({ name, value, symbol }) =>
-  html("span", { class: "good", title: `${value} ${name}` }, html("b", {}, value), symbol ? html("span", { role: "img", "aria-label": name }, symbol) : ` ${name}`);
+function good({ name, value, value_look: look }) {
+  const paint = colour(look.colour, "#e4dfd2");
+  return html("span", { class: "good" }, html("b", { style: { "--paint": paint, "--on-paint": inkOn(paint) } }, value), ` ${name}`);
+}
 
-const figure = ({ name, value, value_look: look }) =>
-  html("span", { class: "figure" }, name, value && [" ", html("b", {}, look.symbol ? html("span", { role: "img", "aria-label": value }, look.symbol) : value)]);
+const figure = ({ name, value }) => html("span", {}, name, value && [" ", html("b", {}, value)]);
 
 export const printing = ({ goods, facts, text }) => [
   facts.length > 0 && html("span", { class: "figures" }, facts.map(figure)),
