@@ -7,7 +7,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
-from attrs import frozen
+from attrs import Factory, field, frozen
 
 from ruledsl.machine.instructions import NONE, Decide, Style
 from ruledsl.machine.interpreter import Pause
@@ -26,6 +26,8 @@ class Option:
     """In a draw, its chance is its share of all the weights. In a decision it is 1."""
     value: int
     """As the machine holds it. It changes when the rules are edited."""
+    printed: str = field(default=Factory(lambda self: self.label, takes_self=True), eq=False, repr=False)
+    """The label, with names from a spreadsheet as they are written there."""
 
     def __str__(self) -> str:
         return self.name
@@ -40,7 +42,7 @@ def options(program: Program, pc: int, pause: Pause) -> tuple[Option, ...]:
         names = _shortened(program, pause.values, names)
     names = _distinct(program, pause.values, names)
     return tuple(
-        Option(text, program.as_printed(_label(program, value, text, style)), weight, value)
+        Option(text, label := _label(program, value, text, style), weight, value, program.as_printed(label))
         for text, value, weight in zip(names, pause.values, weights, strict=True)
     )
 
@@ -52,7 +54,7 @@ def name(program: Program, value: int, style: Style) -> str:
 def matching(among: Sequence[Option], text: str) -> Option | None:
     """The option that is named exactly, or else the only one that differs just in letter case and spaces."""
     exact = [option for option in among if option.name == text]
-    alike = exact or [option for option in among if fold(text) in (fold(option.name), fold(option.label))]
+    alike = exact or [o for o in among if fold(text) in (fold(o.name), fold(o.label), fold(o.printed))]
     return alike[0] if len(alike) == 1 else None
 
 

@@ -102,7 +102,7 @@ def test_names_are_shown_as_printed_and_chosen_either_way(rules):
     for name, label in zip(names, printed, strict=True):
         for typed in (name, label):
             match = ruledsl.Match(game)
-            assert [each.label for each in match.options] == printed
+            assert [each.printed for each in match.options] == printed
             match.apply(typed)
             assert f"Got {label}" in [event.text for event in match.events()]
 

@@ -169,10 +169,10 @@ class GameLoop:
             output.say(f"There is no hint: {error}", fg="yellow")
             return
         shown = hint.advice[:_HINTS_LISTED]
-        width = max(cell_len(each.option.label) for each in shown)
+        width = max(cell_len(each.option.printed) for each in shown)
         draws = any(each.draw >= hints.SLIGHT for each in shown)
         for each in shown:
-            cells = [set_cell_size(each.option.label, width), f"wins {each.win:4.0%}"]
+            cells = [set_cell_size(each.option.printed, width), f"wins {each.win:4.0%}"]
             if each.payoff is not None and each.fails + each.stalls < hints.SLIGHT:
                 cells.insert(1, f"mean payoff {each.payoff:z6.2f}")
             cells += [f"draws {each.draw:4.0%}"] * draws

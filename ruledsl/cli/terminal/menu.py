@@ -54,7 +54,7 @@ class Menu:
                 *["or [none]"] * ("none" in self.members),
             ]
         return [
-            f"[{key}] {option.label}" if key else f"[{option.name}]{option.label.removeprefix(option.name)}"
+            f"[{key}] {option.printed}" if key else f"[{option.name}]{_beyond_name(option)}"
             for key, option in zip(self.keys, self.options, strict=True)
         ]
 
@@ -77,7 +77,7 @@ class Menu:
         if typed in self.commands or typed in _ALIASES:
             return _ALIASES.get(typed, typed)
         # A number never matches as a prefix: 1 is more likely a typo than short for 12.
-        begun = [] if typed[-1].isdigit() else [o for o in self.options if fold(o.name).startswith(typed)]
+        begun = [] if typed[-1].isdigit() else [o for o in self.options if _starts(o, typed)]
         if len(begun) == 1:
             return begun[0]
         if begun:
@@ -104,6 +104,17 @@ class Menu:
     def _command(self, typed: str) -> str | None:
         begun = [command for command in self.commands if typed and command.startswith(typed)]
         return begun[0] if len(begun) == 1 else None
+
+
+def _starts(option: Option, typed: str) -> bool:
+    titled = option.printed != option.label and fold(option.printed).startswith(typed)
+    return titled or fold(option.name).startswith(typed)
+
+
+def _beyond_name(option: Option) -> str:
+    if fold(option.printed) != fold(option.label):
+        return f" {option.printed}"
+    return option.label.removeprefix(option.name)
 
 
 def _some(names: Sequence[str]) -> str:

@@ -109,7 +109,7 @@ def _prompt(table: Table, asked: View | None, files: Mapping[str, str]) -> Json:
             "die": is_die(match.program, match.state[PC]),
             "name": spoken(match.name) if table.device.may_see_outcomes else None,
             "options": [
-                {"name": each.name, "label": spoken(each.label), "chance": each.weight / total}
+                {"name": each.name, "label": spoken(each.printed), "chance": each.weight / total}
                 for each in options
             ],
         }
@@ -132,7 +132,7 @@ def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:
         "options": [
             {
                 "name": option.name,
-                "label": spoken(option.label),
+                "label": spoken(option.printed),
                 "key": key_json(key_of(program, option.value, paused.style)),
                 "symbol": look(program, option.name).symbol,
                 **_face(match, view, paused, option.value),

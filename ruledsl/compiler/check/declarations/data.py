@@ -157,7 +157,7 @@ def declare_list(cx: Checker, node: ast.List) -> list[Entry]:
         entries = [{**row.cells, **changes.get(name, {})} for name, rows in named.items() for row in rows]
         entries += (entry for entry in written if _text(entry["name"]) not in named)
     else:
-        entries = [*({"name": each} for each in node.source or ()), *written]
+        entries = [_written(each, ()) for each in node.source or ()] + written
     if not entries:
         raise Echo
     if len(entries) > limits.THINGS:

@@ -60,7 +60,7 @@ class _Reading:
         for heading in self.headings:
             if heading in self.read and table.headings.count(heading) > 1:
                 raise Mistake(table.header.span, f"two columns are headed {heading}", "Rename or remove one.")
-        records = []
+        records: list[Record] = []
         for record in table.records:
             with self.cx.mistakes.catching():
                 if table.cell(record, key) or any(
