@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 from ruledsl.compiler.check import (
     assignments,
-    bearers,
     blocks,
+    carriers,
     core,
     expressions,
     inputs,
@@ -41,9 +41,9 @@ def listening(
         if not isinstance(rule, ast.CardRule):
             found.append(routines.routine(cx, scope, "rule", rule, seen, check, (rule, actor)))
             continue
-        for deck in bearers.decks_of(cx, rule):
+        for deck in carriers.decks_of(cx, rule):
             if rule.zone is not None or ((card := given.get("card")) and card.type.of == deck.name):
-                own = {**seen, ast.THIS_CARD: bearers.this_card(deck, rule)}
+                own = {**seen, ast.THIS_CARD: carriers.this_card(deck, rule)}
                 found.append(
                     routines.routine(cx, scope.followed(), "ability", rule, own, check, (rule, actor))
                 )
@@ -65,7 +65,7 @@ def announce(cx: Checker, scope: Scope, event: type[ast.Trigger], subject: ast.W
 
 def try_ability(cx: Checker, scope: Scope, rule: ast.CardRule, given: Names, deck: Deck) -> None:
     """Checks one that nothing sets off."""
-    own = {**routines.with_player(scope, given), ast.THIS_CARD: bearers.this_card(deck, rule)}
+    own = {**routines.with_player(scope, given), ast.THIS_CARD: carriers.this_card(deck, rule)}
     routines.routine(
         cx, scope, "ability", rule, own, lambda inner, made: _check_rule(cx, inner, made, "player")
     )
@@ -91,11 +91,11 @@ def _check_rule(cx: Checker, scope: Scope, routine: Routine, actor: str) -> None
 def _bear(cx: Checker, scope: Scope, routine: Routine, rule: ast.CardRule) -> tuple[Scope, Typed]:
     """The scope of an ability, and whether its card is in the right pile."""
     card, there = routine.parameters[-1], core.truth(rule, True)
-    routine.places = bearers.places(cx.world.decks[card.type.of], rule)
+    routine.places = carriers.places(cx.world.decks[card.type.of], rule)
     with cx.mistakes.catching():
-        scope = bearers.with_inputs(cx, scope, rule, card)
+        scope = carriers.with_inputs(cx, scope, rule, card)
         if rule.zone is not None:
-            routine.zone, listening = bearers.zone(cx, scope, rule.zone, card)
+            routine.zone, listening = carriers.zone(cx, scope, rule.zone, card)
             return scope, listening
     return scope, there
 

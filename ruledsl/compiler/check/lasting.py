@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
-from ruledsl.compiler.check import bearers, coercion, core, expressions
+from ruledsl.compiler.check import carriers, coercion, core, expressions
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -27,11 +27,11 @@ def bent(cx: Checker, scope: Scope, value: Typed, modifiers: Sequence[ast.CardMo
     zones: dict[PileProperty, dict[ast.CardModifier, Typed]] = defaultdict(dict)
     type_ = value.type
     for modifier in modifiers:
-        for deck in bearers.decks_of(cx, modifier):
+        for deck in carriers.decks_of(cx, modifier):
             with cx.mistakes.catching():
-                card = cards.setdefault(deck.name, bearers.this_card(deck, modifier))
-                inner = bearers.with_inputs(cx, scope.binding(so_far).binding(card), modifier, card)
-                piles, there = bearers.zone(cx, inner, modifier.zone, card)
+                card = cards.setdefault(deck.name, carriers.this_card(deck, modifier))
+                inner = carriers.with_inputs(cx, scope.binding(so_far).binding(card), modifier, card)
+                piles, there = carriers.zone(cx, inner, modifier.zone, card)
                 test = core.and_(there, expressions.guard(cx, inner, modifier.guard, modifier))
                 after = expressions.of_type(cx, inner, modifier.value, so_far.type)
                 type_ = coercion.join(cx, type_, after.type, modifier.value)
@@ -58,7 +58,7 @@ def _step(
     deck, at, cases = piles.deck, so_far.node, list(results.values())
     placed: dict[int, list[tuple[tuple[int, int], int]]] = defaultdict(list)
     for number, modifier in enumerate(results):
-        for kind, place in bearers.places(deck, modifier).items():
+        for kind, place in carriers.places(deck, modifier).items():
             placed[kind].append((place, number))
     rows = [[number for _, number in sorted(placed[kind])] for kind in range(deck.kinds)]
     step: Typed | None = None

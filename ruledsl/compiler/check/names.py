@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import bearers, bundles, coercion, core, defines, expressions, geometry, tiles
+from ruledsl.compiler.check import bundles, carriers, coercion, core, defines, expressions, geometry, tiles
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
@@ -304,7 +304,7 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
     if sort == "card" and (field := world.decks[holder.type.of].fields.get(word)):
         return of(field, coercion.kind_of(holder, whole))
     if sort == "card" and word in ("owner", "holder"):
-        return (bearers.owner if word == "owner" else bearers.holder)(cx, holder, whole)
+        return (carriers.owner if word == "owner" else carriers.holder)(cx, holder, whole)
     if sort == "space" and (board := world.boards.get(holder.type.of)) is not None:
         if field := board.fields.get(word):
             return of(field, core.index(holder, board.spaces, whole))

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from ruledsl.compiler.check import (
-    bearers,
     bundles,
+    carriers,
     coercion,
     core,
     defines,
@@ -66,7 +66,7 @@ def test(
         if isinstance(node, ast.Fits):
             return _over(cx, scope, node.operand, lambda other: tiles.fits(cx, scope, it, other, node))
         if isinstance(node, ast.Bears):
-            return bearers.bears(cx, it, node, at)
+            return carriers.bears(cx, it, node, at)
         if isinstance(node, ast.Covers):
             purse = bundles.as_bundle(cx, it, at)
             return _over(

@@ -9,8 +9,8 @@ from attrs import evolve
 
 from ruledsl.compiler.check import (
     assignments,
-    bearers,
     bundles,
+    carriers,
     core,
     defines,
     events,
@@ -111,7 +111,7 @@ def _try(cx: Checker, part: _Part, deck: str, space: Type) -> None:
                 cx, scope, "action", part, seen, lambda inner, made: events.check_body(cx, inner, made)
             )
         elif isinstance(part, ast.CardRule) and isinstance(part.trigger, ast.Played):
-            for each in bearers.decks_of(cx, part) or [cx.world.decks[name] for name in [deck] if name]:
+            for each in carriers.decks_of(cx, part) or [cx.world.decks[name] for name in [deck] if name]:
                 events.try_ability(cx, scope, part, {"card": Local("card", each.type, part)}, each)
         elif isinstance(part.trigger, ast.Occurrence):
             events.listening(cx, scope, [part], occurrences.stand_ins(cx, part.trigger, deck))
