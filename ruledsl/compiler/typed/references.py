@@ -29,7 +29,7 @@ class References:
     def add(self, word: ast.Token, kind: str, declared: ast.Node | None, type_: Type | None = None) -> None:
         """Only a word that is really written is noted, and only that same word can declare it.
 
-        Some words both use and give a name, as in `for each ship`. A later use leads to what they lead to.
+        Some words both use and give a name, as in `for each cart`. A later use leads to what they lead to.
         """
         if word in self.symbols or not _spells(word, word.text):
             return
