@@ -1,4 +1,4 @@
-"""Four games played move for move beside OpenSpiel's: the same player to act, options, odds and result."""
+"""Six games played move for move beside OpenSpiel's: the same player to act, options, odds and result."""
 
 import random
 
@@ -83,9 +83,46 @@ def test_kuhn_poker():
     def result(match, state):
         same_winners(match, state)
         assert match.metrics["seat_1_gain"] == state.returns()[0]
+        assert list(match.payoffs) == state.returns()
 
     match = ruledsl.Match(ruledsl.load("kuhn_poker"))
     assert every_line(match, pyspiel.load_game("kuhn_poker").new_initial_state(), names, result) == 30
+
+
+def test_leduc_poker():
+    def names(state, action):
+        if state.is_chance_node():
+            return ("jack", "queen", "king")[action]
+        return ("fold", "call" if 0 in state.legal_actions() else "check", "bet")[action]
+
+    def result(match, state):
+        same_winners(match, state)
+        assert list(match.payoffs) == state.returns()
+
+    match = ruledsl.Match(ruledsl.load("leduc_poker"))
+    state = pyspiel.load_game("leduc_poker", {"suit_isomorphism": True}).new_initial_state()
+    # Four folds for each deal; then five ways to the shared card, and nine endings.
+    assert every_line(match, state, names, result) == 9 * 4 + 24 * 5 * 9
+
+
+def test_connect_four():
+    def names(state, action):
+        return f"{'abcdefg'[action]}{6 - state.history().count(action)}"
+
+    ours, theirs = ruledsl.load("connect_four"), pyspiel.load_game("connect_four")
+    generator = random.Random(1)
+    for _ in range(40):
+        one_line(ruledsl.Match(ours), theirs.new_initial_state(), names, same_winners, generator)
+    # Random games are hardly ever drawn, so OpenSpiel finds one that is.
+    drawn = theirs.new_initial_state()
+    while not drawn.is_terminal() or any(drawn.returns()):
+        drawn = theirs.new_initial_state() if drawn.is_terminal() else drawn
+        drawn.apply_action(generator.choice(drawn.legal_actions()))
+    match, state = ruledsl.Match(ours), theirs.new_initial_state()
+    for action in drawn.history():
+        match.apply(names(state, action))
+        state.apply_action(action)
+    assert match.status == "over" and not match.winners
 
 
 @pytest.mark.parametrize(("players", "goal", "games"), [(2, 100, 15), (2, 6, 100), (3, 20, 30), (4, 12, 30)])
