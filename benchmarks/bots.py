@@ -16,9 +16,10 @@ from benchmarks.speed import SEED, Player, missed, rates, report
 from ruledsl.bots.registry import LEVELS
 from ruledsl.bots.search.searcher import Searcher
 from ruledsl.machine.instructions import Decide
-from ruledsl.machine.program import Program
+from ruledsl.machine.program import Program, payoff_name
 from ruledsl.project import bundled_games
-from ruledsl.sim.intervals import wilson
+from ruledsl.sim.intervals import Mean, wilson
+from ruledsl.sim.tally import Sums
 
 GAMES = 200
 LEAST_RATIO = 5
@@ -93,10 +94,26 @@ def duel(game: ruledsl.Game, bot: str, rival: str, games: int = GAMES) -> Score:
     return Score(won, lost, played)
 
 
+def mean_payoff(game: ruledsl.Game, bot: str, rival: str, games: int = 5 * GAMES) -> Mean:
+    """The bot takes each seat for an equal part of the games."""
+    seats, sums = range(game.players), Sums()
+    for seat in seats:
+        bots = [bot if each == seat else rival for each in seats]
+        played = ruledsl.simulate(game, games // len(seats), bots=bots, seed=seat + 1, invariants=False)
+        sums += played.tally.metrics[payoff_name(seat)]
+    return Mean.of(sums)
+
+
 def strength() -> None:
     for name in bundled_games.games():
         game = ruledsl.load(name)
         if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):
+            continue
+        if game.program.payoff is not None:
+            gain = mean_payoff(game, "medium", "random")
+            low, high = gain.ci
+            figure = f"a mean payoff of {gain.mean:.2f} ({low:.2f} to {high:.2f})"
+            report(f"{name}: medium against random", figure, "clearly over 0", low > 0)
             continue
         score = duel(game, "medium", "random")
         target, met = {

@@ -24,6 +24,7 @@ from ruledsl.play.match import Match
 from ruledsl.play.naming import Option
 
 if TYPE_CHECKING:
+    from ruledsl.bots.search.information_state import InformationState
     from ruledsl.bots.search.searcher import OptionStats, Searcher
 
 MOST_SIMULATIONS = 10_000_000
@@ -95,7 +96,7 @@ def choose(match: Match, simulations: int, generator: Generator) -> int:
         return match.pause.values[own.below(len(match.pause.values))]
     stats = _search(match, simulations, own.next(), halving=True)
     if not any(each.share for each in stats):
-        return max(stats, key=lambda each: (each.worth, each.tie_break)).value
+        return max(stats, key=lambda each: (each.rank, each.tie_break)).value
     return stats[own.weighted([round(share * _TICKETS) for share in _shares(stats)])].value
 
 
@@ -105,8 +106,7 @@ def hint(
     """One search of every option, best first. It uses only what the deciding player knows.
 
     It judges as a bot does, unless `advisory`. Then rivals do not know the player's secrets, which takes
-    twice as long; a secret choice is judged apart from its replay after a tie; and a failure of the rules is
-    worse than a loss.
+    twice as long, and a secret choice is judged apart from its replay after a tie.
     """
     if match.status != "decision":
         raise RuledslError("there is no hint to give, since no player has a choice to make")
@@ -119,7 +119,7 @@ def hint(
     secret = any(each.share for each in stats)
     shares = _shares(stats) if secret else [0.0] * len(stats)
     ranked = sorted(
-        zip(shares, stats, strict=True), key=lambda pair: (-pair[0], -pair[1].worth, -pair[1].tie_break)
+        zip(shares, stats, strict=True), key=lambda pair: (-pair[0], -pair[1].rank, -pair[1].tie_break)
     )
     return tuple(
         Advice(
@@ -159,20 +159,25 @@ def _search(
 ) -> list[OptionStats]:
     def search(stop: CancelToken | None) -> list[OptionStats]:
         found = searcher(program)
-        private = found.observer.information_state(state, pause.seat)
+
+        def known(*, public: bool) -> InformationState:
+            trackers = found.recall.trackers(start, steps, program.everyone if public else 1 << pause.seat)
+            return found.observer.information_state(state, pause.seat, public=public, trackers=trackers)
+
         return found.search(
-            private,
+            known(public=False),
             pause.values,
             budget=budget,
             seed=seed,
             turns_left=left,
             halving=halving,
-            public=found.observer.information_state(state, pause.seat, public=True) if advisory else None,
+            public=known(public=True) if advisory else None,
             stop=stop,
         )
 
     # Copied, since after Ctrl-C the match may move on before the search has given up.
     program, state, pause, left = match.program, match.state[:], match.pause, match.max_turns - match.turns
+    start, steps = match.start, match.steps[:]
     return _interruptibly(search)
 
 

@@ -270,6 +270,8 @@ class Watching(IntFlag):
     """What each seat knows of the cards. The interpreter and native `advance` keep it whatever they are
     asked, and native `games` and `playout` never do. So its upkeep must not fail, count or charge work."""
     EVERYTHING = 31
+    MOVES = 32
+    """With `NARRATION`, a message of the kind `ledger` for every move of a card. Only bots ask for this."""
 
 
 @frozen
@@ -484,6 +486,8 @@ class Decide:
     strategies: tuple[tuple[Preference, ...], ...] = ()
     """In the order of `Program.strategies`."""
     hidden: tuple[HiddenLocal, ...] = ()
+    private: tuple[HiddenLocal, ...] = ()
+    """The locals that the deciding seat knows, but others may not."""
 
 
 @frozen

@@ -109,6 +109,8 @@ class Deck:
     """
     notes: frozenset[str] = frozenset()
     """The fields that are columns of a spreadsheet which no rule reads."""
+    tracked: bool = False
+    """Whether its moves are told with `Watching.MOVES`."""
     reads_top: bool = False
     """Whether the rules read `the top of` one of its stacks. That fails unless the top card is fixed, so a
     search must then fix the order of the cards that its seat has not seen."""

@@ -19,7 +19,7 @@ LOST, DRAWN = "The game is lost.", "The game is drawn."
 """These words also tell these two endings from all others."""
 
 FaultKind = Literal["invariant", "range", "endless", "no_option", "arithmetic", "rule", "given", "expect"]
-MessageKind = Literal["say", "turn", "roll", "choice", "move", "change", "card", "end", "question"]
+MessageKind = Literal["say", "turn", "roll", "choice", "move", "change", "card", "end", "question", "ledger"]
 
 
 @frozen

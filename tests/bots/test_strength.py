@@ -46,6 +46,9 @@ def test_medium_clearly_beats_random(name):
     game = bundled(name)
     if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):
         assert ruledsl.run(game, "medium", seed=1, max_turns=50).failure is None
+    elif game.program.payoff is not None:
+        for seat, bots in enumerate((["medium", "random"], ["random", "medium"])):
+            assert ruledsl.simulate(game, 400, bots=bots, seed=1, jobs=1).payoffs[seat].ci[0] > 0
     else:
         assert wins_more_than(0.5, rounds(game, "medium", "random"))
 

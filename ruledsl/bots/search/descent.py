@@ -41,7 +41,7 @@ def descend(search: Search, arm: Arm) -> int:
     state, out = position.state, position.out
     # In a secret group the state has been rewound to the group's entry, which is not a pause.
     status: int = call_4(game.advance, state, 0, out, 0) if decision.log else call_2(game.options, state, out)
-    descent.own_picks = descent.new_nodes = descent.returns_to_root = descent.cycled = 0
+    descent.decisions = descent.own_picks = descent.new_nodes = descent.returns_to_root = descent.cycled = 0
     descent.mover, descent.left_tree = decision.seat, search.root.solved
     descent.in_root_group = path.chance_events = decision.log != 0
     path.depth = 0
@@ -52,6 +52,7 @@ def descend(search: Search, arm: Arm) -> int:
         if settings.stop[0]:
             return ABANDONED
         if status == DECIDE:
+            descent.decisions += 1
             ending = _decide(search, arm)
             if ending != _PICKED:
                 return ending

@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from ruledsl.bots.search.information_state import DEAL, ORDER, POINT, ROW
+from ruledsl.bots.search.information_state import DEAL, FIT, ORDER, POINT, ROW
 from ruledsl.bots.search.primitives import below, int32s_at, native
 from ruledsl.bots.search.records import Determinizer, Position
 from ruledsl.machine.instructions import BITS_PER_SLOT
 
 Numbers = Any
 """A pointer to integers, for which there is no Python type."""
+_EXCHANGES = 4
+"""For each card of a deal with limits: the most to mend it, and as many again to even out its odds."""
 
 
 @native
@@ -32,6 +34,8 @@ def determinize(source: Determinizer, position: Position) -> None:
     while True:
         if recipe[at] == DEAL:
             at = _deal(source, position, at + 1)
+        elif recipe[at] == FIT:
+            at = _fit(source, position, at + 1)
         elif recipe[at] == ROW:
             width = recipe[at + 3]
             row = int32s_at(recipe[at + 1], below(position.rng, recipe[at + 2]) * width)
@@ -68,6 +72,72 @@ def _deal(source: Determinizer, position: Position, at: int) -> int:
             pool[index] = pool[left]
         at += 2
     return at
+
+
+@native
+def _fit(source: Determinizer, position: Position, at: int) -> int:
+    """Each place takes a card that fits it, if need be from an earlier place, which then takes another."""
+    state, cards, recipe, rng = position.state, source.pool, source.recipe, position.rng
+    counts, present, kinds = recipe[at], recipe[at + 1], recipe[at + 2]
+    size: int = recipe[at + 3]
+    group, place = at + 5 + size, 0
+    # After the cards comes, for each place, where its group is in the recipe.
+    for _ in range(recipe[at + 4]):
+        for _ in range(recipe[group + 1]):
+            cards[place], cards[size + place] = recipe[at + 5 + place], group
+            place += 1
+        group += 2 + (kinds + BITS_PER_SLOT - 1) // BITS_PER_SLOT
+    for place in range(size):
+        needy = place
+        for _ in range(_EXCHANGES * size):
+            # The loose cards are those after `place`, and the one at `needy`.
+            if needy != place and _takes(recipe, cards[size + needy], cards[needy]):
+                break
+            first = place if needy == place else place + 1
+            other = _pick_fitting(source, position, cards[size + needy], first, size) if first < size else -1
+            if other >= 0:
+                cards[needy], cards[other] = cards[other], cards[needy]
+                break
+            other = _pick_fitting(source, position, cards[size + needy], 0, place + 1)
+            if other < 0:
+                break
+            cards[needy], cards[other] = cards[other], cards[needy]
+            needy = other
+    for _ in range(_EXCHANGES * size):
+        one, other = below(rng, size), below(rng, size)
+        if _takes(recipe, cards[size + one], cards[other]) and _takes(
+            recipe, cards[size + other], cards[one]
+        ):
+            cards[one], cards[other] = cards[other], cards[one]
+    for place in range(size):
+        card = recipe[cards[size + place]] * kinds + cards[place]
+        state[counts + card] += 1
+        if present:
+            state[present + card // BITS_PER_SLOT] |= 1 << card % BITS_PER_SLOT
+    return group
+
+
+@native
+def _takes(recipe: Numbers, group: int, kind: int) -> int:
+    bit: int = recipe[group + 2 + kind // BITS_PER_SLOT] >> kind % BITS_PER_SLOT & 1
+    return bit
+
+
+@native
+def _pick_fitting(source: Determinizer, position: Position, group: int, start: int, stop: int) -> int:
+    """A random place from `start` up to `stop` whose card the group may take, or -1."""
+    cards, fitting = source.pool, 0
+    place: int = start + below(position.rng, stop - start)
+    if _takes(source.recipe, group, cards[place]):
+        return place
+    for place in range(start, stop):
+        fitting += _takes(source.recipe, group, cards[place])
+    ticket = below(position.rng, max(1, fitting))
+    for place in range(start, stop):
+        ticket -= _takes(source.recipe, group, cards[place])
+        if ticket < 0:
+            return place
+    return -1
 
 
 @native

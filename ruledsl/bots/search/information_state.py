@@ -3,6 +3,8 @@
 This is the only part of a search that reads the real state. A recipe is a run of these steps, then END:
 
     DEAL, a deck, cards, piles, each card's kind, and for each pile its number and the cards it lacks
+    FIT, a deck, cards, groups, each card's kind, and for each group the number of its pile, the cards that it
+        lacks, and a bit set of the kinds that it may take: a deal with limits
     ROW, the address of a table, its rows, its width, and a slot for each column: copies a random row
     POINT, a deck, a slot, and the deck's first, piles and sizes: another card of the same pile
     ORDER, a deck, a stack's number and size, and the slots of its order and fixed count: fixes every card
@@ -15,17 +17,20 @@ from __future__ import annotations
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import chain
 
 from attrs import frozen
 
 from ruledsl.bots.search.beliefs import Beliefs, Slots
+from ruledsl.bots.search.tracking import Contradiction, Tracker, mask_of
 from ruledsl.machine import frames, piles, views
-from ruledsl.machine.instructions import NONE, PC, Decide, HiddenLocal
+from ruledsl.machine.instructions import BITS_PER_SLOT, NONE, PC, Decide, HiddenLocal
 from ruledsl.machine.layout import Deck, Variable
 from ruledsl.machine.program import Program
 from ruledsl.native.runtime.engine import address_of, zeros
 
-END, DEAL, ROW, POINT, ORDER = range(5)
+END, DEAL, ROW, POINT, ORDER, FIT = range(6)
 
 
 @frozen
@@ -64,8 +69,13 @@ class Observer:
             for slot in range(each.slot, each.slot + each.size)
         ]
 
-    def information_state(self, state: Sequence[int], seat: int, *, public: bool = False) -> InformationState:
-        """`state` is paused at a decision of the seat's. A `public` one lacks the seat's own secrets too."""
+    def information_state(
+        self, state: Sequence[int], seat: int, *, public: bool = False, trackers: Sequence[Tracker] = ()
+    ) -> InformationState:
+        """`state` is paused at a decision of the seat's. A `public` one lacks the seat's own secrets too.
+
+        Without its tracker, a deck's unseen cards can be in any pile that has room.
+        """
         program = self.program
         decision = program.code[state[PC]]
         assert isinstance(decision, Decide)
@@ -86,7 +96,7 @@ class Observer:
                 redaction.state[slot] = program.initial[slot]
         # Last, since by now any card that a slot names is one that the seat knows of.
         for deck in self.decks:
-            redaction.deck(deck)
+            redaction.deck(deck, next((each for each in trackers if each.deck is deck), None))
         recipe = array("q", [*redaction.recipe, *redaction.pointing, END])
         return InformationState(redaction.state, recipe, seat, log, earlier, tuple(redaction.tables))
 
@@ -173,7 +183,7 @@ class _Redaction:
         self.vague.add(slot)
         self.pointing += [POINT, *_described(deck), slot, deck.first, len(deck.piles), deck.sizes]
 
-    def deck(self, deck: Deck) -> None:
+    def deck(self, deck: Deck, tracker: Tracker | None) -> None:
         """The cards to deal are counted from the whole deck: a scenario may have put some aside, unseen."""
         state, kinds = self.state, len(deck.cards)
         sets = deck.total // max(1, sum(deck.copies))
@@ -196,7 +206,7 @@ class _Redaction:
                 lacking[index] = size - sum(held.values())
             for kind, copies in held.items():
                 loose[kind] -= copies
-        if not lacking:
+        if not lacking or (tracker is not None and self._deal_as_tracked(tracker)):
             return
         for card in self._named_cards(deck):
             index, kind = divmod(card, kinds)
@@ -207,6 +217,30 @@ class _Redaction:
         lacking = {index: count for index, count in lacking.items() if count > 0}
         for own, gaps in _by_owner(deck, loose, lacking):
             self._deal(deck, own, gaps)
+
+    def _deal_as_tracked(self, tracker: Tracker) -> bool:
+        """False if the tracker is at odds with the cards that are known, which are now in their piles."""
+        state, deck, tracker = self.state, tracker.deck, tracker.copy()
+        kinds = len(deck.cards)
+        try:
+            for pile in tracker.sure:
+                fixed = Counter(piles.order_of(deck, state, pile).values())
+                for kind, copies in piles.kinds_in(deck, state, pile):
+                    # Setting aside cards that any deal would bring would skew the odds of the others.
+                    tracker.learn(
+                        pile, kind, copies if tracker.at_least(pile, kind) < copies else fixed[kind]
+                    )
+        except Contradiction:
+            return False
+        for pile, kind in (divmod(card, kinds) for card in self._named_cards(deck)):
+            if pile in tracker.sure and not tracker.at_least(pile, kind):
+                with suppress(Contradiction):  # The card has gone since it was named.
+                    tracker.learn(pile, kind, 1)
+        for pile, sure in tracker.sure.items():
+            for kind in {*dict(piles.kinds_in(deck, state, pile)), *sure}:
+                piles.set_count(deck, state, pile * kinds + kind, sure[kind])
+        self.recipe += chain.from_iterable(sorted(_dealing(tracker, pool) for pool in tracker.pools))
+        return True
 
     def _keep_known(self, deck: Deck, index: int) -> dict[int, int]:
         """Leaves in a pile only the cards that the seat knows of, and gives their copies by kind."""
@@ -250,6 +284,27 @@ def _by_owner(
         parts.append((own, {index: lacking[index] for index in theirs}))
     exact = all(sum(own) == sum(gaps.values()) for own, gaps in parts)
     return parts if parts and exact and sum(loose) == sum(lacking.values()) else [(loose, lacking)]
+
+
+def _dealing(tracker: Tracker, pool: int) -> list[int]:
+    """The step that deals a pool. The groups with the fewest kinds to take come first."""
+    deck, cards, groups = (
+        tracker.deck,
+        sorted(tracker.pools[pool].elements()),
+        Counter[tuple[int, int, int]](),
+    )
+    whole = mask_of(tracker.pools[pool])
+    for pile, card, copies in tracker.members(pool):
+        groups[(card.mask & whole).bit_count(), pile, card.mask & whole] += copies
+    limited = any(mask != whole for _, _, mask in groups)
+    step = [FIT if limited else DEAL, *_described(deck), len(cards), len(groups), *cards]
+    for (_, pile, mask), copies in sorted(groups.items()):
+        step += [pile, copies]
+        if limited:
+            step += (
+                mask >> bit & (1 << BITS_PER_SLOT) - 1 for bit in range(0, len(deck.cards), BITS_PER_SLOT)
+            )
+    return step
 
 
 def _described(deck: Deck) -> tuple[int, int, int]:

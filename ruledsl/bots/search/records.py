@@ -109,9 +109,12 @@ class Decision(Structure):
 
 
 class Result(Structure):
-    """How an option of the root turned out, for the seat that decides there. See `searcher.OptionStats`."""
+    """How an option of the root turned out, for the seat that decides there. See `searcher.OptionStats`.
 
-    _fields_ = (*fields(c_double, "worth win draw fails stalls turns"),)
+    `haste` is 1 over the number of decisions that it took, if the game ended within the turn, and else 0.
+    """
+
+    _fields_ = (*fields(c_double, "worth win draw fails stalls turns haste"),)
 
 
 class Arm(Structure):
@@ -120,6 +123,7 @@ class Arm(Structure):
     _fields_ = (
         *fields(c_int64, "value proved"),
         *fields(Result, "latest mean"),
+        ("rank", c_double),
         ("weight", c_double),  # The sum of the weights of the sweeps in `mean`.
         ("tie_break", c_double),  # Once all arms are proved: its total worth in random play.
         # In a secret group: its regret, its share of the present strategy, and the weighted sum of those.
@@ -245,7 +249,7 @@ class Descent(Structure):
         ("value", c_int64),  # The option to play next.
         ("own_picks", c_int64),  # The root seat's picks so far, up to and with the one at the root.
         ("in_root_group", c_int64),  # Whether the root's secret group is still open.
-        *fields(c_int64, "new_nodes returns_to_root left_tree"),
+        *fields(c_int64, "decisions new_nodes returns_to_root left_tree"),
         ("mover", c_int64),  # The seat that last picked in the tree.
         ("cycled", c_int64),  # Whether that seat has brought the game back to where it was.
     )

@@ -9,10 +9,21 @@ from __future__ import annotations
 from ruledsl.bots.search import move_history
 from ruledsl.bots.search.nodes import resize_table
 from ruledsl.bots.search.primitives import arm_at, below, inlined, native, search_at, sqrt
-from ruledsl.bots.search.records import TABLE_SLACK, Arm, Decision, Result, Rng, Root, Search, Settings
+from ruledsl.bots.search.records import (
+    TABLE_SLACK,
+    Arm,
+    Decision,
+    Payoffs,
+    Result,
+    Rng,
+    Root,
+    Search,
+    Settings,
+)
 from ruledsl.bots.search.simulation import simulate, simulate_without_tree
 
 _TIE_SWEEPS = 50
+_TIE_BREAK = 1e-6
 _FIRST_NODES = 4096
 """The transposition table starts with room for these. Clearing that much costs less than growing to it."""
 
@@ -45,7 +56,7 @@ def run(address: int) -> int:
                 simulate(search, arm)
         place += 1
         if place == root.live:
-            _end_sweep(root, search.decision, settings)
+            _end_sweep(root, search.decision, settings, search.payoffs)
             place = 0
     if root.solved:
         # Of two moves that draw, one may still give the rival more ways to go wrong in random play.
@@ -94,13 +105,13 @@ def _reset(root: Root, decision: Decision, settings: Settings, rng: Rng) -> None
         root.order[index] = root.order[other]
         root.order[other] = index
         arm.value, arm.proved, mean = decision.values[index], 0, arm.mean
-        mean.worth = mean.win = mean.draw = mean.fails = mean.stalls = mean.turns = 0.0
-        arm.weight = arm.tie_break = arm.regret = arm.shares = 0.0
+        mean.worth = mean.win = mean.draw = mean.fails = mean.stalls = mean.turns = mean.haste = 0.0
+        arm.rank = arm.weight = arm.tie_break = arm.regret = arm.shares = 0.0
         arm.share = 1.0 / root.live
 
 
 @native
-def _end_sweep(root: Root, decision: Decision, settings: Settings) -> None:
+def _end_sweep(root: Root, decision: Decision, settings: Settings, payoffs: Payoffs) -> None:
     root.sweep += 1
     # Later sweeps weigh more, since by then the tree plays better.
     weight, expected = sqrt(root.sweep), 0.0
@@ -108,6 +119,7 @@ def _end_sweep(root: Root, decision: Decision, settings: Settings) -> None:
         arm = _arm(root, place)
         arm.weight += weight
         _blend(arm.mean, arm.latest, 1.0 if arm.proved else weight / arm.weight)
+        arm.rank = _rank(arm.mean, payoffs)
         expected += arm.share * arm.latest.worth
         if arm.proved and arm.latest.win + arm.latest.draw == 0.0 and root.dropped:
             _replace(root, place)
@@ -123,6 +135,17 @@ def _end_sweep(root: Root, decision: Decision, settings: Settings) -> None:
 
 
 @native
+def _rank(mean: Result, payoffs: Payoffs) -> float:
+    """A win that is sure within the turn beats any lead, and the fewer decisions it takes the better."""
+    rank: float = mean.worth
+    if payoffs.slot:
+        rank += _TIE_BREAK * mean.haste
+    elif mean.win == 1.0 and mean.turns == 0.0 and mean.haste > 0.0:
+        rank = 2.0 + mean.haste
+    return rank
+
+
+@native
 def _blend(mean: Result, latest: Result, part: float) -> None:
     mean.worth += part * (latest.worth - mean.worth)
     mean.win += part * (latest.win - mean.win)
@@ -130,6 +153,7 @@ def _blend(mean: Result, latest: Result, part: float) -> None:
     mean.fails += part * (latest.fails - mean.fails)
     mean.stalls += part * (latest.stalls - mean.stalls)
     mean.turns += part * (latest.turns - mean.turns)
+    mean.haste += part * (latest.haste - mean.haste)
 
 
 @native
@@ -154,7 +178,7 @@ def _halve(root: Root) -> None:
         root.dropped += 1
         worst = last = root.live
         for place in range(last):
-            if _arm(root, place).mean.worth < _arm(root, worst).mean.worth:
+            if _arm(root, place).rank < _arm(root, worst).rank:
                 worst = place
         root.order[worst], root.order[last] = root.order[last], root.order[worst]
 

@@ -13,6 +13,7 @@ from ruledsl.bots.search import building, records
 from ruledsl.bots.search.calibration import LONGEST_PLAYOUT, Calibration, calibrate
 from ruledsl.bots.search.information_set_keys import KeyTables
 from ruledsl.bots.search.information_state import END, InformationState, Observer
+from ruledsl.bots.search.recall import Recall
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
@@ -35,7 +36,7 @@ _PAYOFF_PATIENCE = 1_000
 _MARGIN = 0.4
 """The weight of the final standing. It is under a half, so that any win is worth more than any loss."""
 _FAILURE_WORTH = -0.02
-"""What a failure of the rules is worth in a hint: less than a loss, and less than going round in a circle."""
+"""What a failure of the rules is worth: less than a loss, and less than going round in a circle."""
 _NEVER_STOP = zeros("i", 1)
 _EMPTY_RECIPE = array("q", [END])
 
@@ -58,6 +59,8 @@ class OptionStats(NamedTuple):
     """The part that came to no end, and that no standing judged."""
     turns: float
     """The mean number that a simulation began after the present one."""
+    rank: float
+    """What a bot goes by: the worth, or more for a win that is sure within this turn."""
 
 
 class Searcher:
@@ -72,6 +75,7 @@ class Searcher:
         """Whether simulations stop short, for the standing to judge."""
         self.key_tables = KeyTables.of(program)
         self.observer = Observer(program)
+        self.recall = Recall(program)
         self.engine = Engine(program)
         self._idle = [_Buffers(self)]
 
@@ -89,8 +93,8 @@ class Searcher:
     ) -> list[OptionStats]:
         """The options still in the running after `budget` simulations. Only `halving` drops any.
 
-        With the `public` state it is advisory: rivals do not know the seat's secrets, and a failure of the
-        rules is worse than a loss. Once `stop` is cancelled, the results mean nothing.
+        With the `public` state it is advisory: rivals do not know the seat's secrets.
+        Once `stop` is cancelled, the results mean nothing.
         """
         options, other = array("i", values), public or private
         same = other.state == private.state and len(other.recipe) == len(private.recipe)
@@ -99,7 +103,6 @@ class Searcher:
             settings = search.settings
             settings.halving, settings.advisory = halving, public is not None
             settings.with_public = public is not None and (bool(private.earlier) or not same)
-            search.payoffs.failure = search.payoffs.neutral if public is None else _FAILURE_WORTH
             search.decision = records.Decision(
                 seat=private.seat,
                 count=len(options),
@@ -186,6 +189,7 @@ class _Buffers:
             payoffs=records.Payoffs(
                 players=players,
                 neutral=calibration.fair_share,
+                failure=_FAILURE_WORTH,
                 draw=calibration.fair_share * calibration.has_rivals,
                 half_life=_HALF_LIFE * max(10, calibration.length or _LEAST_HORIZON),
                 margin=searcher.margin,
@@ -223,7 +227,7 @@ class _Buffers:
     def load(self, source: records.Determinizer, state: array[int], recipe: array[int]) -> None:
         """Points one of the search's two determinizers at arrays, which the caller must keep alive."""
         source.slots, source.known, source.recipe = len(state), address_of(state), address_of(recipe)
-        pool = self._reserve("pool", ctypes.c_int32, max(self._most_cards, len(recipe)))
+        pool = self._reserve("pool", ctypes.c_int32, 2 * max(self._most_cards, len(recipe)))
         self.search.private.pool = self.search.public.pool = pool
 
     def make_room(self, budget: int, options: int) -> None:
@@ -251,5 +255,14 @@ class _Buffers:
 def _option_stats(arm: records.Arm, share: float) -> OptionStats:
     mean = arm.mean
     return OptionStats(
-        arm.value, mean.worth, arm.tie_break, mean.win, mean.draw, share, mean.fails, mean.stalls, mean.turns
+        arm.value,
+        mean.worth,
+        arm.tie_break,
+        mean.win,
+        mean.draw,
+        share,
+        mean.fails,
+        mean.stalls,
+        mean.turns,
+        arm.rank,
     )

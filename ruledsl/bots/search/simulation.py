@@ -50,7 +50,10 @@ def simulate(search: Search, arm: Arm) -> None:
     latest.worth, latest.win = outcome.worth[seat], outcome.wins[seat]
     latest.draw = outcome.draw and payoffs.draw > 0.0
     latest.fails, latest.stalls = outcome.failed, outcome.stalled
+    # The evaluator's decisions are not counted, but there is at least one if it had to play on.
+    decisions = search.descent.decisions + (status != OVER)
     latest.turns = proof // PER_TURN if proof else position.turns
+    latest.haste = 0.0 if latest.turns or outcome.stalled or outcome.failed else 1.0 / max(1, decisions)
 
 
 @inlined

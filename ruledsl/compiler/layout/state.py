@@ -36,6 +36,8 @@ class DeckSlots:
     stacks: tuple[int, ...]
     owners: tuple[int, ...]
     """For each pile, the player who has it or owns the piece that has it, or none."""
+    tracked: bool
+    """Whether bots follow its moves. With one hidden pile there is no need, and goods come from nowhere."""
 
 
 @define(eq=False)
@@ -120,6 +122,7 @@ class Layout:
             viewers=tuple(pile.viewers for pile in deck.piles),
             stacks=tuple(deck.stacks),
             owners=world.pile_owners(deck),
+            tracked=deck.goods is None and sum(pile.viewers != world.everyone for pile in deck.piles) > 1,
         )
         for pile, start in (dict.fromkeys(deck.full, tuple(deck.copies)) | deck.starts).items():
             self.initial[slots.sizes.slot + pile] = sum(start)

@@ -75,6 +75,7 @@ def transfer(
                 cx, "card", witnesses, ["The card ", source.card(kind).expr, *ends], ["A card", *ends]
             )
         piles.add(source, kind, -1)
+        knowledge.record(source, kind, target, witnesses)
         knowledge.note_move(source, kind, target, witnesses)
         if target.is_stack != x.FALSE:
             with e.when(target.is_stack):
@@ -216,7 +217,9 @@ def _transfer_copies(scope: Scope, source: Pile, kind: Expr, target: Pile) -> No
             transfer(scope, source, kind, target, "into", narrate=False)
     if not watched:
         piles.add(source, kind, x.op("-", 0, copies))
-        knowledge.note_moves(source, kind, target, x.op("|", source.viewers, target.viewers), copies)
+        witnesses = x.op("|", source.viewers, target.viewers)
+        knowledge.record(source, kind, target, witnesses, copies)
+        knowledge.note_moves(source, kind, target, witnesses, copies)
         if target.is_stack != x.FALSE:
             with e.when(target.is_stack):
                 stacks.require_room(target, copies)
@@ -267,6 +270,7 @@ def _swap(cx: Lowering, scope: Scope, node: ast.Swap[Typed]) -> None:
     _keep_off_the_map(other)
     narration.tell(cx, "card", one.name, " is swapped with ", other.name, ".")
     with e.when(x.ne(one.index, other.index)):
+        knowledge.record_swap(one, other)
         with piles.each_kind(one, other) as kind:
             gain = e.keep(x.op("-", other.count(kind), one.count(kind)))
             piles.add(one, kind, gain)

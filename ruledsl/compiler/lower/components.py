@@ -87,6 +87,7 @@ def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:
         fixed=_slot(own.fixed),
         known=_slot(own.known),
         notes=found.notes,
+        tracked=own.tracked,
         reads_top=found.reads_top,
         brought_by=found.brought_by or (),
     )

@@ -90,6 +90,7 @@ class Asking:
                 follows=None if follows == x.FALSE else follows,
                 strategies=tuple(tuple(map(self._preference, lines)) for lines in decision.strategies),
                 hidden=tuple(dict.fromkeys(local for local, secrets in cx.e.hidden if self.unseen(secrets))),
+                private=tuple(local for local, secrets in cx.e.hidden if not self.unseen(secrets)),
             )
         )
 

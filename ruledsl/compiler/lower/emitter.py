@@ -157,7 +157,7 @@ class Emitter(Pool):
     def watching(self, purposes: Watching) -> Iterator[None]:
         past, free = self.label(), self.free
         self.emit(code.Watch(purposes, past.id))
-        self.free = free or purposes == Watching.KNOWLEDGE
+        self.free = free or purposes in (Watching.KNOWLEDGE, Watching.MOVES)
         with self.scope():
             yield
         self.free = free

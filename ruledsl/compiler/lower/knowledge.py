@@ -16,7 +16,8 @@ from ruledsl.compiler.lower.exprs import at_index
 from ruledsl.compiler.lower.piles import Pile
 from ruledsl.compiler.lower.stacks import fixed_copies
 from ruledsl.compiler.typed.symbols import Deck
-from ruledsl.machine.instructions import Expr, Load, Watching
+from ruledsl.machine.instructions import Expr, Load, Say, Watching
+from ruledsl.machine.program import PLAIN, Message
 
 _P = ParamSpec("_P")
 
@@ -130,6 +131,29 @@ def note_move(source: Pile, kind: Expr, target: Pile, witnesses: Expr) -> None:
         if target.viewers != everyone:
             with e.when(x.and_(saw, x.not_(x.bit(target.viewers, seat)))):
                 known.insert(target.cell(kind))
+
+
+def record(
+    source: Pile, kind: Expr, target: Pile, witnesses: Expr, copies: Expr = x.TRUE, *, of_swap: bool = False
+) -> None:
+    """Enters a move in the ledger, from which bots track cards."""
+    if source.slots.tracked:
+        e = source.cx.e
+        e.messages.append(Message("ledger", ("",) * 7, (PLAIN,) * 6, e.site))
+        told = (x.wrap(source.deck.first), source.index, target.index, kind, copies, x.wrap(int(of_swap)))
+        with e.watching(Watching.MOVES):
+            e.emit(Say(len(e.messages) - 1, told, witnesses))
+
+
+def record_swap(one: Pile, other: Pile) -> None:
+    """Before two piles exchange their cards."""
+    if one.slots.tracked:
+        witnesses = x.op("|", one.viewers, other.viewers)
+        record(one, x.wrap(-1), other, witnesses)
+        with one.cx.e.watching(Watching.MOVES):
+            for source, target in ((one, other), (other, one)):
+                with piles.each_kind(source) as kind:
+                    record(source, kind, target, witnesses, source.count(kind), of_swap=True)
 
 
 def note_moves(source: Pile, kind: Expr, target: Pile, witnesses: Expr, copies: Expr) -> None:
