@@ -94,7 +94,7 @@ class _Replay:
         while True:
             before, output = self.state[:], Output()
             pause = self._recall.interpreter.advance(self.state, step.value if step else 0, output)
-            moves = [_Move(*told.values, told.audience) for told in self._of_kind(output, "ledger")]
+            moves = [_Move._make((*told.values, told.audience)) for told in self._of_kind(output, "ledger")]
             for trackers in self.trackers.values():
                 for index, tracker in enumerate(trackers):
                     try:
