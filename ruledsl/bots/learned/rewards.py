@@ -16,9 +16,10 @@ from ruledsl.machine.interpreter import Status
 from ruledsl.machine.program import Program
 
 _FORGETTING = 0.02
+_CLEARLY_BETTER = 0.03
 _EVIDENCE = 30
 """Finished games, before a measure is chosen."""
-_PREDICTS_A_WIN, _PREDICTS_A_PAYOFF = 0.6, 0.95
+_PREDICTS_A_WIN, _PREDICTS_A_PAYOFF = 0.5, 0.95
 """The correlation with the result that makes a gauge the measure of who is ahead."""
 
 
@@ -71,7 +72,7 @@ class Rewards:
         self.moments = (1 - _FORGETTING) * self.moments + [
             np.broadcast_to(it, x.shape).sum(0) for it in terms
         ]
-        if self.measure < 0 and self._gauges:
+        if self._gauges:
             self._choose_measure()
         if self.measure >= 0:
             spread = float(leads[..., self.measure].std())
@@ -86,8 +87,9 @@ class Rewards:
                 np.maximum((count * xx - x * x) * (count * yy - y * y), 1e-9)
             )
             best = int(np.argmax(abs(fits)))
-            if abs(fits[best]) >= (_PREDICTS_A_PAYOFF if self._program.payoff else _PREDICTS_A_WIN):
-                self.measure, self.sign = best, float(np.sign(fits[best]))
+            bar = _PREDICTS_A_PAYOFF if self._program.payoff else _PREDICTS_A_WIN
+            if abs(fits[best]) >= (bar if self.measure < 0 else abs(fits[self.measure]) + _CLEARLY_BETTER):
+                self.measure, self.sign, self.lead_spread = best, float(np.sign(fits[best])), 0.0
 
     def _allies(self) -> NDArray[np.float64]:
         seats = range(self._program.players)
