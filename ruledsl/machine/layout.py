@@ -111,6 +111,9 @@ class Deck:
     """The fields that are columns of a spreadsheet which no rule reads."""
     tracked: bool = False
     """Whether its moves are told with `Watching.MOVES`."""
+    mingled: int | None = None
+    """Where players have piles that nobody sees, a slot that is set once a card changes hands unseen by
+    some seat. Until then, all know what each player's piles hold between them."""
     reads_top: bool = False
     """Whether the rules read `the top of` one of its stacks. That fails unless the top card is fixed, so a
     search must then fix the order of the cards that its seat has not seen."""

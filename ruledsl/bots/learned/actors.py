@@ -22,6 +22,7 @@ from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine
 
 _LAYERS = 6
+_LEAVES = limits.OPTIONS + r.EXTRA_LEAVES
 _lock = threading.Lock()
 
 
@@ -48,16 +49,12 @@ class Room:
         return address(self.arrays[name])
 
     def forward_pass(self) -> r.Pass:
-        self.arrays["layers"], self.arrays["embeddings"] = (
-            rows_of_zeros(_LAYERS),
-            rows_of_zeros(limits.OPTIONS),
-        )
+        rows = {"layers": rows_of_zeros(_LAYERS), "embeddings": rows_of_zeros(_LEAVES)}
+        self.arrays |= rows
         return r.Pass(
-            address(self.arrays["layers"]),
-            address(self.arrays["embeddings"]),
-            self.reserve("scores", np.float32, limits.OPTIONS),
-            self.reserve("chances", np.float32, limits.OPTIONS),
-            self.reserve("heads", np.float32, 1 + limits.PLAYERS),
+            values=self.reserve("heads", np.float32, 1 + limits.PLAYERS),
+            **{name: address(each) for name, each in rows.items()},
+            **{name: self.reserve(name, np.float32, _LEAVES) for name in ("scores", "shares", "chances")},
         )
 
 
@@ -73,11 +70,13 @@ class Actor(Room):
             sink=r.Sink(places=reserve("places", np.int32, r.MOST_ROWS)),
             forward=self.forward_pass(),
             sample=r.Sample(
-                features=reserve("features", np.int64, r.STATE_FEATURES + r.OPTION_FEATURES * limits.OPTIONS),
-                ends=reserve("ends", np.int32, 1 + limits.OPTIONS),
+                features=reserve("features", np.int64, r.STATE_FEATURES + r.OPTION_FEATURES * _LEAVES),
+                ends=reserve("ends", np.int32, 1 + 2 * _LEAVES),
             ),
-            after=reserve("after", np.int32, tables.padded),
-            probed=reserve("probed", np.int32, abi.OUT_SLOTS),
+            after=reserve("after", np.int32, r.STEPS * tables.padded),
+            probed=reserve("probed", np.int32, r.STEPS * abi.OUT_SLOTS),
+            path=reserve("path", np.int32, 3 * r.STEPS),
+            unplaced=reserve("unplaced", np.int32, tables.padded),
             gauges_before=reserve("before", np.int64, len(tables.gauges)),
             gauges_after=reserve("gauges", np.int64, len(tables.gauges)),
             state=reserve("state", np.int32, tables.padded),

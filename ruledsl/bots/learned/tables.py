@@ -87,6 +87,10 @@ class Tables:
                 own[value] = own[deck.first + (value - deck.first) % len(deck.cards)]
             for index, pile in enumerate(deck.piles):
                 own[pile.holder].append((key(pile.name, "size"), deck.sizes + index))
+                for kind, card in enumerate(deck.cards if len(deck.cards) <= _CROWDED else ()):
+                    own[pile.holder].append(
+                        (key(pile.name, card), deck.counts + index * len(deck.cards) + kind)
+                    )
         rows: list[tuple[int, ...]] = []
         traits: list[tuple[int, float]] = []
         related: list[tuple[int, int]] = []
@@ -113,12 +117,23 @@ class Tables:
     def _deck_tables(self) -> dict[str, int]:
         decks, every_pile = [], list[tuple[int, ...]]()
         for deck in self.program.decks:
-            slots = deck.counts, deck.present or 0, deck.sizes, deck.known or 0, deck.fixed or 0
+            slots = (
+                deck.counts,
+                deck.present or 0,
+                deck.sizes,
+                deck.known or 0,
+                deck.fixed or 0,
+                deck.mingled or 0,
+            )
             sizes = len(deck.cards), deck.total, deck.first - FIRST_SYMBOL, len(every_pile), len(deck.piles)
             decks.append((*slots, *sizes))
+            homes: dict[int, int] = {}
             for index, pile in enumerate(deck.piles):
                 card = self._things[deck.first + index * len(deck.cards)]
-                every_pile.append((card.place, card.owner, pile.viewers, pile.order or 0, pile.seen or 0))
+                home = -1 if card.owner < 0 else homes.setdefault(card.owner, index)
+                every_pile.append(
+                    (card.place, card.owner, pile.viewers, pile.order or 0, pile.seen or 0, home)
+                )
         return {
             "decks": self._keep(r.Deck, decks),
             "piles": self._keep(r.Pile, every_pile),

@@ -69,7 +69,7 @@ def things(program: Program) -> dict[int, Thing]:
             card = Thing(
                 key(deck.name, *sorted(fields.items())) if "name" in fields else key(deck.cards[kind])
             )
-            card.describe(fields)
+            card.describe({name: text for name, text in fields.items() if name not in deck.notes})
             for index, pile in enumerate(deck.piles):
                 owner = found[pile.holder].owner if pile.holder in found else -1
                 place = key(pile.name, found[pile.holder].key if pile.holder in found else 0)

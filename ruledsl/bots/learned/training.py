@@ -89,7 +89,7 @@ class _Recorder(Games):
         while True:
             size = self._size
             record.sample_count, record.sample_room, actor.sink.miss_count = 0, size, 0
-            record.feature_room, record.end_room = 512 * size, 16 * size
+            record.feature_room, record.end_room = 1024 * size, 64 * size
             record.samples = reserve("samples", _BYTES, size)
             record.values = reserve("values", np.float32, size * (1 + record.players))
             actor.sample.features = reserve("features", np.int64, record.feature_room)

@@ -14,7 +14,7 @@ from ruledsl.compiler.mistakes import state_too_large
 from ruledsl.compiler.typed.game import Game, Monitor
 from ruledsl.compiler.typed.symbols import Deck, Property, World
 from ruledsl.diagnostics import Span
-from ruledsl.machine.instructions import BITS_PER_SLOT, HEADER_SLOTS, Load, Watching
+from ruledsl.machine.instructions import BITS_PER_SLOT, HEADER_SLOTS, NONE, Load, Watching
 
 FEW = 16
 """With no more candidates than this, it is quicker to look at each than to keep a bit set of them."""
@@ -31,6 +31,7 @@ class DeckSlots:
     order: Load | None
     seen: Load | None
     known: Load | None
+    mingled: Load | None
     viewers: tuple[int, ...]
     """For each pile."""
     stacks: tuple[int, ...]
@@ -108,6 +109,11 @@ class Layout:
     def _deck(self, deck: Deck, world: World) -> DeckSlots:
         at, piles, stacks = deck.node.span, len(deck.piles), max(deck.stacks) + 1
 
+        owners = world.pile_owners(deck)
+        face_down = any(
+            owner != NONE and not it.viewers for owner, it in zip(owners, deck.piles, strict=True)
+        )
+
         def wanted(needed: object, size: int) -> Load | None:
             return self._reserve(size, at) if needed else None
 
@@ -119,9 +125,10 @@ class Layout:
             order=wanted(stacks, stacks * deck.total),
             seen=wanted(stacks, stacks * deck.total),
             known=wanted(deck.remembered, world.players * (1 + deck.total)),
+            mingled=wanted(deck.remembered and deck.goods is None and face_down, 1),
             viewers=tuple(pile.viewers for pile in deck.piles),
             stacks=tuple(deck.stacks),
-            owners=world.pile_owners(deck),
+            owners=owners,
             tracked=deck.goods is None and sum(pile.viewers != world.everyone for pile in deck.piles) > 1,
         )
         for pile, start in (dict.fromkeys(deck.full, tuple(deck.copies)) | deck.starts).items():

@@ -86,6 +86,7 @@ def deck(world: World, slots: Layout, found: Deck) -> layout.Deck:
         present=_slot(own.present),
         fixed=_slot(own.fixed),
         known=_slot(own.known),
+        mingled=_slot(own.mingled),
         notes=found.notes,
         tracked=own.tracked,
         reads_top=found.reads_top,

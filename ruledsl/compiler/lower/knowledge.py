@@ -122,6 +122,7 @@ def note_move(source: Pile, kind: Expr, target: Pile, witnesses: Expr) -> None:
     e, deck, everyone = source.cx.e, source.deck, x.wrap(source.cx.world.everyone)
     if source.viewers == target.viewers == everyone:
         return
+    _note_mingling(source, target, witnesses)
     with e.counting(source.cx.world.players) as seat:
         known, saw = _Known.of(source, seat), x.bit(witnesses, seat)
         if source.viewers != everyone:
@@ -154,6 +155,14 @@ def record_swap(one: Pile, other: Pile) -> None:
             for source, target in ((one, other), (other, one)):
                 with piles.each_kind(source) as kind:
                     record(source, kind, target, witnesses, source.count(kind), of_swap=True)
+
+
+def _note_mingling(source: Pile, target: Pile, witnesses: Expr) -> None:
+    e, slots = source.cx.e, source.slots
+    if slots.mingled is not None:
+        changes_hands = x.op("!=", *(e.lookup(slots.owners, each.index) for each in (source, target)))
+        with e.when(x.and_(x.op("!=", witnesses, source.cx.world.everyone), changes_hands)):
+            e.store(slots.mingled, 1)
 
 
 def note_moves(source: Pile, kind: Expr, target: Pile, witnesses: Expr, copies: Expr) -> None:
@@ -204,6 +213,7 @@ def note_swap(one: Pile, other: Pile) -> None:
 def _swap_entries(one: Pile, other: Pile) -> None:
     """An insertion sort in place, which moves the two piles' entries across on the way."""
     e, deck = one.cx.e, one.deck
+    _note_mingling(one, other, x.op("&", one.viewers, other.viewers))
     with e.counting(one.cx.world.players) as seat:
         known = _Known.of(one, seat)
         entries = e.keep(known.length)

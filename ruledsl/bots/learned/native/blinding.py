@@ -76,17 +76,38 @@ def blind(tables: Tables, keys: Keys, state: Numbers, seat: int) -> int:
 
 
 @typed
-def fill(tables: Tables, copy: Numbers, seat: int) -> None:
-    """Makes a blinded state playable: every unknown card becomes the first of its deck."""
+def count_unplaced(tables: Tables, deck: Deck, state: Numbers, copy: Numbers, unplaced: Numbers) -> None:
+    """Until a card changes hands unseen, everyone knows what each player's piles hold between them.
+
+    Those that the seat cannot place are counted at the player's first pile, which is `Pile.home`.
+    """
+    for index in range(deck.piles):
+        home = pile_at(tables.piles, deck.pile + index).home
+        for kind in range(deck.kinds if home >= 0 else 0):
+            slot, first = deck.counts + index * deck.kinds + kind, deck.counts + home * deck.kinds + kind
+            before = 0 if home == index else unplaced[first]
+            unplaced[first] = 0 if state[deck.mingled] else before + state[slot] - copy[slot]
+
+
+@typed
+def fill(tables: Tables, copy: Numbers, unplaced: Numbers, seat: int) -> None:
+    """Makes a blinded state playable. An unknown card is an unplaced one, or else the first of its deck."""
     for number in range(tables.deck_count):
         deck = deck_at(tables.decks, number)
         for index in range(deck.piles):
-            unknown = copy[deck.sizes + index]
-            if unknown and not pile_at(tables.piles, deck.pile + index).viewers >> seat & 1:
-                first, stop = index * deck.kinds, (index + 1) * deck.kinds
-                card = next_card(copy, deck.counts, deck.present, first, stop)
-                while card < stop:
-                    unknown -= copy[deck.counts + card]
-                    card = next_card(copy, deck.counts, deck.present, card + 1, stop)
-                if unknown > 0:
-                    _add(deck, copy, first, unknown)
+            unknown, pile = copy[deck.sizes + index], pile_at(tables.piles, deck.pile + index)
+            if not unknown or pile.viewers >> seat & 1:
+                continue
+            first, stop = index * deck.kinds, (index + 1) * deck.kinds
+            card = next_card(copy, deck.counts, deck.present, first, stop)
+            while card < stop:
+                unknown -= copy[deck.counts + card]
+                card = next_card(copy, deck.counts, deck.present, card + 1, stop)
+            for kind in range(deck.kinds if deck.mingled and pile.home >= 0 else 0):
+                slot = deck.counts + pile.home * deck.kinds + kind
+                copies = min(unknown, unplaced[slot])
+                if copies > 0:
+                    _add(deck, copy, first + kind, copies)
+                    unknown, unplaced[slot] = unknown - copies, unplaced[slot] - copies
+            if unknown > 0:
+                _add(deck, copy, first, unknown)

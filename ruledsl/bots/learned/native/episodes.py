@@ -9,6 +9,7 @@ from ruledsl import limits
 from ruledsl.bots.learned.native.features import describe
 from ruledsl.bots.learned.native.network import forward
 from ruledsl.bots.learned.native.records import (
+    EXTRA_LEAVES,
     MISSES,
     OPTION_FEATURES,
     POLICY,
@@ -94,15 +95,16 @@ def _record(games: Games, actor: Actor, ending: Ending, option: int) -> None:
     latest, kept = actor.sample, sample_at(games.samples, games.sample_count)
     kept.features, kept.ends, kept.gate = latest.features, latest.ends, latest.gate
     kept.options, kept.seat, kept.pick, kept.turns = latest.options, latest.seat, option, ending.turns
+    kept.leaves = latest.leaves
     kept.chance, kept.potential = actor.forward.chances[option], _potential(games, latest.seat)
     kept.values = floats_at(games.values, games.sample_count * (1 + games.players))
     for head in range(1 + games.players):
         kept.values[head] = actor.forward.values[head]
     games.sample_count += 1
     games.feature_room -= actor.sink.count
-    games.end_room -= 1 + latest.options
+    games.end_room -= 1 + 2 * latest.leaves
     latest.features += _FEATURE_BYTES * actor.sink.count
-    latest.ends = int32s_at(latest.ends, 1 + latest.options)
+    latest.ends = int32s_at(latest.ends, 1 + 2 * latest.leaves)
 
 
 @typed
@@ -117,8 +119,8 @@ def _decide(games: Games, ending: Ending) -> int:
     actor = actor_at(bot, 0)
     if games.recorder and (
         games.sample_count == games.sample_room
-        or games.end_room <= out[COUNT]
-        or games.feature_room < STATE_FEATURES + OPTION_FEATURES * out[COUNT]
+        or games.end_room <= 2 * (out[COUNT] + EXTRA_LEAVES)
+        or games.feature_room < STATE_FEATURES + OPTION_FEATURES * (out[COUNT] + EXTRA_LEAVES)
     ):
         return -1
     assess(actor, games.state, out)

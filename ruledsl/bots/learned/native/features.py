@@ -7,12 +7,13 @@ decides, so that all share what is learned.
 
 from __future__ import annotations
 
-from ruledsl.bots.learned.native.blinding import blind, fill, pile_of
+from ruledsl.bots.learned.native.blinding import blind, count_unplaced, fill, pile_of
 from ruledsl.bots.learned.native.records import (
     BITS,
     CHOICE,
     COPIES,
     DEPTH,
+    EXTRA_LEAVES,
     GATE_BIAS,
     IGNORED,
     LANES,
@@ -20,6 +21,7 @@ from ruledsl.bots.learned.native.records import (
     PLACE,
     ROW_BITS,
     STATE_FEATURES,
+    STEPS,
     Actor,
     Sink,
 )
@@ -38,14 +40,14 @@ from ruledsl.bots.learned.native.rows import (
     typed,
 )
 from ruledsl.bots.search.determinization import Numbers
-from ruledsl.bots.search.primitives import call_3, call_4, scramble
-from ruledsl.bots.search.statuses import CHANCE, DECIDE, FAILED, OVER
+from ruledsl.bots.search.primitives import call_3, call_4, int32s_at, scramble
+from ruledsl.bots.search.statuses import ABANDONED, CHANCE, DECIDE, FAILED, OVER
 from ruledsl.machine.instructions import CURRENT, FIRST_SYMBOL, NONE, PC, WINNERS
-from ruledsl.native.abi import COUNT, SEAT, VALUES
+from ruledsl.native.abi import COUNT, OUT_SLOTS, SEAT, VALUES
 
 # Salts, which keep the uses of one key apart. Each is far from any value that a slot can hold.
 _AMOUNT, _SEAT, _TURN, _GATE, _OPTION, _CHANGE, _FOCUS, _NEXT, _LOCAL, _BIT = (n << 40 for n in range(1, 11))
-_LOCALS = 48
+_LOCALS, _NAMED_LOCALS = 32, 3
 _PROBED_OPTIONS = 128
 _FORCED_PAUSES = 6
 _PROBE_WORK = 30
@@ -192,6 +194,11 @@ def _locals(actor: Actor, key: int, first: int, stop: int, room: int) -> int:
     for slot in range(first, stop):
         if state[slot] and room:
             _value(actor, scramble(key, _LOCAL + slot - first), IGNORED, state[slot], 1.0)
+            if (
+                room > _LOCALS - _NAMED_LOCALS
+                and FIRST_SYMBOL <= state[slot] < FIRST_SYMBOL + actor.tables.symbols
+            ):
+                _thing(actor, scramble(key, _FOCUS + slot - first), state[slot] - FIRST_SYMBOL)
             room -= 1
     return room
 
@@ -218,6 +225,26 @@ def _position(actor: Actor) -> None:
 
 
 @typed
+def _holdings(actor: Actor, state: Numbers) -> None:
+    """Adds to each player's whole deck the cards that they are known to have, but not where."""
+    tables = actor.tables
+    for number in range(tables.deck_count):
+        deck = deck_at(tables.decks, number)
+        if not deck.mingled:
+            continue
+        count_unplaced(tables, deck, state, actor.keys.copy, actor.unplaced)
+        for index in range(deck.piles):
+            first = deck.counts + index * deck.kinds
+            for slot in range(
+                first, first + deck.kinds * (pile_at(tables.piles, deck.pile + index).home == index)
+            ):
+                entry = slot_at(tables.slots, slot)
+                if actor.unplaced[slot] and entry.pooled:
+                    card = thing_at(tables.things, entry.thing).key
+                    _emit(actor.sink, _seated(actor, entry.pooled, entry.owner), card, actor.unplaced[slot])
+
+
+@typed
 def _gauges(actor: Actor) -> None:
     """Leaves the deciding seat's own in `gauges_before`."""
     tables, values = actor.tables, actor.gauges_before
@@ -229,16 +256,8 @@ def _gauges(actor: Actor) -> None:
 
 
 @typed
-def _afterstate(actor: Actor, value: int, named: int) -> None:
-    """Takes an option in the blinded state, and goes on while nobody has a choice."""
-    tables, sink, before, after, out = actor.tables, actor.sink, actor.keys.copy, actor.after, actor.probed
-    copy_slots(after, before, tables.padded)
-    status = call_4(tables.advance, after, value, out, 0)
-    for _ in range(_FORCED_PAUSES):
-        if status not in (DECIDE, CHANCE) or out[COUNT] != 1:
-            break
-        status = call_4(tables.advance, after, out[VALUES], out, 0)
-    sink.work += _PROBE_WORK + tables.padded // (2 * LANES)
+def _afterstate(actor: Actor, after: Numbers, out: Numbers, status: int, named: int) -> None:
+    tables, sink, before = actor.tables, actor.sink, actor.keys.copy
     _emit(sink, _NEXT, status, 1.0)
     if status == OVER:
         winners = after[WINNERS]
@@ -275,8 +294,90 @@ def _afterstate(actor: Actor, value: int, named: int) -> None:
 
 
 @typed
-def _begin(sink: Sink, room: int) -> None:
-    sink.start, sink.stop = sink.count, sink.count + room
+def _option(actor: Actor, pc: int, value: int) -> int:
+    """Gives the index of the thing that it names, or -1."""
+    tables, site = actor.tables, site_at(actor.tables.sites, pc)
+    _value(actor, site.key + _OPTION, site.reading, value, 1.0)
+    named = value - FIRST_SYMBOL if FIRST_SYMBOL <= value < FIRST_SYMBOL + tables.symbols else -1
+    if site.reading == PLACE and 0 <= value - tables.first_space < tables.space_count:
+        named = tables.symbols + value - tables.first_space
+    if named >= 0:
+        _thing(actor, site.key + _OPTION, named)
+    return named
+
+
+@typed
+def _leaf(actor: Actor, option: int, step: int, status: int) -> None:
+    """Adds the move in `actor.path`, up to a step. `status` is that of its afterstate, if it has one."""
+    sink, sample, named = actor.sink, actor.sample, -1
+    sink.start, sink.stop = sink.count, sink.count + OPTION_FEATURES
+    for at in range(0, 3 * step + 3, 3):
+        named = _option(actor, actor.path[at], actor.path[at + 1])
+    if status != ABANDONED:
+        after, out = (
+            int32s_at(actor.after, step * actor.tables.padded),
+            int32s_at(actor.probed, step * OUT_SLOTS),
+        )
+        _afterstate(actor, after, out, status, named)
+    sample.leaves += 1
+    sample.ends[2 * sample.leaves - 1], sample.ends[2 * sample.leaves] = option, sink.count
+
+
+@typed
+def _take(actor: Actor, before: Numbers, after: Numbers, out: Numbers, value: int) -> int:
+    """Takes an option in a copy, and goes on while nobody has a choice. Gives the status."""
+    tables = actor.tables
+    copy_slots(after, before, tables.padded)
+    status: int = call_4(tables.advance, after, value, out, 0)
+    for _ in range(_FORCED_PAUSES):
+        if status not in (DECIDE, CHANCE) or out[COUNT] != 1:
+            break
+        status = call_4(tables.advance, after, out[VALUES], out, 0)
+    actor.sink.work += _PROBE_WORK + tables.padded // (2 * LANES)
+    return status
+
+
+@typed
+def _carries_on(actor: Actor, after: Numbers, out: Numbers, step: int) -> int:
+    """Whether a decision is the next step of one move: the same seat's, of another kind, with nothing changed."""
+    tables, keys = actor.tables, actor.keys
+    if step + 1 == STEPS or out[SEAT] != actor.seat or out[COUNT] > actor.spare_leaves:
+        return 0
+    if (
+        after[PC] == actor.path[3 * step]
+        or after[PC] == actor.path[0]
+        or keys.decisions[keys.decisions[after[PC]]]
+    ):
+        return 0
+    for first in range(0, tables.declared, LANES):
+        rest = differing(keys.copy, after, first)
+        while rest:
+            if slot_at(tables.slots, first + lowest_bit(rest)).reading != IGNORED:
+                return 0
+            rest &= rest - 1
+    return 1
+
+
+@typed
+def _leaves(actor: Actor, option: int) -> None:
+    """Follows the option that `actor.path` begins with, depth first."""
+    path, padded, step = actor.path, actor.tables.padded, 0
+    while True:
+        before = int32s_at(actor.after, (step - 1) * padded) if step else actor.keys.copy
+        after, out = int32s_at(actor.after, step * padded), int32s_at(actor.probed, step * OUT_SLOTS)
+        status = _take(actor, before, after, out, path[3 * step + 1])
+        if status == DECIDE and _carries_on(actor, after, out, step):
+            actor.spare_leaves -= out[COUNT] - 1
+            step += 1
+            path[3 * step], path[3 * step + 2] = after[PC], 0
+        else:
+            _leaf(actor, option, step, status)
+            while step and path[3 * step + 2] == actor.probed[(step - 1) * OUT_SLOTS + COUNT]:
+                step -= 1
+            if not step:
+                return
+        path[3 * step + 1] = actor.probed[(step - 1) * OUT_SLOTS + VALUES + path[3 * step + 2]]
+        path[3 * step + 2] += 1
 
 
 @typed
@@ -284,27 +385,21 @@ def describe(actor: Actor, state: Numbers, out: Numbers) -> None:
     """Fills `actor.sample` for the decision that a state is at, whose options are in `out`."""
     tables, sink, sample = actor.tables, actor.sink, actor.sample
     actor.seat = sample.seat = out[SEAT]
-    sink.features, sink.count, sample.options = sample.features, 0, out[COUNT]
+    sample.options, sample.leaves, actor.spare_leaves = out[COUNT], 0, EXTRA_LEAVES
+    sink.features, sink.count, sink.start, sink.stop = sample.features, 0, 0, STATE_FEATURES
     sink.dictionary, sink.mask = actor.network.dictionary, actor.network.mask
     log = blind(tables, actor.keys, state, actor.seat)
-    site = site_at(tables.sites, state[PC])
-    sample.gate = max(_row_of(sink, scramble(site.key, _GATE)), GATE_BIAS)
-    _begin(sink, STATE_FEATURES)
+    sample.gate = max(_row_of(sink, scramble(site_at(tables.sites, state[PC]).key, _GATE)), GATE_BIAS)
     _position(actor)
-    fill(tables, actor.keys.copy, actor.seat)
+    _holdings(actor, state)
+    fill(tables, actor.keys.copy, actor.unplaced, actor.seat)
     if tables.seen_gauges:
         _gauges(actor)
     sample.ends[0] = sink.count
-    for index in range(sample.options):
-        value, key = out[VALUES + index], site.key + _OPTION
-        _begin(sink, OPTION_FEATURES)
-        _value(actor, key, site.reading, value, 1.0)
-        named = value - FIRST_SYMBOL if FIRST_SYMBOL <= value < FIRST_SYMBOL + tables.symbols else -1
-        if site.reading == PLACE and 0 <= value - tables.first_space < tables.space_count:
-            named = tables.symbols + value - tables.first_space
-        if named >= 0:
-            _thing(actor, key, named)
+    for option in range(sample.options):
+        actor.path[0], actor.path[1] = state[PC], out[VALUES + option]
         # In a secret group the others' choices are gone, so what follows would mean nothing.
-        if not log and sample.options <= _PROBED_OPTIONS:
-            _afterstate(actor, value, named)
-        sample.ends[1 + index] = sink.count
+        if log or sample.options > _PROBED_OPTIONS:
+            _leaf(actor, option, 0, ABANDONED)
+        else:
+            _leaves(actor, option)

@@ -4,7 +4,9 @@ first  = relu(the sum of the position's rows, scaled to a root mean square of 1)
 second = first + relu(HIDDEN * first + a bias)
 value  = a head . second
 gate   = GATE * second + a bias + the decision's row
-score  = gate . leaky_relu(the sum of the option's rows)
+score  = gate . leaky_relu(the sum of a leaf's rows)
+
+An option's chance is the sum of its leaves' shares, by softmax.
 """
 
 from __future__ import annotations
@@ -49,7 +51,7 @@ _NORMED, _FIRST, _INNER, _SECOND, _GATED, _SPARE = range(6)
 """The rows of `Pass.layers`."""
 _LEAK = 0.25
 _MOMENTUM, _SMOOTHING = 0.9, 0.995
-_NEGLIGIBLE = 1e-4
+_NEGLIGIBLE = 1e-3
 
 
 @typed
@@ -82,7 +84,7 @@ def _dense(weights: Reals, first: int, inputs: Reals, total: Row) -> Row:
 
 @typed
 def forward(network: Network, sample: Sample, result: Pass, heads: int) -> None:
-    """Fills in the heads' values, and each option's score and chance."""
+    """Fills in the heads' values, and the leaves' scores and the options' chances."""
     weights, layers = network.weights, result.layers
     total = _embed(network, sample, 0, sample.ends[0])
     result.norm = 1.0 / sqrt(dot(total, total) / WIDTH + 1e-3)
@@ -99,18 +101,26 @@ def forward(network: Network, sample: Sample, result: Pass, heads: int) -> None:
     biases = plus(load(weights, GATE_BIAS), load(weights, sample.gate))
     gate = _dense(weights, GATE, floats_at(layers, _SECOND * WIDTH), biases)
     store(layers, _GATED, gate)
-    best, mass = -1e30, 0.0
+    best, likeliest, mass = -1e30, 0.0, 0.0
+    for leaf in range(sample.leaves):
+        embedding = _embed(network, sample, sample.ends[2 * leaf], sample.ends[2 * leaf + 2])
+        store(result.embeddings, leaf, embedding)
+        result.scores[leaf] = network.sharpness * dot(gate, product(embedding, slopes(embedding, _LEAK)))
+        best = max(best, result.scores[leaf])
     for option in range(sample.options):
-        embedding = _embed(network, sample, sample.ends[option], sample.ends[option + 1])
-        store(result.embeddings, option, embedding)
-        result.scores[option] = network.sharpness * dot(gate, product(embedding, slopes(embedding, _LEAK)))
-        best = max(best, result.scores[option])
+        result.chances[option] = 0.0
+    for leaf in range(sample.leaves):
+        result.shares[leaf] = _exp(result.scores[leaf] - best)
+        result.chances[sample.ends[2 * leaf + 1]] += result.shares[leaf]
+        likeliest = max(likeliest, result.chances[sample.ends[2 * leaf + 1]])
     for option in range(sample.options):
-        odds = _exp(result.scores[option] - best)
-        result.chances[option] = odds if odds >= network.rare else 0.0
+        if result.chances[option] < network.rare * likeliest:
+            result.chances[option] = 0.0
         mass += result.chances[option]
     for option in range(sample.options):
         result.chances[option] /= mass
+    for leaf in range(sample.leaves):
+        result.shares[leaf] /= mass
 
 
 @typed
@@ -148,19 +158,17 @@ def _push_options(shard: Shard, sample: Sample) -> Row:
     ratio, mean = result.chances[sample.pick] / sample.chance, 0.0
     clipped = ratio > 1.0 + shard.clip if sample.advantage > 0.0 else ratio < 1.0 - shard.clip
     pull = 0.0 if clipped else sample.advantage * min(ratio, 3.0)
-    for option in range(sample.options):
-        mean += result.chances[option] * result.scores[option]
-    for option in range(sample.options):
-        chance = result.chances[option]
-        slope = pull * (chance - (option == sample.pick)) + shard.entropy * chance * (
-            result.scores[option] - mean
-        )
+    for leaf in range(sample.leaves):
+        mean += result.shares[leaf] * result.scores[leaf]
+    for leaf in range(sample.leaves):
+        picked = (sample.ends[2 * leaf + 1] == sample.pick) / max(result.chances[sample.pick], 1e-20)
+        slope = result.shares[leaf] * (pull * (1.0 - picked) + shard.entropy * (result.scores[leaf] - mean))
         if abs(slope) > _NEGLIGIBLE:
-            embedding = load(result.embeddings, option)
+            embedding = load(result.embeddings, leaf)
             passing = scaled(slope, slopes(embedding, _LEAK))
             at_gate = plus(at_gate, product(passing, embedding))
             _push_features(
-                shard, sample, sample.ends[option], sample.ends[option + 1], product(passing, gate)
+                shard, sample, sample.ends[2 * leaf], sample.ends[2 * leaf + 2], product(passing, gate)
             )
     return at_gate
 
@@ -240,7 +248,7 @@ def insert(census: Census) -> None:
 def measure(census: Census) -> None:
     for index in range(census.first, census.stop):
         sample = sample_at(census.samples, index)
-        for at in range(sample.ends[sample.options]):
+        for at in range(sample.ends[2 * sample.leaves]):
             feature = feature_at(sample.features, at)
             census.uses[feature.row] += 1.0
             census.squares[feature.row] += feature.value * feature.value

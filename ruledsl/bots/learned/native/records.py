@@ -27,6 +27,8 @@ FIXED_ROWS = RESULT_HEADS + limits.PLAYERS
 
 STATE_FEATURES, OPTION_FEATURES = 1024, 192
 """The most that are kept of each."""
+EXTRA_LEAVES, STEPS = 128, 3
+"""A move is followed through so many decisions, while that adds no more than so many leaves."""
 MISSES = 1024
 """The most unknown features that one game reports."""
 
@@ -85,11 +87,11 @@ class Site(Structure):
 class Deck(Structure):
     """As in `machine.layout.Deck`, with 0 for None. Its piles begin at index `pile`."""
 
-    _fields_ = (*fields(c_int64, "counts present sizes known fixed kinds total thing pile piles"),)
+    _fields_ = (*fields(c_int64, "counts present sizes known fixed mingled kinds total thing pile piles"),)
 
 
 class Pile(Structure):
-    _fields_ = (*fields(c_int64, "key owner viewers order seen"),)
+    _fields_ = (*fields(c_int64, "key owner viewers order seen home"),)
 
 
 class Tables(Structure):
@@ -128,13 +130,17 @@ class Feature(Structure):
 
 
 class Sample(Structure):
-    """One decision. `ends[0]` is where the position's features end, and `ends[1 + i]` those of option `i`."""
+    """One decision. A leaf is an option, or one way to carry on an option that changes nothing by itself.
+
+    The features of leaf `i` lie from `ends[2 * i]` to `ends[2 * i + 2]`, and `ends[2 * i + 1]` is its option.
+    Those of the position come first.
+    """
 
     _fields_ = (
         ("features", c_int64),
         ("ends", Int32s),
         ("values", Floats),  # For each head from `MARGIN_HEAD` on: its estimate, and later its target.
-        *fields(c_int32, "gate options pick seat turns"),
+        *fields(c_int32, "gate options leaves pick seat turns"),
         *fields(c_float, "chance potential advantage"),
     )
 
@@ -143,7 +149,9 @@ class Pass(Structure):
     """Room for the forward pass of one sample, and what it gives."""
 
     _fields_ = (
-        *fields(Floats, "layers embeddings scores chances values"),
+        *fields(Floats, "layers values"),
+        *fields(Floats, "embeddings scores shares"),  # For each leaf.
+        ("chances", Floats),  # For each option.
         ("norm", c_double),
     )
 
@@ -171,7 +179,10 @@ class Actor(Structure):
         ("sink", Sink),
         ("forward", Pass),
         ("sample", Sample),  # The latest. The next is written after it if games are being recorded.
-        *fields(Int32s, "after probed"),  # Room for the state after an option, and its `out`.
+        *fields(Int32s, "after probed"),  # For each of `STEPS`, room for the state after it, and its `out`.
+        ("path", Int32s),  # For each step: the decision, the option's value, and the index of the next.
+        ("unplaced", Int32s),  # As the decks' counts: cards that a player is known to have in some pile.
+        ("spare_leaves", c_int64),
         *fields(Int64s, "gauges_before gauges_after"),
         ("seat", c_int64),
         *fields(Int32s, "state out"),  # For ASSESS: a state at a decision, and its options.
