@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from attrs import frozen
 
 from ruledsl import limits
-from ruledsl.bots import search_bot
+from ruledsl.bots import learned_bot, search_bot
 from ruledsl.bots.strategies import BotFunction, PythonBot, RandomBot, StrategyBot
 from ruledsl.diagnostics import RuledslError, counted, listed, suggest
 from ruledsl.machine.generator import Generator
@@ -48,6 +48,8 @@ def named(game: Game, name: str) -> Bot:
         return StrategyBot(name, game.program.strategies.index(name))
     if name in LEVELS:
         return SearchBot(name, LEVELS[name])
+    if (learned := learned_bot.named(game, name)) is not None:
+        return learned
     if "," in name:
         each = [part.strip() for part in name.split(",")]
         raise RuledslError(f"from Python, pass a list with a bot for each seat: {each!r}, not {name!r}")

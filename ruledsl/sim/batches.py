@@ -9,11 +9,13 @@ from attrs import evolve, frozen
 
 from ruledsl import limits
 from ruledsl.bots import search_bot
+from ruledsl.bots.learned_bot import LearnedBot
 from ruledsl.bots.registry import SearchBot
 from ruledsl.bots.strategies import PythonBot, RandomBot, StrategyBot
 from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.instructions import WINNERS, Watching
+from ruledsl.machine.interpreter import Status
 from ruledsl.native.codegen.playing import Ending
 from ruledsl.native.runtime.engine import Engine
 from ruledsl.native.runtime.machine import NativeInterpreter, play_games, worth_optimising
@@ -45,6 +47,12 @@ class Plan:
         return any(isinstance(bot, PythonBot) for bot in self.bots)
 
     @property
+    def has_native_policies(self) -> bool:
+        """Whether learned bots play, and none that needs Python."""
+        kinds = {type(bot) for bot in self.bots}
+        return LearnedBot in kinds and kinds <= {LearnedBot, RandomBot, StrategyBot}
+
+    @property
     def watching(self) -> Watching:
         program = self.game.program
         wanted = {
@@ -72,6 +80,8 @@ def prepare(plan: Plan, games: range, cores: int = 1) -> Plan:
             plan, quick=not worth_optimising(engine, plan.strategies, plan.seed, games, plan.max_turns, cores)
         )
         Engine(plan.game.program, plan.watching, quick=plan.quick).games(plan.strategies or ())
+    elif plan.engine == "native" and plan.has_native_policies:
+        _play_policies(plan, range(0), CancelToken())
     elif plan.engine == "native":
         NativeInterpreter(plan.game.interpreter(plan.watching))
     if any(isinstance(bot, SearchBot) for bot in plan.bots):
@@ -82,6 +92,8 @@ def prepare(plan: Plan, games: range, cores: int = 1) -> Plan:
 def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Tally:
     """Plays games by their indices, up to the first that fails. Once cancelled, it covers fewer."""
     token = token or CancelToken()
+    if plan.engine == "native" and plan.has_native_policies:
+        return _play_policies(plan, games, token)
     if plan.engine == "reference" or plan.strategies is None:
         with search_bot.stopped_by(token):
             return _play_stepwise(plan, games, token)
@@ -103,6 +115,33 @@ def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Ta
     sums = zip(program.tallied, played.metrics, strict=True)
     metrics = {name: Sums(finished, total, squares) for name, (total, squares) in sums if finished}
     return Tally(played.outcomes, played.unfinished, played.lengths, metrics, played.counts, failed)
+
+
+def _play_policies(plan: Plan, games: range, token: CancelToken) -> Tally:
+    from ruledsl.bots.learned import playing
+    from ruledsl.bots.learned.actors import Games
+
+    program = plan.game.program
+    seats = [
+        playing.actor_for(bot.policy, program) if isinstance(bot, LearnedBot) else getattr(bot, "index", None)
+        for bot in plan.bots
+    ]
+    table = Games(Engine(program, plan.watching), seats, list(program.tallied.values()))
+    endings, finals = table.play(plan.seed, games, plan.max_turns, token)
+    statuses = endings["status"]
+    if len(endings) and statuses[-1] == Status.FAILED:
+        # The counts have part of that game in them.
+        before = games[: len(endings) - 1]
+        return evolve(_play_policies(plan, before, token), failed=FailedGame(before.stop))
+    over = statuses == Status.OVER
+    columns = zip(program.tallied, finals[over].T.tolist(), strict=True)
+    return Tally(
+        dict(Counter(endings["winners"][over].tolist())),
+        int((~over).sum()),
+        dict(Counter(endings["turns"][over].tolist())),
+        {name: Sums(len(it), sum(it), sum(each * each for each in it)) for name, it in columns if it},
+        {index: count for index, count in enumerate(table.arrays["counters"].tolist()) if count},
+    )
 
 
 class Tallying:

@@ -46,9 +46,9 @@ _REWARD_NUMBERS = ("has_rivals", "payoff_mean", "payoff_spread", "measure", "sig
 class Settings:
     """One set serves every game. A pair goes from the start of training to its end."""
 
-    batch: int = 8192
+    batch: int = 2048
     """Decisions, about."""
-    minibatch: int = 1024
+    minibatch: int = 256
     epochs: int = 2
     rate: tuple[float, float] = (2e-3, 1e-4)
     entropy: tuple[float, float] = (0.03, 0.003)
@@ -116,8 +116,8 @@ class Trainer:
             "sums": np.zeros(r.MOST_ROWS, np.float32),
         }
         self._recorders: list[_Recorder] = []
-        self._rooms = [Room() for _ in range(_SHARDS)]
-        self._shards = (r.Shard * _SHARDS)(*(self._shard(room) for room in self._rooms))
+        self.rooms = [Room() for _ in range(_SHARDS)]
+        self.shards = (r.Shard * _SHARDS)(*(self._shard(room) for room in self.rooms))
 
     def _shard(self, room: Room) -> r.Shard:
         room.arrays["gradient"] = rows_of_zeros(r.MOST_ROWS)
@@ -210,7 +210,7 @@ class Trainer:
         settings, memory, advantages = self.settings, self.memory, samples.view(_SAMPLE)["advantage"]
         advantages[:] = (advantages - advantages.mean()) / (advantages.std() + 1e-4)
         optimiser = r.Optimiser(
-            shards=ctypes.addressof(self._shards),
+            shards=ctypes.addressof(self.shards),
             shard_count=_SHARDS,
             weights=address(self.weights.rows),
             rate=rate,
@@ -220,14 +220,14 @@ class Trainer:
         )
         network, threads = self.weights.network(), min(_SHARDS, executor.workers())
         for minibatch in _minibatches(samples, generator, settings):
-            for shard, part in zip(self._shards, np.array_split(minibatch, _SHARDS), strict=True):
+            for shard, part in zip(self.shards, np.array_split(minibatch, _SHARDS), strict=True):
                 shard.network, shard.entropy, shard.samples, shard.count = (
                     network,
                     entropy,
                     address(part),
                     len(part),
                 )
-            shares = [self._shards[thread::threads] for thread in range(threads)]
+            shares = [self.shards[thread::threads] for thread in range(threads)]
             others = [executor.start(partial(_gradients, share)) for share in shares[1:]]
             try:
                 _gradients(shares[0])

@@ -339,7 +339,7 @@ def _take(actor: Actor, before: Numbers, after: Numbers, out: Numbers, value: in
 
 @typed
 def _carries_on(actor: Actor, after: Numbers, out: Numbers, step: int) -> int:
-    """Whether a decision is the next step of one move: the same seat's, of another kind, with nothing changed."""
+    """Whether a decision is a move's next step: the same seat's, of another kind, with nothing changed."""
     tables, keys = actor.tables, actor.keys
     if step + 1 == STEPS or out[SEAT] != actor.seat or out[COUNT] > actor.spare_leaves:
         return 0
