@@ -103,7 +103,7 @@ def test_a_whole_deck_is_known_only_if_its_cards_came_in_the_open(seen, known):
         while match.status == "chance":
             match.apply(cards.pop(0) if cards else "coin")
         observations.append(told(game, match)[1])
-    first, second = (each[game.program.decks[0].counts + 2 :][:2] for each in observations)
+    first, second = (each[game.program.decks[0].counts + 4 :][:2] for each in observations)
     assert (first, second) == ([1, 0], [0, 1] if known else [1, 0])
 
 

@@ -15,10 +15,15 @@ from ruledsl.bots.search import building
 
 Floats = NDArray[np.float32]
 
+_SHARED = ("determinization", "hashing", "primitives", "records", "statuses")
+"""The modules of the search that the learner's native code is made from too."""
 _LOOP = building.Loop(
     "ruledsl.bots.learned.native.entry",
     3,
-    (Path(r.__file__).parent, *building.SEARCH.folders),
+    (
+        *sorted(Path(r.__file__).parent.glob("*.py")),
+        *(it for it in building.SEARCH.sources if it.stem in _SHARED),
+    ),
     "Compiling the bots that learn. Allow about 20 s, the first time only.",
 )
 _ALIGNMENT = 64

@@ -34,8 +34,7 @@ class Loop(NamedTuple):
 
     module: str
     arguments: int
-    folders: tuple[Path, ...]
-    """Those of all the source that it is made from."""
+    sources: tuple[Path, ...]
     notice: str
     """What to say while it is compiled."""
 
@@ -43,7 +42,7 @@ class Loop(NamedTuple):
 SEARCH = Loop(
     "ruledsl.bots.search.root",
     1,
-    (Path(__file__).parent,),
+    tuple(sorted(Path(__file__).parent.glob("*.py"))),
     "Compiling the bots' search. Allow about 15 s, the first time only.",
 )
 
@@ -79,7 +78,7 @@ def _cache_name(which: Loop) -> str:
     """It covers the source that numba may read, and the constants that the loop takes from elsewhere."""
     import llvmlite
 
-    texts = (path.read_text(encoding="utf-8") for each in which.folders for path in sorted(each.glob("*.py")))
+    texts = (path.read_text(encoding="utf-8") for path in which.sources)
     constants = [
         (name, int(value))
         for names in (vars(abi), vars(instructions), vars(generator), vars(limits), Status.__members__)
