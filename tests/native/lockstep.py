@@ -150,7 +150,7 @@ def same_games(program, seed, games, max_turns, seats=None, watching=KEPT, quick
         assert (played.unfinished, played.counts) == (status == Status.TURN, output.counts), game
         if status == Status.OVER:
             assert (played.outcomes, played.lengths) == ({state[WINNERS]: 1}, {turns: 1}), game
-            slots = program.metrics.values() if watching & Watching.METRICS else ()
+            slots = program.tallied.values() if watching & Watching.METRICS else ()
             assert played.metrics == [(state[slot], state[slot] ** 2) for slot in slots], game
             lengths[turns] += Status.FAILED not in statuses
     played = play_games(engine, seats, seed, range(games), max_turns, CancelToken())
