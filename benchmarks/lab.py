@@ -23,10 +23,10 @@ from ruledsl.lab.measures import measures
 from ruledsl.lab.report import choices
 from ruledsl.lab.report.course import course
 from ruledsl.lab.report.tracing import trace
+from ruledsl.scheduling.executors import cores
 from ruledsl.sim import estimates
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.estimates import Estimate
-from ruledsl.scheduling.executors import cores
 from ruledsl.sim.simulation import make_plan
 from ruledsl.sim.tally import Tally
 from tests.lab.samples import sample, tug_exactly

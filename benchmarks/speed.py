@@ -18,8 +18,8 @@ from pathlib import Path
 
 import ruledsl
 from benchmarks import shell
-from ruledsl.sim.batches import EngineName, play_range
 from ruledsl.scheduling.executors import cores
+from ruledsl.sim.batches import EngineName, play_range
 from ruledsl.sim.simulation import make_plan
 
 ROUNDS = 7

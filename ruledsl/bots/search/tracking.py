@@ -194,7 +194,7 @@ class Tracker:
     def _change(self, change: Callable[[int, Vague], Vague]) -> None:
         for pile, vague in self.vague.items():
             if vague:
-                self.vague[pile] = changed = Counter()
+                self.vague[pile] = changed = Counter[Vague]()
                 for card, copies in vague.items():
                     changed[change(pile, card)] += copies
 
