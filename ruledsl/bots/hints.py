@@ -9,7 +9,7 @@ import time
 from collections.abc import Sequence
 from math import sqrt
 from statistics import fmean, stdev
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import evolve, frozen
 
@@ -19,7 +19,12 @@ from ruledsl.bots.search_bot import Advice
 from ruledsl.machine.generator import Generator
 from ruledsl.play.match import Match
 
+if TYPE_CHECKING:
+    from ruledsl.bots.learned.policy import Policy
+
 _FEWEST_SEARCHES, _MOST_SEARCHES = 3, 64
+_GUIDED_COST = 10
+"""About how many plain simulations take as long as one with a policy."""
 _SELECTION_ALLOWANCE = 1.5
 """Widens a 95% interval to allow for selection: options are compared after they have been ranked."""
 SLIGHT = 0.005
@@ -38,12 +43,17 @@ class Hint:
     """Whether the game's length separates options that their chances do not."""
 
 
-def advise(match: Match, seed: int, *, seconds: float = 1.0, simulations: int = 10_000) -> Hint:
+def advise(
+    match: Match, seed: int, *, seconds: float = 1.0, simulations: int = 10_000, policy: Policy | None = None
+) -> Hint:
     """It starts no more searches after `seconds`, once it has enough to estimate their noise."""
+    simulations = simulations if policy is None else max(1, simulations // _GUIDED_COST)
     generator, deadline = Generator(seed), 0.0
     runs: dict[int, list[Advice]] = {}
     for done in range(1, _MOST_SEARCHES + 1):
-        for each in search_bot.hint(match, simulations=simulations, seed=generator.next(), advisory=True):
+        for each in search_bot.hint(
+            match, simulations=simulations, seed=generator.next(), advisory=True, policy=policy
+        ):
             runs.setdefault(each.option.value, []).append(each)
         # The time counts from the end of the first search, which may have had to compile.
         deadline = deadline or time.monotonic() + seconds
@@ -56,7 +66,7 @@ def advise(match: Match, seed: int, *, seconds: float = 1.0, simulations: int = 
     else:
         advice, tied = _equalised(advice, [[each.share or 0.0 for each in run] for run in ranked])
     noise = max(_margin([each.win for each in run]) for run in ranked[:tied])
-    truncated = search_bot.searcher(match.program).truncated
+    truncated = search_bot.searcher(match.program).truncated or policy is not None
     by_length = not (truncated or match.program.payoff) and _length_separates(advice)
     return Hint(tuple(advice), tied, noise, by_length)
 

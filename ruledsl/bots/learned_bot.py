@@ -1,13 +1,16 @@
-"""The bots `learned` and `learned:FILE`. NumPy and native code are loaded only once one is asked for."""
+"""The bots `learned` and `learned:FILE`, each with `+N` for search. NumPy is loaded once one is asked for."""
 
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
+from ruledsl.bots import search_bot
 from ruledsl.machine.generator import Generator
+from ruledsl.machine.instructions import PC, Decide
 from ruledsl.play.match import Match
 from ruledsl.project.game import Game
 
@@ -15,18 +18,22 @@ if TYPE_CHECKING:
     from ruledsl.bots.learned.policy import Policy
 
 NAME = "learned"
-_FORM = re.compile(rf"{NAME}(?::(?P<file>.+))?", re.DOTALL)
+_FORM = re.compile(rf"{NAME}(?::(?P<file>.+?))?(?:\+(?P<simulations>[0-9]{{1,20}}))?", re.DOTALL)
 
 
 @frozen
 class LearnedBot:
     name: str
     policy: Policy
+    simulations: int = 0
 
     def choose(self, match: Match, generator: Generator) -> int:
         from ruledsl.bots.learned import playing
 
-        pause = match.pause
+        pause, paused = match.pause, match.program.code[match.state[PC]]
+        # A secret choice must be a mixture, and the policy's own is better than a short search's.
+        if self.simulations and isinstance(paused, Decide) and paused.group is None:
+            return search_bot.choose(match, self.simulations, generator, self.policy)
         return playing.choose(
             self.policy, match.program, match.state, pause.seat, pause.values, generator.next()
         )
@@ -39,8 +46,20 @@ def named(game: Game, name: str) -> LearnedBot | None:
     from ruledsl.bots.learned import course
     from ruledsl.bots.learned.policy import Policy
 
+    simulations = int(form["simulations"] or 0)
+    if form["simulations"] is not None:
+        search_bot.check_budget(simulations)
     if form["file"] is None:
-        return LearnedBot(name, course.train(game))
+        return LearnedBot(name, course.train(game), simulations)
     policy = Policy.load(form["file"])
     policy.check_fits(game.program, form["file"])
-    return LearnedBot(name, policy)
+    return LearnedBot(name, policy, simulations)
+
+
+def at_hand(game: Game, seated: Iterable[object]) -> Policy | None:
+    """For a hint: that of a bot at the table, or else `learned` if it needs no training."""
+    from ruledsl.bots.learned import course
+
+    return next(
+        (bot.policy for bot in seated if isinstance(bot, LearnedBot)), None
+    ) or course.already_trained(game)

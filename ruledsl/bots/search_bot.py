@@ -5,12 +5,13 @@ Native code is loaded by the first call, so importing this costs nothing.
 
 from __future__ import annotations
 
+import math
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, TypeVar
 
 from attrs import frozen
@@ -19,13 +20,15 @@ from ruledsl import limits
 from ruledsl.cancellation import CancelToken
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
+from ruledsl.machine.interpreter import Pause
 from ruledsl.machine.program import Program
 from ruledsl.play.match import Match
 from ruledsl.play.naming import Option
 
 if TYPE_CHECKING:
+    from ruledsl.bots.learned.policy import Policy
     from ruledsl.bots.search.information_state import InformationState
-    from ruledsl.bots.search.searcher import OptionStats, Searcher
+    from ruledsl.bots.search.searcher import Guidance, OptionStats, Searcher
 
 MOST_SIMULATIONS = 10_000_000
 """For one decision. This many take from seconds to minutes."""
@@ -36,6 +39,9 @@ _TICKETS = 2**20
 _LONG_TURN = limits.PAUSES_PER_TURN // 5
 """Decisions and draws. Past this many in one turn a bot picks at random, so as not to make it endless."""
 _POLL_SECONDS = 0.1
+_CANDIDATES, _LEAST_CHANCE = 8, 0.005
+_PRIOR_WEIGHT = 0.02
+"""How much better an option must seem, to beat one that the policy takes e times as often."""
 
 THREAD_NAME = "ruledsl-search"
 _T = TypeVar("_T")
@@ -89,19 +95,24 @@ def stopped_by(stop: CancelToken) -> Iterator[None]:
         _stop.reset(token)
 
 
-def choose(match: Match, simulations: int, generator: Generator) -> int:
+def choose(match: Match, simulations: int, generator: Generator, policy: Policy | None = None) -> int:
     """The value of an option. It takes one draw from the generator, as a random choice does."""
     own = Generator(generator.next())
     if len(match.steps) >= _LONG_TURN and match.steps[-_LONG_TURN].turns == match.turns:
         return match.pause.values[own.below(len(match.pause.values))]
-    stats = _search(match, simulations, own.next(), halving=True)
+    stats = _search(match, simulations, own.next(), policy, halving=True)
     if not any(each.share for each in stats):
         return max(stats, key=lambda each: (each.rank, each.tie_break)).value
     return stats[own.weighted([round(share * _TICKETS) for share in _shares(stats)])].value
 
 
 def hint(
-    match: Match, *, simulations: int = 10_000, seed: int = 0, advisory: bool = False
+    match: Match,
+    *,
+    simulations: int = 10_000,
+    seed: int = 0,
+    advisory: bool = False,
+    policy: Policy | None = None,
 ) -> tuple[Advice, ...]:
     """One search of every option, best first. It uses only what the deciding player knows.
 
@@ -113,7 +124,12 @@ def hint(
     check_budget(simulations)
     options = {option.value: option for option in match.options}
     stats = _search(
-        match, max(simulations, len(options)), Generator(seed).next(), halving=False, advisory=advisory
+        match,
+        max(simulations, len(options)),
+        Generator(seed).next(),
+        policy,
+        halving=False,
+        advisory=advisory,
     )
     scale = searcher(match.program).calibration.payoff
     secret = any(each.share for each in stats)
@@ -155,7 +171,7 @@ def check_budget(simulations: int) -> None:
 
 
 def _search(
-    match: Match, budget: int, seed: int, *, halving: bool, advisory: bool = False
+    match: Match, budget: int, seed: int, policy: Policy | None, *, halving: bool, advisory: bool = False
 ) -> list[OptionStats]:
     def search(stop: CancelToken | None) -> list[OptionStats]:
         found = searcher(program)
@@ -164,14 +180,18 @@ def _search(
             trackers = found.recall.trackers(start, steps, program.everyone if public else 1 << pause.seat)
             return found.observer.information_state(state, pause.seat, public=public, trackers=trackers)
 
+        values, guidance = pause.values, None
+        if policy is not None:
+            values, guidance = _guided(policy, program, state, pause, narrow=halving)
         return found.search(
             known(public=False),
-            pause.values,
-            budget=budget,
+            values,
+            budget=budget if len(values) > 1 or not halving else 1,
             seed=seed,
             turns_left=left,
             halving=halving,
             public=known(public=True) if advisory else None,
+            guidance=guidance,
             stop=stop,
         )
 
@@ -179,6 +199,23 @@ def _search(
     program, state, pause, left = match.program, match.state[:], match.pause, match.max_turns - match.turns
     start, steps = match.start, match.steps[:]
     return _interruptibly(search)
+
+
+def _guided(
+    policy: Policy, program: Program, state: Sequence[int], pause: Pause, *, narrow: bool
+) -> tuple[Sequence[int], Guidance]:
+    """The options to try, which if `narrow` are the policy's likeliest, and how the policy helps."""
+    from ruledsl.bots.learned import playing
+    from ruledsl.bots.search.searcher import Guidance
+
+    chances = playing.chances(policy, program, state, pause.seat, pause.values, "search")
+    ranked = sorted(zip(chances, pause.values, strict=True), reverse=True)
+    if narrow:
+        # Where an ending can be proved, even a move that the policy scorns may be the one.
+        least = 0 if searcher(program).transparent else _LEAST_CHANCE
+        ranked = [each for each in ranked[:_CANDIDATES] if each[0] >= least * ranked[0][0]]
+    biases = [_PRIOR_WEIGHT * math.log(max(chance, _LEAST_CHANCE)) for chance, _ in ranked]
+    return [value for _, value in ranked], Guidance(partial(playing.guide, policy, program), biases)
 
 
 def _interruptibly(work: Callable[[CancelToken | None], _T]) -> _T:

@@ -47,10 +47,14 @@ class Plan:
         return any(isinstance(bot, PythonBot) for bot in self.bots)
 
     @property
+    def searches(self) -> bool:
+        return any(isinstance(bot, SearchBot | LearnedBot) and bot.simulations for bot in self.bots)
+
+    @property
     def has_native_policies(self) -> bool:
         """Whether learned bots play, and none that needs Python."""
         kinds = {type(bot) for bot in self.bots}
-        return LearnedBot in kinds and kinds <= {LearnedBot, RandomBot, StrategyBot}
+        return LearnedBot in kinds and kinds <= {LearnedBot, RandomBot, StrategyBot} and not self.searches
 
     @property
     def watching(self) -> Watching:
@@ -84,7 +88,7 @@ def prepare(plan: Plan, games: range, cores: int = 1) -> Plan:
         _play_policies(plan, range(0), CancelToken())
     elif plan.engine == "native":
         NativeInterpreter(plan.game.interpreter(plan.watching))
-    if any(isinstance(bot, SearchBot) for bot in plan.bots):
+    if plan.searches:
         search_bot.searcher(plan.game.program)
     return plan
 

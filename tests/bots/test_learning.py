@@ -3,11 +3,13 @@
 import ctypes
 import io
 import pickle
+from itertools import islice
 
 import numpy as np
 import pytest
 
 import ruledsl
+from ruledsl.bots import hints, search_bot
 from ruledsl.bots.learned import course, playing
 from ruledsl.bots.learned.actors import Actor, tables_of
 from ruledsl.bots.learned.native import records as r
@@ -15,6 +17,7 @@ from ruledsl.bots.learned.policy import Policy, pack
 from ruledsl.bots.learned.training import Trainer
 from ruledsl.bots.learned.weights import Weights, address, run
 from ruledsl.bots.learned_bot import LearnedBot
+from ruledsl.machine.generator import Generator
 from ruledsl.native.runtime import cache
 from ruledsl.scheduling.executors import threads
 from tests.bots.samples import bundled, game_of
@@ -178,12 +181,40 @@ def test_its_games_are_the_same_in_both_engines():
     assert len(native.tally.lengths) > 2
 
 
+def test_search_mends_a_poor_policy_and_heeds_a_good_one():
+    game = game_of(RACE)
+    good, match = course.train(game, 1500), ruledsl.Match(game)
+    blank = Policy(Weights.fresh(np.random.default_rng(0)), good.account)
+    hint = hints.advise(match, 1, seconds=0, simulations=2000, policy=good)
+    assert hint.advice[0].option.name == "stride" and hint.advice[0].win > hint.advice[-1].win + 0.1
+    assert {LearnedBot("", good, 30).choose(match, Generator(seed)) for seed in range(10)} == {
+        match.pause.values[0]
+    }
+    for answer in ["stride", "2"] * 6:
+        match.apply(answer)
+    picks = [
+        {LearnedBot("", blank, it).choose(match, Generator(seed)) for seed in range(20)} for it in (0, 200)
+    ]
+    assert picks == [set(match.pause.values), {match.pause.values[0]}]
+
+
+@pytest.mark.parametrize("name", ["kuhn_poker", "sealed_note"])
+def test_secrets_change_no_guided_search(name):
+    game = GAMES[name]()
+    policy, pairs = course.train(game, 40), (it for n in range(99) for it in twins(game, n, 45))
+    hinted = [
+        [search_bot.hint(it, simulations=20, policy=policy) for it in pair] for pair in islice(pairs, 15)
+    ]
+    assert len(hinted) == 15 and all(one == other for one, other in hinted)
+
+
 def test_a_file_is_refused_unless_it_fits(tmp_path):
     game, path = game_of(RACE), tmp_path / "race.bot"
     policy = course.train(game, 40)
     policy.save(path)
     assert (
-        ruledsl.run(game_of(RACE.replace("least 20", "least 10")), f"learned:{path}", seed=1).status == "over"
+        ruledsl.run(game_of(RACE.replace("least 20", "least 10")), f"learned:{path}+5", seed=1).status
+        == "over"
     )
     misfits = {
         "which have the property 'hats'": game_of(RACE.replace("turn:\n", "    hats: a mark\nturn:\n", 1)),

@@ -79,12 +79,12 @@ class Actor(Room):
             unplaced=reserve("unplaced", np.int32, tables.padded),
             gauges_before=reserve("before", np.int64, len(tables.gauges)),
             gauges_after=reserve("gauges", np.int64, len(tables.gauges)),
-            state=reserve("state", np.int32, tables.padded),
-            out=reserve("out", np.int32, abi.OUT_SLOTS),
         )
 
     def assess(self, state: Sequence[int], seat: int, values: Sequence[int], bits: int = 0) -> int:
         """The index of the option that 64 random bits pick. It leaves `chances` and `heads` in `arrays`."""
+        self.record.state = self.reserve("state", np.int32, self.tables.padded)
+        self.record.out = self.reserve("out", np.int32, abi.OUT_SLOTS)
         out = self.arrays["out"]
         self.arrays["state"][: len(state)] = state
         out[abi.COUNT], out[abi.SEAT], out[abi.VALUES : abi.VALUES + len(values)] = len(values), seat, values

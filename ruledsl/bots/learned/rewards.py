@@ -23,6 +23,12 @@ _PREDICTS_A_WIN, _PREDICTS_A_PAYOFF = 0.5, 0.95
 """The correlation with the result that makes a gauge the measure of who is ahead."""
 
 
+def result_spread(program: Program) -> tuple[float, float]:
+    """Among rivals, the mean and the standard deviation of a seat's wins, if all are alike."""
+    share = 1 / max(2, len(program.teams) or program.players)
+    return share, (share * (1 - share)) ** 0.5
+
+
 class Rewards:
     def __init__(self, program: Program, gauges: Sequence[str]) -> None:
         self._program, self._gauges = program, gauges
@@ -115,6 +121,5 @@ class Rewards:
         won = (np.arange(1 << players)[:, None] >> np.arange(players) & 1).astype(float)
         if not self.has_rivals:
             return 2 * won - 1
-        share = min(0.5, float(self._allies().mean()))
-        results: NDArray[np.float64] = (won - won.mean(1, keepdims=True)) / np.sqrt(share * (1 - share))
+        results: NDArray[np.float64] = (won - won.mean(1, keepdims=True)) / result_spread(self._program)[1]
         return results

@@ -9,8 +9,7 @@ games. From the top down it is:
     nodes, proofs    the tree's statistics, and the endings that can be forced
     payoffs          what an ending is worth to each seat
 
-Two parts hold all that the search assumes about good play. Neither knows of the tree, so either can be
-replaced, for example by a learned policy:
+Two parts hold all that the search assumes about good play. With a learned policy, `guidance` replaces both:
 
     the evaluator    `rollout.evaluate` turns the position where a descent stopped into an `Outcome`
     the prior        `move_history` says which options to try last, and picks options beyond the tree

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ruledsl.bots.search import move_history
+from ruledsl.bots.search.guidance import sample_chance, select_by_prior
 from ruledsl.bots.search.nodes import find, key_of, sample_by_regret, select_by_ucb
 from ruledsl.bots.search.primitives import (
     arm_at,
@@ -21,7 +22,7 @@ from ruledsl.bots.search.proofs import PER_TURN, PROVED
 from ruledsl.bots.search.records import MAX_DEPTH, Arm, Decision, Keys, Position, Rng, Root, Search
 from ruledsl.bots.search.statuses import ABANDONED, CHANCE, DECIDE, OVER, TURN
 from ruledsl.machine.instructions import PC, WINNERS
-from ruledsl.native.abi import COUNT, SEAT, TOTAL, VALUES, WEIGHTS
+from ruledsl.native.abi import COUNT, SEAT, VALUES
 
 _PICKED = -1
 """In place of a status: `descent.value` is set, and the walk goes on."""
@@ -58,7 +59,7 @@ def descend(search: Search, arm: Arm) -> int:
                 return ending
         elif status == CHANCE:
             path.chance_events += out[COUNT] > 1
-            descent.value = _sample_chance(position)
+            descent.value = sample_chance(position)
         elif status == TURN and position.turns < settings.horizon:
             position.turns += 1
             position.rng.state = scramble(position.seed, -position.turns)
@@ -69,20 +70,6 @@ def descend(search: Search, arm: Arm) -> int:
         if descent.left_tree and descent.own_picks > decision.earlier_count and not search.prior.enabled:
             break
     return status
-
-
-@native
-def _sample_chance(position: Position) -> int:
-    out = position.out
-    index = ticket = below(position.rng, out[TOTAL])
-    # If every weight is 1, as on a die, this saves a loop whose length the processor cannot predict.
-    if out[TOTAL] != out[COUNT]:
-        index = 0
-        while index + 1 < out[COUNT] and ticket >= out[WEIGHTS + index]:
-            ticket -= out[WEIGHTS + index]
-            index += 1
-    value: int = out[VALUES + index]
-    return value
 
 
 @inlined
@@ -176,7 +163,10 @@ def _select(search: Search, arm: Arm, address: int) -> int:
     node, step = node_at(address, 0), step_at(path.steps, path.depth)
     step.probability, step.weight = 0.0, 1.0
     step.turns, step.chance_events = position.turns, path.chance_events
-    if not _log_of(search.keys, position):
+    is_open = not _log_of(search.keys, position)
+    if is_open and search.guide.run:
+        node.pick = select_by_prior(node, search.guide, position)
+    elif is_open:
         node.pick = select_by_ucb(node, search.prior, position)
     else:
         # In the root's own group, every arm of a sweep meets the same picks, and counts by its share.

@@ -78,6 +78,17 @@ class Payoffs(Structure):
     )
 
 
+class Guide(Structure):
+    """A learned policy, if `run` is not 0. `run(command, actor, random bits)` assesses the position."""
+
+    _fields_ = (
+        *fields(c_int64, "run command actor asked"),
+        # Then each option's chance, and each seat's value, starting with the one that decides.
+        *fields(Floats, "chances values"),
+        *fields(c_double, "base slope"),  # How a value becomes a worth.
+    )
+
+
 class Settings(Structure):
     _fields_ = (
         *fields(c_int64, "seed budget"),
@@ -101,6 +112,7 @@ class Decision(Structure):
         # Its secret group's log or else 0, and the seat's earlier picks in that group.
         *fields(c_int64, "log earlier_count"),
         ("earlier", Int32s),
+        ("biases", Doubles),  # For each option, what the prior adds to its rank.
         ("key", c_int64),  # Its information-set key, which the loop works out.
     )
 
@@ -123,7 +135,7 @@ class Arm(Structure):
     _fields_ = (
         *fields(c_int64, "value proved"),
         *fields(Result, "latest mean"),
-        ("rank", c_double),
+        *fields(c_double, "rank bias"),
         ("weight", c_double),  # The sum of the weights of the sweeps in `mean`.
         ("tie_break", c_double),  # Once all arms are proved: its total worth in random play.
         # In a secret group: its regret, its share of the present strategy, and the weighted sum of those.
@@ -278,6 +290,7 @@ class Search(Structure):
         ("root", Root),
         ("tree", Tree),
         ("prior", MoveHistory),
+        ("guide", Guide),
         ("position", Position),
         ("path", Path),
         ("descent", Descent),

@@ -107,7 +107,7 @@ def _reset(root: Root, decision: Decision, settings: Settings, rng: Rng) -> None
         arm.value, arm.proved, mean = decision.values[index], 0, arm.mean
         mean.worth = mean.win = mean.draw = mean.fails = mean.stalls = mean.turns = mean.haste = 0.0
         arm.rank = arm.weight = arm.tie_break = arm.regret = arm.shares = 0.0
-        arm.share = 1.0 / root.live
+        arm.share, arm.bias = 1.0 / root.live, decision.biases[index]
 
 
 @native
@@ -119,7 +119,7 @@ def _end_sweep(root: Root, decision: Decision, settings: Settings, payoffs: Payo
         arm = _arm(root, place)
         arm.weight += weight
         _blend(arm.mean, arm.latest, 1.0 if arm.proved else weight / arm.weight)
-        arm.rank = _rank(arm.mean, payoffs)
+        arm.rank = _rank(arm.mean, payoffs) + (0.0 if arm.proved else arm.bias)
         expected += arm.share * arm.latest.worth
         if arm.proved and arm.latest.win + arm.latest.draw == 0.0 and root.dropped:
             _replace(root, place)

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import ctypes
 from array import array
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from ruledsl import limits
 from ruledsl.bots.search import building, records
-from ruledsl.bots.search.calibration import LONGEST_PLAYOUT, Calibration, calibrate
+from ruledsl.bots.search.calibration import LONGEST_PLAYOUT, Calibration, PayoffScale, calibrate
 from ruledsl.bots.search.information_set_keys import KeyTables
 from ruledsl.bots.search.information_state import END, InformationState, Observer
 from ruledsl.bots.search.recall import Recall
@@ -63,6 +63,14 @@ class OptionStats(NamedTuple):
     """What a bot goes by: the worth, or more for a win that is sure within this turn."""
 
 
+class Guidance(NamedTuple):
+    """A learned policy's part in one search."""
+
+    guide: Callable[[records.Position, PayoffScale | None], records.Guide]
+    biases: Sequence[float]
+    """For each option of the root."""
+
+
 class Searcher:
     """Threads can share it. Making one compiles the game, and plays some random games of it."""
 
@@ -73,6 +81,9 @@ class Searcher:
         self.horizon, self.margin = _horizon_and_margin(program, self.calibration)
         self.truncated = _truncates(program, self.calibration) and not self.margin
         """Whether simulations stop short, for the standing to judge."""
+        stacked = any(pile.order is not None for deck in program.decks for pile in deck.piles)
+        self.transparent = not (program.payoff or program.has_secrets or stacked)
+        """Whether a node stands for one position, and a win is all that counts."""
         self.key_tables = KeyTables.of(program)
         self.observer = Observer(program)
         self.recall = Recall(program)
@@ -89,6 +100,7 @@ class Searcher:
         turns_left: int,
         halving: bool = True,
         public: InformationState | None = None,
+        guidance: Guidance | None = None,
         stop: CancelToken | None = None,
     ) -> list[OptionStats]:
         """The options still in the running after `budget` simulations. Only `halving` drops any.
@@ -98,9 +110,11 @@ class Searcher:
         """
         options, other = array("i", values), public or private
         same = other.state == private.state and len(other.recipe) == len(private.recipe)
+        biases = array("d", guidance.biases if guidance else [0.0] * len(values))
         with self._buffers() as buffers:
             search = buffers.search
             settings = search.settings
+            self._guide(search, guidance)
             settings.halving, settings.advisory = halving, public is not None
             settings.with_public = public is not None and (bool(private.earlier) or not same)
             search.decision = records.Decision(
@@ -110,6 +124,7 @@ class Searcher:
                 log=private.log,
                 earlier_count=len(private.earlier),
                 earlier=address_of(private.earlier),
+                biases=biases.buffer_info()[0],
             )
             buffers.load(search.private, private.state, private.recipe)
             buffers.load(search.public, other.state, other.recipe)
@@ -126,6 +141,7 @@ class Searcher:
             raise ValueError("this state is not one of this program's")
         with self._buffers() as buffers:
             buffers.search.decision.count = 0
+            self._guide(buffers.search, None)
             buffers.load(buffers.search.private, known, _EMPTY_RECIPE)
             self._run(buffers.search, budget, seed, LONGEST_PLAYOUT, stop)
             return [wins / budget for wins in buffers.wins]
@@ -140,11 +156,20 @@ class Searcher:
         if buffers.search.tree.node_room <= _NODES_KEPT:
             self._idle.append(buffers)
 
+    def _guide(self, search: records.Search, guidance: Guidance | None) -> None:
+        """A guided search has no use for the standing."""
+        search.guide = (
+            guidance.guide(search.position, self.calibration.payoff) if guidance else records.Guide()
+        )
+        search.prior.enabled = self.truncated and not guidance
+        search.payoffs.margin = 0 if guidance else self.margin
+        search.settings.provable = self.transparent and not search.payoffs.margin
+
     def _run(
         self, search: records.Search, budget: int, seed: int, turns_left: int, stop: CancelToken | None
     ) -> None:
-        settings = search.settings
-        settings.seed, settings.budget, settings.horizon = seed, budget, max(0, min(self.horizon, turns_left))
+        settings, horizon = search.settings, LONGEST_PLAYOUT if search.guide.run else self.horizon
+        settings.seed, settings.budget, settings.horizon = seed, budget, max(0, min(horizon, turns_left))
         settings.stop = address_of(_NEVER_STOP) if stop is None else stop.address
         self.loop(ctypes.addressof(search))
 
@@ -181,7 +206,6 @@ class _Buffers:
         self._rivals = array("d", (weight for row in calibration.rivals for weight in row))
         self.wins = array("d", [0.0] * players)
         functions = ("advance", "options", "playout", *["standing"] * bool(program.standing))
-        stacked = any(pile.order is not None for deck in program.decks for pile in deck.piles)
         reserve, int32, double = self._reserve, ctypes.c_int32, ctypes.c_double
         self.search = records.Search(
             game=records.Game(**{name: searcher.engine.address(name) for name in functions}),
@@ -192,18 +216,13 @@ class _Buffers:
                 failure=_FAILURE_WORTH,
                 draw=calibration.fair_share * calibration.has_rivals,
                 half_life=_HALF_LIFE * max(10, calibration.length or _LEAST_HORIZON),
-                margin=searcher.margin,
                 scale=calibration.scale,
                 par=calibration.par,
                 rivals=self._rivals.buffer_info()[0],
                 scores=reserve("scores", ctypes.c_int64, players),
             ),
-            settings=records.Settings(
-                provable=not (searcher.margin or program.payoff or program.has_secrets or stacked)
-            ),
             root=records.Root(order=reserve("order", int32, limits.OPTIONS)),
             prior=records.MoveHistory(
-                enabled=searcher.truncated,
                 entries=reserve("history", records.HistoryEntry, records.HISTORY_ENTRIES),
                 sums=reserve("sums", double, players),
                 squares=reserve("squares", double, players),

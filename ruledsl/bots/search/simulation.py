@@ -9,6 +9,7 @@ from __future__ import annotations
 from ruledsl.bots.search import move_history
 from ruledsl.bots.search.descent import descend
 from ruledsl.bots.search.determinization import determinize
+from ruledsl.bots.search.guidance import evaluate_by_policy
 from ruledsl.bots.search.nodes import EVERY_SEAT, backpropagate
 from ruledsl.bots.search.primitives import call_2, inlined, native, scramble
 from ruledsl.bots.search.proofs import PER_TURN, prove, set_outcome
@@ -30,12 +31,15 @@ def simulate(search: Search, arm: Arm) -> None:
     position, outcome, public = search.position, search.outcome, search.descent.public
     seed = scramble(settings.seed, -root.simulations if public else root.sweep + 1)
     _start(search.public if public else search.private, position, seed)
-    search.prior.pick_count = 0
+    search.prior.pick_count, search.guide.asked = 0, 1
     status = descend(search, arm)
     proof = 0
     if status == OVER and settings.provable and not public:
         proof = prove(search.path, payoffs, position)
-    evaluate(search.game, settings, payoffs, position, status, outcome)
+    if search.guide.run:
+        evaluate_by_policy(search, status)
+    else:
+        evaluate(search.game, settings, payoffs, position, status, outcome)
     if search.descent.cycled:
         outcome.worth[search.descent.mover] = _CYCLE_WORTH
     if search.prior.enabled and not public:

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 from rich.cells import cell_len, set_cell_size
 from rich.text import Text
 
-from ruledsl.bots import hints
+from ruledsl.bots import hints, learned_bot
 from ruledsl.cli.terminal import narration, output, screen
 from ruledsl.cli.terminal.menu import Menu, Unclear
 from ruledsl.diagnostics import RuledslError, counted, printable
@@ -164,7 +164,8 @@ class GameLoop:
 
     def _hint(self) -> None:
         try:
-            hint = hints.advise(self.match, self.session.seed)
+            policy = learned_bot.at_hand(self.match.game, self.session.bots)
+            hint = hints.advise(self.match, self.session.seed, policy=policy)
         except RuledslError as error:
             output.say(f"There is no hint: {error}", fg="yellow")
             return
