@@ -48,7 +48,6 @@ deck pack:
     dud: 4 copies
 table has:
     supply: a pile of pack, starting full, seen by {seen}
-    bin: a pile of pack, seen by all
 each player has:
     library: a pile of pack, seen by none
     hand: a pile of pack, seen by owner
@@ -56,7 +55,6 @@ turn:
     deal 1 from supply to player's library
     deal 1 from supply to player's library
     deal 1 from player's library to player's hand
-    put every card in bin into player's library
     let player choose a number from 1 to 2 as guess
     if supply holds no card:
         end game, won by player
@@ -106,7 +104,7 @@ def test_a_whole_deck_is_known_only_if_its_cards_came_in_the_open(seen, known):
         while match.status == "chance":
             match.apply(cards.pop(0) if cards else "coin")
         observations.append(told(game, match)[1])
-    first, second = (each[game.program.decks[0].counts + 4 :][:2] for each in observations)
+    first, second = (each[game.program.decks[0].counts + 2 :][:2] for each in observations)
     assert (first, second) == ([1, 0], [0, 1] if known else [1, 0])
 
 

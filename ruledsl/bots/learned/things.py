@@ -76,9 +76,8 @@ def things(program: Program) -> dict[int, Thing]:
                 value = deck.first + index * len(deck.cards) + kind
                 found[value] = Thing(card.key, owner, place, card.brief, card.traits)
     if (tiles := program.map) is not None:
-        for first, face, copies in zip(
-            tiles.firsts, tiles.faces, program.decks[tiles.deck].copies, strict=True
-        ):
+        for kind, face in enumerate(tiles.faces):
+            first, copies = tiles.firsts[kind], program.decks[tiles.deck].copies[kind]
             for offset, terrain in enumerate(face.terrains * copies):
                 found[tiles.patches[first + offset]].key = key("patch", program.name(terrain))
     for value, lying, other in _neighbours(program):

@@ -125,7 +125,7 @@ class Layout:
             order=wanted(stacks, stacks * deck.total),
             seen=wanted(stacks, stacks * deck.total),
             known=wanted(deck.remembered, world.players * (1 + deck.total)),
-            mingled=wanted(deck.remembered and deck.goods is None and face_down, 1),
+            mingled=wanted(deck.goods is None and face_down, 1),
             viewers=tuple(pile.viewers for pile in deck.piles),
             stacks=tuple(deck.stacks),
             owners=owners,

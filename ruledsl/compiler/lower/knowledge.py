@@ -122,7 +122,6 @@ def note_move(source: Pile, kind: Expr, target: Pile, witnesses: Expr) -> None:
     e, deck, everyone = source.cx.e, source.deck, x.wrap(source.cx.world.everyone)
     if source.viewers == target.viewers == everyone:
         return
-    _note_mingling(source, target, witnesses)
     with e.counting(source.cx.world.players) as seat:
         known, saw = _Known.of(source, seat), x.bit(witnesses, seat)
         if source.viewers != everyone:
@@ -138,6 +137,7 @@ def record(
     source: Pile, kind: Expr, target: Pile, witnesses: Expr, copies: Expr = x.TRUE, *, of_swap: bool = False
 ) -> None:
     """Enters a move in the ledger, from which bots track cards."""
+    _note_mingling(source, target, witnesses)
     if source.slots.tracked:
         e = source.cx.e
         e.messages.append(Message("ledger", ("",) * 7, (PLAIN,) * 6, e.site))
@@ -148,6 +148,7 @@ def record(
 
 def record_swap(one: Pile, other: Pile) -> None:
     """Before two piles exchange their cards."""
+    _note_mingling(one, other, x.op("&", one.viewers, other.viewers))
     if one.slots.tracked:
         witnesses = x.op("|", one.viewers, other.viewers)
         record(one, x.wrap(-1), other, witnesses)
@@ -161,7 +162,8 @@ def _note_mingling(source: Pile, target: Pile, witnesses: Expr) -> None:
     e, slots = source.cx.e, source.slots
     if slots.mingled is not None:
         changes_hands = x.op("!=", *(e.lookup(slots.owners, each.index) for each in (source, target)))
-        with e.when(x.and_(x.op("!=", witnesses, source.cx.world.everyone), changes_hands)):
+        unseen = x.and_(x.op("!=", witnesses, source.cx.world.everyone), changes_hands)
+        with e.watching(Watching.KNOWLEDGE), e.when(unseen):
             e.store(slots.mingled, 1)
 
 
@@ -213,7 +215,6 @@ def note_swap(one: Pile, other: Pile) -> None:
 def _swap_entries(one: Pile, other: Pile) -> None:
     """An insertion sort in place, which moves the two piles' entries across on the way."""
     e, deck = one.cx.e, one.deck
-    _note_mingling(one, other, x.op("&", one.viewers, other.viewers))
     with e.counting(one.cx.world.players) as seat:
         known = _Known.of(one, seat)
         entries = e.keep(known.length)
