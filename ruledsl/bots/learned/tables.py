@@ -36,6 +36,7 @@ class Tables:
         self.padded = -(-(len(program.initial) + 1) // r.LANES) * r.LANES
         self._arrays: list[ctypes.Array[Any]] = []
         self._things = things(program)
+        self._told = [each for each in program.variables if not _is_bookkeeping(program, each)]
         self._index = {value: index for index, value in enumerate(self._things)}
         cheap = {
             name: values
@@ -79,7 +80,7 @@ class Tables:
 
     def _thing_tables(self) -> dict[str, int]:
         own: dict[int, list[tuple[int, int]]] = defaultdict(list)
-        for variable in self.program.variables:
+        for variable in self._told:
             for slot, holder, name in _named_slots(variable):
                 own[holder].append((name, slot))
         for deck in self.program.decks:
@@ -143,7 +144,7 @@ class Tables:
     def _slots(self) -> list[tuple[int, ...]]:
         slots: list[tuple[int, ...]] = [(0, 0, r.IGNORED, -1, -1, -1)] * self.padded
         roles = {kind.name: kind.role for kind in self.program.kinds}
-        for variable in self.program.variables:
+        for variable in self._told:
             role = roles.get(variable.kind, "space")
             apart = role not in ("player", "team", "table", "site", "patch") and variable.size <= _FEW_HOLDERS
             deck = -1 if variable.of_cards is None else variable.of_cards
@@ -228,6 +229,12 @@ class Tables:
                     if deck.present is not None and pile.viewers >> seat & 1:
                         mask[deck.present + card // BITS_PER_SLOT] |= 1 << card % BITS_PER_SLOT
         return mask
+
+
+def _is_bookkeeping(program: Program, variable: Variable) -> bool:
+    """How a map of tiles is kept. Sites are numbered as they open, so their numbers mean nothing."""
+    of_map = program.map is not None and variable.kind in ("site", "patch")
+    return of_map and (variable.internal or variable.name in ("tile", "facing", "column", "row", "site"))
 
 
 def _named_slots(variable: Variable) -> Iterable[tuple[int, int, int]]:

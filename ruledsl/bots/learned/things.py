@@ -79,7 +79,9 @@ def things(program: Program) -> dict[int, Thing]:
         for kind, face in enumerate(tiles.faces):
             first, copies = tiles.firsts[kind], program.decks[tiles.deck].copies[kind]
             for offset, terrain in enumerate(face.terrains * copies):
-                found[tiles.patches[first + offset]].key = key("patch", program.name(terrain))
+                patch = found[tiles.patches[first + offset]]
+                patch.key = key("patch", program.name(terrain))
+                patch.brief.append((patch.key, 1))
     for value, lying, other in _neighbours(program):
         found[value].near.append((lying, other))
         found[value].traits += [(key(lying, name), size) for name, size in found[other].brief[:_CROWDED]]

@@ -51,7 +51,7 @@ def activity(routine: Routine) -> Hashable:
 
 def plan(game: Game, summaries: Summaries, others: Iterable[Summary]) -> Plan:
     """`others` are the summaries of what is in no routine: invariants, scenarios and the standing."""
-    graph = call_graph(game.flows.values())
+    graph = _call_graph(game.flows.values())
     own = {each: summaries.of(*each.body, *filter(None, [each.condition])) for each in graph}
     others = list(others)
     sizes = _function_sizes(summaries)
@@ -79,7 +79,7 @@ def plan(game: Game, summaries: Summaries, others: Iterable[Summary]) -> Plan:
 
 def skipped(game: Game) -> list[Routine]:
     """The rules that may be set off while they are running, and are then passed over."""
-    graph = call_graph(game.flows.values())
+    graph = _call_graph(game.flows.values())
     rules = {activity(each): each for each in graph if each.exclusive}
     return [rules[each] for each in _reentrant(graph)]
 
@@ -92,7 +92,7 @@ def _reentrant(graph: _Graph) -> tuple[Hashable, ...]:
     return tuple(each for circle in circles for each in circle if not isinstance(each, Routine))
 
 
-def call_graph(roots: Iterable[Routine]) -> _Graph:
+def _call_graph(roots: Iterable[Routine]) -> _Graph:
     graph: dict[Routine, list[Routine]] = {}
     waiting = list(roots)
     while waiting:

@@ -14,7 +14,6 @@ from ruledsl.compiler.lower import (  # noqa: F401
     endings,
     events,
     flow,
-    gauges,
     goods,
     moves,
     paths,
@@ -29,11 +28,13 @@ from ruledsl.compiler.lower.context import Env, Lowering, Value
 from ruledsl.compiler.mistakes import Mistakes
 from ruledsl.compiler.typed.game import Game
 from ruledsl.compiler.typed.symbols import Board
+from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.machine.instructions import Const, Entry, Expr, Watching
 from ruledsl.machine.program import Counter, Payoff, Program, Site
 from ruledsl.syntax import ast
 
 _LIKELY_FRAME = 24
+_GAUGES = 32
 
 
 def lower(game: Game, layout: Layout, mistakes: Mistakes, *, to_run: bool = True) -> Program:
@@ -62,7 +63,7 @@ def _lower(cx: Lowering) -> Program:
     endings.lower_all(cx)
     staged = tuple(scenarios.lower(cx, scenario) for scenario in game.scenarios)
     cx.subroutines.write_waiting()
-    standing, gauged = _standing(cx), gauges.gauges(cx)
+    standing, gauged = _standing(cx), _gauges(cx)
     return Program(
         title=game.title,
         players=world.players,
@@ -121,9 +122,27 @@ def _payoff(cx: Lowering) -> Payoff | None:
 
 
 def _standing(cx: Lowering) -> tuple[Expr, ...]:
-    if cx.game.standing is None:
-        return ()
-    player, value = cx.game.standing
-    with cx.e.at(value.node.span, "standing"):
+    return () if cx.game.standing is None else _for_each_seat(cx, "standing", *cx.game.standing)
+
+
+def _gauges(cx: Lowering) -> dict[str, tuple[Expr, ...]]:
+    """Those that depend on the position, and on nothing else."""
+    found: dict[str, tuple[Expr, ...]] = {}
+    for name, (player, value) in cx.game.gauges.items():
+        reads = cx.layout.summaries.of(value)
+        if (
+            reads.reads
+            and not (reads.recalls or reads.happenings or reads.reads_move)
+            and len(found) < _GAUGES
+        ):
+            found[name] = _for_each_seat(cx, name, player, value)
+    return found
+
+
+def _for_each_seat(cx: Lowering, name: str, player: Local | None, value: Typed) -> tuple[Expr, ...]:
+    """Or just once, if it is about no player."""
+    with cx.e.at(value.node.span, name):
+        if player is None:
+            return (cx.expr(Env({}), value),)
         seated = (Value(Const(each), player.type, stable=True) for each in cx.world.things["player"].values)
         return tuple(cx.expr(Env({}).binding(player, each), value) for each in seated)

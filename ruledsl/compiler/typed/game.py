@@ -54,6 +54,7 @@ class Game:
     monitors: tuple[Monitor, ...]
     standing: tuple[Local, Typed] | None
     payoff: tuple[Local, Typed] | None
+    gauges: Mapping[str, tuple[Local | None, Typed]]
     strategies: tuple[str, ...]
     looks: Mapping[str, Mapping[str, str]]
     scenarios: tuple[Scenario, ...]
