@@ -24,7 +24,7 @@ def program(code, slots=16, players=2, initial=None, counters=4, **parts):
         "memory": range(0),
         "faults": tuple(Fault("rule", str(n), SITE, (f"fault {n}",)) for n in range(FAULTS)),
         "counters": (Counter("rule", "counter", SITE),) * counters,
-        "board": None,
+        "boards": (),
         "invariants": {},
         "metrics": {},
         "looks": {},
