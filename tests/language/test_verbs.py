@@ -197,3 +197,15 @@ def test_a_strategy_names_a_card(line, best):
 def test_none_is_weighed_only_where_the_line_gives_it_a_value(case, best):
     define = f"define card's wish:\n        {case}\n        -1, if card is a moat\n        0"
     assert preferred("prefer the bought with the highest bought's wish", define) == [best]
+
+
+def test_copies_that_go_together_are_told_together_only_if_all_see_them():
+    body = """
+        put every card in supply whose cost is above 0 into player's hand
+        put every card in player's hand whose cost is 2 into player's next's hand
+    """
+    assert said(program(one_turn(body, PARTS, players=3)), kinds=("card",)) == [
+        "3 copies of estate go from supply to player 1's hand.",
+        "The card moat goes from supply to player 1's hand.",
+        *["The card estate goes from player 1's hand to player 2's hand."] * 3,
+    ]

@@ -64,11 +64,13 @@ def transfer(
         if source.is_stack != x.FALSE:
             witnesses = slot = e.keep(witnesses)
             with e.when(source.has_order):
-                at = stacks.depth_of(source, kind) if depth is None else depth
-                e.store(slot, x.op("|", slot, source.seen(at)))
-                if placers is not None and depth is not None:
-                    e.store(placers, x.op("|", placers, source.seen(at)))
-                stacks.close_gap(source, at)
+                if depth is None:
+                    stacks.take_out(source, kind, seen=(seen := e.local()))
+                    e.store(slot, x.op("|", slot, seen))
+                else:
+                    for mask in filter(None, (slot, placers)):
+                        e.store(mask, x.op("|", mask, source.seen(depth)))
+                    stacks.close_gap(source, depth)
         if narrate:
             ends: list[Piece] = [" goes from ", source.name, _PREPOSITIONS[where], target.name, "."]
             narration.confide(
@@ -150,6 +152,8 @@ def _put_all(cx: Lowering, scope: Scope, node: s.PutCards) -> None:
         _stack_up(cx, scope, found, target, node.where, node.written)
     elif found.unfiltered is None:
         _gather(cx, scope, found, target, node.written)
+    elif found.pile is not None and not found.picked and not target.deck.individual:
+        _sift(cx, scope, node, found, Pile.at(cx, found.pile, node.written), target)
     else:
         with loops.each(cx, found) as card:
             transfer(scope, *piles.holding(cx, card, node.written), target, node.where, narrate=True)
@@ -205,19 +209,43 @@ def _gather(cx: Lowering, scope: Scope, found: Candidates, target: Pile, at: ast
     stacks.forget_order(target)
 
 
-def _transfer_copies(scope: Scope, source: Pile, kind: Expr, target: Pile) -> None:
-    """Shuffles in every copy of a kind. They go at once, unless each has a depth or is watched as it goes."""
+def _sift(
+    cx: Lowering, scope: Scope, node: s.PutCards, found: Candidates, source: Pile, target: Pile
+) -> None:
+    """Some of one pile's kinds, each with all its copies. A filter on the state is asked first."""
+    e, group = cx.e, node.cards
+    test = group.test if isinstance(group, t.Filtered) and isinstance(group.base, t.Cards) else None
+    if test is None or cx.layout.summaries.of(test).reads:
+        waiting = loops.snapshot(cx, found)
+        found = evolve(found, copies=waiting.left, within=waiting.within)
+    with e.counting(found.count, found.within) as index, e.when(found.copies(index)):
+        kind = e.pin(values.card_kind(cx, found.item(index), node.written))
+        _transfer_copies(scope, source, kind, target, narrate=True)
+
+
+def _transfer_copies(scope: Scope, source: Pile, kind: Expr, target: Pile, *, narrate: bool = False) -> None:
+    """Shuffles in every copy of a kind. They go at once, unless each has a depth or is watched as it goes.
+
+    They are told of together only if everyone sees them, since their number says which cards are alike.
+    """
     cx, e = source.cx, source.cx.e
     _keep_off_the_map(source)
     copies, after = e.keep(source.count(kind)), e.label()
     watched = any(not isinstance(each.node, ast.Always) for each in cx.layout.readers.get(source.deck, ()))
-    singly = x.TRUE if watched else source.has_order
+    witnesses = x.op("|", source.viewers, target.viewers)
+    unseen = x.ne(witnesses, cx.world.everyone) if narrate else x.FALSE
+    singly = x.TRUE if watched else x.or_(source.has_order, unseen)
     if singly != x.FALSE:
         with e.when(singly, after), e.counting(copies):
-            transfer(scope, source, kind, target, "into", narrate=False)
-    if not watched:
+            transfer(scope, source, kind, target, "into", narrate=narrate)
+    if singly != x.TRUE:
+        if narrate:
+            card, several = source.card(kind).expr, x.op("<", 1, copies)
+            ends: list[Piece] = [" from ", source.name, " to ", target.name, "."]
+            one, many = (x.cond(it, cx.world.everyone, narration.NOBODY) for it in (x.not_(several), several))
+            narration.tell(cx, "card", "The card ", card, " goes", *ends, to=one)
+            narration.tell(cx, "card", copies, " copies of ", card, " go", *ends, to=many)
         piles.add(source, kind, x.op("-", 0, copies))
-        witnesses = x.op("|", source.viewers, target.viewers)
         knowledge.record(source, kind, target, witnesses, copies)
         knowledge.note_moves(source, kind, target, witnesses, copies)
         if target.is_stack != x.FALSE:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 from typing import Literal
 
 from attrs import evolve, frozen
@@ -282,9 +282,26 @@ def _best(cx: Lowering, env: Env, node: t.Best) -> Candidates:
 
 @lower_group.case(t.Defined)
 def _defined(cx: Lowering, env: Env, node: t.Defined) -> Candidates:
+    return lower_group(cx, _within_define(cx, env, node), node.function.body)
+
+
+def _within_define(cx: Lowering, env: Env, node: t.Defined) -> Env:
     pairs = zip(node.function.parameters, node.arguments, strict=True)
-    inner = env._replace(bound={local: cx.operand(env, argument) for local, argument in pairs})
-    return lower_group(cx, inner, node.function.body)
+    return env._replace(bound={local: cx.operand(env, argument) for local, argument in pairs})
+
+
+def _parts(cx: Lowering, env: Env, group: t.Checked) -> list[Candidates]:
+    """A group over several piles as one for each, so that a sum keeps each pile's size and bit set."""
+    match group:
+        case t.Joined():
+            return [each for part in group.parts for each in _parts(cx, env, part)]
+        case t.Filtered():
+            return [
+                where(each, _of_member(cx, env, group, group.test)) for each in _parts(cx, env, group.base)
+            ]
+        case t.Defined():
+            return _parts(cx, _within_define(cx, env, group), group.function.body)
+    return [lower_group(cx, env, group)]
 
 
 # --- Values -------------------------------------------------------------------------------------------
@@ -297,13 +314,13 @@ def _member(cx: Lowering, env: Env, node: t.Member) -> Value:
 
 @lower_value.case(t.Size)
 def _size(cx: Lowering, env: Env, node: t.Size) -> Value:
-    found = lower_group(cx, env, node.group)
-    return Value(found.size or fold(cx, "sum", found), node.type)
+    sizes = (found.size or fold(cx, "sum", found) for found in _parts(cx, env, node.group))
+    return Value(x.total(sizes), node.type)
 
 
 @lower_value.case(t.Fold)
 def _fold(cx: Lowering, env: Env, node: t.Fold) -> Value:
-    e, found = cx.e, lower_group(cx, env, node.group)
+    e, parts = cx.e, _parts(cx, env, node.group)
 
     def body(member: Value) -> Expr:
         return cx.expr(env.binding(node.member, member), node.body)
@@ -315,11 +332,12 @@ def _fold(cx: Lowering, env: Env, node: t.Fold) -> Value:
         return e.share(among.copies(index), lambda copies: x.cond(copies, x.op("*", copies, each), 0))
 
     if (how := node.how) == "any":
-        return Value(exists(cx, found, body), node.type)
-    return Value(
-        as_a_whole(found, lambda it: e.fold(how, it.count, lambda index: term(it, index), it.within)),
-        node.type,
+        return Value(x.or_(*(exists(cx, found, body) for found in parts)), node.type)
+    folds = (
+        as_a_whole(found, lambda it: e.fold(how, it.count, lambda index: term(it, index), it.within))
+        for found in parts
     )
+    return Value(reduce(partial(x.op, "+" if how == "sum" else "max"), folds), node.type)
 
 
 @lower_value.case(t.Carry)

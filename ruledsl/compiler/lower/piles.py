@@ -110,7 +110,7 @@ class Pile:
 def subroutine(write: Callable[_P, None]) -> Callable[_P, None]:
     """For upkeep that takes piles and expressions, and neither pauses nor fails but for endless work.
 
-    In a large game it is written once for each deck, and called.
+    In a large game it is written once for each deck, and called. Keyword arguments are slots for its results.
     """
 
     @wraps(write)
@@ -121,15 +121,17 @@ def subroutine(write: Callable[_P, None]) -> Callable[_P, None]:
             write(*arguments, **named)
             return
 
-        def written(slots: tuple[Load, ...]) -> tuple[()]:
+        def written(slots: tuple[Load, ...]) -> tuple[Load, ...]:
             pairs = zip(given, slots, strict=True)
-            write(*(evolve(each, index=slot) if isinstance(each, Pile) else slot for each, slot in pairs))  # type: ignore[call-arg, arg-type]
-            return ()
+            inputs = (evolve(each, index=slot) if isinstance(each, Pile) else slot for each, slot in pairs)
+            outputs = {name: cx.e.local() for name in named}
+            write(*inputs, **outputs)  # type: ignore[arg-type]
+            return tuple(outputs.values())
 
         key = (write, cx.e.free, *((each.deck, each.ordered) for each in given if isinstance(each, Pile)))
-        cx.subroutines.call(
-            key, [each.index if isinstance(each, Pile) else each for each in given], (), written, leaf=True
-        )
+        inputs = [each.index if isinstance(each, Pile) else each for each in given]
+        results = [each for each in named.values() if isinstance(each, Load)]
+        cx.subroutines.call(key, inputs, results, written, leaf=True)
 
     return use
 
@@ -177,8 +179,12 @@ def add(pile: Pile, kind: Expr, copies: Expr | int) -> None:
             at_index(present, x.op("//", pile.cell(kind), BITS_PER_SLOT)),
             x.op("%", pile.cell(kind), BITS_PER_SLOT),
         )
-        change = x.op("-", x.ne(pile.count(kind), 0), x.bit(slot, place))
-        e.increase(slot, x.op("*", change, x.op("<<", 1, place)))
+        e.store(slot, _with_bit(slot, place, x.TRUE if copies == 1 else x.ne(pile.count(kind), 0)))
+
+
+def _with_bit(slot: Load, place: Expr, held: Expr) -> Expr:
+    others = slot if held == x.TRUE else x.op("&", slot, x.op("-", -1, x.op("<<", 1, place)))
+    return x.op("|", others, x.op("<<", held, place))
 
 
 def _reset(pile: Pile, kind: Expr) -> None:

@@ -50,7 +50,7 @@ def fixed_copies(stack: Pile, kind: Expr, seat: Expr | None = None) -> Expr:
     return copies
 
 
-def depth_of(stack: Pile, kind: Expr) -> Load:
+def _depth_of(stack: Pile, kind: Expr) -> Load:
     """A copy whose place is still open goes first. Failing that, the uppermost."""
     e = stack.cx.e
     depth = e.local()
@@ -75,6 +75,14 @@ def close_gap(stack: Pile, depth: Expr) -> None:
             e.increase(at, 1)
         e.store(stack.order(at), 0)
         e.store(stack.seen(at), 0)
+
+
+@subroutine
+def take_out(stack: Pile, kind: Expr, *, seen: Load) -> None:
+    """Closes the gap that a copy leaves, and gives the seats that knew its depth."""
+    depth = _depth_of(stack, kind)
+    stack.cx.e.store(seen, stack.seen(depth))
+    close_gap(stack, depth)
 
 
 @subroutine

@@ -110,6 +110,14 @@ class Arithmetic:
             return f.let(f"ashr i64 {left}, {shift}" if op == "//" else f"and i64 {left}, {right.low - 1}")
         if left.low >= 0 and right.low >= 0:
             return f.let(f"{'udiv' if op == '//' else 'urem'} i64 {left}, {right}")
+        if right.low > 0:
+            # Flipping the bits of a negative number, before and after, rounds it down.
+            sign = f.let(f"ashr i64 {left}, 63")
+            plain = f.let(f"udiv i64 {f.let(f'xor i64 {left}, {sign}')}, {right}")
+            quotient = f.let(f"xor i64 {plain}, {sign}")
+            return (
+                quotient if op == "//" else f.let(f"sub i64 {left}, {f.let(f'mul i64 {quotient}, {right}')}")
+            )
         # LLVM rounds towards 0, which is one too high when a remainder and the divisor differ in sign.
         rest = f.let(f"srem i64 {left}, {right}")
         differ = f.let(f"icmp slt i64 {f.let(f'xor i64 {rest}, {right}')}, 0")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 
 from ruledsl.machine import instructions
-from ruledsl.machine.instructions import CURRENT, Watching, successors
+from ruledsl.machine.instructions import CURRENT, HEADER_SLOTS, Watching, successors
 from ruledsl.machine.program import Program
 from ruledsl.machine.reach import reachable
 from ruledsl.native.abi import INTERNAL
@@ -41,7 +41,9 @@ class Body(ABC):
         self.starts = set(starts)
         self._onward = partial(successors, watching=watching)
         self.reached = reachable(program, self.starts, self._onward)
-        self.storage = Storage(function, len(program.initial), home)
+        edges = (edge for deck in program.decks for edge in (deck.counts, deck.sizes, deck.present))
+        zones = sorted({HEADER_SLOTS, program.first_local, *filter(None, edges)})
+        self.storage = Storage(function, len(program.initial), home, zones)
         shapes = Shapes(0) if function.module.quick else suited_to(worked_out(program, self.reached))
         self.e = Expressions(program, self.storage, shapes, self.failure)
         self.e.current_is_seat = True
@@ -62,7 +64,7 @@ class Body(ABC):
         return self.e.confine(self.e.value(decision.seat, {}), 0, self.program.players - 1)
 
     def put(self, slot: int, value: Value) -> None:
-        self.f.store(self.e.address(instructions.Load(slot), {}), value)
+        self.f.store(self.e.address(instructions.Load(slot), {}), value, tag=self.storage.tag(slot, 1))
         self.changed(slot, 1)
 
     def changed(self, slot: int, size: int) -> None:

@@ -153,9 +153,10 @@ class Expressions(Arithmetic):
             case Var():
                 return scope[expr.id] if expr.id in scope else self.broken()
             case Load(slot, 1, Const(0)) if slot == CURRENT and self.current_is_seat:
-                return self.f.load(self.address(expr, scope), 0, self.program.players - 1)
+                address, tag = self.address(expr, scope), self.storage.tag(slot, 1)
+                return self.f.load(address, 0, self.program.players - 1, tag=tag)
             case Load():
-                return self.f.load(self.address(expr, scope))
+                return self.f.load(self.address(expr, scope), tag=self.storage.tag(expr.slot, expr.size))
             case Binary():
                 if (search := self.shapes.search(expr)) and (found := self._shared(search, scope)):
                     return self.f.number(found if expr.op == "!=" else self.f.negate(found))

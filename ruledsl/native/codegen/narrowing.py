@@ -76,8 +76,11 @@ class Members(Interval):
         self.start, self.stop = interval.start, interval.stop
         self._storage, self._first_slot = storage, room.start
         length, bits = self._length(), len(room) * BITS_PER_SLOT
+        # A short row is read whole, so that a loop which moves `start` on need find it only once.
+        self._whole = 0 < self.count <= _WORD and first_bit.within(0, bits - self.count)
+        lowest = first_bit if self._whole else e.apply("+", first_bit, self.start)
+        length = constant(self.count) if self._whole else length
         # Nothing is read for an empty interval, so its bits may lie anywhere.
-        lowest = e.apply("+", first_bit, self.start)
         if not lowest.within(0, bits - 1):
             lowest = e.confine(f.select(f.truth(length), lowest, constant(0)), 0, bits - 1)
         beyond = e.confine(e.apply("+", lowest, length), 0, bits)
@@ -117,10 +120,7 @@ class Members(Interval):
         def word(number: Value) -> None:
             passed = e.apply("*", number, constant(_WORD))
             slot = e.apply("+", self._slot, e.apply("*", number, constant(2)))
-            mask = self._read(slot)
-            if self._reach.high > BITS_PER_SLOT:
-                upper = e.apply("<<", self._read(e.apply("+", slot, constant(1))), constant(BITS_PER_SLOT))
-                mask = e.apply("|", mask, upper)
+            mask = self._pair(slot)
             below = f.select(f.truth(number), constant(0), self._skipped)
             above = e.apply("min", e.apply("-", self._reach, passed), constant(_WORD))
             wanted = f.let(f"sub i64 {f.let(f'shl i64 1, {above}')}, {f.let(f'shl i64 1, {below}')}")
@@ -129,10 +129,31 @@ class Members(Interval):
 
         if self.stop.high <= self.start.low:
             return
-        if self._reach.high <= _WORD:
-            word(constant(0))
+        if self._whole:
+            body(constant(0), self._window(self.start, self.stop))
+        elif (length := self._length()).high <= _WORD:
+            body(self.start, self._window(constant(0), length))
         else:
             f.loop(e.apply("//", e.apply("+", self._reach, constant(_WORD - 1)), constant(_WORD)), word)
+
+    def _window(self, start: Value, stop: Value) -> Value:
+        """Some of the word that begins at the lowest bit, and so may lie across three slots."""
+        f, e = self.f, self.e
+        held = self._pair(self._slot) if self._reach.high > BITS_PER_SLOT else self._read(self._slot)
+        mask = f.let(f"lshr i64 {held}, {self._skipped}")
+        if self._reach.high > _WORD:
+            third, place = (
+                self._read(e.apply("+", self._slot, constant(2))),
+                f"sub i64 {_WORD}, {self._skipped}",
+            )
+            mask = f.let(f"or i64 {mask}, {f.let(f'shl i64 {third}, {f.let(place)}')}")
+        wanted = f.let(f"sub i64 {f.let(f'shl i64 1, {stop}')}, {f.let(f'shl i64 1, {start}')}")
+        return Value(f.let(f"and i64 {mask}, {wanted}"), 0, 2**stop.high - 1)
+
+    def _pair(self, slot: Value) -> Value:
+        e = self.e
+        upper = e.apply("<<", self._read(e.apply("+", slot, constant(1))), constant(BITS_PER_SLOT))
+        return e.apply("|", self._read(slot), upper)
 
     def _read(self, slot: Value) -> Value:
         """A slot past the last is masked away, so the last is read in its place."""

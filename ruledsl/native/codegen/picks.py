@@ -54,14 +54,16 @@ class Picks:
             ):
                 return self._by_counting(pause, offer, 1 if isinstance(pause, Decide) else weight, generator)
             case [Offer(within=Narrowing() as within, total=Load() as total) as offer] if (
-                most > _MASK_BITS and not may_fail(offer.value)
+                isinstance(pause, Chance) and not may_fail(offer.value) and not may_fail(offer.weight)
             ):
+                if most <= _MASK_BITS:
+                    return self._by_walking(pause, offer, generator)
                 # Where there are as many candidates as tickets, each has one: a pile with no two cards alike.
                 left = self.e.narrowed(offer.count, within, {}).size()
                 return self.e.choose(
                     self.f.compare("eq", left, self.e.value(total, {})),
                     lambda: self._by_counting(pause, offer, 1, generator),
-                    lambda: self._by_bisection(pause, generator),
+                    lambda: self._by_walking(pause, offer, generator),
                 )
         if most <= _MASK_BITS and isinstance(pause, Decide):
             return self._evenly(pause, generator)
@@ -156,6 +158,23 @@ class Picks:
         count = e.confine(e.confine(left.size(), 0, limits.OPTIONS), 1, limits.OPTIONS, pause.fault)
         ticket = randomness.below(self.f, generator, e.apply("*", count, constant(weight)), count)
         return left.nth(e.apply("//", ticket, constant(weight)))
+
+    def _by_walking(self, pause: Chance, offer: Offer, generator: str) -> Value:
+        """The index of a candidate, where the total is known: one pass, with no branch on the draw."""
+        f, e = self.f, self.e
+        assert offer.within is not None and offer.total is not None
+        members = e.narrowed(offer.count, offer.within, {})
+        count = e.confine(e.confine(members.size(), 0, limits.OPTIONS), 1, limits.OPTIONS, pause.fault)
+        total = e.confine(e.value(offer.total, {}), 1, MOST_TICKETS - 1)
+        left, chosen = f.cell(randomness.below(f, generator, total, count)), f.cell(0)
+
+        def spend(index: Value) -> None:
+            rest = f.get(left)
+            f.set(chosen, f.select(f.compare("sle", constant(0), rest), index, f.get(chosen)))
+            f.set(left, e.apply("-", rest, e.value(offer.weight, {offer.var: index})))
+
+        members.each(spend)
+        return f.get(chosen, 0, offer.count - 1)
 
     def _by_bisection(self, pause: Decide | Chance, generator: str) -> Value:
         """The index of a candidate, from a list of the options' indices and the weight before each."""

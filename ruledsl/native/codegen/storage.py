@@ -17,9 +17,13 @@ _LATER = "; later "
 
 
 class Storage:
-    """With `home`, the slots stay in that array. Without, they are split up on the stack."""
+    """With `home`, the slots stay in that array. Without, they are split up on the stack.
 
-    def __init__(self, function: Function, slots: int, home: str | None) -> None:
+    `zones` are the slots, in order, at which one part of the state ends and the next begins.
+    """
+
+    def __init__(self, function: Function, slots: int, home: str | None, zones: Sequence[int] = ()) -> None:
+        self._zones = zones if home and not function.module.quick else ()
         self.f = function
         self.slots = slots
         self.home = home
@@ -31,6 +35,19 @@ class Storage:
 
     def holds(self, slot: int, size: int) -> bool:
         return slot >= 0 and size >= 0 and slot + size <= self.slots
+
+    def tag(self, slot: int, size: int) -> str:
+        """For a load or store within some slots: tells LLVM that it touches no other zone.
+
+        Without it, each store at an index would make LLVM read and check every local again.
+        """
+        zone = bisect_right(self._zones, slot)
+        if not self._zones or zone != bisect_right(self._zones, slot + size - 1):
+            return ""
+        kind, access = 100 + 2 * zone, 101 + 2 * zone
+        self.f.module.declare('!99 = !{!"state"}')
+        self.f.module.declare(f'!{kind} = !{{!"zone {zone}", !99}}\n!{access} = !{{!{kind}, !{kind}, i64 0}}')
+        return f", !tbaa !{access}"
 
     def slot(self, slot: int) -> str:
         if self.home and self.f.module.quick:
@@ -53,14 +70,14 @@ class Storage:
 
     def put(self, slot: int, size: int, index: Value, value: Value) -> None:
         """Sets one slot of an array. One that `matches` reads is written whole, or that read would stall."""
-        f = self.f
+        f, tag = self.f, self.tag(slot, size)
         if index.fixed:
-            f.store(self.indexed(slot, index), value)
+            f.store(self.indexed(slot, index), value, tag=tag)
             return
 
         def write() -> None:
             if (slot, size) not in self._rows:
-                f.store(f.at(self.slot(slot), index), value)
+                f.store(f.at(self.slot(slot), index), value, tag=tag)
                 return
             kind, home = f"<{size} x i32>", self.slot(slot)
             lanes = ", ".join(f"i32 {lane}" for lane in range(size))
@@ -90,13 +107,15 @@ class Storage:
         return f.let(f"shufflevector {kind} {first}, {kind} poison, {kind} zeroinitializer")
 
     def clear(self, slot: int, size: int) -> None:
+        tag = self.tag(slot, size)
+
         def write() -> None:
             for start, stop in pairwise(self._cuts(slot, size)):
                 target, length = self.slot(slot + start), 4 * (stop - start)
                 self.f.do(
-                    f"store i{8 * length} 0, ptr {target}, align 4"
+                    f"store i{8 * length} 0, ptr {target}, align 4{tag}"
                     if length in (4, 8)
-                    else f"call void @llvm.memset.p0.i64(ptr align 4 {target}, i8 0, i64 {length}, i1 0)"
+                    else f"call void @llvm.memset.p0.i64(ptr align 4 {target}, i8 0, i64 {length}, i1 0){tag}"
                 )
 
         self._defer(write)

@@ -289,14 +289,14 @@ class Function:
     def at(self, base: str, index: Value | int | str, kind: str = "i32") -> str:
         return self.let(f"getelementptr inbounds {kind}, ptr {base}, i64 {index}")
 
-    def load(self, address: str, low: int = -(2**31), high: int = 2**31 - 1) -> Value:
-        """Reads an `i32`."""
-        narrow = self.let(f"load i32, ptr {address}")
+    def load(self, address: str, low: int = -(2**31), high: int = 2**31 - 1, *, tag: str = "") -> Value:
+        """Reads an `i32`. A `tag` comes from `Storage.tag`."""
+        narrow = self.let(f"load i32, ptr {address}{tag}")
         return bounded(self.let(f"{'zext nneg' if low >= 0 else 'sext'} i32 {narrow} to i64"), low, high)
 
-    def store(self, address: str, value: Value | int) -> None:
+    def store(self, address: str, value: Value | int, *, tag: str = "") -> None:
         """Writes an `i32`."""
-        self.do(f"store i32 {self.let(f'trunc i64 {value} to i32')}, ptr {address}")
+        self.do(f"store i32 {self.let(f'trunc i64 {value} to i32')}, ptr {address}{tag}")
 
     # --- Truths -------------------------------------------------------------------------------------
 
