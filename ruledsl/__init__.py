@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from ruledsl.bots.registry import run
+    from ruledsl.bots.trained_bot import TrainedBot, train
     from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
     from ruledsl.play.match import Match
     from ruledsl.play.naming import Option
@@ -31,6 +32,7 @@ __all__ = [
     "RuledslError",
     "RulesError",
     "Simulation",
+    "TrainedBot",
     "Unsolvable",
     "View",
     "find_stalls",
@@ -39,6 +41,7 @@ __all__ = [
     "simulate",
     "solve_best",
     "solve_random",
+    "train",
 ]
 
 _HOMES = {
@@ -54,6 +57,7 @@ _HOMES = {
     "RuledslError": "diagnostics",
     "RulesError": "diagnostics",
     "Simulation": "sim.simulation",
+    "TrainedBot": "bots.trained_bot",
     "Unsolvable": "solve",
     "View": "play.view",
     "find_stalls": "solve",
@@ -62,6 +66,7 @@ _HOMES = {
     "simulate": "sim.simulation",
     "solve_best": "solve",
     "solve_random": "solve",
+    "train": "bots.trained_bot",
 }
 
 if not TYPE_CHECKING:

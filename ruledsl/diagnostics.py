@@ -116,3 +116,10 @@ def _width(text: str) -> int:
     return sum(
         0 if unicodedata.combining(c) else 2 if unicodedata.east_asian_width(c) in "WF" else 1 for c in text
     )
+
+
+def whole(name: str, value: int, low: int, high: int) -> int:
+    """Checks an argument from Python."""
+    if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
+        raise RuledslError(f"{name} is a whole number from {low:,} to {high:,}, and {value!r} is not")
+    return value

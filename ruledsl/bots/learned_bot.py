@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+import sys
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
 from ruledsl.bots import search_bot
+from ruledsl.diagnostics import counted
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import PC, Decide
 from ruledsl.play.match import Match
@@ -39,18 +41,46 @@ class LearnedBot:
         )
 
 
-def named(game: Game, name: str) -> LearnedBot | None:
-    """None if the name is of another kind. Without a file it trains now, unless that is cached."""
+Train = Callable[[Game], "Policy"]
+"""Gives the policy of the bot `learned` for a game."""
+
+
+def announcement(game: Game) -> str:
+    given = (f"{name}={str(value).lower()}" for name, value in game.settings.parameters.items())
+    settings = ", ".join([counted(game.players, "player"), *given])
+    return f"Training the bot '{NAME}' for {game.name} ({settings}), the first time only."
+
+
+def train_on_first_use(game: Game, jobs: int | None = None) -> Policy:
+    """For a caller that shows no progress of its own. It says why there is a wait, if there is one."""
+    from ruledsl.bots.learned import course
+
+    if (policy := course.already_trained(game)) is None:
+        print(announcement(game), file=sys.stderr)
+    return policy or course.train(game, jobs=jobs)
+
+
+def is_named(game: Game, name: str) -> bool:
+    """Whether a name is that of a learned bot. A file's own strategy keeps its name."""
+    return name not in game.program.strategies and _FORM.fullmatch(name) is not None
+
+
+def file_of(name: str) -> str | None:
+    form = _FORM.fullmatch(name)
+    return form["file"] if form else None
+
+
+def named(game: Game, name: str, train: Train = train_on_first_use) -> LearnedBot | None:
+    """None if the name is of another kind. Without a file it calls `train`, after every check."""
     if (form := _FORM.fullmatch(name)) is None:
         return None
-    from ruledsl.bots.learned import course
     from ruledsl.bots.learned.policy import Policy
 
     simulations = int(form["simulations"] or 0)
     if form["simulations"] is not None:
         search_bot.check_budget(simulations)
     if form["file"] is None:
-        return LearnedBot(name, course.train(game), simulations)
+        return LearnedBot(name, train(game), simulations)
     policy = Policy.load(form["file"])
     policy.check_fits(game.program, form["file"])
     return LearnedBot(name, policy, simulations)

@@ -5,21 +5,31 @@ Each is a value that holds nothing of a game in progress, so one can fill many s
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import NoReturn, Protocol, runtime_checkable
 
 from attrs import frozen
 
 from ruledsl import limits
 from ruledsl.bots import learned_bot, search_bot
+from ruledsl.bots.learned_bot import Train, train_on_first_use
 from ruledsl.bots.strategies import BotFunction, PythonBot, RandomBot, StrategyBot
 from ruledsl.diagnostics import RuledslError, counted, listed, suggest
 from ruledsl.machine.generator import Generator
 from ruledsl.play.match import Match
-from ruledsl.play.seeds import new_seed
+from ruledsl.play.seeds import check_seed, new_seed
 from ruledsl.play.session import Bot, Session
 from ruledsl.project.game import Game
 
-BotLike = str | Bot | BotFunction
+
+@runtime_checkable
+class Seatable(Protocol):
+    """A bot that suits only some games, such as `train` gives."""
+
+    def seated_in(self, game: Game) -> Bot: ...
+
+
+BotLike = str | Bot | BotFunction | Seatable
 
 LEVELS = {"easy": 50, "medium": 1_000, "hard": 10_000}
 """The named search bots, and their simulations for each decision."""
@@ -37,18 +47,18 @@ class SearchBot:
 
 
 def names(game: Game) -> list[str]:
-    """The bots that can play a game, besides `mcts:N`."""
-    return list(dict.fromkeys(["random", *LEVELS, *game.program.strategies]))
+    """The bots that can play a game, besides those whose names take a number or a file."""
+    return list(dict.fromkeys(["random", *LEVELS, learned_bot.NAME, *game.program.strategies]))
 
 
-def named(game: Game, name: str) -> Bot:
+def named(game: Game, name: str, train: Train = train_on_first_use) -> Bot:
     if name == "random":
         return RandomBot()
     if name in game.program.strategies:
         return StrategyBot(name, game.program.strategies.index(name))
     if name in LEVELS:
         return SearchBot(name, LEVELS[name])
-    if (learned := learned_bot.named(game, name)) is not None:
+    if (learned := learned_bot.named(game, name, train)) is not None:
         return learned
     if "," in name:
         each = [part.strip() for part in name.split(",")]
@@ -57,9 +67,30 @@ def named(game: Game, name: str) -> Bot:
         return SearchBot(name, _budget(name))
     if name == "perfect":
         raise RuledslError("from Python, pass ruledsl.PerfectBot() in place of the name 'perfect'")
-    known = [*names(game), "mcts:N"]
+    if name == f"{learned_bot.NAME}:":
+        raise RuledslError(f"the bot '{name}' needs a file from 'ruledsl train' after the colon")
+    known = [*names(game), "mcts:N", f"{learned_bot.NAME}:FILE"]
     hint = suggest(name, names(game)) or f"The bots for this game are {listed(known, 'and')}."
     raise RuledslError(f"there is no bot called '{name}'. {hint}")
+
+
+class _Untrained(Exception):
+    pass
+
+
+def check_names(game: Game, given: Iterable[str]) -> bool:
+    """Refuses a mistake in any name, and trains nothing. True if one of the bots has to learn the game."""
+
+    def refuse(game: Game) -> NoReturn:
+        raise _Untrained
+
+    learns = False
+    for name in dict.fromkeys(given):
+        try:
+            named(game, name, refuse)
+        except _Untrained:
+            learns = True
+    return learns
 
 
 def _budget(name: str) -> int:
@@ -76,6 +107,8 @@ def _budget(name: str) -> int:
 def as_bot(game: Game, bot: BotLike) -> Bot:
     if isinstance(bot, str):
         return named(game, bot)
+    if isinstance(bot, Seatable):
+        return bot.seated_in(game)
     if isinstance(bot, Bot):
         return bot
     if callable(bot):
@@ -83,11 +116,17 @@ def as_bot(game: Game, bot: BotLike) -> Bot:
     raise RuledslError(f"a bot is a name or a function, and {bot!r} is neither")
 
 
-def seated(game: Game, bots: BotLike | Sequence[BotLike] = "random") -> tuple[Bot, ...]:
-    """A bot for each seat, from one for each or one for all."""
+def seated(
+    game: Game, bots: BotLike | Sequence[BotLike] = "random", train: Train = train_on_first_use
+) -> tuple[Bot, ...]:
+    """A bot for each seat, from one for each or one for all. Mistakes are refused before any training."""
     given = bots if isinstance(bots, Sequence) and not isinstance(bots, str) else [bots]
-    made = tuple(as_bot(game, bot) for bot in given)
-    check_count(game, len(made))
+    checked = [bot if isinstance(bot, str) else as_bot(game, bot) for bot in given]
+    wanted = dict.fromkeys(bot for bot in checked if isinstance(bot, str))
+    check_names(game, wanted)
+    check_count(game, len(given))
+    by_name = {name: named(game, name, train) for name in wanted}
+    made = tuple(by_name[bot] if isinstance(bot, str) else bot for bot in checked)
     return made if len(made) == game.players else made * game.players
 
 
@@ -125,4 +164,5 @@ def run(
 ) -> Match:
     """Has bots play one game, the same as `ruledsl run` with that seed. A failure is left in the match."""
     seed = new_seed() if seed is None else seed
+    check_seed(seed)
     return Session(Match(game, max_turns=max_turns), seated(game, bots), seed).play()

@@ -27,6 +27,7 @@ COMMANDS = {
     "play": "Play in the terminal, against people or bots.",
     "replay": "Play a record again.",
     "simulate": "Play many games, and give their statistics.",
+    "train": "Have a bot learn a game by playing itself, and save it.",
     "test": "Search for play that breaks the rules, and run the scenarios.",
     "diff": "Find the shortest play in which a variant differs.",
     "compare": "Put variants side by side.",

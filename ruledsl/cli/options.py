@@ -114,9 +114,10 @@ bots_option = click.option(
     default="random",
     show_default=True,
     metavar="A,B,...",
-    help="A bot for each seat, or one for all.",
+    help="A bot for each seat, or one for all: random, easy, medium, hard, mcts:N, learned, learned:FILE, "
+    "perfect or a strategy.",
 )
-"""Gives `bots: str`, for `seating.resolve`."""
+"""Gives `bots: str`, for `Seating`."""
 
 optional_seed_option = click.option(
     "--seed", type=click.IntRange(0, SEEDS[-1]), metavar="N", help="The same seed gives the same result."
@@ -139,6 +140,10 @@ max_turns_option = click.option(
     show_default=True,
     metavar="N",
     help="Cut a game off as unfinished after this many turns.",
+)
+
+jobs_option = click.option(
+    "--jobs", type=click.IntRange(1), metavar="N", help="How many cores to use. Default: all."
 )
 
 json_option = click.option(

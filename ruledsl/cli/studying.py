@@ -8,8 +8,8 @@ from contextlib import suppress
 
 import click
 
-from ruledsl.cli import seating
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.project.files import check_writable
@@ -26,9 +26,6 @@ games_option = click.option(
     show_default=True,
     metavar="N",
     help="How many games to play of each.",
-)
-jobs_option = click.option(
-    "--jobs", type=click.IntRange(1), metavar="N", help="How many cores to use. Default: all."
 )
 scheduler_option = click.option(
     "--scheduler", metavar="ADDRESS", help="Play on a Dask cluster. The results are the same."
@@ -98,12 +95,12 @@ def settings(named: Sequence[tuple[str, Game]]) -> str:
 class Planner:
     """Makes plans that differ only in their game."""
 
-    def __init__(self, bots: str, seed: int, max_turns: int) -> None:
-        self.bots, self.seed, self.max_turns = bots, seed, max_turns
+    def __init__(self, seating: Seating, seed: int, max_turns: int) -> None:
+        self.seating, self.seed, self.max_turns = seating, seed, max_turns
         self._told: set[str] = set()
 
     def __call__(self, game: Game) -> Plan:
-        seats = seating.resolve(game, self.bots)
+        seats = self.seating.bots(game)
         return make_plan(game, bots=seats, seed=self.seed, max_turns=self.max_turns, notify=self.notify)
 
     def notify(self, message: str) -> None:

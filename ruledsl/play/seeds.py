@@ -4,7 +4,14 @@ from __future__ import annotations
 
 import os
 
+from ruledsl.diagnostics import RuledslError
+
 SEEDS = range(2**64)
+
+
+def check_seed(seed: int) -> None:
+    if not isinstance(seed, int) or seed not in SEEDS:
+        raise RuledslError(f"a seed is a whole number from 0 to {SEEDS[-1]}, and {seed!r} is not")
 
 
 def new_seed() -> int:

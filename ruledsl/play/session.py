@@ -17,7 +17,7 @@ from ruledsl.machine.interpreter import Pause, Status
 from ruledsl.play.history import History, option_for
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.secrets import secret_group, secrets_of
-from ruledsl.play.seeds import SEEDS
+from ruledsl.play.seeds import check_seed
 from ruledsl.play.streams import Bot, Streams
 
 __all__ = ["HUMAN", "Bot", "Session"]
@@ -43,8 +43,7 @@ class Session:
         index: int = 0,
         history: History | None = None,
     ) -> None:
-        if not isinstance(seed, int) or seed not in SEEDS:
-            raise RuledslError(f"a seed is a whole number from 0 to {SEEDS[-1]}, and {seed!r} is not")
+        check_seed(seed)
         self.match = match
         self.bots = tuple(bots)
         self.seed = seed

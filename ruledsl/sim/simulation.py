@@ -6,14 +6,16 @@ import time
 import warnings
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any, get_args
 
 from attrs import field, frozen
 
 from ruledsl import limits
+from ruledsl.bots.learned_bot import Train, train_on_first_use
 from ruledsl.bots.registry import BotLike, seated, suspicion
 from ruledsl.bots.strategies import PythonBot
-from ruledsl.diagnostics import RuledslError, counted
+from ruledsl.diagnostics import RuledslError, counted, whole
 from ruledsl.machine.program import payoff_name
 from ruledsl.native.runtime import jit
 from ruledsl.play.records import Record
@@ -164,7 +166,11 @@ def simulate(
     `progress` is called now and then with the number of games played. If the rules fail, it raises
     `GameFailed` for the first game in which they do.
     """
-    plan = make_plan(game, bots=bots, seed=seed, engine=engine, max_turns=max_turns, invariants=invariants)
+    _workers(games, jobs)
+    train = partial(train_on_first_use, jobs=jobs)
+    plan = make_plan(
+        game, bots=bots, seed=seed, engine=engine, max_turns=max_turns, invariants=invariants, train=train
+    )
     return carry_out(plan, games, jobs=jobs, progress=progress)
 
 
@@ -178,14 +184,15 @@ def make_plan(
     invariants: bool = True,
     counters: bool = False,
     notify: Callable[[str], None] | None = None,
+    train: Train = train_on_first_use,
 ) -> Plan:
     """Checks the arguments. Without native code it tells `notify`, or else warns, and falls back."""
     refuse_non_game(game)
     if engine not in get_args(EngineName):
         raise RuledslError(f"the engine is 'native' or 'reference', and {engine!r} is neither")
-    seed = new_seed() if seed is None else _whole("seed", seed, 0, SEEDS[-1])
-    _whole("max_turns", max_turns, 0, limits.BIGGEST_NUMBER)
-    seats = seated(game, bots)
+    seed = new_seed() if seed is None else whole("seed", seed, 0, SEEDS[-1])
+    whole("max_turns", max_turns, 0, limits.BIGGEST_NUMBER)
+    seats = seated(game, bots, train)
     if any(isinstance(bot, PythonBot) for bot in seats):
         # Only the reference narrates, and a view has the narration in it.
         engine = "reference"
@@ -216,8 +223,7 @@ def carry_out(
     Without an `executor` it plays on `jobs` of this machine's cores.
     `notify` is told, once, if the run is slow and its games are not ending.
     """
-    _whole("games", games, 1, MOST_GAMES)
-    workers = executors.worker_count(None if jobs is None else _whole("jobs", jobs, 1, limits.BIGGEST_NUMBER))
+    workers = _workers(games, jobs)
     workload = Tallying(plan, range(games), 1 if executor else min(workers, executors.cores()))
     # The tally always covers the first so many games, so that it is still a fair sample after Ctrl-C.
     tally, seconds = Tally(), 0.0
@@ -243,6 +249,12 @@ def carry_out(
     except KeyboardInterrupt:
         raise Interrupted(Simulation(plan, tally, seconds)) from None
     return conclude(plan, tally, seconds)
+
+
+def _workers(games: int, jobs: int | None) -> int:
+    """Checks both numbers."""
+    whole("games", games, 1, MOST_GAMES)
+    return executors.worker_count(None if jobs is None else whole("jobs", jobs, 1, limits.BIGGEST_NUMBER))
 
 
 def _local_executor(workload: Tallying, games: int, workers: int) -> AbstractContextManager[Executor]:
@@ -275,9 +287,3 @@ def conclude(plan: Plan, tally: Tally, seconds: float) -> Simulation:
     if tally.failed is not None:
         raise GameFailed(replay_failure(plan, tally.failed))
     return Simulation(plan, tally, seconds)
-
-
-def _whole(name: str, value: int, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, int) or not low <= value <= high:
-        raise RuledslError(f"{name} is a whole number from {low:,} to {high:,}, and {value!r} is not")
-    return value

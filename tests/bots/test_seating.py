@@ -37,7 +37,7 @@ def test_no_strategy_can_take_a_built_in_bots_name(name):
     ("bot", "words"),
     [
         ("hold_at_2", "Did you mean 'hold_at_20'"),
-        ("zzz", "random, easy, medium, hard, hold_at_20"),
+        ("zzz", "random, easy, medium, hard, learned, hold_at_20"),
         ("perfect", r"ruledsl.PerfectBot\(\)"),
         ("easy, random", r"pass a list with a bot for each seat: \['easy', 'random'\]"),
         (["random"] * 3, "3 bots for 2 players"),

@@ -8,6 +8,7 @@ import json
 import os
 import zipfile
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,7 @@ from ruledsl.bots.learned.weights import Weights
 from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.machine.instructions import Decide
 from ruledsl.machine.program import Program
-from ruledsl.project.files import reason, write_atomically
+from ruledsl.project.files import read_bytes, reason, write_atomically
 
 FORMAT, VERSION = "ruledsl bot", 1
 """The version covers the features' keys and the network's shape too."""
@@ -107,10 +108,10 @@ class Policy:
     def __reduce__(self) -> tuple[Any, ...]:
         return Policy.from_bytes, (self.to_bytes(),)
 
-    def check_fits(self, program: Program, name: str) -> None:
+    def check_fits(self, program: Program, name: str, again: str = "") -> None:
         """Numbers in the rules may have changed, but not what the game is made of."""
         account, parts = self.account, parts_of(program)
-        again = f"Train on from it with: ruledsl train GAME --from {name} --out FILE"
+        again = again or f"Train on from it with: ruledsl train GAME --from {name} --out FILE"
         if account.players != program.players:
             learned, here = counted(account.players, "player"), program.players
             raise RuledslError(
@@ -128,6 +129,15 @@ class Policy:
             raise RuledslError(
                 f"{name} learned another game, {self.account.title}. Train a new bot for this one."
             )
+
+
+def is_bot_file(path: str | os.PathLike[str]) -> bool:
+    """Whether it is a whole one, of this version. The weights are not looked at."""
+    try:
+        unpack(FORMAT, read_bytes(Path(path), str(path), _MOST_BYTES), str(path))
+    except RuledslError:
+        return False
+    return True
 
 
 def playing_network(weights: Weights, program: Program) -> r.Network:

@@ -9,6 +9,7 @@ import click
 from ruledsl.cli import options, studying
 from ruledsl.cli.commands.simulate import tell_failure
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import figures, output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.diagnostics import counted
@@ -25,7 +26,7 @@ from ruledsl.sim.simulation import GameFailed
 @options.bots_option
 @options.seed_option
 @options.max_turns_option
-@studying.jobs_option
+@options.jobs_option
 @studying.scheduler_option
 @options.failure_record_option
 @options.json_option
@@ -46,12 +47,15 @@ def command(
     Each of A B ... is a variant's name or file. 'base' is no variant, and 'a+b' is both. One alone is
     compared with base.
     """
-    planner = studying.Planner(bots, seed, max_turns)
+    planner = studying.Planner(Seating(bots, jobs), seed, max_turns)
     named = studying.rule_sets(spec, names if len(names) > 1 else (studying.BASE, *names), MOST_ROWS)
-    rows = [(name, planner(game)) for name, game in named]
+    for _, game in named:
+        planner.seating.check(game)
     try:
-        with open_executor(jobs, scheduler) as executor, progress("Playing") as advance:
-            comparison = compare(rows, games, executor=executor, progress=advance)
+        with open_executor(jobs, scheduler) as executor:
+            rows = [(name, planner(game)) for name, game in named]
+            with progress("Playing") as advance:
+                comparison = compare(rows, games, executor=executor, progress=advance)
     except GameFailed as failed:
         output.note(f"The rules of {failed.match.game.name} failed.")
         tell_failure(failed, record, as_json=as_json)

@@ -16,9 +16,11 @@ from attrs import evolve
 from click.core import ParameterSource
 from platformdirs import user_data_path
 
+from ruledsl.bots.learned_bot import NAME as LEARNED
 from ruledsl.bots.registry import LEVELS
-from ruledsl.cli import options, seating
+from ruledsl.cli import options
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import narration, output
 from ruledsl.cli.terminal.game_loop import GameLoop
 from ruledsl.diagnostics import RuledslError, listed
@@ -34,7 +36,7 @@ from ruledsl.project.game import Game
 @click.option(
     "--bots",
     metavar="A,B,...",
-    help=f"Who has each seat: '{HUMAN}' or a bot. Default: you, and then 'random' bots.",
+    help=f"Who has each seat: '{HUMAN}' or a bot, such as 'learned'. Default: you, then 'random' bots.",
 )
 @click.option("--resume", metavar="FILE", help="Go on with the game in a record, in place of GAME.")
 @options.optional_seed_option
@@ -60,7 +62,7 @@ def command(
         raise click.UsageError("name a GAME, or a record to --resume")
     else:
         game = spec.load()
-        seats = seating.resolve_with_people(game, bots or _one_person(game))
+        seats = Seating(bots or _one_person(game)).with_people(game)
         session = Session(Match(game, max_turns=max_turns), seats, new_seed() if seed is None else seed)
     if record is not None and (resume is None or Path(record).resolve() != Path(resume).resolve()):
         _set_aside(Path(record))
@@ -91,7 +93,7 @@ def _one_person(game: Game) -> str:
 def _resumed(record: Record, bots: str | None, seed: int | None, max_turns: int | None) -> Session:
     def seats(game: Game) -> tuple[Bot | None, ...]:
         names = bots or (",".join(record.bots) if HUMAN in record.bots else _one_person(game))
-        return seating.resolve_with_people(game, names)
+        return Seating(names).with_people(game)
 
     session = open_session(record if seed is None else evolve(record, seed=seed), seats, max_turns=max_turns)
     if session.names != record.bots and record.bots:
@@ -105,7 +107,7 @@ def _play(session: Session, record: str | None) -> int:
     narration.heading(session.match.game, session.names, session.seed)
     output.say("At any choice you can also type: undo, hint, board, log, quit or help.", dim=True)
     if "random" in session.names:
-        output.say(f"For a stronger opponent, use --bots with {listed(LEVELS)}.", dim=True)
+        output.say(f"For a stronger opponent, use --bots with {listed([*LEVELS, LEARNED])}.", dim=True)
     code = 0
     try:
         with _hangups_as_interrupts():

@@ -11,9 +11,10 @@ from collections.abc import Sequence
 import click
 
 from ruledsl import limits
-from ruledsl.cli import options, seating, studying
+from ruledsl.cli import options, studying
 from ruledsl.cli.commands.simulate import tell_failure
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import output
 from ruledsl.cli.terminal.progress import Meter, progress
 from ruledsl.lab.report.findings import HEADINGS, Finding, findings
@@ -41,7 +42,7 @@ _SILENT_SECONDS = 20.0
 @click.option(
     "--bots",
     metavar="A,B,...",
-    help="Who stands for good play. Default: medium, or less in a very slow game.",
+    help="Who stands for good play, such as learned. Default: medium, or less in a very slow game.",
 )
 @options.seed_option
 @click.option(
@@ -50,7 +51,7 @@ _SILENT_SECONDS = 20.0
     metavar="N",
     help="Cut a game off after this many turns. Default: 10000 for random play, and fewer for good play.",
 )
-@studying.jobs_option
+@options.jobs_option
 @options.failure_record_option
 @options.json_option
 def command(
@@ -73,6 +74,10 @@ def command(
     rule_sets = studying.rule_sets(
         spec, names if studying.BASE in names else (studying.BASE, *names), MOST_RULE_SETS
     )
+    seating = None if bots is None else Seating(bots, jobs)
+    if seating is not None:
+        for _, game in rule_sets:
+            seating.check(game)
     # matplotlib would log that it is building its font cache, or that it cannot write its cache folder.
     logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
@@ -81,7 +86,7 @@ def command(
                 rule_sets,
                 seed,
                 games=games,
-                seats=None if bots is None else lambda game: seating.resolve(game, bots),
+                seats=None if seating is None else seating.bots,
                 max_turns=max_turns,
                 jobs=jobs,
                 progress=advance if sys.stderr.isatty() else _in_lines(advance),

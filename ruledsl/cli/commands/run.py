@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import click
 
-from ruledsl.cli import options, seating
+from ruledsl.cli import options
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import narration, output
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
@@ -22,7 +23,7 @@ from ruledsl.play.session import Session
 def command(spec: GameSpec, bots: str, seed: int, max_turns: int, record: str | None, as_json: bool) -> None:
     """Have bots play one game of GAME, narrated with every secret shown."""
     game = spec.load()
-    session = Session(Match(game, max_turns=max_turns), seating.resolve(game, bots), seed)
+    session = Session(Match(game, max_turns=max_turns), Seating(bots).bots(game), seed)
     try:
         if as_json:
             session.play()

@@ -8,8 +8,9 @@ from typing import NoReturn, get_args
 import click
 import platformdirs
 
-from ruledsl.cli import options, seating, studying
+from ruledsl.cli import options, studying
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import figures, narration, output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.diagnostics import RuledslError, counted
@@ -33,7 +34,7 @@ _KEPT_FAILURES = 20
 @options.bots_option
 @options.seed_option
 @options.max_turns_option
-@studying.jobs_option
+@options.jobs_option
 @studying.scheduler_option
 @click.option(
     "--engine",
@@ -62,23 +63,26 @@ def command(
 
     If the rules fail, the first game in which they do is told in full, and saved as a record.
     """
-    game = spec.load()
-    plan = make_plan(
-        game,
-        bots=seating.resolve(game, bots),
-        seed=seed,
-        engine=engine,
-        max_turns=max_turns,
-        invariants=not no_invariants,
-        notify=lambda message: output.note(f"note: {message}"),
-    )
-    if not as_json:
-        narration.heading(game, [bot.name for bot in plan.bots], seed)
+    game, seating = spec.load(), Seating(bots, jobs)
+    seating.check(game)
     try:
-        with _cluster(scheduler) as cluster, progress("Playing", games) as advance:
-            simulation = carry_out(
-                plan, games, jobs=jobs, executor=cluster, progress=advance, notify=advance.note
+        # The cluster comes first, so that a wrong address is refused before any training.
+        with _cluster(scheduler) as cluster:
+            plan = make_plan(
+                game,
+                bots=seating.bots(game),
+                seed=seed,
+                engine=engine,
+                max_turns=max_turns,
+                invariants=not no_invariants,
+                notify=lambda message: output.note(f"note: {message}"),
             )
+            if not as_json:
+                narration.heading(game, [bot.name for bot in plan.bots], seed)
+            with progress("Playing", games) as advance:
+                simulation = carry_out(
+                    plan, games, jobs=jobs, executor=cluster, progress=advance, notify=advance.note
+                )
     except GameFailed as failed:
         tell_failure(failed, record, as_json=as_json)
     except Interrupted as interrupted:

@@ -15,9 +15,11 @@ from typing import NoReturn
 import click
 import platformdirs
 
+from ruledsl.bots import learned_bot
 from ruledsl.cli import options, studying
 from ruledsl.cli.commands.simulate import tell_failure
 from ruledsl.cli.options import GameSpec, parameter_value
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import figures, output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.compiler.sources import Settings
@@ -65,7 +67,7 @@ _VERDICTS = {
 @options.bots_option
 @options.optional_seed_option
 @options.max_turns_option
-@studying.jobs_option
+@options.jobs_option
 @studying.scheduler_option
 @options.failure_record_option
 @options.json_option
@@ -97,8 +99,12 @@ def command(
     wanted = [goals.parse(goal, program) for each in target for goal in each.split(",")]
     if any(goal.measure == goals.SEAT_ADVANTAGE for goal in wanted) and len(sides(program)) == 1:
         raise RuledslError("a game without rivals has no seat advantage. Try a goal such as win_rate=60%")
+    seating = Seating(bots, jobs)
+    learns = sum(seating.check(corner) for corner in corners) > 0
     asked = [spec.players, spec.parameters, points, target, games, bots, seed, max_turns]
-    journal = Journal(_journal_path(found, asked, out), lambda message: output.note(f"note: {message}"))
+    journal = Journal(
+        _journal_path(found, asked, out, seating), lambda message: output.note(f"note: {message}")
+    )
     if journal.path is not None and _drop_outdated(journal.path) and journal.seed is None:
         output.note(
             "note: the rules or ruledsl have changed since this sweep was interrupted, so it starts afresh."
@@ -107,20 +113,27 @@ def command(
         played = counted(sum(tally.games for tally, _ in journal.kept.values()), "game")
         output.note(f"Resuming a sweep of seed {journal.seed}, with {played} already played.")
     seed = next(each for each in (seed, journal.seed, new_seed()) if each is not None)
-    planner = studying.Planner(bots, seed, max_turns)
-    for corner in corners:
-        planner(corner)
+    if learns:
+        output.note(f"note: each of the {counted(len(points), 'combination')} has a bot trained for it.")
+    planner = studying.Planner(seating, seed, max_turns)
     try:
-        with open_executor(jobs, scheduler) as executor, progress("Playing") as advance:
-            result = sweep(
-                points,
-                lambda point: planner(_game(found, spec, point)),
-                games,
-                executor,
-                goals=wanted,
-                journal=journal,
-                progress=advance,
-            )
+        with open_executor(jobs, scheduler) as executor:
+            for corner in corners:
+                planner(corner)
+            for point in points if learns else ():
+                # Before any play, so that training has the cores to itself. The sweep reports a bad point.
+                with suppress(RuledslError):
+                    planner(_game(found, spec, point))
+            with progress("Playing") as advance:
+                result = sweep(
+                    points,
+                    lambda point: planner(_game(found, spec, point)),
+                    games,
+                    executor,
+                    goals=wanted,
+                    journal=journal,
+                    progress=advance,
+                )
     except KeyboardInterrupt:
         output.note("\nInterrupted." + " The same command goes on from here." * (journal.path is not None))
         output.stop(output.INTERRUPTED)
@@ -212,11 +225,13 @@ def _check_out(out: str, found: Found) -> None:
         raise RuledslError(f"--out {out} would write over a file of the game")
 
 
-def _journal_path(found: Found, asked: object, out: str | None) -> Path:
+def _journal_path(found: Found, asked: object, out: str | None, seating: Seating) -> Path:
     """The journal's name is a hash of all that decides the results, so no other sweep resumes from it."""
     sources = found.sources
     command = [sources.stack, asked, str(Path.cwd()) if out is None else Path(out).name]
-    rules = [importlib.metadata.version("ruledsl"), dict(sources.texts)]
+    files = filter(None, map(learned_bot.file_of, seating.names))
+    bots = (hashlib.sha256(Path(file).read_bytes()).hexdigest() for file in files)
+    rules = [importlib.metadata.version("ruledsl"), dict(sources.texts), *bots]
     digests = (hashlib.sha256(json.dumps(each).encode()).hexdigest()[:16] for each in (command, rules))
     name = f"sweep-{'-'.join(digests)}.partial"
     return (platformdirs.user_cache_path("ruledsl") / "sweeps" if out is None else Path(out).parent) / name
