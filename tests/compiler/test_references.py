@@ -18,12 +18,7 @@ BUILT_IN = re.compile(
     | nothing | corner | edge | [a-z]\d+ | (north|south)?(east|west)?(_corner|_edge)?""",
     re.VERBOSE,
 )
-UNBOUND = pytest.mark.xfail(reason="with several boards, the name of a kind of space may lead nowhere")
-REFERENCE = [
-    pytest.param(name, marks=[UNBOUND] if name == "docs/language/board-parts.md:0" else [])
-    for name in EXAMPLES
-    if "language/" in name
-]
+REFERENCE = [name for name in EXAMPLES if "language/" in name]
 
 NAMESAKES = """\
 game "Namesakes" for 2 players

@@ -64,6 +64,7 @@ def beside(cx: Checker, scope: Scope, node: ast.Expr, other: Type) -> Typed:
         if isinstance(node, ast.Number) and board.numbers is not None and not board.numbered:
             return core.const(node, coercion.numbered_space(board, int(node.text[:9]), node), board.type)
         if isinstance(node, ast.Word) and board.names.get(node.text) in cx.world.short_names:
+            cx.references.add(node, "kind", cx.world.declared.get(node.text))
             return core.const(node, board.names[node.text], board.type)
     if (
         other.sort in ("word", "face")

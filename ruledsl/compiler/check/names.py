@@ -62,6 +62,7 @@ def _space_named(cx: Checker, board: Board, name: ast.Word) -> int:
     if name.text not in board.names:
         hint = f"Name one of its spaces, such as {next(iter(board.names), f'{board.name} 1')}."
         raise cx.mistakes.unknown(name, f"{board.name} has no space called '{name.text}'", board.names, hint)
+    cx.references.add(name, "kind", cx.world.declared.get(name.text))
     return board.names[name.text]
 
 
@@ -322,6 +323,7 @@ def _fixed(cx: Checker, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed
     if field := things.fields.get(word):
         return of(field, core.index(holder, things.values, whole), lazy=True)
     if things.role == "board" and things.board is not None and word in things.board.names:
+        cx.references.add(name, "kind", world.declared.get(word))
         start = core.op("*", core.index(holder, things.values, whole), things.board.size)
         return core.op("+", start, things.board.names[word], things.board.type)
     if word == "number":
