@@ -13,11 +13,14 @@ from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import NONE
 from ruledsl.syntax import ast
 
+_ARITHMETIC = (ast.Adjust, ast.Arith, ast.Divide, ast.Repeat, ast.Deal)
 _Use = tuple[ast.Group, ast.Word]
 """A group, and what is read of its members as a number."""
 
 
 def blank_fields(outline: Outline, world: World) -> Iterator[tuple[ast.Node, str, str]]:
+    if not any(NONE in field.values for deck in world.decks.values() for field in deck.fields.values()):
+        return
     for group, name in _uses(outline):
         deck = _deck_of(world, group)
         field = deck.fields.get(name.text) if deck else None
@@ -55,8 +58,10 @@ def _uses(outline: Outline) -> Iterator[_Use]:
         if isinstance(loop.order, ast.Order):
             yield loop.group, loop.order.key.steps[0].name
     for part in outline.rules.parts:
-        for name, group in _namings(part):
-            yield from ((group, field) for field in _added_up(part, name))
+        if namings := list(_namings(part)):
+            added_up = list(_added_up(part))
+            for name, group in namings:
+                yield from ((group, field) for holder, field in added_up if holder == name)
 
 
 def _namings(part: ast.Node) -> Iterator[tuple[str, ast.Group]]:
@@ -69,16 +74,15 @@ def _namings(part: ast.Node) -> Iterator[tuple[str, ast.Group]]:
             yield "card", node.target.group
 
 
-def _added_up(part: ast.Node, name: str) -> Iterator[ast.Word]:
-    """The fields of a named card that arithmetic is done on, if no condition speaks of that card."""
-    if any(word.text == name for claim in part.find(ast.Claim) for word in claim.find(ast.Word)):
-        return
+def _added_up(part: ast.Node) -> Iterator[tuple[str, ast.Word]]:
+    """Each name and field that arithmetic is done on, where no condition speaks of that name."""
+    asked = {word.text for claim in part.find(ast.Claim) for word in claim.find(ast.Word)}
     for node in part.walk():
-        if isinstance(node, ast.Adjust | ast.Arith | ast.Divide | ast.Repeat | ast.Deal):
+        if isinstance(node, _ARITHMETIC):
             for read in node.children():
                 if (
                     isinstance(read, ast.Get)
                     and isinstance(read.holder, ast.Word)
-                    and read.holder.text == name
+                    and read.holder.text not in asked
                 ):
-                    yield read.step.name
+                    yield read.holder.text, read.step.name

@@ -11,6 +11,7 @@ from ruledsl.compiler import lints
 from ruledsl.compiler.check.checker import Verdicts, check_game, check_scenarios
 from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.check.declarations.game import declare
+from ruledsl.compiler.layout.inlining import in_play
 from ruledsl.compiler.layout.state import Layout
 from ruledsl.compiler.lower.program import lower
 from ruledsl.compiler.mistakes import Mistake, Mistakes, TooLarge
@@ -20,7 +21,7 @@ from ruledsl.compiler.typed.game import Game
 from ruledsl.compiler.typed.references import References
 from ruledsl.compiler.variants.merge import Rules, merge, seats
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
-from ruledsl.machine.program import Program, Scenario, Site
+from ruledsl.machine.program import Parameter, Program, Scenario, Site
 from ruledsl.syntax import ast
 
 _Parameters = tuple[tuple[str, int | bool], ...]
@@ -73,6 +74,15 @@ def compile_scenarios(sources: Sources, only: Collection[str] | None = None) -> 
     return [evolve(each, skipped=build.faulty.get(node, "")) for node, each in staged.items()]
 
 
+def parameters(sources: Sources) -> tuple[Parameter, ...]:
+    """As in the program, but without compiling the rules. Raises `RulesError` for a faulty declaration."""
+    build = _Build(sources)
+    with build.within_limits(Settings()):
+        if (cx := build.declared(Settings(), ())) is not None and not build.mistakes.errors:
+            return tuple(cx.world.parameters)
+    raise RulesError(build.mistakes.errors)
+
+
 def check(sources: Sources, settings: Settings | None = None) -> tuple[Diagnostic, ...]:
     """Every error and warning."""
     return analyse(sources, settings).diagnostics
@@ -86,9 +96,10 @@ def analyse(sources: Sources, settings: Settings | None = None) -> Analysis:
     build, settings = _Build(sources), settings or Settings()
     for staging, nodes in build.stagings():
         build.try_scenarios(staging, nodes)
-    build.compile(settings, to_run=False)
     if settings.players is None and build.rules.most > build.rules.fewest:
-        build.compile(evolve(settings, players=build.rules.most), to_run=False)
+        build.try_both(settings, evolve(settings, players=build.rules.most))
+    else:
+        build.compile(settings, to_run=False)
     return Analysis(build.mistakes.all, build.references)
 
 
@@ -121,8 +132,8 @@ class _Build:
 
     def try_scenarios(self, settings: Settings, staged: Sequence[ast.Scenario]) -> None:
         """Checks them, and the declarations with their settings, but nothing else."""
-        with self._within_limits(settings):
-            if (cx := self._declared(settings, staged)) is not None:
+        with self.within_limits(settings):
+            if (cx := self.declared(settings, staged)) is not None:
                 self._sift(check_scenarios(cx, staged))
                 self._used |= cx.reached
 
@@ -130,14 +141,34 @@ class _Build:
         self, settings: Settings, staged: Sequence[ast.Scenario] = (), *, to_run: bool = True
     ) -> Program | None:
         """The program, unless there are mistakes."""
-        with self._within_limits(settings):
+        with self.within_limits(settings):
             if (game := self._checked(settings, staged)) is not None:
                 program = lower(game, Layout(game), self.mistakes, to_run=to_run)
                 return None if self.mistakes.errors else program
         return None
 
+    def try_both(self, fewest: Settings, most: Settings) -> None:
+        """Checks the rules at both tables, and lowers them for the smaller only if that may find more.
+
+        Lowering finds a game too large, which more players make worse, and lines that look at a secret.
+        """
+        small = large = None
+        with self.within_limits(fewest):
+            small = self._checked(fewest, ())
+        with self.within_limits(most):
+            large = self._checked(most, ())
+        crowded = Mistakes()
+        if large is not None:
+            with self.within_limits(most, crowded):
+                lower(large, Layout(large), crowded, to_run=False)
+        if small is not None and (large is None or crowded.all or not in_play(small) <= in_play(large)):
+            with self.within_limits(fewest):
+                lower(small, Layout(small), self.mistakes, to_run=False)
+        for mistake in () if self.mistakes.errors else crowded.all:
+            self.mistakes.add(mistake)
+
     def _checked(self, settings: Settings, staged: Sequence[ast.Scenario]) -> Game | None:
-        if (cx := self._declared(settings, staged)) is None:
+        if (cx := self.declared(settings, staged)) is None:
             return None
         cx.reached |= self._used
         game, verdicts = check_game(cx, staged)
@@ -147,7 +178,7 @@ class _Build:
         lints.lint(self.outline, game, self.mistakes)
         return game
 
-    def _declared(self, settings: Settings, staged: Sequence[ast.Scenario]) -> Checker | None:
+    def declared(self, settings: Settings, staged: Sequence[ast.Scenario]) -> Checker | None:
         """None if there is nothing to check, or if the parameters that scenarios set do not fit the game."""
         if self._hopeless:
             return None
@@ -181,17 +212,18 @@ class _Build:
             self.mistakes.add(each)
 
     @contextmanager
-    def _within_limits(self, settings: Settings) -> Iterator[None]:
+    def within_limits(self, settings: Settings, mistakes: Mistakes | None = None) -> Iterator[None]:
+        mistakes = mistakes or self.mistakes
         try:
             yield
         except TooLarge as error:
             found, players = error.diagnostic, self._players(settings)
             crowded = f"with {players} players, " if players > self.rules.fewest else ""
-            self.mistakes.add(evolve(found, message=crowded + found.message))
+            mistakes.add(evolve(found, message=crowded + found.message))
             self._hopeless = True
         except RecursionError:
             hint = "Use fewer blocks, actions and defines within one another."
-            self.mistakes.error(self.rules.header, "the rules are too deeply nested", hint)
+            mistakes.error(self.rules.header, "the rules are too deeply nested", hint)
             self._hopeless = True
 
     def _players(self, settings: Settings) -> int:

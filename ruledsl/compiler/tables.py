@@ -74,16 +74,19 @@ def read_table(sources: Sources, sheet: ast.Sheet, key: str) -> Table:
     return evolve(table, records=tuple(records))
 
 
+@lru_cache(maxsize=4096)
 def heading_of(text: str) -> str:
     """`Cost (gold)` is `cost_gold`. A heading with no letter or digit, such as `#`, stays as it is."""
     plain = identifier(text).casefold()
     return plain if plain.isidentifier() else _words(plain) or plain
 
 
+@lru_cache(maxsize=4096)
 def identifier(text: str) -> str:
     return fold_name(re.sub(r"[\s-]+", "_", text.strip(" *:")))
 
 
+@lru_cache(maxsize=4096)
 def name_of(printed: str, noun: str) -> str:
     """What the rules call a row. `noun` goes before what could not start a name, as in `card_2_of_cups`."""
     name = identifier(_PUNCTUATION.sub("", printed)).lower()

@@ -12,8 +12,10 @@ failure is forgiven: a value of a `Say`, either half of a `Preference` for one o
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import IntFlag
-from typing import Literal
+from operator import attrgetter
+from typing import Any, Literal
 
 from attrs import field, frozen
 
@@ -237,25 +239,27 @@ def narrowing_operands(within: Narrowing | None) -> tuple[Expr, ...]:
     return ends if within.bits is None else (*ends, within.first_bit)
 
 
+_OPERANDS: dict[type, Callable[[Any], tuple[Expr, ...]]] = {
+    Const: lambda _: (),
+    Var: lambda _: (),
+    Load: lambda e: (e.index,),
+    Lookup: lambda e: (e.index,),
+    Index: lambda e: (e.value,),
+    Charge: lambda e: (e.value,),
+    Binary: attrgetter("left", "right"),
+    Let: attrgetter("value", "body"),
+    Guard: attrgetter("test", "value"),
+    Cond: attrgetter("test", "then", "otherwise"),
+    Fold: lambda e: (*narrowing_operands(e.within), e.body),
+    Apply: attrgetter("arguments"),
+    Flood: attrgetter("start", "body", "graph.onward", "open"),
+    Trail: attrgetter("length", "graph.onward"),
+}
+
+
 def operands(expr: Expr) -> tuple[Expr, ...]:
     """The expressions directly within one. The body of a function is not within an `Apply`."""
-    match expr:
-        case Const() | Var():
-            return ()
-        case Load(_, _, inner) | Lookup(_, inner) | Index(inner) | Charge(_, inner):
-            return (inner,)
-        case Binary(_, first, second) | Let(_, first, second) | Guard(first, second):
-            return (first, second)
-        case Cond():
-            return (expr.test, expr.then, expr.otherwise)
-        case Fold():
-            return (*narrowing_operands(expr.within), expr.body)
-        case Apply():
-            return expr.arguments
-        case Flood():
-            return (expr.start, expr.body, expr.graph.onward, expr.open)
-        case Trail():
-            return (expr.length, expr.graph.onward)
+    return _OPERANDS[type(expr)](expr)
 
 
 class Watching(IntFlag):

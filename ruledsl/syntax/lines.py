@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from bisect import bisect_right
 from functools import cache
+from operator import itemgetter
 from pathlib import Path
 
 from attrs import Factory, define
@@ -108,7 +110,7 @@ class Line:
 
     def span(self, start: int, end: int) -> Span:
         """Where a stretch of `code` is in the file. One that runs on is cut at the end of its first row."""
-        offset, row = next(row for row in reversed(self.rows) if row[0] <= start)
+        offset, row = self.rows[bisect_right(self.rows, start, key=itemgetter(0)) - 1]
         column = row.column + start - offset
         stop = min(row.column + end - offset, max(row.end, column + 1))
         return Span(row.file, row.line, column, stop, row.source)

@@ -10,10 +10,11 @@ from attrs import frozen
 
 from ruledsl.cli import options
 from ruledsl.cli.terminal import output
+from ruledsl.compiler import build
 from ruledsl.compiler.variants.merge import Rules, merge
 from ruledsl.machine.program import Parameter
 from ruledsl.project import bundled_games
-from ruledsl.project.game import load
+from ruledsl.project.loading import find
 
 
 @frozen
@@ -38,8 +39,8 @@ def command(as_json: bool) -> None:
 
 
 def _entry(name: str) -> _Entry:
-    game = load(bundled_games.folder() / (name + bundled_games.SUFFIX))
-    return _Entry(name, merge(game.sources), bundled_games.variants(name), game.program.parameters)
+    sources = find(bundled_games.folder() / (name + bundled_games.SUFFIX)).sources
+    return _Entry(name, merge(sources), bundled_games.variants(name), build.parameters(sources))
 
 
 def _json(entry: _Entry) -> dict[str, object]:

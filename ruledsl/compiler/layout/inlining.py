@@ -13,9 +13,12 @@ from attrs import frozen
 
 from ruledsl.compiler.layout.graphs import components, is_circle
 from ruledsl.compiler.layout.summaries import Summaries, Summary
+from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.game import Game
 from ruledsl.compiler.typed.statements import Routine
 from ruledsl.compiler.typed.values import Function, Typed
+from ruledsl.diagnostics import Span
+from ruledsl.syntax import ast
 
 SMALL_GAME = 6_000
 """Pieces of the checked tree, with everything written out at each use."""
@@ -100,6 +103,25 @@ def _call_graph(roots: Iterable[Routine]) -> _Graph:
             graph[routine] = [callee for callee, _ in routine.callees]
             waiting += graph[routine]
     return graph
+
+
+def in_play(game: Game) -> set[tuple[type, Span]]:
+    """The statements that are left once constants are worked out, and their reads of the state."""
+    routines = call_graph(game.flows.values())
+    waiting: list[t.Checked | ast.Line] = [line for each in routines for line in each.body]
+    waiting += (each.condition for each in routines if each.condition is not None)
+    found: set[tuple[type, Span]] = set()
+    seen: set[Function] = set()
+    for piece in waiting:
+        waiting += t.children(piece)
+        if isinstance(piece, ast.Line):
+            found.add((type(piece), piece.span))
+        elif isinstance(piece, (t.Read, t.Cards, t.Top, t.Held, t.Whereabouts)):
+            found.add((type(piece), piece.node.span))
+        elif isinstance(piece, (t.Use, t.Defined)) and piece.function not in seen:
+            seen.add(piece.function)
+            waiting.append(piece.function.body)
+    return found
 
 
 def _function_sizes(summaries: Summaries) -> dict[Function, int]:

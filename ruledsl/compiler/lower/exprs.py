@@ -29,6 +29,9 @@ from ruledsl.machine.instructions import (
 FALSE = Const(0)
 TRUE = Const(1)
 NOTHING = Const(NONE)
+_NEUTRAL = {"+": 0, "-": 0, "|": 0, "<<": 0, ">>": 0, "*": 1, "//": 1}
+"""The operand on the right that leaves the other as it is."""
+_ONE_STEP = {Const, Var, Charge}
 
 
 def wrap(value: Expr | int) -> Expr:
@@ -37,15 +40,14 @@ def wrap(value: Expr | int) -> Expr:
 
 def op(operator: Operator, left: Expr | int, right: Expr | int, fault: int | None = None) -> Expr:
     left, right = wrap(left), wrap(right)
-    if isinstance(left, Const) and isinstance(right, Const):
-        result = OPERATORS[operator](left.value, right.value)
-        if fault is None or abs(result) <= BIGGEST_NUMBER:
-            return Const(result)
-    if (right == FALSE and operator in ("+", "-", "|", "<<", ">>")) or (
-        right == TRUE and operator in ("*", "//")
-    ):
-        return left
-    if left == FALSE and operator in ("+", "|"):
+    if isinstance(right, Const):
+        if isinstance(left, Const):
+            result = OPERATORS[operator](left.value, right.value)
+            if fault is None or abs(result) <= BIGGEST_NUMBER:
+                return Const(result)
+        if right.value == _NEUTRAL.get(operator):
+            return left
+    if operator in ("+", "|") and left == FALSE:
         return right
     return Binary(operator, left, right, fault)
 
@@ -153,10 +155,12 @@ def cost(expr: Expr, known: dict[int, tuple[Expr, int]], functions: Sequence[Fun
 
     `known` remembers them, since expressions share their parts.
     """
-    if isinstance(expr, Const | Var | Charge):
+    if type(expr) in _ONE_STEP:
         return 1
     if id(expr) not in known:
-        steps = 1 + sum(cost(operand, known, functions) for operand in operands(expr))
+        steps = 1
+        for operand in operands(expr):
+            steps += 1 if type(operand) in _ONE_STEP else cost(operand, known, functions)
         if isinstance(expr, Fold):
             charged = isinstance(expr.body, Charge)
             steps += (
@@ -164,7 +168,7 @@ def cost(expr: Expr, known: dict[int, tuple[Expr, int]], functions: Sequence[Fun
                 if charged
                 else (expr.count - 1) * cost(expr.body, known, functions)
             )
-        elif isinstance(expr, Flood | Trail):
+        elif isinstance(expr, (Flood, Trail)):
             # A board has a few links for each node. Where that comes to much, each pass charges for itself.
             steps += expr.graph.nodes // (1 if isinstance(expr, Trail) else BITS_PER_SLOT)
             repeated = [each for each in operands(expr) if not isinstance(each, Charge | Const)]

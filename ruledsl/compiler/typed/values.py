@@ -361,6 +361,7 @@ class Pick(Typed):
 
 _OPERANDS: dict[type, tuple[str, ...]] = {}
 _PLAIN = ("type", "span", "text", "comments")
+_PIECES = (Checked, ast.Line)
 
 
 def children(piece: Checked | ast.Line) -> list[Checked | ast.Line]:
@@ -370,13 +371,17 @@ def children(piece: Checked | ast.Line) -> list[Checked | ast.Line]:
             f.name for f in fields(kind) if f.name not in _PLAIN and "aside" not in f.metadata
         )
     found: list[Checked | ast.Line] = []
-    _gather((getattr(piece, name) for name in _OPERANDS[kind]), found)
+    for name in _OPERANDS[kind]:
+        if isinstance(operand := getattr(piece, name), _PIECES):
+            found.append(operand)
+        elif isinstance(operand, tuple):
+            _gather(operand, found)
     return found
 
 
 def _gather(operands: Iterable[object], found: list[Checked | ast.Line]) -> None:
     for operand in operands:
-        if isinstance(operand, (Checked, ast.Line)):
+        if isinstance(operand, _PIECES):
             found.append(operand)
         elif isinstance(operand, tuple):
             _gather(operand, found)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import ClassVar, TypeVar
 
 from attrs import field, fields
@@ -26,6 +27,11 @@ class Node:
         for name in operand_names(type(self)):
             yield from _nodes_in(getattr(self, name))
 
+    @cached_property
+    def _children_reversed(self) -> tuple[Node, ...]:
+        """Kept, since the passes walk the same parts many times."""
+        return tuple(self.children())[::-1]
+
     def walk(self) -> Iterator[Node]:
         """This node and every node within it, in the order of the text."""
         waiting: list[Node] = [self]
@@ -33,7 +39,7 @@ class Node:
             node = waiting.pop()
             yield node
             if not isinstance(node, Token):
-                waiting += reversed(list(node.children()))
+                waiting += node._children_reversed
 
     def find(self, kind: type[_N]) -> Iterator[_N]:
         return (node for node in self.walk() if isinstance(node, kind))

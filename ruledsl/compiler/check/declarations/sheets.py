@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Collection, Iterator, Sequence
+from functools import lru_cache
 
 from attrs import frozen
 
@@ -190,10 +191,13 @@ class _Reading:
 
 
 def _plain(text: str) -> str:
+    if text.isascii() and text.isalnum():
+        return text
     plain = unicodedata.normalize("NFKC", text).replace("−", "-").replace("–", "-")
     return re.sub(r'^\'|^="(.*)"$', r"\1", plain)
 
 
+@lru_cache(maxsize=4096)
 def _span(row: Span, text: str) -> Span:
     whole = (
         re.search(rf'(?:^|(?<=[,;\t|" ])){re.escape(text)}(?=$|[,;\t|" ])', row.source)
