@@ -107,7 +107,7 @@ def _call_graph(roots: Iterable[Routine]) -> _Graph:
 
 def in_play(game: Game) -> set[tuple[type, Span]]:
     """The statements that are left once constants are worked out, and their reads of the state."""
-    routines = call_graph(game.flows.values())
+    routines = _call_graph(game.flows.values())
     waiting: list[t.Checked | ast.Line] = [line for each in routines for line in each.body]
     waiting += (each.condition for each in routines if each.condition is not None)
     found: set[tuple[type, Span]] = set()
