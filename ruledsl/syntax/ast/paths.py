@@ -57,4 +57,4 @@ class Fits(Holds):
 class Lay(Statement):
     tile: Expr
     site: Expr
-    facing: Expr | None
+    facing: Expr | None = None
