@@ -9,7 +9,7 @@ from tests.language.kit import sources
 PEEKING = """\
 game "Peeking" for 2 to 4 players
 table has:
-    code: a number from 0 to 3, seen by nobody
+    code: a number from 0 to 3, seen by none
 turn:
     roll 1d3 as pips
     set code to pips
@@ -25,7 +25,7 @@ turn:
 def test_a_secret_that_only_one_table_looks_at(players):
     guard = f", if the count of every player is {players} and code is 1"
     [warning] = build.check(sources(PEEKING.format(guard=guard)))
-    assert "cannot see" in warning.message
+    assert warning.message.startswith("these options depend on")
 
 
 def test_a_sound_game_is_lowered_once(monkeypatch):

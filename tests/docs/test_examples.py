@@ -2,7 +2,7 @@
 
 - `rules`: a whole game or variant, which must check without warnings and pass its scenarios.
   `file=NAME` saves it for later examples, and `faulty` marks one that is wrong on purpose.
-- `csv file=NAME`: saved likewise.
+- `csv file=NAME`: saved likewise. With `sheet=TITLE` it is saved as that sheet of a workbook.
 - `console`: each `$ ruledsl` line is run, and the lines below it must be in its output, in order.
   `...` stands for anything, and `# exit N` gives the exit code.
 - `python`: run.
@@ -24,7 +24,7 @@ from ruledsl.syntax import ast
 from ruledsl.syntax.lines import GRAMMAR
 from ruledsl.syntax.parser import parse
 from ruledsl.testing.scenarios import run_scenarios
-from tests.docs.pages import FENCE, PAGES, ROOT, page_id
+from tests.docs.pages import FENCE, PAGES, ROOT, page_id, save_workbook
 
 MAIN = "from ruledsl.cli import main; main()"
 
@@ -63,7 +63,9 @@ def test_examples_run(page, tmp_path, monkeypatch):
         assert language in ("rules", "csv", "console", "python", "sh", "text", "json", "toml", "ini")
         named = re.search(r"file=(\S+)", flags)
         path = Path(named[1] if named else f"example_{number}.{language}")
-        if language in ("rules", "csv", "python"):
+        if title := re.search(r"sheet=(\S+)", flags):
+            save_workbook(path, title[1], text)
+        elif language in ("rules", "csv", "python"):
             path.parent.mkdir(exist_ok=True, parents=True)
             path.write_text(text, "utf-8")
         if language == "rules" and "faulty" not in flags.split():
@@ -74,15 +76,19 @@ def test_examples_run(page, tmp_path, monkeypatch):
             subprocess.run([sys.executable, "-"], input=text, text=True, check=True, timeout=300)
 
 
+def construct(node):
+    """The grammar's name for it. The parser makes a plain word of `this card`."""
+    is_this_card = isinstance(node, ast.Word) and node.text == ast.THIS_CARD
+    return "this_card" if is_this_card else ast.rule_name(type(node))
+
+
 def test_the_reference_has_an_example_of_every_construct():
     shown = set()
     for page in (ROOT / "docs" / "language").glob("*.md"):
         for language, _, text in FENCE.findall(page.read_text("utf-8")):
             if language == "rules":
                 file, _ = parse(page.name, text)
-                shown |= {
-                    ast.rule_name(type(node)) for line in (file.header, *file.parts) for node in line.walk()
-                }
+                shown |= {construct(node) for line in (file.header, *file.parts) for node in line.walk()}
     assert set(re.findall(r"-> (\w+)", GRAMMAR.read_text("utf-8"))) - shown == {"items"}
 
 

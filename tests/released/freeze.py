@@ -55,6 +55,8 @@ def copy_examples(page, folder):
             folder = first.with_name(f"{first.name}-{edition}")
         files[name] = text
         write(folder / name, text)
+        if title := re.search(r"sheet=(\S+)", flags):
+            save_workbook(folder / name, title[1], text)
         if language == "rules":
             faulty = "faulty" in flags.split()
             if not faulty:
