@@ -27,21 +27,39 @@ def fullest(game):
     return game
 
 
+def compare_in_full(game, crowded, quick=False):
+    """Every native function. `python -m benchmarks.engines` does this for every file, with optimised code."""
+    assert Status.OVER in same_games(game.program, 1, 6, 300, quick=quick)
+    program = crowded.program
+    assert not same_steps(program, 2, 1, 40, quick=True)
+    same_playouts(program, 3, 3, 10, quick=True)
+    if strategies := len(program.strategies):
+        seats = [seat % strategies for seat in range(program.players)]
+        same_games(program, 4, 2, 60, seats, Watching.NOTHING, quick=True)
+
+
+def compare_briefly(program, variants):
+    """For a large game, in which each native function takes a second to compile, and many to optimise.
+
+    A variant changes only the instructions, so it is compared state by state, and not in the loops as well.
+    """
+    assert not same_steps(program, 2, 1, 40, quick=True)
+    if not variants:
+        same_playouts(program, 3, 2, 5, quick=True)
+        seats = [0 if program.strategies and seat == 0 else None for seat in range(program.players)]
+        assert Status.FAILED not in same_games(program, 4, 1, 100, seats, quick=True)
+
+
 @pytest.mark.parametrize(("name", "variants"), EVERYTHING, ids=["+".join([g, *v]) for g, v in EVERYTHING])
 def test_the_same_games(name, variants):
     game = ruledsl.load(name, variants)
-    program = game.program
-    # Optimising a large game takes many seconds, so that is done for the game alone and not for its variants.
-    quick = bool(variants) and Engine(program).guess_at_wait() > 0
-    assert Status.OVER in same_games(program, 1, 6, 300, quick=quick)
-    crowded = fullest(game).program
-    assert not same_steps(crowded, 2, 1, 40, quick=True)
-    same_playouts(crowded, 3, 3, 10, quick=True)
-    if strategies := len(crowded.strategies):
-        seats = [seat % strategies for seat in range(crowded.players)]
-        same_games(crowded, 4, 2, 60, seats, Watching.NOTHING, quick=True)
+    crowded = fullest(game)
+    if Engine(game.program).guess_at_wait() > 0:
+        compare_briefly(crowded.program, variants)
+    else:
+        compare_in_full(game, crowded, quick=bool(variants))
     if not variants:
-        scrambled_states_stay_inside(crowded, 100, quick=True)
+        scrambled_states_stay_inside(crowded.program, 100, quick=True)
 
 
 def test_a_large_game_is_optimised_only_for_a_long_run(monkeypatch):

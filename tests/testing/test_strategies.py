@@ -71,16 +71,13 @@ def test_bad_arguments(call):
 
 
 STACKS = [
-    (name, *extra)
-    for name in bundled_games.games()
-    if bundled_games.variants(name)
-    for extra in [(), *((each,) for each in bundled_games.variants(name))]
+    (name, *variants[:1]) for name in bundled_games.games() if (variants := bundled_games.variants(name))
 ]
 
 
 @pytest.mark.parametrize("stack", STACKS, ids="+".join)
-def test_every_invariant_holds_with_every_variant(stack):
-    """With the most players. The plugin's search of games/ has Hypothesis try every other number too."""
+def test_every_invariant_holds_in_the_plays_of_a_variant(stack):
+    """One variant of each game. The plugin's search of games/ takes them all, at every size of table."""
     game = load(stack[0], stack[1:], players=merge(find_files(stack[0], stack[1:]).sources).most)
     assert game.program.invariants
     for match in drawn(plays(game, max_turns=60), 3):
