@@ -11,6 +11,7 @@ import tomllib
 from pathlib import Path
 
 import ruledsl
+from tests.docs.pages import save_workbook
 from tests.released import observing
 from tests.released.serving import PATIENCE, STORE, reopened, serving
 
