@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from ruledsl.bots.registry import run
     from ruledsl.bots.trained_bot import TrainedBot, train
     from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
+    from ruledsl.environment import aec_env
     from ruledsl.play.match import Match
     from ruledsl.play.naming import Option
     from ruledsl.play.records import Record
@@ -35,6 +36,7 @@ __all__ = [
     "TrainedBot",
     "Unsolvable",
     "View",
+    "aec_env",
     "find_stalls",
     "load",
     "run",
@@ -60,6 +62,7 @@ _HOMES = {
     "TrainedBot": "bots.trained_bot",
     "Unsolvable": "solve",
     "View": "play.view",
+    "aec_env": "environment",
     "find_stalls": "solve",
     "load": "project.game",
     "run": "bots.registry",

@@ -492,6 +492,8 @@ class Decide:
     hidden: tuple[HiddenLocal, ...] = ()
     private: tuple[HiddenLocal, ...] = ()
     """The locals that the deciding seat knows, but others may not."""
+    possible: tuple[range, ...] = ()
+    """Holds the value of every option but `NONE`. Empty if their type does not narrow them enough."""
 
 
 @frozen

@@ -90,13 +90,13 @@ def _distinct(program: Program, values: Sequence[int], names: list[str]) -> list
     seen: Counter[str] = Counter()
     distinct = []
     for value, text in zip(values, names, strict=True):
-        placed = text + _pile_of(program, value) if times[text] > 1 else text
+        placed = text + pile_of(program, value) if times[text] > 1 else text
         seen[placed] += 1
         distinct.append(placed if seen[placed] == 1 else f"{placed} #{seen[placed]}")
     return distinct
 
 
-def _pile_of(program: Program, value: int) -> str:
+def pile_of(program: Program, value: int) -> str:
     for deck in program.decks:
         pile = (value - deck.first) // len(deck.cards)
         if 0 <= pile < len(deck.piles):

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 from attrs import evolve
 
+from ruledsl import limits
 from ruledsl.compiler.lower import blocks, groups, loops, narration, piles, stores, values
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Binding, Lowering, Scope, Sealed, Value, lower_statement
@@ -14,6 +15,7 @@ from ruledsl.compiler.lower.groups import Candidates, lower_group
 from ruledsl.compiler.lower.pool import Wording
 from ruledsl.compiler.lower.secrecy import Secret, Term, fresh
 from ruledsl.compiler.typed import statements as s
+from ruledsl.compiler.typed.symbols import World
 from ruledsl.compiler.typed.types import Type
 from ruledsl.compiler.typed.values import Group
 from ruledsl.machine.instructions import Const, Decide, Entry, Expr, Load, Offer, Preference, Var
@@ -91,6 +93,7 @@ class Asking:
                 strategies=tuple(tuple(map(self._preference, lines)) for lines in decision.strategies),
                 hidden=tuple(dict.fromkeys(local for local, secrets in cx.e.hidden if self.unseen(secrets))),
                 private=tuple(local for local, secrets in cx.e.hidden if not self.unseen(secrets)),
+                possible=_possible(cx.world, decision.type),
             )
         )
 
@@ -103,6 +106,24 @@ class Asking:
             cx.mistakes.error(line.line, f"this looks at {secret.text}, which the player cannot see", hint)
         with cx.e.at(line.line.span, line.strategy):
             return Preference(var.id, cx.expr(env, line.applies), cx.expr(env, line.score))
+
+
+def _possible(world: World, type_: Type) -> tuple[range, ...]:
+    match type_.sort:
+        case "number" if type_.high - type_.low < limits.OPTIONS:
+            return (range(type_.low, type_.high + 1),)
+        case "truth":
+            return (range(2),)
+        case "set":
+            return (range(2 ** len(type_.members)),)
+        case "thing" if type_.of in world.things:
+            return (world.things[type_.of].values,)
+        case "card":
+            return (world.decks[type_.of].card_values,)
+        case "space" if type_.of in world.boards:
+            pieces = (each.values for each in world.things.values() if each.role == "piece")
+            return world.boards[type_.of].spaces, *(pieces if type_.optional else ())
+    return ()
 
 
 @lower_statement.case(s.Menu)
