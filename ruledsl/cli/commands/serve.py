@@ -10,6 +10,7 @@ from pathlib import Path
 
 import click
 
+from ruledsl.bots import learned_bot, registry
 from ruledsl.cli import options
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import output
@@ -19,6 +20,7 @@ from ruledsl.project import bundled_games
 from ruledsl.project.game import build
 from ruledsl.project.loading import Found
 from ruledsl.web.editor.rulebook import base_and_variants
+from ruledsl.web.jobs.learning import bot_files_in
 from ruledsl.web.server.listener import USUAL_PORT, Server
 from ruledsl.web.server.workspace import Workspace
 
@@ -35,7 +37,7 @@ from ruledsl.web.server.workspace import Workspace
 @click.option(
     "--bots",
     metavar="A,B,...",
-    help=f"A bot or '{HUMAN}' for each seat, or one for all. Default: as last time.",
+    help=f"'{HUMAN}' or a bot, such as 'learned', for each seat, or one for all. Default: as last time.",
 )
 @options.optional_seed_option
 def command(
@@ -48,6 +50,9 @@ def command(
             _open(workspace, spec, found)
         if bots is not None:
             names, table = [name.strip() for name in bots.split(",")], workspace.host.require()
+            learned = [name for name in names if learned_bot.is_named(table.match.game, name)]
+            with bot_files_in(workspace.editor.folder.root, learned):
+                registry.check_names(table.match.game, learned)
             table.seat(names * table.match.game.players if len(names) == 1 else names)
             workspace.advance()
         server = Server(workspace, port)

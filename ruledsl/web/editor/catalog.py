@@ -18,6 +18,7 @@ class Catalog:
     def __init__(self, folder: Folder, drafts: Drafts) -> None:
         self._folder, self._drafts = folder, drafts
         self.entries = self._scan()
+        self.bot_files = folder.bot_files()
 
     @property
     def games(self) -> list[Entry]:
@@ -37,6 +38,7 @@ class Catalog:
         if renamed:
             self._drafts.rescue({})
         self.entries = [entry for entry in entries if entry.id not in renamed]
+        self.bot_files = self._folder.bot_files()
         return renamed
 
     def locate(self, game: Game, current: Selection) -> tuple[Selection, bool]:

@@ -27,6 +27,7 @@ from ruledsl.syntax.parser import parse
 BUNDLED = "bundled:"
 TEXTS = (SUFFIX, *SPREADSHEETS)
 RECORDS = (".json",)
+BOTS = (".bot",)
 
 _DEPTH = 3
 _ENTRIES = 5_000
@@ -119,6 +120,9 @@ class Folder:
             return Entry(self.id(path), path.stem, None)
         base = stem(header.bases[0].text) if isinstance(header, ast.Variant) else None
         return Entry(self.id(path), header.title.text, base)
+
+    def bot_files(self) -> list[str]:
+        return [self.id(path) for path in _walk(self.root, BOTS[0])]
 
     def records(self) -> list[str]:
         return [self.id(path) for path in _walk(self.root, RECORDS[0]) if _is_record(path)]

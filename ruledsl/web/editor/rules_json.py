@@ -27,6 +27,7 @@ def rules_json(editor: Editor, game: Game | None) -> Json:
         "games": _menu(games, [chosen.game]),
         "variants": _menu(variants, chosen.variants),
         "brought": [file for file in variants if file in book.files.values() and file not in chosen.variants],
+        "bot_files": editor.catalog.bot_files,
         "selection": asdict(chosen),
         "recorded": editor.recorded,
         "files": _files(editor),

@@ -34,6 +34,10 @@ class Job:
         )
         threading.Thread(target=self._listen, daemon=True).start()
 
+    @property
+    def outcome(self) -> Outcome | None:
+        return self._outcome
+
     def describe(self) -> Json:
         outcome, progress = self._outcome, self._progress
         status = "cancelled" if self._cancelled else "running" if outcome is None else "done"

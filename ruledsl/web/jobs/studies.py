@@ -6,10 +6,12 @@ The server only makes them. Their heavy imports happen in the worker, as they ru
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from attrs import frozen
 
+from ruledsl.bots import registry
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.play.seeds import new_seed
@@ -21,6 +23,7 @@ from ruledsl.web.editor.folder import stem
 from ruledsl.web.editor.rulebook import Rulebook
 from ruledsl.web.errors import Json
 from ruledsl.web.jobs.findings import Findings, explained, sentence, story_of
+from ruledsl.web.jobs.learning import bot_files_in, trainer
 from ruledsl.web.jobs.tasks import Files, Outcome, Progress, Story, Task, Tell
 
 if TYPE_CHECKING:
@@ -48,7 +51,9 @@ def prepare(editor: Editor, body: Body) -> Task:
                 raise RuledslError(
                     "there is nothing to compare yet: tick a variant, or change a rule or a parameter"
                 )
-            return Compare(rows, body.number("games", 1, MOST_GAMES), body.get("bot", str))
+            return Compare(
+                rows, body.number("games", 1, MOST_GAMES), body.get("bot", str), editor.folder.root
+            )
         case "stalls":
             return Stalls(game.sources, game.settings, files)
         case other:
@@ -142,6 +147,7 @@ class Compare:
     rows: tuple[Row, ...]
     games: int
     bot: str
+    folder: Path
     title = "Comparison"
 
     def run(self, tell: Tell) -> Outcome:
@@ -150,7 +156,14 @@ class Compare:
 
         seed, notes = new_seed(), list[str]()
         games = [Game(row.sources, row.settings) for row in self.rows]
-        plans = [make_plan(game, bots=self.bot, seed=seed, notify=notes.append) for game in games]
+        with bot_files_in(self.folder, [self.bot]):
+            for game in games:
+                registry.check_names(game, [self.bot])
+            trainers = (trainer(tell, f"Training a bot for {row.name}") for row in self.rows)
+            plans = [
+                make_plan(game, bots=self.bot, seed=seed, notify=notes.append, train=train)
+                for game, train in zip(games, trainers, strict=True)
+            ]
         try:
             comparison = compare(
                 [(row.name, plan) for row, plan in zip(self.rows, plans, strict=True)],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Protocol
 
-from attrs import frozen
+from attrs import Factory, frozen
 
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.play.match import Choice
@@ -40,6 +40,8 @@ class Outcome:
     result: Json | None = None
     stories: tuple[Story, ...] = ()
     error: str | None = None
+    bots: Mapping[str, bytes] = Factory(dict)
+    """Learned bots by name, each pickled."""
 
 
 Tell = Callable[[Progress], None]

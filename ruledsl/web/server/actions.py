@@ -15,6 +15,7 @@ from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.jobs import studies
 from ruledsl.web.jobs.runner import Job
 from ruledsl.web.server import file_actions
+from ruledsl.web.server.training import Training
 from ruledsl.web.server.workspace import Workspace
 from ruledsl.web.table.bot_search import BotSearch
 
@@ -28,6 +29,7 @@ class Actions:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
         self.job: Job | None = None
+        self.training = Training(workspace)
         self._lock = threading.RLock()
         self._searching = threading.Lock()
         self._search: tuple[BotSearch, int] | None = None
@@ -50,6 +52,8 @@ class Actions:
             "record/save": self._save_record,
             "job/start": self._start_job,
             "job/cancel": self._cancel_job,
+            "training/start": lambda body: self.training.start(),
+            "training/cancel": lambda body: self.training.cancel(),
         }
         self.writing: dict[str, Action] = {name: self._locked(action) for name, action in brief.items()}
         self.writing |= {"step": self._step, "record/open": self._open_record, "job/story": self._open_story}
@@ -57,15 +61,21 @@ class Actions:
     def state(self, rules_known: int | None, table_known: int | None) -> Json:
         """Sent to the page after every action."""
         with self._lock:
+            self.training.tend()
             if self._search is not None and self._search[1] != self.workspace.host.version:
                 self._search[0].cancel()
             job = self.job and self.job.describe()
             # A result shows only under its own game. A running job always shows, so it can be cancelled.
             if job and job["status"] != "running" and job["game"] != self.workspace.editor.selection.game:
                 job = None
-            return {**self.workspace.state(rules_known, table_known), "job": job}
+            return {
+                **self.workspace.state(rules_known, table_known),
+                "job": job,
+                "training": self.training.describe(),
+            }
 
     def close(self) -> None:
+        self.training.cancel()
         if self.job is not None:
             self.job.cancel()
         if self._search is not None:

@@ -101,10 +101,10 @@ class Workspace:
     def rescan(self) -> bool:
         """Updates the list of files. True if unsaved text has followed a renamed file."""
         catalog = self.editor.catalog
-        before, renamed = catalog.entries, catalog.rescan()
+        before, renamed = (catalog.entries, catalog.bot_files), catalog.rescan()
         for old, new in renamed.items():
             self.rename(old, new)
-        self.editor.version += before != catalog.entries
+        self.editor.version += before != (catalog.entries, catalog.bot_files)
         return bool(renamed)
 
     def advance(self, steps: int = 0) -> bool:

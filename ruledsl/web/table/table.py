@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import astuple
 
-from ruledsl.bots import registry
+from ruledsl.bots import learned_bot, registry
 from ruledsl.compiler.build import compile_scenarios
 from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.machine.instructions import CURRENT, PC, Decide
@@ -23,6 +23,7 @@ from ruledsl.play.session import HUMAN, Bot, Session
 from ruledsl.project.game import Game
 from ruledsl.testing.scenarios import StagedGame
 from ruledsl.web.errors import Conflict, Json
+from ruledsl.web.table.learned_seat import LearnedSeat, Subject
 
 _SLICE = 0.15
 """Seconds of play in one request. The page asks again for more."""
@@ -43,6 +44,7 @@ class Table:
         self._seeds = seeds
         self._seats: list[str] = saved["seats"] if saved else [HUMAN]
         self._scenario_start: Match | None = None
+        self._learned: dict[str, LearnedSeat] = {}
         history = History(
             _moves(line["moves"]), line["goal"], map(_moves, line["others"]), _moves(line.get("redo", ()))
         )
@@ -87,7 +89,7 @@ class Table:
         if len(names) != game.players:
             raise RuledslError(f"there are {len(names)} seats given for {game.players} players")
         known = [HUMAN, *registry.names(game)]
-        for name in set(names) - set(known):
+        for name in (each for each in names if each not in known and not learned_bot.is_named(game, each)):
             raise RuledslError(f"there is no bot called '{name}' here. A seat takes {listed(known)}.")
         self.seat_where_possible(names)
 
@@ -100,10 +102,21 @@ class Table:
         """A seat whose strategy an edit has removed plays at random until the strategy is back."""
         game = self._scenario_start.game if self._scenario_start else self.game
         known, names = registry.names(game), [*self._seats, *[""] * game.players][: game.players]
-        return [
-            None if name == HUMAN else registry.named(game, name if name in known else "random")
-            for name in names
-        ]
+
+        def bot(name: str) -> Bot:
+            if learned_bot.is_named(game, name):
+                return self._learned.setdefault(name, LearnedSeat(name))
+            return registry.named(game, name if name in known else "random")
+
+        return [None if name == HUMAN else bot(name) for name in names]
+
+    @property
+    def subject(self) -> Subject:
+        return Subject.of(self.match.game)
+
+    @property
+    def learned_seats(self) -> list[LearnedSeat]:
+        return [bot for bot in dict.fromkeys(self.session.bots) if isinstance(bot, LearnedSeat)]
 
     # --- Pacing -------------------------------------------------------------------------------------
 
@@ -128,6 +141,16 @@ class Table:
     @property
     def running(self) -> bool:
         """Whether play goes on without anyone's input."""
+        return self._needs_nobody and not self.waits_for_training
+
+    @property
+    def waits_for_training(self) -> bool:
+        session, player = self.session, self.match.player
+        bot = session.bots[player - 1] if player and session.caught_up else None
+        return isinstance(bot, LearnedSeat) and self._needs_nobody and not bot.can_play(self.subject)
+
+    @property
+    def _needs_nobody(self) -> bool:
         session = self.session
         if not session.caught_up:
             return True
@@ -171,7 +194,7 @@ class Table:
         match = self.match
         if match.player is None or len(match.pause.values) == 1:
             return False
-        searches = isinstance(self.session.bots[match.pause.seat], registry.SearchBot)
+        searches = isinstance(self.session.bots[match.pause.seat], registry.SearchBot | LearnedSeat)
         return searches and self.session.repeated_move() is None
 
     # --- What people do -----------------------------------------------------------------------------

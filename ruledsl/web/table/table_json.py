@@ -113,7 +113,7 @@ def _prompt(table: Table, asked: View | None, files: Mapping[str, str]) -> Json:
                 for each in options
             ],
         }
-    return {"kind": "waiting", "player": match.player}
+    return {"kind": "untrained" if table.waits_for_training else "waiting", "player": match.player}
 
 
 def _decision(match: Match, view: View, files: Mapping[str, str]) -> Json:

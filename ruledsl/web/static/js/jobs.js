@@ -3,7 +3,7 @@
 import { button, byId, changed, fileName, fill, html } from "./dom.js";
 import { result } from "./results.js";
 import { attempt, on, state } from "./server.js";
-import { group, menu, row, tick } from "./setup.js";
+import { botChoices, group, menu, row, tick } from "./setup.js";
 import { flush } from "./typing.js";
 
 async function start(job) {
@@ -33,7 +33,7 @@ function compareForm({ variants, selection }, bots) {
     tick(id, selection.variants.includes(id), null, title, " ", html("small", {}, fileName(id))),
   );
   const games = html("input", { type: "number", min: 10, max: 1e9, value: 10000, required: true });
-  const bot = menu("bot", bots.map((name) => [name, name.replaceAll("_", " ")]), "random");
+  const bot = menu("bot", bots, "random");
   const run = () =>
     games.reportValidity() &&
     start({
@@ -61,8 +61,8 @@ function stallsForm() {
 }
 
 function drawForms() {
-  const { rules, table } = state;
-  const bots = table?.bots ?? ["random"];
+  const { rules } = state;
+  const bots = botChoices(state);
   if (!changed(byId("job-forms"), [rules.variants, rules.selection.variants, bots])) return;
   fill(byId("job-forms"), testForm(), compareForm(rules, bots), stallsForm());
 }
@@ -88,5 +88,6 @@ function drawJob(job) {
   if (hadFocus) heading?.focus();
 }
 
+on("rules", drawForms);
 on("table", drawForms);
 on("job", drawJob);

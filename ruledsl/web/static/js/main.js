@@ -5,6 +5,7 @@ import "./jobs.js";
 import "./records.js";
 import "./saving.js";
 import "./table.js";
+import "./training.js";
 import { poll } from "./server.js";
 
 poll();

@@ -120,6 +120,8 @@ const KINDS = {
     return [question(player, player ? `Player ${player} is choosing…` : "Rolling…")];
   },
 
+  untrained: ({ player }) => [question(player, `Player ${player} is next, once their bot is ready.`)],
+
   over({ winners }) {
     const names = new Intl.ListFormat("en-GB").format(winners.map(String));
     const words = winners.length > 1 ? `Players ${names} win.` : winners.length ? `Player ${names} wins.` : "Nobody wins.";

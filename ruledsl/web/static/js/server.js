@@ -5,9 +5,9 @@ import { byId, capital } from "./dom.js";
 
 const TOKEN = "ruledsl token";
 
-export const state = { rules: null, table: null, job: null, rulesVersion: 0, tableVersion: 0 };
+export const state = { rules: null, table: null, job: null, training: null, rulesVersion: 0, tableVersion: 0 };
 
-const listeners = { rules: [], table: [], job: [] };
+const listeners = { rules: [], table: [], job: [], training: [] };
 
 export const on = (part, listener) => listeners[part].push(listener);
 
@@ -85,9 +85,11 @@ function take(answer) {
       news.push(part);
     }
   }
-  if (JSON.stringify(answer.job) !== JSON.stringify(state.job)) {
-    state.job = answer.job;
-    news.push("job");
+  for (const part of ["job", "training"]) {
+    if (JSON.stringify(answer[part]) !== JSON.stringify(state[part])) {
+      state[part] = answer[part];
+      news.push(part);
+    }
   }
   warn(answer.trouble);
   for (const part of news) listeners[part].forEach((listener) => listener(state[part]));
@@ -98,9 +100,10 @@ export async function poll() {
   addEventListener("focus", () => attempt("listing"));
   await attempt("listing");
   for (let quiet = 0; ; quiet += 1) {
-    if (quiet >= 5 || state.job?.status === "running") {
+    const working = [state.job, state.training].some((each) => each?.status === "running");
+    if (quiet >= 5 || working) {
       quiet = 0;
-      await attempt(document.hidden || state.job?.status === "running" ? "state" : "listing");
+      await attempt(document.hidden || working ? "state" : "listing");
     }
     await new Promise((resolve) => setTimeout(resolve, 250));
   }

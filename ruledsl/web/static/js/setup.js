@@ -88,8 +88,15 @@ function players([fewest, most], count) {
   ];
 }
 
-function seat({ seats, bots }, index) {
-  const choices = [["human", "A person"], ...bots.map((bot) => [bot, `Bot: ${bot.replaceAll("_", " ")}`])];
+/** Each bot's name and its words, with those that are saved in the folder and any that has a seat. */
+export function botChoices({ rules, table }) {
+  const names = new Set([...(table?.bots ?? ["random"]), ...rules.bot_files.map((file) => `learned:${file}`), ...(table?.seats ?? [])]);
+  names.delete("human");
+  return [...names].map((name) => [name, name.includes(":") ? name : name.replaceAll("_", " ")]);
+}
+
+function seat({ seats }, index) {
+  const choices = [["human", "A person"], ...botChoices(state).map(([name, words]) => [name, `Bot: ${words}`])];
   const change = (name) => play("seat", { seats: state.table.seats.with(index, name) }).then(settle);
   return row([seatBadge(index + 1), ` Player ${index + 1}`], menu(`seat ${index}`, choices, seats[index], change));
 }
@@ -97,7 +104,7 @@ function seat({ seats, bots }, index) {
 function draw() {
   const { rules, table } = state;
   const shown = [rules.variants, rules.brought, rules.selection, rules.parameters, rules.players, rules.player_range, rules.recorded];
-  if (!changed(byId("setup"), [shown, table?.seats, table?.bots])) return;
+  if (!changed(byId("setup"), [shown, table?.seats, botChoices(state)])) return;
   const moved = rules.parameters.some((each) => each.value !== each.default);
   const ranged = rules.player_range && rules.player_range[0] < rules.player_range[1];
   const variants = rules.variants.map((each) => variant(each, rules.selection.variants, rules.brought));
