@@ -5,13 +5,14 @@ import sys
 
 import numpy as np
 import pytest
+from attrs import evolve
 from hypothesis import given, seed
 from pettingzoo.test import api_test, seed_test
 
 import ruledsl
 from ruledsl.environment.actions import Actions
 from ruledsl.environment.observations import Observations
-from ruledsl.machine.instructions import PC
+from ruledsl.machine.instructions import PC, Decide
 from tests.bots.samples import bundled, game_of
 from tests.bots.test_peeking import GAMES, examples, twins
 from tests.native.rule_files import rule_files
@@ -90,13 +91,15 @@ def test_every_option_has_an_action(name):
     check_actions(bundled(name), 300)
 
 
-def test_options_without_narrow_bounds_go_by_their_place():
-    wide = GUESS.replace("0 to 3,", "0 to 99999,").replace("a number from 1 to 3", "one of 1, luck + 50000")
-    env = ruledsl.aec_env(game_of(wide))
-    env.reset(seed=1)
-    assert env.action_names == ("none", "option #1", "option #2")
-    env.step(2)
-    assert env.match.view(1).values["player 1's code"] > 50000
+def test_options_that_the_compiler_cannot_bound_go_by_their_place():
+    game = bundled("goofspiel")
+    code = tuple(evolve(it, possible=()) if isinstance(it, Decide) else it for it in game.program.code)
+    actions, match = Actions(evolve(game.program, code=code)), ruledsl.Match(game)
+    while match.status == "chance":
+        match.apply(match.options[0])
+    legal = actions.legal(match.state[PC], match.pause.values)
+    assert [actions.names[each] for each in legal] == [f"option #{n}" for n in range(1, 14)]
+    assert tuple(legal.values()) == tuple(match.pause.values)
 
 
 @seed(1)

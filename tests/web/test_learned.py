@@ -54,8 +54,8 @@ def test_a_seat_is_trained_in_a_job_that_can_be_cancelled_and_plays_on_through_a
     assert settled(box)["training"] is None
     assert box.run()["active"] == 1
     assert box.edit("race.rules", "forward by 2", "forward by 3")["training"] == {"status": "outdated"}
-    table = box.choose("walk")
-    assert (table["active"], table["turn"]) == (1, 5)
+    box.choose("walk")
+    assert sum(line.startswith("Player 2 chooses") for line in box.told) == 2
 
 
 def test_a_saved_bot_is_offered_and_must_fit_and_be_in_the_folder(box, folder, budget):
