@@ -9,6 +9,7 @@ import sys
 import traceback
 
 import ruledsl
+from tests.native.lockstep import scrambled_states_stay_inside
 from tests.native.test_bundled import EVERYTHING, compare_in_full, fullest
 
 
@@ -21,7 +22,8 @@ def main(wanted: list[str]) -> int:
         if name in wanted or not wanted:
             game = ruledsl.load(name, variants)
             try:
-                compare_in_full(game, fullest(game))
+                compare_in_full(game, crowded := fullest(game))
+                scrambled_states_stay_inside(crowded.program, 100, quick=True)
             except AssertionError:
                 traceback.print_exc()
                 print(f"{game.name}: MISSED", flush=True)

@@ -12,7 +12,7 @@ from ruledsl.testing.scenarios import run_scenarios
 from tests.compiler.shelf import EXAMPLES, FILES, GAMES, bundled, sources_of
 from tests.compiler.tangles import tangle
 from tests.compiler.transcripts import transcript
-from tests.compiler.ways import called, inlined
+from tests.compiler.ways import called, inlined, inlined_if_small
 from tests.language.kit import one_turn, program, said, sources
 from tests.native.lockstep import same_games, same_steps
 
@@ -45,7 +45,12 @@ def assert_alike(flat, deep, seeds, limit):
 
 @pytest.mark.parametrize("name", [*FILES, *EXAMPLES])
 def test_bundled_games_and_examples(name):
-    assert_alike(*both_ways(sources_of(name)), seeds=[1], limit=60)
+    found = sources_of(name)
+    with inlined_if_small():
+        flat = build.compile_game(found)
+    with called():
+        deep = build.compile_game(found)
+    assert_alike(flat, deep, seeds=[1], limit=60)
 
 
 @pytest.mark.parametrize("name", GAMES)

@@ -23,6 +23,14 @@ def inlined():
 
 
 @contextmanager
+def inlined_if_small():
+    """A large game keeps its calls. It would take seconds to write out, or for ever if it recurses."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(events, "_WORTH_A_SWITCH", _NEVER)
+        yield
+
+
+@contextmanager
 def called(share=1.0):
     """Calls what a large game would, and this share of the other routines and functions."""
     chooser, needed, applied = random.Random(0), inlining._called, inlining._applied

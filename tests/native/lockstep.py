@@ -1,5 +1,6 @@
 """Plays the reference interpreter beside each native function, and asserts that they agree."""
 
+import itertools
 import random
 from array import array
 from collections import Counter
@@ -65,8 +66,12 @@ def streams_of(program, seed, game):
     return [Generator.stream(seed, game, stream) for stream in range(program.players + 1)]
 
 
-def same_steps(program, seed, games, max_turns, watching=KEPT, quick=False):
-    """Every state, option, counter and fault of `advance`, and the functions that only look."""
+def same_steps(program, seed, games, max_turns, watching=KEPT, quick=False, stride=1):
+    """Every state, option, counter and fault of `advance`, and the functions that only look.
+
+    The strategies are asked at one decision in every `stride`.
+    """
+    decisions = itertools.count()
     reference, engine = Interpreter(program, watching), Engine(program, watching, quick=quick)
     stepper, output, failures = Stepper(engine), Output(), []
     out, scores = zeros("i", abi.OUT_SLOTS), zeros("q", program.players)
@@ -88,7 +93,8 @@ def same_steps(program, seed, games, max_turns, watching=KEPT, quick=False):
         if standing:
             assert standing(address_of(native), address_of(scores)) == program.players
             assert list(scores) == [reference.value(each, state) for each in program.standing]
-        for strategy in range(len(program.strategies) if expected.status == Status.DECIDE else 0):
+        asking = expected.status == Status.DECIDE and next(decisions) % stride == 0
+        for strategy in range(len(program.strategies) if asking else 0):
             options(address_of(native), address_of(out))
             count = preferred(address_of(native), strategy, address_of(out))
             liked = reference.preferred(strategy, state, expected.values)

@@ -43,23 +43,22 @@ def compare_briefly(program, variants):
 
     A variant changes only the instructions, so it is compared state by state, and not in the loops as well.
     """
-    assert not same_steps(program, 2, 1, 40, quick=True)
+    assert not same_steps(program, 2, 1, 24, quick=True, stride=11)
     if not variants:
         same_playouts(program, 3, 2, 5, quick=True)
-        seats = [0 if program.strategies and seat == 0 else None for seat in range(program.players)]
-        assert Status.FAILED not in same_games(program, 4, 1, 100, seats, quick=True)
+        assert Status.FAILED not in same_games(program, 4, 1, 60, quick=True)
 
 
 @pytest.mark.parametrize(("name", "variants"), EVERYTHING, ids=["+".join([g, *v]) for g, v in EVERYTHING])
 def test_the_same_games(name, variants):
     game = ruledsl.load(name, variants)
     crowded = fullest(game)
-    if Engine(game.program).guess_at_wait() > 0:
+    if large := Engine(game.program).guess_at_wait() > 0:
         compare_briefly(crowded.program, variants)
     else:
         compare_in_full(game, crowded, quick=bool(variants))
     if not variants:
-        scrambled_states_stay_inside(crowded.program, 100, quick=True)
+        scrambled_states_stay_inside(crowded.program, 20 if large else 100, quick=True)
 
 
 def test_a_large_game_is_optimised_only_for_a_long_run(monkeypatch):
