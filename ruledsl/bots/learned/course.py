@@ -29,8 +29,8 @@ from ruledsl.scheduling.executors import threads
 MOST_GAMES = 10**9
 _FULL_WORK = 3_000_000_000
 """Steps, as the native code counts them. See docs/internals/learning.md for what they take."""
-_FULL_ROWS, _LEAST_PART = 2000, 0.04
-"""A game with fewer features than this gets that part of the work, down to the least."""
+_FULL_ROWS, _LEAST_PART = 2000, 0.03
+"""A game with fewer features than this gets less of the work, down to the least part."""
 _PILOT_BATCHES = 4
 _CHECKPOINT = "ruledsl training"
 _CHECKPOINT_SECONDS = 10
@@ -124,7 +124,7 @@ class _Course:
                 self.batches += 1
                 if self.batches == _PILOT_BATCHES:
                     self.work_budget = int(
-                        _FULL_WORK * min(1, max(_LEAST_PART, trainer.weights.count / _FULL_ROWS))
+                        _FULL_WORK * min(1, max(_LEAST_PART, (trainer.weights.count / _FULL_ROWS) ** 1.5))
                     )
                 if not self.past_halfway and 0.5 <= self.done < 1:
                     self.halfway, self.past_halfway = trainer.weights.copy(), True

@@ -16,6 +16,7 @@ from ruledsl.machine.instructions import (
     Fold,
     Load,
     Store,
+    Var,
 )
 from ruledsl.machine.program import Program
 
@@ -45,7 +46,9 @@ def properties(program: Program) -> dict[str, tuple[Expr, ...]]:
 def progress(program: Program) -> dict[str, tuple[Expr, ...]]:
     """Where all win together, how much of the condition for that holds. Random play may never get there."""
     for pc, instruction in enumerate(program.code):
-        if instruction != Store(Load(WINNERS), Const(program.everyone)):
+        if not (isinstance(instruction, Store) and instruction.target == Load(WINNERS)):
+            continue
+        if not _is_everyone(program, instruction.value):
             continue
         before = reversed(program.code[max(0, pc - _LOOK_BACK) : pc])
         test = next((each.test for each in before if isinstance(each, Branch) and each.otherwise > pc), None)
@@ -53,6 +56,13 @@ def progress(program: Program) -> dict[str, tuple[Expr, ...]]:
         if test is not None and read and all(each.slot < program.memory.start for each in read):
             return {PROGRESS: (_closeness(program, test, holds=True),)}
     return {}
+
+
+def _is_everyone(program: Program, seats: Expr) -> bool:
+    match seats:
+        case Fold("sum", var, program.players, body, None):
+            return body == Binary("<<", Const(1), Var(var))
+    return seats == Const(program.everyone)
 
 
 def _closeness(program: Program, test: Expr, *, holds: bool) -> Expr:
