@@ -155,7 +155,7 @@ def exploitable(most: float, settings: dict[str, Any], trial: Trial) -> None:
 
 
 def match_search(trial: Trial) -> None:
-    """Gives `learned+N` no more CPU time for a move than `medium` takes, with its standing, in the same games."""
+    """Gives `learned+N` as much CPU time for a move as `medium` takes, with its standing."""
     game = ruledsl.load(trial.name, players=trial.game.players)
     plain = bot_named(game, "medium")
     history = ruledsl.run(game, trial.bot, seed=1).steps

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import functools
+import math
+
 from ruledsl.machine import reach
 from ruledsl.machine.instructions import (
     FIRST_SYMBOL,
@@ -13,15 +16,50 @@ from ruledsl.machine.instructions import (
     Cond,
     Const,
     Expr,
+    Flood,
     Fold,
     Load,
     Store,
+    Trail,
     Var,
+    operands,
 )
 from ruledsl.machine.program import Program
 
 PROGRESS = "progress to the common goal"
 _LOOK_BACK = 12
+_MOST_PASSES = 5_000_000
+
+
+def must_mix(program: Program) -> bool:
+    """Whether a player can know what a rival does not, so that good play may have to be hard to read."""
+    piles = (pile.viewers for deck in program.decks for pile in deck.piles)
+    viewers = {*piles, *(mask for variable in program.variables for mask in variable.viewers)}
+    return bool(program.groups or viewers - {0, program.everyone})
+
+
+def cheap_gauges(program: Program) -> dict[str, tuple[Expr, ...]]:
+    """Those that are quick enough to work out after every option."""
+
+    @functools.cache
+    def applying(function: int) -> float:
+        return passes(program.functions[function].body)
+
+    def passes(expr: Expr) -> float:
+        """Of its innermost loop, at worst."""
+        inner = max(map(passes, operands(expr)), default=1)
+        match expr:
+            case Apply(function):
+                return max(inner, applying(function))
+            case Fold(count=count, within=within):
+                return inner * reach.likely_passes(count, within)
+            case Flood(graph=graph):
+                return inner * graph.nodes
+            case Trail():
+                return math.inf
+        return inner
+
+    return {name: values for name, values in program.gauges.items() if passes(values[0]) <= _MOST_PASSES}
 
 
 def properties(program: Program) -> dict[str, tuple[Expr, ...]]:

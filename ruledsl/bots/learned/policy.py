@@ -15,6 +15,7 @@ import numpy as np
 from attrs import asdict, frozen
 from numpy.typing import NDArray
 
+from ruledsl.bots.learned.goals import must_mix
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.weights import Weights
 from ruledsl.diagnostics import RuledslError, counted, listed
@@ -142,10 +143,7 @@ def is_bot_file(path: str | os.PathLike[str]) -> bool:
 
 def playing_network(weights: Weights, program: Program) -> r.Network:
     """A bot keeps to its best options, unless rivals could then read its secrets from them."""
-    piles = (pile.viewers for deck in program.decks for pile in deck.piles)
-    viewers = {*piles, *(mask for variable in program.variables for mask in variable.viewers)}
-    mixes = program.groups or viewers - {0, program.everyone}
-    return weights.network(1.0 if mixes else _SHARPNESS, _RARE)
+    return weights.network(1.0 if must_mix(program) else _SHARPNESS, _RARE)
 
 
 def parts_of(program: Program) -> tuple[str, ...]:

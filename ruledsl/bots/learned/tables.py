@@ -13,8 +13,8 @@ from ruledsl.bots.learned import goals
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.things import Thing, key, things
 from ruledsl.bots.search.information_set_keys import KeyTables
-from ruledsl.machine import piles, reach
-from ruledsl.machine.instructions import BITS_PER_SLOT, FIRST_SYMBOL, Call, Chance, Decide, Style, Trail
+from ruledsl.machine import piles
+from ruledsl.machine.instructions import BITS_PER_SLOT, FIRST_SYMBOL, Call, Chance, Decide, Style
 from ruledsl.machine.layout import Deck, Variable
 from ruledsl.machine.program import Program
 from ruledsl.native.runtime.engine import Engine
@@ -38,13 +38,9 @@ class Tables:
         self._things = things(program)
         self._told = [each for each in program.variables if not _is_bookkeeping(program, each)]
         self._index = {value: index for index, value in enumerate(self._things)}
-        cheap = {
-            name: values
-            for name, values in program.gauges.items()
-            if not any(isinstance(each, Trail) for each in reach.parts(program, values[:1]))
-        }
+        cheap = goals.cheap_gauges(program)
         seen = dict(sorted({**cheap, **goals.progress(program)}.items(), key=lambda each: len(each[1])))
-        self.gauges = {**seen, **program.gauges, **goals.properties(program)}
+        self.gauges = {**seen, **goals.properties(program)}
         self._engines = Engine(program), Engine(evolve(program, gauges=self.gauges))
         numbered = next((board for board in program.boards if board.first < FIRST_SYMBOL), None)
         secrets = [(v.slot + at, v.shown + at) for v in program.variables if v.shown for at in range(v.size)]

@@ -18,6 +18,7 @@ from numpy.typing import NDArray
 
 from ruledsl import limits
 from ruledsl.bots.learned.actors import Actor, Games, Room
+from ruledsl.bots.learned.goals import must_mix
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.rewards import Rewards
 from ruledsl.bots.learned.tables import Tables
@@ -38,7 +39,9 @@ _BYTES = np.dtype((np.void, ctypes.sizeof(r.Sample)))
 _SHARDS = 4
 _FEWEST_GAMES, _MOST_GAMES = 16, 4096
 _MAX_DECISIONS = 3000
-_TRAINER_NUMBERS = ("games", "work", "decisions_per_game", "turns_per_game")
+_LEAST_ATTRACTION = 0.02
+"""Less would not repay the magnet's forward pass."""
+_TRAINER_NUMBERS = ("games", "work", "done", "decisions_per_game", "turns_per_game")
 _REWARD_NUMBERS = ("has_rivals", "payoff_mean", "payoff_spread", "measure", "sign", "lead_spread")
 
 
@@ -50,8 +53,13 @@ class Settings:
     """Decisions, about."""
     minibatch: int = 256
     epochs: int = 2
-    rate: tuple[float, float] = (2e-3, 1e-4)
-    entropy: tuple[float, float] = (0.03, 0.003)
+    rate: tuple[float, float] = (1.5e-3, 2e-5)
+    entropy: tuple[float, float] = (0.25, 0.02)
+    """Divided by the square root of a seat's decisions in a game."""
+    attraction: float = 0.5
+    """Of the magnet, divided by those decisions. It damps the circling of bluff and counter-bluff."""
+    magnet_lag: float = 0.03
+    """As a part of the budget."""
     shaping: tuple[float, float] = (1.0, 0.2)
     trace: float = 0.9
     hurry: float = 0.15
@@ -107,22 +115,26 @@ class Trainer:
         self.weights = weights.copy(r.MOST_ROWS)
         self.rewards = Rewards(tables.program, list(tables.gauges))
         self.games = self.work = 0
+        self.done = -1.0
+        self._mixes = must_mix(tables.program)
         self.decisions_per_game, self.turns_per_game = float(self.settings.batch), 1.0
         self.memory = {
             "momenta": rows_of_zeros(r.MOST_ROWS),
             "squares": rows_of_zeros(r.MOST_ROWS),
+            "magnet": rows_of_zeros(r.MOST_ROWS),
             "ages": np.zeros((r.MOST_ROWS, 2), np.float32),
             "uses": np.zeros(r.MOST_ROWS, np.float32),
             "sums": np.zeros(r.MOST_ROWS, np.float32),
         }
         self._recorders: list[_Recorder] = []
-        self.rooms = [Room() for _ in range(_SHARDS)]
-        self.shards = (r.Shard * _SHARDS)(*(self._shard(room) for room in self.rooms))
+        self.rooms = [Room() for _ in range(2 * _SHARDS)]
+        self.shards = (r.Shard * _SHARDS)(*map(self._shard, self.rooms[:_SHARDS], self.rooms[_SHARDS:]))
 
-    def _shard(self, room: Room) -> r.Shard:
+    def _shard(self, room: Room, magnet_room: Room) -> r.Shard:
         room.arrays["gradient"] = rows_of_zeros(r.MOST_ROWS)
         return r.Shard(
             forward=room.forward_pass(),
+            magnet_pass=magnet_room.forward_pass(),
             heads=1 + self.tables.program.players,
             gradient=address(room.arrays["gradient"]),
             marked=room.reserve("marked", np.int32, r.MOST_ROWS),
@@ -167,7 +179,8 @@ class Trainer:
         self.turns_per_game = max(1.0, float(batch.endings["turns"].mean()))
         if len(batch.samples):
             self._rescale(batch.samples)
-            self._improve(executor, batch.samples, generator, now(settings.rate), now(settings.entropy))
+            self._restrain(done, now(settings.entropy))
+            self._improve(executor, batch.samples, generator, now(settings.rate))
         self.rewards.update(batch.endings, batch.finals)
         keys, counts = np.unique(batch.misses, return_counts=True)
         self.weights.add(keys[counts > 1], generator)
@@ -199,13 +212,29 @@ class Trainer:
         uses[:count] *= fading
         sums[:count] *= fading
 
+    def _restrain(self, done: float, entropy: float) -> None:
+        settings, count = self.settings, self.weights.count
+        decisions = max(1.0, self.decisions_per_game / self.tables.program.players)
+        attraction, magnet = settings.attraction / decisions * self._mixes, self.memory["magnet"][:count]
+        if self._mixes:
+            magnet += np.float32(min(1, (done - self.done) / settings.magnet_lag)) * (
+                self.weights.rows[:count] - magnet
+            )
+        self.done = done
+        for shard in self.shards:
+            shard.network = shard.magnet = self.weights.network()
+            shard.magnet.weights = address(magnet)
+            shard.entropy, shard.attraction = (
+                entropy / decisions**0.5,
+                attraction * (attraction >= _LEAST_ATTRACTION),
+            )
+
     def _improve(
         self,
         executor: ThreadExecutor,
         samples: NDArray[Any],
         generator: np.random.Generator,
         rate: float,
-        entropy: float,
     ) -> None:
         settings, memory, advantages = self.settings, self.memory, samples.view(_SAMPLE)["advantage"]
         advantages[:] = (advantages - advantages.mean()) / (advantages.std() + 1e-4)
@@ -218,15 +247,10 @@ class Trainer:
             epsilon=settings.epsilon,
             **{name: address(memory[name]) for name in ("momenta", "squares", "ages")},
         )
-        network, threads = self.weights.network(), min(_SHARDS, executor.workers())
+        threads = min(_SHARDS, executor.workers())
         for minibatch in _minibatches(samples, generator, settings):
             for shard, part in zip(self.shards, np.array_split(minibatch, _SHARDS), strict=True):
-                shard.network, shard.entropy, shard.samples, shard.count = (
-                    network,
-                    entropy,
-                    address(part),
-                    len(part),
-                )
+                shard.samples, shard.count = address(part), len(part)
             shares = [self.shards[thread::threads] for thread in range(threads)]
             others = [executor.start(partial(_gradients, share)) for share in shares[1:]]
             try:

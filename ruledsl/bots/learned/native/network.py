@@ -153,16 +153,19 @@ def _push_dense(shard: Shard, first: int, layer: int, slope: Row) -> Row:
 
 @typed
 def _push_options(shard: Shard, sample: Sample) -> Row:
-    """The clipped objective with an entropy bonus. Gives the slope at the gate."""
+    """The clipped objective with an entropy bonus and the magnet's pull. Gives the slope at the gate."""
     result, gate, at_gate = shard.forward, load(shard.forward.layers, _GATED), spread(0.0)
     ratio, mean = result.chances[sample.pick] / sample.chance, 0.0
     clipped = ratio > 1.0 + shard.clip if sample.advantage > 0.0 else ratio < 1.0 - shard.clip
     pull = 0.0 if clipped else sample.advantage * min(ratio, 3.0)
+    restraints = shard.magnet_pass.scores
     for leaf in range(sample.leaves):
-        mean += result.shares[leaf] * result.scores[leaf]
+        apart = result.scores[leaf] - restraints[leaf] if shard.attraction else 0.0
+        restraints[leaf] = shard.entropy * result.scores[leaf] + shard.attraction * apart
+        mean += result.shares[leaf] * restraints[leaf]
     for leaf in range(sample.leaves):
         picked = (sample.ends[2 * leaf + 1] == sample.pick) / max(result.chances[sample.pick], 1e-20)
-        slope = result.shares[leaf] * (pull * (1.0 - picked) + shard.entropy * (result.scores[leaf] - mean))
+        slope = result.shares[leaf] * (pull * (1.0 - picked) + restraints[leaf] - mean)
         if abs(slope) > _NEGLIGIBLE:
             embedding = load(result.embeddings, leaf)
             passing = scaled(slope, slopes(embedding, _LEAK))
@@ -179,6 +182,8 @@ def gradient(shard: Shard) -> None:
     result, weights, layers = shard.forward, shard.network.weights, shard.forward.layers
     for index in range(shard.count):
         sample = sample_at(shard.samples, index)
+        if shard.attraction:
+            forward(shard.magnet, sample, shard.magnet_pass, 0)
         forward(shard.network, sample, result, shard.heads)
         at_gate = _push_options(shard, sample)
         _push(shard, GATE_BIAS, 1.0, at_gate)

@@ -238,7 +238,9 @@ class Shard(Structure):
         ("gradient", Floats),
         *fields(Int32s, "marked touched"),  # Whether each row has a gradient, and a list of those that have.
         ("touched_count", c_int64),
-        *fields(c_double, "clip entropy value_weight"),
+        *fields(c_double, "clip entropy value_weight attraction"),
+        ("magnet", Network),  # A slow average of the network, which the policy is drawn towards.
+        ("magnet_pass", Pass),
     )
 
 
