@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
 from attrs import evolve, frozen
 
 from ruledsl import limits
+from ruledsl.bots.registry import BotLike, seated
 from ruledsl.cancellation import CancelToken
 from ruledsl.compiler.sources import Settings
 from ruledsl.compiler.variants.merge import Rules
@@ -17,10 +18,12 @@ from ruledsl.machine.program import Counter, Site
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.play.seeds import SEEDS, new_seed
+from ruledsl.play.session import Bot
 from ruledsl.play.view import Event
 from ruledsl.project.game import Game
 from ruledsl.syntax import ast
 from ruledsl.testing.coverage import Coverage, entries
+from ruledsl.testing.deadlocks import Deadlock, told
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.properties import SETTINGS, Property, blamed, properties
 from ruledsl.testing.ranges import worded
@@ -102,6 +105,14 @@ class Report:
     """How many `settings` there could have been."""
     ended: bool
     """Whether any play from setup came to the end of the game."""
+    states: tuple[int | None, ...] = ()
+    """For each of `settings`, how many states it has if all were listed and none fails, or else None."""
+    deadlock: Deadlock | None = None
+
+    @property
+    def proved(self) -> bool:
+        """Whether all passed, and every state of every setting was checked."""
+        return self.ok and len(self.states) >= self.possible_settings and None not in self.states
 
     @property
     def ok(self) -> bool:
@@ -126,6 +137,17 @@ class Report:
             "unfinished": self.unfinished,
             "ended": self.ended,
             "settings": {"tried": len(self.settings), "total": self.possible_settings},
+            "proved": self.proved,
+            "by_setting": [
+                {
+                    "players": each.players,
+                    "parameters": dict(each.parameters),
+                    "method": "searched" if states is None else "proved",
+                    "states": states,
+                }
+                for each, states in zip(self.settings, self.states, strict=True)
+            ],
+            "deadlock": self.deadlock and self.deadlock.as_json(),
             "failures": [failure.as_json() for failure in self.failures],
             "properties": [
                 {"name": p.name, "kind": p.kind, "status": self.status(p)} for p in self.properties
@@ -142,16 +164,19 @@ def run_tests(
     seed: int | None = None,
     max_turns: int = limits.DEFAULT_MAX_TURNS,
     remember: bool = False,
+    bots: BotLike | Sequence[BotLike] | None = None,
     progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
 ) -> Report:
     """Runs the scenarios, and searches with every player count and parameter that `game` was not loaded with.
 
     With `remember`, failures are kept in the user's cache folder, and tried first unless there is a `seed`.
+    `bots` play some games of `game` as it was loaded, and the search goes on from where they get to.
     Raises `Cancelled` soon after `cancelled()` is true.
     """
     hooks = Hooks(progress, CancelToken(cancelled))
-    return run_with(game, each_scenario(game.sources), examples, seed, max_turns, remember, hooks)
+    guides = () if bots is None else seated(game, bots)
+    return run_with(game, each_scenario(game.sources), examples, seed, max_turns, remember, hooks, guides)
 
 
 def run_with(
@@ -162,6 +187,7 @@ def run_with(
     max_turns: int,
     remember: bool,
     hooks: Hooks,
+    bots: Sequence[Bot] = (),
 ) -> Report:
     """`run_tests`, for a caller that may have the results of the scenarios already."""
     database = FailureDatabase(game.sources) if remember else None
@@ -171,11 +197,12 @@ def run_with(
     for result in results:
         hooks.token.check()
         scenarios.append(result)
-    search = Search(game, seed, max_turns, hooks, scenarios)
+    search = Search(game, seed, max_turns, hooks, scenarios, bots)
     search.run(examples, saved)
     cut_short, unseen, coverage = bool(search.counterexamples), search.unseen(), search.coverage()
     tried, rules = tuple(map(search.ranges.settings, search.settings)), search.ranges.rules
     possible, ended = search.ranges.count, search.ended()
+    states = tuple(map(search.proved.get, search.settings))
     in_play = _stories(search)
     if database is not None:
         database.add(finding.record for finding in in_play if finding.record is not None)
@@ -188,7 +215,7 @@ def run_with(
     return Report(
         game.title, game.program.unit, seed, search.examples, search.games, search.random_games,
         search.unfinished, tried, tuple(properties(rules)), tuple(scenarios), tuple(failures),
-        tuple(unseen if cut_short else ()), coverage, possible, ended,
+        tuple(unseen if cut_short else ()), coverage, possible, ended, states, _deadlock(search),
     )  # fmt: skip
 
 
@@ -199,6 +226,13 @@ def checked_seed(seed: int | None, examples: int, max_turns: int) -> int:
     if seed is not None and (not isinstance(seed, int) or seed not in SEEDS):
         raise RuledslError(f"a seed is a whole number from 0 to {SEEDS[-1]}, and {seed!r} is not")
     return new_seed() if seed is None else seed
+
+
+def _deadlock(search: Search) -> Deadlock | None:
+    for setting in sorted(search.traps, key=lambda each: each.rank):
+        if (space := search.space(setting)) is not None:
+            return told(space.game, search.ranges.settings(setting), search.traps[setting])
+    return None
 
 
 def _stories(search: Search) -> list[Finding]:
@@ -264,6 +298,8 @@ def _mistakes(search: Search) -> Iterator[Finding]:
 def _of_possibility(search: Search, rules: Rules, name: str) -> Finding:
     claim = next(each for each in properties(rules) if (each.kind, each.name) == ("possibility", name))
     message = f"no play was found that shows the possibility {name}, in {search.games:,} games"
+    if len(search.proved) >= search.ranges.count:
+        message = f"no play shows the possibility {name}: every position was tried"
     failure = Failure("invariant", name, message, Site(claim.span, name))
     for result in search.scenarios:
         if any((each.kind, each.name) == ("possibility", name) for each in result.reached):

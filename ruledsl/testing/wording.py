@@ -6,16 +6,20 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
 
+from ruledsl.diagnostics import counted
 from ruledsl.machine.program import Counter
 from ruledsl.play.view import Event
 from ruledsl.testing.ranges import worded
 
 if TYPE_CHECKING:
-    from ruledsl.testing.report import Finding
+    from ruledsl.testing.deadlocks import Deadlock
+    from ruledsl.testing.report import Finding, Report
 
 _FIRST_LINES = 16
 _LAST_LINES = 8
 _COUNTLESS = 10**9
+_TURNS_BEFORE_A_DEADLOCK = 3
+_SETTINGS_NAMED = 3
 
 
 def story(events: Sequence[Event], margin: str = "  ", *, resumed: bool = False) -> Iterator[str]:
@@ -54,6 +58,36 @@ def details(finding: Finding, unit: str) -> Iterator[str]:
         if counters:
             yield f"  {label}"
             yield from (f"    {line}" for line in by_line(counters))
+
+
+def deadlock_headline(deadlock: Deadlock, unit: str) -> str:
+    when = f"in {unit} {deadlock.turns:,}" if deadlock.turns else "during setup"
+    return f"STUCK {when} ({worded(deadlock.settings)})"
+
+
+def deadlock_details(deadlock: Deadlock, unit: str) -> Iterator[str]:
+    earlier = deadlock.turns - _TURNS_BEFORE_A_DEADLOCK
+    if earlier > 0:
+        yield f"  ({counted(earlier, f'earlier {unit}')})"
+    yield from story([each for each in deadlock.lead_in if earlier <= 0 or each.turn > earlier])
+    yield ""
+    yield "From here no dice and no choices can end the game: every position that can follow was tried."
+    if deadlock.position:
+        yield f"  Here {deadlock.position}."
+    yield "It goes on like this for ever:"
+    yield from story(deadlock.events, resumed=True)
+
+
+def proof(report: Report) -> Iterator[str]:
+    """Which settings were proved, and which were only searched."""
+    proved = {at: states for at, states in enumerate(report.states) if states is not None}
+    if proved:
+        which = share_of_settings(len(proved), report.possible_settings)
+        if len(proved) <= min(_SETTINGS_NAMED, report.possible_settings - 1):
+            which += f" ({'; '.join(worded(report.settings[at]) for at in proved)})"
+        yield f"Proved: {which}, by checking all {counted(sum(proved.values()), 'state')}"
+    if searched := len(report.states) - len(proved):
+        yield f"Searched, not proved: {share_of_settings(searched, report.possible_settings)}"
 
 
 def share_of_settings(tried: int, total: int) -> str:

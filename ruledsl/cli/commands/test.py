@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable
 import click
 
 from ruledsl import limits
-from ruledsl.cli import options
+from ruledsl.cli import options, seating
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import output
 from ruledsl.cli.terminal.progress import progress
@@ -39,6 +39,9 @@ def examples_option(meaning: str) -> Callable[[options.Command], options.Command
 @click.option(
     "--mutate", "mutating", is_flag=True, help="List small changes to the rules that no test notices."
 )
+@click.option(
+    "--bots", metavar="A,B,...", help="Bots that lead the search to the late game, as for simulate."
+)
 @options.optional_seed_option
 @options.max_turns_option
 @options.record_option
@@ -48,6 +51,7 @@ def command(
     spec: GameSpec,
     examples: int,
     mutating: bool,
+    bots: str | None,
     seed: int | None,
     max_turns: int,
     record: str | None,
@@ -62,15 +66,23 @@ def command(
 
     def work() -> int:
         game = spec.load()
-        mutation = None
+        mutation, guides = None, None if bots is None else seating.resolve(game, bots)
         with progress("Testing") as bar:
             meter = bar if sys.stderr.isatty() else _in_a_log()
             if mutating:
-                mutation = mutate(game, examples=examples, seed=seed, max_turns=max_turns, progress=meter)
+                mutation = mutate(
+                    game, examples=examples, seed=seed, max_turns=max_turns, bots=guides, progress=meter
+                )
                 report = mutation.report
             else:
                 report = run_tests(
-                    game, examples=examples, seed=seed, max_turns=max_turns, remember=True, progress=meter
+                    game,
+                    examples=examples,
+                    seed=seed,
+                    max_turns=max_turns,
+                    remember=True,
+                    bots=guides,
+                    progress=meter,
                 )
         saved = None if record is None else _save(report, record)
         if as_json:
@@ -103,6 +115,9 @@ def _save(report: Report, path: str) -> str:
         if finding.record is not None:
             finding.record.write(path)
             return f"The story of {finding.property} is saved. To see it again: ruledsl replay {path}"
+    if report.deadlock is not None:
+        report.deadlock.record.write(path)
+        return f"The game that gets stuck is saved. To see it again: ruledsl replay {path}"
     return f"No game failed from setup, so {path} was not written."
 
 
@@ -113,13 +128,20 @@ def _show(report: Report) -> None:
         output.say(wording.headline(finding, report.unit), fg="red", bold=True)
         for line in wording.details(finding, report.unit):
             output.say(line)
+    if report.deadlock is not None:
+        output.say()
+        output.say(wording.deadlock_headline(report.deadlock, report.unit), fg="yellow", bold=True)
+        for line in wording.deadlock_details(report.deadlock, report.unit):
+            output.say(line)
     output.say()
     _show_scenarios(report)
     _show_properties(report)
     if not any(finding.record for finding in report.failures):
         _show_coverage(report.coverage)
     output.say()
-    if report.ok and not report.ended:
+    if report.ok and report.deadlock is not None:
+        output.say("Passed, but a game can get stuck for ever.", fg="yellow", bold=True)
+    elif report.ok and not report.ended:
         output.say("Passed, but no game ever ended. Can the game end at all?", fg="yellow", bold=True)
     elif report.ok and report.unfinished == report.random_games > 0:
         output.say("Passed, but no random game ended.", fg="yellow", bold=True)
@@ -172,6 +194,8 @@ def _show_properties(report: Report) -> None:
     if report.unfinished:
         share = f"{report.unfinished:,} of {counted(report.random_games, 'random game')}"
         output.say(f"  Cut off before the end: {share}.", fg="yellow")
+    for line in wording.proof(report) if report.ok else ():
+        output.say(line)
 
 
 def _show_coverage(coverage: Coverage) -> None:

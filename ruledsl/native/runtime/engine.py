@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 from ruledsl.machine.instructions import Watching
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
-from ruledsl.native.codegen import playing, randomness, shapes, stepping
+from ruledsl.native.codegen import metering, playing, randomness, shapes, stepping
 from ruledsl.native.codegen.writer import Module
 from ruledsl.native.runtime import jit
 
@@ -57,23 +57,33 @@ def zeros(kind: str, count: int) -> array[int]:
 class Engine:
     """Cheap to make: the code is shared by all engines of the same `Program` object, and lives as long.
 
-    A `quick` one does not optimise, which suits a large game that is to be played only a little.
+    A `quick` one does not optimise, which suits a large game that is to be played only a little. A `metered`
+    one is quick and counts its work, for one thread at a time.
     Raises `jit.NativeUnavailable` where native code cannot load. Narration is never native.
     """
 
     def __init__(
-        self, program: Program, watching: Watching = Watching.NOTHING, *, quick: bool = False
+        self,
+        program: Program,
+        watching: Watching = Watching.NOTHING,
+        *,
+        quick: bool = False,
+        metered: bool = False,
     ) -> None:
         jit.require()
         self.program = program
         self.watching = watching & ~(Watching.NARRATION | Watching.KNOWLEDGE)
-        self.quick = quick
+        self.quick, self.metered = quick or metered, metered
 
     def address(self, name: str) -> int:
         """The address of one of `abi.ARGUMENTS`."""
         if name not in abi.ARGUMENTS:
             raise ValueError(f"there is no native function called {name!r}")
         return self._library("advance" if name == "options" else name).address(name)
+
+    def meter(self, name: str) -> int:
+        """The address of the int64 to which a metered function adds its work."""
+        return self._callable(self._library(name).address("meter"), 0)()
 
     def function(self, name: str) -> NativeFunction:
         """The same for Python. It takes integers, addresses among them, and keeps the code alive."""
@@ -116,7 +126,7 @@ class Engine:
         return function
 
     def _library(self, name: str, seats: Seats = ()) -> jit.Library:
-        key = name, seats, self.watching, self.quick
+        key = name, seats, self.watching, "metered" if self.metered else self.quick
         with _lock:
             libraries = _libraries.setdefault(self.program, {})
             if key not in libraries:
@@ -146,4 +156,4 @@ class Engine:
                     playing.write_games(module, program, self.watching, seats)
                 case "below":
                     randomness.write_below(module)
-        return str(module)
+        return metering.metered(str(module)) if self.metered else str(module)

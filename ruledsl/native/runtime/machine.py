@@ -60,10 +60,10 @@ class Stepper:
 class NativeInterpreter(Interpreter):
     """Stands in for a reference interpreter in one thread, without narration. That one words failures."""
 
-    def __init__(self, reference: Interpreter) -> None:
+    def __init__(self, reference: Interpreter, engine: Engine | None = None) -> None:
         self.__dict__.update(reference.__dict__)
         # Python takes longer over each step than even unoptimised code does.
-        self._stepper = Stepper(Engine(reference.program, reference.watching, quick=True))
+        self._stepper = Stepper(engine or Engine(reference.program, reference.watching, quick=True))
 
     def advance(self, state: State, choice: int = 0, output: Output | None = None) -> Pause:
         after, counts = array("i", state), self._stepper.counts

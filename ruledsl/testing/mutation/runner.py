@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 from attrs import frozen
 
 from ruledsl import limits
+from ruledsl.bots.registry import BotLike
 from ruledsl.cancellation import Cancelled, CancelToken
 from ruledsl.compiler.build import compile_scenarios
 from ruledsl.compiler.variants.merge import Rules, merge
@@ -90,12 +91,22 @@ def mutate(
     examples: int = EXAMPLES,
     seed: int | None = None,
     max_turns: int = limits.DEFAULT_MAX_TURNS,
+    bots: BotLike | Sequence[BotLike] | None = None,
     progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
 ) -> Mutation:
-    """Tests the rules, and if they pass, each mutant. Raises `Cancelled` soon after `cancelled()` is true."""
+    """Tests the rules, and if they pass, each mutant. Raises `Cancelled` soon after `cancelled()` is true.
+
+    `bots` play only the rules as they are.
+    """
     report = run_tests(
-        game, examples=examples, seed=seed, max_turns=max_turns, progress=progress, cancelled=cancelled
+        game,
+        examples=examples,
+        seed=seed,
+        max_turns=max_turns,
+        bots=bots,
+        progress=progress,
+        cancelled=cancelled,
     )
     if not report.ok:
         return Mutation(report)

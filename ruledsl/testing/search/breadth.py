@@ -12,7 +12,6 @@ from ruledsl.testing.ranges import Ranges, Setting, Value
 _COMPILING = 125
 """Instructions that may be compiled for each example. Compile time grows with the size of the rules."""
 _NODES_PER_INSTRUCTION = 4
-_SLOTS_PER_INSTRUCTION = 16
 _LEAST_SIZE = 50
 _MOST_SETTINGS = 2_000
 """A limit on memory, since each compiled setting is kept."""
@@ -20,7 +19,7 @@ _MOST_SETTINGS = 2_000
 
 def more_settings(ranges: Ranges, tried: Collection[Setting], examples: int, seed: int) -> list[Setting]:
     """Settings that are not yet `tried`, as many as the compile budget for `examples` allows."""
-    limit = min(_MOST_SETTINGS, examples * _COMPILING // _size(ranges))
+    limit = max(0, most_settings(ranges, examples) - len(tried))
     if ranges.count <= limit + len(tried):
         every = (
             ranges.setting(players, dict(zip(ranges.free, values, strict=True)))
@@ -39,11 +38,16 @@ def more_settings(ranges: Ranges, tried: Collection[Setting], examples: int, see
     return chosen
 
 
-def _size(ranges: Ranges) -> int:
+def most_settings(ranges: Ranges, examples: int) -> int:
+    return min(_MOST_SETTINGS, examples * _COMPILING // size_of(ranges))
+
+
+def size_of(ranges: Ranges) -> int:
+    """A measure of the time that one setting takes to compile."""
     program = (ranges.compiled(Setting(ranges.players[-1])) or ranges.game).program
     nodes = sum(1 for part in ranges.rules.parts for _ in part.walk())
     size = max(_LEAST_SIZE, len(program.code), nodes // _NODES_PER_INSTRUCTION)
-    return size + len(program.initial) // _SLOTS_PER_INSTRUCTION
+    return size + len(program.initial)
 
 
 def _by_priority(ranges: Ranges, generator: Generator, most: int) -> Iterator[Setting]:

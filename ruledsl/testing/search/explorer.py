@@ -5,41 +5,64 @@ from __future__ import annotations
 from collections import Counter as Tally
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from itertools import islice
 
 from attrs import frozen
 
 from ruledsl.diagnostics import RulesError
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.program import Counter
+from ruledsl.play.session import Bot
 from ruledsl.project.game import Game
 from ruledsl.syntax import ast
 from ruledsl.testing import coverage
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.ranges import Below, Ranges, Setting
 from ruledsl.testing.scenarios import ScenarioResult
-from ruledsl.testing.search.breadth import more_settings
+from ruledsl.testing.search import guides, work
+from ruledsl.testing.search.breadth import more_settings, most_settings, size_of
 from ruledsl.testing.search.examples import run_examples
 from ruledsl.testing.search.failure_database import SavedFailure
+from ruledsl.testing.search.proof import Trap, first_trap, list_states
 from ruledsl.testing.search.random_games import RandomSampler
-from ruledsl.testing.search.search_space import GameSpace, Node, identity
+from ruledsl.testing.search.search_space import GameSpace, Node, has_native, identity
+from ruledsl.testing.search.walker import Walker
 from ruledsl.testing.search.walks import explore, playout
 
 EXAMPLES = 200
 
-# Budgets for each example that is asked for.
+# Budgets for each example that is asked for. Steps are those of Python, for settings without native code.
 _PLAY_STEPS = 150
-_SAMPLED_GAMES = 150
 _EXPLORE_STEPS = 50
 _BREADTH_STEPS = 150
+_NATIVE_SIZE = 70
+"""How much may be compiled to native code, besides the settings that are searched in depth."""
 _EXAMPLES_PER_SETTING = 16
-_EXAMPLES_PER_SAMPLED_SETTING = 64
+_EXAMPLES_PER_DEEP_SETTING = 64
+_EXAMPLES_PER_GUIDED_GAME = 20
 
+# Shares of the work of native play.
+_FOR_EXAMPLES = 0.1
+_FOR_LISTING = 0.2
+_FOR_BREADTH = 0.1
+_FOR_RANDOM_GAMES = 0.3
+_FOR_STEERED_GAMES = 0.2
+_FOR_ROAMING = 0.15
+_FOR_HUNTING = 0.2
+_FOR_A_TRAP = 0.003
+
+_SMALL = 700
+"""Rules up to this size are quick to optimise, which makes random games `_OPTIMISED` times as fast."""
+_OPTIMISED = 4
+_COMPILING = 1_500_000
+"""The work of compiling whole games, for each unit of size."""
+_FAILURES_SAMPLED = 20
+_CORNER_EXAMPLES = 20
+"""With fewer examples, as many corners are still tried as with these."""
 _OPENING = 16
 """Answers that Hypothesis gives before a seed takes over. It silently discards cases with thousands."""
 _SEEDS = 2**20
 _TARGETED_SETTINGS = 8
-_TARGETED_EXPLORATIONS = 8
-"""Exploring many settings may cost this many full explorations in all, and a quarter of one for each."""
 _BRIEF_STEPS = 1_000
 """The most steps for a setting that is only sampled briefly."""
 
@@ -66,10 +89,19 @@ class Search:
     """Call `run`, and then read `counterexamples`, `mistakes`, `unseen()` and `coverage()`."""
 
     def __init__(
-        self, game: Game, seed: int, max_turns: int, hooks: Hooks, scenarios: Sequence[ScenarioResult] = ()
+        self,
+        game: Game,
+        seed: int,
+        max_turns: int,
+        hooks: Hooks,
+        scenarios: Sequence[ScenarioResult] = (),
+        bots: Sequence[Bot] = (),
     ) -> None:
         self.ranges, self.seed, self.max_turns, self.hooks = Ranges(game), seed, max_turns, hooks
-        self.scenarios = scenarios
+        self.scenarios, self.bots = scenarios, bots
+        self.proved: dict[Setting, int] = {}
+        """The settings whose states were all listed without a failure, and how many each has."""
+        self.traps: dict[Setting, Trap] = {}
         self.counterexamples: dict[tuple[str, str], Counterexample] = {}
         self.mistakes: dict[Setting, RulesError] = {}
         """Parameter values within their ranges, with which the rules do not compile."""
@@ -77,9 +109,13 @@ class Search:
         self.generator = Generator.stream(seed, 0, 0)
         self._spaces: dict[Setting, GameSpace] = {}
         self._samplers: dict[Setting, RandomSampler] = {}
+        self._walkers: dict[Setting, Walker] = {}
         self._first_only = False
         for players in self.ranges.players:
             self.space(Setting(players))
+        self._size = size_of(self.ranges)
+        self._work = self._listing = self._most_native = 0
+        self._deep: list[Setting] = []
 
     def space(self, setting: Setting) -> GameSpace | None:
         if setting not in self._spaces and setting not in self.mistakes:
@@ -104,11 +140,17 @@ class Search:
     ) -> None:
         """With `first_only`, it stops at the first failure."""
         self._first_only = first_only
+        self._work = work.for_play(examples, self._size)
+        self._listing = self._share(_FOR_LISTING)
+        self._deep = self.ranges.spread()[: 1 + examples // _EXAMPLES_PER_DEEP_SETTING]
+        self._most_native = max(examples, _CORNER_EXAMPLES) * _NATIVE_SIZE // self._size
         with suppress(_FirstFailureFound):
             self._replay_saved(remembered)
             # A designer who is mending a fault wants to hear at once that it is still there.
             if not self.counterexamples:
                 self._play_examples(examples)
+                self._follow_bots(examples)
+                self._each("Listing positions", sorted(self._walkers, key=lambda each: each.rank), self._list)
                 self._widen(examples)
                 self._deepen(examples)
 
@@ -162,17 +204,42 @@ class Search:
                 self.games += 1
                 self._note(setting, [space.follow(each.choices)], remembered=True)
 
+    def _share(self, share: float, among: int = 1) -> int:
+        return int(self._work * share) // max(1, among)
+
+    def _walker(self, setting: Setting, *, needed: bool = False) -> Walker | None:
+        """Native play, for the settings that are searched in depth and as many others as can be afforded."""
+        needed |= setting in self._deep
+        waiting = sum(each not in self._walkers for each in self._deep)
+        affordable = needed or len(self._walkers) + waiting < self._most_native
+        if setting not in self._walkers and affordable and has_native() and (space := self.space(setting)):
+            self._walkers[setting] = Walker(space, self.generator.next())
+        if (walker := self._walkers.get(setting)) is not None:
+            walker.skilled |= needed or self._size <= _SMALL
+        return walker
+
+    def _walk(self, setting: Setting, failures: Iterable[Node]) -> None:
+        walker = self._walkers[setting]
+        before = walker.games
+        try:
+            self._note(setting, failures)
+        finally:
+            self.games += walker.games - before
+
     def _choose_settings(self, examples: int) -> list[Setting]:
         """Compiling costs as much as many games, so the examples share a limited number of settings."""
-        chosen = self.ranges.corners()[: max(examples, len(self.ranges.players))]
+        needed = dict.fromkeys([*map(Setting, self.ranges.players), *self._deep])
+        most = max(len(needed), most_settings(self.ranges, max(examples, _CORNER_EXAMPLES)))
+        corners = self.ranges.corners()[: max(examples, len(needed))]
+        chosen = [*needed, *(corners if len(corners) + len(self._deep) <= most else self.ranges.spread())]
 
         def choose(below: Below) -> float:
             chosen.append(self.ranges.choose(below))
             return 0
 
-        if self.ranges.free:
+        if self.ranges.free and len(set(chosen)) < most:
             run_examples(choose, 1 + examples // _EXAMPLES_PER_SETTING, self.seed)
-        return list(dict.fromkeys(chosen))
+        return list(dict.fromkeys(chosen))[:most]
 
     def _play_examples(self, examples: int) -> None:
         self.hooks.tell(0, examples, "Playing")
@@ -182,12 +249,17 @@ class Search:
         left = examples * _PLAY_STEPS
 
         def finish(setting: Setting, node: Node, seed: int, steps: int) -> None:
-            self.games += 1
-            self._note(setting, [playout(self._spaces[setting], node, seed, steps)])
+            if (walker := self._walker(setting)) is None:
+                self.games += 1
+                self._note(setting, [playout(self._spaces[setting], node, seed, steps)])
+            else:
+                opening = [each.value for each in node.answers() if isinstance(each.value, int)]
+                self._walk(setting, walker.follow(opening, seed, self._share(_FOR_EXAMPLES, examples // 4)))
 
         def example(below: Below) -> float:
             nonlocal left
             among = settings if below(3) else plain
+            among = [each for each in among if each in self._walkers] or among
             setting = among[below(len(among))]
             space = self._spaces[setting]
             before, counts, node = space.steps, dict(space.counts), space.start()
@@ -211,15 +283,55 @@ class Search:
                 finish(setting, space.start(), self.generator.next(), steps)
         run_examples(example, examples, self.seed)
 
-    def _widen(self, examples: int) -> None:
+    def _follow_bots(self, examples: int) -> None:
+        """Bots play the game as it was loaded, which is the only setting that they are sure to know."""
+        setting, games = self.ranges.plainest, 1 + examples // _EXAMPLES_PER_GUIDED_GAME
+        if not self.bots or self.counterexamples:
+            return
+        self._deep = list(dict.fromkeys([*self._deep, setting]))
+        space, walker = self._spaces[setting], self._walker(setting)
+        for number in range(games):
+            self.hooks.tell(number, games, "Following the bots")
+            answers = guides.answers_of(self.bots, space, self.seed, number)
+            if walker is None:
+                self.games += 1
+                self._note(setting, [space.along(answers)])
+            else:
+                self._walk(setting, walker.follow(answers, self.generator.next(), self._work))
+
+    def _list(self, setting: Setting) -> None:
+        """Each attempt may take half of what is left. A proof saves searching, so it is charged less."""
+        if self._listing < self._share(_FOR_LISTING, 16):
+            return
+        found = list_states(self._spaces[setting], self._listing // 2)
+        self._listing -= found.work if found.states is None else found.work // 5
+        self._note(setting, found.failures)
+        if found.states is not None:
+            self.proved[setting] = found.states
+        if found.trap is not None:
+            self.traps[setting] = found.trap
+
+    def _widen(self, examples: int, done: Callable[[], bool] = lambda: False) -> None:
         """A little play with each of many settings."""
         if self.counterexamples:
             return
+        others = [each for each in self._spaces if each not in self._deep and each not in self.proved]
         more = more_settings(self.ranges, {*self._spaces, *self.mistakes}, examples, self.seed)
-        steps = min(_BRIEF_STEPS, examples * _BREADTH_STEPS // max(1, len(more)))
-        self._each("Trying other settings", more, steps, self._sample_briefly)
+        among = max(1, len(others) + len(more))
 
-    def _sample_briefly(self, setting: Setting, steps: int) -> None:
+        def briefly(setting: Setting) -> None:
+            known = setting in self._walkers
+            if (walker := self._walker(setting)) is None:
+                self._play_in_python(setting, min(_BRIEF_STEPS, examples * _BREADTH_STEPS // among))
+                return
+            if self.proved and not known:
+                self._list(setting)
+            if setting not in self.proved:
+                self._walk(setting, walker.play(self._share(_FOR_BREADTH, min(among, self._most_native))))
+
+        self._each("Trying other settings", [*others, *more], briefly, done)
+
+    def _play_in_python(self, setting: Setting, steps: int) -> None:
         if (space := self.space(setting)) is None:
             return
         stop = space.steps + steps
@@ -230,29 +342,38 @@ class Search:
                 return
 
     def _deepen(self, examples: int) -> None:
-        spread, plainest = self.ranges.spread(), self.ranges.plainest
-        count = 1 + examples // _EXAMPLES_PER_SAMPLED_SETTING
+        plainest = self.ranges.plainest
         if self.counterexamples:
             # The rules are broken already. Only a plainer way to break them is still worth the wait.
-            if (
-                any(counterexample.setting != plainest for counterexample in self.counterexamples.values())
-                and not self._first_only
-            ):
-                self._sample(plainest, examples)
+            if any(each.setting != plainest for each in self.counterexamples.values()):
+                self._sample(plainest, self._share(_FOR_RANDOM_GAMES, 8))
             return
-        self._each("Playing at random", spread[:count], examples, self._sample)
-        self._each("Looking in corners", spread[: min(2, count)], examples, self._explore)
-        for method in (self._sample, self._explore):
-            self._each("Playing rules that few settings have", self._unusual(count), examples, method)
+        unproved = [each for each in (*self._deep, *self._spaces) if each not in self.proved]
+        deep = list(dict.fromkeys(unproved))[: len(self._deep)]
+        # Whole games take a compile of their own, so large rules have them with one setting.
+        sampled = deep if self._size <= _SMALL else [plainest] if plainest in deep else deep[:1]
+        share = self._share(_FOR_RANDOM_GAMES, len(sampled) if deep else 100)
+        self._each("Playing at random", sampled or [plainest], lambda each: self._sample(each, share))
+        self._steer("Playing with a purpose", deep, _FOR_STEERED_GAMES, _FOR_ROAMING, examples)
+        unusual = [each for each in self._unusual(len(self._deep)) if each not in self.proved]
+        doing, share = "Playing rules that few settings have", self._share(_FOR_HUNTING, 2 * len(unusual))
+        self._each(doing, unusual, lambda each: self._sample(each, share))
+        self._steer(doing, unusual, _FOR_HUNTING / 4, _FOR_HUNTING / 4, examples)
         if not self._is_covered():
-            doing, missing = "Looking for what is unreached", self.coverage().unreached
-            self._target_unreached(doing, self._settings_reaching(missing), examples, self._is_covered)
-            targeted = self._settings_reaching(self.coverage().unreached)[
-                : min(_TARGETED_SETTINGS, 2 * count)
-            ]
-            self._each(doing, targeted, examples, self._explore, self._is_covered)
+            targets = self._settings_reaching(self.coverage().unreached)
+            doing = "Looking for what is unreached"
+            self._steer(doing, self._few(targets), 0, _FOR_HUNTING, examples, self._is_covered)
         if self.unseen() and not self.counterexamples:
             self._seek_possibilities(max(examples, EXAMPLES))
+        self._find_traps()
+
+    def _few(self, settings: Sequence[Setting]) -> list[Setting]:
+        """Those that have native code already, and as many of the others as are searched in depth."""
+        fresh = [each for each in settings if each not in self._walkers]
+        ready = [each for each in settings if each in self._walkers]
+        return (
+            ready[:_TARGETED_SETTINGS] + fresh[: len(self._deep) if self._size <= _SMALL or not ready else 0]
+        )
 
     def _seek_possibilities(self, examples: int) -> None:
         """An unseen possibility is a failure, so it gets a full search however few the examples are."""
@@ -267,27 +388,32 @@ class Search:
                 [each for each in counters if each.kind == "possibility" and each.name in unseen]
             )
 
-        doing = "Looking for possibilities"
-        self._each(doing, candidates()[:1], 2 * examples, self._sample, done)
+        doing, self._work = "Looking for possibilities", work.for_play(examples, self._size)
+        # Small shares first, since most are soon found.
+        for share in (0.01, 0.04, 0.15):
+            self._steer(doing, self._few(candidates()), share, share, examples // 4, done)
         if not done() and self.examples < examples:
-            more = more_settings(self.ranges, {*self._spaces, *self.mistakes}, examples, self.seed)
-            self._each(
-                doing,
-                more,
-                examples * _BREADTH_STEPS // max(_BREADTH_STEPS, len(more)),
-                self._sample_briefly,
-                done,
-            )
-        self._target_unreached(doing, candidates(), examples, done)
-        self._each(doing, candidates()[1:_TARGETED_SETTINGS], 2 * examples, self._sample, done)
-        self._each(doing, candidates()[:_TARGETED_SETTINGS], 2 * examples, self._explore, done)
+            self._most_native = examples * _NATIVE_SIZE // self._size
+            self._listing = self._share(_FOR_LISTING)
+            self._widen(examples, done)
+        self._each(doing, candidates()[:1], lambda each: self._sample(each, self._work // 3), done)
+        self._steer(doing, candidates()[: most_settings(self.ranges, examples)], 0.1, 0.3, examples, done)
+
+    def _find_traps(self) -> None:
+        """Whether the random games that were cut off were long, or could never have ended."""
+        for setting, sampler in sorted(self._samplers.items(), key=lambda item: item[0].rank):
+            if self.traps or self.counterexamples or self._first_only:
+                return
+            for play in () if setting in self.proved else sampler.stalled_games():
+                if trap := first_trap(sampler.space, play, self._share(_FOR_A_TRAP)):
+                    self.traps[setting] = trap
+                    return
 
     def _settings_reaching(self, missing: Iterable[Counter]) -> list[Setting]:
         """The settings with which play might reach any of these, led by some that are unlike one another."""
         wanted = set(missing)
-        settings = dict.fromkeys(
-            each for each in (*self.ranges.spread(), *self._spaces) if each in self._spaces
-        )
+        every = (*self.ranges.spread(), *self._spaces)
+        settings = dict.fromkeys(each for each in every if each in self._spaces and each not in self.proved)
         if any(each.kind == "space" for each in wanted):
             return list(settings)
         return [each for each in settings if wanted & coverage.live(self._spaces[each].program)]
@@ -304,14 +430,6 @@ class Search:
                 chosen.append(setting)
         return chosen[: most // 2]
 
-    def _target_unreached(
-        self, doing: str, settings: Sequence[Setting], examples: int, done: Callable[[], bool]
-    ) -> None:
-        """If there are too many settings to explore each in full, explores each for a share of the budget."""
-        if len(settings) > _TARGETED_SETTINGS:
-            share = min(examples // 4, examples * _TARGETED_EXPLORATIONS // len(settings))
-            self._each(doing, settings, max(1, share), self._explore, done)
-
     def _is_covered(self) -> bool:
         return self._first_only or not self.coverage().unreached
 
@@ -319,25 +437,49 @@ class Search:
         self,
         doing: str,
         settings: Sequence[Setting],
-        examples: int,
-        method: Callable[[Setting, int], None],
+        method: Callable[[Setting], None],
         done: Callable[[], bool] = lambda: False,
     ) -> None:
         for number, setting in enumerate(settings):
             if done() or (self.counterexamples and setting != self.ranges.plainest):
                 return
             self.hooks.tell(number, len(settings), doing)
-            method(setting, examples)
+            method(setting)
 
-    def _sample(self, setting: Setting, examples: int) -> None:
-        if (space := self.space(setting)) is not None:
-            sampler = self._samplers.setdefault(setting, RandomSampler(space, self.generator.next()))
+    def _sample(self, setting: Setting, budget: int) -> None:
+        """Games with fair dice and random decisions."""
+        if (walker := self._walker(setting, needed=True)) is None:
+            return
+        small = self._size <= _SMALL
+        worth_compiling = small or budget > _COMPILING * self._size // 2
+        self._walk(setting, walker.play_fair(budget // 50 if worth_compiling else budget))
+        if worth_compiling:
+            sampler = self._samplers.setdefault(setting, RandomSampler(walker.space, self.generator.next()))
             played, unfinished = sampler.played, sampler.unfinished
-            self._note(setting, sampler.failures(examples * _SAMPLED_GAMES))
+            turns = 1 + budget * (_OPTIMISED if small else 1) // walker.work_per_turn
+            self._note(setting, islice(sampler.failures(turns, turns), _FAILURES_SAMPLED))
             self.games += sampler.played - played
             self.random_games += sampler.played - played
             self.unfinished += sampler.unfinished - unfinished
 
-    def _explore(self, setting: Setting, examples: int) -> None:
-        if (space := self.space(setting)) is not None:
-            self._note(setting, explore(space, self.generator.next(), examples * _EXPLORE_STEPS))
+    def _steer(
+        self,
+        doing: str,
+        settings: Sequence[Setting],
+        playing: float,
+        roaming: float,
+        examples: int,
+        done: Callable[[], bool] = lambda: False,
+    ) -> None:
+        """The settings divide these shares of the work between them."""
+
+        def steer(setting: Setting) -> None:
+            if (walker := self._walker(setting, needed=True)) is not None:
+                self._walk(setting, walker.play(self._share(playing, len(settings))))
+                if not done():
+                    self._walk(setting, walker.roam(self._share(roaming, len(settings))))
+            elif (space := self.space(setting)) is not None:
+                steps = 2 * examples * _EXPLORE_STEPS // len(settings)
+                self._note(setting, explore(space, self.generator.next(), steps))
+
+        self._each(doing, settings, steer, done)

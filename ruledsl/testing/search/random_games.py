@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Iterator
+from itertools import groupby, takewhile
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -21,11 +23,12 @@ if TYPE_CHECKING:
 
 _TURNS_PER_GAME = 40
 """The budget in turns for each game that is asked for, so that fewer are played if they are long."""
-_LARGEST_ROUND = 2_048
+_LARGEST_ROUND = 65_536
 """Games between checks of the budget. Rounds are sized in turns, not seconds, so that runs are repeatable."""
 _GAMES_PER_REPLAY = 500
 _STALLED = 4
 """Once some games have not ended, one that lasts this many times the longest that did is given up."""
+_STALLED_GAMES = 3
 _GAMES_TO_JUDGE_BY = 20
 _TURNS_TO_JUDGE_BY = 2_000
 _SECONDS_NOT_WORTH_SAVING = 0.2
@@ -61,19 +64,22 @@ class RandomSampler:
         self.unfinished = 0
         self.max_turns = space.max_turns
         self._longest = 0
+        self._stalled: list[tuple[range, int]] = []
+        """Runs of games of which some were cut off, and at which turn."""
         self._optimised = False
         self._wait: float | None = None
 
-    def failures(self, games: int) -> Iterator[Node]:
-        """Plays about this many more. Without native code it plays none."""
+    def failures(self, games: int, turns: int | None = None) -> Iterator[Node]:
+        """Plays this many more, or about so many turns. Without native code it plays none."""
         if not has_native():
             return
-        end, turns, size = self.played + games, games * _TURNS_PER_GAME, 1
+        turns = budget = games * _TURNS_PER_GAME if turns is None else turns
+        end, size = self.played + games, 1
         with executors.threads() as executor:
             scheduler = Scheduler(executor)
             while self.played < end and turns > 0:
                 numbers = range(self.played, min(end, self.played + size))
-                spent, seconds, failed = self._play_round(scheduler, numbers, self._cut_off(games))
+                spent, seconds, failed = self._play_round(scheduler, numbers, self._cut_off(budget))
                 turns -= spent
                 if not failed and spent > _TURNS_TO_JUDGE_BY:
                     self._consider_optimising(
@@ -82,7 +88,7 @@ class RandomSampler:
                 size = max(1, min(4 * size, _LARGEST_ROUND, turns * size // max(1, spent)))
                 if failed:
                     before = self.space.steps
-                    node = self._again(self.played)
+                    node = deque(self._again(self.played), maxlen=1)[0]
                     self.played += 1
                     turns -= _GAMES_PER_REPLAY * (self.space.steps - before + _TURNS_PER_GAME)
                     if node.found is not None:
@@ -99,6 +105,7 @@ class RandomSampler:
         workload = _RandomPlay(Engine(space.program, WATCHING, quick=not self._optimised), self.seed, cut_off)
         # Here, so that two workers do not both compile it.
         workload.prepare()
+        unfinished = self.unfinished
         for _, result, taken in scheduler.run([Job(None, workload, games)], check, len(games)):
             for counter, count in result.counts.items():
                 space.counts[counter] = space.counts.get(counter, 0) + count
@@ -110,7 +117,27 @@ class RandomSampler:
             seconds += taken
             if result.ending == Ending.FAILED:
                 return spent, seconds, True
+        if self.unfinished > unfinished:
+            self._stalled.append((games, cut_off))
         return spent, seconds, False
+
+    def stalled_games(self) -> Iterator[list[Node]]:
+        """For a few of the games that were cut off, a node in each turn."""
+        from ruledsl.native.runtime.engine import Engine
+
+        engine = Engine(self.space.program, WATCHING, quick=not self._optimised)
+        for games, cut_off in self._stalled[:_STALLED_GAMES]:
+            number = self._first_unfinished(_RandomPlay(engine, self.seed, cut_off), games)
+            nodes = takewhile(lambda node: node.turns <= _TURNS_TO_JUDGE_BY, self._again(number))
+            if play := [next(turn) for _, turn in groupby(nodes, lambda node: node.turns)]:
+                yield play
+
+    def _first_unfinished(self, workload: _RandomPlay, games: range) -> int:
+        while len(games) > 1:
+            half = len(games) // 2
+            among_first = workload.play(games[:half], self.space.runner.hooks.token).unfinished
+            games = games[:half] if among_first else games[half:]
+        return games.start
 
     def sooner(self, best: Node, wanted: Wanted, games: int) -> Node:
         """Cuts the games off ever earlier, so that each failure is shorter than the last."""
@@ -122,12 +149,12 @@ class RandomSampler:
                 break
         return best
 
-    def _cut_off(self, games: int) -> int:
+    def _cut_off(self, turns: int) -> int:
         if self.unfinished and self.played - self.unfinished >= _GAMES_TO_JUDGE_BY:
             # Some games stall for good, and a few hundred of those would use up the whole budget.
             return min(self.max_turns, _STALLED * max(self._longest, _TURNS_PER_GAME))
         # The budget is checked only between rounds, so no one game may exceed the whole of it.
-        return min(self.max_turns, max(games * _TURNS_PER_GAME, limits.DEFAULT_MAX_TURNS))
+        return min(self.max_turns, max(turns, limits.DEFAULT_MAX_TURNS))
 
     def _consider_optimising(self, seconds_left: float) -> None:
         """Both kinds of code play the same games, so the clock decides only how long a run takes."""
@@ -139,14 +166,15 @@ class RandomSampler:
                 self._wait = Engine(self.space.program, WATCHING).seconds_to_optimise(seats)
             self._optimised = seconds_left > _MARGIN * self._wait
 
-    def _again(self, number: int) -> Node:
+    def _again(self, number: int) -> Iterator[Node]:
         space = self.space
         streams = [Generator.stream(self.seed, number, stream) for stream in range(space.game.players + 1)]
         node = space.start()
         while node.values:
+            yield node
             seat = node.question[0]
             stream = streams[seat + 1]
             node = space.after(
                 node, stream.weighted(node.weights) if seat < 0 else stream.below(len(node.values))
             )
-        return node
+        yield node

@@ -7,8 +7,8 @@ are skipped. All work is counted in steps, never in seconds, so that a seed deci
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Hashable, Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ruledsl import limits
 from ruledsl.machine.evaluate import State
@@ -22,11 +22,15 @@ from ruledsl.play.records import pass_forced
 from ruledsl.project.game import Game
 from ruledsl.testing.hooks import Hooks
 
+if TYPE_CHECKING:
+    from ruledsl.native.runtime.engine import Engine
+
 _STEPS_BEFORE_NATIVE = 4_000
 """Interpreting this many takes about as long as compiling, so no job takes over twice its least time."""
 _SLOWER_WITHOUT_NATIVE = 5
 _SLOTS_PER_STEP = 200
 _CANDIDATES_PER_STEP = 64
+_SLOTS_PER_WEIGHING = 40
 
 WATCHING = Watching.INVARIANTS | Watching.METRICS | Watching.COUNTERS
 """Every check that can fail, and the counters for coverage."""
@@ -141,14 +145,22 @@ class Runner:
         if not self._advances % 32:
             self.hooks.token.check()
         if self._advances == _STEPS_BEFORE_NATIVE and has_native():
-            from ruledsl.native.runtime.machine import NativeInterpreter
-
-            self.interpreter = NativeInterpreter(self.interpreter)
+            self.go_native()
         pause = self.interpreter.advance(state, value, self.output)
         self.steps += self._costs[state[PC]]
         if pause.values and pauses >= limits.PAUSES_PER_TURN:
             return Pause(Status.FAILED, failure=self.interpreter.endless_turn(state))
         return pause
+
+    def go_native(self) -> Engine:
+        """Gives the engine, so that native loops can share its code."""
+        from ruledsl.native.runtime.engine import Engine
+        from ruledsl.native.runtime.machine import NativeInterpreter
+
+        engine = Engine(self.program, self.interpreter.watching, metered=True)
+        if not isinstance(self.interpreter, NativeInterpreter):
+            self.interpreter = NativeInterpreter(self.interpreter, engine)
+        return engine
 
     def name(self, state: State) -> str:
         """Of the present decision, die or pile, as `Match.name` gives it."""
@@ -227,10 +239,21 @@ class GameSpace(SearchSpace):
         state, pause, _ = node.inner
         if pause.seat < 0 or not self.program.strategies:
             return node.values
+        # Strategies are always interpreted, and those of a large game can take longer than a turn does.
+        self.runner.steps += len(state) * len(pause.values) // _SLOTS_PER_WEIGHING
         return self.runner.interpreter.preferred(style % len(self.program.strategies), state, pause.values)
 
     def reached(self) -> int:
         return len(self.counts)
+
+    def along(self, values: Iterable[int]) -> Node:
+        """Where these answers lead, or the end if that comes first."""
+        node = self.start()
+        for value in values:
+            if not node.values:
+                break
+            node = self.after(node, node.values.index(value))
+        return node
 
     def narrated(self, node: Node) -> Match:
         """The same play by the reference interpreter, with its narration."""

@@ -11,11 +11,9 @@ from itertools import accumulate
 from attrs import frozen
 
 from ruledsl.machine.generator import Generator
+from ruledsl.native.loops.walking import BIASED_ANSWERS, BIASES
 from ruledsl.testing.search.search_space import Node, SearchSpace
 
-_BIASES = (1, 8, 8, 64, 512)
-_BIASED_ANSWERS = 300
-"""In one turn. After that play is fair, or a loaded die could keep an honest turn going for ever."""
 _EXPLORED_DEPTH = 24
 _FARTHEST = 10_000
 """A greater gap is between a number and a name or `none`, and measures nothing."""
@@ -42,7 +40,7 @@ class SwarmPolicy:
         self._answers = self._answers + 1 if node.turns == self._turn else 0
         self._turn = node.turns
         weights, is_chance = node.weights, node.question[0] < 0
-        if self._answers > _BIASED_ANSWERS:
+        if self._answers > BIASED_ANSWERS:
             pass
         elif self._biases_dice if is_chance else self._biases_decisions:
             weights = [self._bias((node.question, value)) for value in node.values]
@@ -54,7 +52,7 @@ class SwarmPolicy:
 
     def _bias(self, option: Hashable) -> int:
         if option not in self._biases:
-            self._biases[option] = _BIASES[self.generator.below(len(_BIASES))]
+            self._biases[option] = BIASES[self.generator.below(len(BIASES))]
         return self._biases[option]
 
 
