@@ -178,7 +178,7 @@ add scenario given_a_flood for 2 players:
 """
     [found] = run(variant(changes, players=2, parameters={"depth": 4})).failures
     assert (found.kind, found.name, found.record) == ("possibility", "a_flood", None)
-    assert "no play was found" in found.failure.message
+    assert "every position was tried" in found.failure.message
 
 
 def test_an_unseen_possibility_is_undecided_while_another_failure_stands():
@@ -271,9 +271,10 @@ turn:
     if stuck is false:
         end game, won by player
 """
-    report = run(game(pit), examples=200)
+    sampler = RandomSampler(GameSpace(game(pit), 10_000, Hooks()), 1)
+    assert list(sampler.failures(30_000)) == []
     # At 10,000 turns for each that stalls, the turns would run out after about 240 games.
-    assert report.random_games > 2_000 and 0.4 < report.unfinished / report.random_games < 0.6
+    assert sampler.played > 2_000 and 0.4 < sampler.unfinished / sampler.played < 0.6
 
 
 def test_a_seed_decides_the_whole_run():

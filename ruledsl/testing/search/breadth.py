@@ -9,6 +9,8 @@ from ruledsl.machine.generator import Generator
 from ruledsl.syntax import ast
 from ruledsl.testing.ranges import Ranges, Setting, Value
 
+SMALL = 700
+"""Rules up to this size are quick to compile and to optimise."""
 _COMPILING = 125
 """Instructions that may be compiled for each example. Compile time grows with the size of the rules."""
 _NODES_PER_INSTRUCTION = 4
@@ -19,7 +21,9 @@ _MOST_SETTINGS = 2_000
 
 def more_settings(ranges: Ranges, tried: Collection[Setting], examples: int, seed: int) -> list[Setting]:
     """Settings that are not yet `tried`, as many as the compile budget for `examples` allows."""
-    limit = max(0, most_settings(ranges, examples) - len(tried))
+    limit = most_settings(ranges, examples)
+    if size_of(ranges) > SMALL:
+        limit = max(0, limit - len(tried))
     if ranges.count <= limit + len(tried):
         every = (
             ranges.setting(players, dict(zip(ranges.free, values, strict=True)))

@@ -20,7 +20,7 @@ from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.ranges import Below, Ranges, Setting
 from ruledsl.testing.scenarios import ScenarioResult
 from ruledsl.testing.search import guides, work
-from ruledsl.testing.search.breadth import more_settings, most_settings, size_of
+from ruledsl.testing.search.breadth import SMALL, more_settings, most_settings, size_of
 from ruledsl.testing.search.examples import run_examples
 from ruledsl.testing.search.failure_database import SavedFailure
 from ruledsl.testing.search.proof import Trap, first_trap, list_states
@@ -51,9 +51,8 @@ _FOR_ROAMING = 0.15
 _FOR_HUNTING = 0.2
 _FOR_A_TRAP = 0.003
 
-_SMALL = 700
-"""Rules up to this size are quick to optimise, which makes random games `_OPTIMISED` times as fast."""
 _OPTIMISED = 4
+"""How many times as fast random games of small rules are, once their code is optimised."""
 _COMPILING = 1_500_000
 """The work of compiling whole games, for each unit of size."""
 _FAILURES_SAMPLED = 20
@@ -215,7 +214,7 @@ class Search:
         if setting not in self._walkers and affordable and has_native() and (space := self.space(setting)):
             self._walkers[setting] = Walker(space, self.generator.next())
         if (walker := self._walkers.get(setting)) is not None:
-            walker.skilled |= needed or self._size <= _SMALL
+            walker.skilled |= needed or self._size <= SMALL
         return walker
 
     def _walk(self, setting: Setting, failures: Iterable[Node]) -> None:
@@ -351,7 +350,7 @@ class Search:
         unproved = [each for each in (*self._deep, *self._spaces) if each not in self.proved]
         deep = list(dict.fromkeys(unproved))[: len(self._deep)]
         # Whole games take a compile of their own, so large rules have them with one setting.
-        sampled = deep if self._size <= _SMALL else [plainest] if plainest in deep else deep[:1]
+        sampled = deep if self._size <= SMALL else [plainest] if plainest in deep else deep[:1]
         share = self._share(_FOR_RANDOM_GAMES, len(sampled) if deep else 100)
         self._each("Playing at random", sampled or [plainest], lambda each: self._sample(each, share))
         self._steer("Playing with a purpose", deep, _FOR_STEERED_GAMES, _FOR_ROAMING, examples)
@@ -372,7 +371,7 @@ class Search:
         fresh = [each for each in settings if each not in self._walkers]
         ready = [each for each in settings if each in self._walkers]
         return (
-            ready[:_TARGETED_SETTINGS] + fresh[: len(self._deep) if self._size <= _SMALL or not ready else 0]
+            ready[:_TARGETED_SETTINGS] + fresh[: len(self._deep) if self._size <= SMALL or not ready else 0]
         )
 
     def _seek_possibilities(self, examples: int) -> None:
@@ -450,7 +449,7 @@ class Search:
         """Games with fair dice and random decisions."""
         if (walker := self._walker(setting, needed=True)) is None:
             return
-        small = self._size <= _SMALL
+        small = self._size <= SMALL
         worth_compiling = small or budget > _COMPILING * self._size // 2
         self._walk(setting, walker.play_fair(budget // 50 if worth_compiling else budget))
         if worth_compiling:
