@@ -52,14 +52,17 @@ class Table:
         return self.cell(self.header, heading)
 
 
-def read_table(sources: Sources, sheet: ast.Sheet, key: str) -> Table:
-    """The rows below the header, which is the first row that has a heading for the column `key`."""
+def read_table(sources: Sources, sheet: ast.Sheet, key: str, noun: str) -> Table:
+    """The rows below the header, which is the first row that has a heading for the column `key`.
+
+    The names of rows may also be headed with what each row is: `Site`, for the list `site`.
+    """
     name, file = sources.text_of(sheet), sheet.file
     if name is None:
         raise Mistake(file, f"the spreadsheet '{file.text}' was not found", "Save it beside the rules.")
     columns = {each.name.text.casefold(): each for each in sheet.find(ast.Column)}
     wanted = [heading_of(columns[key].heading.text)] if key in columns else [key]
-    wanted += _NAME_HEADINGS if key == "name" and key not in columns else ()
+    wanted += (*_NAME_HEADINGS, noun.casefold()) if key == "name" and key not in columns else ()
     found = next(((w, table) for w in wanted if (table := _find(name, sources.texts[name], w))), None)
     if found is None:
         raise _headless(name, sources.texts[name], columns.get(key), key)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -126,7 +127,9 @@ def _properties(program: Program, view: View, deck: Deck, kind: int) -> Iterator
 
 def _text(fields: Mapping[str, str]) -> str:
     abilities, text = (spoken(fields.get(each, "")) for each in _WORDING)
-    return f"{abilities[:1].upper()}{abilities[1:]}. {text}".strip() if abilities else text
+    if not abilities or re.search(rf"\b{re.escape(abilities)}\b", text, re.IGNORECASE):
+        return text
+    return f"{abilities[:1].upper()}{abilities[1:]}. {text}".strip()
 
 
 @lru_cache(maxsize=16)

@@ -69,8 +69,22 @@ _HABITS = (
         "Write 'let ... choose:', with an 'option NAME:' below it for each.",
     ),
     (r"^option \w+ \w+", "A name is one word. Join its parts with '_'."),
+    (
+        r"^(raise|lower) .* by [^\W\d][\w']* (?!less\b|modulo\b)[^\W\d]\w*(?=$|,)"
+        r"|^pay [^\W\d][\w']* \w+(?= from )",
+        "Only a number in digits can stand before a good. For any other, write: amount * wood",
+    ),
+    (r"\b\d+ of each\b", "'of each' is only for 'starting at'. Here, name the goods: 5 wood + 5 ore"),
+    (r"^deal an? cards?\b", "Write: deal 1 from stock to player's hand"),
     # Parts.
-    (r"^(rule )?when\b.*", "A rule has a name, and stands by itself at the margin: 'rule NAME when ...:'."),
+    (
+        r"\bwhen (another|any other|an? other) player (plays|draws|lands|enters).*",
+        "Say who after a comma, as in: when player plays a card, if player is not its owner:",
+    ),
+    (
+        r"^rule when\b.*|^when\b",
+        "A rule has a name, and stands by itself at the margin: 'rule NAME when ...:'.",
+    ),
     (
         r"\bwhen (an?|the|any) \w+ (enters (an? |\d)|lands|plays|draws).*",
         "Name just the kind, as in: when player plays a card",

@@ -53,6 +53,10 @@ _PIECES = re.compile(r'(?P<string>"[^"]*"|["“”„‟«][^“”"»]*[”“"
 _SPACES = re.compile(r"[^\S ]")
 _WORD = re.compile(r"[A-Za-z0-9_\u00aa-\U0010ffff]+")
 _GOES_ON = re.compile(r"(,|\band|\bor)$")
+_TAKES_A_VALUE = re.compile(
+    r"((add|replace) )?(modifier [^:]*\bon|(standing|payoff) of|metric \w+ after|possibility \w)[^:]*:"
+)
+"""Lines that open no block, so that what stands below their colon can only be their value."""
 _TAB_WIDTHS = (4, 8, 2)
 
 _Row = tuple[int, str, str, tuple[str, ...]]
@@ -170,8 +174,10 @@ def _join(file: str, rows: list[_Row], tab: int) -> list[tuple[int, Line]]:
 
 
 def _goes_on(code: str) -> bool:
-    if len(code) > limits.LINE_CHARACTERS or code.endswith(":"):
+    if len(code) > limits.LINE_CHARACTERS:
         return False
+    if code.endswith(":"):
+        return bool(_TAKES_A_VALUE.fullmatch(code))
     return bool(_GOES_ON.search(code[-5:])) or code.count("(") > code.count(")")
 
 

@@ -74,6 +74,11 @@ _FORMS = {
     "move": "move player forward by 3",
     "put": "put pawn on 0",
     "deal": "deal 2 from stock to player's hand",
+    "pay": "pay 2 wood + ore from player's purse to bank",
+    "offer": "offer 2 wood from player's purse for ore from rival's purse",
+    "lay": "lay tile on spot facing north",
+    "shuffle": "shuffle discards into stock",
+    "modifier": "modifier blessing on player's pace, if player is blessed: player's pace + 1",
     "play": "play chosen into discards",
     "show": "show player's hand to every player",
     "take": "take turns, starting with dealer, until a player is out",
@@ -81,6 +86,10 @@ _FORMS = {
     "say": 'say "{player} pays the toll."',
     "end": "end game, won by player",
     "prefer": "prefer hold, if total is at least 20",
+}
+_POWER_FORMS = {
+    "when": "when player plays a card, if player is its owner:",
+    "modifier": "modifier on player's pace, if player is its owner: player's pace + 1",
 }
 _START_FORMS = {
     "property": "score: a number from 0 to 10, starting at 0",
@@ -130,7 +139,8 @@ def unexpected(start: str, before: str, found: str, accepts: Collection[str]) ->
             classes = [text for text in classes if text != "a number"]
         wanted = listed([*choices[:8], *classes])
     lead = re.sub(r"^(add|replace) ", "", before).split(" ")[0]
-    form = _START_FORMS.get(start) or _FORMS.get(lead)
+    form = _POWER_FORMS.get(lead) if start == "power" else None
+    form = form or _START_FORMS.get(start) or _FORMS.get(lead)
     hint = near or (f"Such a line looks like this: {form}" if form else "Reword the line from here on.")
     if not found:
         return f"this line stops too soon: {wanted} should come next", hint

@@ -45,7 +45,10 @@ _NODES = {
     if isinstance(kind, type) and issubclass(kind, ast.Node)
 }
 _TOKENS: dict[str, type[ast.Token]] = {"NUMBER": ast.Number, "DICE": ast.Dice}
-_SPELLINGS = {"$END": "$END", "_ALSO": "and", "_NOT_THROUGH": ","}
+_SPELLINGS = {
+    "$END": "$END", "_ALSO": "and", "_NOT_THROUGH": ",", "_OR": "or", "_THE": "the",
+    "AT": "at", "ARTICLE": "a", "NAY": "no",
+}  # fmt: skip
 
 _MOST_AS_NAMES, _MOST_READINGS = 3, 64
 
@@ -254,9 +257,6 @@ def _refuse_strays(code: str) -> None:
         joiner = character in "\u200c\u200d"
         if not (" " <= character <= "~" or unicodedata.category(character)[0] in "LMN" or joiner):
             raise _Unreadable(at, at + 1, *mistakes.stray_character(character))
-
-
-_SPELLINGS = {"$END": "$END", "_ALSO": "and", "_OR": "or", "_THE": "the", "AT": "at", "ARTICLE": "a"}
 
 
 def _spelling(terminal: str) -> str:

@@ -59,3 +59,11 @@ def test_the_number_of_a_copy_hides_no_field_of_the_same_value(tmp_path):
     (tmp_path / "wares.csv").write_text("Title,Copies,Brick,Wood,Points\nHut,2,0,0,2\n")
     lines = drawn(ruledsl.Match(ruledsl.load(tmp_path / "market.rules")), 1)
     assert "Hut 1 (points 2), Hut 2 (points 2)" in " ".join(lines)
+
+
+def test_an_ability_that_the_text_states_is_shown_once(tmp_path):
+    (tmp_path / "market.rules").write_text(MARKET + "ability sturdy\n")
+    rows = "Hut,1,1,sturdy,Sturdy. It stands.\nWell,1,1,sturdy,Unsturdy ground.\n"
+    (tmp_path / "wares.csv").write_text("Title,Wood,Points,Abilities,Text\n" + rows)
+    lines = drawn(ruledsl.Match(ruledsl.load(tmp_path / "market.rules")), 1)
+    assert [line.split(": ")[1] for line in lines[-2:]] == ["Sturdy. It stands.", "Sturdy. Unsturdy ground."]

@@ -114,3 +114,13 @@ def test_none_is_shown_only_where_the_picture_would_be_blank():
 
     assert shown(text).strip() == "target none"
     assert shown(text + "    pot: a number from 0 to 9\n").strip() == "pot 0"
+
+
+def test_a_grid_draws_a_value_as_its_symbol():
+    game = game_of(
+        'game "Beds" for 1 player\ngrid plot of 2 by 1\nlist crop: beans, leeks\nlook beans: symbol "%"\n'
+        "each space has:\n    planted: a crop, or none\nsetup:\n    set a1's planted to beans\n"
+        "    set b1's planted to leeks\nturn:\n    let player choose a space as picked\n"
+    )
+    lines = [line.split() for line in drawn(game)]
+    assert ["1", "%", "leeks"] in lines and any(line[:2] == ["%", "beans"] for line in lines)

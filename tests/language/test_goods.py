@@ -1,11 +1,13 @@
 """Bundles of goods: their arithmetic, their statements, and who knows what of them."""
 
 from collections import Counter
+from textwrap import dedent
 
 import pytest
 
 from ruledsl.machine.interpreter import Output, Status
 from ruledsl.machine.views import ALL_SEEING, hears, view
+from tests.language.choosing import engines_agree, heard, played
 from tests.language.kit import failure, mistakes, one_turn, pauses, program, said
 from tests.native.lockstep import same_games, same_steps
 
@@ -177,3 +179,55 @@ def test_both_engines_agree():
     compiled = game(body)
     same_steps(compiled, 1, 20, 5, quick=True)
     assert Status.OVER in same_games(compiled, 1, 20, 5, quick=True)
+
+
+def heard_of(body, *rules):
+    parts = dedent(PARTS) + "".join(
+        f'rule r{at} when {trigger}:\n    say "{words}"\n' for at, (trigger, words) in enumerate(rules)
+    )
+    return said(program(one_turn(body, parts)))
+
+
+@pytest.mark.parametrize(
+    ("body", "told"),
+    [
+        ("raise player's purse by fee", ["Player 1 3 2"]),
+        ("lower player 2's purse's wood by 1", ["Player 2 3 -1"]),
+        ("set player's purse to 3 wood", []),
+        ("pay 2 wood from player's purse to player's purse", []),
+        ("pay wood from player 2's purse to player's purse", ["Player 2 3 -1", "Player 1 3 1"]),
+        ("pay 2 wood from bank to player's purse", ["Player 1 3 2"]),
+    ],
+)
+def test_a_rule_waits_for_one_good_to_change(body, told):
+    assert heard_of(body, ("player's purse's wood changes", "{player} {old_value} {change}")) == told
+
+
+def test_a_rule_waits_for_a_whole_bundle_or_its_size():
+    rules = [
+        ("bank changes", "{change}, to {bank's size}"),
+        ("player 2's purse's size changes, if change is below 0", "{old_value}"),
+    ]
+    body = "pay ore from player 1's purse to bank\npay 2 wood from player 2's purse to bank"
+    assert heard_of(body, *rules) == ["1 ore, to 28", "4", "2 wood, to 30"]
+    assert heard_of("do nothing", *rules) == []
+
+
+def test_an_offer_is_one_change_for_each_side():
+    rule = 'rule traded when player\'s purse changes:\n    say "{player}: {change}"\n'
+    text = one_turn("offer 2 wood from player's purse for ore from player 2's purse", dedent(PARTS) + rule)
+    assert heard(played(text, "accept"), kind="say")[1:] == [
+        "Player 1: -2 wood + 1 ore",
+        "Player 2: 2 wood + -1 ore",
+    ]
+    assert len(heard(played(text, "decline"), kind="say")) == 1
+    engines_agree(text, games=4)
+
+
+def test_what_a_rule_adds_to_a_bundle_is_no_part_of_the_change():
+    parts = dedent(PARTS) + (
+        "rule bonus when player's purse's wood changes, if change is above 0, never within itself:\n"
+        "    raise player's purse by wood\n"
+        "    say \"{change} {player's purse's wood}\"\n"
+    )
+    assert said(program(one_turn("pay 2 wood from bank to player's purse", parts))) == ["2 6"]

@@ -99,6 +99,29 @@ def test_an_open_change_is_warned_of_where_all_act_at_once(line):
     assert any("act later" in each.message for each in mistakes(text))
 
 
+@pytest.mark.parametrize(
+    ("line", "warned"),
+    [
+        ("pay wood from player's purse to bank", "bank"),
+        ("raise bank by wood", "bank"),
+        ("set player's attempt to 1", "pot"),
+        ("play a_card into player's row", "pot"),
+        ("raise player's purse by wood", None),
+    ],
+)
+def test_so_is_one_that_a_payment_or_a_rule_makes(line, warned):
+    parts = PARTS.replace("piece pawn", "    bank: a bundle of good, seen by all\npiece pawn") + (
+        "    purse: a bundle of good, seen by owner\nlist good: wood, ore\n"
+        "rule tried when player's attempt changes:\n    raise pot by 1\n"
+        "rule shown when player plays a card:\n    raise pot by 1\n"
+    )
+    text = one_turn(
+        f"secretly for each player:\n    draw a card in player's hand as a_card\n    {line}", parts
+    )
+    found = [each.span.text for each in mistakes(text) if "act later" in each.message]
+    assert found == [warned] * bool(warned)
+
+
 def test_pieces_have_no_procedures():
     assert "for each pawn of player" in refusal(one_turn('secretly for each pawn:\n    say "psst"', PARTS))
 

@@ -9,13 +9,13 @@ from attrs import evolve
 from ruledsl.compiler.check import (
     assignments,
     coercion,
+    contents,
     core,
     events,
     expressions,
     moves,
     names,
     occurrences,
-    relations,
     routines,
     tallies,
 )
@@ -140,7 +140,7 @@ def _shuffle(cx: Checker, scope: Scope, node: ast.Shuffle[ast.Expr]) -> ast.Stat
 
 def shuffled_in(cx: Checker, scope: Scope, source: ast.Expr, pile: ast.Expr, line: ast.Node) -> ast.Statement:
     one, other = two_piles(cx, scope, source, pile)
-    cards = relations.cards(scope, coercion.deck_of(cx, one), one, source)
+    cards = contents.cards(scope, coercion.deck_of(cx, one), one, source)
     written = tallies.some("every", ast.Word("card", span=source.span), source)
     return occurrences.announcing(
         cx, scope, s.PutCards(cards, other, "into", written, span=line.span), cards, other
@@ -156,6 +156,6 @@ def _swap(cx: Checker, scope: Scope, node: ast.Swap[ast.Expr]) -> ast.Statement:
         raise Mistake(node, "stacks cannot be swapped", "Move their cards with 'deal' instead.")
     line: ast.Statement = ast.Swap(one, other, span=node.span)
     for source, target in ((one, other), (other, one)):
-        cards = relations.cards(scope, coercion.deck_of(cx, source), source, node)
+        cards = contents.cards(scope, coercion.deck_of(cx, source), source, node)
         line = occurrences.announcing(cx, scope, line, cards, target)
     return line

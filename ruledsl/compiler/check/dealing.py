@@ -42,7 +42,10 @@ def _needs_order(cx: Checker, pile: Typed, written: ast.Node, end: str) -> None:
 
 @check_statement.case(ast.Deal)
 def _deal(cx: Checker, scope: Scope, node: ast.Deal) -> ast.Statement:
-    count = expressions.amount(cx, scope, node.count)
+    written = node.count
+    if isinstance(written, ast.Quantity) and written.name.text in ("card", "cards"):
+        written = written.count
+    count = expressions.amount(cx, scope, written)
     source, pile = cards.two_piles(cx, scope, node.source, node.pile)
     if node.end is not None:
         if node.end.text not in ("top", "bottom"):

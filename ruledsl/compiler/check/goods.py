@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import assignments, bundles, core, decisions, expressions, names
+from ruledsl.compiler.check import assignments, bundles, core, decisions, expressions, names, occurrences
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import statements as s
@@ -83,16 +83,17 @@ def _offer(cx: Checker, scope: Scope, node: ast.Offer) -> ast.Statement:
     given, wanted = Local("", offered.type, node.offered), Local("", asked.type, node.asked)
     first, second, rival = core.variable(given), core.variable(wanted), _owner(cx, theirs, node.theirs)
     decision = decisions.decision(cx, scope, "offer", WORD, rival, None, ("accept", "decline"))
-    exchange = (
+    payments = (
         s.Pay(first, mine.pile, theirs.pile, span=span),
         s.Pay(second, theirs.pile, mine.pile, span=span),
     )
+    exchange = occurrences.trading(cx, scope, s.Block(body=payments, span=span), mine.pile, theirs.pile)
     accept = s.Option(
         "accept",
         cx.world.option("accept"),
         bundles.covers(cx, theirs, second),
         None,
-        body=exchange,
+        body=(exchange,),
         span=span,
     )
     decline = s.Option("decline", cx.world.option("decline"), core.truth(node, True), None, span=span)

@@ -7,11 +7,21 @@ from collections.abc import Iterator
 from attrs import evolve
 
 from ruledsl import limits
-from ruledsl.compiler.check import bundles, carriers, coercion, core, defines, expressions, geometry, tiles
+from ruledsl.compiler.check import (
+    bundles,
+    carriers,
+    coercion,
+    contents,
+    core,
+    defines,
+    expressions,
+    geometry,
+    tiles,
+)
 from ruledsl.compiler.check.context import Checker, Scope, check_value
 from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import values as t
-from ruledsl.compiler.typed.symbols import Board, Field, Property
+from ruledsl.compiler.typed.symbols import Board, Deck, Field, PileProperty, Property
 from ruledsl.compiler.typed.types import NUMBER, PLAYER, TRUTH, Type, number
 from ruledsl.compiler.typed.values import Read, Typed
 from ruledsl.diagnostics import article, listed
@@ -55,7 +65,31 @@ def _get(cx: Checker, scope: Scope, node: ast.Get) -> Typed:
         if board is not None and board.copies is None:
             cx.references.add(node.holder, "board", cx.world.declared[board.name])
             return core.const(node, _space_named(cx, board, node.step.name), board.type)
-    return step(cx, scope, expressions.value(cx, scope, node.holder), node.step, node)
+    holder = expressions.value(cx, scope, node.holder)
+    if isinstance(node.holder, ast.Word) and isinstance(holder, t.Const) and holder.type.sort == "word":
+        for deck in (each for each in cx.world.card_decks.values() if node.holder.text in each.named):
+            return _printed_on(cx, deck, node.holder.text, node)
+    return step(cx, scope, holder, node.step, node)
+
+
+def _printed_on(cx: Checker, deck: Deck, card: str, node: ast.Get) -> Typed:
+    """`smithy's cost`: what every card of that name has printed on it, wherever it is."""
+    name, kinds, world = node.step.name, deck.named[card], cx.world
+    goods = world.things.get(name.text) if name.text not in deck.fields else None
+    columns = [name.text] if goods is None else [world.name(each) for each in goods.values]
+    fields = [deck.fields[each] for each in columns if each in deck.fields]
+    hint = f"Say which card, as in: (the {card} in PILE)'s {name.text}"
+    if any(len({field.values[kind] for kind in kinds}) > 1 for field in fields):
+        raise Mistake(node, f"the cards called {card} differ in their {name.text}", hint)
+    first = core.const(node, kinds[0])
+    if goods is None and fields:
+        cx.references.add(name, "field", fields[0].declared, fields[0].type)
+        return core.table(fields[0].values, first, fields[0].type)
+    if goods is not None and (price := bundles.from_fields(goods, deck.fields, first, columns)) is not None:
+        cx.references.add(name, "kind", world.declared[name.text])
+        return price
+    message = f"a card's name by itself has only its fields, and {card} has no '{name.text}'"
+    raise cx.mistakes.unknown(name, message, deck.fields, hint)
 
 
 def _space_named(cx: Checker, board: Board, name: ast.Word) -> int:
@@ -253,15 +287,19 @@ def _seen_by(cx: Checker, seen_by: str, holder: Typed, at: ast.Node) -> Typed | 
     return holder if holder.type.of == "team" else owner_of(cx, holder, at)
 
 
+def pile_of(cx: Checker, piles: PileProperty, holder: Typed, at: ast.Node, *, past: bool = False) -> t.PileOf:
+    type_ = Type("pile", piles.deck.name, ordered=piles.ordered, past=past)
+    return t.PileOf(type_, at, piles, holder, _seen_by(cx, piles.seen_by, holder, at))
+
+
 def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed:
     holder = as_holder(cx, holder, name.text)
     noun, word = holder.type.noun, name.text
     if (kept := stored(cx, scope, holder, name, whole)) is not None:
         return kept
     if (piles := cx.world.piles.get((holder.type.holder, word))) is not None:
-        type_ = Type("pile", piles.deck.name, ordered=piles.ordered, past=scope.past)
-        cx.references.add(name, "pile", piles.name, type_)
-        pile = t.PileOf(type_, whole, piles, holder, _seen_by(cx, piles.seen_by, holder, whole))
+        pile = pile_of(cx, piles, holder, whole, past=scope.past)
+        cx.references.add(name, "pile", piles.name, pile.type)
         goods = piles.deck.goods
         return pile if goods is None else t.Held(bundles.type_of(goods), whole, pile, scope.past)
     if (define := cx.world.define(ast.PropertyTerm, noun, word)) is not None:
@@ -280,6 +318,7 @@ def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
         or _passing(cx, scope, holder, word, whole)
         or _beside(cx, scope, holder, name, whole)
         or _of_goods(cx, scope, holder, name, whole)
+        or (_size(cx, scope, holder, whole) if word == "size" else None)
     )
     if found is not None:
         cx.references.add(name, "property", None, found.type)
@@ -382,6 +421,12 @@ def _beside(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast
     return geometry.step(cx, board, holder, lookup(cx, scope, name), whole)
 
 
+def _size(cx: Checker, scope: Scope, holder: Typed, whole: ast.Node) -> Typed | None:
+    """How many a pile, a chosen set or a line is made of."""
+    inside = contents.members(cx, scope, holder, whole)
+    return None if inside is None else core.size(inside, whole)
+
+
 def _of_goods(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: ast.Node) -> Typed | None:
     """`purse's wood`, `purse's size`, or `card's resource`."""
     world, word, sort = cx.world, name.text, holder.type.sort
@@ -417,7 +462,7 @@ def _offered(cx: Checker, type_: Type) -> list[str]:
         found += dict.fromkeys([*board.fields, *geometry.straight(board), *["owner"] * bool(board.copies)])
     elif laid := tiles.offered(cx, type_):
         found += [*laid, *(world.things[noun].fields if type_.sort == "thing" else ())]
-    elif type_.sort == "region":
+    elif type_.sort in ("region", "pile"):
         found.append("size")
     elif type_.sort == "thing" and noun != "table":
         things = world.things[noun]

@@ -9,6 +9,7 @@ from attrs import evolve
 from ruledsl import limits
 from ruledsl.compiler.check import (
     coercion,
+    contents,
     core,
     defines,
     expressions,
@@ -69,9 +70,9 @@ def _plain(cx: Checker, scope: Scope, name: ast.Word, deck: Deck | None) -> Grou
         return found
     named = next((each for each in world.decks.values() if word in each.named), None)
     if word == "card":
-        return relations.cards(scope, named or deck or coercion.only_deck(cx, name), None, name)
+        return contents.cards(scope, named or deck or coercion.only_deck(cx, name), None, name)
     if named is not None:
-        return relations.cards(scope, named, None, name, named.named[word])
+        return contents.cards(scope, named, None, name, named.named[word])
     cx.references.symbols.pop(name, None)
     raise _no_such_kind(cx, scope, name)
 
@@ -87,6 +88,10 @@ def _no_such_kind(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
     on_the_table = ("table", word) in world.properties or ("table", word) in world.piles
     if word in scope.names or entry is not None or world.define(ast.ValueTerm, "", word) or on_the_table:
         return Mistake(name, f"'{word}' is a single value, not a kind of thing", f"Write just '{word}'.")
+    for deck in world.card_decks.values() if word in world.words else ():
+        for key in (key for key, field in deck.fields.items() if world.words[word] in field.values):
+            hint = f"In place of '{word}', write: card whose {key} is {word}"
+            return Mistake(name, f"'{word}' is a card's {key}, not a kind of thing", hint)
     known = [
         *world.things,
         *(kind for board in world.boards.values() for kind in board.kinds),
@@ -169,7 +174,7 @@ def _within(cx: Checker, scope: Scope, name: ast.Word, place: ast.Expr) -> Group
         return inside if word == sort.type.noun else relations.among(cx, scope, inside, sort, name)
     if (own := places.of_copy(cx, holder, name)) is not None:
         return own
-    found = relations.members(cx, scope, holder, place)
+    found = contents.members(cx, scope, holder, place)
     if found is None:
         return core.where(
             _plain(cx, scope, name, None), lambda it: relations.holds(cx, scope, holder, it, place)

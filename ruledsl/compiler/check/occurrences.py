@@ -7,13 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from ruledsl.compiler.check import assignments, coercion, core, events, inputs, names, routines, triggers
+from ruledsl.compiler.check import (
+    assignments,
+    bundles,
+    coercion,
+    core,
+    events,
+    inputs,
+    names,
+    routines,
+    triggers,
+)
 from ruledsl.compiler.check.context import Checker, Scope, add_events
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.statements import Routine
-from ruledsl.compiler.typed.symbols import Deck, Property
+from ruledsl.compiler.typed.symbols import Deck, PileProperty, Property
 from ruledsl.compiler.typed.types import PLAYER, Type
 from ruledsl.compiler.typed.values import Group, Local, Read, Typed
 from ruledsl.syntax import ast
@@ -119,6 +129,8 @@ def announcing(cx: Checker, scope: Scope, line: ast.Statement, cards: Group, pil
 
 def is_about(cx: Checker, trigger: ast.Changes, found: Property) -> bool:
     """As far as can be told from its words."""
+    if triggers.bundle_in(cx, trigger) is not None:
+        return False
     name, path = ast.last_word(trigger.value), trigger.value
     entry = cx.world.constants.get(name)
     if name != found.name and not (found.per is not None and entry and entry.type == found.per.type):
@@ -182,6 +194,48 @@ def _receive(cx: Checker, scope: Scope, line: s.Roll | s.Draw | s.Choose | s.Dea
     return _watched(cx, scope, line, None if line.result is None else line.result.target)
 
 
+def _bundles(cx: Checker, trigger: ast.Node) -> dict[PileProperty, str]:
+    """Those that a rule may be waiting for, each with the kind of thing that has it."""
+    written = triggers.bundle_in(cx, trigger) if isinstance(trigger, ast.Changes) else None
+    return {
+        each: holder.split()[0]
+        for (holder, _), each in cx.world.piles.items()
+        if written is not None and triggers.is_named(cx, written, holder, each)
+    }
+
+
+def trading(cx: Checker, scope: Scope, line: ast.Statement, *piles: Typed) -> ast.Statement:
+    """A line that may change some bundles. All its goods move before any rule hears of them."""
+    before: list[ast.Statement] = []
+    noted: list[ast.Statement] = []
+    told: list[ast.Statement] = []
+    for pile in (each for each in piles if isinstance(each, t.PileOf) and not scope.situation.setting_up):
+        rules = [it for it in cx.outline.listeners(ast.Changes) if pile.piles in _bundles(cx, it.trigger)]
+        if not rules:
+            continue
+        assert pile.piles.deck.goods is not None
+        type_, at, span = bundles.type_of(pile.piles.deck.goods), pile.node, line.span
+        whose, old, new = (Local("", each, at) for each in (pile.holder.type, type_, type_))
+        holder = core.variable(whose)
+        held = t.Held(type_, at, names.pile_of(cx, pile.piles, holder, at), False)
+        before += (s.Bind(whose, pile.holder, span=span), s.Bind(old, held, span=span))
+        noted.append(s.Bind(new, held, span=span))
+        given: Given = {triggers.BEFORE: core.variable(old), triggers.AFTER: core.variable(new)}
+        given |= {} if holder.type.noun == "table" else {holder.type.noun: holder}
+        told.append(_event(cx, scope, rules, given, line))
+    return s.Watched(tuple(before), (*noted, *told), body=(line,), span=line.span) if told else line
+
+
+@add_events.case(s.Pay)
+def _pay(cx: Checker, scope: Scope, line: s.Pay) -> ast.Statement:
+    return trading(cx, scope, line, line.source, line.target)
+
+
+@add_events.case(s.SetGoods)
+def _set_goods(cx: Checker, scope: Scope, line: s.SetGoods) -> ast.Statement:
+    return trading(cx, scope, line, line.target.pile) if isinstance(line.target, t.Held) else line
+
+
 @add_events.case(s.Secretly)
 def _secretly(cx: Checker, scope: Scope, line: s.Secretly) -> ast.Statement:
     for each in t.walk(line):
@@ -198,6 +252,12 @@ def stand_ins(cx: Checker, trigger: ast.Occurrence, deck: str) -> dict[str, Loca
     """What such a rule would be given, so that it can be checked all the same."""
     types: dict[str, Type] = {}
     if isinstance(trigger, ast.Changes):
+        for piles, noun in _bundles(cx, trigger).items():
+            assert piles.deck.goods is not None
+            types |= dict.fromkeys((triggers.BEFORE, triggers.AFTER), bundles.type_of(piles.deck.goods))
+            types |= (
+                {} if noun == "table" else {noun: inputs.type_named(cx, ast.Word(noun, span=trigger.span))}
+            )
         for found in (each for each in cx.world.properties.values() if is_about(cx, trigger, each)):
             whose = PLAYER if found.cards is None else found.cards.type
             if found.noun not in ("table", "card"):

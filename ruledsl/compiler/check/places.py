@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import adjoining, coercion, core, geometry, relations
+from ruledsl.compiler.check import adjoining, coercion, contents, core, geometry
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.symbols import Board
@@ -87,5 +87,5 @@ def around(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, at: ast.Nod
         board = cx.world.boards[space.type.of]
         return geometry.row_of(board.type, board.neighbour_rows, coercion.space_index(cx, space, at), name)
     if name.text == "space" and holder.type.sort == "thing":
-        return relations.members(cx, scope, holder, at)
+        return contents.members(cx, scope, holder, at)
     return None

@@ -8,6 +8,7 @@ from ruledsl.compiler.check import (
     bundles,
     carriers,
     coercion,
+    contents,
     core,
     defines,
     expressions,
@@ -15,6 +16,7 @@ from ruledsl.compiler.check import (
     names,
     paths,
     relations,
+    shapes,
     tallies,
     tiles,
 )
@@ -64,7 +66,12 @@ def test(
         if isinstance(node, ast.Connected):
             return paths.connected(cx, scope, it, node, at)
         if isinstance(node, ast.Fits):
-            return _over(cx, scope, node.operand, lambda other: tiles.fits(cx, scope, it, other, node))
+            return _over(
+                cx,
+                scope,
+                node.operand,
+                lambda other: shapes.fits(cx, it, other, node) or tiles.fits(cx, scope, it, other, node),
+            )
         if isinstance(node, ast.Bears):
             return carriers.bears(cx, it, node, at)
         if isinstance(node, ast.Covers):
@@ -92,9 +99,9 @@ def relation_of(node: ast.Is) -> str:
 def related(
     cx: Checker, scope: Scope, subject: Typed, relation: str, operand: ast.Expr, at: ast.Node
 ) -> Typed:
-    says_yes = not relation and operand.span.text.casefold() == "yes" and operand.span.text not in scope.names
-    if says_yes and subject.type.sort == "truth":
-        return subject
+    answer_is = "" if relation or operand.span.text in scope.names else operand.span.text.casefold()
+    if answer_is in ("yes", "no") and subject.type.sort == "truth":
+        return subject if answer_is == "yes" else core.eq(subject, 0)
     if relation in _ORDERS:
         operator, swapped = _ORDERS[relation]
         left = coercion.as_number(cx, subject, at)
@@ -165,7 +172,9 @@ def _adjective(cx: Checker, scope: Scope, subject: Typed, name: ast.Word, at: as
                 return core.retyped(defines.use(cx, scope, define, {noun: holder}, name, name), TRUTH)
             return names.step(cx, scope, holder, ast.Step(None, name, span=name.span), at)
     if word == "empty" and is_emptiness(cx, subject):
-        return core.eq(core.size(relations.cards(scope, coercion.deck_of(cx, subject), subject, at), at), 0)
+        return core.eq(core.size(contents.cards(scope, coercion.deck_of(cx, subject), subject, at), at), 0)
+    if word == "empty" and subject.type.sort == "bundle" and word not in world.constants:
+        return core.eq(bundles.size(cx, subject, at), 0)
     if word == "eliminated" and subject.type.noun == "player":
         out = names.built_in(cx, scope, subject, "elimination", at)
         return core.truth(at, False) if out is None else core.ne(out, 0)
@@ -187,7 +196,7 @@ def _holds(cx: Checker, scope: Scope, holder: Typed, operand: ast.Expr, at: ast.
     word, found = expressions.some(cx, scope, operand, deck)
     if word == "every":
         return core.quantify(word, found, lambda card: relations.holds(cx, scope, holder, card, at))
-    cards = relations.cards(scope, deck, holder, at)
+    cards = contents.cards(scope, deck, holder, at)
     if operand.group.span.text == "card":
         some_there = core.ne(core.size(cards, at), 0)
     else:

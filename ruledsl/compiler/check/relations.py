@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import bundles, coercion, core, geometry, names, tiles
+from ruledsl.compiler.check import bundles, coercion, contents, core, names, tiles
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
-from ruledsl.compiler.typed.symbols import Deck
 from ruledsl.compiler.typed.types import NUMBER, TRUTH, Type
-from ruledsl.compiler.typed.values import Group, Local, Typed
+from ruledsl.compiler.typed.values import Group, Typed
 from ruledsl.diagnostics import article
 from ruledsl.machine.instructions import NONE
 from ruledsl.syntax import ast
@@ -48,43 +47,15 @@ def has(cx: Checker, group: Group, value: Typed, at: ast.Node) -> Typed:
     return core.contains(group, value)
 
 
-def cards(scope: Scope, deck: Deck, pile: Typed | None, at: ast.Node, kinds: range | None = None) -> Group:
-    """The cards of a pile, or of every pile: all of them, or those of some kinds."""
-    chosen = range(deck.kinds) if kinds is None else kinds
-    count, past = len(chosen) * (len(deck.piles) if pile is None else 1), pile is not None and pile.type.past
-    return t.Cards(deck.type, at, count, deck.total, deck, chosen, pile, past or scope.past, kinds is None)
-
-
 def among(cx: Checker, scope: Scope, found: Group, sort: Group, at: ast.Node) -> Group:
     """The members of one group that are of another. For a pile, only the kinds that could be are tried."""
     source = t.origin(sort)
     if not (isinstance(found, t.Cards) and isinstance(source, t.Cards) and source.deck is found.deck):
         return core.where(found, lambda it: has(cx, sort, it, at))
-    possible = cards(scope, found.deck, found.pile, at, source.kinds)
+    possible = contents.cards(scope, found.deck, found.pile, at, source.kinds)
     if sort is source and source.pile is None:
         return possible
     return core.where(possible, lambda it: core.contains(sort, it))
-
-
-def members(cx: Checker, scope: Scope, holder: Typed, at: ast.Node) -> Group | None:
-    """What a pile, a set or a line is made of."""
-    type_ = holder.type
-    if type_.sort == "pile":
-        return cards(scope, coercion.deck_of(cx, holder), holder, at)
-    if type_.sort == "selection" and type_.element is not None:
-        return t.Chosen(type_.element, at, type_.high, type_.high, holder)
-    if type_.sort == "bundle":
-        return bundles.kinds_in(cx, holder, at)
-    if type_.element is not None:
-        index, count = Local("", NUMBER, at), len(type_.members)
-        item = core.table(type_.members or (NONE,), core.variable(index), type_.element)
-        chosen = core.bit(core.op("max", holder, 0), core.variable(index))  # None holds nothing.
-        return t.Row(type_.element, at, count, count, index, item, chosen, members=type_.members)
-    things = cx.world.things.get(type_.noun)
-    if things is not None and things.spaces is not None and things.board is not None:
-        row = core.index(holder, things.values, at)
-        return geometry.row_of(things.board.type, things.spaces, row, at)
-    return None
 
 
 def in_region(cx: Checker, scope: Scope, region: Typed, of: Type, at: ast.Node) -> Group:
@@ -115,7 +86,7 @@ def holds(cx: Checker, scope: Scope, holder: Typed, held: Typed, at: ast.Node) -
         raise Mistake(
             at, "a bundle holds goods, and never another bundle", "Write 'covers' in place of 'holds'."
         )
-    if (group := members(cx, scope, holder, at)) is not None:
+    if (group := contents.members(cx, scope, holder, at)) is not None:
         return has(cx, group, held, at)
     if things is not None and things.role == "team" and held.type.noun == "player":
         return core.bit(seats(cx, holder, at), coercion.seat_of(cx, held, at))

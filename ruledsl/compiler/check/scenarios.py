@@ -17,7 +17,7 @@ from ruledsl.compiler.check import (
     tallies,
 )
 from ruledsl.compiler.check.context import Checker, Scope
-from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.game import Monitor, Scenario
 from ruledsl.compiler.typed.statements import Situation
@@ -244,6 +244,9 @@ def _bind_names(cx: Checker, line: ast.When) -> None:
 
 
 def _no_such_answer(cx: Checker, answer: ast.Word, die: str, known: Collection[str]) -> Exception:
+    lacking = ({each.name.text for each in cx.outline.all(kind)} for kind in (ast.List, ast.Deck))
+    if any(names - {*cx.world.things, *cx.world.decks} for names in lacking):
+        return Echo()  # It may be a row of a spreadsheet that could not be read.
     message = (
         f"'{answer.text}' is not a face of {die}" if die else f"no option or card is called '{answer.text}'"
     )

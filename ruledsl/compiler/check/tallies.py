@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledsl.compiler.check import coercion, core, expressions, relations
+from ruledsl.compiler.check import coercion, contents, core, expressions, relations
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
@@ -46,6 +46,12 @@ def some(determiner: str, noun: ast.Word, place: ast.Expr | None = None) -> ast.
 
 
 def holds(cx: Checker, scope: Scope, holder: Typed, node: ast.Tally | ast.Quantity, at: ast.Node) -> Typed:
+    if holder.type.sort == "bundle":
+        whose, good = at.span.text, (node.group.noun if isinstance(node, ast.Tally) else node).name.text
+        count = node.count.span.text
+        hint = f"Write '{whose} covers {count} {good}' for at least so many, or compare {whose}'s {good}."
+        if good in cx.world.constants:
+            raise Mistake(node, "'holds' counts cards and pieces, not goods", hint)
     if isinstance(node, ast.Tally):
         bound, written = " ".join(word.text for word in node.bound.words), node.group
     else:
@@ -73,7 +79,7 @@ def _held(cx: Checker, scope: Scope, holder: Typed, written: ast.Group, at: ast.
     sort = expressions.group(cx, scope, written, deck=deck)
     if deck is None:
         return core.where(sort, lambda it: relations.holds(cx, scope, holder, it, at))
-    cards = relations.cards(scope, deck, holder, at)
+    cards = contents.cards(scope, deck, holder, at)
     if isinstance(sort, t.Cards) and sort.whole and sort.pile is None and sort.deck is deck:
         return cards
     return relations.among(cx, scope, cards, sort, written)

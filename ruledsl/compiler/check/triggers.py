@@ -2,22 +2,36 @@
 
 from __future__ import annotations
 
-from ruledsl.compiler.check import assignments, core, expressions, inputs, names, predicates, relations
+from ruledsl.compiler.check import (
+    assignments,
+    bundles,
+    core,
+    expressions,
+    inputs,
+    names,
+    predicates,
+    relations,
+)
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
+from ruledsl.compiler.typed.symbols import PileProperty
+from ruledsl.compiler.typed.types import number
 from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.syntax import ast
 
 HERE, THERE = "the pile", "the other pile"
 """Names that no line can spell: the pile that is entered, left or drawn into, and that at the other end."""
+BEFORE, AFTER = "the goods before", "the goods after"
+"""Likewise, what a bundle held on each side of a change."""
 FOR_A_MOVE = "For a move, name just the kind, as in: when player enters a bridge"
 
 
 def fits(cx: Checker, scope: Scope, trigger: ast.Occurrence) -> list[Typed]:
     """Any name that the trigger gives is left in `scope`."""
     if isinstance(trigger, ast.Changes):
-        return _changed(cx, scope, trigger.value)
+        bundle = bundle_in(cx, trigger)
+        return _changed(cx, scope, trigger.value) if bundle is None else _traded(cx, scope, trigger, bundle)
     assert isinstance(trigger, ast.Crossing | ast.Draws)
     if isinstance(trigger.card, ast.Some) and trigger.card.group.noun.name.text in cx.world.things:
         raise Mistake(trigger.card, "only a card is drawn, or enters or leaves a pile", FOR_A_MOVE)
@@ -84,3 +98,40 @@ def _changed(cx: Checker, scope: Scope, written: ast.Expr) -> list[Typed]:
         entry = core.index(_given(cx, scope, found.per.name, written), found.per.values, written)
         tests.append(core.eq(read.entry, entry))
     return tests
+
+
+def bundle_in(cx: Checker, trigger: ast.Changes) -> ast.Expr | None:
+    """`player's purse`, if the rule waits for that or for `player's purse's wood`."""
+    path = trigger.value
+    for written in (path, *([path.holder] if isinstance(path, ast.Get) else [])):
+        if any(is_named(cx, written, holder, each) for (holder, _), each in cx.world.piles.items()):
+            return written
+    return None
+
+
+def is_named(cx: Checker, written: ast.Expr, holder: str, piles: PileProperty) -> bool:
+    """Whether a path may be this bundle, as far as can be told from its words."""
+    if piles.deck.goods is None or ast.last_word(written) != piles.name.text:
+        return False
+    if not isinstance(written, ast.Get):
+        return holder == "table"
+    whose = written.holder
+    kind = whose.kind.text if isinstance(whose, ast.Numbered) else kind_named(cx, written)
+    return holder != "table" and kind in ("", holder.split()[0])
+
+
+def _traded(cx: Checker, scope: Scope, trigger: ast.Changes, written: ast.Expr) -> list[Typed]:
+    held, path, tests = expressions.value(cx, scope, written), trigger.value, []
+    if not (isinstance(held, t.Held) and isinstance(held.pile, t.PileOf) and BEFORE in scope.names):
+        raise Mistake(path, f"no rule can wait for '{path.span.text}' to change", "Name a declared bundle.")
+    if (noun := held.pile.holder.type.noun) != "table":
+        tests.append(relations.same(cx, held.pile.holder, _given(cx, scope, noun, path), path))
+    old, new = (_given(cx, scope, name, path) for name in (BEFORE, AFTER))
+    if isinstance(path, ast.Get) and path is not written:
+        old, new = (names.step(cx, scope, each, path.step, path) for each in (old, new))
+    change = core.op("-", new, old, number(-old.type.high, new.type.high))
+    if old.type.sort == "bundle":
+        change = bundles.ranged(cx.world.things[old.type.of], change)
+    for name, value in (("old_value", old), ("change", change)):
+        scope.names[name] = Local(name, value.type, path, alias=value)
+    return [*tests, core.not_(relations.same(cx, old, new, path))]

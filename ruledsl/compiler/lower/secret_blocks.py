@@ -50,7 +50,7 @@ def _warn_of_open_changes(cx: Lowering, node: s.InSecret) -> None:
 
 
 def _changes(body: Sequence[ast.Line], seen: set[s.Routine]) -> Iterator[t.Read | t.PileOf]:
-    """The properties and piles that some lines change by name, with the actions that they do."""
+    """The properties and piles that some lines change by name, or through actions and rules."""
     for piece in t.walk(*body):
         targets: list[object] = []
         if isinstance(piece, s.Assign | s.Result):
@@ -61,7 +61,13 @@ def _changes(body: Sequence[ast.Line], seen: set[s.Routine]) -> Iterator[t.Read 
             targets = [piece.place]
         elif isinstance(piece, s.Deal | s.PutCard | s.PutCards):
             targets = [each for each in t.children(piece) if isinstance(each, t.PileOf)]
-        elif isinstance(piece, s.Invoke) and piece.routine not in seen:
-            seen.add(piece.routine)
-            yield from _changes(piece.routine.body, seen)
+        elif isinstance(piece, s.Pay):
+            targets = [piece.source, piece.target]
+        elif isinstance(piece, s.SetGoods) and isinstance(piece.target, t.Held):
+            targets = [piece.target.pile]
+        elif isinstance(piece, s.Invoke | s.Fire | s.Instead):
+            for routine in (piece.routine,) if isinstance(piece, s.Invoke) else piece.rules:
+                if routine not in seen:
+                    seen.add(routine)
+                    yield from _changes(routine.body, seen)
         yield from (each for each in targets if isinstance(each, t.Read | t.PileOf))

@@ -36,6 +36,15 @@ class Field:
     declared: ast.Node | None = None
 
 
+@frozen
+class Shapes:
+    """Which places on a grid fit which cards or entries: those that have the same number here."""
+
+    bearer: Type
+    of_bearers: tuple[int, ...]
+    of_lines: tuple[int, ...]
+
+
 @define(eq=False)
 class Things:
     """Players, teams, a kind of piece, a list, lines, links, or the players' copies of a board."""
@@ -54,6 +63,7 @@ class Things:
     """The board that those spaces are on. For edges, that is the network of corners."""
     kinds: dict[str, tuple[int, ...]] = Factory(dict)
     """For edges, those that each name marks."""
+    shapes: Shapes | None = None
 
     @cached_property
     def type(self) -> Type:

@@ -160,7 +160,9 @@ class Patchwork:
             else Key(whole, block.name.text),
             block,
         )
-        if isinstance(members[0], ast.Marking | ast.Lines | ast.ListedLines | ast.Cards | ast.Entry):
+        if isinstance(
+            members[0], ast.Marking | ast.Lines | ast.ListedLines | ast.Shaped | ast.Cards | ast.Entry
+        ):
             self._refuse_existing(key, members[0])
         if self._sheet_with(key, block):
             hint = "Give it another name, or write 'replace' in place of 'add'."

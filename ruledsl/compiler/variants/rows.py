@@ -24,7 +24,7 @@ def keys_of(sources: Sources, part: ast.Line) -> list[Key]:
         return []
     assert isinstance(part, ast.Deck | ast.List)
     try:
-        table = read_table(sources, sheet, "name")
+        table = read_table(sources, sheet, "name", row_noun(part))
     except Mistake:  # It is reported when the part is declared.
         return []
     gone = {term.name.text.lower() for term in sheet.find(ast.Without)}

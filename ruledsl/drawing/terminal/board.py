@@ -73,6 +73,13 @@ class BoardDrawing:
             for kind, mark in self.marks.items()
             if mark != kind.name
         ]
+        shown = (fact for space in board.spaces for fact in space.facts if self._symbol(fact))
+        entries += {
+            fact.value: Text(" ").join(
+                [text(self._symbol(fact), colour(fact.value_look)), text(fact.value, "dim")]
+            )
+            for fact in shown
+        }.values()
         if self.unnamed:
             entries.append(text(f"(spaces show: {', '.join(self.unnamed)})", "dim"))
         network = board.shape == "network"
@@ -125,7 +132,12 @@ class BoardDrawing:
         shown = (
             f for f in space.facts if f.changes == changing and not f.minor and not self._is_token(f, space)
         )
-        return text(" ".join(map(self._brief, shown)))
+        return text(" ".join(self._symbol(fact) or self._brief(fact) for fact in shown))
+
+    def _symbol(self, fact: Fact) -> str:
+        """On a grid of squares, a value with a symbol is drawn as that, so that the cells stay narrow."""
+        plain = self.board.shape == "grid" and not self.board.corners and not (fact.seat or fact.minor)
+        return self.tokens.symbol(fact.value_look) if plain and fact.name in self.unnamed else ""
 
     def _brief(self, fact: Fact) -> str:
         if fact.seat and fact.value == f"player {fact.seat}":

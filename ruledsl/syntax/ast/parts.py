@@ -305,6 +305,12 @@ class Lines(Feature):
 
 
 @tree_node
+class Shaped(Feature):
+    source: Word
+    freedoms: tuple[Word, ...] | None
+
+
+@tree_node
 class NamedSpaces(Line):
     names: tuple[Word, ...]
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from attrs import evolve
 
 from ruledsl.compiler.check.context import Checker
+from ruledsl.compiler.check.declarations import shapes
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.tables import Table
 from ruledsl.diagnostics import Diagnostic
@@ -32,6 +33,7 @@ def fields_read(cx: Checker) -> set[str]:
     words |= {cx.world.name(entry) for things in lists for entry in things.values}
     words -= {"text"} - {step.name.text for step in outline.all(ast.Step)}
     words |= PATCH_FIELDS if outline.all(ast.Map) else set()
+    words |= {shapes.FIELD} if outline.all(ast.Shaped) else set()
     return {word.casefold() for word in words} | ({"abilities"} if outline.all(ast.Ability) else set())
 
 

@@ -10,7 +10,7 @@ from typing import Any
 from ruledsl import limits
 from ruledsl.compiler.check import coercion, expressions
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import boards, data, internals, maps, standing, state
+from ruledsl.compiler.check.declarations import boards, data, internals, maps, shapes, standing, state
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Constant, DefineKey, Field, refuse_reserved
 from ruledsl.compiler.typed.types import FACE, NUMBER, PLAYER, TRUTH, Type, exactly
@@ -52,6 +52,7 @@ def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
     each(ast.List, lambda cx, node: data.fill_list(cx, node, entries[node]) if node in entries else None)
     each(ast.Die, _die)
     each(ast.Deck, data.declare_deck)
+    each(ast.Board, shapes.declare)
     each(ast.Map, maps.declare_map)
     state.declare_state(cx)
     each(ast.Map, maps.refuse_other_sets)

@@ -10,7 +10,7 @@ from functools import lru_cache
 from attrs import frozen
 
 from ruledsl.compiler.check.context import Checker
-from ruledsl.compiler.check.declarations import columns
+from ruledsl.compiler.check.declarations import columns, shapes
 from ruledsl.compiler.mistakes import Mistake, each_once
 from ruledsl.compiler.tables import Record, Table, identifier, name_of, read_table
 from ruledsl.diagnostics import Diagnostic, Span
@@ -44,7 +44,7 @@ def read_sheet(
             isinstance(term, ast.Without) and noun == "space"
         ):
             raise Mistake(term, f"this has no use for a {noun}", "Remove it.")
-    table = read_table(cx.sources, sheet, keys[0])
+    table = read_table(cx.sources, sheet, keys[0], noun)
     table = columns.with_copies(cx, sheet, table) if noun == "card" else table
     return _Reading(cx, table, keys, noun, {*keys, *needed} | columns.fields_read(cx)).rows()
 
@@ -123,13 +123,16 @@ class _Reading:
         named = not set(name.split("_")).isdisjoint(_TOTALS)
         if not named and (record is not table.records[-1] or self.noun == "space"):
             return
-        adds_up = blank = False
+        sums: list[bool] = []
+        blank = False
         for heading in (each for each in self.headings if each not in self.keys):
             own, others = table.cell(record, heading), [table.cell(each, heading) for each in above]
             numbers = [int(whole[1]) for each in others if (whole := _WHOLE.fullmatch(each))]
-            total = _WHOLE.fullmatch(own)
-            adds_up |= total is not None and len(numbers) > 1 and int(total[1]) == sum(numbers) > max(numbers)
+            if total := _WHOLE.fullmatch(own):
+                sums.append(len(numbers) > 1 and int(total[1]) == sum(numbers) > max(numbers))
             blank |= not own and bool(others) and all(others)
+        # Among many numbers, one may add up by chance.
+        adds_up = any(sums) and (named or 3 * sum(sums) >= len(sums))
         hint = "Delete it, or give it another name."
         if name in _TOTALS or (named and adds_up and blank):
             raise Mistake(record.span, "this looks like a row of totals", hint)
@@ -149,6 +152,8 @@ class _Reading:
             with self.cx.mistakes.catching():
                 if heading in self.keys:
                     token = self._name(span, text, numbered=heading != "name")
+                elif heading == shapes.FIELD and self.cx.outline.all(ast.Shaped):
+                    pass
                 elif truths:
                     token = ast.Word(_TRUTHS[text.casefold()], span=span)
                 elif heading in self.read or numbers:
