@@ -31,6 +31,8 @@ _FULL_WORK = 3_000_000_000
 """Steps, as the native code counts them. See docs/internals/learning.md for what they take."""
 _FULL_ROWS, _LEAST_PART = 2000, 0.03
 """A game with fewer features than this gets less of the work, down to the least part."""
+_BLUFFING = 4
+"""A mixed strategy takes this many times as long to settle."""
 _PILOT_BATCHES = 4
 _CHECKPOINT = "ruledsl training"
 _CHECKPOINT_SECONDS = 10
@@ -123,11 +125,12 @@ class _Course:
                 trainer.learn(executor, self.done, (self.games or MOST_GAMES) - trainer.games, wake)
                 self.batches += 1
                 if self.batches == _PILOT_BATCHES:
-                    self.work_budget = int(
-                        _FULL_WORK * min(1, max(_LEAST_PART, (trainer.weights.count / _FULL_ROWS) ** 1.5))
+                    part = (trainer.weights.count / _FULL_ROWS) ** 1.5 * (
+                        _BLUFFING if trainer.attraction else 1
                     )
+                    self.work_budget = int(_FULL_WORK * min(1, max(_LEAST_PART, part)))
                 if not self.past_halfway and 0.5 <= self.done < 1:
-                    self.halfway, self.past_halfway = trainer.weights.copy(), True
+                    self.halfway, self.past_halfway = trainer.result(), True
                 if time.monotonic() > saved + _CHECKPOINT_SECONDS:
                     self._save()
                     saved = time.monotonic()
@@ -137,14 +140,13 @@ class _Course:
         noise = Z * float(gains.std()) / len(gains) ** 0.5
         facts = rewards.has_rivals, rewards.payoff_mean, rewards.payoff_spread, float(gains.mean()), noise
         account = Account(program.title, program.players, parts_of(program), trainer.games, *facts)
-        return Policy(trainer.weights.copy(), account)
+        return Policy(trainer.result(), account)
 
     def _gains(self, token: CancelToken) -> NDArray[np.float64]:
         """On the same fresh deals, what a seat gains from the last policy over the halfway one."""
         trainer, program = self.trainer, self.game.program
-        new, old = (
-            Actor(trainer.tables, playing_network(it, program)) for it in (trainer.weights, self.halfway)
-        )
+        policies = trainer.result(), self.halfway
+        new, old = (Actor(trainer.tables, playing_network(it, program)) for it in policies)
         count = (
             min(max(_TRIAL_GAMES.start, int(_TRIAL_PART * trainer.games / 2)), _TRIAL_GAMES.stop)
             // program.players

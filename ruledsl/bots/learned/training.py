@@ -39,8 +39,8 @@ _BYTES = np.dtype((np.void, ctypes.sizeof(r.Sample)))
 _SHARDS = 4
 _FEWEST_GAMES, _MOST_GAMES = 16, 4096
 _MAX_DECISIONS = 3000
-_LEAST_ATTRACTION = 0.02
-"""Less would not repay the magnet's forward pass."""
+_BLUFFING_DECISIONS = 15
+"""With more than so many for each seat, no one secret weighs enough for the magnet to repay its cost."""
 _TRAINER_NUMBERS = ("games", "work", "done", "decisions_per_game", "turns_per_game")
 _REWARD_NUMBERS = ("has_rivals", "payoff_mean", "payoff_spread", "measure", "sign", "lead_spread")
 
@@ -58,15 +58,18 @@ class Settings:
     """Divided by the square root of a seat's decisions in a game."""
     attraction: float = 0.5
     """Of the magnet, divided by those decisions. It damps the circling of bluff and counter-bluff."""
-    magnet_lag: float = 0.03
+    magnet_lag: float = 0.1
     """As a part of the budget."""
+    caution: float = 10.0
+    """With the magnet, the rate is divided by 1 plus this many times the attraction."""
+    doubt: float = 0.1
+    """And this many times the attraction is added to the entropy bonus."""
     shaping: tuple[float, float] = (1.0, 0.2)
     trace: float = 0.9
     hurry: float = 0.15
     """How much less a win counts for coming a whole game later."""
     clip: float = 0.2
     value_weight: float = 1.0
-    decay: float = 0.0
     epsilon: float = 1e-2
 
 
@@ -180,7 +183,8 @@ class Trainer:
         if len(batch.samples):
             self._rescale(batch.samples)
             self._restrain(done, now(settings.entropy))
-            self._improve(executor, batch.samples, generator, now(settings.rate))
+            rate = now(settings.rate) / (1 + settings.caution * self.attraction)
+            self._improve(executor, batch.samples, generator, rate)
         self.rewards.update(batch.endings, batch.finals)
         keys, counts = np.unique(batch.misses, return_counts=True)
         self.weights.add(keys[counts > 1], generator)
@@ -212,22 +216,33 @@ class Trainer:
         uses[:count] *= fading
         sums[:count] *= fading
 
+    @property
+    def attraction(self) -> float:
+        """It is 0 except in a short game with secrets."""
+        bluffing = self._mixes and self._decisions <= _BLUFFING_DECISIONS
+        return self.settings.attraction / self._decisions if bluffing else 0.0
+
+    @property
+    def _decisions(self) -> float:
+        return max(1.0, self.decisions_per_game / self.tables.program.players)
+
+    def result(self) -> Weights:
+        """Where the policy circles round an equilibrium, its average is nearer to that than it is."""
+        arrays = self.weights.arrays()
+        if self.attraction:
+            arrays["rows"] = self.memory["magnet"][: self.weights.count]
+        return Weights.from_arrays(arrays)
+
     def _restrain(self, done: float, entropy: float) -> None:
         settings, count = self.settings, self.weights.count
-        decisions = max(1.0, self.decisions_per_game / self.tables.program.players)
-        attraction, magnet = settings.attraction / decisions * self._mixes, self.memory["magnet"][:count]
+        magnet, rows = self.memory["magnet"][:count], self.weights.rows[:count]
         if self._mixes:
-            magnet += np.float32(min(1, (done - self.done) / settings.magnet_lag)) * (
-                self.weights.rows[:count] - magnet
-            )
+            magnet += np.float32(min(1, (done - self.done) / settings.magnet_lag)) * (rows - magnet)
         self.done = done
         for shard in self.shards:
             shard.network = shard.magnet = self.weights.network()
-            shard.magnet.weights = address(magnet)
-            shard.entropy, shard.attraction = (
-                entropy / decisions**0.5,
-                attraction * (attraction >= _LEAST_ATTRACTION),
-            )
+            shard.magnet.weights, shard.attraction = address(magnet), self.attraction
+            shard.entropy = entropy / self._decisions**0.5 + settings.doubt * self.attraction
 
     def _improve(
         self,
@@ -243,12 +258,12 @@ class Trainer:
             shard_count=_SHARDS,
             weights=address(self.weights.rows),
             rate=rate,
-            decay=settings.decay,
             epsilon=settings.epsilon,
             **{name: address(memory[name]) for name in ("momenta", "squares", "ages")},
         )
         threads = min(_SHARDS, executor.workers())
-        for minibatch in _minibatches(samples, generator, settings):
+        epochs = 1 if self.attraction else settings.epochs
+        for minibatch in _minibatches(samples, generator, epochs, settings.minibatch):
             for shard, part in zip(self.shards, np.array_split(minibatch, _SHARDS), strict=True):
                 shard.samples, shard.count = address(part), len(part)
             shares = [self.shards[thread::threads] for thread in range(threads)]
@@ -261,12 +276,10 @@ class Trainer:
 
 
 def _minibatches(
-    samples: NDArray[Any], generator: np.random.Generator, settings: Settings
+    samples: NDArray[Any], generator: np.random.Generator, epochs: int, size: int
 ) -> Iterator[NDArray[Any]]:
-    for _ in range(settings.epochs):
-        yield from np.array_split(
-            samples[generator.permutation(len(samples))], max(1, len(samples) // settings.minibatch)
-        )
+    for _ in range(epochs):
+        yield from np.array_split(samples[generator.permutation(len(samples))], max(1, len(samples) // size))
 
 
 def _gradients(shards: Sequence[r.Shard], token: CancelToken | None = None) -> None:
