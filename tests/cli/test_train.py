@@ -74,6 +74,7 @@ def test_each_rule_set_has_one_training_even_without_a_cache(
         ("train race.rules --out race.rules", "left as it is"),
         ("train race.rules --out new.rules", "taken for rules"),
         ("train race.rules --out a,b.bot", "no comma"),
+        ("train race.rules --out a+5", "could not name"),
         ("train race.rules --out race.bot --from bids.rules", "not a bot's file"),
     ],
 )

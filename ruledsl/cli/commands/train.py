@@ -8,7 +8,7 @@ import click
 
 from ruledsl.bots import trained_bot
 from ruledsl.bots.learned.course import MOST_GAMES
-from ruledsl.bots.learned_bot import NAME
+from ruledsl.bots.learned_bot import NAME, file_of
 from ruledsl.cli import options
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import output
@@ -50,9 +50,9 @@ def command(
 
     If it is stopped, the same command goes on from where it was.
     """
-    if not out or "," in out or out != out.strip():
+    if "," in out or out != out.strip() or file_of(f"{NAME}:{out}") != out:
         raise RuledslError(
-            f"--out needs a name that --bots can take, with no comma and no space at an end, and not '{out}'"
+            f"--bots could not name the file '{out}'. Use a name such as my.bot, with no comma."
         )
     trained_bot.check_replaceable(out)
     game = spec.load()

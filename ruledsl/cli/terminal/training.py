@@ -36,5 +36,5 @@ def shown_training(announcement: str) -> Iterator[Callable[[int, float], None]]:
             yield advance
         except KeyboardInterrupt:
             meter.close()
-            output.note("\nThe same command will resume the training, with at most a few seconds of it lost.")
+            output.note("\nThe same command will resume the training from about where it stopped.")
             raise
