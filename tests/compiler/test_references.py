@@ -14,7 +14,8 @@ from tests.language.kit import sources
 BUILT_IN = re.compile(
     r"""\W | card | space | number | direction | winner | mark | pile | stack | neighbour | distance | way
     | next | previous | owner | place | steps_left | steps_taken | name | row | eliminated | over
-    | bundle | size | change | rounds | all | colour | columns | symbol | across | diagonally | turned | flipped
+    | bundle | size | change | rounds | all | colour | columns | symbol | across | diagonally
+    | turned | flipped
     | nothing | corner | edge | [a-z]\d+ | (north|south)?(east|west)?(_corner|_edge)?""",
     re.VERBOSE,
 )
