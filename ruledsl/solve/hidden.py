@@ -107,7 +107,12 @@ def _secrets(program: Program, states: Array) -> Iterator[_Secret]:
                 deck = program.decks[variable.of_cards]
                 face_down = _face_down(program, deck)[variable.holders[index] - deck.first :: len(deck.cards)]
                 counts = [deck.counts + card - deck.first for card in face_down]
-                yield label, variable.slot + index, 1, states[:, counts].any(axis=1, keepdims=True)
+                yield (
+                    label,
+                    variable.slot + index,
+                    1,
+                    np.asarray(states[:, counts].any(axis=1, keepdims=True)),
+                )
             if variable.viewers[index] != program.everyone:
                 unseen = variable.shown is None or states[:, [variable.shown + index]] == 0
                 yield label, variable.slot + index, 1, unseen

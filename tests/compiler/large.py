@@ -1,5 +1,7 @@
 """Writes games of the size that designers make."""
 
+import re
+
 _EFFECTS = (
     "when player plays a c{n}:\n    do damage with player's next as victim, {size} as harm",
     "when player plays a c{n}:\n    do heal with player as who, {size} as amount",
@@ -17,6 +19,7 @@ def reacting_cards(cards, life=6):
     """A duel in which each card has a rule. Damage sets off healing, and healing damage, ever less."""
     deck = "".join(f"    c{n}: 1 copy\n" for n in range(cards))
     effects = (_EFFECTS[n % len(_EFFECTS)].format(n=n, size=1 + n % 4) for n in range(cards))
+    effects = (re.sub(r"^(when (?:damage|heal) .*?):", r"\1, never within itself:", each) for each in effects)
     rules = "".join(f"rule e{n} {effect}\n" for n, effect in enumerate(effects))
     return f"""\
 game "Duel" for 2 players

@@ -16,7 +16,7 @@ BUILT_IN = re.compile(
     | next | previous | owner | place | steps_left | steps_taken | name | row | eliminated | over
     | bundle | size | change | rounds | all | colour | columns | symbol | across | diagonally
     | turned | flipped
-    | nothing | corner | edge | [a-z]\d+ | (north|south)?(east|west)?(_corner|_edge)?""",
+    | empty | nothing | corner | edge | [a-z]\d+ | (north|south)?(east|west)?(_corner|_edge)?""",
     re.VERBOSE,
 )
 REFERENCE = [name for name in EXAMPLES if "language/" in name]

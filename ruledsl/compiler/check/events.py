@@ -74,7 +74,8 @@ def try_ability(cx: Checker, scope: Scope, rule: ast.CardRule, given: Names, dec
 def _check_rule(cx: Checker, scope: Scope, routine: Routine, actor: str) -> None:
     rule = routine.part
     assert isinstance(rule, ast.Rule)
-    routine.condition = there = core.truth(rule, True)
+    there: Typed = core.truth(rule, True)
+    routine.condition = there
     if isinstance(rule, ast.CardRule):
         scope, there = _bear(cx, scope, routine, rule)
     with cx.mistakes.catching():

@@ -108,9 +108,9 @@ def _gather(cx: Lowering, zone: PileProperty, abilities: Sequence[Routine]) -> W
     e, deck, rows = cx.e, zone.deck, _by_kind(abilities)
     row: list[tuple[int, int, int]] = []
     ends, each_copy = [0] * deck.kinds, [len(rows.get(kind, ())) for kind in range(deck.kinds)]
-    for kind, numbers in rows.items():
-        row += [(kind, number, left) for left in range(deck.most_copies(kind), 0, -1) for number in numbers]
-        ends[kind] = len(row)
+    for card, numbers in rows.items():
+        row += [(card, number, left) for left in range(deck.most_copies(card), 0, -1) for number in numbers]
+        ends[card] = len(row)
     waiting = Waiting(cx, zone, abilities, tuple(row), e.local(bit_slots(len(row) * len(zone.holders))))
     with e.counting(len(zone.holders)) as nth, _listeners(pile := waiting.pile(nth), list(rows)) as kind:
         wanted = x.op("*", e.lookup(each_copy, kind), pile.count(kind))

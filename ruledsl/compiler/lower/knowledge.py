@@ -161,7 +161,7 @@ def record_swap(one: Pile, other: Pile) -> None:
 def _note_mingling(source: Pile, target: Pile, witnesses: Expr) -> None:
     e, slots = source.cx.e, source.slots
     if slots.mingled is not None:
-        changes_hands = x.op("!=", *(e.lookup(slots.owners, each.index) for each in (source, target)))
+        changes_hands = x.ne(e.lookup(slots.owners, source.index), e.lookup(slots.owners, target.index))
         unseen = x.and_(x.op("!=", witnesses, source.cx.world.everyone), changes_hands)
         with e.watching(Watching.KNOWLEDGE), e.when(unseen):
             e.store(slots.mingled, 1)

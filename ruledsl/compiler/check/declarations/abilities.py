@@ -34,7 +34,7 @@ def declare_abilities(cx: Checker, deck: Deck, cells: Sequence[ast.Node | None])
                     raise Mistake(cell, message, "List it once.")
                 deck.abilities[ability][kind] = Borne(order, given)
                 cx.reached.add(ability)
-    for line in (line for line in deck.node.lines(ast.Cards) if line.body):
+    for line in (line for line in deck.node.children() if isinstance(line, ast.Cards) and line.body):
         kinds = deck.named.get(line.name.text, ())
         deck.abilities[line] = dict.fromkeys(kinds, Borne(limits.LINE_CHARACTERS, ()))
 

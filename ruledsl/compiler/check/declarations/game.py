@@ -11,6 +11,7 @@ from ruledsl import limits
 from ruledsl.compiler.check import coercion, expressions
 from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.check.declarations import boards, data, internals, maps, shapes, standing, state
+from ruledsl.compiler.check.declarations.rows import Entry
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed.symbols import Constant, DefineKey, Field, refuse_reserved
 from ruledsl.compiler.typed.types import FACE, NUMBER, PLAYER, TRUTH, Type, exactly
@@ -42,7 +43,7 @@ def declare(cx: Checker, settings: Mapping[str, int | bool]) -> None:
                 declared = True
             cx.mistakes.doubtful.update(() if declared else _declared_by(node))
 
-    entries: dict[ast.List, list[data.Entry]] = {}
+    entries: dict[ast.List, list[Entry]] = {}
     each(ast.Define, _define)
     each(ast.Parameter, partial(_parameter, given=given))
     each(ast.List, lambda cx, node: entries.setdefault(node, data.declare_list(cx, node)))
