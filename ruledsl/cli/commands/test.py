@@ -9,8 +9,9 @@ from collections.abc import Callable, Iterable
 import click
 
 from ruledsl import limits
-from ruledsl.cli import options, seating
+from ruledsl.cli import options
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.cli.watch import run_or_watch
@@ -66,7 +67,7 @@ def command(
 
     def work() -> int:
         game = spec.load()
-        mutation, guides = None, None if bots is None else seating.resolve(game, bots)
+        mutation, guides = None, None if bots is None else Seating(bots).bots(game)
         with progress("Testing") as bar:
             meter = bar if sys.stderr.isatty() else _in_a_log()
             if mutating:
