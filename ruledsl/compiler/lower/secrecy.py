@@ -158,7 +158,7 @@ class Secrecy:
             case t.Operation():
                 return Facts(self.term(value.operator, *terms), secrets)
             case t.KindOf() | t.Whereabouts():
-                return Facts(self.term((type(value),), *terms), secrets)
+                return Facts(self.term(type(value).__name__, *terms), secrets)
             case t.Table():
                 return Facts(self.term(("table", id(value.entries)), *terms), secrets)
             case t.Choice():
