@@ -19,6 +19,7 @@ from ruledsl.solve.enumeration import OVER, TURN, Array
 from ruledsl.solve.errors import Unsolvable
 from ruledsl.solve.graph import Graph, adjacency, components
 from ruledsl.solve.linear import NotConverged, System
+from ruledsl.solve.overflow import check_totals
 
 FOLDED_ENTRIES = 25_000_000
 """The most entries in the chain from turn to turn, at 12 bytes each. Past this, pauses stay in the chain."""
@@ -102,6 +103,7 @@ class RandomPlay:
 
 def solve(game: Game, effort: Effort) -> RandomPlay:
     graph = Graph(game, effort, metrics=True)
+    check_totals(graph, effort)
     chain = _Chain(graph, effort)
     solved = None
     # Overflow and lost pivots show in the errors.

@@ -3,6 +3,7 @@
 import pytest
 
 from ruledsl import load
+from ruledsl.project.loading import find
 from ruledsl.testing import mutate
 from ruledsl.testing.mutation.mutants import mutants
 from tests.testing.samples import ROPE_ON_A_LEDGE, game, variant
@@ -63,7 +64,7 @@ def test_the_changes_that_are_made(lines, changed):
     assert changes_to(*lines) == changed
 
 
-def test_tests_and_declarations_are_left_alone():
+def test_tests_and_properties_are_left_alone():
     assert {each.span.line for each in mutants(load("well.rules").sources)} == {
         12,
         13,
@@ -74,6 +75,46 @@ def test_tests_and_declarations_are_left_alone():
         19,
         21,
         22,
+    }
+
+
+def test_cards_dice_and_boards_are_mutated(folder):
+    (folder / "cards.csv").write_text(
+        'Name,Cost,Art,Abilities,Text\nImp 2,3,77,"burns 4","Two rows,\n5"\nOx,0,78,,\n', "utf-8"
+    )
+    text = """\
+game "Parts" for 1 player
+die odd: 1, 3
+deck spells from "cards.csv"
+deck relics:
+    orb: 2 copies, abilities "burns 6"
+ability burns with a number as amount:
+    when played:
+        raise heat by amount + 8
+track lane from 0 to 10:
+    pit at 5
+table has:
+    heat: a number from 0 to 99
+    hand: a pile of spells, starting full, seen by all
+turn:
+    let player choose a card in hand whose cost is heat as chosen
+"""
+    (folder / "game.rules").write_text(text, "utf-8")
+    changed = {each.after for each in mutants(find("game.rules").sources)}
+    assert changed >= {
+        "die odd: 1, 4",
+        'orb: 3 copies, abilities "burns 6"',
+        'orb: 2 copies, abilities "burns 5"',
+        "raise heat by amount + 9",
+        "pit at 6",
+    }
+    assert {each for each in changed if each.startswith(("Imp", "Ox", "5", "6", "4"))} == {
+        'Imp 2,2,77,"burns 4","Two rows,',
+        'Imp 2,4,77,"burns 4","Two rows,',
+        'Imp 2,3,77,"burns 3","Two rows,',
+        'Imp 2,3,77,"burns 5","Two rows,',
+        "Ox,1,78,,",
+        "Ox,-1,78,,",
     }
 
 

@@ -19,6 +19,7 @@ from ruledsl.project.game import Game
 from ruledsl.testing.coverage import KINDS, entries, live
 from ruledsl.testing.difference.changes import Change, text_changes
 from ruledsl.testing.difference.lockstep import Aspect, Contrast, Lockstep
+from ruledsl.testing.difference.random_pairs import sample
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.ranges import Ranges, Setting
 from ruledsl.testing.report import checked_seed
@@ -30,6 +31,8 @@ from ruledsl.testing.search.walks import BreadthFirst, breadth_first, explore, n
 
 _STEPS = 750
 """For each example, with the plainest settings. All the others together get as much again."""
+_WORK_PER_STEP = 80_000
+"""A setting that is searched in depth gets this much native play for each of its steps."""
 _SETTINGS = 8
 """About this many settings are searched in depth. The rest are only sampled."""
 _BRIEF_STEPS = 2_000
@@ -237,7 +240,7 @@ class _SettingSearch:
     def _search(self, setting: Setting) -> bool:
         if setting not in self._searched:
             self._searched.add(setting)
-            self._try(setting, _search_in_depth, self._share if self.attempts else self._budget)
+            self._try(setting, _search_and_sample, self._share if self.attempts else self._budget)
         return setting in self.attempts and self.attempts[setting].node is not None
 
     def _try(self, setting: Setting, how: Callable[[Lockstep, int, int], _Attempt], steps: int) -> bool:
@@ -264,6 +267,14 @@ def _search_in_depth(space: Lockstep, steps: int, seed: int) -> _Attempt:
     if every.best is not None or every.complete:
         return _Attempt(space, every, every.best, 0)
     return _Attempt(space, every, *_search_heuristically(space, steps // 4, seed))
+
+
+def _search_and_sample(space: Lockstep, steps: int, seed: int) -> _Attempt:
+    attempt = _search_in_depth(space, steps, seed)
+    if attempt.node is not None or attempt.every.complete:
+        return attempt
+    node, games = sample(space, steps * _WORK_PER_STEP, seed)
+    return attempt._replace(node=node, games=attempt.games + games)
 
 
 def _differs(node: Node) -> bool:

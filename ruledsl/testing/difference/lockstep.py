@@ -108,7 +108,7 @@ class Lockstep(SearchSpace):
 
     def __init__(self, base: Game, variant: Game, max_turns: int, hooks: Hooks) -> None:
         self.games, self.max_turns = (base, variant), max_turns
-        self._runners = [Runner(base, Watching.NOTHING, hooks), Runner(variant, Watching.COUNTERS, hooks)]
+        self.runners = [Runner(base, Watching.NOTHING, hooks), Runner(variant, Watching.COUNTERS, hooks)]
         self._shared = SharedState(base.program, variant.program)
         self._questions: dict[Hashable, _Asked] = {}
         dice = [{each.name for each in game.program.code if isinstance(each, Chance)} for game in self.games]
@@ -119,12 +119,17 @@ class Lockstep(SearchSpace):
 
     @property
     def steps(self) -> int:
-        return self._runners[0].steps + self._runners[1].steps
+        return self.runners[0].steps + self.runners[1].steps
 
     def ran(self) -> set[Counter]:
         """What play has reached in the variant."""
-        runner = self._runners[1]
+        runner = self.runners[1]
         return {runner.program.counters[index] for index in runner.output.counts}
+
+    def compared_slots(self) -> list[tuple[int, int]]:
+        """What is compared after each turn, as a slot of each game."""
+        by_turns = all(game.program.unit == "turn" for game in self.games)
+        return [(CURRENT, CURRENT)] * by_turns + list(self._shared.slots())
 
     def start(self) -> Node:
         if self._start is None:
@@ -152,7 +157,7 @@ class Lockstep(SearchSpace):
 
     def place(self, node: Node) -> Hashable:
         base, variant, *_ = node.inner
-        one, other = (runner.program for runner in self._runners)
+        one, other = (runner.program for runner in self.runners)
         return context(one, base.state), context(other, variant.state), base.state[CURRENT], node.question[0]
 
     def features(self, node: Node) -> Sequence[int]:
@@ -177,7 +182,7 @@ class Lockstep(SearchSpace):
 
     def _go(self, number: int, side: _Side, value: int | None) -> _Side:
         """Advances to the next unforced question, or the end of the turn. With no value, a turn begins."""
-        runner, state, taken = self._runners[number], side.state[:], side.taken
+        runner, state, taken = self.runners[number], side.state[:], side.taken
         pauses, forced = (0, ()) if value is None else (side.pauses, side.forced)
         while True:
             taken = taken if value is None else (value, taken)
@@ -189,7 +194,7 @@ class Lockstep(SearchSpace):
             value, forced = pause.values[0], (*forced[-8:], (asked, taken))
 
     def _asked(self, number: int, state: State, pause: Pause) -> _Asked:
-        runner = self._runners[number]
+        runner = self.runners[number]
         name = runner.name(state)
         key = (number, state[PC], name, pause.seat, tuple(pause.values), tuple(pause.weights))
         if key not in self._questions:

@@ -24,6 +24,9 @@ class _Pile(NamedTuple):
     def size(self, state: Sequence[int]) -> int:
         return state[self.deck.sizes + self.number]
 
+    def slot(self, card: str) -> int:
+        return self.deck.counts + self.number * len(self.deck.cards) + self.kinds[card]
+
     def copies(self, state: Sequence[int]) -> dict[str, int]:
         return {self.deck.cards[kind]: count for kind, count in piles.kinds_in(self.deck, state, self.number)}
 
@@ -44,6 +47,13 @@ class SharedState:
         self._piles = [
             (label, pile, their_piles[label]) for label, pile in _piles(one) if label in their_piles
         ]
+
+    def slots(self) -> Iterator[tuple[int, int]]:
+        """Where each program keeps the same thing. The order within stacks is left out."""
+        yield from ((mine, theirs) for _, mine, _, theirs, _ in self._shared)
+        for _, one, other in self._piles:
+            yield one.deck.sizes + one.number, other.deck.sizes + other.number
+            yield from ((one.slot(card), other.slot(card)) for card in one.kinds if card in other.kinds)
 
     def differences(self, one: Sequence[int], other: Sequence[int]) -> list[_Difference]:
         """The label and both values of each part that differs."""

@@ -8,11 +8,13 @@ from typing import Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 
-from ruledsl.compiler.sources import Sources
+from ruledsl.compiler.sources import Sources, sheets_of
+from ruledsl.compiler.tables import heading_of
 from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import Span
 from ruledsl.syntax import ast
 from ruledsl.syntax.lines import clean, split_rows
+from ruledsl.testing.mutation import sheets
 
 MutantKind = Literal["off by one", "dropped", "flipped"]
 
@@ -21,6 +23,7 @@ _OPPOSITES = _PAIRS | {other: one for one, other in _PAIRS.items()}
 _FLIPPED_IN = (ast.Order, ast.Best, ast.Aggregate, ast.Divide, ast.Arith, ast.Constant)
 _NEIGHBOURS = {"at least": "above", "above": "at least", "at most": "below", "below": "at most"}
 _CLAUSES = (ast.Guard, ast.NotPast, ast.OrNone, ast.SuchThat, ast.IfPossible)
+_COMPONENTS = ast.Die | ast.Deck | ast.Decklist | ast.List | ast.Ability | ast.Board | ast.Feature
 _NOTHING = 'say "..."'
 """Stands in for a dropped statement, so that no block is left empty and no line changes its number."""
 
@@ -48,13 +51,17 @@ class _Edit(NamedTuple):
 
 
 def mutants(sources: Sources) -> list[Mutant]:
-    """Of turns, rules, actions, modifiers and the defines that they use. Many will not compile.
-
-    Properties, scenarios, narration and declarations, such as the board and the dice, are left alone.
+    """Of turns, rules, actions, modifiers, abilities and the defines that they use, and of the numbers on
+    cards, dice and boards. Many will not compile. Properties, scenarios and narration are left alone.
     """
     found: dict[tuple[str, str], Mutant] = {}
-    for part in _rules_in_play(merge(sources).parts):
-        for edit in _in_line(part, None):
+    parts = _rules_in_play(merge(sources).parts)
+    words = {word.text for part in parts for word in part.find(ast.Word)}
+    words |= {heading_of(column.heading.text) for part in parts for column in part.find(ast.Column)}
+    for part in parts:
+        files = filter(None, map(sources.text_of, sheets_of(part)))
+        cells = (span for file in files for span in sheets.numbers(file, sources.texts[file], words))
+        for edit in (*_in_line(part, None), *(edit for span in cells for edit in _renumbered(span))):
             file = edit.span.file
             text, row = _applied(sources.texts[file], edit)
             after = "" if edit.text == _NOTHING else clean(row).strip()
@@ -74,7 +81,8 @@ def _applied(text: str, edit: _Edit) -> tuple[str, str]:
 
 def _rules_in_play(parts: Sequence[ast.Line]) -> list[ast.Line]:
     """A define or action that only properties, strategies or narration use is no rule of play."""
-    chosen: list[ast.Line] = [part for part in parts if isinstance(part, ast.Flow | ast.Rule | ast.Modifier)]
+    played = ast.Flow | ast.Rule | ast.Modifier | _COMPONENTS
+    chosen: list[ast.Line] = [part for part in parts if isinstance(part, played)]
     waiting = [part for part in parts if isinstance(part, ast.Define | ast.Action)]
     while True:
         words = {word.text for part in chosen for word in part.find(ast.Word)}
@@ -96,6 +104,8 @@ def _only_narrates(line: ast.Line) -> bool:
 
 def _in_line(line: ast.Line, parent: ast.Line | None) -> Iterator[_Edit]:
     if _only_narrates(line) and not (line.body and parent is not None and _steers(line, parent)):
+        return
+    if isinstance(line, ast.Positioning):
         return
     more_rows = line.text.count("\n")
     if isinstance(line, ast.Statement) and not line.body:
@@ -141,10 +151,19 @@ def _without(span: Span, opening: str) -> Iterator[_Edit]:
         yield _Edit("dropped", evolve(span, column=found.start() + 1), "")
 
 
+def _renumbered(span: Span) -> Iterator[_Edit]:
+    for step in (1, -1):
+        yield _Edit("off by one", span, str(int(span.source[span.column - 1 : span.end - 1]) + step))
+
+
 def _off_by_one(node: ast.Node) -> Iterator[_Edit]:
     if isinstance(node, ast.Number):
         for step in (1, -1):
             yield _Edit("off by one", node.span, str(int(node.text) + step))
+    elif isinstance(node, ast.Field) and node.name.text == sheets.ABILITIES:
+        span = node.value.span
+        for number in sheets.NUMBER.finditer(span.source, span.column - 1, span.end - 1):
+            yield from _renumbered(evolve(span, column=number.start() + 1, end=number.end() + 1))
     elif (
         isinstance(node, ast.Relation)
         and (words := " ".join(each.text for each in node.words)) in _NEIGHBOURS

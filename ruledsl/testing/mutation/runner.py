@@ -142,7 +142,10 @@ class _MutantTester:
         for result in (each for names in self.groups for each in each_scenario(mutant.sources, names)):
             self.hooks.token.check()
             # A mutant in a scenario's own files that stops it from applying counts as noticed.
-            own = mutant.span.file in self.rules.bases[result.site.span.file]
+            files = self.rules.bases[result.site.span.file]
+            own = mutant.span.file in files or any(
+                mutant.span.file in mutant.sources.links.get(file, {}).values() for file in files
+            )
             if result.status == "failed" or (
                 result.status == "skipped" and own and result.name in self.applying
             ):

@@ -41,17 +41,17 @@ _EXAMPLES_PER_SETTING = 16
 _EXAMPLES_PER_DEEP_SETTING = 64
 _EXAMPLES_PER_GUIDED_GAME = 20
 
-# Shares of the work of native play.
+# Each stage's work, as a share of `work.for_play`. Few searches have every stage.
 _FOR_EXAMPLES = 0.1
 _FOR_LISTING = 0.2
 _FOR_BREADTH = 0.1
-_FOR_RANDOM_GAMES = 0.3
-_FOR_STEERED_GAMES = 0.2
-_FOR_ROAMING = 0.15
+_FOR_RANDOM_GAMES = 0.5
+_FOR_STEERED_GAMES = 0.3
+_FOR_ROAMING = 0.25
 _FOR_HUNTING = 0.2
 _FOR_A_TRAP = 0.003
 
-_OPTIMISED = 4
+_OPTIMISED = 10
 """How many times as fast random games of small rules are, once their code is optimised."""
 _COMPILING = 1_500_000
 """The work of compiling whole games, for each unit of size."""
@@ -252,8 +252,9 @@ class Search:
                 self.games += 1
                 self._note(setting, [playout(self._spaces[setting], node, seed, steps)])
             else:
-                opening = [each.value for each in node.answers() if isinstance(each.value, int)]
-                self._walk(setting, walker.follow(opening, seed, self._share(_FOR_EXAMPLES, examples // 4)))
+                self._walk(
+                    setting, walker.follow(node.given(), seed, self._share(_FOR_EXAMPLES, examples // 4))
+                )
 
         def example(below: Below) -> float:
             nonlocal left
@@ -403,8 +404,8 @@ class Search:
         for setting, sampler in sorted(self._samplers.items(), key=lambda item: item[0].rank):
             if self.traps or self.counterexamples or self._first_only:
                 return
-            for play in () if setting in self.proved else sampler.stalled_games():
-                if trap := first_trap(sampler.space, play, self._share(_FOR_A_TRAP)):
+            for answers, turns in () if setting in self.proved else sampler.stalled_games():
+                if trap := first_trap(sampler.space, answers, turns, self._share(_FOR_A_TRAP)):
                     self.traps[setting] = trap
                     return
 

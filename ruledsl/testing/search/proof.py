@@ -59,23 +59,34 @@ def list_states(space: GameSpace, work: int) -> Listing:
     return found
 
 
-def first_trap(space: GameSpace, play: Sequence[Node], work: int) -> Trap | None:
-    """The first of a game's nodes from which it is proved that no play ends it, if the last is one."""
+def first_trap(space: GameSpace, answers: Sequence[int], turns: int, work: int) -> Trap | None:
+    """The first turn of a game after which it is proved that no play ends it, if that holds of its last."""
+    state, used, value = list(space.program.initial), 0, 0
+    between: list[tuple[array[int], int]] = []
+    while len(between) <= turns:
+        pause = space.runner.advance(state, value, 0)
+        if pause.status == TURN:
+            between.append((array("i", state), used))
+        elif len(pause.values) == 1:
+            value = pause.values[0]
+        elif pause.values and used < len(answers):
+            value, used = answers[used], used + 1
+        else:
+            break
 
-    def is_trapped(node: Node) -> bool:
-        lister = _Lister(space, work, node)
+    def is_trapped(position: tuple[array[int], int]) -> bool:
+        lister = _Lister(space, work, position[0])
         return lister.run() and not lister.faults() and not lister.has_ending()
 
-    if not is_trapped(play[-1]):
+    if not between or not is_trapped(between[-1]):
         return None
-    first = bisect_left(play, True, key=is_trapped)
-    answers = [each.value for each in play[first].answers() if isinstance(each.value, int)]
-    return Trap(answers, play[first].turns) if first else None
+    first = bisect_left(between, True, key=is_trapped)
+    return Trap(answers[: between[first][1]], first) if first else None
 
 
 class _Lister:
     def __init__(
-        self, space: GameSpace, work: int, root: Node | None = None, *, totals: bool = False
+        self, space: GameSpace, work: int, root: array[int] | None = None, *, totals: bool = False
     ) -> None:
         self.space, self.work, program = space, work, space.program
         slots, cost = len(program.initial), _LOOK_UP + 5 * costs.of_scan(program)
@@ -109,8 +120,8 @@ class _Lister:
             cost=cost,
             **{name: buffer.address for name, buffer in self._buffers.items()},
         )
-        self["states"][:slots] = array("i", program.initial if root is None else root.inner.state)
-        self["kinds"][0] = START if root is None else int(root.inner.pause.status)
+        self["states"][:slots] = array("i", program.initial if root is None else root)
+        self["kinds"][0] = START if root is None else TURN
         self.spent = 0
 
     def __getitem__(self, name: str) -> memoryview:

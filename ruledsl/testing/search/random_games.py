@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterator
-from itertools import groupby, takewhile
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -121,16 +120,16 @@ class RandomSampler:
             self._stalled.append((games, cut_off))
         return spent, seconds, False
 
-    def stalled_games(self) -> Iterator[list[Node]]:
-        """For a few of the games that were cut off, a node in each turn."""
+    def stalled_games(self) -> Iterator[tuple[list[int], int]]:
+        """For a few of the games that were cut off: the answers, and the turns that they are good for."""
         from ruledsl.native.runtime.engine import Engine
 
         engine = Engine(self.space.program, WATCHING, quick=not self._optimised)
         for games, cut_off in self._stalled[:_STALLED_GAMES]:
             number = self._first_unfinished(_RandomPlay(engine, self.seed, cut_off), games)
-            nodes = takewhile(lambda node: node.turns <= _TURNS_TO_JUDGE_BY, self._again(number))
-            if play := [next(turn) for _, turn in groupby(nodes, lambda node: node.turns)]:
-                yield play
+            turns = min(cut_off, _TURNS_TO_JUDGE_BY)
+            last = next(each for each in self._again(number) if each.turns > turns or not each.values)
+            yield last.given(), turns
 
     def _first_unfinished(self, workload: _RandomPlay, games: range) -> int:
         while len(games) > 1:

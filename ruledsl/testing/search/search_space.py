@@ -72,6 +72,10 @@ class Node(NamedTuple):
             answer = answer.before
         return answers[::-1]
 
+    def given(self) -> list[int]:
+        """The values of the answers, in the space of one game."""
+        return [each.value for each in self.answers() if isinstance(each.value, int)]
+
 
 class SearchSpace(ABC):
     @property

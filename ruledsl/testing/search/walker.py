@@ -1,9 +1,9 @@
 """Steered play in native code: whole games by many policies, and play on from positions that were new.
 
 A position is kept when it reaches a new line, or gives a slot a value for the first time or in fewer turns
-than before. So a position that came too late to lead anywhere gives way to an earlier one. The slots take
-turns to have their positions played on from, and each may report finds only as fast as it has turns, so a
-clock or a score, which is new all the time, gets no more of the search than anything else.
+than before. So a position that came too late to lead anywhere gives way to an earlier one. Slots are drawn
+by lot to have their positions played on from, and each may report finds only as fast as it is drawn, so a
+clock or a score, which is new all the time, cannot crowd out the rest.
 """
 
 from __future__ import annotations
@@ -24,6 +24,7 @@ from ruledsl.testing.search.search_space import GameSpace, Node
 _FIRST_CREDIT = 16
 _CREDIT = 2
 """Finds that a slot may report for each time that it is played on from."""
+_LOTS, _PATIENCE, _FLOODING = 16, 8, 16
 _LINES = -1
 """Stands for a slot, for the positions that reached a new line."""
 _SHARE_OF_LINES = 0.25
@@ -56,6 +57,10 @@ class _Shelf:
     def __init__(self) -> None:
         self.positions: dict[int, tuple[int, _Position]] = {}
         self._queue: list[tuple[int, int, int]] = []
+
+    @property
+    def tries(self) -> int:
+        return self._queue[0][0]
 
     def keep(self, value: int, position: _Position, serial: int) -> None:
         self.positions[value] = serial, position
@@ -155,12 +160,22 @@ class Walker:
             position = self._start
             if self._slots and chooser.random() > 0.05:
                 to_lines = _LINES in self._shelves and chooser.random() < _SHARE_OF_LINES
-                slot = _LINES if to_lines else chooser.choice(self._slots)
+                slot = _LINES if to_lines else self._promising_slot()
                 position = self._shelves[slot].take()
                 if slot != _LINES:
                     self._credit[slot] = min(_FIRST_CREDIT, self._credit[slot] + _CREDIT)
             yield from self._walk(position, work, chooser.choice(_STRETCHES))
         self._report()
+
+    def _promising_slot(self) -> int:
+        """By lot. One that uses up all its credit is new too easily, and one that is well tried is spent."""
+        for _ in range(_LOTS):
+            slot = self._random.choice(self._slots)
+            flooding = slot != _LINES and self._credit[slot] < _CREDIT
+            odds = _PATIENCE / (_PATIENCE + self._shelves[slot].tries) / (_FLOODING if flooding else 1)
+            if self._random.random() < odds:
+                break
+        return slot
 
     def _choose_policy(self, chooser: random.Random) -> None:
         """Fair play almost never gives a long run of one answer, or builds anything up (swarm testing)."""

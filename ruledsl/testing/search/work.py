@@ -8,7 +8,7 @@ CALL = 40_000
 """What Python spends on one call into a loop."""
 
 _EXAMPLE = 100_000_000
-_EXAMPLE_BY_SIZE = 200_000
+_EXAMPLE_BY_SIZE = 300_000
 _LEAST_SIZE = 100
 _LARGE = 12_000
 """Rules of this size take all of the time to compile, so they get the least play."""
