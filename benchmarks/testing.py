@@ -3,6 +3,7 @@
 hat      the best-known fault, from the shell (timed)
 shelf    every bundled game and variant, from the shell (timed)
 faults   the variants of tests/testing/faulty, on ten seeds
+deep     the locks, the deadlock and the rare difference of tests/testing/deep.py, on ten seeds
 mutants  how many mutants of the founding games their own tests notice
 """
 
@@ -15,17 +16,21 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
+from benchmarks.hobby_games import HOBBY_GAMES
 from ruledsl import load
 from ruledsl.project import bundled_games
-from ruledsl.testing import mutate, run_scenarios
+from ruledsl.project.game import Game
+from ruledsl.testing import diff, mutate, run_scenarios, run_tests
+from tests.testing import deep
 from tests.testing.faults import FAULTS, games_to_find, path_of
 
 SEEDS = range(1, 11)
 HAT_SECONDS, HAT_TURNS = 10, 3
-SHELF_SECONDS = 20
+SHELF_SECONDS, HOBBY_SECONDS = 20, 30
 FEWEST_FAULTS = 12
 MUTANT_SHARE = 0.9
 FOUNDING = ("quicksand", "x_marks_the_spot")
@@ -78,7 +83,8 @@ def whole_shelf() -> Iterator[Line]:
             )
             missing = "".join(f"\n    never reached: {each['kind']} {each['name']}" for each in unreached)
             covered = all(each["kind"] == "space" for each in unreached)
-            yield said + missing, report["ok"] and covered and seconds < SHELF_SECONDS
+            most = HOBBY_SECONDS if game in HOBBY_GAMES.split() else SHELF_SECONDS
+            yield said + missing, report["ok"] and covered and seconds < most
 
 
 def faults() -> Iterator[Line]:
@@ -90,6 +96,34 @@ def faults() -> Iterator[Line]:
         found = sorted(games for games in efforts if games is not None)
         spread = f", within {found[-1]:,} games" if found else ""
         yield f"{name:22} {broken:24} {len(found)} of {len(SEEDS)} seeds{spread}", len(found) == len(SEEDS)
+
+
+def deep_faults() -> Iterator[Line]:
+    with tempfile.TemporaryDirectory() as folder:
+
+        def game(name: str, text: str) -> Game:
+            (path := Path(folder, f"{name}.rules")).write_text(text, "utf-8")
+            return load(path)
+
+        def fails(text: str) -> Callable[[int], bool]:
+            return lambda seed: not run_tests(game("faulty", text), seed=seed).ok
+
+        def differs(seed: int) -> bool:
+            return diff(game("long", deep.LONG), game("long_deep", deep.LONG_DEEP), seed=seed).differs
+
+        def sticks(seed: int) -> bool:
+            return run_tests(game("exact_count", deep.EXACT_COUNT), seed=seed).deadlock is not None
+
+        for name, is_right in {
+            "a lock of 9": fails(deep.lock(9)),
+            "a lock of 24": fails(deep.lock(24)),
+            "a lock of 24, with scores": fails(deep.lock(24, scored=True)),
+            "a metric that overflows": fails(deep.BIG_METRIC),
+            "a rare difference": differs,
+            "a rare deadlock": sticks,
+        }.items():
+            right = sum(map(is_right, SEEDS))
+            yield f"{name:26} {right} of {len(SEEDS)} seeds", right == len(SEEDS)
 
 
 def mutants() -> Iterator[Line]:
@@ -110,7 +144,12 @@ def mutants() -> Iterator[Line]:
 
 PARTS = {
     "hat": (hat, f"hat_stays_on fails within {HAT_TURNS} turns, in under {HAT_SECONDS} s"),
-    "shelf": (whole_shelf, f"each passes, with every rule and branch reached, in under {SHELF_SECONDS} s"),
+    "shelf": (
+        whole_shelf,
+        f"each passes, with every rule and branch reached, in under {SHELF_SECONDS} s, "
+        f"or {HOBBY_SECONDS} s for a hobby game",
+    ),
+    "deep": (deep_faults, "each is found on every seed, at default settings"),
     "faults": (faults, "the search finds each on every seed, at default settings"),
     "mutants": (mutants, f"at least {MUTANT_SHARE:.0%} are noticed"),
 }

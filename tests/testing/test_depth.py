@@ -97,7 +97,8 @@ def test_solve_fails_where_a_metric_overflows(cli):
 
 
 def test_a_turn_that_can_never_end_is_no_proof():
-    trap = "rule spin when turn starts, if depth is 12:\n    repeat:\n        roll 1d2 as again\n    until again is 3\n"
+    trap = "rule spin when turn starts, if depth is 12:\n"
+    trap += "    repeat:\n        roll 1d2 as again\n    until again is 3\n"
     assert [each.found.kind for each in listing(lock(31) + trap).failures] == ["endless"]
 
 

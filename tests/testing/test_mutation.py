@@ -91,7 +91,7 @@ deck relics:
 ability burns with a number as amount:
     when played:
         raise heat by amount + 8
-track lane from 0 to 10:
+track lane from 0 to 10, going forward:
     pit at 5
 table has:
     heat: a number from 0 to 99
