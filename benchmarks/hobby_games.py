@@ -1,6 +1,7 @@
-"""The hobby games: Fiefs beside pyminion, and how soon each game answers from the shell.
+"""The hobby games: Fiefs beside pyminion, Islanders beside Catanatron, and how soon each game answers.
 
-`python -m benchmarks.hobby_games [speed] [waits] [agreement]` runs the parts that are named, or all three.
+`python -m benchmarks.hobby_games [speed] [islanders_speed] [waits] [agreement] [islanders_agreement]`
+runs the parts that are named, or all.
 """
 
 from __future__ import annotations
@@ -21,17 +22,16 @@ from ruledsl.sim.simulation import make_plan
 from ruledsl.sim.tally import Tally
 
 HOBBY_GAMES = "fiefs gem_cutters islanders tile_makers hedgerows railways contagion spell_duel"
-LEAST_RATIO = 150
+LEAST_RATIO, ISLANDERS_LEAST_RATIO = 150, 100
 CHECK_SECONDS, SIMULATE_SECONDS = 1, 4
 COMPARED_GAMES, LEAST_COMPARED = 200, 0.9
 
 
-class Fiefs:
+class Worker:
     """The work of one `simulate` worker, tally and all."""
 
-    def __init__(self, *, invariants: bool) -> None:
-        game = ruledsl.load("fiefs")
-        self.plan = make_plan(game, bots=["money", "expert"], seed=SEED, invariants=invariants)
+    def __init__(self, game: ruledsl.Game, bots: list[str], *, invariants: bool) -> None:
+        self.plan = make_plan(game, bots=bots, seed=SEED, invariants=invariants)
         self.tally = Tally()
 
     def __call__(self, games: int) -> None:
@@ -70,16 +70,50 @@ class Pyminion:
         return self.turns / self.games
 
 
-def speed() -> None:
-    peer, off, on = sides = Pyminion(), Fiefs(invariants=False), Fiefs(invariants=True)
+class Catanatron:
+    """Four of its `RandomPlayer`s, on a new map for each game. It gives a game up at 1,000 turns."""
+
+    def __init__(self) -> None:
+        self.games = self.turns = 0
+
+    def __call__(self, games: int) -> None:
+        from catanatron import Color, Game, RandomPlayer
+
+        for _ in range(games):
+            self.games += 1
+            game = Game([RandomPlayer(color) for color in Color], SEED + self.games)
+            game.play()
+            self.turns += game.state.num_turns
+
+    @property
+    def length(self) -> float:
+        return self.turns / self.games
+
+
+def race(title: str, peer: Pyminion | Catanatron, game: ruledsl.Game, bots: list[str], least: int) -> Worker:
+    """Reports turns a second beside a peer. Returns the worker that has invariants off."""
+    off, on = (Worker(game, bots, invariants=kept) for kept in (False, True))
+    sides = peer, off, on
     rounds = rates(*sides)
     theirs, *ours = ([rate * side.length for rate in each] for side, each in zip(sides, rounds, strict=True))
     for what, turns in zip(("without", "with"), ours, strict=True):
         ratio = statistics.median(mine / other for mine, other in zip(turns, theirs, strict=True))
         speeds = f"{statistics.median(turns):,.0f} to {statistics.median(theirs):,.0f} turns/s"
-        label = f"fiefs / pyminion, {what} invariants"
-        report(label, f"{ratio:.0f}x ({speeds})", f"{LEAST_RATIO}x", ratio >= LEAST_RATIO)
-    off(on.tally.finished * 10)
+        label = f"{title}, {what} invariants"
+        report(label, f"{ratio:.0f}x ({speeds})", f"{least}x", ratio >= least)
+    return off
+
+
+def islanders_speed() -> None:
+    game, peer = ruledsl.load("islanders", players=4), Catanatron()
+    off = race("islanders / Catanatron", peer, game, ["random"] * 4, ISLANDERS_LEAST_RATIO)
+    report("turns in a game", f"{off.length:.0f}, and in Catanatron {peer.length:.0f}")
+
+
+def speed() -> None:
+    peer = Pyminion()
+    off = race("fiefs / pyminion", peer, ruledsl.load("fiefs"), ["money", "expert"], LEAST_RATIO)
+    off(off.tally.finished * 10)
     first, second = (off.tally.outcomes.get(seat, 0) / off.tally.finished for seat in (1, 2))
     report(f"money and expert win alone, of {off.tally.finished:,} games", f"{first:.1%} and {second:.1%}")
     report("turns in a game", f"{off.length:.1f}, and in pyminion {peer.length:.1f}")
@@ -114,8 +148,23 @@ def agreement() -> None:
     report("fiefs agrees with pyminion to the end", figure, f"{LEAST_COMPARED:.0%}", enough)
 
 
+def islanders_agreement() -> None:
+    from tests.games.islanders_peer import tables
+
+    found, departures = Counter[str](), Counter[str]()
+    for players in (3, 4):
+        for table in tables(range(players - 3, COMPARED_GAMES, 2), players):
+            found.update(ended=int(table.play()), positions=table.positions)
+            departures += table.departures
+    figure = f"{found['ended']} of {COMPARED_GAMES} games, {found['positions']:,} positions"
+    enough = found["ended"] >= LEAST_COMPARED * COMPARED_GAMES
+    report("islanders agrees with Catanatron to the end", figure, f"{LEAST_COMPARED:.0%}", enough)
+    for departure, times in sorted(departures.items()):
+        report(f"  {departure}", f"{times} times")
+
+
 def main(wanted: list[str]) -> int:
-    parts = {part.__name__: part for part in (speed, waits, agreement)}
+    parts = {part.__name__: part for part in (speed, islanders_speed, waits, agreement, islanders_agreement)}
     if unknown := set(wanted) - set(parts):
         print(f"There is no part called {min(unknown)}. There are: {', '.join(parts)}.", file=sys.stderr)
         return 2

@@ -18,7 +18,8 @@ from ruledsl.machine.instructions import WINNERS, Watching
 from ruledsl.machine.interpreter import Status
 from ruledsl.native.codegen.playing import Ending
 from ruledsl.native.runtime.engine import Engine
-from ruledsl.native.runtime.machine import NativeInterpreter, play_games, worth_optimising
+from ruledsl.native.runtime.jit import Effort
+from ruledsl.native.runtime.machine import NativeInterpreter, best_effort, play_games
 from ruledsl.play.match import Match
 from ruledsl.play.session import Bot, Session
 from ruledsl.project.game import Game
@@ -39,8 +40,8 @@ class Plan:
     max_turns: int = limits.DEFAULT_MAX_TURNS
     invariants: bool = True
     counters: bool = False
-    quick: bool = False
-    """Whether the whole-game loop is left unoptimised."""
+    effort: Effort = Effort.FULL
+    """What goes into compiling the whole-game loop."""
 
     @property
     def has_python_bot(self) -> bool:
@@ -77,13 +78,12 @@ class Plan:
 
 
 def prepare(plan: Plan, games: range, cores: int = 1) -> Plan:
-    """Compiles now what `play_range` will need. The plan that it returns is `quick`, if that saves time."""
+    """Compiles now what `play_range` will need. The plan that it returns has the `effort` that pays best."""
     if plan.engine == "native" and plan.strategies is not None:
         engine = Engine(plan.game.program, plan.watching)
-        plan = evolve(
-            plan, quick=not worth_optimising(engine, plan.strategies, plan.seed, games, plan.max_turns, cores)
-        )
-        Engine(plan.game.program, plan.watching, quick=plan.quick).games(plan.strategies or ())
+        effort = best_effort(engine, plan.strategies, plan.seed, games, plan.max_turns, cores)
+        plan = evolve(plan, effort=effort)
+        engine.with_effort(effort).games(plan.strategies or ())
     elif plan.engine == "native" and plan.has_native_policies:
         _play_policies(plan, range(0), CancelToken())
     elif plan.engine == "native":
@@ -103,7 +103,7 @@ def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Ta
             return _play_stepwise(plan, games, token)
     program = plan.game.program
     played = play_games(
-        Engine(program, plan.watching, quick=plan.quick),
+        Engine(program, plan.watching).with_effort(plan.effort),
         plan.strategies,
         plan.seed,
         games,

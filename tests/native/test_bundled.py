@@ -1,12 +1,16 @@
 """Both engines play the same games of everything on the shelf."""
 
+import math
+
 import pytest
 
 import ruledsl
+from ruledsl.cancellation import CancelToken
 from ruledsl.machine.instructions import Watching
 from ruledsl.machine.interpreter import Status
 from ruledsl.native.runtime.engine import Engine
-from ruledsl.native.runtime.machine import worth_optimising
+from ruledsl.native.runtime.jit import Effort
+from ruledsl.native.runtime.machine import best_effort, play_games
 from ruledsl.project import bundled_games
 from tests.native.lockstep import same_games, same_playouts, same_steps, scrambled_states_stay_inside
 
@@ -61,10 +65,21 @@ def test_the_same_games(name, variants):
         scrambled_states_stay_inside(crowded.program, 20 if large else 100, quick=True)
 
 
-def test_a_large_game_is_optimised_only_for_a_long_run(monkeypatch):
-    program = ruledsl.load(bundled_games.games()[0]).program
-    monkeypatch.setattr(Engine, "seconds_to_optimise", lambda self, seats: 1000)
-    verdicts = [
-        worth_optimising(Engine(program), [None] * program.players, 1, range(n), 99) for n in (5, 10**14)
+@pytest.mark.parametrize(
+    ("games", "to_optimise", "effort"),
+    [(5, 1000, Effort.QUICK), (10**14, 1000, Effort.FULL), (10**14, math.inf, Effort.POLISHED)],
+)
+def test_the_effort_of_compiling_suits_the_length_of_the_run(monkeypatch, games, to_optimise, effort):
+    program = ruledsl.load("pig").program
+    monkeypatch.setattr(Engine, "seconds_to_optimise", lambda self, seats: to_optimise)
+    assert best_effort(Engine(program), [None] * program.players, 1, range(games), 99) == effort
+
+
+def test_polished_code_plays_the_same_games():
+    program = ruledsl.load("railways").program
+    quick = Engine(program, Watching.INVARIANTS | Watching.METRICS, quick=True)
+    played = [
+        play_games(engine, [None, 0], 1, range(20), 999, CancelToken())
+        for engine in (quick, quick.with_effort(Effort.POLISHED))
     ]
-    assert verdicts == [False, True]
+    assert played[0] == played[1] and played[0].reached == 20

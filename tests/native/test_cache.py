@@ -14,7 +14,7 @@ from tests.native.handmade import program
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "folder", lambda: tmp_path / "native")
+    monkeypatch.setattr(cache, "folder", lambda *shelf: tmp_path / "native")
     monkeypatch.setattr(jit, "_WORTH_KEEPING", -1)
     return tmp_path / "native"
 

@@ -16,7 +16,8 @@ from ruledsl.machine.interpreter import Interpreter, Status
 from ruledsl.machine.program import Counter
 from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
-from ruledsl.native.runtime.machine import Stepper, worth_optimising
+from ruledsl.native.runtime.jit import Effort
+from ruledsl.native.runtime.machine import Stepper, best_effort
 from ruledsl.solve import graph, hidden
 from ruledsl.testing.coverage import live
 from tests.native.handmade import SITE, RandomRoutines, program
@@ -197,6 +198,6 @@ def test_a_short_run_of_a_large_game_writes_its_code_once(monkeypatch):
         Engine, "_text", lambda *given, quick: written.append(quick) or write(*given, quick=quick)
     )
     made = reacting(100)
-    assert not worth_optimising(Engine(made), [None, None], 1, range(3), 99)
+    assert best_effort(Engine(made), [None, None], 1, range(3), 99) == Effort.QUICK
     Engine(made, quick=True).games([None, None])
     assert written == [True]

@@ -65,7 +65,7 @@ def _loop(which: Loop) -> Callable[..., int]:
         if text is None:
             return _callable(compiled, compiled.address, which)
         cache.write(name, text)
-    library = jit.Library(text.decode(), quick=False)
+    library = jit.Library(text.decode(), jit.Effort.FULL)
     return _callable(library, library.address(_ENTRY), which)
 
 

@@ -69,11 +69,15 @@ class Body(ABC):
 
     def changed(self, slot: int, size: int) -> None:
         """Most indices come from `CURRENT`, so it is checked here, once. So is the depth of the stack."""
+        self.written(slot, size)
         if slot <= CURRENT < slot + size:
             self.e.confine(self.f.load(self.storage.slot(CURRENT)), 0, self.program.players - 1)
         stack = self.program.stack
         if stack and slot <= stack.start < slot + size:
             self.calls.used()
+
+    def written(self, slot: int, size: int) -> None:  # noqa: B027
+        """Called after a write to some of these slots."""
 
     def begin(self) -> None:
         """Checks a state that comes from outside."""
@@ -98,11 +102,11 @@ class Body(ABC):
             elif arrivals[pc] > 1 or pc in self.starts:
                 f.enter(self.at(pc))
             with f.briefly():
-                running = self._instruction(pc)
+                running = self.instruction(pc)
         if running:
             f.jump(self.failure(INTERNAL))
 
-    def _instruction(self, pc: int) -> bool:
+    def instruction(self, pc: int) -> bool:
         """Returns whether the code runs on into the next instruction."""
         f, e, storage = self.f, self.e, self.storage
         match self.program.code[pc]:
@@ -133,6 +137,7 @@ class Body(ABC):
                 e.charge(cost, fault)
             case instructions.Clear(slot, size) if storage.holds(slot, size):
                 storage.clear(slot, size)
+                self.written(slot, size)
             case instructions.Copy(target, source, size) if storage.holds(target, size) and storage.holds(
                 source, size
             ):

@@ -1,4 +1,4 @@
-"""`Call` and `Return` as LLVM. The moves are two shared helpers, so that each use is a few lines."""
+"""`Call` and `Return` as LLVM. Each size of frame has two helpers, so that each use is a few lines."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from ruledsl.machine.instructions import Call, Return
 from ruledsl.native.abi import INTERNAL
 from ruledsl.native.codegen.expressions import Expressions
-from ruledsl.native.codegen.writer import Module, Value
+from ruledsl.native.codegen.writer import Value
 
 _FEW_CALLERS = 4
 """With more, a table of jumps is quicker than a test for each."""
@@ -15,17 +15,17 @@ _FEW_CALLS = 32
 """Helpers that are inlined let locals stay in registers, but in a large game LLVM would take too long."""
 
 _HELPERS = """
-define internal i64 @push(ptr %stack, ptr %locals, i64 %size, i64 %pc) nounwind {inline} {{
+define internal i64 @push{size}(ptr %stack, ptr %locals, i64 %pc) nounwind {inline} {{
 %held = load i32, ptr %stack
 %used = zext i32 %held to i64
-%before = add i64 %used, %size
+%before = add i64 %used, {size}
 %after = add i64 %before, 1
 %fits = icmp ult i64 %after, {slots}
 br i1 %fits, label %move, label %refuse, !prof !0
 move:
 %first = add i64 %used, 1
 %saved = getelementptr inbounds i32, ptr %stack, i64 %first
-%bytes = shl i64 %size, 2
+%bytes = shl i64 {size}, 2
 call void @llvm.memcpy.p0.p0.i64(ptr align 4 %saved, ptr align 4 %locals, i64 %bytes, i1 0)
 call void @llvm.memset.p0.i64(ptr align 4 %locals, i8 0, i64 %bytes, i1 0)
 %top = getelementptr inbounds i32, ptr %stack, i64 %after
@@ -37,13 +37,13 @@ ret i64 1
 refuse:
 ret i64 0
 }}
-define internal i64 @pop(ptr %stack, ptr %locals, i64 %size, i64 %used) nounwind {inline} {{
-%first = sub i64 %used, %size
+define internal i64 @pop{size}(ptr %stack, ptr %locals, i64 %used) nounwind {inline} {{
+%first = sub i64 %used, {size}
 %whole = icmp sgt i64 %first, 0
 br i1 %whole, label %move, label %refuse, !prof !0
 move:
 %saved = getelementptr inbounds i32, ptr %stack, i64 %first
-%bytes = shl i64 %size, 2
+%bytes = shl i64 {size}, 2
 %frame = add i64 %bytes, 4
 call void @llvm.memcpy.p0.p0.i64(ptr align 4 %locals, ptr align 4 %saved, i64 %bytes, i1 0)
 call void @llvm.memset.p0.i64(ptr align 4 %saved, i8 0, i64 %frame, i1 0)
@@ -116,11 +116,9 @@ class Calls:
         f, storage = self.f, self.e.storage
         if not self._holds(size):
             return "false"
-        f.module.once(self._write_helpers)
+        few = sum(map(len, self.callers.values())) <= _FEW_CALLS and not f.module.quick
+        inline = "alwaysinline" if few else "noinline"
+        f.module.declare(_HELPERS.format(size=size, slots=len(self.stack), inline=inline))
         stack = storage.stretch(self.stack.start, len(self.stack))
         places = f"ptr {stack}, ptr {storage.stretch(self.first_local, size) if size else stack}"
-        return f.let(f"icmp ne i64 {f.let(f'call i64 @{helper}({places}, i64 {size}, i64 {last})')}, 0")
-
-    def _write_helpers(self, module: Module) -> None:
-        inline = "alwaysinline" if sum(map(len, self.callers.values())) <= _FEW_CALLS else "noinline"
-        module.parts.append(_HELPERS.format(slots=len(self.stack), inline=inline))
+        return f.let(f"icmp ne i64 {f.let(f'call i64 @{helper}{size}({places}, i64 {last})')}, 0")

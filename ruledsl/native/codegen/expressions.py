@@ -154,9 +154,9 @@ class Expressions(Arithmetic):
                 return scope[expr.id] if expr.id in scope else self.broken()
             case Load(slot, 1, Const(0)) if slot == CURRENT and self.current_is_seat:
                 address, tag = self.address(expr, scope), self.storage.tag(slot, 1)
-                return self.f.load(address, 0, self.program.players - 1, tag=tag)
+                return self.f.read(address, 0, self.program.players - 1, tag=tag)
             case Load():
-                return self.f.load(self.address(expr, scope), tag=self.storage.tag(expr.slot, expr.size))
+                return self.f.read(self.address(expr, scope), tag=self.storage.tag(expr.slot, expr.size))
             case Binary():
                 if (search := self.shapes.search(expr)) and (found := self._shared(search, scope)):
                     return self.f.number(found if expr.op == "!=" else self.f.negate(found))

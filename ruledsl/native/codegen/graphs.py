@@ -127,7 +127,7 @@ class Graphs:
             return e.broken()
         links = len(ends) // 2
         f.module.once(_write_trail_search)
-        with self._room(4 * links + 2 * graph.nodes) as room:
+        with self._room(5 * links + 3 * graph.nodes) as room:
 
             def measure(link: Value) -> None:
                 length = self.value(trail.length, {**scope, graph.link: link})
@@ -157,6 +157,7 @@ def _write_trail_search(module: Module) -> None:
     heads = f.at(flags, nodes)
     taken = f.at(heads, nodes)
     following = f.at(taken, links)
+    listed = f.at(following, f.let(f"shl i64 {links}, 1"))
     total, longest, end, depth, so_far = (f.cell(0) for _ in range(5))
 
     def op(operator: str, left: Value, right: Value | int) -> Value:
@@ -172,14 +173,24 @@ def _write_trail_search(module: Module) -> None:
     def is_set(value: Value) -> str:
         return f.compare("sle", constant(0), value)
 
+    def sift(array: str, count: Value) -> Value:
+        """Lists the indices of the entries that are set, and counts them. Few are, so it does not branch."""
+        found = f.cell(0)
+
+        def note(index: Value) -> None:
+            f.store(f.at(listed, f.get(found)), index)
+            f.add(found, f.number(is_set(read(array, index))))
+
+        f.loop(count, note)
+        return f.get(found, 0, 2**31)
+
     def join(link: Value) -> None:
-        with f.when(is_set(length := read(lengths, link))):
-            f.add(total, length)
-            for side in (0, 1):
-                node = read("%ends", its_end := op("add", op("shl", link, 1), side))
-                f.store(f.at(following, its_end), read(heads, node))
-                f.store(f.at(heads, node), its_end)
-                change(flags, node, "xor", _ODD)
+        f.add(total, read(lengths, link))
+        for side in (0, 1):
+            node = read("%ends", its_end := op("add", op("shl", link, 1), side))
+            f.store(f.at(following, its_end), read(heads, node))
+            f.store(f.at(heads, node), its_end)
+            change(flags, node, "xor", _ODD)
 
     def search(start: Value, leftovers: Value) -> None:
         top, back, skip, done = (f.name() for _ in range(4))
@@ -187,8 +198,8 @@ def _write_trail_search(module: Module) -> None:
         is_an_end = f.compare("ne", op("and", known, _ODD | _PASSABLE), constant(_PASSABLE))
         is_left = f.negate(f.truth(op("and", known, _MET)))
         wanted = f.let(f"select i1 {f.truth(leftovers)}, i1 {is_left}, i1 {is_an_end}")
-        f.set(end, first := read(heads, start))
-        f.unless(f.both(is_set(first), wanted), done)
+        f.unless(wanted, done)
+        f.set(end, read(heads, start))
         change(flags, start, "or", _MET)
         f.enter(top)
         f.unless(is_set(tried := f.get(end)), back)
@@ -213,8 +224,9 @@ def _write_trail_search(module: Module) -> None:
         f.label(done)
 
     f.loop(nodes, lambda node: f.store(f.at(heads, node), -1))
-    f.loop(links, join)
-    f.loop(constant(2), lambda leftovers: f.loop(nodes, lambda start: search(start, leftovers)))
+    f.loop(sift(lengths, links), lambda index: join(read(listed, index)))
+    starts = sift(heads, nodes)
+    f.loop(constant(2), lambda leftovers: f.loop(starts, lambda n: search(read(listed, n), leftovers)))
     f.enter("found")
     f.do(f"ret i64 {f.get(longest)}")
     f.label("stopped")

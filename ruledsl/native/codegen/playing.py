@@ -29,6 +29,7 @@ from ruledsl.native.codegen import randomness
 from ruledsl.native.codegen.body import Body, Pause
 from ruledsl.native.codegen.offers import candidates, keep_preferred
 from ruledsl.native.codegen.picks import Picks
+from ruledsl.native.codegen.unchanged import Check, Unchanged
 from ruledsl.native.codegen.writer import Function, Module, Value, constant
 
 ARGUMENTS = 8
@@ -164,6 +165,30 @@ class _Simulator(_Player):
         super().__init__(function, program, watching, [program.initial[PC]], home)
         self.seats = seats
         self.generators = function.reserve(f"[{program.players} x {randomness.GENERATOR}]")
+        self.unchanged = Unchanged(self.e, self.reached, self.watching)
+        self._checking: Check | None = None
+
+    def written(self, slot: int, size: int) -> None:
+        self.unchanged.written(slot, size)
+
+    def at(self, pc: int) -> str:
+        check = self._checking
+        return f"held{check.start}" if check and pc == check.end else super().at(pc)
+
+    def instruction(self, pc: int) -> bool:
+        if check := self.unchanged.checks.get(pc):
+            self.unchanged.enter(pc, self.at)
+            self._checking = check
+        running = super().instruction(pc)
+        if (check := self._checking) and pc == check.last:
+            if running:
+                self.f.jump(self.at(check.end))
+            self.f.label(self.at(check.end))
+            self._checking = None
+            self.unchanged.leave(check.start)
+            self.f.jump(self.at(check.end))
+            return False
+        return running
 
     def poll(self) -> None:
         f = self.f
@@ -211,6 +236,7 @@ class _Simulator(_Player):
             f.set(cell, 0)
         self.e.reset_meter()
         self.storage.fill(program.initial)
+        self.unchanged.forget()
         self.begin()
         f.jump(self.at(program.initial[PC]))
         self.write()

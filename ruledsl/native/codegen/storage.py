@@ -166,6 +166,7 @@ class Storage:
         written, f.lines = f.lines, []
         for line in written:
             if line.startswith(_LATER):
+                f.forget()
                 self._later[int(line.removeprefix(_LATER))]()
             else:
                 f.lines.append(line)

@@ -70,7 +70,8 @@ class Survey(NamedTuple):
 class Module:
     """The functions and constant tables of one unit of compilation.
 
-    A `quick` one is not going to be optimised. `deposit` says that the processor has x86's `pdep`.
+    In a `quick` one, only internal functions may be optimised.
+    `deposit` says that the processor has x86's `pdep`.
     """
 
     def __init__(self, *, quick: bool, deposit: bool) -> None:
@@ -146,9 +147,14 @@ class Function:
         self._names = 0
         self._taken: list[tuple[str, str]] = []
         self._spare: dict[str, list[str]] = {}
+        self._sums: dict[str, str] = {}
+        """The register of each pure operation that is sure to have been done by now."""
+        self._reads: dict[str, Value] = {}
+        """The same for the addresses that were `read` since the last write."""
 
     def finish(self) -> None:
-        head = [f"define {self.signature} nounwind {{", "prologue:", *self.prologue, "br label %start"]
+        plain = " optnone noinline" if self.module.quick and not self.signature.startswith("internal") else ""
+        head = [f"define {self.signature}{plain} nounwind {{", "prologue:", *self.prologue, "br label %start"]
         self.module.parts.append("\n".join([*head, "start:", *self.lines, "}"]))
 
     def name(self) -> str:
@@ -157,17 +163,31 @@ class Function:
 
     def do(self, line: str) -> None:
         self.lines.append(line)
+        self._reads = {}
 
     def let(self, operation: str) -> str:
+        """A pure operation is not repeated, which shortens the work of LLVM and of unoptimised code alike."""
+        if known := self._sums.get(operation):
+            return known
         self._names += 1
-        self.lines.append(f"%n{self._names} = {operation}")
-        return f"%n{self._names}"
+        name = f"%n{self._names}"
+        self.lines.append(f"{name} = {operation}")
+        if not operation.startswith(("load", "call")):
+            self._sums[operation] = name
+        elif operation[0] == "c" and "@llvm." not in operation:
+            self._reads = {}
+        return name
+
+    def forget(self) -> None:
+        """What is written next may be reached without what was written before."""
+        self._sums, self._reads = {}, {}
 
     # --- Control ------------------------------------------------------------------------------------
 
     def label(self, name: str) -> None:
         self.lines.append(f"{name}:")
         self.block = name
+        self.forget()
 
     def jump(self, to: str) -> None:
         self.lines.append(f"br label %{to}")
@@ -185,7 +205,8 @@ class Function:
         if flag != "true":
             onward = self.name()
             self.lines.append(f"br i1 {flag}, label %{onward}, label %{to}{', !prof !0' if rare else ''}")
-            self.label(onward)
+            self.lines.append(f"{onward}:")
+            self.block = onward
 
     def switch(self, value: Value | str, cases: Iterable[tuple[int, str]], otherwise: str) -> None:
         listed = " ".join(f"i64 {case}, label %{to}" for case, to in cases)
@@ -227,12 +248,13 @@ class Function:
         self.label(after)
 
     def aside(self, write: Callable[[], Value]) -> tuple[Aside, Value]:
-        outer, block = self.lines, self.block
+        outer = self.lines, self.block, self._sums, self._reads
         aside = Aside(self.name())
         self.lines, self.block = aside.lines, aside.start
+        self.forget()
         value = write()
         aside.end = self.block
-        self.lines, self.block = outer, block
+        self.lines, self.block, self._sums, self._reads = outer
         return aside, value
 
     def place(self, aside: Aside) -> None:
@@ -293,6 +315,13 @@ class Function:
         """Reads an `i32`. A `tag` comes from `Storage.tag`."""
         narrow = self.let(f"load i32, ptr {address}{tag}")
         return bounded(self.let(f"{'zext nneg' if low >= 0 else 'sext'} i32 {narrow} to i64"), low, high)
+
+    def read(self, address: str, low: int = -(2**31), high: int = 2**31 - 1, *, tag: str = "") -> Value:
+        """The same for a slot of the state, which no code that is written aside changes."""
+        known = self._reads.get(address)
+        if known is None or not known.within(low, high):
+            known = self._reads[address] = self.load(address, low, high, tag=tag)
+        return known
 
     def store(self, address: str, value: Value | int, *, tag: str = "") -> None:
         """Writes an `i32`."""

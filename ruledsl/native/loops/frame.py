@@ -139,7 +139,7 @@ def compiled(write: Callable[[Frame], Operand], order: type[ctypes.Structure]) -
     frame = Frame(module, order)
     frame.do(f"ret i64 {write(frame)}")
     frame.finish()
-    library = jit.Library(str(module), quick=False)
+    library = jit.Library(str(module), jit.Effort.FULL)
     function = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.POINTER(order))(library.address("run"))
     function.library = library  # type: ignore[attr-defined]
     return function

@@ -17,6 +17,7 @@ from ruledsl.native import abi
 from ruledsl.native.codegen import metering, playing, randomness, shapes, stepping
 from ruledsl.native.codegen.writer import Module
 from ruledsl.native.runtime import jit
+from ruledsl.native.runtime.jit import Effort
 
 NativeFunction = Callable[..., int]
 Seats = tuple[int | None, ...]
@@ -32,7 +33,7 @@ _WHOLE_PROGRAM = ("advance", "playout", "games")
 _lock = threading.RLock()
 _libraries: WeakKeyDictionary[Program, dict[object, jit.Library]] = WeakKeyDictionary()
 _drafts: WeakKeyDictionary[Program, dict[object, str]] = WeakKeyDictionary()
-"""Code that was written for a forecast, and has yet to be compiled."""
+"""Code that was written for a forecast or a trial, and may yet be compiled with more effort."""
 
 
 @contextmanager
@@ -58,7 +59,7 @@ class Engine:
     """Cheap to make: the code is shared by all engines of the same `Program` object, and lives as long.
 
     A `quick` one does not optimise, which suits a large game that is to be played only a little. A `metered`
-    one is quick and counts its work, for one thread at a time.
+    one is quick and counts its work, for one thread at a time. `with_effort` gives the choice in between.
     Raises `jit.NativeUnavailable` where native code cannot load. Narration is never native.
     """
 
@@ -73,7 +74,13 @@ class Engine:
         jit.require()
         self.program = program
         self.watching = watching & ~(Watching.NARRATION | Watching.KNOWLEDGE)
-        self.quick, self.metered = quick or metered, metered
+        self.metered = metered
+        self.effort = Effort.QUICK if quick or metered else Effort.FULL
+
+    def with_effort(self, effort: Effort) -> Engine:
+        engine = Engine(self.program, self.watching)
+        engine.effort = effort
+        return engine
 
     def address(self, name: str) -> int:
         """The address of one of `abi.ARGUMENTS`."""
@@ -98,27 +105,38 @@ class Engine:
 
         It is infinite for a program that is too large ever to be optimised.
         """
-        key = "games", tuple(seats), self.watching, False
+        key = "games", tuple(seats), self.watching, Effort.FULL
         with _lock:
             if (library := _libraries.get(self.program, {}).get(key)) is not None:
-                return math.inf if library.quick else 0
+                return 0 if library.effort == Effort.FULL else math.inf
             return self._forecast("games", tuple(seats))
 
+    def seconds_to_polish(self, seats: Sequence[int | None]) -> float:
+        """The same for `Effort.POLISHED`."""
+        with _lock:
+            if ("games", tuple(seats), self.watching, Effort.POLISHED) in _libraries.get(self.program, {}):
+                return 0
+            wait = jit.seconds_to_compile(self._draft("games", tuple(seats), quick=True), Effort.POLISHED)
+        return wait if wait <= _LONGEST_WAIT else math.inf
+
     def guess_at_wait(self) -> float:
-        """The same from the size of the rules alone, without writing code. It is 0 for a small program."""
+        """The wait to optimise, from the size of the rules alone. It is 0 for a small program."""
         if len(self.program.code) <= _SMALL_INSTRUCTIONS:
             return 0
         with _lock, _deep_recursion():
-            return jit.seconds_for_lines(shapes.rough_lines(self.program, self.watching))
+            return jit.seconds_for_lines(shapes.rough_lines(self.program, self.watching), Effort.FULL)
 
     def _forecast(self, name: str, seats: Seats) -> float:
         if name in _WHOLE_PROGRAM and self.guess_at_wait() > _LONGEST_WAIT:
             return math.inf
-        key, drafts = (name, seats, self.watching), _drafts.setdefault(self.program, {})
-        if key not in drafts:
-            drafts[key] = self._text(name, seats, quick=False)
-        wait = jit.seconds_to_optimise(drafts[key])
+        wait = jit.seconds_to_compile(self._draft(name, seats, quick=False), Effort.FULL)
         return wait if wait <= _LONGEST_WAIT else math.inf
+
+    def _draft(self, name: str, seats: Seats, *, quick: bool) -> str:
+        key, drafts = (name, seats, self.watching, quick, self.metered), _drafts.setdefault(self.program, {})
+        if key not in drafts:
+            drafts[key] = self._text(name, seats, quick=quick)
+        return drafts[key]
 
     def _callable(self, address: int, arguments: int) -> NativeFunction:
         function = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_int64] * arguments)(address)
@@ -126,14 +144,15 @@ class Engine:
         return function
 
     def _library(self, name: str, seats: Seats = ()) -> jit.Library:
-        key = name, seats, self.watching, "metered" if self.metered else self.quick
+        key = name, seats, self.watching, "metered" if self.metered else self.effort
         with _lock:
             libraries = _libraries.setdefault(self.program, {})
             if key not in libraries:
-                if self.quick:
-                    libraries[key] = jit.Library(self._text(name, seats, quick=True), quick=True)
-                elif self._forecast(name, seats) < math.inf:
-                    libraries[key] = jit.Library(_drafts[self.program].pop(key[:-1]), quick=False)
+                quick = self.effort != Effort.FULL
+                if quick or self._forecast(name, seats) < math.inf:
+                    libraries[key] = jit.Library(self._draft(name, seats, quick=quick), self.effort)
+                    if (name, self.effort) != ("games", Effort.QUICK):
+                        del _drafts[self.program][name, seats, self.watching, quick, self.metered]
                 else:
                     libraries[key] = Engine(self.program, self.watching, quick=True)._library(name, seats)
             return libraries[key]

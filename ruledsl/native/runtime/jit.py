@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import time
+from enum import IntEnum
 from typing import Any
 
 from ruledsl.diagnostics import RuledslError
@@ -11,9 +12,20 @@ from ruledsl.native.runtime import cache
 
 _WORTH_KEEPING = 0.1
 """Seconds of compiling. Anything quicker would only litter the cache."""
-_SECONDS_A_LINE = 120e-6
+_SECONDS_A_LINE = (10e-6, 35e-6, 170e-6)
+"""For each `Effort`."""
 _DOUBLING_LINES = 70_000
-"""In code of this size, each line takes twice as long to optimise."""
+"""In code of this size, each line takes twice as long to compile."""
+
+
+class Effort(IntEnum):
+    """How hard LLVM works. The number is its level of code generation."""
+
+    QUICK = 0
+    """About a tenth of the time to compile, and several times as long to run."""
+    POLISHED = 1
+    """Quick code that keeps values in registers, and whose helpers and functions are optimised."""
+    FULL = 2
 
 
 class NativeUnavailable(RuledslError):
@@ -54,12 +66,10 @@ def has_bit_deposit() -> bool:
     return "+bmi2" in features.split(",") and name not in ("znver1", "znver2")
 
 
-def _machine(quick: bool) -> Any:
+def _machine(effort: Effort) -> Any:
     name, features = _processor()
     target = _llvm().Target.from_triple(_llvm().get_process_triple())
-    return target.create_target_machine(
-        name, features, opt=0 if quick else 2, codemodel="jitdefault", jit=True
-    )
+    return target.create_target_machine(name, features, opt=int(effort), codemodel="jitdefault", jit=True)
 
 
 def _optimise(module: Any, machine: Any) -> None:
@@ -71,48 +81,47 @@ def _optimise(module: Any, machine: Any) -> None:
     builder.getModulePassManager().run(module, builder)
 
 
-def _compile(text: str, quick: bool) -> bytes:
-    llvm, machine = _llvm(), _machine(quick)
+def _compile(text: str, effort: Effort) -> bytes:
+    llvm, machine = _llvm(), _machine(effort)
     # A context of its own, since LLVM frees a module's constants only with that.
     with llvm.create_context() as context, llvm.parse_assembly(text, context) as module:
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
         module.verify()
-        if not quick:
+        if effort != Effort.QUICK:
             _optimise(module, machine)
         return bytes(machine.emit_object(module))
 
 
-def _key(text: str, quick: bool) -> str:
+def _key(text: str, effort: Effort) -> str:
     llvm = _llvm()
-    return cache.key(text, str((quick, llvm.llvm_version_info, llvm.get_process_triple(), _processor())))
+    return cache.key(
+        text, str((int(effort), llvm.llvm_version_info, llvm.get_process_triple(), _processor()))
+    )
 
 
-def seconds_for_lines(lines: int) -> float:
-    """A rough forecast of the time to optimise."""
-    return lines * _SECONDS_A_LINE * (1 + lines / _DOUBLING_LINES)
+def seconds_for_lines(lines: int, effort: Effort) -> float:
+    """A rough forecast of the time to compile."""
+    return lines * _SECONDS_A_LINE[effort] * (1 + lines / _DOUBLING_LINES)
 
 
-def seconds_to_optimise(text: str) -> float:
+def seconds_to_compile(text: str, effort: Effort) -> float:
     """The same for some code. It is 0 for code that is in the cache."""
-    return 0 if cache.read(_key(text, False)) else seconds_for_lines(text.count("\n"))
+    return 0 if cache.read(_key(text, effort)) else seconds_for_lines(text.count("\n"), effort)
 
 
 class Library:
-    """Machine code, which stays in memory as long as this does.
+    """Machine code, which stays in memory as long as this does."""
 
-    `quick` code takes about a tenth of the time to compile, and several times as long to run.
-    """
-
-    def __init__(self, text: str, *, quick: bool) -> None:
-        self.quick = quick
-        llvm, key = _llvm(), _key(text, quick)
+    def __init__(self, text: str, effort: Effort) -> None:
+        self.effort = effort
+        llvm, key = _llvm(), _key(text, effort)
         compiled = cache.read(key)
         if compiled is None:
             started = time.thread_time()
-            compiled = _compile(text, quick)
+            compiled = _compile(text, effort)
             if time.thread_time() - started > _WORTH_KEEPING:
                 cache.write(key, compiled)
-        self._loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(True))
+        self._loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(Effort.QUICK))
         self._loader.add_object_file(llvm.ObjectFileRef.from_data(compiled))
         self._loader.finalize_object()
 

@@ -19,6 +19,7 @@ from ruledsl.native import abi
 from ruledsl.native.codegen import playing
 from ruledsl.native.codegen.playing import Ending
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
+from ruledsl.native.runtime.jit import Effort
 
 _PLAIN = {status: Pause(status) for status in (Status.TURN, Status.OVER, Status.FAILED)}
 _MOST = 2**63 - 1
@@ -27,6 +28,10 @@ _LONG_WAIT = 2
 _WRITING_SHARE = 0.05
 """Of the wait, what goes on writing the code, which must be done even to find it in the cache."""
 _TRIAL_SECONDS = 0.01
+_POLISHED_SHARE, _OPTIMISED_SHARE = 0.5, 0.25
+"""How long play takes, beside that in quick code."""
+_GUESS_AT_LEAST = 0.5
+"""The share of a guess at the wait that the wait is sure to come to."""
 
 
 class Stepper:
@@ -122,13 +127,13 @@ def play_games(
     )
 
 
-def worth_optimising(
+def best_effort(
     engine: Engine, seats: Sequence[int | None], seed: int, games: range, max_turns: int, cores: int = 1
-) -> bool:
-    """Whether optimised code would repay the wait, going by a moment's play without it."""
+) -> Effort:
+    """That with which compiling and playing take least time together, going by a moment's quick play."""
     guess = engine.guess_at_wait()
     if guess < _LONG_WAIT and engine.seconds_to_optimise(seats) < _HARDLY_A_WAIT:
-        return True
+        return Effort.FULL
     quick, seconds = Engine(engine.program, engine.watching, quick=True), _TRIAL_SECONDS
     quick.games(seats)
     while True:  # Until a game has been played to its end, there is nothing to go by.
@@ -146,9 +151,13 @@ def worth_optimising(
     forecast = spent * len(games) / max(played, 1e-9)
     forecast /= cores  # Play is shared among them, and compiling is not.
     if trial.ending != Ending.STOPPED or forecast < guess * _WRITING_SHARE:
-        return False
-    # Only half the wait counts, as the next run finds the code in the cache.
-    return forecast > engine.seconds_to_optimise(seats) / 2
+        return Effort.QUICK
+    totals = {Effort.QUICK: forecast}
+    totals[Effort.POLISHED] = engine.seconds_to_polish(seats) + forecast * _POLISHED_SHARE
+    # Writing the code to optimise takes time too, so it is not done where that is unlikely to win.
+    if min(totals.values()) > guess * _GUESS_AT_LEAST + forecast * _OPTIMISED_SHARE:
+        totals[Effort.FULL] = engine.seconds_to_optimise(seats) + forecast * _OPTIMISED_SHARE
+    return min(totals, key=totals.__getitem__)
 
 
 def _sparse(counts: array[int]) -> dict[int, int]:
