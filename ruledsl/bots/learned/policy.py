@@ -158,7 +158,8 @@ def parts_of(program: Program) -> tuple[str, ...]:
 
 def pack(kind: str, header: Mapping[str, Any], arrays: Arrays) -> bytes:
     buffer, text = io.BytesIO(), json.dumps({"format": kind, "version": VERSION, **header})
-    np.savez(buffer, header=np.frombuffer(text.encode(), np.uint8), **arrays)
+    named: dict[str, Any] = {"header": np.frombuffer(text.encode(), np.uint8), **arrays}
+    np.savez(buffer, **named)
     return buffer.getvalue()
 
 

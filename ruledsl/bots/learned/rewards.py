@@ -120,6 +120,6 @@ class Rewards:
         players = self._program.players
         won = (np.arange(1 << players)[:, None] >> np.arange(players) & 1).astype(float)
         if not self.has_rivals:
-            return 2 * won - 1
+            return np.where(won, 1.0, -1.0)
         results: NDArray[np.float64] = (won - won.mean(1, keepdims=True)) / result_spread(self._program)[1]
         return results

@@ -59,8 +59,8 @@ class Thing:
 def things(program: Program) -> dict[int, Thing]:
     """By value: every symbol in order, and then the spaces of a numbered board."""
     found = {FIRST_SYMBOL + index: Thing(key(name)) for index, name in enumerate(program.symbols)}
-    for kind in program.kinds:
-        _describe_kind(program, kind, found)
+    for each in program.kinds:
+        _describe_kind(program, each, found)
     for board in program.boards:
         _describe_board(program, board, found)
     for deck in program.decks:

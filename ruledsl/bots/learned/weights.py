@@ -107,8 +107,8 @@ class Weights:
 
     def network(self, sharpness: float = 1, rare: float = 0) -> r.Network:
         """It is good until features are next added."""
-        arrays = self.rows, self.scales, self._dictionary
-        return r.Network(*map(address, arrays), len(self._dictionary) - 1, sharpness, rare)
+        arrays = address(self.rows), address(self.scales), address(self._dictionary)
+        return r.Network(*arrays, len(self._dictionary) - 1, sharpness, rare)
 
     def _index(self, first: int) -> None:
         if 3 * self.count > len(self._dictionary):

@@ -218,7 +218,7 @@ def _adam(optimiser: Optimiser, row: int, slope: Row) -> None:
     store(optimiser.momenta, row, momentum)
     store(optimiser.squares, row, square)
     size = plus(root(scaled(1.0 / ages[1], square)), spread(optimiser.epsilon))
-    kept = scaled(1.0 - optimiser.rate * optimiser.decay, load(optimiser.weights, row))
+    kept = load(optimiser.weights, row)
     store(optimiser.weights, row, plus(kept, scaled(-optimiser.rate / ages[0], quotient(momentum, size))))
 
 

@@ -251,7 +251,7 @@ class Optimiser(Structure):
         *fields(c_int64, "shards shard_count"),
         *fields(Floats, "weights momenta squares"),
         ("ages", Floats),  # For each row, the two running weights that correct Adam's bias.
-        *fields(c_double, "rate decay epsilon"),
+        *fields(c_double, "rate epsilon"),
     )
 
 

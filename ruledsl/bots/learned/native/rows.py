@@ -18,8 +18,10 @@ from ruledsl.bots.search.records import Floats
 
 Row = Any
 """A vector that lives in registers, for which there is no Python type."""
-Streams = Reals = Any
-"""Pointers to 64-bit integers, and to floats."""
+Streams = Any
+"""A pointer to 64-bit integers."""
+Reals = Any
+"""A pointer to floats."""
 _F = TypeVar("_F", bound=Callable[..., Any])
 
 _FLOAT, _INT = ir.FloatType(), ir.IntType(32)
