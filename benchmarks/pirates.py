@@ -58,7 +58,9 @@ def load(name: str, players: int = 2) -> Game:
 
 def play(group: Sequence[tuple[str, int]]) -> tuple[Study, ...]:
     named = [(name + f", {players} players" * (players > 2), load(name, players)) for name, players in group]
-    return gather(named, SEED, games=200 if group is GROUPS[0] else 100, max_turns=CUT).studies
+    return gather(
+        named, SEED, games=200 if group is GROUPS[0] else 100, max_turns=CUT, training=0, trials=0
+    ).studies
 
 
 def voyages(study: Study) -> list[Voyage]:

@@ -32,6 +32,7 @@ COMMANDS = {
     "diff": "Find the shortest play in which a variant differs.",
     "compare": "Put variants side by side.",
     "sweep": "Compare the values of a parameter.",
+    "tournament": "Rate bots, by playing all against all.",
     "solve": "Work out exact figures, for random play or best play.",
     "report": "Write the designer's report.",
     "serve": "Open the sandbox in a browser.",

@@ -51,6 +51,10 @@ def _number(number: float, estimate: Estimate, scale: Scale) -> str:
     places = max(0, min(4, math.ceil(-math.log10(width / 6)))) if 0 < width < math.inf else 1
     if factor == 100 and width > 0:
         places = min(places, 2)
+    # An end of a clear interval must not be rounded to 0.
+    nearest = min(abs(estimate.low), abs(estimate.high)) * factor
+    while scale in ("points", "change") and estimate.clear and places < 4 and not round(nearest, places):
+        places += 1
     shown = round(number * factor, places) + 0.0
     sign = "+" if scale in ("points", "change") and shown > 0 else ""
     return f"{sign}{shown:,.{places}f}{'%' * (scale == 'share')}"

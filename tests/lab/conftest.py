@@ -1,7 +1,16 @@
 import pytest
 
+from ruledsl.lab.report import sizing
 from tests.cli.conftest import cli, folder  # noqa: F401
 from tests.lab.samples import SAMPLES
+
+
+@pytest.fixture(autouse=True)
+def small_budgets(monkeypatch):
+    """Tests that are about learning or trials ask for them."""
+    monkeypatch.setattr(sizing, "TRAINING", 0)
+    monkeypatch.setattr(sizing, "MOST_TRIALS", 100)
+    monkeypatch.setattr(sizing, "LADDER_GAMES", 100)
 
 
 @pytest.fixture

@@ -153,7 +153,83 @@ turn:
     end game, lost
 """
 
+# Each player picks one card, and adds its points to a d20. The purse decides what they can afford.
+MARKET = """game "Market" for 2 to 3 players
+
+parameter head_start is 0, from 0 to 9
+
+deck wares:
+    mud: 4 copies, cost 1, points 0
+    tin: 4 copies, cost 1, points 4
+    lead: 4 copies, cost 2, points 4
+    zinc: 4 copies, cost 2, points 4
+    relic: 4 copies, cost 2, points 14
+    gold: 4 copies, cost 4, points 5
+
+table has:
+    stall: a pile of wares, starting full, seen by all
+
+each player has:
+    bag: a pile of wares, seen by all
+    score: a number from 0 to 99
+
+round:
+    take one turn each
+    raise player 1's score by head_start
+    end game, won by the player with the highest score, shared if tied
+
+turn:
+    roll 1d4 as purse
+    let player choose a card in stall whose cost is at most purse as bought
+    put bought into player's bag
+    roll 1d20 as luck
+    raise player's score by luck + bought's points
+
+strategy greedy:
+    prefer the bought with the highest bought's points
+
+strategy thrifty:
+    prefer tin as bought
+"""
+
+# Each player is dealt a role and a card, which they add to a d20. Only the giant and the crown add anything.
+LOTTERY = """game "Lottery" for 2 players
+
+list role: giant, cook, scribe, smith, tailor, weaver
+
+deck lots:
+    crown: 1 copy, points 10
+    cup: 1 copy, points 0
+    fork: 1 copy, points 0
+    knife: 1 copy, points 0
+    plate: 1 copy, points 0
+    spoon: 1 copy, points 0
+
+each player has:
+    job: a role, or none
+    urn: a pile of lots, starting full, seen by none
+    hand: a pile of lots, seen by all
+    score: a number from 0 to 99
+
+setup:
+    for each player:
+        draw a role as player's job
+
+round:
+    take one turn each
+    end game, won by the player with the highest score, shared if tied
+
+turn:
+    deal 1 from player's urn to player's hand
+    roll 1d20 as luck
+    raise player's score by luck + (the total points of every card in player's hand)
+    if player's job is giant:
+        raise player's score by 10
+"""
+
 SAMPLES = {
+    "market": MARKET,
+    "lottery": LOTTERY,
     "toss": TOSS,
     "renamed": RENAMED,
     "tug": TUG,

@@ -13,7 +13,7 @@ from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import figures, output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.diagnostics import counted
-from ruledsl.lab import wording
+from ruledsl.lab import plain, wording
 from ruledsl.lab.comparison import MOST_ROWS, NO_DIFFERENCE, Comparison, compare
 from ruledsl.sim.cluster import open_executor
 from ruledsl.sim.simulation import GameFailed
@@ -63,7 +63,7 @@ def command(
         output.note("\nInterrupted.")
         output.stop(output.INTERRUPTED)
     if as_json:
-        output.emit_json(comparison.as_json())
+        output.emit_json({**comparison.as_json(), "summaries": plain.answers(comparison)})
     else:
         _show_rows(comparison)
         _show_differences(comparison)
@@ -74,6 +74,9 @@ def _show_rows(comparison: Comparison) -> None:
     bots = ", ".join(bot.name for bot in first.plan.bots)
     output.say(f"{counted(first.games, 'game')} of each ({bots}), seed {first.seed}")
     output.say(f"For {studying.settings([(name, row.plan.game) for name, row in comparison.rows])}")
+    output.say()
+    for answer in plain.answers(comparison).values():
+        output.say(answer)
     output.say()
     lines = [["", *(name for name, _ in comparison.rows)]]
     for label, cells in comparison.figures().items():

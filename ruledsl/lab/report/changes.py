@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from ruledsl.diagnostics import listed
+from ruledsl.lab import plain
 from ruledsl.lab.comparison import NO_DIFFERENCE, Difference
 from ruledsl.lab.measures import measures
 from ruledsl.lab.report import examples
@@ -12,21 +13,27 @@ from ruledsl.lab.report.cases import NAMED, Case, some, typical
 from ruledsl.lab.report.contrasts import OF_STORY
 from ruledsl.lab.report.examples import Example
 from ruledsl.lab.report.study import CIRCLING, Report, Study
+from ruledsl.sim.estimates import Estimate
 
-_EFFECTS = {
-    "length": ("makes games longer", "makes games shorter"),
-    "draw_rate": ("leaves more games without a winner", "leaves fewer games without a winner"),
-    "unfinished_rate": ("leaves more games unfinished", "leaves fewer games unfinished"),
-    "circling_rate": ("sends more games in circles", "sends fewer games in circles"),
-    "lead_changes": ("makes the lead change more often", "makes the lead change less often"),
-    "comebacks": ("brings more comebacks", "brings fewer comebacks"),
-    "settled": ("settles games later", "settles games sooner"),
-    "early_swings": ("moves the swings earlier", "moves the swings later"),
-    "late_swings": ("moves the swings later", "moves the swings earlier"),
-    "skill.random": ("rewards skill more", "rewards skill less"),
-    "skill.easy": ("rewards skill more", "rewards skill less"),
-}
-"""For each measure, the words for a variant that raises it, and for one that lowers it."""
+
+def summaries(report: Report) -> dict[str, str]:
+    """For each variant, a plain sentence or two on what it changes in good play."""
+    studies, first = {each.name: each for each in report.studies}, report.studies[0]
+
+    def of(name: str, measure: str) -> Estimate | None:
+        return studies[name].figures[measure].estimate
+
+    told = {}
+    for study in report.studies[1:]:
+        good = [each for each in report.differences if each.b == study.name]
+        said = plain.sentence(first.name, study.name, good, of, study.program, together=len(study.sides) == 1)
+        told[study.name] = f"With {study.bots} bots: {said[0].lower()}{said[1:]}"
+        by_random = [it for it in report.random_differences if it.b == study.name and it.estimate.clear]
+        unclear = {each.measure.name for each in good if not each.estimate.clear}
+        if only := _effects(study, [each for each in by_random if each.measure.name in unclear]):
+            where = "The larger sample" if study.bots == "random" else "Only random play"
+            told[study.name] += f" {where} shows that it {listed(list(only), 'and')}."
+    return told
 
 
 def changes(report: Report, study: Study) -> Iterator[Case]:
@@ -37,6 +44,9 @@ def changes(report: Report, study: Study) -> Iterator[Case]:
         [each for each in found if each.b == study.name and each.estimate.clear]
         for found in (report.differences, report.random_differences)
     )
+    # What the headline names comes first, so that its figures are never the ones left to the tables.
+    named = list(_effects(study, good).values())
+    good.sort(key=lambda each: named.index(each) if each in named else len(named))
     nothing = "no figure differs by more than luck would explain"
     evidence = f"Against {first.name}, in {study.sample}{f': {_told(good)}' if good else f', {nothing}'}."
     larger = f"the larger sample of {study.random.games:,}" if study.bots == "random" else study.random_sample
@@ -65,22 +75,7 @@ def changes(report: Report, study: Study) -> Iterator[Case]:
 
 
 def _effects(study: Study, found: Sequence[Difference]) -> dict[str, Difference]:
-    """The variant's effects in words, each with the difference that supports it."""
-    wins = [each for each in found if each.measure.name.startswith("win_rate_")]
-    gains = [each for each in wins if each.estimate.value > 0]
-    effects = {}
-    if len(study.sides) == 1:
-        for each in wins[:1]:
-            effects[f"makes the game {'easier' if gains else 'harder'} to win"] = each
-    # If all win more, it is because more games are won, which is said below.
-    elif 0 < len(gains) < study.program.players:
-        seats = [each.measure.name.removeprefix("win_rate_") for each in gains]
-        effects[f"helps player{'s' * (len(seats) > 1)} {listed(seats, 'and')}"] = gains[0]
-    for each in found:
-        name = each.measure.name
-        if name in _EFFECTS and not (name == "draw_rate" and len(study.sides) == 1 and wins):
-            effects.setdefault(_EFFECTS[name][each.estimate.value < 0], each)
-    return effects
+    return plain.effects(found, study.program.players, together=len(study.sides) == 1)
 
 
 def _example(first: Study, study: Study, effects: Sequence[Difference]) -> Example:

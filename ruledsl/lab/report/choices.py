@@ -9,7 +9,8 @@ from typing import Literal
 import numpy as np
 from attrs import frozen
 
-from ruledsl.lab.report.probes import Key
+from ruledsl.diagnostics import Span
+from ruledsl.lab.report.probes import Key, questions
 from ruledsl.lab.report.tracing import Trace, Use
 from ruledsl.machine.program import Program
 from ruledsl.sim import estimates
@@ -34,6 +35,8 @@ class Choice:
     by_luck: float
     shift: Estimate | None
     """The intervals of all of one rule set's shifts hold together."""
+    span: Span | None = None
+    """The question that offers it."""
 
     @property
     def habit(self) -> Literal["always", "never"] | None:
@@ -58,6 +61,7 @@ class Firing:
     at_random: float
     """The mean number of firings in a game of random play."""
     example: Trace | None
+    span: Span
 
 
 @frozen
@@ -67,7 +71,7 @@ class Visits:
     """By space."""
 
 
-def choices(traces: Sequence[Trace]) -> list[Choice]:
+def choices(program: Program, traces: Sequence[Trace]) -> list[Choice]:
     """Group by group, with the greatest shift first."""
     uses: dict[Key, list[Use]] = defaultdict(list)
     tried: dict[Key, dict[int, tuple[float, float]]] = defaultdict(dict)
@@ -78,7 +82,7 @@ def choices(traces: Sequence[Trace]) -> list[Choice]:
             total, weights = tried[key].get(game, (0.0, 0.0))
             tried[key][game] = total + shift * weight, weights + weight
     ranked = {key: list(games.values()) for key, games in tried.items() if len(games) >= FEWEST_GAMES}
-    found = []
+    found, asked = [], questions(program)
     for key in {**uses, **tried}:
         worth = None
         if key in ranked:
@@ -86,8 +90,8 @@ def choices(traces: Sequence[Trace]) -> list[Choice]:
             worth = estimates.ratio(sums[:, 0], sums[:, 1], len(ranked))
         if key in uses:
             offered, taken, by_luck, _ = np.array(uses[key]).T
-            share = estimates.share(taken, offered)
-            found.append(Choice(key, len(offered), share, float(by_luck.sum() / offered.sum()), worth))
+            share, luck = estimates.share(taken, offered), float(by_luck.sum() / offered.sum())
+            found.append(Choice(key, len(offered), share, luck, worth, asked[key.group]))
         else:
             found.append(Choice(key, len(tried[key]), None, 0.0, worth))
     return sorted(found, key=lambda each: (each.key[:2], -each.shift.value if each.shift else 2, each.key))
@@ -104,7 +108,8 @@ def firings(program: Program, traces: Sequence[Trace], at_random: Tally) -> list
         in_games = estimates.rate(len(times) - times.count(0), len(times))
         random = sum(at_random.counts.get(index, 0) for index in indices) / at_random.games
         example = next((trace for trace, fired in zip(traces, times, strict=True) if fired), None)
-        found.append(Firing(name, kind, estimates.count(times), in_games, random, example))
+        span = program.counters[indices[0]].site.span
+        found.append(Firing(name, kind, estimates.count(times), in_games, random, example, span))
     return found
 
 
@@ -117,7 +122,7 @@ def visits(program: Program, traces: Sequence[Trace]) -> list[Visits]:
             for index, counter in enumerate(program.counters)
             if counter.kind == kind
         }
-        for kind, verb in (("space", "landed on"), ("step", "entered"))
+        for kind, verb in (("space", "landed or put on"), ("step", "entered"))
     }
     ways["chosen"] = {space: [trace.chosen.get(space, 0) for trace in traces] for space in spaces.values()}
     return [

@@ -51,7 +51,7 @@ def game(study: Study, trace: Trace, turns: range | None = None, *, plan: Plan |
     against = "" if plan is study.plan else "-" + "-".join(dict.fromkeys(names))
     return _example(
         f"{study.name}-{trace.index + 1}{against}",
-        f"game {trace.index + 1:,}{rivals}, {ending}",
+        f"{f'game {trace.index + 1:,}' if plan is study.plan else 'a game of the contest'}{rivals}, {ending}",
         Record.of(match, seed=plan.seed, index=trace.index, bots=names),
         [event for event in match.events() if event.turn in turns],
         _position(replayed(plan, trace, turns[0] - 1)) if turns[0] > 1 else "",

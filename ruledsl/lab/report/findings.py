@@ -10,10 +10,11 @@ from attrs import frozen
 from ruledsl.diagnostics import counted
 from ruledsl.lab.goals import FAIR
 from ruledsl.lab.measures import MANY_UNFINISHED, seat_edges, side_name, won
-from ruledsl.lab.report import examples, parts
+from ruledsl.lab.report import examples, parts, strength
 from ruledsl.lab.report.cases import RARE, Case, Tone, typical
 from ruledsl.lab.report.changes import changes
 from ruledsl.lab.report.choices import FEWEST_GAMES
+from ruledsl.lab.report.imbalance import imbalance
 from ruledsl.lab.report.sizing import percentile
 from ruledsl.lab.report.study import CIRCLING, Report, Study, circling
 from ruledsl.lab.report.tracing import Trace
@@ -35,6 +36,11 @@ LITTLE_EDGE = 0.25
 """Skill is said to make no clear difference only if the games rule out an edge of this part of the wins."""
 _OF_FINISHED_GAMES = ("seats", "swings", "lead", "length")
 _NEED_MANY_GAMES = ("loops", "results", *_OF_FINISHED_GAMES)
+_MEASURE_OF = {"swings": "late_swings", "lead": "comebacks"}
+_LAST_MINUTE = "The swings come late: the last fifth of a game outweighs all the rest."
+_FORMALITY = "The ending is a formality: the swings are over before it."
+_SETTLED_EARLY = "The result is settled early: comebacks are rare."
+_NEED_GOOD_PLAY = ("balance", "plans", "swings", "lead", "length", "habits", "worth")
 
 
 @frozen(eq=False)
@@ -47,17 +53,27 @@ class Finding:
 
     def as_json(self) -> dict[str, Any]:
         evidence = {name: case.evidence for name, case in self.cases.items()}
-        return {"topic": self.topic, "tone": self.tone, "headline": self.headline, "evidence": evidence}
+        lines = dict.fromkeys((at.file, at.line) for case in self.cases.values() for at in case.lines)
+        return {
+            "topic": self.topic,
+            "tone": self.tone,
+            "headline": self.headline,
+            "evidence": evidence,
+            "lines": [{"file": file, "line": line} for file, line in lines],
+        }
 
 
 def findings(report: Report) -> list[Finding]:
     """Problems first. What holds for several rule sets is said once."""
     topics: dict[str, Callable[[Study], Iterator[Case]]] = {
         "failure": _failure,
+        "strength": strength.strength,
         "stalls": _stalls,
         "loops": _loops,
         "sample": _sample,
         "variants": lambda study: changes(report, study),
+        "balance": imbalance,
+        "plans": strength.plans,
         "seats": _seats,
         "results": _results,
         "swings": _swings,
@@ -70,17 +86,34 @@ def findings(report: Report) -> list[Finding]:
     }
     found: dict[tuple[Tone, str], Finding] = {}
     for topic, look in topics.items():
+        cases = {study.name: list(_qualified(topic, study, look(study))) for study in report.studies}
         for study in report.studies:
-            for case in _qualified(topic, study, look(study)):
+            for case in (_in_company(topic, study, it, cases, report) for it in cases[study.name]):
                 fresh = Finding(topic, case.tone, case.headline, {})
                 found.setdefault((case.tone, case.headline), fresh).cases[study.name] = case
     return sorted(found.values(), key=lambda each: list(HEADINGS).index(each.tone))
 
 
+def _borderline(problem: str) -> str:
+    return f"Borderline, and more games would tell: {problem[0].lower()}{problem[1:]}"
+
+
+def _in_company(topic: str, study: Study, case: Case, cases: dict[str, list[Case]], report: Report) -> Case:
+    """A problem is only borderline if a rule set that does not clearly differ is free of it."""
+    if case.tone != "problem" or topic not in _MEASURE_OF:
+        return case
+    for each in report.differences:
+        if each.measure.name == _MEASURE_OF[topic] and study.name in (each.a, each.b):
+            other = cases[each.b if each.a == study.name else each.a]
+            if not each.estimate.clear and other and all(it.tone != "problem" for it in other):
+                return case._replace(tone="notable", headline=_borderline(case.headline))
+    return case
+
+
 def _qualified(topic: str, study: Study, cases: Iterator[Case]) -> Iterator[Case]:
     """Drops or qualifies a "sound" finding that rests on few games, or only on those that finished."""
     unfinished = study.tally.unfinished / study.tally.games
-    for case in cases:
+    for case in () if study.plays_badly and topic in _NEED_GOOD_PLAY else cases:
         if case.tone == "sound" and topic in _NEED_MANY_GAMES and len(study.traces) < FEWEST_GAMES:
             continue
         if topic in _OF_FINISHED_GAMES and unfinished > MANY_UNFINISHED:
@@ -213,6 +246,8 @@ def _seats(study: Study) -> Iterator[Case]:
     if edge.low > 0:
         tone: Tone = "problem" if edge.low > FAIR else "notable"
         headline = f"{side_name(side).capitalize()} has an advantage."
+        if edge.low <= FAIR < edge.value:
+            headline = f"{headline[:-1]}, which is borderline: more games would tell whether it matters."
         if len({bot.name for bot in study.plan.bots}) > 1:
             tone, headline = "notable", f"{side_name(side).capitalize()} wins most, by seat or by bot."
     elif random_edge.low > 0:
@@ -269,11 +304,15 @@ def _swings(study: Study) -> Iterator[Case]:
         return
     tone: Tone = "notable"
     if swings.late.low > LAST_MINUTE:
-        tone, headline = "problem", "The swings come late: the last fifth of a game outweighs all the rest."
+        tone, headline = "problem", _LAST_MINUTE
+    elif swings.late.value > LAST_MINUTE:
+        headline = _borderline(_LAST_MINUTE)
     elif _come_late(study):
         headline = "The swings come late."
     elif swings.late.high < DEAD_ENDING:
-        tone, headline = "problem", "The ending is a formality: the swings are over before it."
+        tone, headline = "problem", _FORMALITY
+    elif swings.late.value < DEAD_ENDING:
+        headline = _borderline(_FORMALITY)
     else:
         tone, headline = "sound", "There is no clear sign that the swings come too early or too late."
     evidence = (
@@ -302,7 +341,9 @@ def _lead(study: Study) -> Iterator[Case]:
         # So it is not settled early: the rest can still draw level, or the lead is often taken late.
         headline = "Comebacks are rare, though the result stays open until late."
     elif rare:
-        tone, headline = "problem", "The result is settled early: comebacks are rare."
+        tone, headline = "problem", _SETTLED_EARLY
+    elif comebacks.value < RUNAWAY and not _come_late(study):
+        headline = _borderline(_SETTLED_EARLY)
     elif comebacks.low > by_luck and len(study.sides) > 1:
         headline = "The leader at halfway usually loses."
     elif comebacks.low > 0.7 * by_luck:

@@ -9,12 +9,17 @@ from attrs import evolve
 
 from ruledsl import limits
 from ruledsl.bots import registry
+from ruledsl.bots.strategies import RandomBot
 from ruledsl.diagnostics import counted
+from ruledsl.lab.balance import verdicts
+from ruledsl.lab.balance.refereeing import can_referee
+from ruledsl.lab.balance.verdicts import Judged
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.measures import sides as sides_of
-from ruledsl.lab.report import choices, contests, contrasts, sizing
+from ruledsl.lab.report import choices, contests, contrasts, ladder, sizing
 from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import course
+from ruledsl.lab.report.ladder import Ladder, Progress
 from ruledsl.lab.report.proofs import Proof, prove
 from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, Tracing
@@ -33,8 +38,6 @@ MOST_RULE_SETS = 8
 MOST_GAMES = 100_000
 """Every traced game stays in memory."""
 
-Progress = Callable[[int, int, str], None]
-
 _TRIAL = 20
 _RANDOM_TRACES = 100
 _WAKE_SECONDS = 0.1
@@ -47,12 +50,15 @@ def gather(
     games: int | None = None,
     seats: Callable[[Game], Sequence[Bot]] | None = None,
     max_turns: int | None = None,
+    training: int | None = None,
+    trials: int | None = None,
     jobs: int | None = None,
     progress: Progress = lambda done, total, doing: None,
     notify: Callable[[str], None] | None = None,
 ) -> Report:
-    """`sizing` chooses the number of `games`, the bots in the `seats` and `max_turns`, unless they are given.
+    """`sizing` chooses the numbers that are not given. Without `seats`, the strongest bot plays.
 
+    `training` and `trials` are numbers of games, and 0 leaves out the learned bot or the table of cards.
     Raises `GameFailed` if the rules fail in a game that is played.
     """
     jit.require()
@@ -77,7 +83,19 @@ def gather(
         random_traces = tracer.play(
             "Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False
         )
-        strong = given or _strongest(rules, random_traces)
+        searching = given or _searching(rules, random_traces)
+        ladders: list[Ladder | None] = [None] * len(rules)
+        strong = searching
+        if any(each.decisions for traces in random_traces for each in traces):
+            learners = [] if given else _learners(rules, training, jobs, progress)
+            for n, plan in enumerate(plans):
+                own = [*learners[n : n + 1], *searching[n]]
+                # Bots that were asked for only have to be set against the file's strategies.
+                if not given or plan.game.program.strategies:
+                    ladders[n] = ladder.climb(executor, plan, own, random_traces[n], progress)
+            if not given and len(climbed := [each for each in ladders if each]) == len(rules):
+                name = ladder.champion(climbed, rules)
+                strong = [(it.bots[name],) * game.players for it, game in zip(climbed, rules, strict=True)]
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
         try:
             good = tracer.good_play(plans, games, detect_endless=not (given and max_turns))
@@ -87,7 +105,8 @@ def gather(
             random_traces = tracer.play(
                 "Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False
             )
-            strong = given or endless.cheaper_bots(rules, shorter)
+            if not (given or can_referee(strong[0][0])):
+                strong = endless.cheaper_bots(rules, shorter)
             plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
             if notify is not None:
                 unit = rules[0].program.unit
@@ -99,6 +118,18 @@ def gather(
             good = tracer.good_play(plans, games, detect_endless=False)
         sides = [_sides(*each) for each in zip(rules, tallies, good, strict=True)]
         skill = [tracer.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
+        poor = [not given and _plays_badly(each) for each in ladders]
+        balance = [
+            _balance(
+                executor,
+                plans[n],
+                ladders[n],
+                len(sides[n]),
+                sizing.trials(good[n], len(rules)) if trials is None else trials,
+                progress,
+            )
+            for n in range(len(rules))
+        ]
         while not wait([proving], _WAKE_SECONDS).done:
             progress(len(proofs), len(rules), "Looking for stalls")
         proving.result()
@@ -111,11 +142,15 @@ def gather(
             random_traces=tuple(random_traces[n]),
             sides=sides[n],
             course=course(good[n], sides[n]),
-            choices=tuple(choices.choices(good[n])),
+            choices=tuple(choices.choices(plan.game.program, good[n])),
             firings=tuple(choices.firings(plan.game.program, good[n], tallies[n])),
             visits=tuple(choices.visits(plan.game.program, good[n])),
             contests=skill[n],
             proof=proofs[n],
+            ladder=ladders[n],
+            plays_badly=poor[n],
+            trial_bot=balance[n][0],
+            balance=tuple(balance[n][1]),
         )
         for n, plan in enumerate(plans)
     )
@@ -139,8 +174,46 @@ class _GamesNotEnding(Exception):
         return [registry.seated(each, name) for each in rules]
 
 
-def _strongest(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> list[tuple[Bot, ...]]:
-    """The same bots for every rule set, or their figures could not be compared."""
+def _learners(rules: Sequence[Game], training: int | None, jobs: int | None, progress: Progress) -> list[Bot]:
+    """The variants' bots train on from the first rule set's."""
+    games = sizing.TRAINING if training is None else training
+    if games == 0:
+        return []
+    first = ladder.trained(rules[0], games, None, jobs, progress)
+    return [first, *(ladder.trained(game, games, first, jobs, progress) for game in rules[1:])]
+
+
+def _plays_badly(climbed: Ladder | None) -> bool:
+    return climbed is not None and not any(map(climbed.plays_well, climbed.bots))
+
+
+def _balance(
+    executor: Executor, plan: Plan, climbed: Ladder | None, sides: int, budget: int, progress: Progress
+) -> tuple[str, list[Judged]]:
+    """The bot that played the trials, and their verdicts."""
+    bot, doubt = plan.bots[0], ""
+    if climbed is not None and bot.name in climbed.bots:
+        stand_in = climbed.stand_in(bot.name)
+        doubt = "" if stand_in else "No bot that is quick enough for the trials plays well."
+        bot = stand_in or next(it for name in climbed.result.ratings if can_referee(it := climbed.bots[name]))
+    elif not can_referee(bot):
+        bot = RandomBot()
+    if isinstance(bot, RandomBot) and any(isinstance(each, Decide) for each in plan.game.program.code):
+        doubt = doubt or "These figures are from random play."
+    if not budget:
+        return bot.name, []
+    judged = verdicts.study(
+        executor,
+        evolve(plan, bots=(bot,) * plan.game.players),
+        sides,
+        budget,
+        lambda done, total: progress(done, total, f"Trying the cards and options of {plan.game.name}"),
+    )
+    return bot.name, verdicts.withheld(judged, doubt) if doubt else judged
+
+
+def _searching(rules: Sequence[Game], at_random: Sequence[Sequence[Trace]]) -> list[tuple[Bot, ...]]:
+    """The same search bots for every rule set, or their figures could not be compared."""
     if not any(isinstance(each, Decide) for game in rules for each in game.program.code):
         return [registry.seated(game, "random") for game in rules]
     quick = (

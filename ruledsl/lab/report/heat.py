@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib import colormaps
@@ -25,7 +26,7 @@ from ruledsl.sim.estimates import Estimate
 _TALLEST = 6.0
 _READABLE = 19
 """In points: a smaller space has no words in it."""
-_ROOMY = 38
+_LABELLED, _ROOMY = 28, 38
 _LARGEST = 64
 _MOST_ARROWS = 200
 _LOPSIDED = 6
@@ -125,7 +126,7 @@ def _spaces(
     axes.add_collection(PolyCollection(cells, facecolors=colours, edgecolors=GREY, linewidths=0.5, zorder=1))
     if points < _READABLE:
         return
-    # A space is labelled with its rarest kind, unless even that covers over a quarter of the board.
+    # A space is labelled with its rarest kind, unless even that covers over half of the board.
     names = {
         space.key: [kind.name for kind in space.kinds] + [link.name for link in space.starts]
         for space in board.spaces
@@ -137,11 +138,12 @@ def _spaces(
         ink = "white" if colour[:3] @ (0.3, 0.59, 0.11) < 0.5 else "#1c2128"
         figure = f"{count:.0f}" if count >= 10 or not count else f"{count:.{1 + int(count < 1)}f}"
         lines = [(-0.24, label(space.name, 8), 0.18, "normal"), (0.03, figure, 0.24, "bold")]
-        if points >= _ROOMY and rarest and 4 * sizes[rarest] <= len(board.spaces):
+        if points >= _LABELLED and rarest and 2 * sizes[rarest] <= len(board.spaces):
             kind = label(rarest)
             lines.append((0.28, kind if len(kind) <= 9 else f"{kind[:8].strip()}…", 0.145, "normal"))
         for lower, text, size, weight in lines:
             size = min(11.0, max(5.5, size * points))
-            axes.text(
-                across, down + lower, text, ha="center", va="center", size=size, weight=weight, color=ink
-            )
+            # Its backing hides any arrow that would run through it.
+            backing = {"facecolor": colour, "edgecolor": "none", "pad": 0.2}
+            style: dict[str, Any] = {"size": size, "weight": weight, "color": ink, "bbox": backing}
+            axes.text(across, down + lower, text, ha="center", va="center", **style)

@@ -12,8 +12,10 @@ import jinja2
 
 from ruledsl.diagnostics import counted, printable
 from ruledsl.lab.report import charts
+from ruledsl.lab.report.changes import summaries
 from ruledsl.lab.report.findings import HEADINGS, Finding
 from ruledsl.lab.report.heat import heat_map
+from ruledsl.lab.report.remedies import Remedy
 from ruledsl.lab.report.study import CIRCLING, Report, Study
 from ruledsl.lab.report.tables import tables
 
@@ -36,7 +38,7 @@ class Chart(NamedTuple):
     svg: bytes
 
 
-def page(report: Report, found: Sequence[Finding]) -> str:
+def page(report: Report, found: Sequence[Finding], remedies: Sequence[Remedy] | None = None) -> str:
     environment = jinja2.Environment(
         autoescape=True,
         undefined=jinja2.StrictUndefined,
@@ -52,7 +54,12 @@ def page(report: Report, found: Sequence[Finding]) -> str:
         studies=report.studies,
         tones=HEADINGS,
         colours=charts.COLOURS,
+        summaries=summaries(report),
+        remedies=remedies,
         findings=found,
+        lines=list(
+            dict.fromkeys(at for each in found for case in each.cases.values() for at in case.lines[:4])
+        ),
         charts=drawn,
         chart_of={topic: name for topic, name in _CHART_OF.items() if name in [each.id for each in drawn]},
         tables=tables(report),
@@ -72,6 +79,7 @@ def _charts(studies: Sequence[Study]) -> Iterator[Chart]:
             "Where the action is",
             heat_map,
             f"From {good}. The figure on a space is for one game, all players together. "
+            "A piece that is put on a space counts here, though it fires no rule for landing. "
             "A move that ends the game on its way does not land.",
         ),
         (

@@ -6,22 +6,23 @@ from collections.abc import Iterator, Sequence
 
 from attrs import evolve
 
-from ruledsl.diagnostics import listed
+from ruledsl.diagnostics import Span, listed
 from ruledsl.lab.report import examples
-from ruledsl.lab.report.cases import RARE, Case, some, typical
+from ruledsl.lab.report.cases import RARE, Case, few, some, typical
 from ruledsl.lab.report.choices import FEWEST_GAMES, Choice
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.tracing import Trace
 from ruledsl.lab.wording import figure
 
 BIG_SHIFT = 0.02
-_IN_A_HEADLINE = 3
 
 
 def habits(study: Study) -> Iterator[Case]:
     shown: Trace | None = None
+    cards = _judged_cards(study)
     for habit, verb in (("always", "taken"), ("never", "passed over")):
-        found = sorted((each for each in study.choices if each.habit == habit), key=lambda each: -each.games)
+        found = [each for each in study.choices if each.habit == habit and each.key.name not in cards]
+        found.sort(key=lambda each: -each.games)
         if not found:
             continue
         key, always = found[0].key, habit == "always"
@@ -33,7 +34,7 @@ def habits(study: Study) -> Iterator[Case]:
             example = evolve(example, caption=f"“{key.name}” is {verb} in {example.caption}")
         # An option that seldom comes up may be meant as a windfall.
         dominant = always and 2 * found[0].games >= len(study.traces)
-        names = _few([_short(study, each) for each in found], "and" if always else "or")
+        names = few([_short(study, each) for each in found], "and" if always else "or")
         told = [f"{_named(each)} {figure(each.taken, 'share')}" for each in found]
         yield Case(
             "problem" if dominant else "notable",
@@ -41,12 +42,16 @@ def habits(study: Study) -> Iterator[Case]:
             f"In {study.sample}, of the times that each was offered: {some(told, '; ')}."
             + " An option that is nearly always best leaves little to decide." * dominant,
             example,
+            _lines(found),
         )
 
 
 def worth(study: Study) -> Iterator[Case]:
+    cards = _judged_cards(study)
     for noun, kinds in (("card", ("card", "turned")), ("option", ("option",))):
         shifts = [(each, each.shift) for each in study.choices if each.key.kind in kinds and each.shift]
+        # A card's verdict rests on better evidence than a short search has.
+        shifts = [pair for pair in shifts if pair[0].key.name not in cards]
         ranked = sorted(shifts, key=lambda pair: -pair[1].value)
         ends = [("the best is", *pair) for pair in ranked[:1] if pair[1].low > BIG_SHIFT]
         ends += [("the worst is", *pair) for pair in ranked[-1:] if pair[1].high < -BIG_SHIFT]
@@ -66,6 +71,7 @@ def worth(study: Study) -> Iterator[Case]:
                 f"Against the others that were possible at the same moment in {study.sample}, "
                 f"{listed(told, 'and')}.",
                 examples.at(study, trace, turn or 0),
+                _lines([each for _, each, _ in ends]),
             )
 
 
@@ -87,7 +93,7 @@ def rules(study: Study) -> Iterator[Case]:
             for each in rare
         ]
         noun, verb = ("rules", "come") if len(rare) > 1 else (rare[0].kind, "comes")
-        names = _few([f"“{each.name}”" for each in rare], "and")
+        names = few([f"“{each.name}”" for each in rare], "and")
         shown = next((each for each in rare if each.example), None)
         if shown is None or shown.example is None:
             example = examples.game(study, typical(study))
@@ -98,7 +104,19 @@ def rules(study: Study) -> Iterator[Case]:
             f"The {noun} {names} hardly {verb} into play.",
             f"Of {study.sample}, {some(told, '; ')}.",
             example,
+            tuple(each.span for each in rare),
         )
+
+
+def _judged_cards(study: Study) -> set[str]:
+    """Those that were denied or given. Beside one that is too strong, all the rest would only look bad."""
+    cards = [each for each in study.balance if each.measured.item.kind == "card"]
+    outshone = any(each.verdict == "strong" for each in cards)
+    return {it.measured.item.name for it in cards if outshone or it.measured.way in ("denied", "given")}
+
+
+def _lines(choices: Sequence[Choice]) -> tuple[Span, ...]:
+    return tuple(dict.fromkeys(each.span for each in choices if each.span))
 
 
 def _named(choice: Choice) -> str:
@@ -111,8 +129,3 @@ def _short(study: Study, choice: Choice) -> str:
     alike = sum((each.key.kind, each.key.name) == (key.kind, key.name) for each in study.choices)
     plain = key.name[:1].isalpha() and key.name.lower() not in ("yes", "no", "none", "true", "false")
     return f"“{key.name}”" if plain and alike == 1 else _named(choice)
-
-
-def _few(names: Sequence[str], last: str) -> str:
-    rest = len(names) - _IN_A_HEADLINE
-    return listed([*names[:_IN_A_HEADLINE], f"{rest} more"] if rest > 1 else names, last)

@@ -5,12 +5,12 @@ Counting the wins of whoever took an option would credit it with the position th
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from ruledsl.bots import search_bot
+from ruledsl.diagnostics import Span
+from ruledsl.lab.balance.items import decision_names, owners
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import CURRENT, PC, Decide
 from ruledsl.machine.program import Program
@@ -51,21 +51,23 @@ class _Tried(NamedTuple):
     happened: bool
 
 
-def option_key(program: Program, pc: int, value: int) -> Key:
-    decision, rule = program.code[pc], program.sites[pc].rule
+def option_key(program: Program, pc: int, value: int, seat: int) -> Key:
+    """A player or a player's piece is named as the `seat` that chooses sees it."""
+    decision = program.code[pc]
     assert isinstance(decision, Decide)
-    group = f"{decision.name} in {rule}" if decision.name in _reused(program) else decision.name
-    return Key("option", group, naming.name(program, value, decision.style))
+    name = naming.name(program, value, decision.style)
+    if decision.style.kind == "plain" and (owner := owners(program).get(value)) is not None:
+        piece = name.partition("'s ")[2]
+        if piece or name == f"player {owner + 1}":
+            own, other = (f"their own {piece}", f"a rival's {piece}") if piece else ("themselves", "a rival")
+            allied = any(team >> seat & team >> owner & 1 for team in program.teams)
+            name = own if owner == seat else other.replace("a rival", "a partner") if allied else other
+    return Key("option", decision_names(program)[pc], name)
 
 
-@lru_cache(maxsize=16)
-def _reused(program: Program) -> frozenset[str]:
-    """The names that decisions in different rules share."""
-    pairs = zip(program.code, program.sites, strict=True)
-    places = Counter(
-        name for name, _ in {(each.name, site.rule) for each, site in pairs if isinstance(each, Decide)}
-    )
-    return frozenset(name for name, rules in places.items() if rules > 1)
+def questions(program: Program) -> dict[str, Span]:
+    """Where each decision is asked, by its name."""
+    return {name: program.sites[pc].span for pc, name in reversed(decision_names(program).items())}
 
 
 def options(match: Match, taken: int, weight: float, generator: Generator) -> list[Probe]:
@@ -73,7 +75,9 @@ def options(match: Match, taken: int, weight: float, generator: Generator) -> li
     advice = search_bot.hint(match, simulations=SIMULATIONS, seed=generator.next())
     values = [each.option.value for each in advice]
     tried = [
-        _Tried(option_key(match.program, match.state[PC], value), each.win, 1, value == taken)
+        _Tried(
+            option_key(match.program, match.state[PC], value, match.pause.seat), each.win, 1, value == taken
+        )
         for value, each in zip(values, advice, strict=True)
     ]
     return _shifts(tried, weight, match.turns)
@@ -109,9 +113,8 @@ def _shifts(tried: Sequence[_Tried], weight: float, turn: int) -> list[Probe]:
 
 def _taker(program: Program, before: Sequence[int], after: Sequence[int]) -> tuple[int, str] | None:
     """The seat that a draw was for, and the name of its pile that grew, if one did."""
-    owners = {kind.first + n: owner for kind in program.kinds for n, owner in enumerate(kind.owners)}
     for deck in program.decks:
         for slot, pile in enumerate(deck.piles, deck.sizes):
-            if after[slot] > before[slot] and (seat := owners.get(pile.holder)) is not None:
+            if after[slot] > before[slot] and (seat := owners(program).get(pile.holder)) is not None:
                 return seat, pile.name
     return (before[CURRENT], "") if program.unit == "turn" else None

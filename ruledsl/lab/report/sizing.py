@@ -42,11 +42,19 @@ FEWEST_GAMES = 40
 MOST_GAMES = 1_000
 RANDOM_GAMES = 20_000
 SHORTEST_CUT = 200
+TRAINING: int | None = None
+"""Games. None is the budget of the bot `learned`."""
+MOST_TRIALS = 20_000
+LADDER_GAMES = 400
 
 _SECONDS = 12
 _SECONDS_FOR_EACH = 22
 """The budget in seconds of one core: a fixed part for the report, and a part for each rule set."""
 _SLOWEST_GAME = 2.5
+_LADDER_SECONDS = 30
+_TRIAL_DECISIONS = 2_000_000
+"""For all the trials of a report."""
+_FEWEST_TRIALS = 2_000
 _RANDOM_TURNS = 10_000_000
 _CONTEST_FACTOR = 1.3
 """The factor by which the games against weak bots increase the work."""
@@ -112,8 +120,22 @@ def contest_games(games: int, sides: int) -> int:
     return sides * math.ceil(min(games, max(FEWEST_GAMES, games // 3)) / sides)
 
 
-def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
-    """The estimated time to trace a game like these. The constants are measured microseconds."""
+def ladder_games(game: Game, pair: Sequence[Bot], bots: int, at_random: Sequence[Trace]) -> int:
+    """How many games a pair plays on the ladder: fewer if one of them searches."""
+    if not any(isinstance(bot, SearchBot) for bot in pair):
+        return LADDER_GAMES
+    allowed = int(_LADDER_SECONDS / bots / seconds(game, pair, at_random, traced=False))
+    return min(LADDER_GAMES, max(FEWEST_GAMES, allowed))
+
+
+def trials(traces: Sequence[Trace], rule_sets: int) -> int:
+    """How many games the cards and options of one rule set get."""
+    decisions = max(1.0, sum(each.decisions for each in traces) / len(traces))
+    return min(MOST_TRIALS, max(_FEWEST_TRIALS, int(_TRIAL_DECISIONS / decisions / rule_sets)))
+
+
+def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace], *, traced: bool = True) -> float:
+    """The estimated time to play or trace a game like these. The constants are measured microseconds."""
     program, searcher = game.program, search_bot.searcher(game.program)
     slots = len(program.initial)
     step = 0.015 + slots / 7_000 + _operation_count(program) / 300_000
@@ -124,8 +146,8 @@ def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace]) -> float:
         playout = (
             step * steps / turns * min(searcher.horizon, max(turns, searcher.calibration.length or 0) / 2)
         )
-        searched = trace.decisions * simulations + min(PROBES, trace.decisions) * probes.SIMULATIONS
-        judged = len(judged_turns(trace.turns)) * 2 * (25 + PLAYOUTS * playout)
+        searched = trace.decisions * simulations + traced * min(PROBES, trace.decisions) * probes.SIMULATIONS
+        judged = traced * len(judged_turns(trace.turns)) * 2 * (25 + PLAYOUTS * playout)
         total += 300 + steps * (35 + slots / 15) + searched * (0.8 + 2 * playout) + judged
     return total / len(traces) / 1e6
 

@@ -5,17 +5,20 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
 from attrs import frozen
 
 from ruledsl.diagnostics import counted, listed
+from ruledsl.lab.balance.items import Kind
+from ruledsl.lab.balance.verdicts import Judged
 from ruledsl.lab.comparison import Difference
 from ruledsl.lab.goals import SEAT_ADVANTAGE
 from ruledsl.lab.measures import measures, seat_advantage
 from ruledsl.lab.report.choices import Choice, Firing, Visits
 from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import Course
+from ruledsl.lab.report.ladder import Ladder
 from ruledsl.lab.report.proofs import Proof
 from ruledsl.lab.report.swings import Swings
 from ruledsl.lab.report.tracing import Trace
@@ -54,6 +57,12 @@ class Study:
     visits: tuple[Visits, ...]
     contests: tuple[Contest, ...]
     proof: Proof
+    ladder: Ladder | None = None
+    plays_badly: bool = False
+    """Whether the report chose its own bots, and found none that beats random play."""
+    balance: tuple[Judged, ...] = ()
+    trial_bot: str = ""
+    """Who played the games that `balance` comes from."""
 
     @property
     def program(self) -> Program:
@@ -101,6 +110,12 @@ class Study:
             "random": {
                 "games": self.random.games,
                 "measures": {key: _json(each.estimate) for key, each in self.random_figures.items()},
+            },
+            "plays_well": self.ladder and any(map(self.ladder.plays_well, self.ladder.bots)),
+            "tournament": self.ladder and self.ladder.as_json(),
+            **{
+                f"{kind}s": [each.as_json() for each in self.balance if each.measured.item.kind == kind]
+                for kind in get_args(Kind)
             },
             "stall_count": self.proof.stalls and self.proof.stalls.count,
             "swings": self.swings and [_json(each) for each in self.swings.stages],

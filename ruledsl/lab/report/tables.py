@@ -7,8 +7,10 @@ from typing import NamedTuple
 
 from ruledsl.diagnostics import counted
 from ruledsl.lab import wording
+from ruledsl.lab.balance.verdicts import WORDS
 from ruledsl.lab.comparison import NO_DIFFERENCE, Difference
 from ruledsl.lab.report.choices import FEWEST_GAMES
+from ruledsl.lab.report.imbalance import NOUNS
 from ruledsl.lab.report.study import Figure, Report, Study
 from ruledsl.lab.wording import Scale
 from ruledsl.sim.estimates import Estimate
@@ -20,6 +22,7 @@ class Cell(NamedTuple):
     text: str
     detail: str = ""
     strong: bool = False
+    wraps: bool = False
 
 
 class Table(NamedTuple):
@@ -38,6 +41,8 @@ def tables(report: Report) -> list[Table]:
     )
     followed = counted(len(first.random_traces), "game")
     found = [
+        *(table for study in studies for table in _verdicts(study, f" in {study.name}" * bool(rest))),
+        *(table for study in studies for table in _ladder(study, f" in {study.name}" * bool(rest))),
         _figures(studies, "Good play", first.sample, [study.figures for study in studies])._replace(
             open=True
         ),
@@ -91,6 +96,61 @@ def _differences(title: str, sample: str, names: Sequence[str], found: Sequence[
     return Table(title, note, names, _across(columns))
 
 
+def _verdicts(study: Study, where: str) -> Iterator[Table]:
+    heads = [
+        "Verdict",
+        "Effect on winning",
+        "On offer in",
+        "Taken in",
+        f"First {study.program.unit}",
+        "Wins with it",
+    ]
+    note = (
+        f"From games of {study.trial_bot} bots, most overpowered first. The effect is what it adds to one "
+        "player's chance of winning, and the verdict goes by that. “Taken in” is of the games that offer it. "
+        "“Wins with it” also counts the position that it was taken in."
+    )
+    for kind, noun in NOUNS.items():
+        rows: list[tuple[str, Sequence[Cell]]] = []
+        for judged in study.balance:
+            each = judged.measured
+            if each.item.kind == kind and each.offered:
+                verdict = "borderline" if judged.borderline else WORDS[judged.verdict]
+                cells = [
+                    Cell(verdict, judged.reason, judged.verdict in ("strong", "weak"), wraps=True),
+                    _cell(each.effect, "points"),
+                    Cell(f"{each.offered:.0%}"),
+                    Cell(f"{each.taken:.0%}"),
+                    Cell(
+                        "-"
+                        if each.first_turn is None
+                        else f"{each.first_turn:.0f}"
+                        if each.first_turn
+                        else "setup"
+                    ),
+                    _cell(each.win_rate, "share"),
+                ]
+                rows.append((f"{study.program.as_printed(each.item.name)} ({each.item.group})", cells))
+        yield Table(f"{noun.capitalize()}s{where}", note, heads, rows, open=not where)
+
+
+def _ladder(study: Study, where: str) -> Iterator[Table]:
+    if study.ladder is None:
+        return
+    result, names = study.ladder.result, list(study.ladder.result.ratings)
+
+    def against(a: str, b: str) -> Cell:
+        return Cell("") if a == b else _cell(*result.result(a, b), result.beats(a, b))
+
+    what = "share of the wins" if result.basis == "elo" else "lead"
+    yield Table(
+        f"The bots against one another{where}",
+        f"Each row gives that bot's {what} against each other, with the seats rotated. {result.sentence()}",
+        ["Rating", *(f"Against {name}" for name in names)],
+        [(a, [_cell(result.ratings[a], result.scale), *(against(a, b) for b in names)]) for a in names],
+    )
+
+
 def _firings(studies: Sequence[Study]) -> Table:
     columns = [
         {
@@ -109,7 +169,7 @@ def _firings(studies: Sequence[Study]) -> Table:
 def _details(study: Study, where: str) -> Iterator[Table]:
     ranked = sorted(study.choices, key=lambda each: -each.shift.value if each.shift else 2)
     yield Table(
-        f"Options and cards{where}",
+        f"Single decisions and draws{where}",
         f"From {study.sample}, best first. The shifts' intervals hold together. "
         f"What was looked into in fewer than {counted(FEWEST_GAMES, 'game')} has no shift.",
         ["Shift in the chance of winning", "Taken when offered", "Random play would take it"],

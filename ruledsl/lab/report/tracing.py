@@ -216,10 +216,10 @@ def _uses(match: Match, fresh: set[int]) -> dict[Key, Use]:
     alike = defaultdict(list)
     for step in match.steps:
         if step.pause.status is Status.DECIDE and len(step.pause.values) > 1 and step.turns in fresh:
-            alike[step.pc, tuple(step.pause.values), step.value].append(step.turns)
+            alike[step.pc, step.pause.seat, tuple(step.pause.values), step.value].append(step.turns)
     uses: dict[Key, Use] = {}
-    for (pc, values, chosen), turns in alike.items():
-        keys, times = [probes.option_key(match.program, pc, value) for value in values], len(turns)
+    for (pc, seat, values, chosen), turns in alike.items():
+        keys, times = [probes.option_key(match.program, pc, value, seat) for value in values], len(turns)
         for key, copies in Counter(keys).items():
             offered, taken, by_luck, first = uses.get(key, Use(turn=turns[0]))
             took = key == keys[values.index(chosen)]

@@ -198,7 +198,17 @@ class Compare:
             f"together. The seed was {seed}."
         )
         verdict = f"{counted(self.games, 'game')} of each, by {self.bot.replace('_', ' ')} bots."
-        return found.outcome(None, verdict, dict.fromkeys(notes), _figures(comparison))
+        return found.outcome(
+            None, verdict, dict.fromkeys([*_in_words(comparison), *notes]), _figures(comparison)
+        )
+
+
+def _in_words(comparison: Comparison) -> list[str]:
+    from ruledsl.lab import plain
+
+    counts = sorted({row.plan.game.players for _, row in comparison.rows})
+    players = " or ".join(counted(count, "player") for count in counts)
+    return [*(each.replace("_", " ") for each in plain.answers(comparison).values()), f"Games had {players}."]
 
 
 def _figures(comparison: Comparison) -> Json:

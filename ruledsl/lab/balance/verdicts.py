@@ -1,0 +1,210 @@
+"""From effects to verdicts. Where the figures allow two readings, the verdict is `unclear`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any, Literal
+
+import numpy as np
+from attrs import evolve, frozen
+
+from ruledsl.bots.learned_bot import LearnedBot
+from ruledsl.diagnostics import Span
+from ruledsl.lab.balance import effects
+from ruledsl.lab.balance.effects import Measured
+from ruledsl.lab.balance.items import Item, Items
+from ruledsl.lab.card_lines import card_lines
+from ruledsl.scheduling.scheduler import Executor
+from ruledsl.sim.batches import Plan
+from ruledsl.sim.estimates import Estimate
+
+Verdict = Literal["strong", "weak", "fair", "unclear"]
+
+WORDS: dict[Verdict, str] = {
+    "strong": "too strong",
+    "weak": "never worth taking",
+    "fair": "fair",
+    "unclear": "unclear",
+}
+BIG = 0.2
+"""Of an even share of the wins. So an effect of 10 points is big in a game for two."""
+_SLIGHT = 0.3
+"""Of a big effect."""
+_STANDS_OUT, _MOST_PEERS = 1.5, 0.8
+"""An effect stands out at so many times that which this share of its peers stay within."""
+_AS_DEAR = 1.25
+_ALWAYS = 0.9
+_MORE = "More --trials may settle it."
+
+
+@frozen
+class Judged:
+    measured: Measured
+    verdict: Verdict
+    reason: str
+    bar: float
+    """The effect that it must clearly pass to be too strong."""
+    borderline: bool = False
+    """Whether its effect is past that, but not clearly."""
+    span: Span | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        each = self.measured
+        return {
+            "name": each.item.name,
+            "verdict": self.verdict,
+            "reason": self.reason,
+            "borderline": self.borderline,
+            "group": each.item.group,
+            "offered": each.offered,
+            "taken": each.taken,
+            "first_turn": each.first_turn,
+            "win_rate": _json(each.win_rate),
+            "effect": _json(each.effect),
+            "method": each.way,
+            "games": each.games,
+            "file": self.span and self.span.file,
+            "line": self.span and self.span.line,
+        }
+
+
+def study(
+    executor: Executor,
+    plan: Plan,
+    sides: int,
+    budget: int,
+    progress: Callable[[int, int], None] = lambda done, total: None,
+    only: Item | None = None,
+) -> list[Judged]:
+    """Every item of the plan's game, most overpowered first. With `only`, the trials all go to that one."""
+    big, learns = BIG / max(2, sides), isinstance(plan.bots[0], LearnedBot)
+
+    def in_doubt(measured: list[Measured]) -> set[Item]:
+        """The half of the unsettled items that come nearest to a verdict, and all that set their bar."""
+        open_ = [each for each in judge(measured, big, learns) if each.verdict == "unclear"]
+        open_.sort(key=lambda each: -abs(each.measured.effect.value) if each.measured.effect else 1)
+        return {only} if only else {each.measured.item for each in open_[: max(4, len(open_) // 2)]}
+
+    found = judge(effects.measure(executor, plan, budget, in_doubt, progress, only), big, learns)
+    if plan.game.program.payoff is not None:
+        found = withheld(found, "Players seek a payoff here, and these figures count wins.")
+    spans = {Item("card", *key): line.span for key, line in card_lines(plan.game).items()}
+    spans |= Items(plan.game).asked_at
+    return [evolve(each, span=spans.get(each.measured.item)) for each in found]
+
+
+def judge(measured: Sequence[Measured], big: float, learns: bool = True) -> list[Judged]:
+    """Unless the bot `learns`, its passing something over says nothing."""
+    found = [_judged(each, _peers(each, measured), big, learns) for each in measured]
+
+    def order(each: Judged) -> tuple[int, float]:
+        effect = each.measured.effect
+        return {"strong": 0, "weak": 3}.get(each.verdict, 1 if effect else 2), -effect.value if effect else 0
+
+    return sorted(found, key=order)
+
+
+def withheld(judged: Sequence[Judged], reason: str) -> list[Judged]:
+    return [evolve(each, verdict="unclear", reason=reason, borderline=False) for each in judged]
+
+
+def _peers(one: Measured, everything: Sequence[Measured]) -> list[Measured]:
+    """The others of its deck or question that are at least about as hard to get."""
+    return [
+        each
+        for each in everything
+        if each is not one and each.item[:2] == one.item[:2] and each.effect is not None
+        if each.reach <= _AS_DEAR * one.reach and _is_chosen(each) == _is_chosen(one)
+    ]
+
+
+def _is_chosen(each: Measured) -> bool:
+    return each.way in ("denied", "given")
+
+
+def _usual(peers: Sequence[Measured]) -> float:
+    """The size of effect that most of them stay within, after allowing for each one's noise."""
+    sizes = [
+        max(0.0, abs(effect.value) - (effect.high - effect.low) / 6)
+        for each in peers
+        if (effect := each.effect) and not (each.way == "given" and effect.value < 0)
+    ]
+    return float(np.quantile(sizes + [0.0] * (len(peers) - len(sizes)), _MOST_PEERS)) if peers else 0.0
+
+
+def _judged(each: Measured, peers: Sequence[Measured], big: float, learns: bool) -> Judged:
+    usual = _STANDS_OUT * _usual(peers)
+    is_option = _is_chosen(each) and each.item.kind != "card"
+    bar = big if is_option else max(big, usual)
+    if (effect := each.effect) is None:
+        reason = f"It came up too seldom to measure. {_MORE}" if each.offered else "It never came up."
+        return Judged(each, "unclear", reason, bar)
+    if each.way == "given":
+        return Judged(each, *_passed_over(effect, big, learns), bar)
+    if is_option:
+        return Judged(each, *_option(each, effect, big), bar)
+    if effect.low > bar and peers:
+        others = "as hard to get" if each.way == "denied" else "like it"
+        return Judged(each, "strong", f"It counts for far more than the others that are {others}.", bar)
+    if effect.value > bar and effect.low > 0 and peers:
+        return Judged(
+            each, "unclear", f"That is a lot, but luck may account for the excess. {_MORE}", bar, True
+        )
+    if effect.low > big:
+        reason = "so do others that are as hard to get" if peers else "nothing else is as hard to get"
+        return Judged(each, "unclear", f"It counts for much, but {reason}. That may be intended.", bar)
+    if each.way == "denied":
+        fair = effect.high < big and effect.high > 0
+        return Judged(each, *_fair(fair, "Good play takes it, and can do without it."), bar)
+    return Judged(each, *_drawn(each, effect, peers, big, usual), bar)
+
+
+def _fair(settled: bool, reason: str) -> tuple[Verdict, str]:
+    return ("fair", reason) if settled else ("unclear", _MORE)
+
+
+def _passed_over(effect: Estimate, big: float, learns: bool) -> tuple[Verdict, str]:
+    if effect.low > 0:
+        return (
+            "unclear",
+            "The bot passes it over, yet gains by being given it. It may be stronger than it looks.",
+        )
+    if not learns:
+        return "unclear", "The bot follows a script, which does not use it."
+    if effect.high < _SLIGHT * big and effect.value < 0:
+        return "weak", "Good play passes it over, and gains nothing by being made to take it."
+    return "unclear", f"Good play passes it over, but it may do no harm. {_MORE}"
+
+
+def _option(each: Measured, effect: Estimate, big: float) -> tuple[Verdict, str]:
+    """A game is meant to need its options. One is too strong only if it leaves no choice."""
+    if each.habit < _ALWAYS:
+        return _fair(effect.high > 0, "Good play takes it at some times and not at others.")
+    if effect.low > big:
+        return "strong", "Good play nearly always takes it, and loses much without it."
+    return _fair(effect.high < big, "Good play nearly always takes it, but can do without it.")
+
+
+def _drawn(
+    each: Measured, effect: Estimate, peers: Sequence[Measured], big: float, usual: float
+) -> tuple[Verdict, str]:
+    middle = [peer.effect.value for peer in peers if peer.effect]
+    # One very good card makes each of the rest worse than the average draw.
+    lift = max(0.0, -float(np.median(middle))) if len(middle) > 2 else 0.0
+    effect = Estimate(effect.value + lift, effect.low + lift, effect.high + lift)
+    used = float(np.median([peer.habit for peer in peers])) if peers else 0.0
+    playable = each.way == "drawn" and used > 2 * effects.SELDOM
+    idle = playable and each.habit < effects.SELDOM * used
+    if effect.high < 0 and idle:
+        return "weak", "Whoever draws it hardly ever uses it, and is worse off."
+    if effect.high < -max(_SLIGHT * big, usual) and peers and (playable or each.way == "dealt"):
+        return "weak", "Whoever gets it is far worse off than with the others like it."
+    if effect.high < -_SLIGHT * big:
+        return "unclear", "Whoever gets it is worse off. That may be intended."
+    if each.way != "dealt" and each.taken > _ALWAYS:
+        return "unclear", "It is drawn in nearly every game, so these games only show what its timing does."
+    return _fair(-big < effect.low and effect.high < big and not idle, "Getting it makes little difference.")
+
+
+def _json(estimate: Estimate | None) -> dict[str, Any] | None:
+    return None if estimate is None else {"value": estimate.value, "ci": estimate.ci}

@@ -1,0 +1,101 @@
+"""Good play is earned: the report's bots play one another and every strategy, and the strongest is used."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+from attrs import evolve, frozen
+
+from ruledsl.bots import learned_bot, registry
+from ruledsl.bots.learned import course
+from ruledsl.bots.learned_bot import LearnedBot
+from ruledsl.bots.strategies import RandomBot
+from ruledsl.lab.balance import plans
+from ruledsl.lab.balance.refereeing import can_referee
+from ruledsl.lab.report import sizing
+from ruledsl.lab.report.tracing import Trace
+from ruledsl.lab.tournament import DOMINANT, MOST_BOTS, Tournament, tournament
+from ruledsl.machine.instructions import Chance
+from ruledsl.play.session import Bot
+from ruledsl.project.game import Game
+from ruledsl.scheduling.scheduler import Executor
+from ruledsl.sim.batches import Plan
+
+RANDOM = RandomBot().name
+_ONWARD_PART = 4
+"""A bot that starts from another's training gets the games of that one, divided by this."""
+
+Progress = Callable[[int, int, str], None]
+
+
+@frozen(eq=False)
+class Ladder:
+    bots: Mapping[str, Bot]
+    result: Tournament
+    outlines: Mapping[str, plans.Outline]
+    """What each takes, and when."""
+
+    def as_json(self) -> dict[str, Any]:
+        return {**self.result.as_json(), "plans": {name: each.text for name, each in self.outlines.items()}}
+
+    def plays_well(self, name: str) -> bool:
+        return self.result.beats(name, RANDOM)
+
+    def stand_in(self, champion: str) -> Bot | None:
+        """The best bot that is quick enough for the trials of cards, if one is nearly as good."""
+        result = self.result
+        slack = 0 if result.basis == "payoff" else DOMINANT - 0.5
+        quick = [name for name in result.ratings if can_referee(self.bots[name]) and self.plays_well(name)]
+        quick.sort(key=lambda name: (name != champion, not isinstance(self.bots[name], LearnedBot)))
+        near = (name for name in quick if name == champion or result.lead(champion, name).low <= slack)
+        return next((self.bots[name] for name in near), None)
+
+
+def trained(
+    game: Game, games: int | None, start: LearnedBot | None, jobs: int | None, progress: Progress
+) -> LearnedBot:
+    """From a `start`, it trains on for a part of what that had."""
+
+    def tell(now: course.Progress) -> None:
+        progress(round(100 * now.done), 100, f"Learning {game.name}")
+
+    if start is not None:
+        games = max(1, (games or start.policy.account.games) // _ONWARD_PART)
+    policy = course.train(game, games, start=start and start.policy, jobs=jobs, progress=tell)
+    return LearnedBot(learned_bot.NAME, policy)
+
+
+def climb(
+    executor: Executor, plan: Plan, own: Sequence[Bot], at_random: Sequence[Trace], progress: Progress
+) -> Ladder:
+    """`own` are the report's bots, and `plan` has random ones."""
+    game, plan = plan.game, evolve(plan, counters=False)
+    scripts = [registry.named(game, name) for name in game.program.strategies]
+    bots = {bot.name: bot for bot in (*own, RandomBot(), *scripts)}
+    bots = dict(list(bots.items())[:MOST_BOTS])
+    result = tournament(
+        executor,
+        plan,
+        list(bots.values()),
+        lambda pair: sizing.ladder_games(game, pair, len(bots), at_random),
+        lambda done, total: progress(done, total, f"Finding the strongest bot for {game.name}"),
+    )
+    return Ladder(bots, result, plans.described(executor, plan, list(bots.values())))
+
+
+def champion(ladders: Sequence[Ladder], games: Sequence[Game]) -> str:
+    """One name for all rule sets, or their figures could not be compared.
+
+    It is the bot that is clearly beaten least often. Among equals the learned one comes first, so that luck
+    seldom decides; but without chance it would play nearly the same game every time.
+    """
+    names = [name for name in ladders[0].bots if name != RANDOM and all(name in it.bots for it in ladders)]
+    has_chance = any(isinstance(each, Chance) for each in games[0].program.code)
+
+    def rank(name: str) -> tuple[int, int, bool]:
+        defeats = sum(each.result.beats(other, name) for each in ladders for other in each.bots)
+        poor = sum(not each.plays_well(name) for each in ladders)
+        return defeats, poor, not has_chance and name == learned_bot.NAME
+
+    return min(names, key=rank)

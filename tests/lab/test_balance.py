@@ -1,0 +1,143 @@
+"""Verdicts on cards, options and roles, in games whose true effects can be counted."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from ruledsl.cancellation import CancelToken
+from ruledsl.lab.balance import records, verdicts
+from ruledsl.lab.balance.effects import Measured
+from ruledsl.lab.balance.items import Item, Items
+from ruledsl.lab.balance.refereeing import Refereeing
+from ruledsl.lab.card_lines import with_changes
+from ruledsl.lab.report import sizing
+from ruledsl.scheduling.executors import threads
+from ruledsl.sim.batches import play_range
+from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.simulation import make_plan
+from tests.lab.samples import sample
+
+# A purchase takes two steps, and the relic is all that the second can offer.
+TWO_STEPS = """replace turn:
+    let player choose:
+        option shop:
+            let player choose a card in stall whose points is 14 as bought
+            raise player's score by bought's points
+        option rest:
+            raise player's score by 1
+
+replace strategy greedy:
+    prefer shop
+remove strategy thrifty
+"""
+
+
+@pytest.fixture(autouse=True)
+def few_random_games(monkeypatch):
+    monkeypatch.setattr(sizing, "RANDOM_GAMES", 500)
+
+
+def studied(game, bot, budget, jobs=1):
+    with threads(jobs) as executor:
+        found = verdicts.study(executor, make_plan(game, bots=bot, seed=1), 2, budget)
+    return {each.measured.item.name: each for each in found}
+
+
+def wins(bonus, rivals):
+    """With a d20 each and a shared tie, against a rival who adds one of these."""
+    return np.mean([a + bonus >= b + other for a, b, other in product(range(20), range(20), rivals)])
+
+
+def close(estimate, truth, width):
+    return estimate.low < truth < estimate.high < estimate.low + width
+
+
+def test_denying_a_card_costs_what_counting_every_case_gives():
+    found = studied(sample("market"), "greedy", 8000)
+    rivals = (4, 14, 14, 14)
+    # Without the relic, a purse of 2 or 3 buys 4 points, and one of 4 buys 5.
+    truth = wins(14, rivals) - (2 * wins(4, rivals) + wins(5, rivals)) / 3
+    relic = found["relic"]
+    assert next(iter(found)) == "relic" and relic.verdict == "strong"
+    assert close(relic.measured.effect, truth, 0.25) and relic.measured.offered == pytest.approx(
+        0.75, abs=0.04
+    )
+    assert relic.span.source.strip().startswith("relic:")
+    assert found["tin"].verdict == "fair"
+    # A script's passing it over proves nothing.
+    assert found["mud"].verdict == "unclear" and found["mud"].measured.effect.high < 0
+    assert found == studied(sample("market"), "greedy", 8000, jobs=3)
+
+
+def test_a_card_that_is_like_the_others_is_not_too_strong():
+    game = with_changes(sample("market"), "replace deck wares has:\n    relic: 4 copies, cost 2, points 4\n")
+    found = studied(game, "greedy", 4000)
+    assert {found[name].verdict for name in ("relic", "lead", "zinc", "gold")} == {"fair"}
+
+
+def test_dealt_cards_and_roles_need_no_replay():
+    found = studied(sample("lottery"), "random", 6000)
+    luck = (10, 0, 0, 0, 0, 0)
+    rivals = [a + b for a, b in product(luck, luck)]
+    truth = np.mean([wins(10 + other, rivals) - wins(other, rivals) for other in luck])
+    assert {name for name, each in found.items() if each.verdict in ("strong", "weak")} == {"crown", "giant"}
+    assert all(close(found[name].measured.effect, truth, 0.12) for name in ("crown", "giant"))
+    assert found["giant"].measured.item.kind == "role" and found["cup"].verdict == "fair"
+
+
+def test_watching_changes_no_game():
+    plan = make_plan(sample("market"), bots="random", seed=3)
+    played = Refereeing(plan, Items(plan.game), range(50)).play(range(50), CancelToken())
+    plain = [play_range(plan, range(n, n + 1)).wins(n % 2) for n in range(50)]
+    assert played.results.tolist() == plain and (played.ledgers[:, :, records.TAKEN].sum(1) == 1).all()
+
+
+def test_a_denial_goes_back_a_step_if_nothing_else_is_on_offer():
+    plan = make_plan(with_changes(sample("market"), TWO_STEPS), bots="greedy", seed=1)
+    items = Items(plan.game)
+    denied = Refereeing(plan, items, range(4), denied=items.all.index(Item("card", "wares", "relic")))
+    assert not denied.play(range(4), CancelToken()).results.any()
+    assert Refereeing(plan, items, range(4)).play(range(4), CancelToken()).results.all()
+
+
+def test_a_staple_is_not_too_strong_but_a_cheap_card_that_counts_as_much_is():
+    def card(name, effect, reach):
+        estimate = Estimate(effect, effect - 0.03, effect + 0.03)
+        return Measured(Item("card", "deck", name), "denied", 1, 1, effect=estimate, reach=reach)
+
+    staples = [card("prize", 0.4, 0.1), card("coin", 0.2, 0.3), *(card(str(n), 0.01, 0.6) for n in range(8))]
+    assert not any(each.verdict == "strong" for each in verdicts.judge(staples, 0.1))
+    first, second, *_ = verdicts.judge([*staples, card("bargain", 0.35, 0.9)], 0.1)
+    assert (first.measured.item.name, first.verdict, second.verdict) == ("bargain", "strong", "unclear")
+
+
+def test_the_report_learns_and_names_the_broken_card_with_its_line(cli, samples):
+    ran = cli("report market.rules --games 20 --training 4000 --trials 2000 --seed 1 --json")
+    (row,) = ran.json["rows"]
+    assert row["bots"] == ["learned"] * 2 and row["plays_well"]
+    assert (row["cards"][0]["name"], row["cards"][0]["verdict"]) == ("relic", "strong")
+    assert {each["name"]: each["verdict"] for each in row["cards"]}["mud"] == "weak"
+    first = ran.json["findings"][0]
+    assert first["headline"] == "The card “relic” is too strong."
+    assert first["lines"] == [{"file": "market.rules", "line": 10}]
+    assert "relic: 4 copies, cost 2, points 14" in (samples / "report.html").read_text("utf-8")
+
+
+def test_a_strategy_that_beats_the_bots_is_good_play(cli, samples, monkeypatch):
+    monkeypatch.setattr(sizing, "STRONG", ("mcts:1",))
+    ran = cli("report market.rules --games 20 --seed 1 --json")
+    assert ran.json["rows"][0]["bots"] == ["greedy"] * 2
+    assert any("the file's own strategy greedy" in each["headline"] for each in ran.json["findings"])
+    asked = cli("report market.rules --games 20 --seed 1 --bots thrifty")
+    assert "Good play here is thrifty, but greedy can beat it." in asked.out
+
+
+def test_without_good_play_the_report_says_so_first_and_withholds(cli, samples):
+    rules = (samples / "market.rules").read_text().replace("luck + bought's points", "luck")
+    (samples / "market.rules").write_text(rules)
+    ran = cli("report market.rules --games 20 --seed 1 --json")
+    assert ran.json["findings"][0]["headline"].startswith("No bot clearly beats random play")
+    assert not {"length", "habits", "balance"} & {each["topic"] for each in ran.json["findings"]}
+    (row,) = ran.json["rows"]
+    assert row["plays_well"] is False and {each["verdict"] for each in row["cards"]} == {"unclear"}

@@ -1,0 +1,50 @@
+"""`report --remedies`, and the plain sentences about variants."""
+
+import ruledsl
+from ruledsl.lab import wording
+from ruledsl.lab.card_lines import Number, card_lines, with_changes
+from ruledsl.sim.estimates import Estimate
+from tests.lab.test_report import little_work  # noqa: F401
+
+
+def test_a_broken_card_gets_a_variant_that_passes_the_report(cli, samples):
+    (samples / "mend_relic.rules").write_text("mine")
+    options = "--bots greedy --games 20 --trials 3000 --json"
+    (remedy,) = cli(f"report market.rules {options} --seed 1 --remedies").json["remedies"]
+    assert remedy["works"] and "change its points from 14 to" in remedy["headline"]
+    assert remedy["file"] == "mend_relic_2.rules" and (samples / "mend_relic.rules").read_text() == "mine"
+    cards = cli(f"report mend_relic_2.rules {options} --seed 9").json["rows"][0]["cards"]
+    assert {each["name"]: each["verdict"] for each in cards}["relic"] == "fair"
+
+
+def test_parameters_mend_a_seat_and_a_length_or_it_says_that_none_does(cli, samples):
+    (samples / "tilted.rules").write_text('variant "Tilted" of "toss.rules"\nset edge to 7\n')
+    options = "--games 200 --trials 3000 --seed 1 --remedies --json"
+    seats, length = cli(f"report tilted.rules {options} --length 4..5").json["remedies"]
+    assert (seats["changes"], length["changes"]) == ("set edge to 5\n", "set rounds to 4\n")
+    assert ruledsl.load(seats["file"]).parameters["edge"] == 5
+    (none,) = cli(f"report toss.rules --set edge=7 --set rounds=3 {options}").json["remedies"]
+    assert not none["works"] and none["headline"] == "No remedy was found for the favoured seat."
+
+
+def test_a_card_of_a_spreadsheet_changes_in_one_number_only():
+    game = ruledsl.load("spell_duel")
+    line = card_lines(game)["spells", "cinder_pup"]
+    assert (line.span.file, line.span.line) == ("games/spell_duel/cards.csv", 2)
+    changed = with_changes(game, line.with_number(Number("bursts", 3, True)).replacement())
+    before, after = (
+        next(it for it in each.program.decks[0].fields if it["name"] == "cinder_pup")
+        for each in (game, changed)
+    )
+    assert {name for name in before if before[name] != after[name]} == {"abilities"}
+
+
+def test_a_variant_gets_a_plain_sentence(cli, samples):
+    (samples / "long.rules").write_text('variant "Long" of "toss.rules"\nset rounds to 5\n')
+    out = cli("compare toss.rules base long.rules renamed.rules --games 200 --seed 1").out
+    assert "Against base, long.rules makes games longer (5.0 rounds against 3.0)." in out
+    assert "renamed.rules makes no clear difference. Its games are not clearly shorter or longer" in out
+
+
+def test_a_clear_interval_is_never_rounded_to_nothing():
+    assert wording.interval(Estimate(-0.1, -0.2, -0.003), "points") == "-20.0 to -0.3"
