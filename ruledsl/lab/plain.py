@@ -53,7 +53,7 @@ def effects(found: Sequence[Difference], players: int, *, together: bool) -> dic
 def sentence(
     a: str, b: str, found: Sequence[Difference], of: Figures, program: Program, *, together: bool
 ) -> str:
-    """`found` are the differences of `b` from `a`, clear or not. It always says what becomes of the length."""
+    """`found` are the differences of `b` from `a`, clear or not. It always tells of the length."""
 
     def shown(each: Difference) -> str:
         after, before = (wording.value(of(name, each.measure.name), each.measure.scale) for name in (b, a))

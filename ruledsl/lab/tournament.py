@@ -109,6 +109,13 @@ class Tournament:
         }
 
 
+def check_entrants(names: Sequence[str]) -> None:
+    if not 2 <= len(names) <= MOST_BOTS:
+        raise RuledslError(f"a tournament takes 2 to {MOST_BOTS} bots, and this has {len(names)}")
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise RuledslError(f"the bot {twice[0]} is named twice")
+
+
 def tournament(
     executor: Executor,
     plan: Plan,
@@ -121,10 +128,7 @@ def tournament(
     Raises `GameFailed` if the rules fail.
     """
     names, program = [bot.name for bot in bots], plan.game.program
-    if not 2 <= len(bots) <= MOST_BOTS:
-        raise RuledslError(f"a tournament takes 2 to {MOST_BOTS} bots, and this has {len(bots)}")
-    if twice := [name for name in names if names.count(name) > 1]:
-        raise RuledslError(f"the bot {twice[0]} is named twice")
+    check_entrants(names)
     count = games if callable(games) else lambda _: games
     # The rules never declare a game cooperative, so that is inferred from who wins.
     ((pilot, _),) = play_blocks(executor, [plan], _PILOT)

@@ -4,6 +4,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 from ruledsl.cancellation import CancelToken
 from ruledsl.lab.balance import records, verdicts
@@ -110,6 +111,8 @@ def test_a_staple_is_not_too_strong_but_a_cheap_card_that_counts_as_much_is():
     assert not any(each.verdict == "strong" for each in verdicts.judge(staples, 0.1))
     first, second, *_ = verdicts.judge([*staples, card("bargain", 0.35, 0.9)], 0.1)
     assert (first.measured.item.name, first.verdict, second.verdict) == ("bargain", "strong", "unclear")
+    overpriced = evolve(card("folly", -0.3, 0.11), way="given")
+    assert not any(each.verdict == "strong" for each in verdicts.judge([*staples, overpriced], 0.1))
 
 
 def test_the_report_learns_and_names_the_broken_card_with_its_line(cli, samples):

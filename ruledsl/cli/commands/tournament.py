@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import click
 
-from ruledsl.cli import options, seating, studying
+from ruledsl.cli import options, studying
 from ruledsl.cli.commands.simulate import tell_failure
 from ruledsl.cli.options import GameSpec
+from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.lab import wording
 from ruledsl.lab.balance import plans
-from ruledsl.lab.tournament import Basis, Tournament, tournament
+from ruledsl.lab.tournament import Basis, Tournament, check_entrants, tournament
 from ruledsl.scheduling import executors
 from ruledsl.sim.batches import Plan
 from ruledsl.sim.cluster import open_executor
@@ -53,8 +54,12 @@ def command(
     game = spec.load()
     if any("," in name for name in names):
         raise RuledslError("name the bots of a tournament with spaces between them, and no commas")
-    bots = [seating.resolve(game, name)[0] for name in names]
-    plan = studying.Planner("random", seed, max_turns)(game)
+    check_entrants(names)
+    seatings = [Seating(name, jobs) for name in names]
+    for each in seatings:
+        each.check(game)
+    bots = [each.bots(game)[0] for each in seatings]
+    plan = studying.Planner(Seating("random"), seed, max_turns)(game)
     try:
         with open_executor(jobs, scheduler) as executor, progress("Playing") as advance:
             result = tournament(executor, plan, bots, games, advance)

@@ -30,9 +30,10 @@ BIG = 0.2
 """Of an even share of the wins. So an effect of 10 points is big in a game for two."""
 _SLIGHT = 0.3
 """Of a big effect."""
-_STANDS_OUT, _MOST_PEERS = 1.5, 0.8
+_STANDS_OUT, _MOST_PEERS = 1.5, 0.85
 """An effect stands out at so many times that which this share of its peers stay within."""
-_AS_DEAR = 1.25
+_AS_DEAR, _DEARER = 1.25, 0.9
+_HARDLY_WANTED = 0.02
 _ALWAYS = 0.9
 _MORE = "More --trials may settle it."
 
@@ -95,7 +96,7 @@ def study(
 
 def judge(measured: Sequence[Measured], big: float, learns: bool = True) -> list[Judged]:
     """Unless the bot `learns`, its passing something over says nothing."""
-    found = [_judged(each, _peers(each, measured), big, learns) for each in measured]
+    found = [_judged(each, measured, big, learns) for each in measured]
 
     def order(each: Judged) -> tuple[int, float]:
         effect = each.measured.effect
@@ -132,7 +133,11 @@ def _usual(peers: Sequence[Measured]) -> float:
     return float(np.quantile(sizes + [0.0] * (len(peers) - len(sizes)), _MOST_PEERS)) if peers else 0.0
 
 
-def _judged(each: Measured, peers: Sequence[Measured], big: float, learns: bool) -> Judged:
+def _judged(each: Measured, everything: Sequence[Measured], big: float, learns: bool) -> Judged:
+    peers = _peers(each, everything)
+    alike = sum(other.item[:2] == each.item[:2] and other.effect is not None for other in everything)
+    # The dearest card is meant to be the best, unless there are hardly any prices.
+    comparable = any(peer.reach < _DEARER * each.reach for peer in peers) or 2 * len(peers) >= alike
     usual = _STANDS_OUT * _usual(peers)
     is_option = _is_chosen(each) and each.item.kind != "card"
     bar = big if is_option else max(big, usual)
@@ -143,16 +148,18 @@ def _judged(each: Measured, peers: Sequence[Measured], big: float, learns: bool)
         return Judged(each, *_passed_over(effect, big, learns), bar)
     if is_option:
         return Judged(each, *_option(each, effect, big), bar)
-    if effect.low > bar and peers:
+    if effect.low > bar and comparable:
         others = "as hard to get" if each.way == "denied" else "like it"
         return Judged(each, "strong", f"It counts for far more than the others that are {others}.", bar)
-    if effect.value > bar and effect.low > 0 and peers:
+    if effect.value > bar and effect.low > (big if usual > big else 0) and comparable:
         return Judged(
             each, "unclear", f"That is a lot, but luck may account for the excess. {_MORE}", bar, True
         )
     if effect.low > big:
-        reason = "so do others that are as hard to get" if peers else "nothing else is as hard to get"
+        reason = "so do others like it" if comparable or not _is_chosen(each) else "it is the hardest to get"
         return Judged(each, "unclear", f"It counts for much, but {reason}. That may be intended.", bar)
+    if each.way == "denied" and each.habit < _HARDLY_WANTED and each.taken < 2 * effects.SELDOM:
+        return Judged(each, "unclear", "Good play seldom takes it, and does not miss it.", bar)
     if each.way == "denied":
         fair = effect.high < big and effect.high > 0
         return Judged(each, *_fair(fair, "Good play takes it, and can do without it."), bar)

@@ -1,4 +1,4 @@
-"""What to change: the nearest changes to a card's numbers or to the parameters, tried with the report's bot."""
+"""The nearest changes to a card's numbers or to the parameters, tried with the report's own bot."""
 
 from __future__ import annotations
 
@@ -177,8 +177,8 @@ def _card(executor: Executor, study: Study, judged: Judged, budget: int, progres
         if found.verdict == "weak" or not (found.verdict == "fair" or within):
             return None
         return (
-            f"In fresh games it then adds {figure(effect, 'points')} to a player's chance of winning, where it "
-            f"added {figure(judged.measured.effect, 'points')}."
+            f"In fresh games it then adds {figure(effect, 'points')} to a player's chance of winning, "
+            f"where it added {figure(judged.measured.effect, 'points')}."
         )
 
     known = study.ladder.bots if study.ladder else {bot.name: bot for bot in study.plan.bots}
