@@ -10,6 +10,7 @@ import numpy as np
 
 import ruledsl
 from ruledsl import solve
+from ruledsl.bots import registry
 from ruledsl.lab.report import charts
 from ruledsl.lab.report.gathering import gather
 from ruledsl.lab.report.heat import heat_map
@@ -59,7 +60,12 @@ def load(name: str, players: int = 2) -> Game:
 def play(group: Sequence[tuple[str, int]]) -> tuple[Study, ...]:
     named = [(name + f", {players} players" * (players > 2), load(name, players)) for name, players in group]
     return gather(
-        named, SEED, games=200 if group is GROUPS[0] else 100, max_turns=CUT, training=0, trials=0
+        named,
+        SEED,
+        games=200 if group is GROUPS[0] else 100,
+        max_turns=CUT,
+        seats=lambda game: registry.seated(game, "medium"),
+        trials=0,
     ).studies
 
 
