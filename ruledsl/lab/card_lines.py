@@ -85,7 +85,7 @@ def card_lines(game: Game) -> dict[tuple[str, str], CardLine]:
 def _rows(sources: Sources, deck: ast.Deck) -> Iterator[CardLine]:
     if deck.sheet is None:
         return
-    table = read_table(sources, deck.sheet, "name")
+    table = read_table(sources, deck.sheet, "name", row_noun(deck))
     for record in table.records:
         cells = {heading: table.cell(record, heading).strip() for heading in table.headings if heading}
         if title := cells.pop("name"):

@@ -3,11 +3,13 @@
 import ruledsl
 from ruledsl.lab import wording
 from ruledsl.lab.card_lines import Number, card_lines, with_changes
+from ruledsl.lab.report import sizing
 from ruledsl.sim.estimates import Estimate
 from tests.lab.test_report import little_work  # noqa: F401
 
 
-def test_a_broken_card_gets_a_variant_that_passes_the_report(cli, samples):
+def test_a_broken_card_gets_a_variant_that_passes_the_report(cli, samples, monkeypatch):
+    monkeypatch.setattr(sizing, "MOST_TRIALS", 8000)
     (samples / "mend_relic.rules").write_text("mine")
     options = "--bots greedy --games 20 --trials 3000 --json"
     (remedy,) = cli(f"report market.rules {options} --seed 1 --remedies").json["remedies"]

@@ -54,7 +54,9 @@ def test_shares_and_ratings_are_those_of_the_odds(cli, bets):
 
 
 def test_equal_bots_compete_whatever_the_jobs(cli, bets):
-    one, two = (cli(f"tournament bets.rules wise sage fool --players 3 --seed 1 --jobs {n}") for n in (1, 2))
+    one, two = (
+        cli(f"tournament bets.rules wise sage random --players 3 --seed 1 --jobs {n}") for n in (1, 2)
+    )
     assert one.out == two.out and "wise and sage compete" in one.out
 
 
@@ -69,9 +71,11 @@ def test_without_rivals_a_rating_is_a_win_rate(cli, bets):
     assert [each["rating"] for each in ran["ratings"]] == pytest.approx([0.8, 0.2], abs=0.04)
 
 
-def test_a_payoff_is_what_is_rated(cli):
-    ran = cli("tournament kuhn_poker perfect random --games 2000 --seed 1 --json").json
-    assert ran["basis"] == "payoff" and ran["ratings"][0]["bot"] == "perfect" and ran["pairs"][0]["clear"]
+def test_a_payoff_is_what_is_rated(cli, folder):
+    (folder / "bets.rules").write_text(BETS + "\npayoff of player: 10 * player's score\n")
+    ran = cli("tournament bets.rules wise fool --players 2 --games 2000 --seed 1 --json").json
+    assert ran["basis"] == "payoff"
+    assert [each["rating"] for each in ran["ratings"]] == pytest.approx([3, -3], abs=0.2)
 
 
 def test_two_games_prove_nothing(cli, bets):

@@ -226,7 +226,7 @@ def _stuck(study: Study, trace: Trace) -> bool:
 
 
 def _seats(study: Study) -> Iterator[Case]:
-    good, by_random = (_favoured(study, each) for each in (study.tally, study.random.tally))
+    good, by_random = (_favoured(study, each) for each in (study.seat_tally, study.random.tally))
     if len(study.sides) == 1 or not (good or by_random):
         return
     unknown = study.sides[0], estimates.Estimate(0)
@@ -258,7 +258,8 @@ def _seats(study: Study) -> Iterator[Case]:
         return
     else:
         tone, headline = "sound", "No seat has a clear advantage."
-    evidence = f"In {study.sample}, {rates(study.tally, side)}. In {study.random_sample}, "
+    sample = f"{counted(study.seat_tally.games, 'game')} of {study.bots} bots"
+    evidence = f"In {sample}, {rates(study.seat_tally, side)}. In {study.random_sample}, "
     shown = max(study.traces, key=lambda each: (each.winners == side, bool((each.winners or 0) & side)))
     yield Case(tone, headline, f"{evidence}{rates(study.random.tally, side)}.", examples.game(study, shown))
 

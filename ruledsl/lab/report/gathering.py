@@ -118,6 +118,9 @@ def gather(
             good = tracer.good_play(plans, games, detect_endless=False)
         sides = [_sides(*each) for each in zip(rules, tallies, good, strict=True)]
         skill = [tracer.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
+        more = [
+            _more_games(executor, plan, traces, progress) for plan, traces in zip(plans, good, strict=True)
+        ]
         poor = [not given and _plays_badly(each) for each in ladders]
         balance = [
             _balance(
@@ -147,6 +150,7 @@ def gather(
             visits=tuple(choices.visits(plan.game.program, good[n])),
             contests=skill[n],
             proof=proofs[n],
+            more_games=more[n],
             ladder=ladders[n],
             plays_badly=poor[n],
             trial_bot=balance[n][0],
@@ -181,6 +185,16 @@ def _learners(rules: Sequence[Game], training: int | None, jobs: int | None, pro
         return []
     first = ladder.trained(rules[0], games, None, jobs, progress)
     return [first, *(ladder.trained(game, games, first, jobs, progress) for game in rules[1:])]
+
+
+def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progress: Progress) -> Tally | None:
+    """The few games that can be traced say little about the seats."""
+    games = sizing.seat_games(traces)
+    if games <= len(traces) or not all(can_referee(bot) and bot.name != ladder.RANDOM for bot in plan.bots):
+        return None
+    plans = [evolve(plan, counters=False)]
+    ((played, _),) = play_blocks(executor, plans, games, lambda *at: progress(*at, "Comparing the seats"))
+    return played.tally
 
 
 def _plays_badly(climbed: Ladder | None) -> bool:

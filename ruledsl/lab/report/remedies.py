@@ -218,8 +218,10 @@ def _of_parameters(
 ) -> Iterator[_Problem]:
     games = budget if all(map(can_referee, study.plan.bots)) else _SCREENING_PART * len(study.traces)
 
+    advantage, turns = seat_advantage(study.program, study.seat_tally), study.figures["length"].estimate
+
     def problem(name: str, words: str, low: float, high: float) -> _Problem:
-        before = study.figures[name]
+        before = study.figures[name] if name == "length" else study.figures[name]._replace(estimate=advantage)
 
         def measured(plan: Plan, count: int) -> Estimate | None:
             ((played, _),) = play_blocks(
@@ -246,7 +248,6 @@ def _of_parameters(
         subject = "length" if name == "length" else "seats"
         return _Problem(subject, words, study.plan.bots, list(_parameter_rays(study)), excess, check)
 
-    advantage, turns = seat_advantage(study.program, study.tally), study.figures["length"].estimate
     if advantage and advantage.low > FAIR and len(study.sides) > 1 and study.bots == study.plan.bots[0].name:
         yield problem("seat_advantage", "the favoured seat", -math.inf, EVEN_ENOUGH)
     if length and turns and not length[0] <= turns.value <= length[1]:

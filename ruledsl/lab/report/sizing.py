@@ -134,6 +134,11 @@ def trials(traces: Sequence[Trace], rule_sets: int) -> int:
     return min(MOST_TRIALS, max(_FEWEST_TRIALS, int(_TRIAL_DECISIONS / decisions / rule_sets)))
 
 
+def seat_games(traces: Sequence[Trace]) -> int:
+    """How many games quick bots play to show whether the seats are fair."""
+    return trials(traces, 1) // 8
+
+
 def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace], *, traced: bool = True) -> float:
     """The estimated time to play or trace a game like these. The constants are measured microseconds."""
     program, searcher = game.program, search_bot.searcher(game.program)

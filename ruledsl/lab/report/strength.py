@@ -41,7 +41,7 @@ def strength(study: Study) -> Iterator[Case]:
         rival = next((each for each in others if each != RANDOM), RANDOM)
         lead = value(*result.result(name, rival)) + " of the wins" * (result.basis == "elo")
         headline = f"Good play is {name}, which no other bot clearly beats. It {verb} {lead} against {rival}."
-        if name in study.program.strategies:
+        if name in study.program.strategies and set(others) - {RANDOM, *study.program.strategies}:
             tone = "notable"
             headline = f"Good play is the file's own strategy {name}: the report's bots do no better."
     yield Case(tone, headline, evidence, examples.game(study, typical(study)))
@@ -69,7 +69,7 @@ def plans(study: Study) -> Iterator[Case]:
     distinct = {outlines[name].takes if name in outlines else name for name in winning}
     tone: Tone = "notable"
     if dominant in study.program.strategies and result.dominant() == dominant:
-        headline = f"One plan dominates: the strategy {dominant} beats every other bot by a wide margin."
+        headline = f"One plan dominates: the strategy {dominant} beats all that were tried by a wide margin."
     elif dominant:
         headline = f"One plan dominates the others that were tried: that of {dominant}."
     elif len(distinct) > 1:

@@ -57,6 +57,8 @@ class Study:
     visits: tuple[Visits, ...]
     contests: tuple[Contest, ...]
     proof: Proof
+    more_games: Tally | None = None
+    """Of good play, where the bots are quick. It begins with the traced games."""
     ladder: Ladder | None = None
     plays_badly: bool = False
     """Whether the report chose its own bots, and found none that beats random play."""
@@ -88,6 +90,11 @@ class Study:
     @cached_property
     def tally(self) -> Tally:
         return sum((trace.tally for trace in self.traces), Tally())
+
+    @property
+    def seat_tally(self) -> Tally:
+        """The largest sample of good play."""
+        return self.more_games or self.tally
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
