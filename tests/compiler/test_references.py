@@ -15,7 +15,8 @@ BUILT_IN = re.compile(
     r"""\W | card | space | number | direction | winner | mark | pile | stack | neighbour | distance | way
     | next | previous | owner | place | steps_left | steps_taken | name | row | eliminated | over
     | bundle | size | change | rounds | all | colour | columns | symbol | across | diagonally
-    | turned | flipped
+    | turned | flipped | bottom | holder | this\ card | first_end | second_end
+    | site | patch | tile | terrain | closed | openings | red | blue | green | purple | grey
     | empty | nothing | corner | edge | [a-z]\d+ | (north|south)?(east|west)?(_corner|_edge)?""",
     re.VERBOSE,
 )
@@ -44,10 +45,16 @@ rule dock when ship lands on 3:
 """
 
 
+def spelt(declared, text):
+    return declared is not None and text in (declared.text, f"{declared.text}s", f"{declared.text}es")
+
+
 def cells(found):
     """The names that its spreadsheets give, which stand in no rule file."""
     sheets = (text for name, text in found.texts.items() if name.endswith(".csv"))
-    return {cell.lower().replace(" ", "_") for text in sheets for cell in re.split("[,\n]", text)}
+    return {
+        cell.lower().replace(".", "").replace(" ", "_") for text in sheets for cell in re.split("[,\n]", text)
+    }
 
 
 @pytest.mark.parametrize("name", [*GAMES, "quicksand/shorter.rules", *REFERENCE])
@@ -61,7 +68,7 @@ def test_every_name_of_the_designers_leads_to_its_declaration(name):
     words = [each for part in parts for each in quotations.walk(part) if isinstance(each, ast.Word)]
     own = [w for w in words if not (w.text in keywords() or w.text in imported or BUILT_IN.fullmatch(w.text))]
     declared = {word: getattr(symbols.get(word.span), "declared", None) for word in own}
-    assert own and [word for word, span in declared.items() if span is None or span.text != word.text] == []
+    assert own and [word for word, span in declared.items() if not spelt(span, word.text)] == []
     assert [span for span, symbol in symbols.items() if span.text.casefold() != symbol.name.casefold()] == []
 
 

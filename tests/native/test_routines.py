@@ -169,7 +169,7 @@ def doubling(first, depth=60):
 def test_a_chain_of_functions_is_written_once_and_stopped(quick):
     made = program([c.Entry(), c.Store(c.Load(3), c.Apply(60, ())), c.Over()], functions=doubling(ONE))
     assert alike(made, quick, 1) == {9}
-    assert sizing._bulk(made) >= WORK
+    assert sizing._operation_count(made) >= WORK
 
 
 @pytest.mark.parametrize(("read", "present"), [(3, ("gain",)), (5, ())])

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import chain
 
 from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.mistakes import Mistake
@@ -24,7 +25,9 @@ def looks(cx: Checker) -> dict[str, dict[str, str]]:
             if name not in known:
                 hint = "Name the board, a kind of space, a link, a piece, a card, a list's entry or 'player'."
                 raise cx.mistakes.unknown(node.name, f"nothing is called '{name}'", known, hint)
-            cx.references.add(node.name, "kind", world.declaration(name))
+            kept = (each.node for (_, it), each in world.properties.items() if it == name)
+            piles = (each.name for (_, it), each in world.piles.items() if it == name)
+            cx.references.add(node.name, "kind", world.declaration(name) or next(chain(kept, piles), None))
             found[name] = {field.name.text: _look(cx, name, field) for field in node.fields}
     return found
 

@@ -35,7 +35,9 @@ def lookup(cx: Checker, scope: Scope, name: ast.Word) -> Typed:
     if word in scope.names:
         if (local := scope.names[word]) is None:
             raise Echo
-        cx.references.add(name, "name", local.node, local.type)
+        # An event gives names that no line declares. Those lead to their kind.
+        given = local.node if local.node.span.text == word else world.declared.get(word, local.node)
+        cx.references.add(name, "name", given, local.type)
         return core.variable(local, name)
     if word == "player" and cx.has_turn(scope):
         cx.references.add(name, "name", None, PLAYER)

@@ -236,7 +236,8 @@ def _bind_names(cx: Checker, line: ast.When) -> None:
             cx.references.add(word, "constant" if word.text in world.constants else "word", declared)
         elif (option := next(options, None)) is not None:
             cx.references.add(word, "option", option)
-    if line.verb.text == "gives" and isinstance(who := line.who, ast.Word):
+    who = line.who.step.name if isinstance(line.who, ast.Get) else line.who
+    if line.verb.text == "gives" and isinstance(who, ast.Word):
         piles = (each.name for each in world.piles.values())
         sources = (*piles, *(each.node for each in world.properties.values()), *cx.outline.namings())
         if (source := next((each for each in sources if each.span.text == who.text), None)) is not None:

@@ -35,6 +35,8 @@ def singular(cx: Checker, noun: ast.Word) -> ast.Word:
 
     stems = (word, word.removesuffix("s"), word.removesuffix("es"), word.removesuffix("ies") + "y")
     found = next(filter(is_known, stems), word)
+    if found != word and (declared := world.declaration(found)) is not None:
+        cx.references.add_plural(noun, declared)
     return noun if found == word else ast.Word(found, span=noun.span)
 
 

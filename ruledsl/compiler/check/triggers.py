@@ -30,6 +30,9 @@ FOR_A_MOVE = "For a move, name just the kind, as in: when player enters a bridge
 def fits(cx: Checker, scope: Scope, trigger: ast.Occurrence) -> list[Typed]:
     """Any name that the trigger gives is left in `scope`."""
     if isinstance(trigger, ast.Changes):
+        for word in trigger.value.find(ast.Word):
+            if word.text in cx.world.things:
+                cx.references.add(word, "kind", cx.world.declared.get(word.text))
         bundle = bundle_in(cx, trigger)
         return _changed(cx, scope, trigger.value) if bundle is None else _traded(cx, scope, trigger, bundle)
     assert isinstance(trigger, ast.Crossing | ast.Draws)

@@ -38,6 +38,9 @@ class References:
             where = self.symbols[declared].declared if declared in self.symbols else declared.span
         self.symbols[word] = Symbol(kind, word.text, where, type_)
 
+    def add_plural(self, word: ast.Token, declared: ast.Token) -> None:
+        self.symbols.setdefault(word, Symbol("plural", word.text, declared.span))
+
     def at(self, file: str, line: int, column: int) -> Symbol | None:
         for word, symbol in self.symbols.items():
             span = word.span

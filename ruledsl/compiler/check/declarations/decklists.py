@@ -23,6 +23,7 @@ def declare_decklists(cx: Checker) -> None:
     filled: dict[tuple[Deck, int], ast.Decklist] = {}
     for node in cx.outline.all(ast.Decklist):
         with cx.mistakes.catching():
+            cx.references.add(node.name, "decklist", node.name)
             piles, indices = _piles(cx, node)
             deck, copies = piles.deck, _copies(cx, node, piles.deck)
             for index in indices:

@@ -69,6 +69,8 @@ def _bind_headings(cx: Checker) -> None:
     parts: list[ast.Define | ast.Modifier] = [*outline.all(ast.Define), *outline.all(ast.Modifier)]
     words = [part.term.subject for part in parts if not isinstance(part.term, ast.ValueTerm)]
     words += (each.noun for each in outline.all(ast.Input))
+    for each in (it for ability in outline.all(ast.Ability) for it in ability.inputs or ()):
+        cx.references.add(each.name, "name", each.name)
     for file in outline.rules.files:
         for line in parse(file, cx.sources.texts[file])[0].parts:
             line = line.part if isinstance(line, ast.Add | ast.Replace) else line
