@@ -50,6 +50,11 @@ def read_text(path: Path, name: str, limit: int = limits.FILE_BYTES) -> str:
     return decode(_within(limit, data, name), name)
 
 
+def read_start(path: Path, name: str, size: int) -> str:
+    """The text of the first bytes of a file of any size."""
+    return decode(_start_of(path, name, size), name)
+
+
 def read_bytes(path: Path, name: str, limit: int) -> bytes:
     return _within(limit, _start_of(path, name, limit + 1), name)
 

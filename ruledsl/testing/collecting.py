@@ -18,7 +18,7 @@ import pytest
 from ruledsl import limits
 from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import RuledslError, Span, printable
-from ruledsl.project.files import read_text
+from ruledsl.project.files import read_start
 from ruledsl.project.game import Game, load
 from ruledsl.project.loading import find
 from ruledsl.syntax import ast
@@ -30,19 +30,27 @@ from ruledsl.testing.scenarios import ScenarioResult, run_scenarios
 Outcomes = dict[str, list[str]]
 """For each test's name, its status and what to say."""
 
+_HEADER_BYTES = 2**16
+_HEADER = re.compile(
+    r"""(?:^|\r) [ \t]* (?:game|variant) [ \t]+  # then a title, or one that lacks its quotes
+        (?: ["'\u201c\u201e] | \w [^\r\n]{0,200} \b (?: \d [ ] players? | of [ ] \w+ ) [ \t\r]* $ )""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+
 
 def _named(kind: str, name: str) -> str:
     return f"{kind.replace('-', '_')}[{name}]"
 
 
 def _is_another_programs(path: Path) -> bool:
-    """Whether a `.rules` file is not a game: udev, firewalls and others use the suffix too."""
+    """Whether a `.rules` file is not a game: udev, firewalls and others use the suffix too.
+
+    A game is known by its header, near the start. One that is broken or too large after that is still ours.
+    """
     try:
-        return not re.search(
-            r"^\W*(game|variant)\b", read_text(path, path.name), re.IGNORECASE | re.MULTILINE
-        )
+        return not _HEADER.search(read_start(path, path.name, _HEADER_BYTES))
     except RuledslError:
-        return False
+        return True
 
 
 class RuleFile(pytest.File):
