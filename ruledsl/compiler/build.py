@@ -35,6 +35,8 @@ class Staged:
     site: Site
     inherited: bool
     """Whether the stack holds files that the scenario's own file does not build on."""
+    players: int = 0
+    """As it states. The program of an inherited one has the nearest number that the rules allow."""
     program: Program | None = None
     scenario: Scenario | None = None
     skipped: str = ""
@@ -56,9 +58,15 @@ def compile_game(sources: Sources, settings: Settings | None = None) -> Program:
     return program
 
 
-def compile_scenarios(sources: Sources, only: Collection[str] | None = None) -> list[Staged]:
-    """Each has its own players and parameters. Those that share them share a program."""
-    build = _Build(sources)
+def compile_scenarios(
+    sources: Sources, only: Collection[str] | None = None, instead: Settings | None = None
+) -> list[Staged]:
+    """Each has its own players and parameters. Those that share them share a program.
+
+    `instead` may give other defaults, and a number of players, even one that the rules do not allow.
+    A scenario that does not fit these is no mistake.
+    """
+    build = _Build(sources, instead)
     build.scenarios = [node for node in build.scenarios if only is None or node.name.text in only]
     staged = {
         node: Staged(node.name.text, Site(node.span, node.name.text), build.inherits(node))
@@ -68,7 +76,9 @@ def compile_scenarios(sources: Sources, only: Collection[str] | None = None) -> 
         if (program := build.compile(settings, nodes)) is not None:
             kept = [node for node in nodes if node not in build.faulty]
             for node, scenario in zip(kept, program.scenarios, strict=True):
-                staged[node] = evolve(staged[node], program=program, scenario=scenario)
+                staged[node] = evolve(
+                    staged[node], players=seats(node.seats)[0], program=program, scenario=scenario
+                )
     if build.mistakes.errors:
         raise RulesError(build.mistakes.errors)
     return [evolve(each, skipped=build.faulty.get(node, "")) for node, each in staged.items()]
@@ -106,9 +116,11 @@ def analyse(sources: Sources, settings: Settings | None = None) -> Analysis:
 class _Build:
     """One stack of files, which may be compiled for several settings. Their mistakes are pooled."""
 
-    def __init__(self, sources: Sources) -> None:
-        self.sources = sources
+    def __init__(self, sources: Sources, instead: Settings | None = None) -> None:
+        self.sources, self._instead = sources, instead or Settings()
         self.rules = merge(sources)
+        if (players := self._instead.players) is not None:
+            self.rules = evolve(self.rules, fewest=players, most=players)
         self.mistakes = Mistakes(self.rules.diagnostics, self.rules.doubtful)
         self.outline, self.references = resolve(self.rules, self.mistakes if self.rules.whole else Mistakes())
         self.scenarios = list(self.outline.all(ast.Scenario))
@@ -119,13 +131,14 @@ class _Build:
         """The defines that the scenarios so far have used."""
 
     def inherits(self, scenario: ast.Scenario) -> bool:
-        return self.rules.bases[scenario.span.file] != set(self.rules.files)
+        return self._instead != Settings() or self.rules.bases[scenario.span.file] != set(self.rules.files)
 
     def stagings(self) -> list[tuple[Settings, list[ast.Scenario]]]:
         together: dict[tuple[int, _Parameters], list[ast.Scenario]] = {}
         for node in self.scenarios:
             try:
-                together.setdefault(_scenario_settings(self.rules, node), []).append(node)
+                key = _scenario_settings(self.rules, node, self.inherits(node), self._instead)
+                together.setdefault(key, []).append(node)
             except Mistake as mistake:
                 self._drop(node, [mistake.diagnostic])
         return [(Settings(players, dict(given)), nodes) for (players, given), nodes in together.items()]
@@ -189,14 +202,8 @@ class _Build:
             if not staged:
                 raise
             for node in staged:
-                self._drop(
-                    node,
-                    [
-                        Diagnostic(
-                            node.lines(ast.Default)[0].span, str(error), "Change what the scenario sets."
-                        )
-                    ],
-                )
+                span = next(iter(node.lines(ast.Default)), node).span
+                self._drop(node, [Diagnostic(span, str(error), "Change what the scenario sets.")])
             return None
         return cx
 
@@ -237,12 +244,16 @@ class _Build:
         )
 
 
-def _scenario_settings(rules: Rules, node: ast.Scenario) -> tuple[int, _Parameters]:
+def _scenario_settings(
+    rules: Rules, node: ast.Scenario, inherited: bool, instead: Settings
+) -> tuple[int, _Parameters]:
     players, most = seats(node.seats)
+    if inherited and players == most:
+        players = most = min(max(players, rules.fewest), rules.most)
     if players != most or not rules.fewest <= players <= rules.most:
         hint = f"Give one number of players, from {rules.fewest} to {rules.most}."
         raise Mistake(node.seats, f"the game cannot be played {node.seats.span.text} here", hint)
-    parameters: dict[str, int | bool] = {}
+    parameters = dict(instead.parameters)
     for line in node.lines(ast.Default):
         name, value = line.name.text, line.value
         if isinstance(value, ast.Number | ast.Negative) and len(value.span.text) < 12:

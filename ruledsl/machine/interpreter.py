@@ -34,11 +34,13 @@ class Failure:
     site: Site
     values: tuple[tuple[str, str], ...] = ()
     cause: Site | None = None
+    advice: str = ""
 
     def __str__(self) -> str:
         related = () if self.cause is None else ((self.cause.span, f"after this line of {self.cause.rule}"),)
         values = "; ".join(f"{name} is {value}" for name, value in self.values)
-        return str(Diagnostic(self.site.span, self.message, values and f"Here {values}.", related=related))
+        said = Diagnostic(self.site.span, self.message, values and f"Here {values}.", related=related)
+        return f"{said}\n  {self.advice}" if self.advice else str(said)
 
 
 class Pause(NamedTuple):

@@ -152,7 +152,10 @@ class Report:
             "properties": [
                 {"name": p.name, "kind": p.kind, "status": self.status(p)} for p in self.properties
             ],
-            "scenarios": [{"name": s.name, "status": s.status, "reason": s.reason} for s in self.scenarios],
+            "scenarios": [
+                {"name": s.name, "status": s.status, "reason": s.reason, "adapted": list(s.adapted)}
+                for s in self.scenarios
+            ],
             "coverage": self.coverage.as_json(),
         }
 

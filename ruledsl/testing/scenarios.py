@@ -1,29 +1,28 @@
-"""Plays a game's scenarios: each `when` answers a question, and then the `expect` lines are checked."""
+"""Runs a game's scenarios. An inherited one is held against how it goes in its own rules."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Iterator
-from string import digits
-from typing import Literal
+from contextlib import suppress
+from typing import Literal, NamedTuple
 
 from attrs import evolve, field, frozen
 
-from ruledsl.compiler.build import Staged, compile_scenarios
+from ruledsl.compiler.build import Staged, compile_scenarios, parameters
 from ruledsl.compiler.sources import Settings, Sources
-from ruledsl.diagnostics import Span, listed
-from ruledsl.machine.instructions import PC, Chance, Watching
+from ruledsl.compiler.variants.merge import merge
+from ruledsl.diagnostics import RuledslError, counted, listed
+from ruledsl.machine.instructions import PC, Watching
 from ruledsl.machine.interpreter import Failure, Interpreter
-from ruledsl.machine.program import Beat, Counter, Program, Scenario, Site
-from ruledsl.play.match import Choice, Match
-from ruledsl.play.naming import Option, fold, matching
+from ruledsl.machine.program import Counter, Program, Site
+from ruledsl.play.match import Choice
 from ruledsl.play.view import Event
 from ruledsl.project.game import Game
+from ruledsl.testing.difference.changes import text_changes
+from ruledsl.testing.readings import Asked, Guide, Reading, Readings
 
-_TURNS = 200
-"""Turns that may pass, besides one for each `when`, in which nobody has anything to choose."""
-_READINGS = 64
-"""Ways to match the `when` lines with forced decisions, which may be written or left out."""
-_OPTIONS_LISTED = 12
+_OPTIONS_LISTED = 5
 
 
 @frozen
@@ -39,6 +38,8 @@ class ScenarioResult:
     events: tuple[Event, ...] = ()
     reached: frozenset[Counter] = field(default=frozenset(), repr=False)
     moves: tuple[Choice, ...] = field(default=(), repr=False)
+    adapted: tuple[str, ...] = ()
+    """How an inherited one was fitted to the variant, such as `with 4 players`."""
 
 
 class StagedGame(Game):
@@ -58,118 +59,207 @@ def run_scenarios(game: Game | Sources) -> list[ScenarioResult]:
 
 
 def each_scenario(sources: Sources, only: Collection[str] | None = None) -> Iterator[ScenarioResult]:
-    games: dict[int, Game] = {}
-    for staged in compile_scenarios(sources, only):
-        if staged.program is None or staged.scenario is None:
-            yield ScenarioResult(staged.name, staged.site, "skipped", staged.skipped)
-            continue
-        if id(staged.program) not in games:
-            games[id(staged.program)] = StagedGame(sources, staged.program)
-        yield _run(games[id(staged.program)], staged, staged.scenario)
+    run = _Run(sources, compile_scenarios(sources, only))
+    return map(run.result, run.staged)
 
 
-def _run(game: Game, staged: Staged, scenario: Scenario) -> ScenarioResult:
-    start = list(game.program.initial)
-    start[PC] = scenario.entry
-    readings = [(Match(game, start=start, max_turns=_TURNS + len(scenario.beats)), 0)]
-    results: list[ScenarioResult] = []
-    while readings and len(results) < _READINGS:
-        match, used = readings.pop()
-        results.append(_judge(staged, match, _play(match, scenario, used, readings)))
-        if results[-1].status == "passed":
-            return results[-1]
-    return results[0]
+class _Outcome(NamedTuple):
+    reading: Reading
+    """The one that passed, or else the one that best shows why none did."""
+    settled: bool
+    """Whether all were tried, or all that were tried met a choice where there was none."""
 
 
-def _play(match: Match, scenario: Scenario, used: int, readings: list[tuple[Match, int]]) -> Failure | None:
-    """Plays to the end, or returns the mismatch between the `when` lines and the game that stopped it.
+class _Run:
+    def __init__(self, sources: Sources, staged: list[Staged]) -> None:
+        self.sources, self.staged = sources, staged
+        self._games: dict[int, Game] = {}
+        self._restaged: dict[tuple[object, ...], dict[str, Staged]] = {}
+        self._settings: dict[str, dict[str, int | bool]] = {}
 
-    A forced decision may or may not use up a line, so the alternative is pushed on `readings` to try later.
-    """
-    beats = scenario.beats
-    while not match.ended:
-        beat = beats[used] if used < len(beats) else None
-        answer = None if beat is None or not _is_for(beat, match) else _answer(beat, match)
-        forced = len(match.pause.values) == 1
-        if answer is None and not forced:
-            return _unanswered(scenario, match, beat)
-        if answer is not None:
-            if forced and len(readings) < _READINGS:
-                left_out = match.copy()
-                left_out.apply_value(answer.value)
-                readings.append((left_out, used))
-            used += 1
-            if used == len(beats):
-                match.state[scenario.armed] = 1
-        match.apply_value(match.pause.values[0] if answer is None else answer.value)
-    if match.failure is not None:
-        return None
-    if used < len(beats):
-        why = "the game is over before it" if match.status == "over" else "nothing ever asks for it"
-        return _gap(scenario, beats[used].span, f"this answer is never used: {why}")
-    if match.status == "unfinished":
-        return _gap(
-            scenario, scenario.site.span, f"it is still going after {match.turns} {match.program.unit}s"
+    def result(self, staged: Staged) -> ScenarioResult:
+        result = self._judged(staged, staged)
+        if result.status == "passed" or not staged.inherited:
+            return result
+        if defaults := self._old_defaults(staged):
+            again = self._again(staged, self.sources, Settings(None, defaults))
+            if again is not None and (other := self._judged(again, staged)).status != "skipped":
+                values = (f"{name}={str(value).lower()}" for name, value in defaults.items())
+                result = evolve(other, adapted=(*other.adapted, f"with {listed(values, 'and')}"))
+        if result.failure is None:
+            return result
+        played = f"It was played {listed(result.adapted, 'and')}. " if result.adapted else ""
+        advice = (
+            f"{played}If the change is meant, add this line to the variant: remove scenario {staged.name}"
         )
-    return None
+        return evolve(result, failure=evolve(result.failure, advice=advice))
+
+    def _judged(self, staged: Staged, listed_as: Staged) -> ScenarioResult:
+        if staged.program is None:
+            return ScenarioResult(staged.name, staged.site, "skipped", staged.skipped)
+        plain = _result(staged, self._played(staged).reading)
+        if plain.status == "passed" or not staged.inherited:
+            return plain
+        return self._guided(staged, listed_as, plain)
+
+    def _guided(self, staged: Staged, listed_as: Staged, plain: ScenarioResult) -> ScenarioResult:
+        assert staged.program is not None
+        home, players = self._home(staged), staged.program.players
+        original = self._again(listed_as, home, Settings())
+        if original is None or (first := self._played(original).reading).failure is not None:
+            return plain
+        guide, fair = Guide(first, staged.players), True
+        if players != staged.players:
+            # Only what the old rules bear out at this table too can be held against the variant.
+            guide = evolve(guide, strict=False)
+            control = self._again(listed_as, home, Settings(players))
+            there = None if control is None else self._played(control, guide).reading
+            fair = there is not None and there.failure is None
+            guide = Guide(there, staged.players) if there is not None and fair else guide
+        reading, settled = self._played(staged, guide)
+        result, reseated = _result(staged, reading), players != staged.players
+        if result.status == "passed":
+            return result
+        if not fair:
+            return _skipped(result, f"it is for {counted(staged.players, 'player')}, not {players}")
+        if reading.widened is not None and settled:
+            return _failed(
+                evolve(result, adapted=_adapted(staged, reading)), self._choice_offered(staged, reading)
+            )
+        if plain.status == "failed" and not reseated:
+            return plain
+        if result.failure is None:
+            return result
+        if not settled:
+            return _skipped(result, "it leaves too much open, and no answers that were tried bear it out")
+        if result.failure.kind != "expect" and result.failure.site.rule == staged.name:
+            return _skipped(result, result.reason)
+        if not reading.supplied:
+            return result
+        if not reseated and (asked := self._unforeseen(staged, reading)) is not None:
+            where = f"{asked.name} ({asked.span.file}:{asked.span.line})"
+            return _skipped(result, f"it does not foresee {where}, and no answer to that bears it out")
+        message = f"{result.reason}, however the new decisions and dice go"
+        return _failed(result, evolve(result.failure, message=message))
+
+    def _unforeseen(self, staged: Staged, reading: Reading) -> Asked | None:
+        """An old question in a new place. It may have taken an answer that was meant for another."""
+        bases = merge(self.sources).bases
+        own = bases[staged.site.span.file]
+        beneath = own.union(*(bases[file] - {file} for file in self.sources.stack))
+        old = [each for each in reading.supplied if each.span.file in beneath]
+        if old and not any(each.span.file in own for each in old):
+            below = evolve(self.sources, stack=tuple(file for file in bases if file in beneath))
+            with suppress(RuledslError):
+                if any(
+                    each.status == "passed" and each.adapted for each in each_scenario(below, [staged.name])
+                ):
+                    return None  # The scenario met such questions before this variant too.
+        return next(iter(old), None)
+
+    def _played(self, staged: Staged, guide: Guide | None = None) -> _Outcome:
+        assert staged.program is not None and staged.scenario is not None
+        if id(staged.program) not in self._games:
+            self._games[id(staged.program)] = StagedGame(self.sources, staged.program)
+        readings, best = Readings(self._games[id(staged.program)], staged.scenario, guide), None
+        widened = True
+        for reading in readings:
+            widened &= reading.widened is not None
+            if reading.failure is None:
+                return _Outcome(reading, True)
+            if best is None or (guide is not None and _weight(reading) > _weight(best)):
+                best = reading
+        assert best is not None
+        return _Outcome(best, readings.complete or widened)
+
+    def _home(self, staged: Staged) -> Sources:
+        return evolve(self.sources, stack=(staged.site.span.file,))
+
+    def _again(self, staged: Staged, sources: Sources, settings: Settings) -> Staged | None:
+        """In other rules or settings, along with those that are likely to share the program."""
+        file = staged.site.span.file
+        key = file, id(staged.program), sources.stack, settings.players, *settings.parameters.items()
+        if key not in self._restaged:
+            names = {e.name for e in self.staged if e.program is staged.program and e.site.span.file == file}
+            try:
+                self._restaged[key] = {e.name: e for e in compile_scenarios(sources, names, settings)}
+            except RuledslError:
+                self._restaged[key] = {}
+        found = self._restaged[key].get(staged.name)
+        return None if found is None or found.program is None else found
+
+    def _old_defaults(self, staged: Staged) -> dict[str, int | bool]:
+        """Of parameters that the variant only moves within their ranges, as `--set` could."""
+        file = staged.site.span.file
+        if file not in self._settings:
+            try:
+                old = parameters(self._home(staged))
+                new = {each.name: each.default for each in parameters(self.sources)}
+            except RuledslError:
+                old, new = (), {}
+            self._settings[file] = {
+                each.name: each.default
+                for each in old
+                if (value := new.get(each.name, each.default)) != each.default
+                and (
+                    isinstance(value, bool)
+                    or (each.low is not None and each.high is not None and each.low <= value <= each.high)
+                )
+            }
+        return self._settings[file]
+
+    def _choice_offered(self, staged: Staged, reading: Reading) -> Failure:
+        match, before = reading.match, reading.widened
+        assert before is not None
+        new = [option.name for option in match.options if option.name != before.answer]
+        shown = listed(new if len(new) <= _OPTIONS_LISTED else [*new[:_OPTIONS_LISTED], "others"])
+        message = (
+            f"in the scenario {staged.name}, player {before.player} has no choice but {before.answer}, "
+            f"and now they may choose {shown}"
+        )
+        options = [each.site for each in match.program.counters if each.kind == "option" and each.name in new]
+        cause = self._to_blame(staged, [*options, match.program.sites[match.state[PC]]])
+        return Failure("expect", staged.name, message, staged.site, cause=cause)
+
+    def _to_blame(self, staged: Staged, sites: list[Site]) -> Site:
+        """The first of these lines that the variant wrote, or else its change to something that they name."""
+        changes = text_changes(self._home(staged), self.sources)
+        changes = [each for each in changes if each.verb != "removes" and each.span.source]
+        files = {each.span.file for each in changes}
+        words = {word for site in sites for word in re.findall(r"\w+", site.span.source.partition("#")[0])}
+        named = (Site(each.span, each.part) for each in changes if each.part.split()[-1] in words)
+        return next((site for site in sites if site.span.file in files), None) or next(named, sites[0])
 
 
-def _is_for(beat: Beat, match: Match) -> bool:
-    paused = match.program.code[match.state[PC]]
-    if not isinstance(paused, Chance):
-        return beat.verb == "chooses" and fold(beat.who) == fold(f"player {match.player}")
-    return beat.verb != "chooses" and fold(beat.who) in (fold(paused.name), fold(match.name))
+def _weight(reading: Reading) -> tuple[bool, bool, int]:
+    return reading.gap is None, reading.widened is not None, reading.used
 
 
-def _first_copy(match: Match, name: str) -> Option | None:
-    """Of cards that are numbered, so that a scenario need not know how a deck list numbers them."""
-    for deck in (each for each in match.program.decks if each.brought_by):
-        for option in match.options:
-            pile, kind = divmod(option.value - deck.first, len(deck.cards))
-            if 0 <= pile < len(deck.piles) and fold(deck.cards[kind].rstrip(digits)) == fold(name):
-                return option
-    return None
+def _failed(result: ScenarioResult, failure: Failure) -> ScenarioResult:
+    return evolve(result, status="failed", reason=failure.message, failure=failure)
 
 
-def _answer(beat: Beat, match: Match) -> Option | None:
-    options = match.options
-    found = matching(options, beat.value) or _first_copy(match, beat.value)
-    # The empty set is `nothing` in play, and `none` is the language's word for it.
-    return matching(options, "nothing") if found is None and fold(beat.value) == "none" else found
+def _skipped(result: ScenarioResult, reason: str) -> ScenarioResult:
+    return evolve(result, status="skipped", reason=reason, failure=None, reached=frozenset(), adapted=())
 
 
-def _unanswered(scenario: Scenario, match: Match, beat: Beat | None) -> Failure:
-    names = [option.name for option in match.options]
-    options = listed(names if len(names) <= _OPTIONS_LISTED else [*names[:_OPTIONS_LISTED], "others"])
-    if match.player is None:
-        question = f"chance must settle {match.name} ({options})"
-    else:
-        question = f"player {match.player} must choose {options}"
-    asking = match.program.sites[match.state[PC]]
-    if beat is None:
-        span = scenario.beats[-1].span if scenario.beats else scenario.site.span
-        problem = f"after the last 'when', {question}"
-    elif _is_for(beat, match):
-        span, problem = beat.span, f"'{beat.value}' is not possible here, where {question}"
-    else:
-        span, problem = beat.span, f"before this line, {question}"
-    return evolve(_gap(scenario, span, problem), cause=asking)
+def _adapted(staged: Staged, reading: Reading) -> tuple[str, ...]:
+    players = reading.match.program.players
+    seated = [f"with {counted(players, 'player')}"] * (players != staged.players)
+    return (*seated, *["with answers to new decisions or dice"] * bool(reading.supplied))
 
 
-def _gap(scenario: Scenario, span: Span, problem: str) -> Failure:
-    return Failure("given", scenario.name, problem, Site(span, scenario.name))
-
-
-def _judge(staged: Staged, match: Match, gap: Failure | None) -> ScenarioResult:
+def _result(staged: Staged, reading: Reading) -> ScenarioResult:
+    match, failure = reading.match, reading.failure
     reached = frozenset(match.program.counters[index] for index in match.output.counts)
     result = ScenarioResult(
-        staged.name, staged.site, "passed", "", None, match.turns, match.events(), reached, match.history
-    )
-    failure = gap or match.failure
+        staged.name, staged.site, "passed", "", None, match.turns, match.events(), reached, match.history,
+        _adapted(staged, reading),
+    )  # fmt: skip
     if failure is None:
         return result
-    if failure.kind == "given" and gap is None:
+    if failure.kind == "given" and reading.gap is None:
         failure = evolve(failure, message=f"the given position is impossible: {failure.message}")
     if failure.kind == "given" and staged.inherited:
-        return evolve(result, status="skipped", reason=failure.message, reached=frozenset())
-    return evolve(result, status="failed", reason=failure.message, failure=failure)
+        return _skipped(result, failure.message)
+    return _failed(result, failure)

@@ -54,14 +54,15 @@ def plays(game: Games, *, max_turns: int = limits.DEFAULT_MAX_TURNS) -> st.Searc
 def states(game: Games, *, max_turns: int = limits.DEFAULT_MAX_TURNS) -> st.SearchStrategy[Match]:
     """Matches stopped at any decision or draw of a play, ready to go on. They shrink toward the start.
 
-    A match has ended only if its game has no decision or draw at all.
+    If the rules fail in that play, it is the failed match, so that no failure is hidden. Otherwise a match
+    has ended only if its game has no decision or draw at all.
     """
     _check(game, max_turns)
 
     @st.composite
     def state(draw: st.DrawFn) -> Match:
         match = _played(draw, game, max_turns)
-        if match.steps:
+        if match.steps and match.failure is None:
             match.rewind(draw(st.integers(0, len(match.steps) - 1)))
         note(_Story(match))
         return match

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 _FIRST_LINES = 16
 _LAST_LINES = 8
+_FIRST_TURNS = 2
+_LAST_TURNS = 8
 _COUNTLESS = 10**9
 _TURNS_BEFORE_A_DEADLOCK = 3
 _SETTINGS_NAMED = 3
@@ -37,6 +39,18 @@ def story(events: Sequence[Event], margin: str = "  ", *, resumed: bool = False)
         yield from lines
 
 
+def _abridged(events: Sequence[Event], unit: str) -> Iterator[str]:
+    """The middle of a very long story is left out."""
+    last = events[-1].turn if events else 0
+    left_out = last - _FIRST_TURNS - _LAST_TURNS
+    if left_out <= _LAST_TURNS:
+        yield from story(events)
+        return
+    yield from story([each for each in events if each.turn <= _FIRST_TURNS])
+    yield f"  ({counted(left_out, f'more {unit}')}. --record saves the whole game.)"
+    yield from story([each for each in events if each.turn > last - _LAST_TURNS])
+
+
 def headline(finding: Finding, unit: str) -> str:
     if finding.kind == "scenario":
         return f"FAILED scenario {finding.name}"
@@ -47,7 +61,7 @@ def headline(finding: Finding, unit: str) -> str:
 
 
 def details(finding: Finding, unit: str) -> Iterator[str]:
-    yield from story(finding.events)
+    yield from _abridged(finding.events, unit)
     if finding.events:
         yield ""
     yield from str(finding.failure).split("\n")
@@ -76,6 +90,25 @@ def deadlock_details(deadlock: Deadlock, unit: str) -> Iterator[str]:
         yield f"  Here {deadlock.position}."
     yield "It goes on like this for ever:"
     yield from story(deadlock.events, resumed=True)
+
+
+def reservations(report: Report) -> list[str]:
+    """What keeps a run without failures from being a plain pass."""
+    skipped, total = sum(each.status == "skipped" for each in report.scenarios), len(report.scenarios)
+    found = [f"{skipped} of {counted(total, 'scenario')} did not run"] if skipped else []
+    if report.deadlock is not None:
+        found.append("a game can get stuck for ever")
+    elif not report.ended:
+        found.append("no game ever ended. Can the game end at all?")
+    elif report.unfinished == report.random_games > 0:
+        found.append("no random game ended")
+    return found
+
+
+def passed(report: Report) -> str:
+    """The last line of a run without failures."""
+    but = ", and ".join(reservations(report))
+    return f"Passed, but {but}{'.' * (not but.endswith('?'))}" if but else "Passed."
 
 
 def proof(report: Report) -> Iterator[str]:

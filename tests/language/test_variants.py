@@ -97,12 +97,12 @@ def test_mistakes_in_a_variant(change, words):
     assert words in str(found)
 
 
-def test_player_counts_intersect_and_a_scenario_outside_them_does_not_apply():
+def test_player_counts_intersect_and_a_scenario_outside_them_gets_the_nearest():
     stack = sources(
         GAME, "a", "b", a=variant("", "game for 1 to 2 players"), b=variant("", "game for 2 to 3 players")
     )
     assert (merge(stack).fewest, merge(stack).most) == (2, 2)
-    assert "cannot be played" in compile_scenarios(stack)[0].skipped
+    assert compile_scenarios(stack)[0].program.players == 2
 
 
 def test_a_variant_can_seat_more_players_than_its_base():

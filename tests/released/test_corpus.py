@@ -100,7 +100,10 @@ def test_its_record_replays(frozen):
 
 @over(SOUND)
 def test_scenarios(frozen):
-    assert observing.scenarios(frozen.game()) == frozen.figures["scenarios"]
+    """One that did not apply may now be played, and must then pass."""
+    now, then = observing.scenarios(frozen.game()), frozen.figures["scenarios"]
+    played = {name: "passed" for name in then if (then[name], now.get(name)) == ("skipped", "passed")}
+    assert now == then | played
 
 
 def compare_simulation(frozen, engine):

@@ -96,12 +96,14 @@ def test_a_damaged_failure_database_is_ignored(cli, folder, drawn_seed, junk):
 
 def test_what_was_not_reached_or_does_not_apply_is_listed(cli):
     wind = "add rule wind when turn starts:\n    roll 1d2 as gust\n    if gust is 3:\n        end turn\n"
-    variant(f"remove rule escape\n{wind}")
+    variant(f"remove rule escape\n{wind}replace option climb:\n    do nothing\n")
     ran = cli("test variant.rules --examples 2 --max-turns 50 --seed 1")
     assert ran.code == 0
-    assert "a_slip does not apply: before this line, chance must settle 1d2 (1 or 2)" in ran.out
+    assert "a_slip does not apply: this answer is never used" in ran.out
     assert "Never reached:\n    variant.rules:6: the branch 'if gust is 3'" in ran.out
-    assert ran.out.endswith("Passed, but no game ever ended. Can the game end at all?\n")
+    assert ran.out.endswith(
+        "Passed, but 1 of 1 scenario did not run, and no game ever ended. Can the game end at all?\n"
+    )
 
 
 def test_a_mistake_in_a_scenario_stops_it_from_starting(cli):

@@ -27,8 +27,10 @@ def pytest(*arguments):
 
 def test_each_property_and_scenario_is_a_test(folder):
     (folder / "march.rules").write_text('game "Broken" for 1 player\nturn\n')
-    (folder / "99-usb.rules").write_text('SUBSYSTEM=="usb", MODE="0660"\n')
-    variant(ROPE_ON_A_LEDGE + "add rule wind when turn starts:\n    roll 1d2 as gust\n")
+    (folder / "99-usb.rules").write_text('# game controllers\n# game "pads"\nSUBSYSTEM=="usb", MODE="0660"\n')
+    (folder / "snort.rules").write_text('alert tcp any any -> any 80 (msg:"game";)\n' * 100_000)
+    (folder / "binary.rules").write_bytes(bytes(range(256)) * 9)
+    variant(ROPE_ON_A_LEDGE + "replace option climb:\n    raise player's rung by 4, not above depth\n")
     said, outcomes = pytest(*QUICK, "-rs")
     assert {name: outcome for (file, name), outcome in outcomes.items() if file == "well"} == dict.fromkeys(
         [

@@ -4,7 +4,7 @@ import pytest
 
 from ruledsl import load
 from ruledsl.testing import run_scenarios
-from tests.testing.samples import variant
+from tests.testing.samples import WELL, game, variant
 
 
 def own(*lines, header="for 2 players"):
@@ -65,7 +65,7 @@ def test_an_inherited_scenario_that_plays_through_must_hold():
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ("add rule wind when turn starts:\n    roll 1d6 as gust\n", "chance must settle 1d6"),
+        ('replace option climb:\n    roll 1d6 as pips\n    say "{pips}"\n', "never used"),
         ("remove option climb\n", "'climb'"),
         ("add invariant not_three: every player's rung is not 3\n", "the given position is impossible"),
     ],
@@ -78,3 +78,98 @@ def test_an_inherited_scenario_may_cease_to_apply(changes, reason):
 def test_a_scenario_can_be_removed_by_name():
     assert len(run_scenarios(load("well.rules"))) == 1
     assert run_scenarios(variant("remove scenario a_slip\n")) == []
+
+
+WIND = """\
+add rule wind when turn starts:
+    roll 1d6 as gust
+    if gust is below {calm}:
+        lower player's rung by 1, not below 0
+"""
+NO_ROPE = """
+scenario no_rope_left for 2 players:
+    given player 1's ropes is 0
+    when 1d4 rolls 3
+    expect player 1's rung is 3
+
+scenario turns_go_round for 2 players:
+    when player 1 chooses rope
+    when player 2 chooses climb
+    when 1d4 rolls 3
+    when player 1 chooses rope
+    expect player 1's rung is 2 and player 2's rung is 3
+
+scenario both_at_the_bottom for 2 players:
+    expect the count of every player is 2
+
+scenario the_top for 2 players:
+    given player 1's rung is 4
+    when player 1 chooses climb
+    when 1d4 rolls 2
+    expect the winner is player 1
+"""
+
+
+def guards(changes, seats=""):
+    game(WELL + NO_ROPE, "guarded")
+    return {each.name: each for each in run_scenarios(variant(changes, of=f"guarded{seats}"))}
+
+
+def test_a_new_die_may_fall_any_way_that_bears_the_scenario_out():
+    result = inherited(WIND.format(calm=6))
+    assert result.status == "passed" and [move.option for move in result.moves] == ["6", "climb", "1"]
+    result = inherited(WIND.format(calm=7))
+    assert result.status == "failed" and "however the new decisions and dice go" in result.reason
+
+
+def test_a_new_throw_of_an_old_die_need_not_take_the_answer():
+    assert inherited(WIND.format(calm=4).replace("1d6", "1d4")).status == "passed"
+
+
+def test_an_answer_is_not_put_off_until_it_happens_to_fit():
+    slip = (
+        "replace option climb:\n    roll 1d4 as pips\n    raise player's rung by pips - 1, not above depth\n"
+    )
+    assert guards(slip)["no_rope_left"].status == "failed"
+
+
+@pytest.mark.parametrize("more", ["", WIND.format(calm=2)])
+@pytest.mark.parametrize("seats", ["", " for 4 players"])
+def test_a_choice_where_there_was_none_fails_and_names_the_line(more, seats):
+    result = guards(f"replace option rope:\n    raise player's rung by 1\n{more}", seats)["no_rope_left"]
+    assert result.status == "failed" and "no choice but climb, and now they may choose rope" in result.reason
+    assert (result.failure.cause.span.file, result.failure.cause.span.line) == ("variant.rules", 3)
+    assert str(result.failure).endswith("remove scenario no_rope_left")
+
+
+def test_at_another_table_a_scenario_guards_what_the_old_rules_bear_out_there():
+    results = guards("", " for 4 players")
+    assert [name for name, each in results.items() if each.status != "passed"] == ["both_at_the_bottom"]
+    assert results["both_at_the_bottom"].reason == "it is for 2 players, not 4"
+    slip = (
+        "replace option rope, if player's ropes is above 0:\n    raise player's rung by 2, not above depth\n"
+    )
+    assert guards(slip, " for 4 players")["turns_go_round"].status == "failed"
+
+
+def test_a_default_that_moves_within_its_range_is_only_a_setting():
+    result = guards("set depth to 8\n")["the_top"]
+    assert (result.status, result.adapted) == ("passed", ("with depth=6",))
+    assert guards("set depth to 8\nremove rule escape\n")["the_top"].status == "failed"
+
+
+@pytest.mark.parametrize("claim", ["player 1 is safe", "every player is safe", "player 1's reach is 9"])
+def test_a_failure_shows_the_values_behind_a_define(claim):
+    defines = """\
+add define player's reach: player's rung + player's ropes
+add define player is safe: player's reach is at least depth
+"""
+    result = run_scenarios(variant(f"{defines}add scenario mine for 2 players:\n    expect {claim}\n"))[-1]
+    shown = {("player 1's reach", "2"), ("player 1's rung", "0"), ("player 1's ropes", "2")}
+    assert shown <= set(result.failure.values)
+
+
+def test_a_slip_on_top_of_a_variant_with_a_new_die_fails():
+    variant(WIND.format(calm=2), name="windy")
+    slip = "add rule tired, before escape, when turn ends:\n    set player's rung to 0\n"
+    assert run_scenarios(variant(slip, of="windy"))[0].status == "failed"

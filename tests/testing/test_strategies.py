@@ -82,3 +82,8 @@ def test_every_invariant_holds_in_the_plays_of_a_variant(stack):
     assert game.program.invariants
     for match in drawn(plays(game, max_turns=60), 3):
         assert match.failure is None, str(match.failure)
+
+
+def test_states_give_the_failed_position_of_a_play_that_fails():
+    broken = variant("add invariant low: every player's rung is below 6\n")
+    assert {match.status for match in drawn(states(broken), 10)} == {"failed"}

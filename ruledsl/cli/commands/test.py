@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 import textwrap
+from collections import Counter
 from collections.abc import Callable, Iterable
 
 import click
@@ -140,14 +141,10 @@ def _show(report: Report) -> None:
     if not any(finding.record for finding in report.failures):
         _show_coverage(report.coverage)
     output.say()
-    if report.ok and report.deadlock is not None:
-        output.say("Passed, but a game can get stuck for ever.", fg="yellow", bold=True)
-    elif report.ok and not report.ended:
-        output.say("Passed, but no game ever ended. Can the game end at all?", fg="yellow", bold=True)
-    elif report.ok and report.unfinished == report.random_games > 0:
-        output.say("Passed, but no random game ended.", fg="yellow", bold=True)
-    elif report.ok:
-        output.say("Passed.", fg="green", bold=True)
+    if report.ok:
+        output.say(
+            wording.passed(report), fg="yellow" if wording.reservations(report) else "green", bold=True
+        )
     else:
         names = listed(dict.fromkeys(finding.property for finding in report.failures), "and")
         output.say(f"Failed: {names}.", fg="red", bold=True)
@@ -161,6 +158,8 @@ def _tally(statuses: Iterable[str], skipped: str) -> str:
 
 def _show_scenarios(report: Report) -> None:
     output.say(f"Scenarios: {_tally((each.status for each in report.scenarios), 'not applying')}")
+    for how, count in Counter(how for each in report.scenarios for how in each.adapted).items():
+        output.say(f"  {count} played {how}", dim=True)
     by_reason: dict[str, list[str]] = {}
     for each in report.scenarios:
         if each.status == "skipped":

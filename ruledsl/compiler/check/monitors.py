@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 from itertools import islice
+
+from attrs import evolve
 
 from ruledsl.compiler.check import blocks, coercion, core, expressions, names, predicates
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
@@ -11,12 +14,14 @@ from ruledsl.compiler.mistakes import Mistake, Mistakes
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.game import Monitor
 from ruledsl.compiler.typed.types import TRUTH
-from ruledsl.compiler.typed.values import Const, Typed
+from ruledsl.compiler.typed.values import Const, Local, Typed, Use
+from ruledsl.compiler.variants.parts import term_text
 from ruledsl.diagnostics import listed
 from ruledsl.machine.instructions import Watching
 from ruledsl.syntax import ast
 
 _MOST_INVOLVED = 12
+_DEFINES_DEEP = 3
 _SHOWN = (ast.Word, ast.Earlier, ast.Get, ast.The, ast.TheOne, ast.TheFirst)
 _SHOWN_TOO = (ast.Count, ast.Aggregate, ast.Happened, ast.Call)
 
@@ -68,14 +73,17 @@ def _parts_of(cx: Checker, scope: Scope, node: ast.Node) -> list[tuple[str, Type
         if isinstance(node, ast.Get):
             found += _parts_of(cx, scope, node.holder)
         if isinstance(node, _SHOWN + _SHOWN_TOO):
-            found.append((node.span.text, expressions.value(cx, scope, node)))
+            value = expressions.value(cx, scope, node)
+            found += [(node.span.text, value), *_behind(cx, scope, value)]
         elif isinstance(node, ast.EachOf):
             for name, it in _each(cx, node.noun):
-                found.append((f"{name}'s {node.key.span.text}", names.follow(cx, scope, it, node.key)))
+                value = names.follow(cx, scope, it, node.key)
+                found += [(f"{name}'s {node.key.span.text}", value), *_behind(cx, scope, value, name)]
         elif isinstance(node, ast.Claim):
             if isinstance(node.test, ast.Is) and predicates.relation_of(node.test) == "on":
                 found += _places(cx, scope, node.subject)
             found += _parts_of(cx, scope, node.subject) + _parts_of(cx, scope, node.test.operand)
+            found += _behind_adjective(cx, scope, node)
         elif isinstance(node, ast.Both | ast.Either | ast.Brackets):
             found += (part for each in node.children() for part in _parts_of(cx, scope, each))
         elif isinstance(node, ast.Arith | ast.Divide):
@@ -83,11 +91,55 @@ def _parts_of(cx: Checker, scope: Scope, node: ast.Node) -> list[tuple[str, Type
     return found
 
 
-def _places(cx: Checker, scope: Scope, subject: ast.Expr) -> list[tuple[str, Typed]]:
+def _behind(cx: Checker, scope: Scope, value: Typed, holder: str = "") -> list[tuple[str, Typed]]:
+    """If the value is a define's, the values that the define reads."""
+    if not isinstance(value, Use):
+        return []
+    titled = (each for each in cx.world.defines.values() if term_text(each.term) == value.function.title)
+    given = {
+        local.name: (holder or argument.node.span.text, argument)
+        for local, argument in zip(value.function.parameters, value.arguments, strict=True)
+    }
+    return [part for define in islice(titled, 1) for part in _within(cx, scope, define, given)]
+
+
+def _behind_adjective(cx: Checker, scope: Scope, claim: ast.Claim) -> list[tuple[str, Typed]]:
+    """For `the winner is short`, the values that `short` reads."""
+    word, found = claim.test.operand, []
+    if isinstance(word, ast.Word) and any(key.name == word.text for key in cx.world.defines):
+        for name, it in _subjects(cx, scope, claim.subject):
+            if (define := cx.world.define(ast.AdjectiveTerm, it.type.noun, word.text)) is not None:
+                found += _within(cx, scope, define, {it.type.noun: (name, it)})
+    return found
+
+
+def _within(
+    cx: Checker, scope: Scope, define: ast.Define, given: Mapping[str, tuple[str, Typed]]
+) -> list[tuple[str, Typed]]:
+    """The parts of a define, each named in the words of the line that uses it."""
+    if len(scope.defines) >= _DEFINES_DEEP:
+        return []
+    bound = {word: Local(word, it.type, define.term, alias=it) for word, (_, it) in given.items()}
+    inner = evolve(scope, names=dict(bound), defines=(*scope.defines, define))
+    nodes: list[ast.Node] = [] if define.meaning is None else [define.meaning.value]
+    for case in define.lines(ast.Case)[:_MOST_INVOLVED]:
+        nodes += [case.value] if case.guard is None else [case.guard.condition, case.value]
+
+    def as_used(word: re.Match[str]) -> str:
+        return given[word[0]][0] if word[0] in given else word[0]
+
+    parts = (part for node in nodes for part in _parts_of(cx, inner, node) if part[0] not in given)
+    return [(re.sub(r"\w+", as_used, name), value) for name, value in islice(parts, _MOST_INVOLVED)]
+
+
+def _subjects(cx: Checker, scope: Scope, subject: ast.Expr) -> list[tuple[str, Typed]]:
     if isinstance(subject, ast.Some):
-        things = list(_each(cx, subject.group.noun.name))
-    else:
-        things = [(subject.span.text, expressions.value(cx, scope, subject))]
+        return list(_each(cx, subject.group.noun.name))
+    return [(subject.span.text, expressions.value(cx, scope, subject))]
+
+
+def _places(cx: Checker, scope: Scope, subject: ast.Expr) -> list[tuple[str, Typed]]:
+    things = _subjects(cx, scope, subject)
     return [(f"{name}'s place", names.place_of(cx, scope, it, subject)) for name, it in things]
 
 

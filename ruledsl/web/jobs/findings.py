@@ -66,7 +66,7 @@ def story_of(match: Match, caption: str, *, turns: int = 1) -> Story:
 
 def explained(failure: Failure) -> list[str]:
     values = "; ".join(f"{name} is {value}" for name, value in failure.values)
-    return [sentence(failure.message), *([f"Here {values}."] if values else [])]
+    return [sentence(failure.message), *filter(None, (values and f"Here {values}.", failure.advice))]
 
 
 def sentence(words: str) -> str:

@@ -77,7 +77,7 @@ class Test:
 
     def run(self, tell: Tell) -> Outcome:
         from ruledsl.testing.report import run_tests
-        from ruledsl.testing.wording import deadlock_details, deadlock_headline, proof
+        from ruledsl.testing.wording import deadlock_details, deadlock_headline, passed, proof
 
         report = run_tests(Game(self.sources, self.settings), examples=self.examples, progress=_meter(tell))
         found = Findings(self.files)
@@ -87,21 +87,20 @@ class Test:
         by_line = {each.site.span: each for each in unreached}
         for span, counter in list(by_line.items())[:_UNREACHED_LISTED]:
             found.add(f"Never reached: line {span.line}", [sentence(f"{counter.kind} {counter.name}")], span)
-        passed = sum(each.status == "passed" for each in report.scenarios)
+        sound = sum(each.status == "passed" for each in report.scenarios)
         held = sum(report.status(each) == "passed" for each in report.properties)
         notes = [
-            f"{passed} of {counted(len(report.scenarios), 'scenario')} passed, and "
+            f"{sound} of {counted(len(report.scenarios), 'scenario')} passed, and "
             f"{held} of {counted(len(report.properties), 'check')} held in {counted(report.games, 'game')}. "
             f"The seed was {report.seed}."
         ]
         notes += (f"{line}." for line in (proof(report) if report.ok else ()))
         if report.unfinished:
             notes.append(f"{report.unfinished:,} of the games had not ended when they were cut off.")
-        verdict = "Passed." if report.ok else f"{counted(len(report.failures), 'failure')}."
+        verdict = passed(report) if report.ok else f"{counted(len(report.failures), 'failure')}."
         if report.deadlock is not None:
             title = deadlock_headline(report.deadlock, report.unit).capitalize()
             found.add(title, list(deadlock_details(report.deadlock, report.unit)))
-            verdict = "Passed, but a game can get stuck for ever." if report.ok else verdict
         return found.outcome(report.ok, verdict, notes)
 
     def _add(self, found: Findings, report: Report, finding: Finding) -> None:
