@@ -1,6 +1,7 @@
 """`report --remedies`, and the plain sentences about variants."""
 
 import ruledsl
+from ruledsl.bots.learned import course
 from ruledsl.lab import wording
 from ruledsl.lab.card_lines import Number, card_lines, with_changes
 from ruledsl.lab.report import sizing
@@ -17,6 +18,16 @@ def test_a_broken_card_gets_a_variant_that_passes_the_report(cli, samples, monke
     assert remedy["file"] == "mend_relic_2.rules" and (samples / "mend_relic.rules").read_text() == "mine"
     cards = cli(f"report mend_relic_2.rules {options} --seed 9").json["rows"][0]["cards"]
     assert {each["name"]: each["verdict"] for each in cards}["relic"] == "fair"
+
+
+def test_the_learned_bot_trains_on_under_each_change(cli, samples, monkeypatch):
+    starts, train = [], course.train
+    monkeypatch.setattr(
+        course, "train", lambda *given, **how: starts.append(how["start"]) or train(*given, **how)
+    )
+    ran = cli("report market.rules --games 20 --training 4000 --trials 3000 --seed 1 --remedies --json")
+    assert ran.json["remedies"][0]["subject"] == "relic" and "points from 14" in ran.out
+    assert starts[0] is None and len(starts) > 1 and all(each.account.games == 4000 for each in starts[1:])
 
 
 def test_parameters_mend_a_seat_and_a_length_or_it_says_that_none_does(cli, samples):

@@ -193,7 +193,9 @@ def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progres
     if games <= len(traces) or not all(can_referee(bot) and bot.name != ladder.RANDOM for bot in plan.bots):
         return None
     plans = [evolve(plan, counters=False)]
-    ((played, _),) = play_blocks(executor, plans, games, lambda *at: progress(*at, "Comparing the seats"))
+    ((played, _),) = play_blocks(
+        executor, plans, games, lambda done, total: progress(done, total, "Comparing the seats")
+    )
     return played.tally
 
 

@@ -62,7 +62,9 @@ def trained(
 
     if start is not None:
         games = max(1, (games or start.policy.account.games) // _ONWARD_PART)
-    policy = course.train(game, games, start=start and start.policy, jobs=jobs, progress=tell)
+    policy = course.train(
+        game, games, start=None if start is None else start.policy, jobs=jobs, progress=tell
+    )
     return LearnedBot(learned_bot.NAME, policy)
 
 

@@ -15,7 +15,7 @@ from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.lab.balance import verdicts
 from ruledsl.lab.balance.refereeing import can_referee
 from ruledsl.lab.balance.verdicts import Judged
-from ruledsl.lab.card_lines import CardLine, card_lines, with_changes
+from ruledsl.lab.card_lines import CardLine, Number, card_lines, with_changes
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.goals import FAIR
 from ruledsl.lab.measures import MANY_UNFINISHED, measures, seat_advantage
@@ -191,7 +191,7 @@ def _card(executor: Executor, study: Study, judged: Judged, budget: int, progres
 def _card_rays(line: CardLine, deck: Sequence[CardLine]) -> Iterator[Ray]:
     """A number outside the range of the other cards' comes first, and only goes towards theirs."""
     others = [number for each in deck if each is not line for number in each.numbers()]
-    ends = []
+    ends: list[tuple[Number, int]] = []
     for number in line.numbers():
         usual = [each.value for each in others if each._replace(value=number.value) == number]
         if usual and not min(usual) <= number.value <= max(usual):
@@ -225,7 +225,7 @@ def _of_parameters(
 
         def measured(plan: Plan, count: int) -> Estimate | None:
             ((played, _),) = play_blocks(
-                executor, [plan], count, lambda *at: progress(*at, "Trying a remedy")
+                executor, [plan], count, lambda done, total: progress(done, total, "Trying a remedy")
             )
             program, tally = plan.game.program, played.tally
             if tally.unfinished / count > MANY_UNFINISHED + study.tally.unfinished / study.tally.games:

@@ -123,7 +123,7 @@ def contest_games(games: int, sides: int) -> int:
 def ladder_games(game: Game, pair: Sequence[Bot], bots: int, at_random: Sequence[Trace]) -> int:
     """How many games a pair plays on the ladder: fewer if one of them searches."""
     if not any(isinstance(bot, SearchBot) for bot in pair):
-        return LADDER_GAMES
+        return max(LADDER_GAMES, trials(at_random, 1) // math.comb(max(5, bots), 2))
     allowed = int(_LADDER_SECONDS / bots / seconds(game, pair, at_random, traced=False))
     return min(LADDER_GAMES, max(FEWEST_GAMES, allowed))
 
