@@ -213,3 +213,95 @@ def test_a_list_that_is_cut_short_begins_with_what_changed(change, without, with
     ((_, base, changed),) = contrasts(against(change, "omens"))
     assert base.startswith(without) and changed.startswith(with_it)
     assert base.endswith(" or 8 others")
+
+
+GUESS = "    let player choose a number from 1 to 6 as guess\n"
+ROLL = "    roll 1d6 as face\n"
+JUDGE = "    if guess is face:\n        end game, won by player\n    end game, lost\n"
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "views"),
+    [
+        (GUESS + ROLL, ROLL + GUESS, ("still to come", "1")),
+        (ROLL + GUESS, GUESS + ROLL, ("1", "still to come")),
+    ],
+)
+def test_a_roll_that_moves_past_a_choice(before, after, views):
+    game(f'game "Guess" for 1 player\nturn:\n{before}{JUDGE}')
+    found = against(f"replace turn:\n{after}{JUDGE}", "game")
+    assert (found.aspect, found.viewer, found.proved) == ("knowledge", 1, False)
+    assert [(each.what, each.base, each.variant) for each in found.views] == [("the outcome of 1d6", *views)]
+
+
+BIDS = """\
+round:
+    {}:
+        let player choose a number from 1 to 2 as player's bid
+    let player 1 choose a number from 1 to 2 as boast
+    if player 1's bid is player 2's bid:
+        end game, won by player 2
+    end game, won by player 1
+"""
+
+
+@pytest.mark.parametrize(
+    ("loop", "viewer"),
+    [
+        ("for each player", 2),
+        ("for each player, highest number first", 1),
+        ("secretly for each player", None),
+    ],
+)
+def test_secret_bids_made_open(loop, viewer):
+    head = 'game "Pennies" for 2 players\neach player has:\n    bid: a number from 1 to 2, or none\n'
+    game(head + BIDS.format("secretly for each player"))
+    found = against("replace " + BIDS.format(loop), "game")
+    assert (found.differs, found.viewer) == (viewer is not None, viewer)
+
+
+HANDS = """\
+game "Hands" for 2 players
+deck pack:
+    sun: 2 copies
+    rain: 2 copies
+table has:
+    stock: a pile of pack, starting full, seen by none
+each player has:
+    hand: a pile of pack, seen by {}
+    luck: a number from 0 to 2, starting at 0, seen by {}
+setup:
+    for each player:
+        deal 1 from stock to player's hand
+        roll 1d2 as player's luck
+{}turn:
+    let player choose a number from 1 to 2 as guess
+    end game, won by player
+"""
+
+
+@pytest.mark.parametrize(
+    ("changed", "what"),
+    [
+        (("all", "owner", ""), "player 2's hand"),
+        (("owner", "all", ""), "player 2's luck"),
+        (("owner", "owner", "    show player 2's hand to player 1\n"), "player 2's hand"),
+    ],
+)
+def test_a_lasting_secret_made_open_or_the_reverse(changed, what):
+    both = game(HANDS.format("owner", "owner", ""), "closed"), game(HANDS.format(*changed), "open")
+    for games in (both, both[::-1]):
+        found = diff(*games, examples=5, seed=1)
+        assert (found.aspect, found.viewer, found.views[0].what) == ("knowledge", 1, what)
+
+
+def test_a_game_that_is_won_leads_the_question_that_it_spares():
+    lap = "replace rule escape when turn ends, if player's rung is depth:\n"
+    found = against(lap + "    let player choose a number from 0 to 1 as player's rung\n")
+    assert found.aspect == "winners" and contrasts(found)[0] == ("the game", "won by player 1", "not over")
+
+
+def test_one_more_player_is_a_difference(cli):
+    variant("", "well for 2 to 4 players")
+    said = cli("diff variant.rules --examples 1 --seed 1").out
+    assert "No difference" not in said and "with it:             2 to 4 players" in said

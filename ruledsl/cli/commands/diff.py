@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from pathlib import PurePath
 
 import click
@@ -18,9 +19,11 @@ from ruledsl.project.game import Game
 from ruledsl.testing import wording
 from ruledsl.testing.difference.changes import Change
 from ruledsl.testing.difference.finder import Difference, diff
+from ruledsl.testing.difference.lockstep import Contrast
 from ruledsl.testing.ranges import worded
 
 _CHECKS = ("scenario ", "invariant ", "possibility ", "metric ", "strategy ", "look ", "standing", "payoff")
+_COLUMN = 40
 _CONTEXT = 2
 _CONTRASTS = 12
 _SETTINGS = 8
@@ -51,7 +54,7 @@ def command(
         output.say(f"{variant.title}, against {base.title}: seed {seed}", bold=True)
         _show_changes(found.changes)
         output.say()
-        (_show_play if found.differs else _show_effort)(found)
+        (_show_effort if found.settings is None else _show_play)(found)
     if record is not None and found.record is None:
         output.note(f"There is no play to save, so {record} was not written.")
 
@@ -119,12 +122,9 @@ def _show_play(found: Difference) -> None:
             for line in wording.story(events, resumed=True):
                 output.say(line)
     output.say()
-    for each in found.contrasts[:_CONTRASTS]:
-        output.say(f"{each.what[:1].upper()}{each.what[1:]}", bold=True)
-        output.say(f"  without the variant: {each.base}")
-        output.say(f"  with it:             {each.variant}")
-    if len(found.contrasts) > _CONTRASTS:
-        output.say(f"And {len(found.contrasts) - _CONTRASTS} more.")
+    if found.views:
+        _show_views(found)
+    _show_contrasts(found.contrasts[len(found.known) :])
     if dice_alone:
         output.say(
             "\nFrom here the two games have unrelated throws, so diff cannot tell whether they play alike."
@@ -134,8 +134,34 @@ def _show_play(found: Difference) -> None:
         output.say("\nThese dice could not be matched, so the rest may come only from unrelated throws.")
 
 
+def _show_contrasts(contrasts: Sequence[Contrast]) -> None:
+    for each in contrasts[:_CONTRASTS]:
+        output.say(f"{each.what[:1].upper()}{each.what[1:]}", bold=True)
+        output.say(f"  without the variant: {each.base}")
+        output.say(f"  with it:             {each.variant}")
+    if len(contrasts) > _CONTRASTS:
+        output.say(f"And {len(contrasts) - _CONTRASTS} more.")
+
+
+def _show_views(found: Difference) -> None:
+    output.say(f"What player {found.viewer} knows when choosing", bold=True)
+    rows = [("", "without the variant", "with it")]
+    rows += [(each.what, each.base, each.variant) for each in found.views[:_CONTRASTS]]
+    left, middle = (min(_COLUMN, max(len(row[at]) for row in rows)) for at in (0, 1))
+    for at, (what, base, variant) in enumerate(rows):
+        differs = 0 < at <= len(found.known)
+        output.say(f"{'*' if differs else ' '} {what:{left}}  {base:{middle}}  {variant}", bold=differs)
+    if len(found.views) > _CONTRASTS:
+        output.say(f"  and {len(found.views) - _CONTRASTS:,} more")
+
+
 def _show_effort(found: Difference) -> None:
-    output.say("No difference in play was found.", bold=True)
+    if found.differs:
+        output.say("They allow different settings. Those that only one allows were not played.", bold=True)
+        _show_contrasts(found.contrasts)
+        output.say("\nWith the settings that both allow, play was not seen to differ.")
+    else:
+        output.say("No difference in play was found.", bold=True)
     if found.proved:
         output.say("Every position that play can reach was tried, with:")
     else:
@@ -152,6 +178,8 @@ def _show_effort(found: Difference) -> None:
         output.say(f"  and {len(found.tried) - _SETTINGS:,} more")
     if found.possible_settings > 1:
         output.say(f"That is {wording.share_of_settings(len(found.tried), found.possible_settings)}.")
+    if found.not_compared:
+        output.say(f"Not compared: {'; '.join(found.not_compared)}.")
     if found.never_ran:
         output.say("\nBut these lines of the variant never ran:", fg="yellow", bold=True)
         for line in wording.by_line(found.never_ran):

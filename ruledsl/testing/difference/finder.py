@@ -13,11 +13,14 @@ from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.program import Counter
+from ruledsl.play.match import Match
 from ruledsl.play.records import Record
+from ruledsl.play.secrets import secrets_of
 from ruledsl.play.view import Event
 from ruledsl.project.game import Game
 from ruledsl.testing.coverage import KINDS, entries, live
 from ruledsl.testing.difference.changes import Change, text_changes
+from ruledsl.testing.difference.knowledge import Fact, pile_words
 from ruledsl.testing.difference.lockstep import Aspect, Contrast, Lockstep
 from ruledsl.testing.difference.random_pairs import sample
 from ruledsl.testing.hooks import Hooks, Progress
@@ -70,6 +73,13 @@ class Difference:
     """If no difference was found: the lines of the variant's own files that no play reached."""
     unmatched_dice: bool = False
     """Whether each game had a throw in the last turn that the other had not."""
+    known: tuple[Fact, ...] = ()
+    """For `knowledge`, the first of the contrasts in brief."""
+    viewer: int | None = None
+    views: tuple[Contrast, ...] = ()
+    """For `knowledge`: what that player is given in each game as they choose, with what differs first."""
+    not_compared: tuple[str, ...] = ()
+    """What else may differ."""
 
     @property
     def differs(self) -> bool:
@@ -95,6 +105,9 @@ class Difference:
             "base_events": [event.as_json() for event in self.base_events],
             "aspect": self.aspect,
             "contrasts": [{"what": c.what, "base": c.base, "variant": c.variant} for c in self.contrasts],
+            "viewer": self.viewer,
+            "views": [{"what": c.what, "base": c.base, "variant": c.variant} for c in self.views],
+            "not_compared": list(self.not_compared),
             "players": self.settings and self.settings.players,
             "parameters": self.settings and dict(self.settings.parameters),
             "shortest": self.shortest,
@@ -131,7 +144,34 @@ def diff(
     found = compare(
         base, variant, examples, seed, max_turns, Hooks(progress, CancelToken(cancelled)), _SHRINK_STEPS
     )
-    return evolve(found, changes=tuple(text_changes(base.sources, variant.sources)))
+    changes, allowed = tuple(text_changes(base.sources, variant.sources)), _allowed(base, variant)
+    found = evolve(found, changes=changes, not_compared=tuple(_not_compared(base, variant, changes)))
+    aspect: Aspect | None = found.aspect or ("settings" if allowed else None)
+    return evolve(found, aspect=aspect, contrasts=found.contrasts + allowed)
+
+
+def _allowed(base: Game, variant: Game) -> tuple[Contrast, ...]:
+    """The numbers of players and the ranges of parameters, where they differ and were left free."""
+    one, other = Ranges(base), Ranges(variant)
+    found = []
+    if base.settings.players is None and variant.settings.players is None:
+        found.append(Contrast("the number of players", one.rules.player_range, other.rules.player_range))
+    for name in (name for name in one.free if name in other.free):
+        ends = (f"{each.free[name].low} to {each.free[name].high}" for each in (one, other))
+        found.append(Contrast(f"the range of {name}", *ends))
+    return tuple(each for each in found if each.base != each.variant)
+
+
+def _not_compared(base: Game, variant: Game, changes: tuple[Change, ...]) -> Iterator[str]:
+    programs = base.program, variant.program
+    labels = [{label for v in each.variables if not v.internal for label in v.labels} for each in programs]
+    piles = [{pile.label for deck in each.decks for pile in deck.piles} for each in programs]
+    if labels[0] != labels[1] or piles[0] != piles[1]:
+        yield "what only one of the games keeps track of"
+    if any(secrets_of(each).ever for each in programs):
+        yield "what players learn from narration alone"
+    if any(change.part.startswith("payoff") for change in changes):
+        yield "the payoff"
 
 
 def compare(
@@ -293,6 +333,13 @@ def _search_heuristically(space: Lockstep, steps: int, seed: int) -> tuple[Node 
 
 def _told(result: Difference, space: Lockstep, node: Node) -> Difference:
     base, variant = space.narrated(node)
+    if node.found.known:
+        result = evolve(
+            result,
+            known=node.found.known,
+            viewer=variant.player,
+            views=_views(node.found.known, base, variant),
+        )
     return evolve(
         result,
         aspect=node.found.aspect,
@@ -303,6 +350,20 @@ def _told(result: Difference, space: Lockstep, node: Node) -> Difference:
         base_events=base.events(),
         record=Record.of(variant),
     )
+
+
+def _views(known: tuple[Fact, ...], base: Match, variant: Match) -> tuple[Contrast, ...]:
+    sides = []
+    for view in (each.view(variant.player or "onlooker") for each in (base, variant)):
+        values = {
+            label: str(value) if type(value) in (int, str) else str(value).lower()
+            for label, value in view.values.items()
+        }
+        sides.append(values | {label: pile_words(pile) for label, pile in view.piles.items()})
+    rows = {what: (one, other) for what, one, other in known}
+    for label in (label for label in sides[0] if label in sides[1]):
+        rows.setdefault(label, (sides[0][label], sides[1][label]))
+    return tuple(Contrast(what, *both) for what, both in rows.items())
 
 
 class _SharedSettings:

@@ -2,6 +2,7 @@
 
 Within a turn each die has its own queue: the first game's second roll of it is the other's second roll,
 whatever else is rolled in between. A die that only one game rolls is no difference in itself.
+What a player knows of those rolls when choosing is compared apart.
 """
 
 from __future__ import annotations
@@ -22,14 +23,17 @@ from ruledsl.machine.program import Counter
 from ruledsl.play import naming
 from ruledsl.play.match import Match
 from ruledsl.project.game import Game
+from ruledsl.testing.difference.knowledge import Answered, Fact, Knowledge, Pair, may_differ_later
 from ruledsl.testing.difference.shared_state import SharedState
 from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.search.search_space import Answer, Node, Runner, SearchSpace
 
 _OPTIONS_LISTED = 12
+_ANSWERS_KEPT = 32
+_NOT_ASKED = "not asked"
 _CACHED_QUESTIONS = 20_000
 
-Aspect = Literal["options", "odds", "state", "winners", "failure"]
+Aspect = Literal["options", "odds", "state", "winners", "failure", "knowledge", "settings"]
 Taken = tuple[int, "Taken"] | None
 """The values that one game has been given, last first, with the forced ones."""
 
@@ -49,6 +53,8 @@ class Divergence(NamedTuple):
     taken: tuple[Taken, Taken]
     unmatched: bool = False
     """Whether, in the last turn, each game had a throw that the other had not."""
+    known: tuple[Fact, ...] = ()
+    """For `knowledge`: what the player who is about to choose knows in only one of the games."""
 
 
 class _Asked(NamedTuple):
@@ -86,12 +92,14 @@ class _Side(NamedTuple):
     asked: _Asked | None
     forced: tuple[tuple[_Asked, Taken], ...]
     """This turn's latest questions that had one answer."""
+    last: Answered | None = None
 
 
 class _Queued(NamedTuple):
     asked: _Asked
     option: str
     before: Taken
+    answered: Answered
 
 
 class _Inner(NamedTuple):
@@ -101,6 +109,12 @@ class _Inner(NamedTuple):
     """What the base was asked in this turn, and the variant has not been yet."""
     own_dice: tuple[_Asked, ...]
     """What the variant has thrown in this turn, and the base has not."""
+    matched: tuple[Pair, ...] = ()
+    """Answers of this turn that a later decision might know in only one game."""
+    takens: tuple[tuple[Taken, Taken], ...] = ()
+    """For each of those, the play before it."""
+    unequal: Divergence | None = None
+    """A difference in knowledge. It waits for the end of the turn, which may bring a weightier one."""
 
 
 class Lockstep(SearchSpace):
@@ -110,6 +124,7 @@ class Lockstep(SearchSpace):
         self.games, self.max_turns = (base, variant), max_turns
         self.runners = [Runner(base, Watching.NOTHING, hooks), Runner(variant, Watching.COUNTERS, hooks)]
         self._shared = SharedState(base.program, variant.program)
+        self._knowledge = Knowledge(base, variant)
         self._questions: dict[Hashable, _Asked] = {}
         dice = [{each.name for each in game.program.code if isinstance(each, Chance)} for game in self.games]
         self._unshared = dice[0] ^ dice[1]
@@ -141,19 +156,24 @@ class Lockstep(SearchSpace):
         return self._start
 
     def after(self, node: Node, pick: int) -> Node:
-        base, variant, queue, own_dice = node.inner
+        inner: _Inner = node.inner
+        base, variant = inner.base, inner.variant
         if base.asked is not None:
-            queue = (*queue, _Queued(base.asked, base.asked.options[pick], base.taken))
-            base = self._go(0, base, base.pause.values[pick])
+            moved = self._answer(0, base, pick)
+            assert moved.last is not None
+            queued = _Queued(base.asked, base.asked.options[pick], base.taken, moved.last)
+            inner = inner._replace(base=moved, queue=(*inner.queue, queued))
         else:
-            own_dice += (variant.asked,) if variant.asked.seat < 0 else ()
-            variant = self._go(1, variant, variant.pause.values[pick])
+            assert variant.asked is not None
+            own_dice = inner.own_dice + ((variant.asked,) if variant.asked.seat < 0 else ())
+            inner = inner._replace(variant=self._answer(1, variant, pick), own_dice=own_dice)
         answer = Answer(node.question, node.values[pick], node.turns, node.last)
-        return self._settle(_Inner(base, variant, queue, own_dice), node.turns, node.depth + 1, answer)
+        return self._settle(inner, node.turns, node.depth + 1, answer)
 
     def key(self, node: Node) -> Hashable:
-        base, variant, queue, _ = node.inner
-        return tuple(base.state), tuple(variant.state), tuple(each[:2] for each in queue)
+        base, variant, queue, _, matched, _, unequal = node.inner
+        heard = tuple((one.seat, one.name, one.hearers, other.hearers) for one, other in matched)
+        return tuple(base.state), tuple(variant.state), tuple(each[:2] for each in queue), heard, not unequal
 
     def place(self, node: Node) -> Hashable:
         base, variant, *_ = node.inner
@@ -179,6 +199,30 @@ class Lockstep(SearchSpace):
                 match.apply_value(value)
             matches.append(match)
         return matches[0], matches[1]
+
+    def _answer(self, number: int, side: _Side, pick: int) -> _Side:
+        assert side.asked is not None
+        seat, name, options, _ = side.asked
+        witness, values = self._knowledge.witnesses[number], side.pause.values
+        answered = witness.answered(side.last, seat, name, options[pick], side.state, values)
+        return self._go(number, side, values[pick])._replace(last=answered)
+
+    def _follow(self, inner: _Inner, at: int) -> _Inner:
+        """Gives the variant the answer that the base had."""
+        base, variant, queue, own_dice, matched, takens, unequal = inner
+        assert variant.asked is not None
+        moved = self._answer(1, variant, variant.asked.options.index(queue[at].option))
+        assert moved.last is not None
+        pair, taken = (queue[at].answered, moved.last), (queue[at].before, variant.taken)
+        if unequal is None and (found := self._knowledge.unequal(pair, matched)) is not None:
+            decision, facts = found
+            chooser = f"as player {decision[1].seat + 1} knows it when choosing ({decision[1].name})"
+            contrasts = tuple(Contrast(f"{what}, {chooser}", *sides) for what, *sides in facts)
+            before = taken if decision is pair else takens[matched.index(decision)]
+            unequal = Divergence("knowledge", contrasts, before, known=tuple(facts))
+        if at or may_differ_later(pair):
+            matched, takens = (*matched[-_ANSWERS_KEPT:], pair), (*takens[-_ANSWERS_KEPT:], taken)
+        return _Inner(base, moved, queue[:at] + queue[at + 1 :], own_dice, matched, takens, unequal)
 
     def _go(self, number: int, side: _Side, value: int | None) -> _Side:
         """Advances to the next unforced question, or the end of the turn. With no value, a turn begins."""
@@ -207,28 +251,36 @@ class Lockstep(SearchSpace):
         return self._questions[key]
 
     def _settle(self, inner: _Inner, turns: int, depth: int, last: Answer | None) -> Node:
-        base, variant, queue, own_dice = inner
         while True:
-            while variant.asked is not None and (at := self._match(variant.asked, queue)) is not None:
-                pick = variant.asked.options.index(queue[at].option)
-                variant, queue = (
-                    self._go(1, variant, variant.pause.values[pick]),
-                    queue[:at] + queue[at + 1 :],
-                )
-            inner = _Inner(base, variant, queue, own_dice)
+            while (asked := inner.variant.asked) and (at := self._match(asked, inner.queue)) is not None:
+                inner = self._follow(inner, at)
+            base, variant = inner.base, inner.variant
             divergence = self._other_options(inner)
+            divergence = divergence and self._led_by_the_result(divergence, inner)
             if divergence is None and (asking := base if base.asked else variant).asked is not None:
                 seat, name, options, _ = asking.asked
                 weights = asking.pause.weights if seat < 0 else [1] * len(options)
                 return Node(turns, depth, last, inner, (seat, name), options, weights)
             divergence = divergence or self._other_ending(inner)
+            divergence = divergence and self._blaming_dice(divergence, inner)
+            if divergence is not None and inner.unequal is not None:
+                divergence = divergence._replace(contrasts=divergence.contrasts + inner.unequal.contrasts)
+            divergence = divergence or inner.unequal
             self.cut_off |= base.pause.status is Status.TURN and turns >= self.max_turns
             if divergence is not None or base.pause.status is not Status.TURN or turns >= self.max_turns:
-                return Node(
-                    turns, depth, last, inner, found=divergence and self._blaming_dice(divergence, inner)
-                )
-            base, variant = self._go(0, base, None), self._go(1, variant, None)
-            queue, own_dice, turns = (), (), turns + 1
+                return Node(turns, depth, last, inner, found=divergence)
+            inner, turns = _Inner(self._go(0, base, None), self._go(1, variant, None), (), ()), turns + 1
+
+    def _led_by_the_result(self, divergence: Divergence, inner: _Inner) -> Divergence:
+        """If a player is not asked because that game is over, its being over is what matters."""
+        first = divergence.contrasts[0]
+        sides = ((first.base, inner.base), (first.variant, inner.variant))
+        over = any(words == _NOT_ASKED and side.pause.status is Status.OVER for words, side in sides)
+        results = self._result(inner.base), self._result(inner.variant)
+        if not over or results[0] == results[1]:
+            return divergence
+        taken = inner.base.taken, inner.variant.taken
+        return Divergence("winners", (Contrast("the game", *results), first), taken)
 
     def _is_unshared(self, asked: _Asked) -> bool:
         return asked.seat < 0 and asked.name in self._unshared
@@ -265,7 +317,7 @@ class Lockstep(SearchSpace):
         return next(renamed, None)
 
     def _other_options(self, inner: _Inner) -> Divergence | None:
-        base, variant, queue, _ = inner
+        base, variant, queue, *_ = inner
         if Status.FAILED in (base.pause.status, variant.pause.status):
             return None
         mine = [(each.asked, each.before) for each in queue]
@@ -302,7 +354,7 @@ class Lockstep(SearchSpace):
         return Divergence("state", tuple(contrasts), taken) if contrasts else None
 
     def _result(self, side: _Side) -> str:
-        if side.pause.status is Status.TURN:
+        if side.pause.status is not Status.OVER:
             return "not over"
         winners = [str(seat + 1) for seat in range(self.games[0].players) if side.state[WINNERS] >> seat & 1]
         return (
@@ -334,7 +386,7 @@ def _unlike(base: _Asked | None, variant: _Asked | None, *taken: Taken) -> Diver
     asked = base or variant
     assert asked is not None
     sides = (base, variant), (variant, base)
-    words = ("not asked" if each is None else each.beside(other) for each, other in sides)
+    words = (_NOT_ASKED if each is None else each.beside(other) for each, other in sides)
     return Divergence(
         "odds" if asked.seat < 0 else "options", (Contrast(asked.subject, *words),), (taken[0], taken[1])
     )
