@@ -102,6 +102,8 @@ class Scenario:
     entry: int
     armed: int
     beats: tuple[Beat, ...]
+    story: bool = False
+    """It only expects that nothing fails. It is never armed, and is played until it has no more answers."""
 
 
 @frozen

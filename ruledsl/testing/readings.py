@@ -111,12 +111,14 @@ class Readings:
             if match.status == "turn":
                 reading.turn += not self._is_strangers_turn(match)
                 match.next_turn()
+            elif self.scenario.story and reading.used == len(beats) and len(match.pause.values) > 1:
+                break
             elif not self._step(reading):
                 return False
         if reading.failure is None and reading.used < len(beats):
             why = "the game is over before it" if match.status == "over" else "nothing ever asks for it"
             reading.gap = _gap(self.scenario, beats[reading.used].span, f"this answer is never used: {why}")
-        elif reading.failure is None and match.status == "unfinished":
+        elif reading.failure is None and match.status == "unfinished" and not self.scenario.story:
             problem = f"it is still going after {match.turns} {match.program.unit}s"
             reading.gap = _gap(self.scenario, self.scenario.site.span, problem)
         return True
@@ -137,6 +139,8 @@ class Readings:
         if answer is None and not others:
             reading.gap = _unanswered(self.scenario, match, beat)
             return True
+        if self.scenario.story and answer is not None:
+            others = []  # Any way out of a story would pass, so its lines are used wherever they fit.
         if len(others) + (answer is not None) > 1:
             key = tuple(match.state), reading.used, reading.turn
             if key in self._seen and reading.supplied:
@@ -149,7 +153,7 @@ class Readings:
             return True
         reading.written += (_asked(reading, answer.name),)
         reading.used += 1
-        if reading.used == len(beats):
+        if reading.used == len(beats) and not self.scenario.story:
             match.state[self.scenario.armed] = 1
         match.apply_value(answer.value)
         return True

@@ -30,7 +30,7 @@ class ScenarioResult:
     name: str
     site: Site
     status: Literal["passed", "failed", "skipped"]
-    """`skipped`: it is inherited, and a variant has made it impossible to play."""
+    """`skipped`: it is inherited or a story, and the rules have made it impossible to play."""
     reason: str = ""
     """Why it failed or does not apply."""
     failure: Failure | None = None
@@ -260,6 +260,7 @@ def _result(staged: Staged, reading: Reading) -> ScenarioResult:
         return result
     if failure.kind == "given" and reading.gap is None:
         failure = evolve(failure, message=f"the given position is impossible: {failure.message}")
-    if failure.kind == "given" and staged.inherited:
+    outgrown = reading.gap is not None and staged.scenario is not None and staged.scenario.story
+    if outgrown or (failure.kind == "given" and staged.inherited):
         return _skipped(result, failure.message)
     return _failed(result, failure)

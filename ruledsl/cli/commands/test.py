@@ -6,6 +6,7 @@ import sys
 import textwrap
 from collections import Counter
 from collections.abc import Callable, Iterable
+from pathlib import Path
 
 import click
 
@@ -16,7 +17,8 @@ from ruledsl.cli.seating import Seating
 from ruledsl.cli.terminal import output
 from ruledsl.cli.terminal.progress import progress
 from ruledsl.cli.watch import run_or_watch
-from ruledsl.diagnostics import counted, listed
+from ruledsl.diagnostics import RuledslError, counted, listed
+from ruledsl.project import bundled_games
 from ruledsl.testing import wording
 from ruledsl.testing.coverage import KINDS, Coverage
 from ruledsl.testing.hooks import Progress
@@ -24,6 +26,7 @@ from ruledsl.testing.mutation.runner import TRYING, Mutation, Verdict, mutate
 from ruledsl.testing.ranges import worded
 from ruledsl.testing.report import SHORTENING, Report, run_tests
 from ruledsl.testing.search.explorer import EXAMPLES
+from ruledsl.testing.stories import add_scenario
 
 _WIDTH = 100
 
@@ -47,6 +50,9 @@ def examples_option(meaning: str) -> Callable[[options.Command], options.Command
 @options.optional_seed_option
 @options.max_turns_option
 @options.record_option
+@click.option(
+    "--add-scenario", "adding", is_flag=True, help="Write each failing game into the file, as a scenario."
+)
 @options.watch_option
 @options.json_option
 def command(
@@ -57,6 +63,7 @@ def command(
     seed: int | None,
     max_turns: int,
     record: str | None,
+    adding: bool,
     watch: bool,
     as_json: bool,
 ) -> None:
@@ -66,8 +73,12 @@ def command(
     or --set fixes it. Failures are remembered and tried first, unless there is a --seed.
     """
 
+    if adding and watch:
+        raise click.UsageError("--add-scenario writes to the file, so it cannot go with --watch")
+
     def work() -> int:
         game = spec.load()
+        target = _own_file(spec) if adding else None
         mutation, guides = None, None if bots is None else Seating(bots).bots(game)
         with progress("Testing") as bar:
             meter = bar if sys.stderr.isatty() else _in_a_log()
@@ -95,6 +106,8 @@ def command(
                 _show_mutation(mutation)
         if saved is not None:
             output.note(saved)
+        if target is not None:
+            _add_scenarios(report, spec, target)
         return 0 if report.ok else output.RULES_FAILED
 
     run_or_watch(spec, work, watch=watch, as_json=as_json)
@@ -121,6 +134,30 @@ def _save(report: Report, path: str) -> str:
         report.deadlock.record.write(path)
         return f"The game that gets stuck is saved. To see it again: ruledsl replay {path}"
     return f"No game failed from setup, so {path} was not written."
+
+
+def _own_file(spec: GameSpec) -> Path:
+    found = spec.find()
+    file = found.sources.stack[-1]
+    if found.paths[file].resolve().is_relative_to(bundled_games.folder()):
+        raise RuledslError(
+            f"--add-scenario would write to {file}, which is bundled. Test a variant or a copy of your own."
+        )
+    return found.paths[file]
+
+
+def _add_scenarios(report: Report, spec: GameSpec, path: Path) -> None:
+    played = [finding for finding in report.failures if finding.record is not None]
+    if not played:
+        output.note("No game failed from setup, so no scenario was added.")
+    for finding in played:
+        try:
+            # Read afresh, since the files may have been saved during the search.
+            name = add_scenario(spec.find().sources, path, finding)
+        except RuledslError as error:
+            output.note(f"The story of {finding.property} was not added: {error}.")
+        else:
+            output.note(f"Added the scenario {name} to {path.name}. It fails until the rule is mended.")
 
 
 def _show(report: Report) -> None:

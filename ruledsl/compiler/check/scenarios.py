@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from ruledsl.compiler.check import (
     assignments,
@@ -28,10 +28,17 @@ from ruledsl.machine.instructions import NONE, Watching
 from ruledsl.machine.program import Beat
 from ruledsl.syntax import ast
 
+UNBROKEN = "game is unbroken"
+"""Every scenario expects this, since any failure in play fails it. A story expects nothing else."""
+
 _ORDER = (ast.Default, ast.Given, ast.When, ast.Expect)
 _GIVEN_HINT = (
     "Write 'X is on ...', \"X's PROPERTY is ...\", 'X is MARK' or 'PILE holds a CARD', joined by 'and'."
 )
+
+
+def _is_unbroken(line: ast.Expect) -> bool:
+    return line.condition.span.text.casefold().split() == UNBROKEN.split()
 
 
 def answers_known(cx: Checker) -> dict[str, str]:
@@ -56,7 +63,7 @@ def scenario(cx: Checker, node: ast.Scenario, known: dict[str, str]) -> Scenario
     for when in node.lines(ast.When):
         with cx.mistakes.catching():
             beats += _answers(cx, when, known)
-    for expect in node.lines(ast.Expect):
+    for expect in filterfalse(_is_unbroken, node.lines(ast.Expect)):
         with cx.mistakes.catching():
             expectations.append(monitors.expectation(cx, Scope(monitoring=True, looks_back=True), expect))
     monitor = Monitor(node, "scenario", Watching.INVARIANTS, tuple(expectations))

@@ -22,17 +22,18 @@ def lower(cx: Lowering, scenario: Scenario) -> program.Scenario:
         entry = e.emit(Entry())
         _set_up(cx, scenario)
         monitors.begin(cx, cx.layout.memories[scenario.expectations])
-        if not scenario.beats:
+        story = not scenario.expectations.body
+        if not scenario.beats and not story:
             e.store(armed, 1)
         opening = _opening(cx, scenario)
-        if opening is not None and (scenario.beats or node.start is not None):
+        if opening is not None and (scenario.beats or story or node.start is not None):
             for counter, left in opening.passes:
                 e.store(counter, left)
             e.goto(opening.label)
         e.place(cx.course.expectations[scenario])
         blocks.block(cx, monitors.scope_of(cx, scenario.expectations), scenario.expectations.body)
         e.emit(Over())
-        return program.Scenario(node.name.text, e.site, entry, armed.slot, scenario.beats)
+        return program.Scenario(node.name.text, e.site, entry, armed.slot, scenario.beats, story)
 
 
 def _set_up(cx: Lowering, scenario: Scenario) -> None:
