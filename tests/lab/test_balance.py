@@ -9,10 +9,11 @@ from attrs import evolve
 from ruledsl.cancellation import CancelToken
 from ruledsl.lab.balance import records, verdicts
 from ruledsl.lab.balance.effects import Measured
-from ruledsl.lab.balance.items import Item, Items
+from ruledsl.lab.balance.items import Item, Items, decision_names
 from ruledsl.lab.balance.refereeing import Refereeing
 from ruledsl.lab.card_lines import with_changes
 from ruledsl.lab.report import sizing
+from ruledsl.lab.report.probes import option_key
 from ruledsl.scheduling.executors import threads
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.estimates import Estimate
@@ -144,3 +145,11 @@ def test_without_good_play_the_report_says_so_first_and_withholds(cli, samples):
     assert not {"length", "habits", "balance"} & {each["topic"] for each in ran.json["findings"]}
     (row,) = ran.json["rows"]
     assert row["plays_well"] is False and {each["verdict"] for each in row["cards"]} == {"unclear"}
+
+
+def test_a_player_who_is_chosen_is_named_as_the_chooser_sees_them():
+    rules = "replace turn:\n    let player choose a player as victim\n    raise victim's score by 1\n"
+    program = with_changes(sample("lottery"), rules).program
+    (pc,) = decision_names(program)
+    first = next(kind.first for kind in program.kinds if kind.role == "player")
+    assert [option_key(program, pc, first, seat).name for seat in (0, 1)] == ["themselves", "a rival"]
