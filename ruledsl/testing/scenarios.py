@@ -19,7 +19,7 @@ from ruledsl.machine.program import Counter, Program, Site
 from ruledsl.play.match import Choice
 from ruledsl.play.view import Event
 from ruledsl.project.game import Game
-from ruledsl.testing.difference.changes import text_changes
+from ruledsl.testing.changes import text_changes
 from ruledsl.testing.readings import Asked, Guide, Reading, Readings
 
 _OPTIONS_LISTED = 5

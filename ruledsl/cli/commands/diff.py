@@ -17,7 +17,7 @@ from ruledsl.compiler.sources import Settings, references
 from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.project.game import Game
 from ruledsl.testing import wording
-from ruledsl.testing.difference.changes import Change
+from ruledsl.testing.changes import Change
 from ruledsl.testing.difference.finder import Difference, diff
 from ruledsl.testing.difference.lockstep import Contrast
 from ruledsl.testing.ranges import worded

@@ -18,8 +18,8 @@ from ruledsl.play.records import Record
 from ruledsl.play.secrets import secrets_of
 from ruledsl.play.view import Event
 from ruledsl.project.game import Game
+from ruledsl.testing.changes import Change, text_changes
 from ruledsl.testing.coverage import KINDS, entries, live
-from ruledsl.testing.difference.changes import Change, text_changes
 from ruledsl.testing.difference.knowledge import Fact, pile_words
 from ruledsl.testing.difference.lockstep import Aspect, Contrast, Lockstep
 from ruledsl.testing.difference.random_pairs import sample
