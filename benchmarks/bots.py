@@ -12,6 +12,7 @@ from typing import NamedTuple
 from attrs import evolve
 
 import ruledsl
+from benchmarks.hobby_games import HOBBY_GAMES
 from benchmarks.speed import SEED, Player, missed, rates, report
 from ruledsl.bots.registry import LEVELS
 from ruledsl.bots.search.searcher import Searcher
@@ -105,7 +106,7 @@ def mean_payoff(game: ruledsl.Game, bot: str, rival: str, games: int = 5 * GAMES
 
 
 def strength() -> None:
-    for name in bundled_games.games():
+    for name in (name for name in bundled_games.games() if name not in HOBBY_GAMES.split()):
         game = ruledsl.load(name)
         if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):
             continue

@@ -1,4 +1,4 @@
-"""Bots find the right move where one is known, and beat random play on the whole shelf.
+"""Bots find the right move where one is known, and beat random play on the small games of the shelf.
 
 A search's results change with any change to its random numbers. So each tolerance here is at least four
 standard errors beyond the measured mean, which a new seed exceeds less than one time in ten thousand.
@@ -17,6 +17,11 @@ from ruledsl.machine.instructions import Decide
 from ruledsl.project import bundled_games
 from tests.bots import samples
 from tests.bots.samples import after, bundled, choices, game_of, rounds
+
+HOBBY_GAMES = (
+    "contagion", "fiefs", "gem_cutters", "hedgerows", "islanders", "railways", "spell_duel", "tile_makers",
+)  # fmt: skip
+"""Random playouts say little about these, and take minutes. `benchmarks.learning` measures play in them."""
 
 
 def wins_more_than(rate, results):
@@ -41,7 +46,13 @@ def test_the_sequential_test_needs_evidence():
     assert not wins_more_than(0.5, itertools.repeat([True, False]))
 
 
-@pytest.mark.parametrize("name", bundled_games.games())
+@pytest.mark.parametrize("name", ["hedgerows", "tile_makers"])
+def test_a_search_plays_a_hobby_game(name):
+    match = ruledsl.run(bundled(name), "mcts:4", seed=1, max_turns=4)
+    assert (match.status, match.turns) == ("unfinished", 4)
+
+
+@pytest.mark.parametrize("name", [name for name in bundled_games.games() if name not in HOBBY_GAMES])
 def test_medium_clearly_beats_random(name):
     game = bundled(name)
     if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):
