@@ -21,6 +21,7 @@ TIMED = [
     Known("random", "quicksand", {}),
     Known("best", "quicksand", {}),
     Known("best", "pig", {}),
+    Known("best", "ur pieces=3", {}),
     Known("best", f"{PIRATES} variant_2", {}),
     Known("best", f"{PIRATES} variant_3", {}),
 ]

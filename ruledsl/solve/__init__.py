@@ -6,6 +6,7 @@ numba and scipy are imported only when one is called.
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from ruledsl.project.game import Game
@@ -34,12 +35,17 @@ __all__ = [
 ]
 
 
-def solve_random(game: Game, effort: Effort | None = None) -> RandomPlay:
-    """Win rates, lengths and the chance of never ending, when every decision is uniformly random."""
+def solve_random(
+    game: Game, effort: Effort | None = None, *, policy: str | Sequence[str] = "random"
+) -> RandomPlay:
+    """Win rates, lengths and the chance of never ending, when every decision is uniformly random.
+
+    `policy` may name a strategy, for all seats or for each. They then pick among the options it likes best.
+    """
     with solving(effort) as allowed:
         from ruledsl.solve import random_play
 
-        return random_play.solve(game, allowed)
+        return random_play.solve(game, allowed, [policy] if isinstance(policy, str) else policy)
 
 
 def solve_best(game: Game, effort: Effort | None = None) -> BestPlay:

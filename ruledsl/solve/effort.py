@@ -23,6 +23,8 @@ class Effort:
     most_states: int = errors.MOST_STATES
     budget: int = errors.BUDGET
     invariants: bool = True
+    merge_pieces: bool = True
+    """Whether states that differ only by a swap of interchangeable pieces count as one."""
     progress: Progress | None = None
     notify: Callable[[str], None] | None = None
     """Called with a message before the solver is compiled, which happens only on first use."""

@@ -12,11 +12,13 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ruledsl.bots.search.primitives import call_2, call_4, int32s_at
+from ruledsl.bots.search.primitives import call_4, int32s_at
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC
 from ruledsl.machine.interpreter import Status
 from ruledsl.native.abi import COUNT, SEAT, VALUES, WEIGHTS
-from ruledsl.native.runtime.kernels import helper, kernel
+from ruledsl.native.runtime.kernels import depending_on, helper, kernel
+from ruledsl.solve import arrangements
+from ruledsl.solve.arrangements import TOO_MANY, Classes, Play, copy, label, offer, standardise
 
 Array = NDArray[Any]
 
@@ -29,8 +31,9 @@ GROUP = 6
 SEALED = 7
 """A later decision of a secret group."""
 
-EXPANDED, STATES, EDGES, GAINS, BAD_OPTION = range(5)
-"""The slots of `Store.counters`. Edges and gains are those of the expanded states."""
+EXPANDED, STATES, EDGES, GAINS, BAD_OPTION, ARRANGEMENTS = range(6)
+"""The slots of `Store.counters`. Edges and gains are those of the expanded states. Arrangements are counted
+only where pieces are merged."""
 
 DONE, PAUSED, FAILED, NO_STATES, NO_BYTES, NO_EDGES, NO_GAINS = range(7)
 """Why `expand` returned. After a `NO_` reason it can go on once that array has been enlarged."""
@@ -128,12 +131,6 @@ def _unpack(packed: Array, at: int, slots: Array, state: Array) -> int:
 
 
 @helper
-def _copy(source: Array, target: Array) -> None:
-    for slot in range(len(source)):
-        target[slot] = source[slot]
-
-
-@helper
 def _hash(packed: Array, start: int, end: int) -> np.uint64:
     mixed = np.uint64(0)
     for at in range(start, end):
@@ -160,13 +157,23 @@ def _probe(
 
 
 @kernel
+@depending_on(arrangements.__file__)
 def expand(
-    packing: Packing, store: Store, advance: int, options: int, stop: int, quota: int, out: Array, work: Array
+    packing: Packing,
+    classes: Classes,
+    play: Play,
+    store: Store,
+    stop: int,
+    quota: int,
+    out: Array,
+    notes: Array,
+    work: Array,
 ) -> int:
-    """Works out the edges of states in order, until about `quota` are added. `work` is two spare states."""
+    """Works out the edges of states in order, until about `quota` are added. `work` is three spare states."""
     initial, keyed, carried, metrics, logs, spent = packing
     counters, table, packed, offsets, kinds, seats, parents, firsts, targets, weights, gains = store
-    here, there, values = work[0], work[1], out[1]
+    here, there, spare, values = work[0], work[1], work[2], out[1]
+    merging = len(classes.runs) > 0
     out = out[0]
     longest = 6 * len(initial) + 2
     quota += counters[EDGES]
@@ -174,14 +181,15 @@ def expand(
         node, edge, gained = counters[EXPANDED], counters[EDGES], counters[GAINS]
         if edge >= quota or int32s_at(stop, 0)[0]:
             return PAUSED
-        _copy(initial, here)
+        copy(initial, here)
         _unpack(packed, _unpack(packed, np.int64(offsets[node]), keyed, here), carried, here)  # type: ignore[arg-type]
         kind, count = kinds[node], 1
         values[0] = 0
         if kind == OVER:
             count = 0
         elif kind != TURN and kind != START:
-            call_2(options, here.ctypes.data, out.ctypes.data)
+            if offer(play, here, out) == _FAILED:  # Only a rearranged state can fail here.
+                return FAILED
             count, seats[node] = out[COUNT], out[SEAT]
         if edge + count > len(targets):
             return NO_EDGES
@@ -197,8 +205,8 @@ def expand(
                 return NO_STATES
             if start + longest > len(packed):
                 return NO_BYTES
-            _copy(here, there)
-            status = call_4(advance, there.ctypes.data, values[option], out.ctypes.data, 0)
+            copy(here, there)
+            status = call_4(play.advance, there.ctypes.data, values[option], out.ctypes.data, 0)
             if status == _FAILED:
                 counters[BAD_OPTION] = option
                 return FAILED
@@ -211,6 +219,9 @@ def expand(
             if status == OVER:
                 for slot in spent:
                     there[slot] = initial[slot]
+            elif merging:
+                copy(there, spare)
+                standardise(classes, spare, notes, there)
             end = _pack(there, initial, keyed, packed, start)
             hashed = _hash(packed, start, end)
             place = _probe(table, packed, offsets, packed, start, end, hashed)
@@ -224,6 +235,8 @@ def expand(
                             status = SEALED
                 kinds[fresh], seats[fresh], parents[fresh] = status, -1, edge
                 counters[STATES] += 1
+                if merging and status != OVER and counters[ARRANGEMENTS] < TOO_MANY:
+                    counters[ARRANGEMENTS] += label(classes, there, notes)
             targets[edge] = np.int64(table[place] & _LOW) - 1
             edge += 1
         firsts[node + 1] = edge
@@ -251,8 +264,13 @@ def find(packing: Packing, table: Array, packed: Array, offsets: Array, state: A
 
 
 @kernel
-def unpack(packing: Packing, packed: Array, offsets: Array, nodes: Array, states: Array) -> None:
-    """Fills a row of `states` for each of `nodes`."""
+@depending_on(arrangements.__file__)
+def unpack(
+    packing: Packing, packed: Array, offsets: Array, nodes: Array, memory: bool, states: Array
+) -> None:
+    """Fills a row of `states` for each of `nodes`, with or without the slots that it carries."""
     for row in range(len(nodes)):
-        _copy(packing.initial, states[row])
-        _unpack(packed, np.int64(offsets[nodes[row]]), packing.keyed, states[row])  # type: ignore[arg-type]
+        copy(packing.initial, states[row])
+        end = _unpack(packed, np.int64(offsets[nodes[row]]), packing.keyed, states[row])  # type: ignore[arg-type]
+        if memory:
+            _unpack(packed, end, packing.carried, states[row])

@@ -13,6 +13,9 @@ MOST_STATES = 10_000_000
 QUICK_STATES = 1_500_000
 """For a caller that solves only if it is cheap: a larger game is refused within a few seconds."""
 
+ARRANGEMENTS_PER_STATE = 20
+"""Merged pieces are checked in every arrangement. There may be this many for each state that is allowed."""
+
 GRAPH_BYTES = 1_000_000_000
 """Room for `MOST_STATES` states and their edges. It binds first when states are large or have hundreds of
 options. A higher limit on states raises it in proportion."""

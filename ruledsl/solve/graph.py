@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import time
 from collections.abc import Iterator, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
+from attrs import evolve
 from scipy import sparse
 from scipy.sparse import csgraph
 
 from ruledsl.diagnostics import RuledslError
 from ruledsl.machine import instructions
 from ruledsl.machine.instructions import PC, WINNERS, Watching
+from ruledsl.machine.layout import Kind
 from ruledsl.machine.program import Program
 from ruledsl.machine.reach import parts, reachable
 from ruledsl.native import abi
@@ -20,9 +23,11 @@ from ruledsl.native.runtime.engine import Engine
 from ruledsl.play.match import Match
 from ruledsl.project.game import Game
 from ruledsl.solve import enumeration as native
+from ruledsl.solve.arrangements import Play
 from ruledsl.solve.effort import Effort
 from ruledsl.solve.enumeration import OVER, START, TURN, Array, Packing, Store
-from ruledsl.solve.errors import RulesFailed, TooLarge
+from ruledsl.solve.errors import ARRANGEMENTS_PER_STATE, RulesFailed, TooLarge
+from ruledsl.solve.symmetry import CannotMerge, Symmetry, candidates
 
 _SLICE_SECONDS = 0.1
 """How long native code runs before Python looks for Ctrl-C and moves the progress bar."""
@@ -30,6 +35,10 @@ _FIRST_ROOM = 4096
 _GROWTH = 1.3
 _NODE_BYTES, _EDGE_BYTES = 30, 20
 """The extra memory that searching the graph takes for each node and edge, from measured peaks."""
+_BATCH_ARRANGEMENTS, _BATCH_SLOTS = 100_000, 2_000_000
+"""About how many of each are checked at a time."""
+_STATE_COST = 100
+"""Checking this many arrangements takes well over the time to list and solve one state."""
 _NEEDS = {
     native.NO_STATES: ("offsets", "kinds", "seats", "parents", "firsts"),
     native.NO_BYTES: ("packed",),
@@ -42,18 +51,32 @@ class Graph:
     """A node is a state at a pause, numbered breadth first from 0, which is before setup.
 
     Edges are in compressed sparse row form: node `n` has those from `firsts[n]` up to `firsts[n + 1]`, one
-    for each of its options, in order.
+    for each of its options, in order. Where pieces are merged, it stands for every arrangement of them.
     """
 
-    def __init__(self, game: Game, effort: Effort, *, metrics: bool = False) -> None:
-        """Raises `TooLarge` or `RulesFailed`."""
+    def __init__(
+        self,
+        game: Game,
+        effort: Effort,
+        *,
+        metrics: bool = False,
+        strategies: Sequence[int | None] = (),
+        merged: Sequence[Kind] = (),
+    ) -> None:
+        """A seat that has one of `strategies` has only the options that it likes best.
+
+        Raises `TooLarge` or `RulesFailed`, or `CannotMerge` for some of the `merged`.
+        """
         self.game, self.program = game, game.program
+        self.strategies = tuple(strategies) or (None,) * game.players
+        self.symmetry = Symmetry(self.program, merged)
         self.metrics = _present_metrics(self.program) if metrics else ()
         """The names of the metrics whose gains are kept."""
         self.watching = Watching.INVARIANTS if effort.invariants else Watching.NOTHING
         self._packing = _packing(self.program, self.metrics)
         engine = Engine(self.program, self.watching | (Watching.METRICS if self.metrics else 0))
-        store, failed = _enumerate(game, engine, self._packing, effort)
+        play = _play(engine, self.strategies)
+        store, failed = _enumerate(game, play, self._packing, self.symmetry, effort)
         self.size, edges = int(store.counters[native.STATES]), int(store.counters[native.EDGES])
         expanded = int(store.counters[native.EXPANDED])
         self.kinds, self.seats = store.kinds[: self.size], store.seats[: self.size]
@@ -61,14 +84,23 @@ class Graph:
         self.targets, self.weights = store.targets[:edges], store.weights[:edges]
         self.gains = store.gains[: 3 * store.counters[native.GAINS]].reshape(-1, 3)
         self._table, self._packed, self._offsets = store.table, store.packed, store.offsets
+        if failed and merged:
+            raise CannotMerge(merged)
         if failed:
             self._fail(self.route(expanded), int(store.counters[native.BAD_OPTION]), expanded)
         self.footprint = sum(each.nbytes for each in store) + _NODE_BYTES * self.size + _EDGE_BYTES * edges
         """About the most memory that the graph and a search of it take."""
         effort.check_room(game, self.size, self.footprint)
+        if merged:
+            self._prove(play, int(store.counters[native.ARRANGEMENTS]), effort)
         effort.report("Looking for loops")
         self.turn_loops = self._turn_loops()
         """Nodes within turns, at least one on every loop that passes no pause between turns."""
+
+    @property
+    def merged(self) -> tuple[str, ...]:
+        """The names of the kinds of piece that are interchangeable here."""
+        return tuple(kind.name for kind in self.symmetry.kinds)
 
     @cached_property
     def positions(self) -> Array:
@@ -88,10 +120,10 @@ class Graph:
     def source(self, edge: int) -> int:
         return int(np.searchsorted(self.firsts, np.int32(edge), side="right")) - 1
 
-    def states(self, nodes: Sequence[int] | Array) -> Array:
-        """A row for each node, with `Program.memory` as it starts."""
+    def states(self, nodes: Sequence[int] | Array, *, memory: bool = False) -> Array:
+        """A row for each node. `Program.memory` is as it starts, unless it is asked for."""
         states = np.empty((len(nodes), len(self.program.initial)), np.int32)
-        native.unpack(self._packing, self._packed, self._offsets, np.asarray(nodes, np.int64), states)
+        native.unpack(self._packing, self._packed, self._offsets, np.asarray(nodes, np.int64), memory, states)
         return states
 
     def find(self, state: Sequence[int]) -> int | None:
@@ -99,10 +131,19 @@ class Graph:
         if len(state) != len(self.program.initial):
             return None
         key = np.empty(6 * len(state) + 2, np.uint8)
-        node = native.find(
-            self._packing, self._table, self._packed, self._offsets, np.array(state, np.int32), key
-        )
+        standard = np.array(self.symmetry.standard(state)[0], np.int32)
+        node = native.find(self._packing, self._table, self._packed, self._offsets, standard, key)
         return None if node < 0 else int(node)
+
+    def options(self, state: Sequence[int]) -> Sequence[int]:
+        """The values of a state's options, in the order of its node's edges."""
+        standard, pieces = self.symmetry.standard(state)
+        interpreter = self.game.interpreter(Watching.NOTHING)
+        pause = interpreter.pause(standard)
+        values = pause.values
+        if pause.seat >= 0 and (strategy := self.strategies[pause.seat]) is not None:
+            values = interpreter.preferred(strategy, standard, values)
+        return [pieces.get(value, value) for value in values]
 
     def route(self, node: int, start: int = 0) -> list[int]:
         """The edges of a shortest play to a node, from a node on that play."""
@@ -137,7 +178,30 @@ class Graph:
             match.allow(max(match.max_turns, match.turns + 2))
             match.next_turn()
         elif self.kinds[node] != START:
-            match.apply_value(match.pause.values[option])
+            match.apply_value(self.options(match.state)[option])
+
+    def _prove(self, play: Play, arrangements: int, effort: Effort) -> None:
+        """Raises `CannotMerge` unless every arrangement of each state plays as the standard one does."""
+        if self.size < (few := min(arrangements // _STATE_COST, effort.most_states)):
+            # Pieces that cannot pass one another have many arrangements, of which play reaches few.
+            with contextlib.suppress(TooLarge):
+                Graph(self.game, evolve(effort, most_states=few), strategies=self.strategies)
+                raise CannotMerge(self.symmetry.kinds)
+        packing = self._packing
+        masks = np.zeros((2, len(packing.initial)), np.int32)
+        masks[:, packing.keyed] = -1
+        masks[1, packing.spent] = 0
+        masks[:, packing.metrics] = -1
+        nodes = np.flatnonzero((self.kinds != START) & (self.kinds != OVER))
+        step = _BATCH_ARRANGEMENTS * len(nodes) // max(1, arrangements)
+        step = max(1, min(step, _BATCH_SLOTS // len(packing.initial)))
+
+        def batches() -> Iterator[Array]:
+            for first in range(0, len(nodes), step):
+                effort.report("Checking that pieces are interchangeable", first, len(nodes))
+                yield self.states(nodes[first : first + step], memory=True)
+
+        self.symmetry.prove(play, masks, int(np.diff(self.firsts).max()), batches())
 
     def _fail(self, route: Sequence[int], option: int, node: int) -> None:
         match = self.match(route)
@@ -163,9 +227,26 @@ class Graph:
         for head in heads[~leaves[labels[heads]]][:1]:
             match = self.match(self.route(int(head)))
             while match.failure is None:
-                match.apply_value(match.pause.values[0])
+                match.apply_value(self.options(match.state)[0])
             raise RulesFailed(match)
         return heads
+
+
+def merged_graph(
+    game: Game, effort: Effort, *, metrics: bool = False, strategies: Sequence[int | None] = ()
+) -> Graph:
+    """The graph with interchangeable pieces as one. Failures and refusals are those of the unmerged game."""
+    graph = partial(Graph, game, effort, metrics=metrics, strategies=strategies)
+    kinds = candidates(game.program) if effort.merge_pieces else []
+    while kinds:
+        try:
+            return graph(merged=kinds)
+        except CannotMerge as error:
+            kinds = [kind for kind in kinds if kind not in error.kinds]
+        except TooLarge:
+            # Merging pieces that differ can make up states, so this says nothing of the real game.
+            break
+    return graph()
 
 
 def adjacency(firsts: Array, targets: Array, kept: Array) -> sparse.csr_array:
@@ -184,14 +265,24 @@ def components(matrix: sparse.csr_array) -> tuple[int, Array]:
     return count, labels
 
 
-def _enumerate(game: Game, engine: Engine, packing: Packing, effort: Effort) -> tuple[Store, bool]:
+def _play(engine: Engine, strategies: Sequence[int | None]) -> Play:
+    indices = np.array([-1 if each is None else each for each in strategies], np.int64)
+    preferred = engine.address("preferred") if indices.max() >= 0 else 0
+    return Play(engine.address("advance"), engine.address("options"), preferred, indices)
+
+
+def _enumerate(
+    game: Game, play: Play, packing: Packing, symmetry: Symmetry, effort: Effort
+) -> tuple[Store, bool]:
     """Lists the states. Also returns whether the rules failed, which is at the first unexpanded state."""
-    functions = engine.address("advance"), engine.address("options")
-    out, work = np.zeros((2, abi.OUT_SLOTS), np.int32), np.zeros((2, len(packing.initial)), np.int32)
+    classes, notes = symmetry.classes, symmetry.notes()
+    out, work = np.zeros((2, abi.OUT_SLOTS), np.int32), np.zeros((3, len(packing.initial)), np.int32)
     store, quota = _first_store(packing), 64
     while True:
         began = time.monotonic()
-        why = native.expand(packing, store, *functions, effort.token.address, quota, out, work)
+        why = native.expand(packing, classes, play, store, effort.token.address, quota, out, notes, work)
+        if store.counters[native.ARRANGEMENTS] > ARRANGEMENTS_PER_STATE * effort.most_states:
+            raise CannotMerge([max(symmetry.kinds, key=lambda kind: kind.count)])
         if why == native.PAUSED:
             quota = 2 * quota if time.monotonic() - began < _SLICE_SECONDS else max(1, quota // 2)
         if store.counters[native.STATES] > effort.most_states and why != native.FAILED:
@@ -206,7 +297,7 @@ def _enumerate(game: Game, engine: Engine, packing: Packing, effort: Effort) -> 
 def _first_store(packing: Packing) -> Store:
     kinds = {"packed": np.uint8, "offsets": np.uint32, "kinds": np.int8, "seats": np.int8}
     store = Store(
-        counters=np.zeros(5, np.int64),
+        counters=np.zeros(6, np.int64),
         table=np.zeros(2 * _FIRST_ROOM, np.uint64),
         **{name: np.zeros(_FIRST_ROOM, kinds.get(name, np.int32)) for name in Store._fields[2:]},
     )

@@ -19,7 +19,7 @@ from ruledsl.project.game import Game
 from ruledsl.solve.effort import Effort
 from ruledsl.solve.enumeration import DECIDE, GROUP, Array
 from ruledsl.solve.errors import Unsolvable, refusal, secret_refusal
-from ruledsl.solve.graph import Graph
+from ruledsl.solve.graph import Graph, merged_graph
 
 _SLOTS_AT_ONCE = 2_000_000
 
@@ -31,7 +31,7 @@ def open_graph(game: Game, effort: Effort) -> Graph:
     """The graph of a game to which best play applies. Raises `Unsolvable` for any other."""
     if (reason := refusal(game)) is not None:
         raise Unsolvable(reason)
-    graph = Graph(game, effort)
+    graph = merged_graph(game, effort)
     if game.program.has_secrets and (secret := _relevant_secret(graph, effort)) is not None:
         raise Unsolvable(secret_refusal(game, f"a player must decide without knowing {secret}"))
     return graph

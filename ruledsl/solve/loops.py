@@ -50,6 +50,8 @@ class Loop:
     """For a stall, a sentence on the first decision in the loop where the seat has few safe options."""
     midway: bool = False
     """Whether the position is within a turn, or within setup, and not between two."""
+    swapped: bool = False
+    """Whether interchangeable pieces have changed places on the way round."""
 
     @property
     def record(self) -> Record:
@@ -64,6 +66,7 @@ class Loop:
             **({} if self.seat is None else {"seat": self.seat, "remark": self.remark}),
             "position": self.position,
             "turns": self.turns,
+            **({"swapped": True} if self.swapped else {}),
             "events": [event.as_json() for event in self.events],
             "lead_in": [event.as_json() for event in self.lead_in],
         }
@@ -207,7 +210,9 @@ def _told(graph: Graph, paths: Paths, loop: list[int], staller: Staller | None) 
         match.allow(match.turns)
     events = match.events(since=len(lead_in))
     player = None if staller is None else staller.player
-    return Loop(player, position, values, lead_in, events, match.turns - turns, match, remark, midway)
+    swapped = bool(graph.symmetry.kinds) and match.view("all").values != values
+    lap = match.turns - turns
+    return Loop(player, position, values, lead_in, events, lap, match, remark, midway, swapped)
 
 
 def _remark(graph: Graph, match: Match, player: int, lines: Sequence[Sequence[int]], before: int) -> str:

@@ -1,25 +1,28 @@
-"""Exact figures when every decision is uniformly random, which makes the game a Markov chain."""
+"""Exact figures when every decision is random or follows a strategy, which makes the game a Markov chain."""
 
 from __future__ import annotations
 
 import contextlib
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from attrs import asdict, evolve, field, frozen
 from scipy import sparse
 
 from ruledsl import limits
+from ruledsl.diagnostics import RuledslError, counted, listed, suggest
 from ruledsl.project.game import Game
 from ruledsl.solve import loops
 from ruledsl.solve.effort import Effort
 from ruledsl.solve.elimination import Elimination, TooCostly
 from ruledsl.solve.enumeration import OVER, TURN, Array
 from ruledsl.solve.errors import Unsolvable
-from ruledsl.solve.graph import Graph, adjacency, components
+from ruledsl.solve.graph import Graph, adjacency, components, merged_graph
 from ruledsl.solve.linear import NotConverged, System
 from ruledsl.solve.overflow import check_totals
+
+RANDOM = "random"
 
 FOLDED_ENTRIES = 25_000_000
 """The most entries in the chain from turn to turn, at 12 bytes each. Past this, pauses stay in the chain."""
@@ -76,6 +79,10 @@ class RandomPlay:
     """Means. None also for a metric that looks back, with `earlier` or `happened`."""
     deadlocks: tuple[loops.Loop, ...] = field(repr=False)
     errors: Errors = field(default=Errors(0.0), repr=False)
+    merged: tuple[str, ...] = ()
+    """The kinds of piece that were treated as interchangeable. Counts are of what is left."""
+    policy: str = RANDOM
+    """Or a strategy's name, or one of either for each seat, with commas between."""
 
     @property
     def stories(self) -> tuple[loops.Loop, ...]:
@@ -83,9 +90,10 @@ class RandomPlay:
 
     def as_json(self) -> dict[str, object]:
         return {
-            "policy": "random",
+            "policy": self.policy,
             "states": self.states,
             "positions": self.positions,
+            "merged": list(self.merged),
             "win_rate": list(self.win_rate),
             "draw_rate": self.draw_rate,
             "never_ends": self.never_ends,
@@ -101,8 +109,8 @@ class RandomPlay:
         }
 
 
-def solve(game: Game, effort: Effort) -> RandomPlay:
-    graph = Graph(game, effort, metrics=True)
+def solve(game: Game, effort: Effort, policies: Sequence[str] = (RANDOM,)) -> RandomPlay:
+    graph = merged_graph(game, effort, metrics=True, strategies=_strategies(game, policies))
     check_totals(graph, effort)
     chain = _Chain(graph, effort)
     solved = None
@@ -120,7 +128,27 @@ def solve(game: Game, effort: Effort) -> RandomPlay:
             f"play in {game.title} can last so long that its figures cannot be worked out to three digits. "
             "Try rules or parameters with which it ends sooner."
         )
-    return evolve(solved, deadlocks=_deadlocks(graph, chain.sinks[graph.kinds[chain.sinks] != OVER], effort))
+    deadlocks = _deadlocks(graph, chain.sinks[graph.kinds[chain.sinks] != OVER], effort)
+    policy = policies[0] if len(set(policies)) == 1 else ",".join(policies)
+    return evolve(solved, deadlocks=deadlocks, merged=graph.merged, policy=policy)
+
+
+def _strategies(game: Game, policies: Sequence[str]) -> list[int | None]:
+    """For each seat, the index of its strategy, or None for random play."""
+    known = game.program.strategies
+    for name in policies:
+        if name != RANDOM and name not in known:
+            others = f"This game has {listed(known, 'and')}." if known else "This game has none."
+            hint = suggest(name, [RANDOM, "best", *known]) or others
+            hint = "Best play is solved only for all seats at once." if name == "best" else hint
+            raise RuledslError(f"there is no strategy called '{name}'. {hint}")
+    if len(policies) not in (1, game.players):
+        raise RuledslError(
+            f"there are {len(policies)} strategies for {counted(game.players, 'player')}: "
+            "give one for each seat, or one for all"
+        )
+    indices = [None if name == RANDOM else known.index(name) for name in policies]
+    return indices * (game.players // len(policies))
 
 
 def _figures(chain: _Chain, *, by_elimination: bool) -> RandomPlay:

@@ -28,11 +28,14 @@ class Stalls:
     stories: tuple[loops.Loop, ...] = field(repr=False)
     deadlocks: tuple[loops.Loop, ...] = field(repr=False)
     """Loops from which no play at all ends the game. Their positions are stalls for every seat."""
+    merged: tuple[str, ...] = ()
+    """The kinds of piece that were treated as interchangeable. Counts are of what is left."""
 
     def as_json(self) -> dict[str, object]:
         return {
             "states": self.states,
             "positions": self.positions,
+            "merged": list(self.merged),
             "stall_count": self.count,
             "stall_count_by_seat": list(self.by_seat),
             "stalls_from_opening": list(self.opening),
@@ -71,6 +74,7 @@ def stalls_in(arena: Arena, effort: Effort) -> Stalls:
         opening=tuple(seat for seat, each in enumerate(safe, 1) if each[0]),
         stories=loops.best_examples(stories),
         deadlocks=loops.best_examples(deadlocks),
+        merged=graph.merged,
     )
 
 

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ruledsl.machine.instructions import Watching
 from ruledsl.project.game import Game
 from ruledsl.solve import hidden, value_iteration
 from ruledsl.solve.best_play import Matchup
@@ -41,7 +42,11 @@ class Strategy:
             raise Unsolvable(
                 "the bot 'perfect' knows only positions that play can reach from setup, and this is not one"
             )
-        return self._weights(node)
+        if not self.graph.merged:
+            return self._weights(node)
+        weights = dict(zip(self.graph.options(state), self._weights(node), strict=True))
+        offered = self.graph.game.interpreter(Watching.NOTHING).pause(list(state)).values
+        return [weights[value] for value in offered]
 
     def _weigh(self, node: int) -> list[float]:
         graph = self.graph

@@ -82,6 +82,7 @@ KNOWN = [
     Known("random", "goose", {"win_rate.0": "0.393625", "win_rate.1": "0.379985", "never_ends": "0.226390"}),
     Known("best", "goose", {"secures.0": "0.393625", "secures.1": "0.379985", "error_bound": "0.000000"}),
     Known("best", "ur pieces=2", {"secures.0": "0.518573", "error_bound": "0.000000"}),
+    Known("best", "ur pieces=3", {"secures.0": "0.516201", "error_bound": "0.000000"}, heavy=True),
     Known("random", "ur pieces=2", {"win_rate.0": "0.524257"}, heavy=True),
     Known("best", "first_orchard", {"secures.0": "0.768497", "error_bound": "0.000000"}),
     Known("random", "first_orchard", {"win_rate.0": "0.738222"}),

@@ -15,7 +15,7 @@ from ruledsl.cli import options
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.terminal import figures, narration, output
 from ruledsl.cli.terminal.effort import shown_effort
-from ruledsl.diagnostics import counted
+from ruledsl.diagnostics import counted, listed
 from ruledsl.play.view import Event
 from ruledsl.project.game import Game
 from ruledsl.solve import errors
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 _WIDTH = 100
 _DEADLOCK = "A deadlock: from here nothing can end the game"
+_RUT = "From here the game never ends, if the players keep to their strategies"
 _UNSHOWN = 5e-7
 """Less than this does not show in six places."""
 _NOTIONAL_GAMES = 10**12
@@ -44,10 +45,10 @@ _RESTS = {"draw": "a draw", "endless": "play that never ends"}
 @options.game_options
 @click.option(
     "--policy",
-    type=click.Choice(["random", "best"]),
+    metavar="NAME",
     default="random",
     show_default=True,
-    help="How the players decide.",
+    help="How the players decide: random, best or a strategy. Commas give each seat its own strategy.",
 )
 @click.option(
     "--max-states",
@@ -66,6 +67,7 @@ _RESTS = {"draw": "a draw", "endless": "play that never ends"}
     help="Stop working out best play after this many million steps.",
 )
 @click.option("--no-invariants", is_flag=True, help="Skip invariants. Ranges are always checked.")
+@click.option("--no-merge", is_flag=True, help="Keep interchangeable pieces apart.")
 # Nothing here is random, but scripts give every command a seed.
 @click.option("--seed", type=int, hidden=True, expose_value=False)
 @options.record_option
@@ -76,6 +78,7 @@ def command(
     max_states: int,
     budget: int,
     no_invariants: bool,
+    no_merge: bool,
     record: str | None,
     as_json: bool,
 ) -> None:
@@ -86,11 +89,21 @@ def command(
 
     --record saves the first story that is told: of a failure, a deadlock or a stall.
     """
-    game = spec.load()
+    game, names = spec.load(), [name.strip() for name in policy.split(",")]
     try:
         with shown_effort() as effort:
-            effort = evolve(effort, most_states=max_states, budget=budget, invariants=not no_invariants)
-            solved = solve.solve_best(game, effort) if policy == "best" else solve.solve_random(game, effort)
+            effort = evolve(
+                effort,
+                most_states=max_states,
+                budget=budget,
+                invariants=not no_invariants,
+                merge_pieces=not no_merge,
+            )
+            solved = (
+                solve.solve_best(game, effort)
+                if policy == "best"
+                else solve.solve_random(game, effort, policy=names)
+            )
     except solve.RulesFailed as failed:
         _tell_failure(failed, record, as_json=as_json)
     _save(solved.stories, record)
@@ -127,7 +140,10 @@ def _tell_failure(failed: solve.RulesFailed, record: str | None, *, as_json: boo
 def _show_random(game: Game, solved: RandomPlay) -> None:
     unit, off = game.program.unit, solved.errors
     how = "exactly" if off.largest < _UNSHOWN else "to the digits that rounding leaves"
-    output.say(f"Random play, {how}: {_size(game, solved.states, solved.positions)}")
+    at_random = solved.policy == "random"
+    play = "Random play" if at_random else f"Play by {solved.policy.replace(',', ' against ')}"
+    output.say(f"{play}, {how}: {_size(game, solved.states, solved.positions)}")
+    _show_merged(solved.merged)
     rates = [(f"Player {seat} wins", rate) for seat, rate in enumerate(solved.win_rate, 1)]
     rates += [("No winner", solved.draw_rate), ("Never ends", solved.never_ends)]
     _rows([(name, rate, off.rates) for name, rate in rates])
@@ -150,11 +166,17 @@ def _show_random(game: Game, solved: RandomPlay) -> None:
         output.say(f"Finished games, by length in {unit}s", bold=True)
         figures.histogram(shares)
     for loop in solved.deadlocks:
-        _tell(game, _DEADLOCK, loop)
+        _tell(game, _DEADLOCK if at_random else _RUT, loop)
+
+
+def _show_merged(kinds: Sequence[str]) -> None:
+    if kinds:
+        _paragraph(f"Interchangeable pieces count as one: {listed(kinds, 'and')}.", gap=False)
 
 
 def _show_best(game: Game, solved: BestPlay, budget: int) -> None:
     output.say(f"Best play: {_size(game, solved.states, solved.stalls.positions)}")
+    _show_merged(solved.stalls.merged)
     bound = solved.error_bound
     exact = bound is not None and bound < _UNSHOWN
     who = ["Together they"] if solved.together else [f"Player {seat}" for seat in range(1, game.players + 1)]
@@ -252,4 +274,5 @@ def _tell(game: Game, title: str, loop: Loop) -> None:
     output.say()
     _story(loop.events, resumed=True)
     output.say()
-    output.say("That is the same position again.")
+    swapped = ", but for a swap of interchangeable pieces" * loop.swapped
+    output.say(f"That is the same position again{swapped}.")

@@ -43,10 +43,25 @@ def kernel(function: _F) -> _F:
         return cast(_F, numba.njit(nogil=True, error_model="numpy")(function))
 
 
-def helper(function: _F) -> _F:
+def depending_on(path: str) -> Callable[[_F], _F]:
+    """Below `@kernel`, for one that uses the helpers of another file: a change there compiles it again."""
+
+    def stamped(function: _F) -> _F:
+        function.__qualname__ += f"_{_file_stamp(path)}"
+        return function
+
+    return stamped
+
+
+def helper(function: _F, *, forceinline: bool = False) -> _F:
     """For a part of a kernel. It may not allocate, and so it counts no references."""
     options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "_nrt": False}
-    return cast(_F, numba.njit(error_model="numpy", **options)(function))
+    return cast(_F, numba.njit(error_model="numpy", forceinline=forceinline, **options)(function))
+
+
+def inlined_helper(function: _F) -> _F:
+    """For one so small that passing its arrays would take longer than its work."""
+    return helper(function, forceinline=True)
 
 
 class _Announcer(event.Listener):  # type: ignore[misc]
