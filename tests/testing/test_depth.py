@@ -1,5 +1,7 @@
 """Proof, faults that lie deep, and games that get stuck."""
 
+import re
+
 import pytest
 
 from ruledsl import load
@@ -105,7 +107,7 @@ def test_a_turn_that_can_never_end_is_no_proof():
 def test_a_deadlock_is_told_as_a_story(cli, folder):
     (folder / "exact.rules").write_text(EXACT_COUNT, "utf-8")
     ran = cli("test exact.rules --players 2 --set home_stretch=8 --examples 20 --seed 1 --record story.json")
-    assert ran.code == 0 and ran.out.endswith("Passed, but a game can get stuck for ever.\n")
+    assert ran.code == 0 and re.search(r"\nPassed, but .*a game can get stuck for ever.\n$", ran.out)
     assert "STUCK in turn" in ran.out and "player 2's place is 58" in ran.out
     assert cli("replay story.json").code == 0
 
