@@ -169,6 +169,9 @@ class _Run:
                 return _Outcome(reading, True)
             if best is None or (guide is not None and _weight(reading) > _weight(best)):
                 best = reading
+        if best is None and guide is not None:
+            # Every answer to a new question only comes round to it again.
+            return _Outcome(self._played(staged).reading, False)
         assert best is not None
         return _Outcome(best, readings.complete or widened)
 

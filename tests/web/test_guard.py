@@ -5,6 +5,7 @@ import socket
 import httpx
 import pytest
 
+from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
 from ruledsl.web.server.actions import Actions
 from ruledsl.web.server.guard import TOKEN_HEADER
@@ -104,5 +105,5 @@ def test_a_malformed_request_gets_a_reason(box, folder):
         answer = box.http.post(f"api/{route}", content=content)
         assert answer.status_code == 400 and reason in answer.json()["error"], route
     with pytest.raises(Refused, match="too large"):
-        box.edit("race.rules", "game", "#" * 600_000)
+        box.edit("race.rules", "game", "#" * (limits.FILE_BYTES + 1))
     assert box.rules["playable"]
