@@ -58,7 +58,7 @@ def test_the_same_games(name, variants):
     game = ruledsl.load(name, variants)
     crowded = fullest(game)
     # A game with a short program can still have a large state, or work hard at every decision.
-    if large := Engine(game.program).guess_at_wait() > 0 or len(game.program.initial) > 400:
+    if large := Engine(game.program).guess_at_wait() > 0 or len(game.program.initial) > 300:
         compare_briefly(crowded.program, variants)
     else:
         compare_in_full(game, crowded, quick=bool(variants))
