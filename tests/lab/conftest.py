@@ -10,7 +10,7 @@ def small_budgets(monkeypatch):
     """Tests that are about learning or trials ask for them."""
     monkeypatch.setattr(sizing, "TRAINING", 0)
     monkeypatch.setattr(sizing, "MOST_TRIALS", 100)
-    monkeypatch.setattr(sizing, "LADDER_GAMES", 100)
+    monkeypatch.setattr(sizing, "LEAGUE_GAMES", 100)
 
 
 @pytest.fixture

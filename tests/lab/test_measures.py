@@ -184,7 +184,9 @@ def test_players_who_win_together_are_one_side():
 def test_it_plays_the_games_of_simulate_and_every_example_replays(name, players, monkeypatch):
     monkeypatch.setattr(solve, "QUICK_STATES", 20_000)
     monkeypatch.setattr(sizing, "FEWEST_GAMES", 4)
-    game = ruledsl.load(name, players=players)
+    game = ruledsl.load(
+        name, players=players, parameters={"favours_to_win": 1} if name == "sealed_note" else {}
+    )
     report = report_of(game, count=12, bot="easy")
     study, plain = report.studies[0], ruledsl.simulate(game, 12, bots="easy", seed=1, jobs=1).tally
     assert study.tally == plain

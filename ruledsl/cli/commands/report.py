@@ -28,7 +28,7 @@ from ruledsl.lab.card_lines import variant_text
 from ruledsl.lab.report.changes import summaries
 from ruledsl.lab.report.findings import HEADINGS, Finding, findings
 from ruledsl.lab.report.gathering import MOST_GAMES, MOST_RULE_SETS, gather
-from ruledsl.lab.report.ladder import Progress
+from ruledsl.lab.report.league import Progress
 from ruledsl.lab.report.remedies import Remedy, remedies
 from ruledsl.lab.report.study import Report
 from ruledsl.project.files import write_atomically

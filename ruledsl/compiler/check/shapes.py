@@ -13,7 +13,7 @@ from ruledsl.syntax import ast
 def fits(cx: Checker, subject: Typed, other: Typed, node: ast.Fits) -> Typed | None:
     """None if it is a question for a map of tiles."""
     shaped = {name: each for name, each in cx.world.things.items() if each.shapes is not None}
-    place, bearer = (subject, other) if subject.type.noun in shaped else (other, subject)
+    place, carrier = (subject, other) if subject.type.noun in shaped else (other, subject)
     things = shaped.get(place.type.noun)
     if things is None or things.shapes is None:
         if shaped and cx.world.map is None:
@@ -21,14 +21,14 @@ def fits(cx: Checker, subject: Typed, other: Typed, node: ast.Fits) -> Typed | N
             raise Mistake(node, f"{subject.type} never fits {other.type}", hint)
         return None
     shapes = things.shapes
-    if (bearer.type.sort, bearer.type.of) != (shapes.bearer.sort, shapes.bearer.of):
-        hint = f"It is shaped like {shapes.bearer.of}, so name one of those."
-        raise Mistake(node, f"{place.type} never fits {bearer.type}", hint)
+    if (carrier.type.sort, carrier.type.of) != (shapes.carrier.sort, shapes.carrier.of):
+        hint = f"It is shaped like {shapes.carrier.of}, so name one of those."
+        raise Mistake(node, f"{place.type} never fits {carrier.type}", hint)
     if node.facing is not None:
         raise Mistake(node.facing, f"{place.type} lies one way already", "Leave out 'facing'.")
-    if bearer.type.sort == "card":
-        index = coercion.kind_of(bearer, bearer.node)
+    if carrier.type.sort == "card":
+        index = coercion.kind_of(carrier, carrier.node)
     else:
-        index = core.index(bearer, cx.world.things[bearer.type.of].values, bearer.node)
+        index = core.index(carrier, cx.world.things[carrier.type.of].values, carrier.node)
     own = core.table(shapes.of_lines, core.index(place, things.values, place.node), NUMBER)
-    return core.eq(own, core.table(shapes.of_bearers, index, NUMBER))
+    return core.eq(own, core.table(shapes.of_carriers, index, NUMBER))

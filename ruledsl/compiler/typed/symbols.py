@@ -40,8 +40,8 @@ class Field:
 class Shapes:
     """Which places on a grid fit which cards or entries: those that have the same number here."""
 
-    bearer: Type
-    of_bearers: tuple[int, ...]
+    carrier: Type
+    of_carriers: tuple[int, ...]
     of_lines: tuple[int, ...]
 
 

@@ -16,10 +16,10 @@ from ruledsl.lab.balance.refereeing import can_referee
 from ruledsl.lab.balance.verdicts import Judged
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.measures import sides as sides_of
-from ruledsl.lab.report import choices, contests, contrasts, ladder, sizing
+from ruledsl.lab.report import choices, contests, contrasts, league, sizing
 from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import course
-from ruledsl.lab.report.ladder import Ladder, Progress
+from ruledsl.lab.report.league import League, Progress
 from ruledsl.lab.report.proofs import Proof, prove
 from ruledsl.lab.report.study import Report, Study
 from ruledsl.lab.report.tracing import Trace, Tracing
@@ -84,7 +84,7 @@ def gather(
             "Following random games", [[p] for p in plans], range(_RANDOM_TRACES), False
         )
         searching = given or _searching(rules, random_traces)
-        ladders: list[Ladder | None] = [None] * len(rules)
+        leagues: list[League | None] = [None] * len(rules)
         strong = searching
         if any(each.decisions for traces in random_traces for each in traces):
             learners = [] if given else _learners(rules, training, jobs, progress)
@@ -92,9 +92,9 @@ def gather(
                 own = [*learners[n : n + 1], *searching[n]]
                 # Bots that were asked for only have to be set against the file's strategies.
                 if not given or plan.game.program.strategies:
-                    ladders[n] = ladder.climb(executor, plan, own, random_traces[n], progress)
-            if not given and len(climbed := [each for each in ladders if each]) == len(rules):
-                name = ladder.champion(climbed, rules)
+                    leagues[n] = league.climb(executor, plan, own, random_traces[n], progress)
+            if not given and len(climbed := [each for each in leagues if each]) == len(rules):
+                name = league.champion(climbed, rules)
                 strong = [(it.bots[name],) * game.players for it, game in zip(climbed, rules, strict=True)]
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
         try:
@@ -121,12 +121,12 @@ def gather(
         more = [
             _more_games(executor, plan, traces, progress) for plan, traces in zip(plans, good, strict=True)
         ]
-        poor = [not given and _plays_badly(each) for each in ladders]
+        poor = [not given and _plays_badly(each) for each in leagues]
         balance = [
             _balance(
                 executor,
                 plans[n],
-                ladders[n],
+                leagues[n],
                 len(sides[n]),
                 sizing.trials(good[n], len(rules)) if trials is None else trials,
                 progress,
@@ -151,7 +151,7 @@ def gather(
             contests=skill[n],
             proof=proofs[n],
             more_games=more[n],
-            ladder=ladders[n],
+            league=leagues[n],
             plays_badly=poor[n],
             trial_bot=balance[n][0],
             balance=tuple(balance[n][1]),
@@ -183,14 +183,14 @@ def _learners(rules: Sequence[Game], training: int | None, jobs: int | None, pro
     games = sizing.TRAINING if training is None else training
     if games == 0:
         return []
-    first = ladder.trained(rules[0], games, None, jobs, progress)
-    return [first, *(ladder.trained(game, games, first, jobs, progress) for game in rules[1:])]
+    first = league.trained(rules[0], games, None, jobs, progress)
+    return [first, *(league.trained(game, games, first, jobs, progress) for game in rules[1:])]
 
 
 def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progress: Progress) -> Tally | None:
     """The few games that can be traced say little about the seats."""
     games = sizing.seat_games(traces)
-    if games <= len(traces) or not all(can_referee(bot) and bot.name != ladder.RANDOM for bot in plan.bots):
+    if games <= len(traces) or not all(can_referee(bot) and bot.name != league.RANDOM for bot in plan.bots):
         return None
     plans = [evolve(plan, counters=False)]
     ((played, _),) = play_blocks(
@@ -199,12 +199,12 @@ def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progres
     return played.tally
 
 
-def _plays_badly(climbed: Ladder | None) -> bool:
+def _plays_badly(climbed: League | None) -> bool:
     return climbed is not None and not any(map(climbed.plays_well, climbed.bots))
 
 
 def _balance(
-    executor: Executor, plan: Plan, climbed: Ladder | None, sides: int, budget: int, progress: Progress
+    executor: Executor, plan: Plan, climbed: League | None, sides: int, budget: int, progress: Progress
 ) -> tuple[str, list[Judged]]:
     """The bot that played the trials, and their verdicts."""
     bot, doubt = plan.bots[0], ""

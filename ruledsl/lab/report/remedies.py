@@ -19,8 +19,8 @@ from ruledsl.lab.card_lines import CardLine, Number, card_lines, with_changes
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.goals import FAIR
 from ruledsl.lab.measures import MANY_UNFINISHED, measures, seat_advantage
-from ruledsl.lab.report import ladder, sizing
-from ruledsl.lab.report.ladder import Progress
+from ruledsl.lab.report import league, sizing
+from ruledsl.lab.report.league import Progress
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.wording import figure
 from ruledsl.play.seeds import SEEDS
@@ -138,7 +138,7 @@ def _plan(
 
     def refitted(bot: Bot) -> Bot:
         if isinstance(bot, LearnedBot):
-            return evolve(bot, policy=ladder.trained(game, training, bot, jobs, progress).policy)
+            return evolve(bot, policy=league.trained(game, training, bot, jobs, progress).policy)
         return registry.named(game, bot.name)
 
     bots = {bot.name: refitted(bot) for bot in {bot.name: bot for bot in problem.bots}.values()}
@@ -181,7 +181,7 @@ def _card(executor: Executor, study: Study, judged: Judged, budget: int, progres
             f"where it added {figure(judged.measured.effect, 'points')}."
         )
 
-    known = study.ladder.bots if study.ladder else {bot.name: bot for bot in study.plan.bots}
+    known = study.league.bots if study.league else {bot.name: bot for bot in study.plan.bots}
     bot = known.get(study.trial_bot) or registry.named(game, study.trial_bot)
     deck = [line for (group, _), line in card_lines(game).items() if group == item.group]
     rays = [ray for line in deck if line.name == item.name for ray in _card_rays(line, deck)]

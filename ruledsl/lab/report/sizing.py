@@ -45,13 +45,13 @@ SHORTEST_CUT = 200
 TRAINING: int | None = None
 """Games. None is the budget of the bot `learned`."""
 MOST_TRIALS = 20_000
-LADDER_GAMES = 400
+LEAGUE_GAMES = 400
 
 _SECONDS = 12
 _SECONDS_FOR_EACH = 22
 """The budget in seconds of one core: a fixed part for the report, and a part for each rule set."""
 _SLOWEST_GAME = 2.5
-_LADDER_SECONDS = 30
+_LEAGUE_SECONDS = 30
 _TRIAL_DECISIONS = 2_000_000
 """For all the trials of a report."""
 _FEWEST_TRIALS = 2_000
@@ -120,12 +120,12 @@ def contest_games(games: int, sides: int) -> int:
     return sides * math.ceil(min(games, max(FEWEST_GAMES, games // 3)) / sides)
 
 
-def ladder_games(game: Game, pair: Sequence[Bot], bots: int, at_random: Sequence[Trace]) -> int:
-    """How many games a pair plays on the ladder: fewer if one of them searches."""
+def league_games(game: Game, pair: Sequence[Bot], bots: int, at_random: Sequence[Trace]) -> int:
+    """How many games a pair plays on the league: fewer if one of them searches."""
     if not any(isinstance(bot, SearchBot) for bot in pair):
-        return max(LADDER_GAMES, trials(at_random, 1) // math.comb(max(5, bots), 2))
-    allowed = int(_LADDER_SECONDS / bots / seconds(game, pair, at_random, traced=False))
-    return min(LADDER_GAMES, max(FEWEST_GAMES, allowed))
+        return max(LEAGUE_GAMES, trials(at_random, 1) // math.comb(max(5, bots), 2))
+    allowed = int(_LEAGUE_SECONDS / bots / seconds(game, pair, at_random, traced=False))
+    return min(LEAGUE_GAMES, max(FEWEST_GAMES, allowed))
 
 
 def trials(traces: Sequence[Trace], rule_sets: int) -> int:

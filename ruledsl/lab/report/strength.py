@@ -9,21 +9,21 @@ from ruledsl.diagnostics import counted, listed
 from ruledsl.lab.balance.refereeing import can_referee
 from ruledsl.lab.report import examples
 from ruledsl.lab.report.cases import Case, Tone, some, typical
-from ruledsl.lab.report.ladder import RANDOM, Ladder
+from ruledsl.lab.report.league import RANDOM, League
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.wording import figure, value
 
 
 def strength(study: Study) -> Iterator[Case]:
-    ladder, name = study.ladder, study.bots
-    if ladder is None or name not in ladder.bots or name == RANDOM:
+    league, name = study.league, study.bots
+    if league is None or name not in league.bots or name == RANDOM:
         return
-    result = ladder.result
+    result = league.result
     others = [each for each in result.ratings if each != name]
     better = [each for each in others if result.beats(each, name)]
     verb = "takes" if result.basis == "elo" else "leads by"
     told = [f"{figure(*result.result(name, each))} against {each}" for each in others]
-    evidence = f"With the seats rotated, {name} {verb} {some(told, '; ')}.{_training(ladder)}"
+    evidence = f"With the seats rotated, {name} {verb} {some(told, '; ')}.{_training(league)}"
     tone: Tone = "sound"
     if study.plays_badly:
         tone, headline = (
@@ -47,8 +47,8 @@ def strength(study: Study) -> Iterator[Case]:
     yield Case(tone, headline, evidence, examples.game(study, typical(study)))
 
 
-def _training(ladder: Ladder) -> str:
-    for bot in ladder.bots.values():
+def _training(league: League) -> str:
+    for bot in league.bots.values():
         if isinstance(bot, LearnedBot) and bot.policy.account.improving:
             games = counted(bot.policy.account.games, "game")
             return (
@@ -59,13 +59,13 @@ def _training(ladder: Ladder) -> str:
 
 def plans(study: Study) -> Iterator[Case]:
     """A plan is a strategy of the rule file, or what the learned bot came to."""
-    if (ladder := study.ladder) is None:
+    if (league := study.league) is None:
         return
-    result = ladder.result
-    names = [name for name in result.ratings if name != RANDOM and can_referee(ladder.bots[name])]
-    if len(names) < 2 or not ladder.plays_well(names[0]):
+    result = league.result
+    names = [name for name in result.ratings if name != RANDOM and can_referee(league.bots[name])]
+    if len(names) < 2 or not league.plays_well(names[0]):
         return
-    dominant, winning, outlines = result.dominant(names), result.unbeaten(names) or names, ladder.outlines
+    dominant, winning, outlines = result.dominant(names), result.unbeaten(names) or names, league.outlines
     distinct = {outlines[name].takes if name in outlines else name for name in winning}
     tone: Tone = "notable"
     if dominant in study.program.strategies and result.dominant() == dominant:

@@ -18,7 +18,7 @@ from ruledsl.lab.measures import measures, seat_advantage
 from ruledsl.lab.report.choices import Choice, Firing, Visits
 from ruledsl.lab.report.contests import Contest
 from ruledsl.lab.report.course import Course
-from ruledsl.lab.report.ladder import Ladder
+from ruledsl.lab.report.league import League
 from ruledsl.lab.report.proofs import Proof
 from ruledsl.lab.report.swings import Swings
 from ruledsl.lab.report.tracing import Trace
@@ -59,7 +59,7 @@ class Study:
     proof: Proof
     more_games: Tally | None = None
     """Of good play, where the bots are quick. It begins with the traced games."""
-    ladder: Ladder | None = None
+    league: League | None = None
     plays_badly: bool = False
     """Whether the report chose its own bots, and found none that beats random play."""
     balance: tuple[Judged, ...] = ()
@@ -118,8 +118,8 @@ class Study:
                 "games": self.random.games,
                 "measures": {key: _json(each.estimate) for key, each in self.random_figures.items()},
             },
-            "plays_well": self.ladder and any(map(self.ladder.plays_well, self.ladder.bots)),
-            "tournament": self.ladder and self.ladder.as_json(),
+            "plays_well": self.league and any(map(self.league.plays_well, self.league.bots)),
+            "tournament": self.league and self.league.as_json(),
             **{
                 f"{kind}s": [each.as_json() for each in self.balance if each.measured.item.kind == kind]
                 for kind in get_args(Kind)

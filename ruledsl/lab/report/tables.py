@@ -42,7 +42,7 @@ def tables(report: Report) -> list[Table]:
     followed = counted(len(first.random_traces), "game")
     found = [
         *(table for study in studies for table in _verdicts(study, f" in {study.name}" * bool(rest))),
-        *(table for study in studies for table in _ladder(study, f" in {study.name}" * bool(rest))),
+        *(table for study in studies for table in _league(study, f" in {study.name}" * bool(rest))),
         _figures(studies, "Good play", first.sample, [study.figures for study in studies])._replace(
             open=True
         ),
@@ -134,10 +134,10 @@ def _verdicts(study: Study, where: str) -> Iterator[Table]:
         yield Table(f"{noun.capitalize()}s{where}", note, heads, rows, open=not where)
 
 
-def _ladder(study: Study, where: str) -> Iterator[Table]:
-    if study.ladder is None:
+def _league(study: Study, where: str) -> Iterator[Table]:
+    if study.league is None:
         return
-    result, names = study.ladder.result, list(study.ladder.result.ratings)
+    result, names = study.league.result, list(study.league.result.ratings)
 
     def against(a: str, b: str) -> Cell:
         return Cell("") if a == b else _cell(*result.result(a, b), result.beats(a, b))

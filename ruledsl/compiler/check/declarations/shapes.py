@@ -38,7 +38,7 @@ def _placements(cx: Checker, board: Board, node: ast.Shaped) -> None:
         raise Mistake(node, "shapes lie only on a grid of squares", hint)
     for odd in (each for each in node.freedoms or () if each.text not in _FREEDOMS):
         raise Mistake(odd, f"a shape cannot be '{odd.text}'", "Write ', turned', ', flipped' or both.")
-    bearer, names, field = _bearers(cx, node.source)
+    carrier, names, field = _carriers(cx, node.source)
     families: dict[frozenset[Pose], int] = {}
     of_word = {NONE: NONE}
     for name, word in zip(names, field.values, strict=True):
@@ -60,11 +60,11 @@ def _placements(cx: Checker, board: Board, node: ast.Shaped) -> None:
     things = personal.add_things(cx, board, world.claim(node.name), "line", labels)
     shifts = range(0, board.count, board.size)
     things.spaces = Rows.of([[at + by for at in line] for by in shifts for line in lines])
-    of_bearers = tuple(of_word[word] for word in field.values)
-    things.shapes = Shapes(bearer, of_bearers, tuple(of_lines) * len(shifts))
+    of_carriers = tuple(of_word[word] for word in field.values)
+    things.shapes = Shapes(carrier, of_carriers, tuple(of_lines) * len(shifts))
 
 
-def _bearers(cx: Checker, source: ast.Word) -> tuple[Type, list[str], Field]:
+def _carriers(cx: Checker, source: ast.Word) -> tuple[Type, list[str], Field]:
     """The type and the names of a deck's cards or a list's entries, and their shapes."""
     world, name = cx.world, source.text
     lists = {each.name: each for each in world.things.values() if each.role == "list"}

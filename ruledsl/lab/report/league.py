@@ -30,7 +30,7 @@ Progress = Callable[[int, int, str], None]
 
 
 @frozen(eq=False)
-class Ladder:
+class League:
     bots: Mapping[str, Bot]
     result: Tournament
     outlines: Mapping[str, plans.Outline]
@@ -70,7 +70,7 @@ def trained(
 
 def climb(
     executor: Executor, plan: Plan, own: Sequence[Bot], at_random: Sequence[Trace], progress: Progress
-) -> Ladder:
+) -> League:
     """`own` are the report's bots, and `plan` has random ones."""
     game, plan = plan.game, evolve(plan, counters=False)
     scripts = [registry.named(game, name) for name in game.program.strategies]
@@ -80,24 +80,24 @@ def climb(
         executor,
         plan,
         list(bots.values()),
-        lambda pair: sizing.ladder_games(game, pair, len(bots), at_random),
+        lambda pair: sizing.league_games(game, pair, len(bots), at_random),
         lambda done, total: progress(done, total, f"Finding the strongest bot for {game.name}"),
     )
-    return Ladder(bots, result, plans.described(executor, plan, list(bots.values())))
+    return League(bots, result, plans.described(executor, plan, list(bots.values())))
 
 
-def champion(ladders: Sequence[Ladder], games: Sequence[Game]) -> str:
+def champion(leagues: Sequence[League], games: Sequence[Game]) -> str:
     """One name for all rule sets, or their figures could not be compared.
 
     It is the bot that is clearly beaten least often. Among equals the learned one comes first, so that luck
     seldom decides; but without chance it would play nearly the same game every time.
     """
-    names = [name for name in ladders[0].bots if name != RANDOM and all(name in it.bots for it in ladders)]
+    names = [name for name in leagues[0].bots if name != RANDOM and all(name in it.bots for it in leagues)]
     has_chance = any(isinstance(each, Chance) for each in games[0].program.code)
 
     def rank(name: str) -> tuple[int, int, bool]:
-        defeats = sum(each.result.beats(other, name) for each in ladders for other in each.bots)
-        poor = sum(not each.plays_well(name) for each in ladders)
+        defeats = sum(each.result.beats(other, name) for each in leagues for other in each.bots)
+        poor = sum(not each.plays_well(name) for each in leagues)
         return defeats, poor, not has_chance and name == learned_bot.NAME
 
     return min(names, key=rank)
