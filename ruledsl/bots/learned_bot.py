@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 import sys
 from collections.abc import Callable, Iterable
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING
 from attrs import frozen
 
 from ruledsl.bots import search_bot
-from ruledsl.diagnostics import counted
+from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import PC, Decide
 from ruledsl.play.match import Match
@@ -81,6 +82,9 @@ def named(game: Game, name: str, train: Train = train_on_first_use) -> LearnedBo
         search_bot.check_budget(simulations)
     if form["file"] is None:
         return LearnedBot(name, train(game), simulations)
+    file, plus, rest = form["file"].rpartition("+")
+    if plus and os.path.isfile(file) and not os.path.exists(form["file"]):
+        raise RuledslError(f"'+' takes a number of imagined games, as in {NAME}:{file}+200, and not '{rest}'")
     policy = Policy.load(form["file"])
     policy.check_fits(game.program, form["file"])
     return LearnedBot(name, policy, simulations)

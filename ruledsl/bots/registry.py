@@ -69,6 +69,8 @@ def named(game: Game, name: str, train: Train = train_on_first_use) -> Bot:
         raise RuledslError("from Python, pass ruledsl.PerfectBot() in place of the name 'perfect'")
     if name == f"{learned_bot.NAME}:":
         raise RuledslError(f"the bot '{name}' needs a file from 'ruledsl train' after the colon")
+    if name.endswith(".bot") and ":" not in name:
+        raise RuledslError(f"there is no bot called '{name}'. For a file, write {learned_bot.NAME}:{name}")
     known = [*names(game), "mcts:N", f"{learned_bot.NAME}:FILE"]
     hint = suggest(name, names(game)) or f"The bots for this game are {listed(known, 'and')}."
     raise RuledslError(f"there is no bot called '{name}'. {hint}")

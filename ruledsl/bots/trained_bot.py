@@ -112,3 +112,12 @@ def verdict(policy: Policy, program: Program) -> str:
     if account.gain < -account.noise:
         return f"It was getting worse, so try another seed or more games. {figure}"
     return f"It was not clearly improving: it has levelled off, or the games were too few to tell. {figure}"
+
+
+def troubles(policy: Policy) -> list[str]:
+    """What went wrong in the games behind the verdict, which training itself passes over."""
+    found = [
+        (policy.account.failed, "the rules failed in {} of its trial games. 'ruledsl test' looks for why."),
+        (policy.account.cut_off, "{} of its trial games did not end, and were cut off."),
+    ]
+    return [words.format(f"{part:.0%}" if part >= 0.01 else "under 1%") for part, words in found if part]

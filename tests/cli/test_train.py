@@ -9,6 +9,16 @@ from ruledsl.bots.trained_bot import verdict
 from ruledsl.native.runtime import cache
 from tests.play.samples import RACE
 
+PICKS = """\
+game "Picks" for 2 players
+each player has:
+    score: a number from 0 to 9
+turn:
+    let player choose a number from 1 to 2 as pick
+    {then}
+"""
+WIN = "raise player's score by pick\n    if player's score is at least 6:\n        end game, won by player"
+
 
 @pytest.fixture(autouse=True)
 def courses(monkeypatch, tmp_path):
@@ -63,6 +73,9 @@ def test_each_rule_set_has_one_training_even_without_a_cache(
         ("run race.rules --bots learned,lerned", "Did you mean 'learned'?"),
         ("run race.rules --bots learned,zzz", "learned:FILE"),
         ("run race.rules --bots learned,learned:", "needs a file"),
+        ("run race.rules --bots learned,race.bot", "write learned:race.bot"),
+        ("run race.rules --bots learned,learned:race.rules+x", "'+' takes a number"),
+        ("run race.rules --bots learned,learned:.", "is a folder"),
         ("run race.rules --bots learned,human", "only in 'ruledsl play'"),
         ("play race.rules --bots learned,learned:no.bot", "there is no file no.bot"),
         ("simulate race.rules --bots learned --scheduler nowhere", "address looks like"),
@@ -148,3 +161,27 @@ def test_the_verdict_allows_for_noise(folder, gain, words):
     policy = Policy(None, Account("Race", 2, (), 10, True, 0, 1, gain, 0.02))
     said = verdict(policy, ruledsl.load("race.rules").program)
     assert words in said and f"{100 * gain:+.1f} points, give or take 2.0" in said
+
+
+@pytest.mark.parametrize(
+    ("then", "warnings"),
+    [
+        (WIN, []),
+        ("raise player's score by pick", ["the rules failed in 100%"]),
+        ("set player's score to pick", ["100% of its trial games did not end"]),
+    ],
+)
+def test_it_warns_of_games_that_fail_or_never_end(cli, folder, monkeypatch, then, warnings):
+    monkeypatch.setattr("ruledsl.limits.DEFAULT_MAX_TURNS", 50)
+    (folder / "picks.rules").write_text(PICKS.format(then=then))
+    ran = cli("train picks.rules --games 10 --jobs 1 --out picks.bot")
+    assert ran.code == 0 and ran.err.count("its trial games") == len(warnings)
+    assert all(each in ran.err for each in warnings)
+
+
+@pytest.mark.parametrize("payoff", ["", "payoff of player: player's score\n"])
+def test_a_hint_gives_only_what_the_learned_bot_can_estimate(cli, folder, payoff):
+    (folder / "picks.rules").write_text(PICKS.format(then=WIN) + payoff)
+    said = cli("play picks.rules --bots human,learned --seed 1", typed="hint\nquit\n").out
+    assert "A learned bot judged" in said
+    assert ("mean payoff" in said, "   wins " in said) == (bool(payoff), not payoff)

@@ -135,15 +135,23 @@ class _Course:
                     self._save()
                     saved = time.monotonic()
             wake()
-            (gains,) = executor.all([self._gains], wake)
+            ((gains, statuses),) = executor.all([self._gains], wake)
         program, rewards = self.game.program, trainer.rewards
         noise = Z * float(gains.std()) / len(gains) ** 0.5
         facts = rewards.has_rivals, rewards.payoff_mean, rewards.payoff_spread, float(gains.mean()), noise
-        account = Account(program.title, program.players, parts_of(program), trainer.games, *facts)
+        failed = float(np.mean(statuses == Status.FAILED))
+        cut_off = float(np.mean((statuses != Status.FAILED) & (statuses != Status.OVER)))
+        account = Account(
+            program.title, program.players, parts_of(program), trainer.games, *facts, failed, cut_off
+        )
         return Policy(trainer.result(), account)
 
-    def _gains(self, token: CancelToken) -> NDArray[np.float64]:
-        """On the same fresh deals, what a seat gains from the last policy over the halfway one."""
+    def _gains(self, token: CancelToken) -> tuple[NDArray[np.float64], NDArray[np.int64]]:
+        """On the same fresh deals, what a seat gains from the last policy over the halfway one.
+
+        Also gives the status in which each game with the last policy stopped.
+        """
+        statuses: list[int] = []
         trainer, program = self.trainer, self.game.program
         policies = trainer.result(), self.halfway
         new, old = (Actor(trainer.tables, playing_network(it, program)) for it in policies)
@@ -164,11 +172,14 @@ class _Course:
                 worth = finals[:, 0] if program.payoff else endings["winners"] >> seat & 1
                 found[at : at + len(endings)] = np.where(endings["status"] == Status.OVER, worth, 0)
                 at += len(endings)
+                if seats[seat] is new:
+                    statuses.extend(endings["status"].tolist())
             return found
 
         seats, alone = range(program.players), trainer.rewards.has_rivals or program.payoff is not None
         tried = ([new if each == seat or not alone else old for each in seats] for seat in seats)
-        return np.concatenate([results(s, it) - results(s, [old] * len(seats)) for s, it in enumerate(tried)])
+        gains = [results(s, it) - results(s, [old] * len(seats)) for s, it in enumerate(tried)]
+        return np.concatenate(gains), np.array(statuses, np.int64)
 
     def _save(self) -> None:
         numbers, arrays = self.trainer.snapshot()

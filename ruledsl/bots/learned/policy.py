@@ -53,6 +53,9 @@ class Account:
     gain: float
     noise: float
     """What the second half of training added to its chance of winning or its payoff, give or take this."""
+    failed: float = 0.0
+    cut_off: float = 0.0
+    """Of the games that measured the gain, the parts in which the rules failed, and which did not end."""
 
     @property
     def improving(self) -> bool:
@@ -89,6 +92,8 @@ class Policy:
                 given.payoff_spread,
                 given.gain,
                 given.noise,
+                given.failed,
+                given.cut_off,
             )
             if not np.isfinite(np.array(numbers, float)).all() or not isinstance(given.players, int):
                 raise ValueError
@@ -99,6 +104,8 @@ class Policy:
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Policy:
         try:
+            if os.path.isdir(path):
+                raise RuledslError(f"{path} is a folder, and not a bot's file")
             if not os.path.isfile(path):
                 raise RuledslError(f"there is no file {path}. Make one with: ruledsl train GAME --out {path}")
             with open(path, "rb") as file:

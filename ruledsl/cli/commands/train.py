@@ -60,6 +60,8 @@ def command(
         bot = trained_bot.train(game, games, start=start, seed=seed, jobs=jobs, progress=advance)
     bot.save(out)
     account = bot.policy.account
+    for trouble in trained_bot.troubles(bot.policy):
+        output.note(f"warning: {trouble}")
     if as_json:
         output.emit_json(
             {

@@ -171,9 +171,11 @@ class GameLoop:
             return
         shown = hint.advice[:_HINTS_LISTED]
         width = max(cell_len(each.option.printed) for each in shown)
-        draws = any(each.draw >= hints.SLIGHT for each in shown)
+        # A bot that learned to seek a payoff estimates nothing else.
+        chances = policy is None or self.match.program.payoff is None
+        draws = chances and any(each.draw >= hints.SLIGHT for each in shown)
         for each in shown:
-            cells = [set_cell_size(each.option.printed, width), f"wins {each.win:4.0%}"]
+            cells = [set_cell_size(each.option.printed, width)] + [f"wins {each.win:4.0%}"] * chances
             if each.payoff is not None and each.fails + each.stalls < hints.SLIGHT:
                 cells.insert(1, f"mean payoff {each.payoff:z6.2f}")
             cells += [f"draws {each.draw:4.0%}"] * draws
@@ -187,10 +189,13 @@ class GameLoop:
         left = len(hint.advice) - len(shown)
         more = f", with {left} more left out" * (left > 0)
         output.say(f"  Estimated from what you can see, best first{more}.", dim=True)
+        if policy is not None:
+            drawn = " It takes a distant draw for part of a win." * chances
+            output.say(f"  A learned bot judged later play, by the rules that it learned.{drawn}", dim=True)
         if hint.tied > 1:
             which = "these" if hint.tied == len(hint.advice) else f"the first {hint.tied}"
             output.say(f"  The search cannot tell {which} apart.", dim=True)
-        if hint.noise >= 0.01:
+        if chances and hint.noise >= 0.01:
             points = counted(round(100 * hint.noise), "point")
             output.say(f"  By luck alone, a chance of winning may be off by {points}.", dim=True)
 
