@@ -170,7 +170,7 @@ class _Run:
             if best is None or (guide is not None and _weight(reading) > _weight(best)):
                 best = reading
         if best is None and guide is not None:
-            # Every answer to a new question only comes round to it again.
+            # No way through the new questions came to an end, within the work that is allowed.
             return _Outcome(self._played(staged).reading, False)
         assert best is not None
         return _Outcome(best, readings.complete or widened)
