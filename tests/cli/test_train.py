@@ -62,7 +62,7 @@ def test_each_rule_set_has_one_training_even_without_a_cache(
 ):
     (folder / "long.rules").write_text('variant "Long" of race\nset length to 12\n')
     (folder / "cache").write_text("not a folder")
-    monkeypatch.setattr("ruledsl.lab.report.page.page", lambda report, found: "")
+    monkeypatch.setattr("ruledsl.lab.report.page.page", lambda *_: "")
     ran = cli(f"{command} --bots learned --games 4 --seed 1 --jobs 1")
     assert (ran.code, courses) == (0, [1] * count), ran.err
 
