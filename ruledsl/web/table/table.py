@@ -12,17 +12,17 @@ from attrs import astuple
 from ruledsl.bots import learned_bot, registry
 from ruledsl.compiler.build import compile_scenarios
 from ruledsl.diagnostics import RuledslError, listed
-from ruledsl.machine.instructions import CURRENT, PC, Decide
-from ruledsl.machine.program import Program
+from ruledsl.machine.instructions import PC
 from ruledsl.play.device import Device
 from ruledsl.play.history import History
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.naming import matching
-from ruledsl.play.secrets import Secrets, is_die, secret_group, secrets_of
+from ruledsl.play.secrets import Secrets, secrets_of
 from ruledsl.play.session import HUMAN, Bot, Session
 from ruledsl.project.game import Game
 from ruledsl.testing.scenarios import StagedGame
 from ruledsl.web.errors import Conflict, Json
+from ruledsl.web.table import pacing
 from ruledsl.web.table.learned_seat import LearnedSeat, Subject
 
 _SLICE = 0.15
@@ -126,17 +126,9 @@ class Table:
         match = self.match
         if not self.session.caught_up or match.status != "chance":
             return False
-        hidden = self.secrets.lasting
         if self.forcing:
-            return hidden or len(match.pause.values) > 1
-        if not match.turns or match.program.unit != "turn" or not self._is_notable_draw():
-            return False
-        for step in reversed(match.steps):
-            if step.turns < match.turns:
-                break
-            if hidden or len(step.pause.values) > 1:
-                return False
-        return match.state[CURRENT] + 1 in self.session.people
+            return self.secrets.lasting or len(match.pause.values) > 1
+        return pacing.roller(match) in self.session.people
 
     @property
     def running(self) -> bool:
@@ -167,7 +159,7 @@ class Table:
                 # An edit that changes only the setup should leave the game ready to play.
                 if session.history.diverged and not self.match.turns and not self.story:
                     session.cut()
-            elif (watched := self._worth_watching()) and steps <= 0:
+            elif (watched := pacing.worth_watching(self.match)) and steps <= 0:
                 break
             elif self._needs_search():
                 return True
@@ -177,18 +169,6 @@ class Table:
             if time.monotonic() > deadline:
                 break
         return False
-
-    def _worth_watching(self) -> bool:
-        """With secrets, a move with one option is paced like any other, or its speed would give it away."""
-        match = self.match
-        if match.status == "chance":
-            return match.turns > 0 and self._is_notable_draw()
-        secret = self.secrets.lasting or secret_group(match.program, match.state[PC]) is not None
-        return secret or len(match.pause.values) > 1
-
-    def _is_notable_draw(self) -> bool:
-        """A roll is, and dealing a card is not, unless the game has no decisions and so nothing else."""
-        return is_die(self.match.program, self.match.state[PC]) or _has_no_decisions(self.match.program)
 
     def _needs_search(self) -> bool:
         match = self.match
@@ -271,11 +251,6 @@ def _scenario_start(game: Game, scenario: str) -> Match | None:
     start = list(staged.program.initial)
     start[PC] = staged.scenario.entry
     return Match(StagedGame(game.sources, staged.program), pause_at_turns=True, start=start)
-
-
-@lru_cache(maxsize=4)
-def _has_no_decisions(program: Program) -> bool:
-    return not any(isinstance(each, Decide) for each in program.code)
 
 
 def _moves(rows: Iterable[Sequence[Any]]) -> list[Choice]:

@@ -1,14 +1,13 @@
-// The narration, and the controls that go back and forth through the game.
+// The controls that go back and forth through the game.
 
 import { button, byId, changed, counted, fileName, fill, html } from "./dom.js";
 import { showLine } from "./files.js";
+import { page } from "./frame.js";
 import { play } from "./play.js";
 import { state } from "./server.js";
 
-const log = byId("log");
 const slider = byId("position");
 let wanted = null;
-let heard = 0;
 
 /** While the slider is dragged, only the latest position is asked for. */
 async function goTo(position) {
@@ -40,37 +39,14 @@ export function drawHistory(table) {
     const other = (moves, index) => html("option", { value: index }, `${index + 1}: ${counted(moves, "move")}`);
     fill(byId("lines"), html("option", { value: "" }, counted(lines.length, "other line")), lines.map(other));
   }
-  if (changed(log, table.events)) drawLog(table);
 }
 
-function drawLog({ events, untold }) {
-  const line = (event, index) =>
-    html(
-      "li",
-      { "data-kind": event.kind },
-      button(event.text, () => showLine(event), {
-        class: "told",
-        tabindex: index === events.length - 1 ? 0 : -1,
-        title: `${event.rule}: ${fileName(event.file ?? "")}, line ${event.line}`,
-        "data-focus": `told ${untold + index}`,
-      }),
-      event.position !== null &&
-        button("↩", () => goTo(event.position), { class: "rewind", tabindex: -1, "aria-label": "Go back to here", title: "Go back to here" }),
-    );
-  fill(log, untold > 0 && html("li", { class: "hint" }, `${counted(untold, "earlier line")}: step back to read them.`), events.map(line));
-  log.scrollTop = log.scrollHeight;
-  const news = events.slice(Math.max(heard - untold, events.length - 6, 0));
-  byId("announcer").textContent = news.map((event) => event.text).join(" ");
-  heard = untold + events.length;
-}
-
-// The log is one stop for Tab, and the arrows move within it.
-log.addEventListener("keydown", (event) => {
-  const way = { ArrowUp: -1, ArrowDown: 1 }[event.key];
-  const buttons = [...log.querySelectorAll("button")];
-  if (!way) return;
-  event.preventDefault();
-  buttons[buttons.indexOf(event.target) + way]?.focus();
+Object.assign(page, {
+  openLine: (event) => showLine(event),
+  lineTitle: (event) => `${event.rule}: ${fileName(event.file ?? "")}, line ${event.line}`,
+  besideLine: ({ position }) =>
+    position !== null && button("↩", () => goTo(position), { class: "rewind", tabindex: -1, "aria-label": "Go back to here", title: "Go back to here" }),
+  earlierLines: ": step back to read them.",
 });
 
 async function flip(action, box) {

@@ -9,13 +9,14 @@ const ROOMY_PILE = 8;
 /** With more than this, a card that has text shows only its name. */
 const PRINTED_PILE = 24;
 
-export function drawPanels({ panels, seats, active, viewer, prompt, boards, map }) {
+/** In a playtest people have `names`, and several may be `choosing` at once. */
+export function drawPanels({ panels, seats, names = [], active, choosing = [active], viewer, prompt, boards, map }) {
   const winners = prompt.winners ?? [];
-  if (!changed(byId("panels"), [panels, seats, active, viewer, winners, Boolean(boards.length || map)])) return;
+  if (!changed(byId("panels"), [panels, seats, names, choosing, viewer, winners, Boolean(boards.length || map)])) return;
   byId("panels").classList.toggle("alone", !boards.length && !map);
   const occupant = (seat) =>
-    seats[seat - 1] !== "human" ? `${seats[seat - 1].replaceAll("_", " ")} bot` : viewer === seat ? "you" : "person";
-  const status = (seat) => (winners.includes(seat) ? "★ winner" : seat === active && "▸ to play");
+    seats[seat - 1] !== "human" ? `${seats[seat - 1].replaceAll("_", " ")} bot` : viewer === seat ? "you" : html("bdi", {}, names[seat - 1] || "person");
+  const status = (seat) => (winners.includes(seat) ? "★ winner" : choosing.includes(seat) && "▸ to play");
   const panel = ({ key, name, role, seat, facts, things, piles }) =>
     html(
       "section",

@@ -1,24 +1,22 @@
 // What the table is waiting for, and the options as buttons. Options can also be clicked on the board and in the panels.
 
-import { button, byId, capital, changed, fill, html, percent } from "./dom.js";
+import { button, byId, changed, fill, html } from "./dom.js";
 import { printing } from "./faces.js";
-import { lineLink } from "./files.js";
+import { felt, page } from "./frame.js";
 import { seatBadge } from "./looks.js";
-import { choose, isPaused, play, step } from "./play.js";
-import { state } from "./server.js";
 
 const ILLEGAL_LISTED = 8;
 
 const prompt = byId("prompt");
-const felt = document.querySelector(".felt");
 
-const question = (seat, ...words) => html("p", { class: "question" }, seat && seatBadge(seat), html("span", {}, words));
+export const question = (seat, ...words) => html("p", { class: "question" }, seat && seatBadge(seat), html("span", {}, words));
 
-const options = (...buttons) => html("div", { class: "options" }, buttons);
+export const options = (...buttons) => html("div", { class: "options" }, buttons);
 
-const primary = (label, onclick) => button(label, onclick, { class: "primary" });
+export const primary = (label, onclick) => button(label, onclick, { class: "primary" });
 
-const newGame = () => primary("New game", () => play("restart"));
+/** The prompt that is on the screen. */
+let shown = null;
 
 /** In a choice of several, the bits of the members that are ticked. */
 let ticked = 0;
@@ -27,7 +25,7 @@ let ticked = 0;
 const mayFlip = ({ sets }, bit) => Boolean(ticked & bit) || sets.some((set) => (set & (ticked | bit)) === (ticked | bit));
 
 function flip(bit) {
-  const asked = state.table.prompt;
+  const asked = shown;
   if (!mayFlip(asked, bit)) return;
   ticked ^= bit;
   fill(prompt, KINDS.decision(asked));
@@ -45,13 +43,13 @@ function several(asked) {
     });
   const made = asked.options[asked.sets.indexOf(ticked)];
   const confirm = { class: "primary", "aria-disabled": String(!made), "data-focus": "confirm these" };
-  return options(asked.members.map(member), button(made && !ticked ? "Choose none" : "Confirm", () => made && choose(made.name), confirm));
+  return options(asked.members.map(member), button(made && !ticked ? "Choose none" : "Confirm", () => made && page.choose(made.name), confirm));
 }
 
 /** The earlier steps of a move, and the way back to them. */
 const soFar = ({ so_far: steps, back }) =>
   steps.length > 0 &&
-  html("div", { class: "reason" }, back && button("Back a step", () => play("back")), html("span", {}, `So far: ${steps.join(", ")}.`));
+  html("div", { class: "reason" }, back && button("Back a step", () => page.stepBack()), html("span", {}, `So far: ${steps.join(", ")}.`));
 
 const KINDS = {
   busy: () => [question(null, "Playing through the moves…")],
@@ -67,7 +65,7 @@ const KINDS = {
     const option = ({ name, label, symbol, key, face }) =>
       html(
         "button",
-        { class: face ? "option printed" : "option", "data-focus": name, "data-option": name, "data-for": key, onclick: () => choose(name) },
+        { class: face ? "option printed" : "option", "data-focus": name, "data-option": name, "data-for": key, onclick: () => page.choose(name) },
         symbol && html("span", { "aria-hidden": "true" }, `${symbol} `),
         label,
         face && printing(face),
@@ -75,80 +73,30 @@ const KINDS = {
     const wanted = ["choose", asked.members ? "any of these" : asked.what, asked.secret && "in secret"].filter(Boolean).join(" ");
     const words = asked.question || `Player ${asked.player}, ${wanted}.`;
     const aside = asked.question && asked.secret && html("small", {}, "In secret. ");
-    const asking = question(asked.player, words, " ", aside, lineLink(`line ${asked.rule.line}`, asked.rule));
+    const asking = question(asked.player, words, " ", aside, page.besideQuestion(asked));
     if (asked.members) return [asking, several(asked), soFar(asked), asked.barred.map((each) => barred({ ...each, count: 0 }))];
     return [asking, options(asked.options.map(option)), soFar(asked), asked.barred.map(barred)];
   },
 
-  handover({ player, holder }) {
-    if (holder) {
-      return [question(holder, `Player ${holder}, you are done for now.`), options(primary("Hide my view", () => play("look")))];
-    }
-    return [
-      question(player, `Pass the screen to player ${player}. The others look away.`),
-      options(primary(`I am player ${player}`, () => play("look", { player }))),
-    ];
-  },
-
-  chance({ name, die, options: outcomes }, table) {
-    const resume = () => play("resume");
-    if (!table.forcing) {
-      const words = `Player ${table.active} to ${die ? "roll" : "draw"}.`;
-      return [question(table.active, words), options(primary(die ? `Roll ${name}` : "Draw", resume))];
-    }
-    const outcome = (each) =>
-      html(
-        "button",
-        { class: "option", "data-option": each.name, onclick: () => choose(each.name) },
-        each.label,
-        " ",
-        html("small", {}, percent(each.chance)),
-      );
-    const words = name ? `What comes of ${name}?` : "This draw is secret. To force it, show all secrets.";
-    return [question(null, words), options(outcomes.map(outcome), button("Leave it to chance", resume))];
-  },
-
-  waiting({ player }, table) {
-    const who = player ? `Player ${player}` : "Chance";
-    if (!table.running) {
-      const resume = () => play("resume");
-      const ahead = table.position < table.length && !table.parted;
-      const forward = ahead && primary("Next move", () => play("go", { position: table.position + 1 }));
-      return [question(player, `${who} is next.`), options(forward, (ahead ? button : primary)("Play on from here", resume))];
-    }
-    if (isPaused()) return [question(player, `${who} is next.`), options(primary("Next move", () => step()))];
-    return [question(player, player ? `Player ${player} is choosing…` : "Rolling…")];
-  },
-
-  untrained: ({ player }) => [question(player, `Player ${player} is next, once their bot is ready.`)],
-
-  over({ winners }) {
+  over({ winners }, table) {
     const names = new Intl.ListFormat("en-GB").format(winners.map(String));
     const words = winners.length > 1 ? `Players ${names} win.` : winners.length ? `Player ${names} wins.` : "Nobody wins.";
-    return [question(winners.length === 1 && winners[0], `The game is over. ${words}`), options(newGame())];
+    return [question(winners.length === 1 && winners[0], `The game is over. ${words}`), page.afterGame(table)];
   },
 
   unfinished: (_, table) => [
     question(null, `The game was cut off, unfinished, after ${table.turn.toLocaleString("en")} ${table.unit}s.`),
-    options(newGame()),
-  ],
-
-  failed: (failure) => [
-    question(null, "⚠ The rules failed: ", lineLink(failure.name, failure.rule)),
-    html("p", {}, failure.message ? `${capital(failure.message)}.` : "To see why, show all secrets."),
-    failure.values.length > 0 && html("p", {}, `Here ${failure.values.map((pair) => pair.join(" is ")).join("; ")}.`),
-    failure.cause && html("p", {}, "It came after ", lineLink(`line ${failure.cause.line} of ${failure.cause.rule}`, failure.cause), "."),
-    options(newGame()),
+    page.afterGame(table),
   ],
 };
 
 export function drawPrompt(table) {
-  const asked = table.prompt;
-  if (changed(prompt, [asked, table.running, table.forcing, table.active, table.position, table.length, isPaused()])) {
+  const asked = (shown = table.prompt);
+  if (changed(prompt, [asked, page.promptDependsOn(table)])) {
     const hadFocus = prompt.contains(document.activeElement);
     prompt.dataset.kind = asked.kind;
     ticked = 0;
-    fill(prompt, KINDS[asked.kind](asked, table));
+    fill(prompt, (KINDS[asked.kind] ?? page.prompts[asked.kind])(asked, table));
     // Focus stays here between choices, but never goes to "New game", which a stray Enter would press.
     const first = !["over", "failed", "unfinished"].includes(asked.kind) && prompt.querySelector(".options button");
     if (hadFocus && !prompt.querySelector(":focus")) (first || prompt).focus({ preventScroll: true });
@@ -189,6 +137,6 @@ felt.addEventListener("pointerover", pointAt);
 felt.addEventListener("click", ({ target }) => {
   const choice = target.closest("[data-choice]")?.dataset.choice;
   if (choice === undefined) return;
-  if (state.table.prompt.members) flip(Number(choice));
-  else choose(choice);
+  if (shown.members) flip(Number(choice));
+  else page.choose(choice);
 });

@@ -1,14 +1,12 @@
-// Draws the table from its parts whenever the server sends a new state.
+// Draws the sandbox's table whenever the server sends a new state.
 
-import { drawBoards } from "./board.js";
+import "./sandbox_prompts.js";
 import { button, byId, capital, changed, fill, html } from "./dom.js";
+import { drawFelt } from "./felt.js";
 import { drawHistory } from "./history.js";
-import { drawDice, drawHand, drawPanels, keepHandVisible } from "./panels.js";
 import { showPane } from "./panes.js";
 import { play } from "./play.js";
-import { drawPrompt } from "./prompt.js";
 import { on, state } from "./server.js";
-import { drawMap } from "./tiles.js";
 
 function notice({ table }) {
   if (!table) return ["There is no game to play until the rules are mended.", button("Show the mistakes", () => showPane("rules"))];
@@ -38,13 +36,7 @@ function draw() {
   const seen = table.viewer === "all" ? "all secrets shown" : table.viewer === "onlooker" ? "public view" : `player ${table.viewer}'s view`;
   const when = table.turn ? `${capital(table.unit)} ${table.turn}` : "Setting up";
   byId("turn").textContent = [when, table.scenario && "from a scenario", table.has_secrets && seen].filter(Boolean).join(" · ");
-  drawBoards(table);
-  drawMap(table);
-  drawPanels(table);
-  drawDice(table);
-  drawHand(table);
-  drawPrompt(table);
-  keepHandVisible();
+  drawFelt(table);
   drawHistory(table);
 }
 
