@@ -1,10 +1,13 @@
 """The cache of machine code only ever saves time."""
 
 import os
+import time
 from array import array
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
+from ruledsl.bots.search import building
 from ruledsl.machine import instructions as c
 from ruledsl.native.runtime import cache, jit
 from ruledsl.native.runtime.engine import Engine
@@ -14,7 +17,7 @@ from tests.native.handmade import program
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
-    monkeypatch.setattr(cache, "folder", lambda *shelf: tmp_path / "native")
+    monkeypatch.setattr(cache, "folder", lambda shelf="native": tmp_path / shelf)
     monkeypatch.setattr(jit, "_WORTH_KEEPING", -1)
     return tmp_path / "native"
 
@@ -58,3 +61,35 @@ def test_the_least_recently_used_files_go(folder, monkeypatch):
     assert cache.read("a") == b"code"
     cache.write("c", b"code")
     assert sorted(os.listdir(folder)) == ["a", "c"]
+
+
+@pytest.fixture
+def load_loop(monkeypatch):
+    """Loads a loop as a new process would. Gives what it returns, and how often numba has been needed."""
+    compiled, loop = [], building.Loop("answer", 0, (), "Compiling.")
+    monkeypatch.setattr(building, "_compile", lambda which: compiled.append(which) or time.sleep(0.2))
+    monkeypatch.setattr(building, "_without_numba", lambda _: b"define i64 @run() {\nret i64 42\n}")
+    return lambda: (building._loop.__wrapped__(loop)(), len(compiled))
+
+
+def test_the_code_of_many_games_does_not_push_out_a_loop(load_loop, monkeypatch):
+    monkeypatch.setattr(cache, "MOST_FILES", 2)
+    assert load_loop() == (42, 1)
+    assert [stored_by_native_code(number) for number in range(3)] == [0, 1, 2]
+    monkeypatch.setattr(jit, "_compile", None)
+    assert load_loop() == (42, 1)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="elsewhere each compiles its own")
+def test_two_that_need_a_loop_at_once_compile_it_once(load_loop):
+    with ThreadPoolExecutor(2) as pool:
+        both = [pool.submit(load_loop) for _ in range(2)]
+    assert [each.result() for each in both] == [(42, 1), (42, 1)]
+    assert not list(cache.folder("locks").glob("*"))
+
+
+def test_a_loop_is_made_without_waiting_for_ever_for_another_process(load_loop, monkeypatch):
+    monkeypatch.setattr(cache, "_PATIENCE_SECONDS", 0.2)
+    monkeypatch.setattr(building, "_cache_name", lambda which: "stuck")
+    with cache.making("stuck"):
+        assert load_loop() == (42, 1)

@@ -57,15 +57,17 @@ def loop(which: Loop = SEARCH) -> Callable[..., int]:
 def _loop(which: Loop) -> Callable[..., int]:
     jit.require()
     name = _cache_name(which)
-    text = cache.read(name)
-    if text is None:
+    if cache.read(name, cache.LOOPS) is None:
         print(which.notice, file=sys.stderr)
-        compiled = _compile(which)
-        text = _without_numba(compiled)
+    with cache.making(name):
+        text = cache.read(name, cache.LOOPS)
         if text is None:
-            return _callable(compiled, compiled.address, which)
-        cache.write(name, text)
-    library = jit.Library(text.decode(), jit.Effort.FULL)
+            compiled = _compile(which)
+            text = _without_numba(compiled)
+            if text is None:
+                return _callable(compiled, compiled.address, which)
+            cache.write(name, text, cache.LOOPS)
+        library = jit.Library(text.decode(), jit.Effort.FULL, cache.LOOPS)
     return _callable(library, library.address(_ENTRY), which)
 
 

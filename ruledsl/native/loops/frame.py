@@ -13,7 +13,7 @@ from ruledsl.machine.interpreter import Status
 from ruledsl.native import abi
 from ruledsl.native.codegen import randomness
 from ruledsl.native.codegen.writer import Function, Module, Value, constant
-from ruledsl.native.runtime import jit
+from ruledsl.native.runtime import cache, jit
 
 Operand = Value | int
 
@@ -139,7 +139,7 @@ def compiled(write: Callable[[Frame], Operand], order: type[ctypes.Structure]) -
     frame = Frame(module, order)
     frame.do(f"ret i64 {write(frame)}")
     frame.finish()
-    library = jit.Library(str(module), jit.Effort.FULL)
+    library = jit.Library(str(module), jit.Effort.FULL, cache.LOOPS)
     function = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.POINTER(order))(library.address("run"))
     function.library = library  # type: ignore[attr-defined]
     return function

@@ -4,13 +4,21 @@ from __future__ import annotations
 
 import hashlib
 import os
+import sys
 import tempfile
-from contextlib import suppress
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 import platformdirs
 
 MOST_FILES = 400
+"""On each shelf."""
+LOOPS = "loops"
+"""The shelf for code that suits every game. It is slow to make, so games' own code must not push it out."""
+_PATIENCE_SECONDS = 180
+_POLL_SECONDS = 0.1
 
 
 def folder(shelf: str = "native") -> Path:
@@ -56,6 +64,28 @@ def write(name: str, content: bytes, shelf: str = "native") -> None:
 def remove(name: str, shelf: str) -> None:
     with suppress(OSError):
         (folder(shelf) / name).unlink()
+
+
+@contextmanager
+def making(name: str) -> Iterator[None]:
+    """Around reading an entry and making it if it is missing: other processes wait, and then find it.
+
+    They do not wait for ever, since this one may have been suspended. On Windows each makes its own.
+    """
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                folder("locks").mkdir(parents=True, exist_ok=True)
+                lock = held.enter_context((folder("locks") / name).open("ab"))
+                for _ in range(int(_PATIENCE_SECONDS / _POLL_SECONDS)):
+                    with suppress(BlockingIOError):
+                        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                        held.callback(remove, name, "locks")
+                        break
+                    time.sleep(_POLL_SECONDS)
+        yield
 
 
 def _seal(name: str, content: bytes) -> bytes:

@@ -112,15 +112,15 @@ def seconds_to_compile(text: str, effort: Effort) -> float:
 class Library:
     """Machine code, which stays in memory as long as this does."""
 
-    def __init__(self, text: str, effort: Effort) -> None:
+    def __init__(self, text: str, effort: Effort, shelf: str = "native") -> None:
         self.effort = effort
         llvm, key = _llvm(), _key(text, effort)
-        compiled = cache.read(key)
+        compiled = cache.read(key, shelf)
         if compiled is None:
             started = time.thread_time()
             compiled = _compile(text, effort)
             if time.thread_time() - started > _WORTH_KEEPING:
-                cache.write(key, compiled)
+                cache.write(key, compiled, shelf)
         self._loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(Effort.QUICK))
         self._loader.add_object_file(llvm.ObjectFileRef.from_data(compiled))
         self._loader.finalize_object()
