@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from functools import lru_cache
@@ -16,10 +15,11 @@ from ruledsl.machine.layout import Deck
 from ruledsl.machine.program import Program
 from ruledsl.machine.tiles import printed_beside
 from ruledsl.play.view import View
+from ruledsl.play.words import Words
 
 _LONGEST_INITIAL = 3
-_WORDING = ("abilities", "text")
-"""The fields that make up a card's text."""
+_WORDING = ("abilities", "text", "picture")
+"""The fields that are not shown as facts."""
 
 
 def build_pile(program: Program, view: View, deck: Deck, index: int, *, full_name: bool = False) -> Pile:
@@ -74,7 +74,7 @@ def _card(
         look=look(program, card, *card.split(), *deck.fields[kind].values(), deck.name),
         facts=(*_properties(program, view, deck, kind), *_fixed(program, _unnumbered(deck, kind), face)),
         goods=tuple(_good(program, good, count) for good, count in goods.items() if count != "0"),
-        text=_text(fields),
+        text=Words(program, view).card(deck.name, card),
         copies=copies,
         depth=depth,
     )
@@ -123,13 +123,6 @@ def _properties(program: Program, view: View, deck: Deck, kind: int) -> Iterator
                 if (value := view.raw.values[label]) not in (None, NONE, 0):
                     words = "" if variable.style.kind == "truth" else program.name(value or 0, variable.style)
                     yield worded_fact(program, label.rpartition("'s ")[2], words)
-
-
-def _text(fields: Mapping[str, str]) -> str:
-    abilities, text = (spoken(fields.get(each, "")) for each in _WORDING)
-    if not abilities or re.search(rf"\b{re.escape(abilities)}\b", text, re.IGNORECASE):
-        return text
-    return f"{abilities[:1].upper()}{abilities[1:]}. {text}".strip()
 
 
 @lru_cache(maxsize=16)

@@ -20,7 +20,7 @@ def names(game: Game) -> dict[str, str]:
     """Each of the game's names, and what it is."""
     found = dict.fromkeys(game.program.symbols, "value")
     for key in _keys(game):
-        if key.kind not in ("look", "scenario") and (words := key.name.split()):
+        if key.kind not in ("look", "text", "scenario") and (words := key.name.split()):
             # `driver of cart` and `cart is loaded` are known by their own word.
             found[words[0] if "of" in words else words[-1]] = key.kind
     found |= _components(game.program)

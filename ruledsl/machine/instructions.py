@@ -439,6 +439,8 @@ class Offer:
     within: Narrowing | None = None
     total: Load | None = None
     """Holds the sum of the weights, where every index `within` has one above 0. An engine may ignore it."""
+    reason: Say | None = None
+    """The designer's own words for `bar`. They are never told in play."""
 
 
 @frozen

@@ -151,11 +151,24 @@ class Interpreter:
 
     def barred(self, state: State) -> list[tuple[int, str]]:
         """The values that the present decision rules out, each with the condition that does it."""
+        return [(self.value(offer.value, state, at), offer.bar) for offer, at in self._barred(state)]
+
+    def reasons(self, state: State) -> list[str]:
+        """For each that is `barred`, the designer's own words for why, or ""."""
+
+        def worded(reason: instructions.Say, at: Scratch) -> str:
+            return self.program.sentence(
+                reason.message, tuple(self.value(v, state, at) for v in reason.values)
+            )
+
+        return ["" if offer.reason is None else worded(offer.reason, at) for offer, at in self._barred(state)]
+
+    def _barred(self, state: State) -> list[tuple[instructions.Offer, Scratch]]:
         paused = self.program.code[state[PC]]
         if not isinstance(paused, instructions.Decide):
             return []
         return [
-            (self.value(offer.value, state, {offer.var: index}), offer.bar)
+            (offer, {offer.var: index})
             for offer in paused.offers
             if offer.candidate is not None
             for index in self._candidates(offer, state)

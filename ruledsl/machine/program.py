@@ -11,6 +11,7 @@ from ruledsl.diagnostics import Span
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Expr, Function, Instruction, Style
 from ruledsl.machine.layout import Board, Deck, Kind, SecretGroup, Variable
 from ruledsl.machine.tiles import TileMap
+from ruledsl.machine.words import Blank, Wordbook
 
 PLAIN = Style()
 
@@ -19,7 +20,9 @@ LOST, DRAWN = "The game is lost.", "The game is drawn."
 """These words also tell these two endings from all others."""
 
 FaultKind = Literal["invariant", "range", "endless", "no_option", "arithmetic", "rule", "given", "expect"]
-MessageKind = Literal["say", "turn", "roll", "choice", "move", "change", "card", "end", "question", "ledger"]
+MessageKind = Literal[
+    "say", "turn", "roll", "choice", "move", "change", "card", "end", "reason", "question", "ledger"
+]
 
 
 @frozen
@@ -161,7 +164,7 @@ class Program:
     standing: tuple[Expr, ...]
     """For each seat, how well it is doing: higher is better. Empty if the rules do not say."""
     looks: Mapping[str, Mapping[str, str]]
-    """For a name in the game, any of `colour`, `symbol`, `stack` (a property's name) and `columns`."""
+    """For a name in the game, any of `colour`, `symbol`, `stack` (a property), `columns` and `picture`."""
     scenarios: tuple[Scenario, ...]
     functions: tuple[Function, ...] = ()
     printed: Mapping[str, str] = Factory(dict)
@@ -175,6 +178,7 @@ class Program:
     short_names: Mapping[int, str] = Factory(dict)
     """What a space or a line is called on its own board, where its symbol also says which board."""
     map: TileMap | None = None
+    words: Wordbook[Blank] = Factory(Wordbook)
 
     @property
     def tallied(self) -> dict[str, int]:

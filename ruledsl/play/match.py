@@ -9,7 +9,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ruledsl import limits
 from ruledsl.diagnostics import RuledslError, listed, suggest
@@ -18,6 +18,7 @@ from ruledsl.machine.instructions import CURRENT, NONE, PC, WINNERS, Chance, Dec
 from ruledsl.machine.interpreter import Failure, Output, Pause, Status
 from ruledsl.play import naming
 from ruledsl.play.naming import Option
+from ruledsl.play.outcome import outcome
 from ruledsl.play.view import Event, View, Viewer, named_values, seat_of
 from ruledsl.project.game import Game, refuse_non_game
 
@@ -187,6 +188,13 @@ class Match:
 
     def view(self, viewer: Viewer) -> View:
         """All that the viewer may know. People and bots are given nothing else."""
+        view = self._view(viewer)
+        if self.pause.status is not Status.OVER:
+            return view
+        whole = view if viewer == "all" else self._view("all")
+        return evolve(view, outcome=outcome(self.program, whole, self.output.told, self.winners))
+
+    def _view(self, viewer: Viewer) -> View:
         raw = views.view(self.program, self.state, seat_of(self.program, viewer))
         asked = self.player is not None and viewer in (self.player, "all")
         return View(

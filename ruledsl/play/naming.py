@@ -28,6 +28,7 @@ class Option:
     """As the machine holds it. It changes when the rules are edited."""
     printed: str = field(default=Factory(lambda self: self.label, takes_self=True), eq=False, repr=False)
     """The label, with names from a spreadsheet as they are written there."""
+    style: Style = field(default=PLAIN, eq=False, repr=False)
 
     def __str__(self) -> str:
         return self.name
@@ -42,7 +43,14 @@ def options(program: Program, pc: int, pause: Pause) -> tuple[Option, ...]:
         names = _shortened(program, pause.values, names)
     names = _distinct(program, pause.values, names)
     return tuple(
-        Option(text, label := _label(program, value, text, style), weight, value, program.as_printed(label))
+        Option(
+            text,
+            label := _label(program, value, text, style),
+            weight,
+            value,
+            program.as_printed(label),
+            style,
+        )
         for text, value, weight in zip(names, pause.values, weights, strict=True)
     )
 

@@ -39,6 +39,21 @@ class Event:
 
 
 @frozen
+class Score:
+    name: str
+    values: tuple[int | None, ...]
+    """Each player's, in seat order, or else just the table's. None where the viewer cannot tell."""
+    personal: bool
+
+
+@frozen
+class Outcome:
+    why: str
+    """Why the game ended as it did, or "" if the rules give no hint."""
+    scores: tuple[Score, ...]
+
+
+@frozen
 class View:
     viewer: Viewer
     turns: int
@@ -60,6 +75,8 @@ class View:
     """The same state in the machine's numbers, for drawing."""
     so_far: tuple[str, ...] = ()
     """In a move of several steps, the options that the viewer has taken at the earlier ones."""
+    outcome: Outcome | None = None
+    """Once the game is over."""
 
 
 def seat_of(program: Program, viewer: Viewer) -> int:

@@ -54,7 +54,8 @@ _SPACES = re.compile(r"[^\S ]")
 _WORD = re.compile(r"[A-Za-z0-9_\u00aa-\U0010ffff]+")
 _GOES_ON = re.compile(r"(,|\band|\bor)$")
 _TAKES_A_VALUE = re.compile(
-    r"((add|replace) )?(modifier [^:]*\bon|(standing|payoff) of|metric \w+ after|possibility \w)[^:]*:"
+    r"((add|replace) )?((modifier [^:]*\bon|(standing|payoff) of|metric \w+ after|(possibility|text) \w)[^:]*"
+    r"|goal|score):"
 )
 """Lines that open no block, so that what stands below their colon can only be their value."""
 _TAB_WIDTHS = (4, 8, 2)

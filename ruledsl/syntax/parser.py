@@ -46,7 +46,7 @@ _NODES = {
 }
 _TOKENS: dict[str, type[ast.Token]] = {"NUMBER": ast.Number, "DICE": ast.Dice}
 _SPELLINGS = {
-    "$END": "$END", "_ALSO": "and", "_NOT_THROUGH": ",", "_OR": "or", "_THE": "the",
+    "$END": "$END", "_ALSO": "and", "_NOT_THROUGH": ",", "_BECAUSE": ",", "_OR": "or", "_THE": "the",
     "AT": "at", "ARTICLE": "a", "NAY": "no",
 }  # fmt: skip
 

@@ -22,7 +22,7 @@ from ruledsl.drawing.terminal.cards import details, one_to_a_line, paragraph
 from ruledsl.drawing.terminal.lines import wrapped
 from ruledsl.drawing.terminal.position import draw
 from ruledsl.play.device import Device, Privacy
-from ruledsl.play.illegal_reasons import illegal_options, illegal_reason
+from ruledsl.play.illegal_reasons import illegal_options
 from ruledsl.play.match import Match
 from ruledsl.play.naming import Option
 from ruledsl.play.session import Session
@@ -233,10 +233,9 @@ class GameLoop:
             output.say(f"So far: {', '.join(view.so_far).replace('_', ' ')}.{way_back}", dim=True)
         output.say(view.question or f"Player {view.deciding}, choose{what}:", bold=True)
         self._print(Text("  ") + line for line in self._option_lines(view, menu, self.console.width - 2))
-        # Only `if` and `unless` conditions are explained. Others, such as a taken square, are obvious.
         for why, illegal in illegal_options(self.match, view).items():
-            if why.startswith(("if ", "unless ")) and len(illegal) <= _ILLEGAL_LISTED:
-                output.say(f"  {', '.join(name for name, _ in illegal)}: {illegal_reason(why)}", dim=True)
+            if len(illegal) <= _ILLEGAL_LISTED:
+                output.say(f"  {', '.join(name for name, _ in illegal)}: {why}", dim=True)
 
     def _option_lines(self, view: View, menu: Menu, width: int) -> list[Text]:
         """A card is offered with what is printed on it."""

@@ -29,6 +29,7 @@ from ruledsl.compiler.check import (  # noqa: F401
     selections,
     together,
     unused,
+    words,
 )
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake, Mistakes
@@ -55,6 +56,7 @@ def check_game(cx: Checker, staged: Sequence[ast.Scenario]) -> tuple[Game, Verdi
     drawn, verdicts = looks.looks(cx), check_scenarios(cx, staged)
     routines.check_doubted(cx)
     exits.trace_escapes(cx)
+    worded = words.words(cx)
     reached, turns = frozenset(cx.reached), flow.turns_in_play(cx)
     unused.check_unused(cx)
     game = Game(
@@ -70,6 +72,7 @@ def check_game(cx: Checker, staged: Sequence[ast.Scenario]) -> tuple[Game, Verdi
         payoff=payoff,
         strategies=tuple(strategy.name.text for strategy in outline.all(ast.Strategy)),
         looks=drawn,
+        words=worded,
         scenarios=tuple(each for each in verdicts.values() if isinstance(each, Scenario)),
         references=cx.references,
         reached=reached,

@@ -68,7 +68,16 @@ def _menu(cx: Checker, scope: Scope, node: ast.Menu) -> ast.Statement:
         if first.setdefault(name, line) is not line:
             related = (first[name].span, "the first is here")
             cx.mistakes.error(line.name, f"there are two options called '{name}'", "Rename one.", related)
-        option = s.Option(name, cx.world.option(name), test, line.guard, span=line.span)
+        option = s.Option(
+            name,
+            cx.world.option(name),
+            test,
+            line.guard,
+            narration.reason(cx, scope, line.because),
+            span=line.span,
+        )
+        if line.because is not None and line.guard is None and not any(line.find(ast.Together)):
+            cx.mistakes.error(line.because, "nothing bars this option", "Put ', if ...' before this.")
         with cx.mistakes.catching():
             option = evolve(option, test=expressions.guard(cx, scope, line.guard, line))
         options.append(_without_dead_end(evolve(option, body=blocks.block(cx, scope, line.body))))
@@ -120,8 +129,11 @@ def choice(cx: Checker, scope: Scope, node: ast.Choose, to: Read | None) -> s.Ch
             raise Mistake(node.target, message, "Declare the property with ', or none'.")
     refuse_too_many(min(found.count, found.most) + (none != "never"), node.chooser)
     asked = decision(cx, scope, name, type_, chooser, clause(node.terms, ast.Question), named=named)
+    reason = narration.reason(cx, scope.binding(option), clause(node.terms, ast.Because))
     result = assignments.result(cx, scope, node.target, to, type_)
-    return s.Choose(asked, found, node.among, several, option, test, bar, none, result, span=node.span)
+    return s.Choose(
+        asked, found, node.among, several, option, test, bar, none, result, None, reason, span=node.span
+    )
 
 
 def has_option(node: s.Choose) -> Typed:

@@ -25,6 +25,8 @@ def _end(cx: Checker, scope: Scope, node: ast.End) -> ast.Statement:
     name, outline = node.name.text, cx.outline
     if name == "game":
         return _end_game(cx, scope, node)
+    if node.because is not None:
+        raise Mistake(node.because, "only the end of the game takes a reason", "Use 'say' in the line above.")
     if node.result is not None:
         raise Mistake(
             node.result, "only the game is won, lost or drawn", "Keep a score in a property instead."
@@ -79,9 +81,10 @@ def _nothing_to_leave(cx: Checker, node: ast.End | ast.Cancel, exits: Iterable[s
 def _end_game(cx: Checker, scope: Scope, node: ast.End) -> ast.Statement:
     if node.result is None:
         raise Mistake(node, "say how the game ends", "Add ', won by ...', ', drawn' or ', lost'.")
+    reason = narration.reason(cx, scope, node.because)
     if isinstance(node.result, ast.Won):
-        return s.EndGame(_winners(cx, scope, node.result), span=node.span)
-    return s.EndGame(None, node.result.text == "lost", span=node.span)
+        return s.EndGame(_winners(cx, scope, node.result), False, reason, span=node.span)
+    return s.EndGame(None, node.result.text == "lost", reason, span=node.span)
 
 
 def _winners(cx: Checker, scope: Scope, won: ast.Won) -> Typed:

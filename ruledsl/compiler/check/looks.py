@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from itertools import chain
 
+from ruledsl.compiler.check.card_words import is_beside_the_rules
 from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.diagnostics import listed
 from ruledsl.syntax import ast
 
-_LOOKS = ("colour", "symbol", "stack", "columns")
+_LOOKS = ("colour", "symbol", "stack", "columns", "picture")
 _COLOUR = re.compile(r"#[0-9a-fA-F]{3}|#[0-9a-fA-F]{6}|[a-zA-Z]{3,20}")
 
 
@@ -45,6 +46,9 @@ def _look(cx: Checker, subject: str, field: ast.Field) -> str:
         raise Mistake(value, "a symbol is one to eight characters", 'Write, for example: symbol "*"')
     if name == "columns" and not (isinstance(value, ast.Number) and 0 < int(text[:9]) <= 100):
         raise Mistake(value, "columns must be a number from 1 to 100", "Write, for example: columns 10")
+    if name == "picture" and not is_beside_the_rules(text):
+        message = "a picture must be in the folder of the rules, or in one within it"
+        raise Mistake(value, message, 'Write, for example: picture "art/owl.png"')
     if name == "stack":
         properties = cx.world.properties.items()
         numbers = {

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from ruledsl.compiler.check import assignments, coercion, core, expressions, relations
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
-from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.types import NUMBER, PLAYER
 from ruledsl.compiler.typed.values import Group, Held, Typed
@@ -28,8 +30,21 @@ def template(cx: Checker, scope: Scope, quotation: ast.Text) -> s.Wording:
                 if value.type.sort == "selection":
                     hint = f"Say each one within 'for each ... in {piece.span.text}:'."
                     raise Mistake(piece, "things that were picked one at a time are told one at a time", hint)
-                wording.append(value)
+                wording.append(evolve(value, node=piece))
     return tuple(wording)
+
+
+def paragraph(cx: Checker, scope: Scope, words: tuple[ast.Text, ...]) -> s.Wording:
+    """Quotations that follow one another. A mistake in one gives up on them all."""
+    setbacks = cx.mistakes.setbacks
+    wording = tuple(piece for each in words for piece in (" ", *template(cx, scope, each)))[1:]
+    if cx.mistakes.setbacks > setbacks:
+        raise Echo
+    return wording
+
+
+def reason(cx: Checker, scope: Scope, because: ast.Because | None) -> s.Wording | None:
+    return None if because is None else template(cx, scope, because.words)
 
 
 def audience(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:

@@ -64,6 +64,8 @@ def _refuse_terms(node: ast.ChooseSeveral, *, exactly: bool) -> None:
             "'several of', or a step for each under 'choose together:'."
         )
         raise Mistake(term, "things that are picked one at a time take no 'so that'", hint)
+    if (because := clause(node.terms, ast.Because)) is not None:
+        raise Mistake(because, "things that are picked one at a time take no 'because'", "Use 'asking'.")
     if (or_none := clause(node.terms, ast.OrNone)) is not None:
         raise Mistake(or_none, "several things are never 'none'", "Write 'up to', which lets them be none.")
     if not exactly and (possible := clause(node.terms, ast.IfPossible)) is not None:

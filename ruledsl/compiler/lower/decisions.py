@@ -9,7 +9,7 @@ from attrs import evolve
 from ruledsl import limits
 from ruledsl.compiler.lower import blocks, groups, loops, narration, piles, stores, values
 from ruledsl.compiler.lower import exprs as x
-from ruledsl.compiler.lower.context import Binding, Lowering, Scope, Sealed, Value, lower_statement
+from ruledsl.compiler.lower.context import Binding, Env, Lowering, Scope, Sealed, Value, lower_statement
 from ruledsl.compiler.lower.exprs import at_index
 from ruledsl.compiler.lower.groups import Candidates, lower_group
 from ruledsl.compiler.lower.pool import Wording
@@ -18,7 +18,7 @@ from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed.symbols import World
 from ruledsl.compiler.typed.types import Type
 from ruledsl.compiler.typed.values import Group
-from ruledsl.machine.instructions import Const, Decide, Entry, Expr, Load, Offer, Preference, Var
+from ruledsl.machine.instructions import Const, Decide, Entry, Expr, Load, Offer, Preference, Say, Var
 from ruledsl.machine.layout import SecretGroup
 from ruledsl.syntax import ast
 
@@ -72,6 +72,15 @@ class Asking:
             viewers = x.op("|", viewers, x.op("<<", 1, self.seat))
         wording: Wording = [who, " chooses ", (choice.expr, choice.type.style), f" ({self.label})."]
         narration.confide(cx, "choice", viewers, wording, [who, f" chooses in secret ({self.label})."])
+
+    def reason(self, env: Env, wording: s.Wording | None) -> Say | None:
+        if wording is None:
+            return None
+        for value in (each for each in wording if not isinstance(each, str)):
+            if (secret := self._leak(self.cx.secrecy.secrets(env.names, value))) is not None:
+                message = f"this reason gives away {secret.text}, which the chooser cannot see"
+                self.cx.mistakes.warn(value.node, message, "Leave it out.")
+        return narration.line(self.cx, "reason", values.wording(self.cx, env, wording))
 
     def ask(self, offers: Sequence[Offer], slot: Load, follows: Expr = x.FALSE) -> None:
         cx, decision, env = self.cx, self.decision, self.scope.env
@@ -137,9 +146,8 @@ def _menu(cx: Lowering, scope: Scope, node: s.Menu) -> None:
             if option.body and isinstance(option.body[0], s.Together):
                 bar = _with_dead_ends(bar)
             with e.at(option.span):
-                offers.append(
-                    Offer(0, 1, Const(option.value), cx.expr(env, option.test), candidate=x.TRUE, bar=bar)
-                )
+                offer = Offer(0, 1, Const(option.value), cx.expr(env, option.test), candidate=x.TRUE, bar=bar)
+                offers.append(evolve(offer, reason=asking.reason(env, option.reason)))
             asking.warn_of_leaks(cx.secrecy.secrets(env.names, option.test), option.guard or option)
         asking.ask(offers, choice)
         for option, label in zip(options, labels, strict=True):
@@ -207,7 +215,8 @@ def _offers(cx: Lowering, asking: Asking, node: s.Choose) -> list[Offer]:
     if bar:
         index = Var(offer.var)
         candidate = x.and_(groups.is_first(cx, found, index), (found.unfiltered or found).copies(index))
-        offer = evolve(offer, candidate=candidate, bar=bar)
+        reason = asking.reason(env.binding(node.option, found.item(index)), node.reason)
+        offer = evolve(offer, candidate=candidate, bar=bar, reason=reason)
     secrets = cx.secrecy.of_members(node.group, env.names) + cx.secrecy.secrets(env.names, node.test)
     asking.warn_of_leaks(secrets, node.written)
     may_pass = x.TRUE if node.none_test is None else cx.expr(env, node.none_test)

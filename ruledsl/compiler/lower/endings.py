@@ -15,6 +15,8 @@ _WINNERS = Load(WINNERS)
 @lower_statement.case(s.EndGame)
 def _end_game(cx: Lowering, scope: Scope, node: s.EndGame) -> None:
     e = cx.e
+    if node.reason is not None:
+        narration.tell(cx, "reason", *values.wording(cx, scope.env, node.reason))
     if node.winners is None:
         narration.tell(cx, "end", LOST if node.lost else DRAWN)
     else:

@@ -25,7 +25,11 @@ def line(
     cx.e.messages.append(Message(kind, parts, tuple(style for _, style in told), cx.e.site, veiled))
     hearers = audience or x.wrap(cx.world.everyone)
     # What the designer says to someone, and a change that someone sees, reach them even from a secret block.
-    if veiled or kind in ("choice", "roll") or (audience is None and kind not in ("end", "question")):
+    if (
+        veiled
+        or kind in ("choice", "roll")
+        or (audience is None and kind not in ("end", "reason", "question"))
+    ):
         hearers = _hushed(cx, hearers, veiled=veiled)
     return Say(len(cx.e.messages) - 1, tuple(expr for expr, _ in told), hearers)
 

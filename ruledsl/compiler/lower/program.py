@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from attrs import evolve
+
 from ruledsl.compiler.layout.state import Layout
 
 # Each of these adds its cases to `lower_value` or `lower_statement` when it is imported.
@@ -23,6 +25,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     showing,
     tiles,
     together,
+    words,
 )
 from ruledsl.compiler.lower.context import Env, Lowering, Value
 from ruledsl.compiler.mistakes import Mistakes
@@ -47,7 +50,7 @@ def lower(game: Game, layout: Layout, mistakes: Mistakes, *, to_run: bool = True
     program = _lower(cx)
     if to_run and (needed := cx.subroutines.slots_needed()) > guess:
         program = _lower(Lowering(game, layout, range(start, start + needed), mistakes))
-    return program
+    return evolve(program, words=words.lower(game, layout)) if to_run else program
 
 
 def _lower(cx: Lowering) -> Program:

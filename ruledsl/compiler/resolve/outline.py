@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -21,7 +21,7 @@ class Outline:
         self.rules = rules
         self._nodes: dict[type, list[Any]] = defaultdict(list)
         for part in rules.parts:
-            for node in quotations.walk(part):
+            for node in _nodes_of(part):
                 self._nodes[type(node)].append(node)
         self.words = Counter(word.text for word in self.all(ast.Word))
         """How often each word stands in the rules."""
@@ -112,6 +112,13 @@ class Outline:
                 found.add(word.text)
                 waiting += sources.pop(word.text, ())
         return found
+
+
+def _nodes_of(part: ast.Line) -> Iterable[ast.Node]:
+    """What words for players read must not count as read, since that decides how the game is set out."""
+    if isinstance(part, ast.Caption):
+        return part, part.name
+    return [part] if isinstance(part, ast.ForPlayers) else quotations.walk(part)
 
 
 _P = TypeVar("_P", bound=ast.Part)

@@ -13,6 +13,7 @@ from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.diagnostics import Span
 from ruledsl.machine.instructions import Watching
 from ruledsl.machine.program import Beat
+from ruledsl.machine.words import Wordbook
 from ruledsl.syntax import ast
 
 
@@ -42,6 +43,14 @@ class Scenario:
 
 
 @frozen(eq=False)
+class Words:
+    book: Wordbook[Typed]
+    player: Local
+    subjects: tuple[Local, ...]
+    """The names by which texts speak of their own card, entry or space."""
+
+
+@frozen(eq=False)
 class Game:
     title: str
     header: Span
@@ -57,6 +66,7 @@ class Game:
     gauges: Mapping[str, tuple[Local | None, Typed]]
     strategies: tuple[str, ...]
     looks: Mapping[str, Mapping[str, str]]
+    words: Words
     scenarios: tuple[Scenario, ...]
     references: References
     reached: frozenset[ast.Node]

@@ -203,6 +203,7 @@ class EndGame(Statement):
     winners: Typed | None
     """A bit mask of seats."""
     lost: bool = False
+    reason: Wording | None = field(default=None, metadata=ASIDE)
 
 
 @tree_node
@@ -285,6 +286,7 @@ class Option(Statement):
     value: int
     test: Typed
     guard: ast.Guard | None
+    reason: Wording | None = field(default=None, metadata=ASIDE)
 
 
 @tree_node
@@ -307,6 +309,8 @@ class Choose(Statement):
     result: Result
     none_test: Typed | None = None
     """What `none` needs, to be an option."""
+    reason: Wording | None = field(default=None, metadata=ASIDE)
+    """Why `option` is barred."""
 
 
 @tree_node

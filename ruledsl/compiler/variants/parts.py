@@ -11,10 +11,12 @@ from ruledsl.syntax import ast
 
 _NAMED = (
     *("parameter", "die", "deck", "list", "piece", "team", "modifier", "rule", "action", "invariant"),
-    *("ability", "decklist", "map"),
+    *("ability", "decklist", "map", "text"),
     *("possibility", "metric", "strategy", "look", "scenario", "phase", "option", "feature", "card", "entry"),
 )
-PART_KINDS = sorted((*_NAMED, "board", "define", "property", "standing", "payoff", "setup", "round", "turn"))
+PART_KINDS = sorted(
+    (*_NAMED, "board", "define", "property", "standing", "payoff", "setup", "round", "turn", "goal", "score")
+)
 
 
 class Key(NamedTuple):
@@ -60,10 +62,10 @@ def key_of(node: ast.Line, parent: ast.Line | None = None) -> Key | None:
             return Key(ast.rule_name(type(node)), node.name.text)
         case ast.Define():
             return Key("define", term_text(node.term))
-        case ast.Standing():
-            return Key("standing")
-        case ast.Payoff():
-            return Key("payoff")
+        case ast.Standing() | ast.Payoff() | ast.Goal() | ast.Score():
+            return Key(ast.rule_name(type(node)))
+        case ast.Caption():
+            return Key("text", node.subject)
         case ast.Property() if isinstance(parent, ast.Has):
             holder = parent.holder if parent.holder.text == "card" else parent.of or parent.holder
             return Key("property", f"{holder.text}'s {node.name.text}")

@@ -11,3 +11,4 @@ from ruledsl.syntax.ast.parts import *  # noqa: F403
 from ruledsl.syntax.ast.paths import *  # noqa: F403
 from ruledsl.syntax.ast.sheets import *  # noqa: F403
 from ruledsl.syntax.ast.statements import *  # noqa: F403
+from ruledsl.syntax.ast.words import *  # noqa: F403

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from ruledsl.syntax.ast.base import Expr, Line, Node, Text, Word
 from ruledsl.syntax.ast.deferred import tree_node
 from ruledsl.syntax.ast.expressions import Argument, Determiner, Get, Group, Guard, Key, Some
+from ruledsl.syntax.ast.words import Because
 
 V = TypeVar("V")
 
@@ -113,6 +114,7 @@ class Won(Node):
 class End(Statement):
     name: Word
     result: Word | Won | None
+    because: Because | None = None
 
 
 @tree_node
@@ -151,7 +153,7 @@ class Choose(Statement):
     chooser: Expr
     among: Some | Subset
     target: Expr
-    terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
+    terms: tuple[OrNone | IfPossible | SuchThat | Question | Because, ...]
 
     VARIADIC = True
 
@@ -185,7 +187,7 @@ class ChooseSeveral(Statement):
     chooser: Expr
     among: Selection
     target: Expr
-    terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
+    terms: tuple[OrNone | IfPossible | SuchThat | Question | Because, ...]
 
     VARIADIC = True
 
@@ -204,7 +206,7 @@ class Together(Statement):
     """`let player choose together:`, above its steps."""
 
     chooser: Expr
-    terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
+    terms: tuple[OrNone | IfPossible | SuchThat | Question | Because, ...]
 
     VARIADIC = True
 
@@ -221,7 +223,7 @@ class Portion(Node):
 class MoveStep(Line):
     among: Some | Subset | Selection | Portion
     target: Word
-    terms: tuple[OrNone | IfPossible | SuchThat | Question, ...]
+    terms: tuple[OrNone | IfPossible | SuchThat | Question | Because, ...]
 
     VARIADIC = True
 
@@ -239,6 +241,7 @@ class Option(Line):
     name: Word
     anchor: Anchor | None
     guard: Guard | None
+    because: Because | None = None
 
 
 @tree_node

@@ -73,7 +73,9 @@ def _by_priority(ranges: Ranges, generator: Generator, most: int) -> Iterator[Se
 def _mentioned(ranges: Ranges) -> list[int]:
     """The numbers in the rules, a variant's before its base's, and then those next to them."""
     files = list(ranges.rules.files)
-    parts = (part for part in ranges.rules.parts if not isinstance(part, ast.Scenario | ast.Look))
+    parts = (
+        part for part in ranges.rules.parts if not isinstance(part, ast.Scenario | ast.Look | ast.ForPlayers)
+    )
     nodes = [node for part in parts for node in part.find(ast.Number) if len(node.text) <= 10]
     nodes.sort(key=lambda node: -files.index(node.span.file) if node.span.file in files else 0)
     numbers = dict.fromkeys(int(node.text) for node in nodes)

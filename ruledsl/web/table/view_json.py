@@ -16,7 +16,7 @@ from ruledsl.drawing.looks import look, printed, spoken
 from ruledsl.machine import views
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, Decide
 from ruledsl.machine.program import PLAIN
-from ruledsl.play.illegal_reasons import illegal_options, illegal_reason
+from ruledsl.play.illegal_reasons import illegal_options
 from ruledsl.play.match import Match, Step
 from ruledsl.play.secrets import is_die, secrets_of
 from ruledsl.play.view import Event, View, Viewer, seat_of
@@ -103,7 +103,7 @@ def _set_choice(match: Match, view: View, paused: Decide) -> Json:
 def _illegal(match: Match, view: View, paused: Decide) -> list[Json]:
     return [
         {
-            "why": illegal_reason(why),
+            "why": why.removesuffix("."),
             "count": len(options),
             "options": [
                 {

@@ -31,7 +31,7 @@ def fields_read(cx: Checker) -> set[str]:
     words |= {each.text for each in asked if isinstance(each, ast.Word)}
     lists = (things for things in cx.world.things.values() if things.role == "list")
     words |= {cx.world.name(entry) for things in lists for entry in things.values}
-    words -= {"text"} - {step.name.text for step in outline.all(ast.Step)}
+    words -= {"text", "picture"} - {step.name.text for step in outline.all(ast.Step)}
     words |= PATCH_FIELDS if outline.all(ast.Map) else set()
     words |= {shapes.FIELD} if outline.all(ast.Shaped) else set()
     return {word.casefold() for word in words} | ({"abilities"} if outline.all(ast.Ability) else set())
