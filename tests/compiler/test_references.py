@@ -14,7 +14,7 @@ from tests.language.kit import sources
 BUILT_IN = re.compile(
     r"""\W | card | space | number | direction | winner | mark | pile | stack | neighbour | distance | way
     | next | previous | owner | place | steps_left | steps_taken | name | row | eliminated | over
-    | bundle | size | change | rounds | all | colour | columns | symbol | across | diagonally
+    | bundle | size | change | rounds | all | colour | columns | symbol | picture | across | diagonally
     | turned | flipped | bottom | holder | this\ card | first_end | second_end
     | site | patch | tile | terrain | closed | openings | red | blue | green | purple | grey
     | empty | nothing | corner | edge | [a-z]\d+ | (north|south)?(east|west)?(_corner|_edge)?""",
