@@ -1,5 +1,9 @@
+import threading
+from types import SimpleNamespace
+
 import pytest
 
+from ruledsl.web.jobs import runner, worker
 from ruledsl.web.table import table as table_module
 from tests.play.samples import BIDS, HANDS, RACE, write
 from tests.web.kit import PATIENCE, Sandbox
@@ -28,6 +32,26 @@ def start(folder, monkeypatch):
     yield started
     for each in running:
         each.stop()
+
+
+@pytest.fixture
+def no_worker(monkeypatch):
+    """Jobs run on a thread, which saves starting Python for each. While `hold` is set, they never end."""
+    control = SimpleNamespace(hold=False)
+
+    def work(job):
+        try:
+            job._outcome = worker.carry_out(job.task, job._hear)
+        finally:
+            job._outcome = job._outcome or worker.Outcome(error="The job crashed.")
+
+    def launch(job):
+        job._worker = SimpleNamespace(poll=lambda: 0)
+        if not control.hold:
+            threading.Thread(target=work, args=[job], daemon=True).start()
+
+    monkeypatch.setattr(runner.Job, "_launch", launch)
+    return control
 
 
 @pytest.fixture

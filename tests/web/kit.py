@@ -42,6 +42,28 @@ rule full when turn ends, if pot is 2:
     end game, won by player
 """
 
+HOP = """\
+game "Hop" for 1 player
+
+parameter stride is 2, from 1 to 3
+
+each player has:
+    coins: a number from 0 to 99, starting at 0
+
+turn:
+    roll 1d2 as pips
+    if stride is 3:
+        set player's coins to 50
+    if stride is 1 and player's coins is 2:
+        set player's coins to 70
+    if player's coins is above 0:
+        end game, won by player
+    raise player's coins by pips
+
+invariant not_fifty: every player's coins is not 50
+invariant not_seventy: every player's coins is not 70
+"""
+
 
 class Refused(Exception):
     def __init__(self, response):
@@ -132,8 +154,12 @@ class Sandbox(Client):
         super().__init__(self._server.link)
 
     @property
+    def job_now(self):
+        return self._server._actions.measuring.running
+
+    @property
     def worker(self):
-        return self._server._actions.job._worker
+        return self.job_now._worker
 
     def stop(self):
         self.http.close()

@@ -10,7 +10,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from ruledsl.project import bundled_games
 from tests.play.samples import RACE, write
-from tests.web.kit import PATIENCE, until
+from tests.web.kit import HOP, PATIENCE, until
 
 MARKUP = "<img src=x onerror=alert(1)><b id=bold>"
 HOSTILE = f"""\
@@ -213,6 +213,43 @@ def test_a_failures_story_opens_on_the_board(page, box):
     button(page, "Compare").click()
     button(page, "Cancel").click()
     expect(page.locator("#job")).to_contain_text("Cancelled")
+
+
+def test_results_and_forms_keep_up_with_edits_and_ticks(page, box, folder, no_worker):
+    write(folder, {"hop.rules": HOP, **{f"hop/{it}.rules": f'variant "{it}" of hop\n' for it in "abc"}})
+    box.sit("hop.rules")
+    page.goto(box.link)
+    button(page, "Measure").click()
+    page.get_by_label("Examples").fill("5")
+    page.get_by_label("Games of each").fill("20")
+    compare = page.get_by_role("group", name="Compare")
+    for name in "ab":
+        compare.get_by_label(f"{name}.rules").check()
+    button(page, "Run the test").click()
+    expect(page.locator(".verdict")).to_contain_text("2 failures")
+    box.edit("hop.rules", "turn:", "# One.\n# Two.\nturn:")
+    expect(page.locator("#job")).to_contain_text("Out of date: the rules have changed")
+    page.get_by_role("button", name="Failed not_fifty").click()
+    expect(page.locator(".cm-activeLine")).to_contain_text("invariant not_fifty")
+    button(page, "Measure").click()
+    button(page, "Add as a scenario").first.click()
+    expect(page.locator(".cm-activeLine")).to_contain_text("scenario not_fifty_story")
+    expect(page.locator(".cm-content")).to_contain_text("# Two.")
+
+    box.post("discard", file="hop.rules")
+    box.post("select", variants=["hop/c.rules"], parameters={})
+    button(page, "Measure").click()
+    expect(compare.get_by_label("c.rules")).to_be_checked()
+    no_worker.hold = True
+    button(page, "Look for stalls").click()
+    expect(button(page, "Cancel")).to_be_visible()
+    no_worker.hold = False
+    button(page, "Compare").click()
+    button(page, "End it and start this one").click()
+    expect(page.locator(".verdict")).to_contain_text("20 games of each")
+    expect(page.locator("#job thead th")).to_have_text(["base", "a", "b", "c"])
+    expect(page.locator("#job .answer")).to_have_count(3)
+    expect(page.locator("#estimate")).to_contain_text("About")
 
 
 def test_hot_seat_play_hides_each_hand_and_takes_a_click_on_a_card(page, box):

@@ -44,6 +44,10 @@ def test_compare_has_the_saved_game_each_variant_and_the_unsaved_rules(box, fold
     [lengths] = [cells for name, *cells in result["table"]["rows"] if name == "Length in turns"]
     base, long, edited = (float(figure) for figure, _ in lengths)
     assert edited < base < long
+    assert (
+        result["answers"][0].startswith("Against base, long")
+        and "for 2 players" in box.get()["job"]["subject"]
+    )
     assert any(line.startswith("Length in turns: +") for line in result["findings"][0]["text"])
 
 

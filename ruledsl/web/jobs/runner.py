@@ -11,9 +11,12 @@ import sys
 import threading
 import time
 
-from ruledsl.diagnostics import RuledslError
 from ruledsl.web.errors import Json
-from ruledsl.web.jobs.tasks import Outcome, Progress, Story, Task
+from ruledsl.web.jobs.tasks import Outcome, Progress, Task
+from ruledsl.web.jobs.timing import duration
+
+_SETTLING_SECONDS = 3
+"""How long a step must have run before its pace says how much of it is left."""
 
 
 class Job:
@@ -21,10 +24,16 @@ class Job:
 
     def __init__(self, task: Task, game: str) -> None:
         self.task, self.game = task, game
-        self._started = time.time_ns() // 1_000_000
+        self.id = time.time_ns() // 1_000
+        self._began = self._stage_began = time.monotonic()
+        self._ended: float | None = None
         self._progress = Progress("Starting")
         self._outcome: Outcome | None = None
+        self._partial: Outcome | None = None
         self._cancelled = False
+        self._launch()
+
+    def _launch(self) -> None:
         # -P keeps the served folder, which may be anyone's, off the path for imports.
         self._worker = subprocess.Popen(
             [sys.executable, "-P", "-m", "ruledsl.web.jobs.worker"],
@@ -38,33 +47,50 @@ class Job:
     def outcome(self) -> Outcome | None:
         return self._outcome
 
+    @property
+    def so_far(self) -> Outcome | None:
+        """The outcome, or the part of it that the worker has sent ahead."""
+        return self._outcome if self._outcome and self._outcome.result else self._partial or self._outcome
+
+    @property
+    def status(self) -> str:
+        return "cancelled" if self._cancelled else "running" if self._outcome is None else "done"
+
+    @property
+    def seconds(self) -> float:
+        return (self._ended or time.monotonic()) - self._began
+
     def describe(self) -> Json:
-        outcome, progress = self._outcome, self._progress
-        status = "cancelled" if self._cancelled else "running" if outcome is None else "done"
+        outcome, so_far, progress = self._outcome, self.so_far, self._progress
+        share, spent = progress.share, time.monotonic() - self._stage_began
+        left = duration(spent * (1 - share) / share) if share and spent > _SETTLING_SECONDS else None
         return {
-            "id": self._started,
+            "id": self.id,
             "title": self.task.title,
             "game": self.game,
-            "status": status,
-            "progress": {"doing": progress.doing, "share": progress.share},
+            "status": self.status,
+            "progress": {"doing": progress.doing, "share": share},
+            "clock": {"seconds": int(self.seconds), "left": left} if self.status == "running" else None,
             "error": outcome and outcome.error,
-            "result": outcome and outcome.result,
+            "result": so_far and so_far.result,
         }
 
-    def story(self, number: int) -> Story:
-        if self._outcome is None or not 0 <= number < len(self._outcome.stories):
-            raise RuledslError("the last job has no such story")
-        return self._outcome.stories[number]
-
     def cancel(self) -> None:
-        if self._outcome is not None or self._worker.poll() is not None:
+        if self._outcome is not None:
             return
         self._cancelled = True
+        if self._worker.poll() is not None:
+            return
         with contextlib.suppress(OSError):
             if sys.platform == "win32":
                 self._worker.kill()
             else:
                 os.killpg(self._worker.pid, signal.SIGKILL)
+
+    def _hear(self, progress: Progress) -> None:
+        if not progress.share or progress.share < (self._progress.share or 0):
+            self._stage_began = time.monotonic()
+        self._progress, self._partial = progress, progress.so_far or self._partial
 
     def _listen(self) -> None:
         assert self._worker.stdin is not None and self._worker.stdout is not None
@@ -73,8 +99,8 @@ class Job:
             pickle.dump(self.task, self._worker.stdin)
             self._worker.stdin.flush()
             while isinstance(message := pickle.load(self._worker.stdout), Progress):
-                self._progress = message
-            self._outcome = message
+                self._hear(message)
+            self._ended, self._outcome = time.monotonic(), message
         if self._outcome is None and not self._cancelled:
             self._outcome = Outcome(
                 error="The work stopped without a result. The server's terminal may say why."

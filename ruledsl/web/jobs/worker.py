@@ -7,8 +7,9 @@ import pickle
 import sys
 import threading
 
-from ruledsl.diagnostics import RuledslError
-from ruledsl.web.jobs.tasks import Outcome, Progress, Task
+from ruledsl.diagnostics import RuledslError, RulesError
+from ruledsl.web.jobs.advice import for_the_page
+from ruledsl.web.jobs.tasks import Outcome, Progress, Task, Tell
 
 
 def main() -> None:
@@ -24,12 +25,18 @@ def main() -> None:
         pipe.write(pickle.dumps(message))
         pipe.flush()
 
+    send(carry_out(task, send))
+
+
+def carry_out(task: Task, tell: Tell) -> Outcome:
     try:
-        send(task.run(send))
+        return task.run(tell)
+    except RulesError as error:
+        return Outcome(error=str(error))
     except RuledslError as error:
-        send(Outcome(error=str(error)))
+        return Outcome(error=for_the_page(str(error)))
     except MemoryError:
-        send(Outcome(error="There is not enough memory for this."))
+        return Outcome(error="There is not enough memory for this.")
 
 
 def _end_with_the_server() -> None:

@@ -8,13 +8,11 @@ from collections.abc import Callable
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.records import RECORD_BYTES, Record
 from ruledsl.project.files import read_text
-from ruledsl.project.game import Game
 from ruledsl.web.body import Body
 from ruledsl.web.editor.folder import RECORDS
 from ruledsl.web.errors import Conflict, Json
-from ruledsl.web.jobs import studies
-from ruledsl.web.jobs.runner import Job
 from ruledsl.web.server import file_actions
+from ruledsl.web.server.measuring import Measuring
 from ruledsl.web.server.training import Training
 from ruledsl.web.server.workspace import Workspace
 from ruledsl.web.table.bot_search import BotSearch
@@ -28,7 +26,7 @@ _MOST_STEPS = 100_000
 class Actions:
     def __init__(self, workspace: Workspace) -> None:
         self.workspace = workspace
-        self.job: Job | None = None
+        self.measuring = measuring = Measuring(workspace)
         self.training = Training(workspace)
         self._lock = threading.RLock()
         self._searching = threading.Lock()
@@ -50,13 +48,22 @@ class Actions:
             "variant": self._variant,
             "play": self._play,
             "record/save": self._save_record,
-            "job/start": self._start_job,
-            "job/cancel": self._cancel_job,
+            "job/start": measuring.start,
+            "job/cancel": lambda body: measuring.cancel(),
+            "job/show": measuring.show,
+            "job/estimate": measuring.estimate,
+            "job/page": measuring.page,
+            "job/place": measuring.place,
+            "job/story": measuring.open_story,
+            "job/scenario": measuring.add_scenario,
+            "job/remedy": measuring.try_remedy,
+            "settings/keep": lambda body: workspace.keep_settings(),
+            "settings/restore": lambda body: workspace.restore_settings(),
             "training/start": lambda body: self.training.start(),
             "training/cancel": lambda body: self.training.cancel(),
         }
         self.writing: dict[str, Action] = {name: self._locked(action) for name, action in brief.items()}
-        self.writing |= {"step": self._step, "record/open": self._open_record, "job/story": self._open_story}
+        self.writing |= {"step": self._step, "record/open": self._open_record}
 
     def state(self, rules_known: int | None, table_known: int | None) -> Json:
         """Sent to the page after every action."""
@@ -64,20 +71,15 @@ class Actions:
             self.training.tend()
             if self._search is not None and self._search[1] != self.workspace.host.version:
                 self._search[0].cancel()
-            job = self.job and self.job.describe()
-            # A result shows only under its own game. A running job always shows, so it can be cancelled.
-            if job and job["status"] != "running" and job["game"] != self.workspace.editor.selection.game:
-                job = None
             return {
                 **self.workspace.state(rules_known, table_known),
-                "job": job,
+                **self.measuring.describe(),
                 "training": self.training.describe(),
             }
 
     def close(self) -> None:
         self.training.cancel()
-        if self.job is not None:
-            self.job.cancel()
+        self.measuring.cancel()
         if self._search is not None:
             self._search[0].cancel()
         with self._lock:
@@ -118,12 +120,9 @@ class Actions:
         file = body.get("file", str)
         if file not in (*self.workspace.editor.book.files.values(), *self.workspace.editor.drafts.files):
             raise RuledslError(f"{file} is not open")
-        game = self.workspace.editor.selection.game
         saved = file_actions.save(
             self.workspace, file, body.optional("name", str), body.optional("over", str)
         )
-        if self.job is not None and self.job.game == game:
-            self.job.game = self.workspace.editor.selection.game
         return {"file": saved}
 
     def _discard(self, body: Body) -> None:
@@ -181,7 +180,7 @@ class Actions:
                     table.session.apply(value)
                     self.workspace.advance()
 
-    # --- Records and jobs ---------------------------------------------------------------------------
+    # --- Records ------------------------------------------------------------------------------------
 
     def _records(self, body: Body) -> Json:
         return {"records": self.workspace.editor.folder.records()}
@@ -198,23 +197,3 @@ class Actions:
         match = record.replay()
         with self._lock:
             file_actions.open_record(self.workspace, record, match)
-
-    def _start_job(self, body: Body) -> None:
-        self.workspace.refresh()
-        task = studies.prepare(self.workspace.editor, body)
-        self._cancel_job(body)
-        self.job = Job(task, self.workspace.editor.selection.game)
-
-    def _cancel_job(self, body: Body) -> None:
-        if self.job is not None:
-            self.job.cancel()
-
-    def _open_story(self, body: Body) -> None:
-        if self.job is None:
-            raise RuledslError("no job has been run")
-        story = self.job.story(body.get("story", int))
-        game = Game(story.sources, story.settings)
-        with self._lock:
-            table = self.workspace.load_moves(game, story.moves, story.position, story.scenario)
-            table.device.reveal, table.story = True, story.caption
-            self.workspace.reload()

@@ -2,21 +2,27 @@
 
 from __future__ import annotations
 
+import contextlib
+import itertools
 import os
 import posixpath
 import re
 import time
 
+from ruledsl.compiler.variants.merge import merge
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.history import History
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.play.session import HUMAN, Session
 from ruledsl.project.bundled_games import SUFFIX
+from ruledsl.project.loading import Selection
 from ruledsl.project.templates import game_text, variant_text
-from ruledsl.web.editor.drafts import own_name, write_new
+from ruledsl.web.editor.drafts import own_name, revision, write_new
 from ruledsl.web.editor.folder import BUNDLED, RECORDS, stem
-from ruledsl.web.errors import Conflict
+from ruledsl.web.editor.rulebook import Rulebook
+from ruledsl.web.errors import Conflict, Json
+from ruledsl.web.jobs.tasks import Mend
 from ruledsl.web.server.workspace import Workspace
 
 _REPLAY_SECONDS = 5
@@ -102,13 +108,66 @@ def new_variant(workspace: Workspace, title: str) -> str:
         raise RuledslError("a variant needs rules of your own that have no mistakes")
     if name in {stem(file) for file in workspace.editor.book.files.values()}:
         raise Conflict("taken", f"The rules already have a file called {name}.")
-    home = "" if chosen.game.startswith(BUNDLED) else posixpath.dirname(chosen.game)
-    file = posixpath.join(home, stem(chosen.game), name + SUFFIX)
-    bases = (stem(base) for base in chosen.variants or [chosen.game])
-    quoted = ", ".join(base if base.isidentifier() else f'"{base}"' for base in bases)
-    file = _create(workspace, file, variant_text(title, quoted, game) + "\n")
+    file = _create(workspace, _variant_file(chosen, name), variant_text(title, _bases(chosen), game) + "\n")
     workspace.select([*chosen.variants, file], chosen.parameters, chosen.players)
     return file
+
+
+def _variant_file(chosen: Selection, name: str) -> str:
+    home = "" if chosen.game.startswith(BUNDLED) else posixpath.dirname(chosen.game)
+    return posixpath.join(home, stem(chosen.game), name + SUFFIX)
+
+
+def _bases(chosen: Selection) -> str:
+    """As they are written after `of`."""
+    bases = (stem(base) for base in chosen.variants or [chosen.game])
+    return ", ".join(base if base.isidentifier() else f'"{base}"' for base in bases)
+
+
+def write_remedy(workspace: Workspace, bases: Selection, mend: Mend) -> str:
+    """Writes it as a variant, unless it is there already. A file with anything else in it is left alone."""
+    from ruledsl.lab import card_lines
+
+    title, name = f"Remedy for {mend.subject}", f"mend_{mend.subject}"
+    text = card_lines.variant_text(title, [_bases(bases)], f"# {mend.headline}\n\n{mend.changes}")
+    drafts, files = workspace.editor.drafts, (name + f"_{n}" * (n > 1) for n in itertools.count(1))
+    while True:
+        file = _variant_file(bases, next(files))
+        with contextlib.suppress(Conflict):
+            return _create(workspace, file, text)
+        with contextlib.suppress(RuledslError):
+            if drafts.text(file) == text:
+                return file
+
+
+def add_scenario(workspace: Workspace, selection: Selection, book: Rulebook, failing: Record) -> Json:
+    """Adds a failing game to the last file of `book`, which `selection` names, and opens that.
+
+    A file that is bundled, or has unsaved text, gets it as unsaved text. Any other gets it on disk.
+    """
+    from ruledsl.testing import stories
+    from ruledsl.testing.properties import blamed
+    from ruledsl.testing.report import Finding
+
+    if book.game is None:
+        raise RuledslError("mend the mistakes in the rules first")
+    sources, drafts, failure = book.game.sources, workspace.editor.drafts, failing.replay().failure
+    assert failure is not None
+    broken, file = blamed(merge(sources), failure), book.files[sources.stack[-1]]
+    finding = Finding(failure.name, broken.kind, broken.name, failure, record=failing)
+    before, on_disk = drafts.text(file), not file.startswith(BUNDLED) and file not in drafts.files
+    try:
+        if on_disk:
+            name = stories.add_scenario(sources, workspace.editor.folder.writable(file), finding)
+        else:
+            name, addition = stories.as_scenario(sources, finding)
+            drafts.edit(file, before + addition, revision(before))
+    except RuledslError as error:
+        raise RuledslError(f"the story was not added: {error}") from None
+    chosen = workspace.editor.selection
+    workspace.select(selection.variants, chosen.parameters, chosen.players)
+    line = drafts.text(file).rpartition(f"scenario {name} ")[0].count("\n") + 1
+    return {"name": name, "saved": on_disk, "place": {"file": file, "line": line}}
 
 
 def save_record(workspace: Workspace, name: str) -> str:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 from attrs import asdict
 
 from ruledsl.compiler.sources import Settings, Sources
-from ruledsl.diagnostics import RuledslError
+from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.play.match import Choice
 from ruledsl.project.game import Game
 from ruledsl.project.loading import Selection
@@ -33,6 +33,9 @@ class Workspace:
         version = time.time_ns() // 1_000_000
         self.editor = Editor(folder, self.store, version)
         self.host = TableHost(self.store, seed, version)
+        self.on_rename: Callable[[str, str], None] = lambda old, new: None
+        self._own: Settings | None = None
+        """The designer's players and parameters, while the table has those of a story or a record."""
         games, last = [entry.id for entry in self.editor.catalog.games], self.store.get("game")
         self._open(last if last in (*games, *self.editor.drafts.files) else games[0])
 
@@ -46,7 +49,7 @@ class Workspace:
             state["rules"] = rules_json(self.editor, self._on_table)
         if table_known != self.host.version:
             state["table"] = self.host.as_json()
-        return {**state, "trouble": self.store.trouble}
+        return {**state, "borrowed": self._borrowed(), "trouble": self.store.trouble}
 
     def open(self, game: str) -> None:
         self.editor.folder.path(game)
@@ -58,12 +61,47 @@ class Workspace:
     def select(
         self, variants: Sequence[str], parameters: Mapping[str, int | bool], players: int | None
     ) -> None:
+        """Of settings that are a story's, only those that this changes become the designer's own."""
+        before = self.editor.selection
         self.editor.select(variants, parameters, players)
+        if self._own is not None:
+            old, new = before.parameters, self.editor.selection.parameters
+            kept = {name: it for name, it in self._own.parameters.items() if old.get(name) == new.get(name)}
+            moved = {name: it for name, it in new.items() if old.get(name) != it}
+            self._own = Settings(self._own.players if players == before.players else players, kept | moved)
         self.reload()
+
+    @property
+    def own_settings(self) -> Settings:
+        return self._own or self.editor.selection.settings
+
+    def keep_settings(self) -> None:
+        """Makes the settings on the table the designer's own."""
+        self._own = None
+        self._store_setup()
+
+    def restore_settings(self) -> None:
+        own, self._own = self.own_settings, None
+        self.select(self.editor.selection.variants, own.parameters, own.players)
+
+    def _borrowed(self) -> str | None:
+        """In words, the settings on the table that are not the designer's own."""
+        own, chosen, book = self._own, self.editor.selection, self.editor.book
+        if own is None or book.game is None or book.players is None or self.editor.recorded:
+            return None
+        players = book.game.players
+        told = [counted(players, "player")] * (players != (own.players or book.players[0]))
+        told += [
+            f"{each.name} at {str(each.value).lower()}"
+            for each in book.game.program.parameters
+            if chosen.parameters.get(each.name) != own.parameters.get(each.name)
+        ]
+        return listed(told, "and") if told else None
 
     def rename(self, old: str, new: str) -> None:
         """Moves a file's place in the selection, and its stored set-up and play, to a new name."""
         self.editor.rename(old, new)
+        self.on_rename(old, new)
         self.store.put("game", self.editor.selection.game)
         for part in ("rules", "play", "aside"):
             if (stored := self.store.get(f"{part}:{old}")) is not None:
@@ -118,12 +156,17 @@ class Workspace:
         position: int,
         scenario: str | None = None,
         seats: Sequence[str] | None = None,
+        files: Selection | None = None,
     ) -> Table:
-        """Puts a record's or a story's moves on the table. If files hold its rules, edits apply to it."""
+        """Puts a record's or a story's moves on the table. If files hold its rules, edits apply to it.
+
+        `files` are those that `game` was read from, if that is known.
+        """
         self.refresh(rescan=True)
-        selection, exact = self.editor.catalog.locate(game, self.editor.selection)
+        selection, exact = (files, True) if files else self.editor.catalog.locate(game, self.editor.selection)
         if selection.game != self.editor.selection.game:
             self._open(selection.game)
+        self._own = self.own_settings
         self.editor.selection, self.editor.recorded = selection, not exact
         table = self.host.set_rules(selection.game, game)
         if seats is not None:
@@ -147,6 +190,7 @@ class Workspace:
             self.host.files = rules["files"]
         self.host.restore(file, game)
         self.editor.selection = selection
+        self._own = Settings(**stored["own"]) if stored and stored.get("own") else None
         self.editor.recorded = rules is not None and self.host.table is not None and rules["recorded"]
         self.store.put("game", file)
         self.reload()
@@ -157,4 +201,5 @@ class Workspace:
         if game is not None:
             rules = {**asdict(game.sources), **asdict(game.settings)}
             rules |= {"files": self.host.files, "recorded": self.editor.recorded}
-        self.store.put(f"rules:{selection.game}", {"selection": asdict(selection), "table": rules})
+        setup = {"selection": asdict(selection), "table": rules, "own": self._own and asdict(self._own)}
+        self.store.put(f"rules:{selection.game}", setup)

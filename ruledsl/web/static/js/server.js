@@ -5,9 +5,9 @@ import { byId, capital } from "./dom.js";
 
 const TOKEN = "ruledsl token";
 
-export const state = { rules: null, table: null, job: null, training: null, rulesVersion: 0, tableVersion: 0 };
+export const state = { rules: null, table: null, job: null, training: null, borrowed: null, rulesVersion: 0, tableVersion: 0 };
 
-const listeners = { rules: [], table: [], job: [], training: [] };
+const listeners = { rules: [], table: [], job: [], training: [], borrowed: [] };
 
 export const on = (part, listener) => listeners[part].push(listener);
 
@@ -85,7 +85,7 @@ function take(answer) {
       news.push(part);
     }
   }
-  for (const part of ["job", "training"]) {
+  for (const part of ["job", "training", "borrowed"]) {
     if (JSON.stringify(answer[part]) !== JSON.stringify(state[part])) {
       state[part] = answer[part];
       news.push(part);

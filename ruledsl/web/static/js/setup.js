@@ -101,16 +101,31 @@ function seat({ seats }, index) {
   return row([seatBadge(index + 1), ` Player ${index + 1}`], menu(`seat ${index}`, choices, seats[index], change));
 }
 
+/** Says that the table has a story's settings, for as long as it has. */
+export function borrowedNotice() {
+  return (
+    state.borrowed &&
+    html(
+      "div",
+      { class: "notice" },
+      html("span", {}, `The table has the settings of a story or a record: ${state.borrowed}. Measure goes by your own.`),
+      button("Back to my own", () => attempt("settings/restore", {})),
+      button("Keep these", () => attempt("settings/keep", {})),
+    )
+  );
+}
+
 function draw() {
   const { rules, table } = state;
   const shown = [rules.variants, rules.brought, rules.selection, rules.parameters, rules.players, rules.player_range, rules.recorded];
-  if (!changed(byId("setup"), [shown, table?.seats, botChoices(state)])) return;
+  if (!changed(byId("setup"), [shown, state.borrowed, table?.seats, botChoices(state)])) return;
   const moved = rules.parameters.some((each) => each.value !== each.default);
   const ranged = rules.player_range && rules.player_range[0] < rules.player_range[1];
   const variants = rules.variants.map((each) => variant(each, rules.selection.variants, rules.brought));
   const none = html("p", { class: "hint" }, "This game has none yet. Start one in the Rules pane.");
   fill(
     byId("setup"),
+    borrowedNotice(),
     table &&
       group(
         "Seats",
@@ -132,6 +147,7 @@ function draw() {
 on("rules", drawGames);
 on("rules", draw);
 on("table", draw);
+on("borrowed", () => draw());
 byId("game").addEventListener("change", ({ target }) => {
   const game = target.value;
   if (game) selecting = selecting.then(() => attempt("open", { game }).then(settle));
