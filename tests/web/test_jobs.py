@@ -13,7 +13,7 @@ scenario two_strides for 3 players:
 """
 
 
-def test_failures_open_on_the_board_where_an_edit_can_mend_them(box, folder):
+def test_failures_open_on_the_board_where_an_edit_can_mend_them(box, folder, no_worker):
     write(folder, {"race.rules": RACE + SCENARIO})
     result = box.job("test", fixed=False, examples=10)["result"]
     broken, scenario = result["findings"]
@@ -51,7 +51,7 @@ def test_compare_has_the_saved_game_each_variant_and_the_unsaved_rules(box, fold
     assert any(line.startswith("Length in turns: +") for line in result["findings"][0]["text"])
 
 
-def test_a_failure_in_a_comparison_opens_with_its_variant_ticked(box, folder):
+def test_a_failure_in_a_comparison_opens_with_its_variant_ticked(box, folder, no_worker):
     write(folder, {"race/frail.rules": 'variant "Frail" of race\nset fragile to true\n'})
     [finding] = box.job("compare", variants=["race/frail.rules"], games=200, bot="random")["result"][
         "findings"
@@ -62,7 +62,7 @@ def test_a_failure_in_a_comparison_opens_with_its_variant_ticked(box, folder):
     assert box.play("go", position=1000)["prompt"]["kind"] == "failed"
 
 
-def test_a_stall_opens_on_the_board_and_comes_round_again(box, folder):
+def test_a_stall_opens_on_the_board_and_comes_round_again(box, folder, no_worker):
     write(folder, {"waiting.rules": WAITING})
     box.sit("waiting.rules")
     job = box.job("stalls")

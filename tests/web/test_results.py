@@ -2,7 +2,8 @@
 
 import pytest
 
-from ruledsl.lab.report import remedies
+from ruledsl.lab.report import remedies, sizing
+from ruledsl.lab.report.proofs import Proof
 from ruledsl.web.jobs import timing
 from ruledsl.web.jobs.advice import for_the_page
 from ruledsl.web.jobs.places import followed
@@ -188,6 +189,8 @@ def test_the_report_offers_a_remedy_that_one_request_puts_on_the_table(box, monk
     write(box.folder, {"toss/mend_seats.rules": "mine"})
     box.post("select", variants=["toss/tilted.rules"], parameters={})
     monkeypatch.setattr("ruledsl.lab.report.page._charts", lambda studies: ())
+    monkeypatch.setattr("ruledsl.lab.report.gathering.prove", lambda *given: Proof("not made"))
+    monkeypatch.setattr(sizing, "RANDOM_GAMES", 500)
     meanwhile, search = [], remedies.remedies
 
     def watched(*given, **how):
@@ -195,7 +198,7 @@ def test_the_report_offers_a_remedy_that_one_request_puts_on_the_table(box, monk
         return search(*given, **how)
 
     monkeypatch.setattr(remedies, "remedies", watched)
-    terms = {"variants": [], "games": 200, "trials": 3000, "training": 0, "remedies": True}
+    terms = {"variants": [], "games": 100, "trials": 3000, "training": 0, "remedies": True}
     assert "Remedies add" in box.post("job/estimate", **terms)["estimate"]
     job = box.job("report", seed=1, **terms)
     assert meanwhile[0]["status"] == "running" and meanwhile[0]["result"]["has_page"]

@@ -24,7 +24,7 @@ class _Cost(NamedTuple):
     trial: float
 
 
-_SMALL = _Cost(start=5, league=2, play=5, training=5, trials=2, game=0.005, training_game=3e-5, trial=1e-4)
+_SMALL = _Cost(start=15, league=5, play=15, training=20, trials=5, game=0.015, training_game=1e-4, trial=3e-4)
 _LARGE = _Cost(
     start=30, league=30, play=35, training=370, trials=80, game=2.5, training_game=0.06, trial=0.04
 )
@@ -44,7 +44,7 @@ def estimate(sizes: Sizes, rule_sets: int) -> str:
         remedy.append(cost.start + (tries * _ONWARD * (training + trials) + checks * trials) / cores)
     words = (
         f"About {duration(report[0])} for a small game, and up to {duration(report[1])} for a large one, "
-        f"on {counted(cores, 'core')}."
+        f"on {counted(cores, 'core')}. A computer's first report takes a minute more."
     )
     more = f" Remedies add from {duration(remedy[0])} to {duration(remedy[1])} for each problem."
     return words + more * sizes.remedies
