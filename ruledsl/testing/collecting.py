@@ -102,7 +102,7 @@ class RuleFile(pytest.File):
     def _search(self) -> Outcomes:
         from ruledsl.testing.report import run_with
         from ruledsl.testing.search.explorer import EXAMPLES
-        from ruledsl.testing.wording import details, headline
+        from ruledsl.testing.wording import details, headline, leak_details, leak_headline
 
         examples, seed = number(self.config, "examples") or EXAMPLES, number(self.config, "seed")
         turns, remember = limits.DEFAULT_MAX_TURNS, seed is None
@@ -117,8 +117,13 @@ class RuleFile(pytest.File):
                     *details(finding, report.unit),
                 )
             ]
+            status: str = report.status(each)
+            if each.is_of_secrets and status == "passed" and report.warnings:
+                status = "warned"
+                for leak in report.warnings:
+                    lines += [leak_headline(leak, report.unit), *leak_details(leak, report.unit)]
             said = "\n".join(lines) or "another failure ended the search"
-            outcomes[_named(each.kind, each.name)] = [report.status(each), said]
+            outcomes[_named(each.kind, each.name)] = [status, said]
         return outcomes
 
 
@@ -159,6 +164,8 @@ class RuleTest(pytest.Item):
             pytest.fail(printable(said), pytrace=False)
         if status == "skipped":
             pytest.skip(printable(said))
+        if status == "warned":
+            self.warn(pytest.PytestWarning(printable(said)))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, pytest.fail.Exception):

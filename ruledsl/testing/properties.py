@@ -12,6 +12,7 @@ from ruledsl.machine.interpreter import Failure
 from ruledsl.syntax import ast
 
 SETTINGS = "every_setting_compiles"
+SECRETS = "secrets_stay_secret"
 _BY_FAULT = {
     "range": "values_stay_in_range",
     "arithmetic": "values_stay_in_range",
@@ -27,6 +28,10 @@ class Property:
     kind: Literal["invariant", "possibility", "built-in"]
     span: Span
 
+    @property
+    def is_of_secrets(self) -> bool:
+        return (self.kind, self.name) == ("built-in", SECRETS)
+
 
 def properties(rules: Rules) -> list[Property]:
     stated = [
@@ -36,8 +41,17 @@ def properties(rules: Rules) -> list[Property]:
         for part in rules.parts
         if isinstance(part, ast.Always | ast.Invariant | ast.Possibility)
     ]
-    built_in = dict.fromkeys([*_BY_FAULT.values(), SETTINGS])
+    built_in = dict.fromkeys([*_BY_FAULT.values(), SETTINGS, *[SECRETS] * _may_have_secrets(rules)])
     return stated + [Property(name, "built-in", rules.header) for name in built_in]
+
+
+def _may_have_secrets(rules: Rules) -> bool:
+    return any(
+        isinstance(node, ast.Secretly | ast.SecretlyFor)
+        or (isinstance(node, ast.Seen) and node.by.text != "all")
+        for part in rules.parts
+        for node in part.walk()
+    )
 
 
 def blamed(rules: Rules, failure: Failure) -> Property:

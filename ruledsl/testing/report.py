@@ -25,7 +25,9 @@ from ruledsl.syntax import ast
 from ruledsl.testing.coverage import Coverage, entries
 from ruledsl.testing.deadlocks import Deadlock, told
 from ruledsl.testing.hooks import Hooks, Progress
-from ruledsl.testing.properties import SETTINGS, Property, blamed, properties
+from ruledsl.testing.leaks.finder import find_leaks
+from ruledsl.testing.leaks.stories import Leak
+from ruledsl.testing.properties import SECRETS, SETTINGS, Property, blamed, properties
 from ruledsl.testing.ranges import worded
 from ruledsl.testing.scenarios import ScenarioResult, each_scenario
 from ruledsl.testing.search.explorer import EXAMPLES, Search
@@ -58,6 +60,8 @@ class Finding:
     """If no one line broke the invariant: the rules, actions, phases and options of the last turn."""
     ran_earlier: tuple[Counter, ...] = ()
     """The others that ran, if the invariant is checked less often than after each turn."""
+    leak: Leak | None = None
+    """For a secret that gets out: the two games that show it."""
 
     def as_json(self) -> dict[str, object]:
         span = self.failure.site.span
@@ -108,10 +112,18 @@ class Report:
     states: tuple[int | None, ...] = ()
     """For each of `settings`, how many states it has if all were listed and none fails, or else None."""
     deadlock: Deadlock | None = None
+    leaks: tuple[Leak, ...] = ()
+    """Those that fail are among `failures` too. The others are warnings."""
+    pairs: int | None = None
+    """Of games that were compared for leaks. None if there are no secrets, or a failure came first."""
+
+    @property
+    def warnings(self) -> list[Leak]:
+        return [each for each in self.leaks if not each.fails]
 
     @property
     def proved(self) -> bool:
-        """Whether all passed, and every state of every setting was checked."""
+        """Whether all passed, and every state of every setting was checked. Leaks are never ruled out."""
         return self.ok and len(self.states) >= self.possible_settings and None not in self.states
 
     @property
@@ -126,6 +138,7 @@ class Report:
         if self.failures_of(checked):
             return "failed"
         undecided = checked.kind == "possibility" and checked.name in self.undecided
+        undecided |= checked.is_of_secrets and self.pairs is None
         return "skipped" if undecided or not self.examples else "passed"
 
     def as_json(self) -> dict[str, object]:
@@ -148,6 +161,8 @@ class Report:
                 for each, states in zip(self.settings, self.states, strict=True)
             ],
             "deadlock": self.deadlock and self.deadlock.as_json(),
+            "leaks": [leak.as_json() for leak in self.leaks],
+            "pairs": self.pairs,
             "failures": [failure.as_json() for failure in self.failures],
             "properties": [
                 {"name": p.name, "kind": p.kind, "status": self.status(p)} for p in self.properties
@@ -168,6 +183,7 @@ def run_tests(
     max_turns: int = limits.DEFAULT_MAX_TURNS,
     remember: bool = False,
     bots: BotLike | Sequence[BotLike] | None = None,
+    strict: bool = False,
     progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
 ) -> Report:
@@ -175,11 +191,13 @@ def run_tests(
 
     With `remember`, failures are kept in the user's cache folder, and tried first unless there is a `seed`.
     `bots` play some games of `game` as it was loaded, and the search goes on from where they get to.
+    With `strict`, a secret that gets out is a failure even where that may be meant.
     Raises `Cancelled` soon after `cancelled()` is true.
     """
     hooks = Hooks(progress, CancelToken(cancelled))
     guides = () if bots is None else seated(game, bots)
-    return run_with(game, each_scenario(game.sources), examples, seed, max_turns, remember, hooks, guides)
+    results = each_scenario(game.sources)
+    return run_with(game, results, examples, seed, max_turns, remember, hooks, guides, strict=strict)
 
 
 def run_with(
@@ -191,6 +209,8 @@ def run_with(
     remember: bool,
     hooks: Hooks,
     bots: Sequence[Bot] = (),
+    *,
+    strict: bool = False,
 ) -> Report:
     """`run_tests`, for a caller that may have the results of the scenarios already."""
     database = FailureDatabase(game.sources) if remember else None
@@ -202,6 +222,9 @@ def run_with(
         scenarios.append(result)
     search = Search(game, seed, max_turns, hooks, scenarios, bots)
     search.run(examples, saved)
+    claims, leaks, pairs = tuple(properties(search.ranges.rules)), tuple[Leak, ...](), None
+    if not search.counterexamples and any(each.is_of_secrets for each in claims):
+        leaks, pairs = find_leaks(search, examples, strict=strict)
     cut_short, unseen, coverage = bool(search.counterexamples), search.unseen(), search.coverage()
     tried, rules = tuple(map(search.ranges.settings, search.settings)), search.ranges.rules
     possible, ended = search.ranges.count, search.ended()
@@ -213,12 +236,13 @@ def run_with(
         *in_play,
         *(_of_scenario(result, result.failure) for result in scenarios if result.failure is not None),
         *_mistakes(search),
+        *(_of_leak(leak) for leak in leaks if leak.fails),
         *(_of_possibility(search, rules, name) for name in unseen if not cut_short),
     ]
     return Report(
         game.title, game.program.unit, seed, search.examples, search.games, search.random_games,
-        search.unfinished, tried, tuple(properties(rules)), tuple(scenarios), tuple(failures),
-        tuple(unseen if cut_short else ()), coverage, possible, ended, states, _deadlock(search),
+        search.unfinished, tried, claims, tuple(scenarios), tuple(failures),
+        tuple(unseen if cut_short else ()), coverage, possible, ended, states, _deadlock(search), leaks, pairs,
     )  # fmt: skip
 
 
@@ -285,6 +309,12 @@ def _suspects(
 
 def _of_scenario(result: ScenarioResult, failure: Failure) -> Finding:
     return Finding(result.name, "scenario", result.name, failure, None, result.turns, result.events)
+
+
+def _of_leak(leak: Leak) -> Finding:
+    failure = Failure("rule", leak.site.rule, leak.message, leak.site, advice=leak.advice)
+    events = leak.lead_in + leak.stories[0].events
+    return Finding(leak.site.rule, "built-in", SECRETS, failure, leak.settings, leak.turns, events, leak=leak)
 
 
 def _mistakes(search: Search) -> Iterator[Finding]:

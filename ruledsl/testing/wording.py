@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
-from ruledsl.diagnostics import counted
+from ruledsl.diagnostics import Diagnostic, counted
 from ruledsl.machine.program import Counter
 from ruledsl.play.view import Event
 from ruledsl.testing.ranges import worded
 
 if TYPE_CHECKING:
     from ruledsl.testing.deadlocks import Deadlock
+    from ruledsl.testing.leaks.stories import Leak
     from ruledsl.testing.report import Finding, Report
 
 _FIRST_LINES = 16
@@ -21,6 +22,9 @@ _FIRST_TURNS = 2
 _LAST_TURNS = 8
 _COUNTLESS = 10**9
 _TURNS_BEFORE_A_DEADLOCK = 3
+_LINES_AT_A_FORK = 3
+_LINES_BEFORE_A_LEAK = 5
+_QUOTE = '"'
 _SETTINGS_NAMED = 3
 
 
@@ -51,16 +55,22 @@ def _abridged(events: Sequence[Event], unit: str) -> Iterator[str]:
     yield from story([each for each in events if each.turn > last - _LAST_TURNS])
 
 
+def _when(turns: int, unit: str) -> str:
+    return f"in {unit} {turns:,}" if turns else "during setup"
+
+
 def headline(finding: Finding, unit: str) -> str:
     if finding.kind == "scenario":
         return f"FAILED scenario {finding.name}"
-    if finding.record is None or finding.settings is None:
+    if not (finding.record or finding.leak) or finding.settings is None:
         return f"FAILED {finding.property}"
-    when = f"in {unit} {finding.turns:,}" if finding.turns else "during setup"
-    return f"FAILED {finding.property}, {when} ({worded(finding.settings)})"
+    return f"FAILED {finding.property}, {_when(finding.turns, unit)} ({worded(finding.settings)})"
 
 
 def details(finding: Finding, unit: str) -> Iterator[str]:
+    if finding.leak is not None:
+        yield from leak_details(finding.leak, unit)
+        return
     yield from _abridged(finding.events, unit)
     if finding.events:
         yield ""
@@ -75,8 +85,7 @@ def details(finding: Finding, unit: str) -> Iterator[str]:
 
 
 def deadlock_headline(deadlock: Deadlock, unit: str) -> str:
-    when = f"in {unit} {deadlock.turns:,}" if deadlock.turns else "during setup"
-    return f"STUCK {when} ({worded(deadlock.settings)})"
+    return f"STUCK {_when(deadlock.turns, unit)} ({worded(deadlock.settings)})"
 
 
 def deadlock_details(deadlock: Deadlock, unit: str) -> Iterator[str]:
@@ -92,10 +101,40 @@ def deadlock_details(deadlock: Deadlock, unit: str) -> Iterator[str]:
     yield from story(deadlock.events, resumed=True)
 
 
+def leak_headline(leak: Leak, unit: str) -> str:
+    return f"LEAK to player {leak.player}, {_when(leak.turns, unit)} ({worded(leak.settings)})"
+
+
+def leak_details(leak: Leak, unit: str) -> Iterator[str]:
+    if (earlier := len(leak.lead_in) - _LINES_BEFORE_A_LEAK) > 0:
+        yield f"  ({counted(earlier, 'earlier line')})"
+    yield from story(leak.lead_in[-_LINES_BEFORE_A_LEAK:], resumed=earlier > 0)
+    for label, each in zip(("In one game:", "In another:"), leak.stories, strict=True):
+        yield label
+        if (between := len(each.events) - _LINES_AT_A_FORK - _LINES_BEFORE_A_LEAK) > 1:
+            yield from story(each.events[:_LINES_AT_A_FORK], resumed=True)
+            yield f"     ({between:,} more lines)"
+            yield from story(each.events[-_LINES_BEFORE_A_LEAK:], resumed=True)
+        else:
+            yield from story(each.events, resumed=True)
+        yield f"  Player {leak.player} {each.given}{'.' * (not each.given.endswith(_QUOTE))}"
+    yield ""
+    severity: Literal["error", "warning"] = "error" if leak.fails else "warning"
+    yield from str(Diagnostic(leak.site.span, leak.message, leak.advice, severity)).split("\n")
+
+
+def secrets(report: Report) -> Iterator[str]:
+    if report.pairs:
+        found = counted(len(report.leaks), "leak") if report.leaks else "no leak"
+        yield f"Secrets: {found} found in {counted(report.pairs, 'pair')} of games (searched, not proved)"
+
+
 def reservations(report: Report) -> list[str]:
     """What keeps a run without failures from being a plain pass."""
     skipped, total = sum(each.status == "skipped" for each in report.scenarios), len(report.scenarios)
     found = [f"{skipped} of {counted(total, 'scenario')} did not run"] if skipped else []
+    if report.warnings:
+        found.append("a secret can get out")
     if report.deadlock is not None:
         found.append("a game can get stuck for ever")
     elif not report.ended:

@@ -47,6 +47,7 @@ def examples_option(meaning: str) -> Callable[[options.Command], options.Command
 @click.option(
     "--bots", metavar="A,B,...", help="Bots that lead the search to the late game, as for simulate."
 )
+@click.option("--strict", is_flag=True, help="Fail if a secret can get out, even where that may be meant.")
 @options.optional_seed_option
 @options.max_turns_option
 @options.record_option
@@ -60,6 +61,7 @@ def command(
     examples: int,
     mutating: bool,
     bots: str | None,
+    strict: bool,
     seed: int | None,
     max_turns: int,
     record: str | None,
@@ -84,7 +86,13 @@ def command(
             meter = bar if sys.stderr.isatty() else _in_a_log()
             if mutating:
                 mutation = mutate(
-                    game, examples=examples, seed=seed, max_turns=max_turns, bots=guides, progress=meter
+                    game,
+                    examples=examples,
+                    seed=seed,
+                    max_turns=max_turns,
+                    bots=guides,
+                    strict=strict,
+                    progress=meter,
                 )
                 report = mutation.report
             else:
@@ -95,6 +103,7 @@ def command(
                     max_turns=max_turns,
                     remember=True,
                     bots=guides,
+                    strict=strict,
                     progress=meter,
                 )
         saved = None if record is None else _save(report, record)
@@ -133,6 +142,9 @@ def _save(report: Report, path: str) -> str:
     if report.deadlock is not None:
         report.deadlock.record.write(path)
         return f"The game that gets stuck is saved. To see it again: ruledsl replay {path}"
+    for leak in report.leaks:
+        leak.stories[0].record.write(path)
+        return f"The first game of the first leak is saved. To see it again: ruledsl replay {path}"
     return f"No game failed from setup, so {path} was not written."
 
 
@@ -166,6 +178,11 @@ def _show(report: Report) -> None:
         output.say()
         output.say(wording.headline(finding, report.unit), fg="red", bold=True)
         for line in wording.details(finding, report.unit):
+            output.say(line)
+    for leak in report.warnings:
+        output.say()
+        output.say(wording.leak_headline(leak, report.unit), fg="yellow", bold=True)
+        for line in wording.leak_details(leak, report.unit):
             output.say(line)
     if report.deadlock is not None:
         output.say()
@@ -232,6 +249,8 @@ def _show_properties(report: Report) -> None:
         share = f"{report.unfinished:,} of {counted(report.random_games, 'random game')}"
         output.say(f"  Cut off before the end: {share}.", fg="yellow")
     for line in wording.proof(report) if report.ok else ():
+        output.say(line)
+    for line in wording.secrets(report):
         output.say(line)
 
 

@@ -92,12 +92,13 @@ def mutate(
     seed: int | None = None,
     max_turns: int = limits.DEFAULT_MAX_TURNS,
     bots: BotLike | Sequence[BotLike] | None = None,
+    strict: bool = False,
     progress: Progress | None = None,
     cancelled: Callable[[], bool] | None = None,
 ) -> Mutation:
     """Tests the rules, and if they pass, each mutant. Raises `Cancelled` soon after `cancelled()` is true.
 
-    `bots` play only the rules as they are.
+    `bots` play only the rules as they are, and only those are searched for leaks.
     """
     report = run_tests(
         game,
@@ -105,6 +106,7 @@ def mutate(
         seed=seed,
         max_turns=max_turns,
         bots=bots,
+        strict=strict,
         progress=progress,
         cancelled=cancelled,
     )

@@ -112,7 +112,7 @@ class Search:
         self._first_only = False
         for players in self.ranges.players:
             self.space(Setting(players))
-        self._size = size_of(self.ranges)
+        self.size = size_of(self.ranges)
         self._work = self._listing = self._most_native = 0
         self._deep: list[Setting] = []
 
@@ -134,15 +134,27 @@ class Search:
     def settings(self) -> list[Setting]:
         return list(self._spaces)
 
+    def walker(self, setting: Setting) -> Walker | None:
+        """If the setting has native code by now."""
+        return self._walkers.get(setting)
+
+    def varied(self, most: int) -> list[Setting]:
+        """Tried settings that have between them each number of players, and each line that any has."""
+        plain = [each for each in self._spaces if not each.changes]
+        return list(dict.fromkeys([*plain, *self._unusual(2, most), *self._walkers]))[:most]
+
+    def work_for(self, examples: int) -> int:
+        return work.for_play(examples, self.size)
+
     def run(
         self, examples: int, remembered: Iterable[SavedFailure] = (), *, first_only: bool = False
     ) -> None:
         """With `first_only`, it stops at the first failure."""
         self._first_only = first_only
-        self._work = work.for_play(examples, self._size)
+        self._work = work.for_play(examples, self.size)
         self._listing = self._share(_FOR_LISTING)
         self._deep = self.ranges.spread()[: 1 + examples // _EXAMPLES_PER_DEEP_SETTING]
-        self._most_native = max(examples, _CORNER_EXAMPLES) * _NATIVE_SIZE // self._size
+        self._most_native = max(examples, _CORNER_EXAMPLES) * _NATIVE_SIZE // self.size
         with suppress(_FirstFailureFound):
             self._replay_saved(remembered)
             # A designer who is mending a fault wants to hear at once that it is still there.
@@ -184,7 +196,7 @@ class Search:
 
     # --- Searching ----------------------------------------------------------------------------------
 
-    def _note(self, setting: Setting, nodes: Iterable[Node], *, remembered: bool = False) -> None:
+    def note(self, setting: Setting, nodes: Iterable[Node], *, remembered: bool = False) -> None:
         for node in nodes:
             if node.found is not None:
                 counterexample, known = (
@@ -201,7 +213,7 @@ class Search:
             setting = self.ranges.setting(each.players, each.parameters)
             if (space := self.space(setting)) is not None:
                 self.games += 1
-                self._note(setting, [space.follow(each.choices)], remembered=True)
+                self.note(setting, [space.follow(each.choices)], remembered=True)
 
     def _share(self, share: float, among: int = 1) -> int:
         return int(self._work * share) // max(1, among)
@@ -214,14 +226,14 @@ class Search:
         if setting not in self._walkers and affordable and has_native() and (space := self.space(setting)):
             self._walkers[setting] = Walker(space, self.generator.next())
         if (walker := self._walkers.get(setting)) is not None:
-            walker.skilled |= needed or self._size <= SMALL
+            walker.skilled |= needed or self.size <= SMALL
         return walker
 
     def _walk(self, setting: Setting, failures: Iterable[Node]) -> None:
         walker = self._walkers[setting]
         before = walker.games
         try:
-            self._note(setting, failures)
+            self.note(setting, failures)
         finally:
             self.games += walker.games - before
 
@@ -250,7 +262,7 @@ class Search:
         def finish(setting: Setting, node: Node, seed: int, steps: int) -> None:
             if (walker := self._walker(setting)) is None:
                 self.games += 1
-                self._note(setting, [playout(self._spaces[setting], node, seed, steps)])
+                self.note(setting, [playout(self._spaces[setting], node, seed, steps)])
             else:
                 self._walk(
                     setting, walker.follow(node.given(), seed, self._share(_FOR_EXAMPLES, examples // 4))
@@ -295,7 +307,7 @@ class Search:
             answers = guides.answers_of(self.bots, space, self.seed, number)
             if walker is None:
                 self.games += 1
-                self._note(setting, [space.along(answers)])
+                self.note(setting, [space.along(answers)])
             else:
                 self._walk(setting, walker.follow(answers, self.generator.next(), self._work))
 
@@ -305,7 +317,7 @@ class Search:
             return
         found = list_states(self._spaces[setting], self._listing // 2)
         self._listing -= found.work if found.states is None else found.work // 5
-        self._note(setting, found.failures)
+        self.note(setting, found.failures)
         if found.states is not None:
             self.proved[setting] = found.states
         if found.trap is not None:
@@ -337,7 +349,7 @@ class Search:
         stop = space.steps + steps
         while True:
             self.games += 1
-            self._note(setting, [playout(space, space.start(), self.generator.next(), steps)])
+            self.note(setting, [playout(space, space.start(), self.generator.next(), steps)])
             if space.steps >= stop or not space.start().values:
                 return
 
@@ -351,11 +363,13 @@ class Search:
         unproved = [each for each in (*self._deep, *self._spaces) if each not in self.proved]
         deep = list(dict.fromkeys(unproved))[: len(self._deep)]
         # Whole games take a compile of their own, so large rules have them with one setting.
-        sampled = deep if self._size <= SMALL else [plainest] if plainest in deep else deep[:1]
+        sampled = deep if self.size <= SMALL else [plainest] if plainest in deep else deep[:1]
         share = self._share(_FOR_RANDOM_GAMES, len(sampled) if deep else 100)
         self._each("Playing at random", sampled or [plainest], lambda each: self._sample(each, share))
         self._steer("Playing with a purpose", deep, _FOR_STEERED_GAMES, _FOR_ROAMING, examples)
-        unusual = [each for each in self._unusual(len(self._deep)) if each not in self.proved]
+        unusual = [
+            each for each in self._unusual(len(self._deep), len(self._deep) // 2) if each not in self.proved
+        ]
         doing, share = "Playing rules that few settings have", self._share(_FOR_HUNTING, 2 * len(unusual))
         self._each(doing, unusual, lambda each: self._sample(each, share))
         self._steer(doing, unusual, _FOR_HUNTING / 4, _FOR_HUNTING / 4, examples)
@@ -371,9 +385,7 @@ class Search:
         """Those that have native code already, and as many of the others as are searched in depth."""
         fresh = [each for each in settings if each not in self._walkers]
         ready = [each for each in settings if each in self._walkers]
-        return (
-            ready[:_TARGETED_SETTINGS] + fresh[: len(self._deep) if self._size <= SMALL or not ready else 0]
-        )
+        return ready[:_TARGETED_SETTINGS] + fresh[: len(self._deep) if self.size <= SMALL or not ready else 0]
 
     def _seek_possibilities(self, examples: int) -> None:
         """An unseen possibility is a failure, so it gets a full search however few the examples are."""
@@ -388,12 +400,12 @@ class Search:
                 [each for each in counters if each.kind == "possibility" and each.name in unseen]
             )
 
-        doing, self._work = "Looking for possibilities", work.for_play(examples, self._size)
+        doing, self._work = "Looking for possibilities", work.for_play(examples, self.size)
         # Small shares first, since most are soon found.
         for share in (0.01, 0.04, 0.15):
             self._steer(doing, self._few(candidates()), share, share, examples // 4, done)
         if not done() and self.examples < examples:
-            self._most_native = examples * _NATIVE_SIZE // self._size
+            self._most_native = examples * _NATIVE_SIZE // self.size
             self._listing = self._share(_FOR_LISTING)
             self._widen(examples, done)
         self._each(doing, candidates()[:1], lambda each: self._sample(each, self._work // 3), done)
@@ -418,17 +430,17 @@ class Search:
             return list(settings)
         return [each for each in settings if wanted & coverage.live(self._spaces[each].program)]
 
-    def _unusual(self, most: int) -> list[Setting]:
+    def _unusual(self, leaders: int, most: int) -> list[Setting]:
         """Settings that switch on lines which the first few do not have."""
         spaces = self._spaces
-        leading = (spaces[each] for each in self.ranges.spread()[:most] if each in spaces)
+        leading = (spaces[each] for each in self.ranges.spread()[:leaders] if each in spaces)
         known = {line for space in leading for line in coverage.live(space.program)}
         chosen = []
         for setting, space in spaces.items():
             if setting.changes and not (lines := coverage.live(space.program)) <= known:
                 known |= lines
                 chosen.append(setting)
-        return chosen[: most // 2]
+        return chosen[:most]
 
     def _is_covered(self) -> bool:
         return self._first_only or not self.coverage().unreached
@@ -450,14 +462,14 @@ class Search:
         """Games with fair dice and random decisions."""
         if (walker := self._walker(setting, needed=True)) is None:
             return
-        small = self._size <= SMALL
-        worth_compiling = small or budget > _COMPILING * self._size // 2
+        small = self.size <= SMALL
+        worth_compiling = small or budget > _COMPILING * self.size // 2
         self._walk(setting, walker.play_fair(budget // 50 if worth_compiling else budget))
         if worth_compiling:
             sampler = self._samplers.setdefault(setting, RandomSampler(walker.space, self.generator.next()))
             played, unfinished = sampler.played, sampler.unfinished
             turns = 1 + budget * (_OPTIMISED if small else 1) // walker.work_per_turn
-            self._note(setting, islice(sampler.failures(turns, turns), _FAILURES_SAMPLED))
+            self.note(setting, islice(sampler.failures(turns, turns), _FAILURES_SAMPLED))
             self.games += sampler.played - played
             self.random_games += sampler.played - played
             self.unfinished += sampler.unfinished - unfinished
@@ -480,6 +492,6 @@ class Search:
                     self._walk(setting, walker.roam(self._share(roaming, len(settings))))
             elif (space := self.space(setting)) is not None:
                 steps = 2 * examples * _EXPLORE_STEPS // len(settings)
-                self._note(setting, explore(space, self.generator.next(), steps))
+                self.note(setting, explore(space, self.generator.next(), steps))
 
         self._each(doing, settings, steer, done)

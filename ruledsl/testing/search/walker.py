@@ -12,6 +12,7 @@ import heapq
 import random
 from array import array
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from ruledsl.native import abi
@@ -167,6 +168,21 @@ class Walker:
             yield from self._walk(position, work, chooser.choice(_STRETCHES))
         self._report()
 
+    def trails(self, work: int, failures: list[Node]) -> Iterator[tuple[list[int], int]]:
+        """The answers of one game after another, and how many of them lead to a line that was once new.
+
+        Every other game goes by such a line while there are any, and on for a round of the table.
+        """
+        shelf = self._shelves.get(_LINES, _Shelf())
+        leads = [position for _, position in shelf.positions.values()]
+        for number in count():
+            position = leads.pop() if leads and number % 2 else self._start
+            turns = _LONGEST_GAME if position is self._start else len(self._strategies)
+            self._choose_policy(self._random)
+            failures += self._walk(position, work, turns, noting=False)
+            lead = _answers(position.trail)
+            yield lead + self._trail.items[: self._order.length].tolist(), len(lead)
+
     def _promising_slot(self) -> int:
         """By lot. One that uses up all its credit is new too easily, and one that is well tried is spent."""
         for _ in range(_LOTS):
@@ -242,15 +258,15 @@ class Walker:
     def _seek(self) -> None:
         """Lines that only other kinds of play have reached are sought too, for the positions that follow."""
         counters = self.space.program.counters
-        missing = (at for at, count in enumerate(self._counts[: len(counters)]) if not count)
+        missing = (at for at, times in enumerate(self._counts[: len(counters)]) if not times)
         self._sought = array("i", (at for at in missing if counters[at].kind not in ("space", "step")))
         self._order.sought, self._order.seeking = address_of(self._sought), len(self._sought)
 
     def _report(self) -> None:
         counts = self.space.counts
-        for at, (count, told) in enumerate(zip(self._counts, self._told, strict=True)):
-            if count != told:
-                counts[at] = counts.get(at, 0) + count - told
+        for at, (times, told) in enumerate(zip(self._counts, self._told, strict=True)):
+            if times != told:
+                counts[at] = counts.get(at, 0) + times - told
         self._told = self._counts[:]
 
 
