@@ -242,7 +242,8 @@ def run_with(
     return Report(
         game.title, game.program.unit, seed, search.examples, search.games, search.random_games,
         search.unfinished, tried, claims, tuple(scenarios), tuple(failures),
-        tuple(unseen if cut_short else ()), coverage, possible, ended, states, _deadlock(search), leaks, pairs,
+        tuple(unseen if cut_short else ()), coverage, possible, ended, states, _deadlock(search),
+        leaks, pairs,
     )  # fmt: skip
 
 

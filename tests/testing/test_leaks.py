@@ -4,6 +4,7 @@ import pytest
 
 from ruledsl.testing import run_tests
 from ruledsl.testing.search import explorer
+from tests.testing import test_plugin
 from tests.testing.samples import game, told
 
 ROLES = """\
@@ -147,8 +148,7 @@ def test_secrets_are_undecided_while_the_rules_fail():
     assert [report.status(each) for each in report.properties if "secret" in each.name] == ["skipped"]
 
 
-def test_pytest_warns_of_a_leak(pytester):
-    pytester.makefile(".rules", roles=ROLES.format(indented(RETRY + GUESS)))
-    ran = pytester.runpytest_inprocess("--ruledsl-examples=1", "--ruledsl-seed=1", "-k", "secrets")
-    ran.assert_outcomes(passed=1, warnings=1)
-    ran.stdout.fnmatch_lines(["*LEAK to player*"])
+def test_pytest_warns_of_a_leak():
+    roles(RETRY + GUESS)
+    said, outcomes = test_plugin.pytest("game.rules", "--ruledsl-examples=1", "-k", "secrets")
+    assert outcomes == {("game", "built_in[secrets_stay_secret]"): "passed"} and "LEAK to player" in said

@@ -20,10 +20,11 @@ from ruledsl.play.view import Event
 from ruledsl.project.game import Game
 from ruledsl.testing.changes import Change, text_changes
 from ruledsl.testing.coverage import KINDS, entries, live
-from ruledsl.testing.difference.knowledge import Fact, pile_words
+from ruledsl.testing.difference.knowledge import Fact
 from ruledsl.testing.difference.lockstep import Aspect, Contrast, Lockstep
 from ruledsl.testing.difference.random_pairs import sample
 from ruledsl.testing.hooks import Hooks, Progress
+from ruledsl.testing.piles import pile_words
 from ruledsl.testing.ranges import Ranges, Setting
 from ruledsl.testing.report import checked_seed
 from ruledsl.testing.search.breadth import more_settings

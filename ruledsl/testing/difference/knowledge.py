@@ -8,13 +8,13 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from ruledsl.diagnostics import counted, listed
 from ruledsl.machine import views
 from ruledsl.machine.evaluate import State
 from ruledsl.machine.instructions import CURRENT, PC, Watching
 from ruledsl.machine.interpreter import Output
 from ruledsl.play.secrets import secret_group, secrets_of
 from ruledsl.project.game import Game
+from ruledsl.testing.piles import pile_words
 
 Fact = tuple[str, str, str]
 """What is known or not, and how it looks to the player in each game."""
@@ -173,13 +173,6 @@ class Knowledge:
 def may_differ_later(pair: Pair) -> bool:
     """Whether a later decision could know this answer in only one of the games, if both keep their order."""
     return pair[0].hearers != pair[1].hearers or any(each.sealed is not None for each in pair)
-
-
-def pile_words(pile: views.PileView) -> str:
-    unknown = pile.size - len(pile.cards)
-    words = listed([*sorted(pile.cards), *[counted(unknown, "hidden card")] * bool(unknown)], "and")
-    placed = [f"{card} is card {depth}" for depth, card in enumerate(pile.order, 1) if card is not None]
-    return (words or "empty") + (f" ({', '.join(placed)})" if placed else "")
 
 
 def _known(pile: views.PileView) -> tuple[list[str], dict[int, str]]:

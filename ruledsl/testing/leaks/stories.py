@@ -14,8 +14,8 @@ from ruledsl.play.match import Match
 from ruledsl.play.records import Record, pass_forced
 from ruledsl.play.view import Event, View
 from ruledsl.project.game import Game
-from ruledsl.testing.difference.knowledge import pile_words
 from ruledsl.testing.leaks.judge import Verdict, Way
+from ruledsl.testing.piles import pile_words
 from ruledsl.testing.ranges import Setting
 
 Channel = Literal["view", "narration", "options"]
