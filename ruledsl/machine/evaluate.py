@@ -126,6 +126,8 @@ class Evaluators:
             every = range(count)
             return lambda s, t: every
         start, stop = self.of(within.start), self.of(within.stop or Const(count))
+        if (chain := within.chain) is not None:
+            return lambda s, t: _chained(s, chain, max(0, start(s, t)), min(count, stop(s, t)))
         if within.bits is None:
             return lambda s, t: range(max(0, start(s, t)), min(count, stop(s, t)))
         bits, first_bit = within.bits, self.of(within.first_bit)
@@ -199,6 +201,13 @@ class Evaluators:
             return result
 
         return run
+
+
+def _chained(state: State, chain: int, index: int, stop: int) -> Iterator[int]:
+    last = -1
+    while last < index < stop:
+        yield index
+        last, index = index, state[chain + index]
 
 
 def _set_bits(s: State, slot: int, start: int, stop: int, first_bit: int) -> Iterator[int]:

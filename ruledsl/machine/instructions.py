@@ -115,12 +115,16 @@ class Narrowing:
     with bit `first_bit + var` set in the bit set whose first slot that is. `start`, `stop` and then
     `first_bit` (only with `bits`) are worked out once, before the first pass, and cannot use the index.
     The compiler makes sure that the bits from `start` to `stop` are within the set.
+
+    Only a fold may have a `chain`, and then no `bits`. It is the first of a slot for each value of the index,
+    which holds the next value. The index goes from `start` for as long as it rises, and stays below `stop`.
     """
 
     start: Expr = Const(0)
     stop: Expr | None = None
     bits: int | None = None
     first_bit: Expr = Const(0)
+    chain: int | None = None
 
 
 @frozen
@@ -496,6 +500,8 @@ class Decide:
     """The locals that the deciding seat knows, but others may not."""
     possible: tuple[range, ...] = ()
     """Holds the value of every option but `NONE`. Empty if their type does not narrow them enough."""
+    menu: bool = False
+    """Whether its options are named ones. Outside a secret procedure, everyone hears which is taken."""
 
 
 @frozen

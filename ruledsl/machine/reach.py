@@ -19,7 +19,7 @@ from ruledsl.machine.instructions import (
 from ruledsl.machine.program import Program
 
 _LIKELY_MEMBERS = 10
-"""About the different cards in a hand."""
+"""About the different cards in a hand, or the patches in a region."""
 
 
 def reachable(
@@ -68,6 +68,8 @@ def parts(program: Program, roots: Iterable[Expr]) -> Iterator[Expr]:
 
 def likely_passes(count: int, within: Narrowing | None) -> int:
     """A guess at the cost of a fold or an offer, in passes. A bit set is read a slot at a time."""
+    if within is not None and within.chain is not None:
+        return min(count, _LIKELY_MEMBERS)
     if within is None or within.bits is None:
         return count
     return min(count, _LIKELY_MEMBERS + count // BITS_PER_SLOT)

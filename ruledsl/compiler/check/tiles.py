@@ -133,11 +133,28 @@ class Reading:
     def _range(self, count: int) -> Group:
         return core.listing(self.at, NUMBER, range(count))
 
-    def _row(self, count: int, item: Callable[[Typed], Typed], present: Callable[[Typed], Typed]) -> Group:
+    def _row(self, count: int, item: Callable[[Typed], Typed], present: Callable[[Typed], Typed]) -> t.Row:
         index = Local("", NUMBER, self.at)
         member = item(core.variable(index))
         type_ = evolve(member.type, optional=False)
         return t.Row(type_, self.at, count, count, index, member, present(core.variable(index)))
+
+    def _of_region(
+        self, region: Typed, item: Callable[[Typed], Typed], test: Callable[[Typed], Typed] | None = None
+    ) -> Group:
+        """An item for each patch of a region, by its index, that passes any test."""
+        head = self.now(region)
+
+        def present(index: Typed) -> Typed:
+            inside = core.eq(self.head(index), head)
+            return inside if test is None else core.and_(inside, test(index))
+
+        row = self._row(self.map.patches.count, item, present)
+        return (
+            row
+            if self.past
+            else evolve(row, chain=(head, self.cx.world.properties["patch", "next in region"]))
+        )
 
     def sites(self) -> Group:
         return core.where(core.everything(self.at, self.map.sites), self._is_open)
@@ -196,26 +213,21 @@ class Reading:
         return self._row(count, region, lambda index: core.share(region(index), lambda r: is_new(index, r)))
 
     def members(self, region: Typed, of: Type, at: ast.Node) -> Group | None:
-        patches, head = self.map.patches, self.now(region)
-
-        def inside(index: Typed) -> Typed:
-            return core.eq(self.head(index), head)
-
         def first_on_its_tile(index: Typed) -> Typed:
+            def alike(back: Typed) -> Typed:
+                return core.eq(self.head(core.op("-", core.op("-", index, back), 1)), self.head(index))
+
             before = core.table(self.map.places_on_tile, index, NUMBER)
             earlier = core.where(self._range(self.map.most_patches), lambda n: core.op("<", n, before, TRUTH))
-            return core.quantify("no", earlier, lambda n: inside(core.op("-", core.op("-", index, n), 1)))
+            return core.quantify("no", earlier, alike)
 
+        here = evolve(self, at=at)
         if of.of == "patch":
-            return core.where(
-                core.everything(at, patches), lambda it: inside(core.op("-", it, patches.first))
-            )
+            return here._of_region(region, self._patch)
         if of.of != "site":
             return None
-        return self._row(
-            patches.count,
-            lambda index: self._read(self._patch(index), "site"),
-            lambda index: core.and_(inside(index), first_on_its_tile(index)),
+        return here._of_region(
+            region, lambda index: self._read(self._patch(index), "site"), first_on_its_tile
         )
 
     def size(self, region: Typed, at: ast.Node) -> Typed:
@@ -244,14 +256,16 @@ class Reading:
         )
 
     def _touch(self, region: Typed, other: Typed) -> Typed:
+        """It walks the other, so that asking of every region walks each patch just once."""
+
         def from_head(head: Typed) -> Typed:
-            def reaches(index: Typed) -> Typed:
-                near = self.neighbours(self._patch(index))
-                there = core.quantify("a", near, lambda it: core.eq(self.region_of(it), other))
-                return core.and_(core.eq(self.head(index), head), there)
+            def reaches(patch: Typed) -> Typed:
+                return core.quantify(
+                    "a", self.neighbours(patch), lambda it: core.eq(self.region_of(it), head)
+                )
 
             return core.and_(
-                core.ne(head, other), core.quantify("a", self._range(self.map.patches.count), reaches)
+                core.ne(head, other), core.quantify("a", self._of_region(other, self._patch), reaches)
             )
 
         return core.share(self.now(region), from_head)

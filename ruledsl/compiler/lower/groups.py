@@ -168,7 +168,14 @@ def _row(cx: Lowering, env: Env, node: t.Row) -> Candidates:
         contains,
         size=None if node.like is None else Const(node.count),
     )
-    return found
+    if node.chain is None:
+        return found
+    first, links = node.chain
+
+    def quickly(use: Callable[[Candidates], Expr]) -> Expr:
+        return use(evolve(found, within=Narrowing(cx.expr(env, first), chain=cx.layout.arrays[links].slot)))
+
+    return evolve(found, quickly=quickly)
 
 
 @lower_group.case(t.Cards)

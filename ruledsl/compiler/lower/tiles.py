@@ -91,19 +91,21 @@ class _Laying:
                 self.join(lower, e.keep(x.op("-", x.add(one, two), lower)))
 
     def join(self, kept: Expr, lost: Expr) -> None:
-        """A region's patches form a ring, so two rings become one when their heads change successors."""
+        """A region's patches form a ring, which rises from its head. Two are merged so that it still does."""
         e = self.cx.e
 
         def after(patch: Expr) -> Load:
             return self.slot("patch", "next in region", patch)
 
-        patch = e.keep(lost)
+        patch, before = e.keep(lost), e.keep(kept)
         with e.while_(x.eq(self.head(patch), lost)):
+            with e.while_(x.and_(x.op("<", before, after(before)), x.op("<", after(before), patch))):
+                e.store(before, after(before))
+            following = e.keep(after(patch))
             e.store(self.head(patch), kept)
-            e.store(patch, after(patch))
-        e.store(patch, after(kept))
-        e.store(after(kept), after(lost))
-        e.store(after(lost), patch)
+            e.store(after(patch), after(before))
+            e.store(after(before), patch)
+            e.store(patch, following)
         e.increase(self.open_ends(kept), self.open_ends(lost))
         e.store(self.open_ends(lost), 0)
 

@@ -262,6 +262,8 @@ class Row(Group):
     """A group with the same members, where that is quicker at telling whether it holds one."""
     members: tuple[int, ...] | None = field(default=None, metadata=ASIDE)
     """The candidates, if they are known before play."""
+    chain: tuple[Typed, Property] | None = field(default=None, metadata=ASIDE)
+    """Where a walk need not try them all: the first to try, and the property that gives each one's next."""
 
 
 @tree_node

@@ -38,7 +38,7 @@ from ruledsl.native.abi import INTERNAL
 from ruledsl.native.codegen import searches
 from ruledsl.native.codegen.arithmetic import Arithmetic
 from ruledsl.native.codegen.graphs import Graphs
-from ruledsl.native.codegen.narrowing import Interval, Members
+from ruledsl.native.codegen.narrowing import Chain, Interval, Members
 from ruledsl.native.codegen.shapes import Row, Search, Shapes
 from ruledsl.native.codegen.storage import Storage
 from ruledsl.native.codegen.writer import LEAST, Function, Value, bounded, constant
@@ -120,6 +120,10 @@ class Expressions(Arithmetic):
     def narrowed(self, count: int, within: Narrowing, scope: Scope) -> Interval:
         start = self.value(within.start, scope)
         interval = Interval(self, count, start, self.value(within.stop or Const(count), scope))
+        if within.chain is not None:
+            if self.storage.holds(within.chain, count):
+                return Chain(interval, self.storage, within.chain)
+            return Interval(self, 0, self.broken(), constant(0))
         if within.bits is None:
             return interval
         first_bit = self.value(within.first_bit, scope)

@@ -68,6 +68,32 @@ class Interval:
         return value if value.high <= high else self.e.apply("min", value, constant(high))
 
 
+class Chain(Interval):
+    """Those of an interval that its start leads to, each naming the next in its slot from `first_slot` on.
+
+    Only folds have one, so only `each` follows it.
+    """
+
+    def __init__(self, interval: Interval, storage: Storage, first_slot: int) -> None:
+        self.e, self.f, self.count = interval.e, interval.f, interval.count
+        self.start, self.stop = interval.start, interval.stop
+        self._storage, self._first_slot = storage, first_slot
+
+    def each(self, body: Callable[[Value], None]) -> None:
+        f, cursor, after = self.f, self.f.cell(self.start), self.f.name()
+
+        def step(_: Value) -> None:
+            index = f.get(cursor, 0, self.count - 1)
+            body(index)
+            following = f.load(self._storage.indexed(self._first_slot, index))
+            f.unless(f.compare("slt", index, following), after)
+            f.unless(f.compare("slt", following, self.stop), after)
+            f.set(cursor, following)
+
+        f.loop(self._length(), step)
+        f.enter(after)
+
+
 class Members(Interval):
     """Those of an interval whose bit, counted from `first_bit`, is set in the bit set in `room`."""
 

@@ -53,6 +53,8 @@ class _Reader:
                 reads = _bits(slot, size)
             case code.Fold(count=count, within=code.Narrowing(bits=int(slot))):
                 reads = self._bit_set(slot, count)
+            case code.Fold(count=count, within=code.Narrowing(chain=int(slot))):
+                reads = _bits(slot, count)
             case code.Apply(number):
                 if number not in self._functions:
                     self._functions[number] = 0, 0
