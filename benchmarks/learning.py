@@ -139,7 +139,7 @@ def exploitable(most: float, settings: dict[str, Any], trial: Trial) -> None:
     def walk(match: ruledsl.Match, state: Any) -> None:
         options, pause = [each.name for each in match.options], match.pause
         if not state.is_chance_node():
-            odds = playing.chances(trial.bot.policy, program, match.state, pause.seat, pause.values)
+            odds = playing.chances(trial.bot.policy, program, match.state, pause, match.steps)
             for action in state.legal_actions():
                 chance = odds[options.index(named(state, action, options))]
                 table.policy_for_key(state.information_state_string())[action] = chance

@@ -33,13 +33,11 @@ class LearnedBot:
     def choose(self, match: Match, generator: Generator) -> int:
         from ruledsl.bots.learned import playing
 
-        pause, paused = match.pause, match.program.code[match.state[PC]]
+        paused = match.program.code[match.state[PC]]
         # A secret choice must be a mixture, and the policy's own is better than a short search's.
         if self.simulations and isinstance(paused, Decide) and paused.group is None:
             return search_bot.choose(match, self.simulations, generator, self.policy)
-        return playing.choose(
-            self.policy, match.program, match.state, pause.seat, pause.values, generator.next()
-        )
+        return playing.choose(self.policy, match, generator.next())
 
 
 Train = Callable[[Game], "Policy"]

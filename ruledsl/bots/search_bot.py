@@ -22,7 +22,7 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.interpreter import Pause
 from ruledsl.machine.program import Program
-from ruledsl.play.match import Match
+from ruledsl.play.match import Match, Step
 from ruledsl.play.naming import Option
 
 if TYPE_CHECKING:
@@ -182,7 +182,7 @@ def _search(
 
         values, guidance = pause.values, None
         if policy is not None:
-            values, guidance = _guided(policy, program, state, pause, narrow=halving)
+            values, guidance = _guided(policy, program, state, pause, steps, narrow=halving)
         return found.search(
             known(public=False),
             values,
@@ -202,20 +202,26 @@ def _search(
 
 
 def _guided(
-    policy: Policy, program: Program, state: Sequence[int], pause: Pause, *, narrow: bool
+    policy: Policy,
+    program: Program,
+    state: Sequence[int],
+    pause: Pause,
+    steps: Sequence[Step],
+    *,
+    narrow: bool,
 ) -> tuple[Sequence[int], Guidance]:
     """The options to try, which if `narrow` are the policy's likeliest, and how the policy helps."""
     from ruledsl.bots.learned import playing
     from ruledsl.bots.search.searcher import Guidance
 
-    chances = playing.chances(policy, program, state, pause.seat, pause.values, "search")
+    chances = playing.chances(policy, program, state, pause, steps, "search")
     ranked = sorted(zip(chances, pause.values, strict=True), reverse=True)
     if narrow:
         # Where an ending can be proved, even a move that the policy scorns may be the one.
         least = 0 if searcher(program).transparent else _LEAST_CHANCE
         ranked = [each for each in ranked[:_CANDIDATES] if each[0] >= least * ranked[0][0]]
     biases = [_PRIOR_WEIGHT * math.log(max(chance, _LEAST_CHANCE)) for chance, _ in ranked]
-    return [value for _, value in ranked], Guidance(partial(playing.guide, policy, program), biases)
+    return [value for _, value in ranked], Guidance(partial(playing.guide, policy, program, steps), biases)
 
 
 def _interruptibly(work: Callable[[CancelToken | None], _T]) -> _T:

@@ -73,7 +73,7 @@ def told(game, match):
     weights, misses = Weights.fresh(np.random.default_rng(0)), np.zeros(2**16, np.int64)
     actor = Actor(tables_of(game.program), weights.network())
     actor.record.sink.misses, actor.record.sink.miss_room = address(misses), len(misses)
-    actor.assess(match.state, match.pause.seat, match.pause.values)
+    actor.assess(match.state, match.pause, match.steps)
     return misses[: actor.record.sink.miss_count].tolist(), actor.arrays["blind"].tolist()
 
 
@@ -141,7 +141,7 @@ def test_the_gradient_is_that_of_the_loss():
 def test_it_learns_to_stride_and_says_that_it_improved(no_cache):
     game = game_of(RACE)
     policy, match = course.train(game, 1500), ruledsl.Match(game)
-    assert playing.chances(policy, game.program, match.state, 0, match.pause.values)[0] > 0.95
+    assert playing.chances(policy, game.program, match.state, match.pause, match.steps)[0] > 0.95
     assert policy.account.games == 1500
     assert course.train(game, 40).account.gain > 0
 

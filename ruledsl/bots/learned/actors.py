@@ -6,6 +6,7 @@ import ctypes
 import threading
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,11 +16,14 @@ from ruledsl import limits
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.tables import Tables
 from ruledsl.bots.learned.weights import address, rows_of_zeros, run
+from ruledsl.bots.search.records import RECENT
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import GAMMA, mix
+from ruledsl.machine.interpreter import Pause
 from ruledsl.machine.program import Program
 from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine
+from ruledsl.play.match import Step
 
 _LAYERS = 6
 _LEAVES = limits.OPTIONS + r.EXTRA_LEAVES
@@ -62,7 +66,7 @@ class Actor(Room):
     def __init__(self, tables: Tables, network: r.Network) -> None:
         super().__init__()
         program, reserve = tables.program, self.reserve
-        self.tables = tables
+        self.tables, self._remembers = tables, any(tables.menus)
         self.record = r.Actor(
             tables=tables.record,
             network=network,
@@ -72,17 +76,30 @@ class Actor(Room):
             sample=r.Sample(
                 features=reserve("features", np.int64, r.STATE_FEATURES + r.OPTION_FEATURES * _LEAVES),
                 ends=reserve("ends", np.int32, 1 + 2 * _LEAVES),
+                gains=reserve("gains", np.float32, _LEAVES),
             ),
-            after=reserve("after", np.int32, r.STEPS * tables.padded),
-            probed=reserve("probed", np.int32, r.STEPS * abi.OUT_SLOTS),
-            path=reserve("path", np.int32, 3 * r.STEPS),
+            after=reserve("after", np.int32, r.PROBES * tables.padded),
+            probed=reserve("probed", np.int32, r.PROBES * abi.OUT_SLOTS),
+            path=reserve("path", np.int32, r.PATH_WIDTH * r.STEPS),
             unplaced=reserve("unplaced", np.int32, tables.padded),
             gauges_before=reserve("before", np.int64, len(tables.gauges)),
             gauges_after=reserve("gauges", np.int64, len(tables.gauges)),
+            worths=reserve("worths", np.float32, len(tables.gauges)),
+            rivals_before=reserve("rivals", np.int64, len(tables.gauges)),
         )
 
-    def assess(self, state: Sequence[int], seat: int, values: Sequence[int], bits: int = 0) -> int:
+    def recall(self, steps: Sequence[Step]) -> int:
+        """Tells it the recent choices among a game's steps. Gives their address."""
+        self.record.recent, menus = self.reserve("recent", np.int32, 2 * RECENT), self.tables.menus
+        latest = islice((each for each in reversed(steps) if menus[each.pc]), RECENT * self._remembers)
+        recent = [number for each in latest for number in (each.pause.seat, each.value)]
+        self.arrays["recent"][:] = recent + [0] * (2 * RECENT - len(recent))
+        return address(self.arrays["recent"])
+
+    def assess(self, state: Sequence[int], pause: Pause, steps: Sequence[Step], bits: int = 0) -> int:
         """The index of the option that 64 random bits pick. It leaves `chances` and `heads` in `arrays`."""
+        seat, values = pause.seat, pause.values
+        self.recall(steps)
         self.record.state = self.reserve("state", np.int32, self.tables.padded)
         self.record.out = self.reserve("out", np.int32, abi.OUT_SLOTS)
         out = self.arrays["out"]
@@ -98,7 +115,7 @@ class Games(Room):
         """`kept` are the slots whose values at the end of each game are wanted."""
         super().__init__()
         program, reserve = engine.program, self.reserve
-        self._alive = engine, seats
+        self._alive, actors = (engine, seats), [each for each in seats if isinstance(each, Actor)]
         bots = [
             r.RANDOM if it is None else it if isinstance(it, int) else ctypes.addressof(it.record)
             for it in seats
@@ -117,6 +134,8 @@ class Games(Room):
             state=reserve("state", np.int32, len(program.initial)),
             out=reserve("out", np.int32, abi.OUT_SLOTS),
             streams=reserve("streams", np.int64, 1 + program.players),
+            recent=reserve("recent", np.int32, 2 * RECENT),
+            menus=actors[0].record.tables.menus if actors else reserve("menus", np.int32, len(program.code)),
             final_width=len(kept),
             **{name: address(self.arrays[name]) for name in ("seats", "initial", "kept")},
         )

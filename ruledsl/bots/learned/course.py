@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from ruledsl import limits
 from ruledsl.bots.learned.actors import Actor, Games, tables_of
 from ruledsl.bots.learned.policy import Account, Policy, pack, parts_of, playing_network, unpack
-from ruledsl.bots.learned.training import Trainer
+from ruledsl.bots.learned.training import Settings, Trainer
 from ruledsl.bots.learned.weights import Weights
 from ruledsl.bots.quantiles import Z
 from ruledsl.cancellation import CancelToken
@@ -31,8 +31,8 @@ _FULL_WORK = 3_000_000_000
 """Steps, as the native code counts them. See docs/internals/learning.md for what they take."""
 _FULL_ROWS, _LEAST_PART = 2000, 0.03
 """A game with fewer features than this gets less of the work, down to the least part."""
-_BLUFFING = 4
-"""A mixed strategy takes this many times as long to settle."""
+_SUBTLE = 4
+"""With as few features, a game of bluff or of pure skill takes this many times as long to learn."""
 _PILOT_BATCHES = 4
 _CHECKPOINT = "ruledsl training"
 _CHECKPOINT_SECONDS = 10
@@ -99,7 +99,9 @@ class _Course:
     ) -> None:
         self.game, self.games, self.checkpoint = game, games, checkpoint
         weights = start.weights if start else Weights.fresh(np.random.default_rng(seed % 2**64))
-        self.trainer = Trainer(tables_of(game.program), weights, seed % 2**64)
+        # A bot that has learned already plays better than the tutor.
+        settings = Settings() if start is None else Settings(tutoring=0)
+        self.trainer = Trainer(tables_of(game.program), weights, seed % 2**64, settings)
         if start is not None:
             self.trainer.rewards.resume_from(
                 start.account.has_rivals, start.account.payoff_mean, start.account.payoff_spread
@@ -125,9 +127,8 @@ class _Course:
                 trainer.learn(executor, self.done, (self.games or MOST_GAMES) - trainer.games, wake)
                 self.batches += 1
                 if self.batches == _PILOT_BATCHES:
-                    part = (trainer.weights.count / _FULL_ROWS) ** 1.5 * (
-                        _BLUFFING if trainer.attraction else 1
-                    )
+                    subtle = trainer.attraction or trainer.tables.record.tactical
+                    part = (trainer.weights.count / _FULL_ROWS) ** 1.5 * (_SUBTLE if subtle else 1)
                     self.work_budget = int(_FULL_WORK * min(1, max(_LEAST_PART, part)))
                 if not self.past_halfway and 0.5 <= self.done < 1:
                     self.halfway, self.past_halfway = trainer.result(), True

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import math
+from collections.abc import Iterable
 
 from ruledsl.machine import reach
 from ruledsl.machine.instructions import (
@@ -15,6 +16,7 @@ from ruledsl.machine.instructions import (
     Charge,
     Cond,
     Const,
+    Decide,
     Expr,
     Flood,
     Fold,
@@ -24,6 +26,7 @@ from ruledsl.machine.instructions import (
     Var,
     operands,
 )
+from ruledsl.machine.layout import CONFIDANTS
 from ruledsl.machine.program import Program
 
 PROGRESS = "progress to the common goal"
@@ -36,6 +39,20 @@ def must_mix(program: Program) -> bool:
     piles = (pile.viewers for deck in program.decks for pile in deck.piles)
     viewers = {*piles, *(mask for variable in program.variables for mask in variable.viewers)}
     return bool(program.groups or viewers - {0, program.everyone})
+
+
+def menus(program: Program) -> list[bool]:
+    """For each instruction, whether it is a choice that all hear, and which may give a secret away."""
+    telling = must_mix(program) and not any(each.name == CONFIDANTS for each in program.variables)
+    return [telling and isinstance(each, Decide) and each.menu for each in program.code]
+
+
+def is_contested(program: Program, gauges: Iterable[tuple[Expr, ...]]) -> bool:
+    """Whether some player's gauge reads a board or the like, which a rival's move may change."""
+    own = {kind.name for kind in program.kinds if kind.role in ("player", "team", "table", "list")}
+    shared = {each.slot for each in program.variables if each.kind not in own and each.of_cards is None}
+    read = reach.parts(program, [values[0] for values in gauges if len(values) > 1])
+    return any(isinstance(each, Load) and each.slot in shared for each in read)
 
 
 def cheap_gauges(program: Program) -> dict[str, tuple[Expr, ...]]:
@@ -63,7 +80,7 @@ def cheap_gauges(program: Program) -> dict[str, tuple[Expr, ...]]:
 
 
 def properties(program: Program) -> dict[str, tuple[Expr, ...]]:
-    """Each player's own numbers, and those of their team."""
+    """Each player's own numbers, those of their team, and the sizes of their piles."""
     found: dict[str, tuple[Expr, ...]] = {}
     for variable in program.variables:
         if len(variable.values) <= 2 or variable.values[0] >= FIRST_SYMBOL or variable.optional:
@@ -78,6 +95,12 @@ def properties(program: Program) -> dict[str, tuple[Expr, ...]]:
                 if it >> seat & 1
             )
             found[f"team's {variable.name}"] = tuple(Load(variable.slot + index) for index in teams)
+    players = next(tuple(kind.values) for kind in program.kinds if kind.role == "player")
+    for deck in program.decks:
+        for name in dict.fromkeys(pile.name for pile in deck.piles):
+            held = {pile.holder: index for index, pile in enumerate(deck.piles) if pile.name == name}
+            if tuple(held) == players:
+                found[f"size of own {name}"] = tuple(Load(deck.sizes + index) for index in held.values())
     return found
 
 

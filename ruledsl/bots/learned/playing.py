@@ -8,13 +8,17 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 from weakref import WeakKeyDictionary
 
+import numpy as np
+
 from ruledsl.bots.learned.actors import Actor, tables_of
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.policy import Policy
 from ruledsl.bots.learned.rewards import result_spread
 from ruledsl.bots.learned.weights import address, loop
 from ruledsl.bots.search import records
+from ruledsl.machine.interpreter import Pause
 from ruledsl.machine.program import Program
+from ruledsl.play.match import Match, Step
 
 if TYPE_CHECKING:
     from ruledsl.bots.search.calibration import PayoffScale
@@ -31,32 +35,40 @@ def actor_for(policy: Policy, program: Program, purpose: str = "play") -> Actor:
     return actors[policy]
 
 
-def choose(
-    policy: Policy, program: Program, state: Sequence[int], seat: int, values: Sequence[int], bits: int
-) -> int:
-    return values[actor_for(policy, program).assess(state, seat, values, bits)]
+def choose(policy: Policy, match: Match, bits: int) -> int:
+    return match.pause.values[
+        actor_for(policy, match.program).assess(match.state, match.pause, match.steps, bits)
+    ]
 
 
 def chances(
     policy: Policy,
     program: Program,
     state: Sequence[int],
-    seat: int,
-    values: Sequence[int],
+    pause: Pause,
+    steps: Sequence[Step],
     purpose: str = "play",
 ) -> list[float]:
     """How often the policy takes each option."""
     actor = actor_for(policy, program, purpose)
-    actor.assess(state, seat, values)
-    return [float(each) for each in actor.arrays["chances"][: len(values)]]
+    actor.assess(state, pause, steps)
+    return [float(each) for each in actor.arrays["chances"][: len(pause.values)]]
 
 
 def guide(
-    policy: Policy, program: Program, position: records.Position, scale: PayoffScale | None
+    policy: Policy,
+    program: Program,
+    steps: Sequence[Step],
+    position: records.Position,
+    scale: PayoffScale | None,
 ) -> records.Guide:
     """For a search on the present thread, whose simulations are played in `position`."""
     actor, account = actor_for(policy, program, "search"), policy.account
     actor.record.state, actor.record.out = position.state, position.out
+    at_root, actor.record.recent = (
+        actor.recall(steps),
+        actor.reserve("imagined", np.int32, 2 * records.RECENT),
+    )
     if scale is not None:
         base, slope = scale.worth(account.payoff_mean), account.payoff_spread / scale.unit
     else:
@@ -69,4 +81,7 @@ def guide(
         values=address(actor.arrays["heads"][r.RESULT_HEADS - r.MARGIN_HEAD :]),
         base=base,
         slope=slope,
+        menus=actor.record.tables.menus,
+        recent=actor.record.recent,
+        recent_at_root=at_root,
     )

@@ -46,14 +46,14 @@ class Rewards:
 
     def record(self, shaping: float, discount: float, trace: float) -> r.Rewards:
         """It is good until the next call."""
-        sides = self._sides() * self.sign / max(self.lead_spread, 1.0)
-        self._arrays = self._results().astype(np.float32), sides.astype(np.float32)
+        self._arrays = self._results().astype(np.float32), self._sides().astype(np.float32)
         return r.Rewards(
             results=address(self._arrays[0]),
             payoff_mean=self.payoff_mean,
             payoff_scale=1 / self.payoff_spread if self.payoff_spread else 0,
             measure=self.measure,
             sides=address(self._arrays[1]),
+            lead_scale=self.sign / max(self.lead_spread, 1.0),
             shaping=shaping,
             discount=0 if self._program.payoff else discount,
             trace=trace,

@@ -9,7 +9,7 @@ from typing import Any
 
 from attrs import evolve
 
-from ruledsl.bots.learned import goals
+from ruledsl.bots.learned import connections, goals
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.things import Thing, key, things
 from ruledsl.bots.search.information_set_keys import KeyTables
@@ -25,6 +25,7 @@ _FEW_HOLDERS = 120
 """Where more things than this have a property, it is told only pooled."""
 _FEW_KINDS = 60
 _CROWDED = 8
+_GAUGE_WORK = 2
 
 
 class Tables:
@@ -38,10 +39,12 @@ class Tables:
         self._things = things(program)
         self._told = [each for each in program.variables if not _is_bookkeeping(program, each)]
         self._index = {value: index for index, value in enumerate(self._things)}
-        cheap = goals.cheap_gauges(program)
+        gauged = connections.with_gaps(program)
+        cheap = goals.cheap_gauges(gauged)
+        self.menus = goals.menus(program)
         seen = dict(sorted({**cheap, **goals.progress(program)}.items(), key=lambda each: len(each[1])))
         self.gauges = {**seen, **goals.properties(program)}
-        self._engines = Engine(program), Engine(evolve(program, gauges=self.gauges))
+        self._engines = Engine(program), Engine(evolve(gauged, gauges=self.gauges))
         numbered = next((board for board in program.boards if board.first < FIRST_SYMBOL), None)
         secrets = [(v.slot + at, v.shown + at) for v in program.variables if v.shown for at in range(v.size)]
         carried = [v.slot + at for v in program.variables if v.of_cards is not None for at in range(v.size)]
@@ -66,6 +69,10 @@ class Tables:
             common_gauges=sum(len(values) < program.players for values in seen.values()),
             seen_gauges=len(seen),
             gauge_count=len(self.gauges),
+            gauge_work=_GAUGE_WORK * len(seen),
+            contested=goals.is_contested(program, seen.values()),
+            tactical=not (goals.must_mix(program) or any(isinstance(each, Chance) for each in program.code)),
+            menus=self._keep(ctypes.c_int32, self.menus),
             payoffs=program.payoff.slot if program.payoff else 0,
         )
 
@@ -172,7 +179,7 @@ class Tables:
                 else 0
             )
             size = key(card.place, "size")
-            slots[deck.sizes + index] = size, size, r.NUMBER, card.owner, -1, -1
+            slots[deck.sizes + index] = size, size, r.SIZE, card.owner, -1, -1
             for at in range(index * kinds, (index + 1) * kinds):
                 slots[deck.counts + at] = (
                     card.place,

@@ -22,6 +22,7 @@ from ruledsl.bots.learned.goals import must_mix
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.rewards import Rewards
 from ruledsl.bots.learned.tables import Tables
+from ruledsl.bots.learned.tutor import Tutor
 from ruledsl.bots.learned.weights import Weights, address, rows_of_zeros, run
 from ruledsl.cancellation import CancelToken
 from ruledsl.native.runtime.engine import Engine
@@ -29,19 +30,19 @@ from ruledsl.scheduling.executors import ThreadExecutor
 
 _SAMPLE = np.dtype(
     {
-        "names": ["advantage", "chance"],
+        "names": ["advantage", "outcome"],
         "formats": [np.float32, np.float32],
-        "offsets": [r.Sample.advantage.offset, r.Sample.chance.offset],
+        "offsets": [r.Sample.advantage.offset, r.Sample.outcome.offset],
         "itemsize": ctypes.sizeof(r.Sample),
     }
 )
 _BYTES = np.dtype((np.void, ctypes.sizeof(r.Sample)))
 _SHARDS = 4
-_FEWEST_GAMES, _MOST_GAMES = 16, 4096
+_FEWEST_GAMES, _MOST_GAMES = 8, 4096
 _MAX_DECISIONS = 3000
 _BLUFFING_DECISIONS = 15
 """With more than so many for each seat, no one secret weighs enough for the magnet to repay its cost."""
-_TRAINER_NUMBERS = ("games", "work", "done", "decisions_per_game", "turns_per_game")
+_TRAINER_NUMBERS = ("games", "work", "lessons", "done", "decisions_per_game", "turns_per_game")
 _REWARD_NUMBERS = ("has_rivals", "payoff_mean", "payoff_spread", "measure", "sign", "lead_spread")
 
 
@@ -54,18 +55,24 @@ class Settings:
     minibatch: int = 256
     epochs: int = 2
     rate: tuple[float, float] = (1.5e-3, 2e-5)
-    entropy: tuple[float, float] = (0.25, 0.02)
+    entropy: tuple[float, float] = (0.2, 0.02)
     """Divided by the square root of a seat's decisions in a game."""
     attraction: float = 0.5
     """Of the magnet, divided by those decisions. It damps the circling of bluff and counter-bluff."""
     magnet_lag: float = 0.1
     """As a part of the budget."""
-    caution: float = 10.0
+    caution: float = 3.0
     """With the magnet, the rate is divided by 1 plus this many times the attraction."""
-    doubt: float = 0.1
+    doubt: float = 0.2
     """And this many times the attraction is added to the entropy bonus."""
     shaping: tuple[float, float] = (1.0, 0.2)
-    trace: float = 0.9
+    tutoring: float = 0.5
+    """The tutor's pull at first. It is a quarter after `lessons` decisions, and falls with their square."""
+    lessons: int = 50_000
+    keenness: float = 15.0
+    """The score that the tutor gives a gain of one standard deviation of the final lead."""
+    bootstrap: float = 0.8
+    """Divided by the square root of a seat's decisions in a game, it is 1 less the λ of the returns."""
     hurry: float = 0.15
     """How much less a win counts for coming a whole game later."""
     clip: float = 0.2
@@ -78,6 +85,7 @@ class Batch(NamedTuple):
     finals: NDArray[np.int64]
     samples: NDArray[Any]
     misses: NDArray[np.int64]
+    leads: NDArray[np.float32]
 
 
 class _Recorder(Games):
@@ -92,10 +100,17 @@ class _Recorder(Games):
         self.record.final_width += program.players * len(tables.gauges)
 
     def batch(
-        self, network: r.Network, rewards: r.Rewards, seed: int, games: range, token: CancelToken
+        self,
+        network: r.Network,
+        rewards: r.Rewards,
+        worths: NDArray[np.float32],
+        seed: int,
+        games: range,
+        token: CancelToken,
     ) -> Batch:
         record, actor, reserve = self.record, self._actor.record, self.reserve
         actor.network, record.rewards = network, rewards
+        actor.worths, gauges = address(worths), len(worths)
         actor.sink.misses = reserve("misses", np.int64, r.MISSES * len(games))
         while True:
             size = self._size
@@ -105,10 +120,13 @@ class _Recorder(Games):
             record.values = reserve("values", np.float32, size * (1 + record.players))
             actor.sample.features = reserve("features", np.int64, record.feature_room)
             actor.sample.ends = reserve("ends", np.int32, record.end_room)
+            actor.sample.gains = reserve("gains", np.float32, record.end_room)
+            record.leads = reserve("leads", np.float32, (size + 1) * gauges)
             endings, finals = self.play(seed, games, limits.DEFAULT_MAX_TURNS, token)
             if len(endings) == len(games) or token.is_cancelled():
-                samples, misses = self.arrays["samples"], self.arrays["misses"]
-                return Batch(endings, finals, samples[: record.sample_count], misses[: actor.sink.miss_count])
+                count, misses = record.sample_count, self.arrays["misses"][: actor.sink.miss_count]
+                leads = self.arrays["leads"][: count * gauges].reshape(count, gauges)
+                return Batch(endings, finals, self.arrays["samples"][:count], misses, leads)
             self._size *= 2
 
 
@@ -117,7 +135,8 @@ class Trainer:
         self.tables, self.seed, self.settings = tables, seed, settings or Settings()
         self.weights = weights.copy(r.MOST_ROWS)
         self.rewards = Rewards(tables.program, list(tables.gauges))
-        self.games = self.work = 0
+        self.tutor = Tutor(len(tables.gauges))
+        self.games = self.work = self.lessons = 0
         self.done = -1.0
         self._mixes = must_mix(tables.program)
         self.decisions_per_game, self.turns_per_game = float(self.settings.batch), 1.0
@@ -143,6 +162,7 @@ class Trainer:
             marked=room.reserve("marked", np.int32, r.MOST_ROWS),
             touched=room.reserve("touched", np.int32, r.MOST_ROWS),
             clip=self.settings.clip,
+            keenness=self.settings.keenness,
             value_weight=self.settings.value_weight,
         )
 
@@ -151,13 +171,19 @@ class Trainer:
         numbers = [getattr(self, name) for name in _TRAINER_NUMBERS]
         numbers += (getattr(self.rewards, name) for name in _REWARD_NUMBERS)
         memory = {name: each[: self.weights.count] for name, each in self.memory.items()}
-        return numbers, {**self.weights.arrays(), **memory, "moments": self.rewards.moments}
+        return numbers, {
+            **self.weights.arrays(),
+            **memory,
+            "moments": self.rewards.moments,
+            "fit": self.tutor.moments,
+        }
 
     def restore(self, numbers: Sequence[float], arrays: Mapping[str, NDArray[Any]]) -> None:
         owners = [self] * len(_TRAINER_NUMBERS) + [self.rewards] * len(_REWARD_NUMBERS)
         for owner, name, value in zip(owners, _TRAINER_NUMBERS + _REWARD_NUMBERS, numbers, strict=True):
             setattr(owner, name, value)
         self.weights, self.rewards.moments = Weights.from_arrays(arrays, r.MOST_ROWS), arrays["moments"]
+        self.tutor.moments = arrays["fit"]
         for name, each in self.memory.items():
             each[: self.weights.count] = arrays[name]
 
@@ -174,7 +200,9 @@ class Trainer:
             max(_FEWEST_GAMES, round(settings.batch / self.decisions_per_game)), _MOST_GAMES, most_games
         )
         rewards = self.rewards.record(
-            now(settings.shaping), settings.hurry / self.turns_per_game, settings.trace
+            now(settings.shaping),
+            settings.hurry / self.turns_per_game,
+            1 - settings.bootstrap / self._decisions**0.5,
         )
         batch = self._play(executor, rewards, range(self.games, self.games + wanted), wake)
         self.games, self.work = self.games + wanted, self.work + int(batch.endings["work"].sum())
@@ -185,6 +213,9 @@ class Trainer:
             self._restrain(done, now(settings.entropy))
             rate = now(settings.rate) / (1 + settings.caution * self.attraction)
             self._improve(executor, batch.samples, generator, rate)
+        if rewards.measure >= 0:
+            self.tutor.update(batch.leads, batch.samples.view(_SAMPLE)["outcome"], wanted)
+            self.lessons += len(batch.samples)
         self.rewards.update(batch.endings, batch.finals)
         keys, counts = np.unique(batch.misses, return_counts=True)
         self.weights.add(keys[counts > 1], generator)
@@ -197,8 +228,9 @@ class Trainer:
         self._recorders += (_Recorder(self.tables, self.weights) for _ in range(parts - len(self._recorders)))
         cuts = [games[len(games) * part // parts : len(games) * (part + 1) // parts] for part in range(parts)]
         network, recorders = self.weights.network(), zip(self._recorders, cuts, strict=False)
+        worths = self.tutor.worths()
         played = executor.all(
-            [partial(it.batch, network, rewards, self.seed, cut) for it, cut in recorders], wake
+            [partial(it.batch, network, rewards, worths, self.seed, cut) for it, cut in recorders], wake
         )
         return Batch(*(np.concatenate(each) for each in zip(*played, strict=True)))
 
@@ -242,6 +274,9 @@ class Trainer:
         for shard in self.shards:
             shard.network = shard.magnet = self.weights.network()
             shard.magnet.weights, shard.attraction = address(magnet), self.attraction
+            shard.tutoring = (
+                settings.tutoring / (1 + self.lessons / settings.lessons) ** 2 * (self.lessons > 0)
+            )
             shard.entropy = entropy / self._decisions**0.5 + settings.doubt * self.attraction
 
     def _improve(

@@ -15,7 +15,7 @@ from ruledsl.bots.search import building
 
 Floats = NDArray[np.float32]
 
-_SHARED = ("determinization", "hashing", "primitives", "records", "statuses")
+_SHARED = ("determinization", "hashing", "primitives", "recent_choices", "records", "statuses")
 """The modules of the search that the learner's native code is made from too."""
 _LOOP = building.Loop(
     "ruledsl.bots.learned.native.entry",

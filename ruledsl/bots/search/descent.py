@@ -19,6 +19,7 @@ from ruledsl.bots.search.primitives import (
     uniform,
 )
 from ruledsl.bots.search.proofs import PER_TURN, PROVED
+from ruledsl.bots.search.recent_choices import note_choice
 from ruledsl.bots.search.records import MAX_DEPTH, Arm, Decision, Keys, Position, Rng, Root, Search
 from ruledsl.bots.search.statuses import ABANDONED, CHANCE, DECIDE, OVER, TURN
 from ruledsl.machine.instructions import PC, WINNERS
@@ -57,6 +58,8 @@ def descend(search: Search, arm: Arm) -> int:
             ending = _decide(search, arm)
             if ending != _PICKED:
                 return ending
+            if search.guide.run:
+                note_choice(search.guide.recent, search.guide.menus, state, out, descent.value)
         elif status == CHANCE:
             path.chance_events += out[COUNT] > 1
             descent.value = sample_chance(position)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ruledsl.bots.search.payoffs import discounted, score
 from ruledsl.bots.search.primitives import below, call_3, call_4, edge_of, inlined, native, scramble, sqrt
-from ruledsl.bots.search.records import Guide, Node, Position, Search
+from ruledsl.bots.search.recent_choices import note_choice
+from ruledsl.bots.search.records import RECENT, Guide, Node, Position, Search
 from ruledsl.bots.search.statuses import CHANCE, DECIDE, FAILED, TURN
 from ruledsl.native.abi import COUNT, SEAT, TOTAL, VALUES, WEIGHTS
 
@@ -28,6 +29,14 @@ def sample_chance(position: Position) -> int:
             index += 1
     value: int = out[VALUES + index]
     return value
+
+
+@native
+def rewind(guide: Guide) -> None:
+    """For a new simulation."""
+    guide.asked = 1
+    for at in range(2 * RECENT if guide.run else 0):
+        guide.recent[at] = guide.recent_at_root[at]
 
 
 @native
@@ -78,6 +87,8 @@ def evaluate_by_policy(search: Search, status: int) -> None:
             if out[SEAT] == search.decision.seat or decisions > _RIVALS_DECISIONS:
                 _take_values(search)
                 return
+        if status == DECIDE:
+            note_choice(guide.recent, guide.menus, position.state, out, value)
         status = call_4(game.advance, position.state, value, out, 0)
     score(game, search.payoffs, position, FAILED, outcome)
 

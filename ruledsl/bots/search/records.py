@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from ctypes import Structure, c_double, c_int32, c_int64, c_void_p, sizeof
 
+RECENT = 8
+"""The choices that a policy remembers."""
 MAX_DEPTH = 200
 """The most tree decisions in one simulation. Positions can repeat, so the depth needs a bound."""
 HISTORY_ENTRIES = 2**12
@@ -86,6 +88,7 @@ class Guide(Structure):
         # Then each option's chance, and each seat's value, starting with the one that decides.
         *fields(Floats, "chances values"),
         *fields(c_double, "base slope"),  # How a value becomes a worth.
+        *fields(Int32s, "menus recent recent_at_root"),  # See `recent_choices.py`.
     )
 
 

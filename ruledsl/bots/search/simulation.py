@@ -9,7 +9,7 @@ from __future__ import annotations
 from ruledsl.bots.search import move_history
 from ruledsl.bots.search.descent import descend
 from ruledsl.bots.search.determinization import determinize
-from ruledsl.bots.search.guidance import evaluate_by_policy
+from ruledsl.bots.search.guidance import evaluate_by_policy, rewind
 from ruledsl.bots.search.nodes import EVERY_SEAT, backpropagate
 from ruledsl.bots.search.primitives import call_2, inlined, native, scramble
 from ruledsl.bots.search.proofs import PER_TURN, prove, set_outcome
@@ -31,7 +31,8 @@ def simulate(search: Search, arm: Arm) -> None:
     position, outcome, public = search.position, search.outcome, search.descent.public
     seed = scramble(settings.seed, -root.simulations if public else root.sweep + 1)
     _start(search.public if public else search.private, position, seed)
-    search.prior.pick_count, search.guide.asked = 0, 1
+    search.prior.pick_count = 0
+    rewind(search.guide)
     status = descend(search, arm)
     proof = 0
     if status == OVER and settings.provable and not public:

@@ -82,7 +82,9 @@ class Asking:
                 self.cx.mistakes.warn(value.node, message, "Leave it out.")
         return narration.line(self.cx, "reason", values.wording(self.cx, env, wording))
 
-    def ask(self, offers: Sequence[Offer], slot: Load, follows: Expr = x.FALSE) -> None:
+    def ask(
+        self, offers: Sequence[Offer], slot: Load, follows: Expr = x.FALSE, *, menu: bool = False
+    ) -> None:
         cx, decision, env = self.cx, self.decision, self.scope.env
         question = None
         if decision.question is not None:
@@ -103,6 +105,7 @@ class Asking:
                 hidden=tuple(dict.fromkeys(local for local, secrets in cx.e.hidden if self.unseen(secrets))),
                 private=tuple(local for local, secrets in cx.e.hidden if not self.unseen(secrets)),
                 possible=_possible(cx.world, decision.type),
+                menu=menu,
             )
         )
 
@@ -149,7 +152,7 @@ def _menu(cx: Lowering, scope: Scope, node: s.Menu) -> None:
                 offer = Offer(0, 1, Const(option.value), cx.expr(env, option.test), candidate=x.TRUE, bar=bar)
                 offers.append(evolve(offer, reason=asking.reason(env, option.reason)))
             asking.warn_of_leaks(cx.secrecy.secrets(env.names, option.test), option.guard or option)
-        asking.ask(offers, choice)
+        asking.ask(offers, choice, menu=True)
         for option, label in zip(options, labels, strict=True):
             with e.at(option.span), e.when(x.TRUE if option is options[-1] else x.eq(choice, option.value)):
                 narration.tell(

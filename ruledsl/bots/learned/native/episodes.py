@@ -6,7 +6,7 @@ In self-play each decision is kept as a sample, and gets its targets when the ga
 from __future__ import annotations
 
 from ruledsl import limits
-from ruledsl.bots.learned.native.features import describe
+from ruledsl.bots.learned.native.afterstates import describe
 from ruledsl.bots.learned.native.network import forward
 from ruledsl.bots.learned.native.records import (
     EXTRA_LEAVES,
@@ -29,6 +29,8 @@ from ruledsl.bots.learned.native.rows import (
 )
 from ruledsl.bots.search.determinization import Numbers
 from ruledsl.bots.search.primitives import call_3, call_4, int32s_at, scramble, stride
+from ruledsl.bots.search.recent_choices import note_choice
+from ruledsl.bots.search.records import RECENT
 from ruledsl.bots.search.statuses import ABANDONED, CHANCE, FAILED, OVER, TURN
 from ruledsl.machine.instructions import NONE, WINNERS
 from ruledsl.native.abi import COUNT, SEAT, TOTAL, VALUES, WEIGHTS
@@ -78,15 +80,23 @@ def _below(streams: Streams, stream: int, count: int) -> int:
 
 @typed
 def _potential(games: Games, seat: int) -> float:
-    """How far a seat is ahead in the real state. Only training may know this."""
-    rewards, actor, total = games.rewards, actor_at(games.recorder, 0), 0.0
+    """How far a seat is ahead in the real state. Only training may know this.
+
+    It leaves the seat's lead in every gauge as the next sample's `leads`.
+    """
+    rewards, actor = games.rewards, actor_at(games.recorder, 0)
+    count = actor.tables.gauge_count
+    leads = floats_at(games.leads, games.sample_count * count)
+    for index in range(count):
+        leads[index] = 0.0
     for other in range(games.players if rewards.measure >= 0 else 0):
         weight = rewards.sides[seat * games.players + other]
         if weight:
             call_3(actor.tables.gauges, games.state, other, actor.gauges_after)
-            if actor.gauges_after[rewards.measure] != NONE:
-                total += weight * actor.gauges_after[rewards.measure]
-    return total
+            for index in range(count):
+                if actor.gauges_after[index] != NONE:
+                    leads[index] += weight * actor.gauges_after[index]
+    return leads[rewards.measure] * rewards.lead_scale if rewards.measure >= 0 else 0.0
 
 
 @typed
@@ -95,7 +105,7 @@ def _record(games: Games, actor: Actor, ending: Ending, option: int) -> None:
     latest, kept = actor.sample, sample_at(games.samples, games.sample_count)
     kept.features, kept.ends, kept.gate = latest.features, latest.ends, latest.gate
     kept.options, kept.seat, kept.pick, kept.turns = latest.options, latest.seat, option, ending.turns
-    kept.leaves = latest.leaves
+    kept.leaves, kept.gains = latest.leaves, latest.gains
     kept.chance, kept.potential = actor.forward.chances[option], _potential(games, latest.seat)
     kept.values = floats_at(games.values, games.sample_count * (1 + games.players))
     for head in range(1 + games.players):
@@ -104,6 +114,7 @@ def _record(games: Games, actor: Actor, ending: Ending, option: int) -> None:
     games.feature_room -= actor.sink.count
     games.end_room -= 1 + 2 * latest.leaves
     latest.features += _FEATURE_BYTES * actor.sink.count
+    latest.gains = floats_at(latest.gains, latest.leaves)
     latest.ends = int32s_at(latest.ends, 1 + 2 * latest.leaves)
 
 
@@ -117,6 +128,7 @@ def _decide(games: Games, ending: Ending) -> int:
             games.streams, stream, out[COUNT] if bot < 0 else call_3(games.preferred, games.state, bot, out)
         )
     actor = actor_at(bot, 0)
+    actor.recent = games.recent
     if games.recorder and (
         games.sample_count == games.sample_room
         or games.end_room <= 2 * (out[COUNT] + EXTRA_LEAVES)
@@ -136,6 +148,8 @@ def _game(games: Games, ending: Ending) -> int:
     """Gives the status at which it stops."""
     state, out, pauses, value = games.state, games.out, 0, 0
     copy_slots(state, games.initial, games.slots)
+    for at in range(2 * RECENT):
+        games.recent[at] = 0
     for stream in range(1 + games.players):
         games.streams[stream] = scramble(scramble(games.run, games.next + 1), stream + 1)
     while not games.stop[0]:
@@ -160,6 +174,8 @@ def _game(games: Games, ending: Ending) -> int:
             if option < 0:
                 break
         value = out[VALUES + option]
+        if status != CHANCE:
+            note_choice(games.recent, games.menus, state, out, value)
     return ABANDONED
 
 
@@ -184,12 +200,14 @@ def _set_targets(games: Games, ending: Ending, first: int, seat: int) -> None:
     onward[0], known = 0.0, ending.status != FAILED
     if known:
         potential = _potential(games, seat)
+    outcome = potential
     for ahead in range(games.players):
         onward[1 + ahead] = _result(games, ending, (seat + ahead) % games.players)
     for index in range(games.sample_count - 1, first - 1, -1):
         sample = sample_at(games.samples, index)
         if sample.seat != seat:
             continue
+        sample.outcome = outcome
         discount = 1.0 / (1.0 + rewards.discount * (turns - sample.turns))
         gain = potential - sample.potential if known else 0.0
         sample.advantage = (

@@ -52,6 +52,8 @@ _NORMED, _FIRST, _INNER, _SECOND, _GATED, _SPARE = range(6)
 _LEAK = 0.25
 _MOMENTUM, _SMOOTHING = 0.9, 0.995
 _NEGLIGIBLE = 1e-3
+_MOST_SCORN = 6.0
+"""The tutor scores no leaf lower than this below the best, so that each is still tried."""
 
 
 @typed
@@ -153,15 +155,19 @@ def _push_dense(shard: Shard, first: int, layer: int, slope: Row) -> Row:
 
 @typed
 def _push_options(shard: Shard, sample: Sample) -> Row:
-    """The clipped objective with an entropy bonus and the magnet's pull. Gives the slope at the gate."""
+    """The clipped objective with the pulls of entropy, magnet and tutor. Gives the slope at the gate."""
     result, gate, at_gate = shard.forward, load(shard.forward.layers, _GATED), spread(0.0)
     ratio, mean = result.chances[sample.pick] / sample.chance, 0.0
     clipped = ratio > 1.0 + shard.clip if sample.advantage > 0.0 else ratio < 1.0 - shard.clip
     pull = 0.0 if clipped else sample.advantage * min(ratio, 3.0)
-    restraints = shard.magnet_pass.scores
+    restraints, most = shard.magnet_pass.scores, -1e30
     for leaf in range(sample.leaves):
+        most = max(most, sample.gains[leaf])
+    for leaf in range(sample.leaves):
+        taught = max(shard.keenness * (sample.gains[leaf] - most), -_MOST_SCORN)
         apart = result.scores[leaf] - restraints[leaf] if shard.attraction else 0.0
         restraints[leaf] = shard.entropy * result.scores[leaf] + shard.attraction * apart
+        restraints[leaf] += shard.tutoring * (result.scores[leaf] - taught)
         mean += result.shares[leaf] * restraints[leaf]
     for leaf in range(sample.leaves):
         picked = (sample.ends[2 * leaf + 1] == sample.pick) / max(result.chances[sample.pick], 1e-20)

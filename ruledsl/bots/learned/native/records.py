@@ -27,14 +27,19 @@ FIXED_ROWS = RESULT_HEADS + limits.PLAYERS
 
 STATE_FEATURES, OPTION_FEATURES = 1024, 192
 """The most that are kept of each."""
-EXTRA_LEAVES, STEPS = 128, 3
-"""A move is followed through so many decisions, while that adds no more than so many leaves."""
+EXTRA_LEAVES, STEPS = 192, 4
+"""A move is followed through so many decisions. The options of each share so many leaves evenly."""
+PC_AT, VALUE_AT, NEXT_AT, WAYS_AT, ROOM_AT, PATH_WIDTH = range(6)
+"""A step of `Actor.path`: the decision, the option's value, the index of the next option, how many options
+are followed, and the leaves that each may have."""
+PROBES = STEPS + 2
+"""The states that are worked out for one leaf: its steps, the start of a rival's turn, and their reply."""
 MISSES = 1024
 """The most unknown features that one game reports."""
 
-IGNORED, NUMBER, PLACE, CHOICE, BITS, COPIES, DEPTH = range(7)
+IGNORED, NUMBER, PLACE, CHOICE, BITS, COPIES, DEPTH, SIZE = range(8)
 """How a slot is read: not at all, as an amount, a numbered space, one of several values, a set, the copies of
-a card in a pile, or the card at some depth of a stack."""
+a card in a pile, the card at some depth of a stack, or a pile's size."""
 RANDOM = -1
 """In `Games.seats`. From 0 on it is a strategy, and from `POLICY` on the address of an `Actor`."""
 POLICY = 2**12
@@ -108,6 +113,10 @@ class Tables(Structure):
         ("gauge_keys", Int64s),
         # The first gauges are the table's, the next each player's. The rest only serve as measures.
         *fields(c_int64, "common_gauges seen_gauges gauge_count"),
+        ("gauge_work", c_int64),  # The steps that working them out counts as.
+        ("contested", c_int64),  # Whether a move is told by what it does to a rival's gauges too.
+        ("tactical", c_int64),  # Whether it is told by the replies that would win at once.
+        ("menus", Int32s),  # For each instruction, whether its choice goes among the recent ones.
         ("payoffs", c_int64),  # Their first slot, or 0.
     )
 
@@ -140,8 +149,9 @@ class Sample(Structure):
         ("features", c_int64),
         ("ends", Int32s),
         ("values", Floats),  # For each head from `MARGIN_HEAD` on: its estimate, and later its target.
+        ("gains", Floats),  # For each leaf, what it gains by `Actor.worths`.
         *fields(c_int32, "gate options leaves pick seat turns"),
-        *fields(c_float, "chance potential advantage"),
+        *fields(c_float, "chance potential advantage outcome"),  # The outcome is the final lead.
     )
 
 
@@ -179,11 +189,12 @@ class Actor(Structure):
         ("sink", Sink),
         ("forward", Pass),
         ("sample", Sample),  # The latest. The next is written after it if games are being recorded.
-        *fields(Int32s, "after probed"),  # For each of `STEPS`, room for the state after it, and its `out`.
-        ("path", Int32s),  # For each step: the decision, the option's value, and the index of the next.
+        *fields(Int32s, "after probed"),  # For each of `PROBES`, room for a state and its `out`.
+        ("path", Int32s),  # The move that is being followed.
         ("unplaced", Int32s),  # As the decks' counts: cards that a player is known to have in some pile.
-        ("spare_leaves", c_int64),
-        *fields(Int64s, "gauges_before gauges_after"),
+        *fields(Int64s, "gauges_before gauges_after rivals_before"),  # The rival is the next seat.
+        ("worths", Floats),  # Of a unit of each gauge, as `tutor.py` has them.
+        ("recent", Int32s),  # See `search/recent_choices.py`.
         ("seat", c_int64),
         *fields(Int32s, "state out"),  # For ASSESS: a state at a decision, and its options.
     )
@@ -194,8 +205,8 @@ class Rewards(Structure):
         ("results", Floats),  # By the mask of winners and then the seat. Unused if there are payoffs.
         *fields(c_double, "payoff_mean payoff_scale"),
         ("measure", c_int64),  # The gauge that says who is ahead, or -1.
-        ("sides", Floats),  # For each seat, the weight of each seat's measure in its potential.
-        *fields(c_double, "shaping discount trace"),
+        ("sides", Floats),  # For each seat, the weight of each seat's gauges in its leads.
+        *fields(c_double, "lead_scale shaping discount trace"),
     )
 
 
@@ -211,7 +222,7 @@ class Games(Structure):
     _fields_ = (
         *fields(c_int64, "run next end max_turns played"),
         *fields(c_int64, "advance preferred counters players slots"),
-        *fields(Int32s, "initial state out stop"),
+        *fields(Int32s, "initial state out stop recent menus"),
         *fields(Int64s, "seats streams"),
         ("endings", c_int64),
         ("kept", Int32s),  # A count, then slots whose values at the end of each game go to `finals`.
@@ -222,7 +233,7 @@ class Games(Structure):
         *fields(c_int64, "features feature_room"),
         ("ends", Int32s),
         ("end_room", c_int64),
-        ("values", Floats),
+        *fields(Floats, "values leads"),  # For each sample, a number for each head, and for each gauge.
         ("rewards", Rewards),
         ("rng", Rng),
     )
@@ -239,6 +250,9 @@ class Shard(Structure):
         *fields(Int32s, "marked touched"),  # Whether each row has a gradient, and a list of those that have.
         ("touched_count", c_int64),
         *fields(c_double, "clip entropy value_weight attraction"),
+        *fields(
+            c_double, "tutoring keenness"
+        ),  # The tutor's pull, and the score that it gives a unit of gain.
         ("magnet", Network),  # A slow average of the network, which the policy is drawn towards.
         ("magnet_pass", Pass),
     )
