@@ -23,13 +23,16 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 # An editable install leaves the sources uncompiled, which doubles the time to start where Python may not
-# write its own caches.
+# write its own caches. pip would compile the libraries on one core, with their own tests. Like pip, this
+# passes over a library's file that does not compile.
+COMPILE = $(BIN)/python -W ignore -m compileall -qq -j 0 -x '/tests?/' ruledsl .venv/lib || true
+
 .venv/installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable .
-	$(BIN)/python -m compileall -q ruledsl
+	$(BIN)/python -m pip install --quiet --no-compile --editable .
+	$(COMPILE)
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install --quiet --editable '.[dev]'
-	$(BIN)/python -m compileall -q ruledsl
+	$(BIN)/python -m pip install --quiet --no-compile --editable '.[dev]'
+	$(COMPILE)
 	touch $@ .venv/installed
