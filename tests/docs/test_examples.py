@@ -9,15 +9,18 @@
 - `sh`: not run, since it needs a person or a cluster, or takes minutes. test_completeness.py parses it.
 """
 
+import io
 import re
 import shlex
 import subprocess
 import sys
+from contextlib import redirect_stderr, redirect_stdout
 from pathlib import Path
 
 import pytest
 
 from ruledsl import limits
+from ruledsl.cli import main
 from ruledsl.compiler.build import check
 from ruledsl.project.loading import find
 from ruledsl.syntax import ast
@@ -25,8 +28,6 @@ from ruledsl.syntax.lines import GRAMMAR
 from ruledsl.syntax.parser import parse
 from ruledsl.testing.scenarios import run_scenarios
 from tests.docs.pages import FENCE, PAGES, ROOT, page_id, save_workbook
-
-MAIN = "from ruledsl.cli import main; main()"
 
 
 def check_rules(path):
@@ -40,25 +41,22 @@ def run_console(text):
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         program, *arguments = shlex.split(command, comments=True)
         assert program == "ruledsl", command
-        done = subprocess.run(
-            [sys.executable, "-c", MAIN, *arguments],
-            text=True,
-            timeout=300,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-        )
+        screen = io.StringIO()
+        with redirect_stdout(screen), redirect_stderr(screen), pytest.raises(SystemExit) as stopped:
+            main(arguments)
+        said = screen.getvalue()
         code = re.search(r"# exit (\d+)$", command)
-        assert done.returncode == (int(code[1]) if code else 0), f"{command}\n{done.stdout}"
-        rest = re.sub(r" +", " ", done.stdout)
+        assert stopped.value.code == (int(code[1]) if code else 0), f"{command}\n{said}"
+        rest = re.sub(r" +", " ", said)
         for piece in (" ".join(piece.split()) for line in shown.splitlines() for piece in line.split("...")):
-            assert piece in rest, f"{command}\nlacks, at this point: {piece}\n{done.stdout}"
+            assert piece in rest, f"{command}\nlacks, at this point: {piece}\n{said}"
             rest = rest[rest.index(piece) + len(piece) :]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=page_id)
 def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "stdin", io.StringIO())
     for number, (language, flags, text) in enumerate(FENCE.findall(page.read_text("utf-8"))):
         assert language in ("rules", "csv", "console", "python", "sh", "text", "json", "toml", "ini")
         named = re.search(r"file=(\S+)", flags)
