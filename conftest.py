@@ -1,10 +1,41 @@
 """For `tests/` and for the bundled games' own tests in `games/`."""
 
 import gc
+import os
 
-_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+import pytest
+
+from ruledsl.project import programs
+
+_OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
+_ROOM_FOR_THE_SHELF = 300_000
+_SHAPING_CODE = ("ruledsl.limits", "ruledsl.compiler", "ruledsl.machine", "ruledsl.native.codegen")
+
+# As on the command line. The workers have a core each, and OpenBLAS's own threads would spin against them.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 def pytest_configure():
-    """As on the command line: the collector would otherwise keep searching every compiled game."""
+    """The collector would otherwise keep searching every compiled game."""
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    programs.ROOM = _ROOM_FOR_THE_SHELF
+
+
+def pytest_collection_finish():
+    """The modules and the tests themselves stay to the end."""
+    gc.freeze()
+
+
+@pytest.fixture
+def monkeypatch(monkeypatch):
+    """Tests share compiled games. One that changes how they are compiled has its own from then on."""
+    plain = monkeypatch.setattr
+
+    def setattr(target, *rest, **options):
+        plain(target, *rest, **options)
+        module = getattr(target, "__module__", None) or getattr(target, "__name__", target)
+        if isinstance(module, str) and module.startswith(_SHAPING_CODE):
+            plain(programs, "_recent", {})
+
+    monkeypatch.setattr = setattr
+    return monkeypatch

@@ -10,6 +10,7 @@ from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError
 from ruledsl.machine.instructions import Watching
 from ruledsl.project.loading import Found, PathLike, find
+from ruledsl.project.programs import program_of
 
 if TYPE_CHECKING:
     from ruledsl.machine.interpreter import Interpreter
@@ -19,11 +20,9 @@ class Game:
     """Rules, compiled for one number of players and one value of each parameter. It never changes."""
 
     def __init__(self, sources: Sources, settings: Settings | None = None) -> None:
-        from ruledsl.compiler.build import compile_game
-
         self.sources = sources
         self.settings = settings or Settings()
-        self.program = compile_game(sources, self.settings)
+        self.program = program_of(sources, self.settings)
         self._interpreters: dict[Watching, Interpreter] = {}
 
     @property

@@ -8,13 +8,22 @@ import pytest
 from ruledsl.compiler.layout import inlining
 from ruledsl.compiler.lower import events, routines
 from ruledsl.compiler.typed.values import Typed
+from ruledsl.project import programs
 
 _NEVER = 10**9
 
 
 @contextmanager
-def inlined():
+def _patched():
+    """No program that was compiled another way is used meanwhile, and none of these is used afterwards."""
     with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(programs, "_recent", {})
+        yield patch
+
+
+@contextmanager
+def inlined():
+    with _patched() as patch:
         patch.setattr(inlining, "SMALL_GAME", _NEVER)
         patch.setattr(inlining, "DEEPEST", _NEVER)
         patch.setattr(routines, "DEEPEST", _NEVER)
@@ -25,7 +34,7 @@ def inlined():
 @contextmanager
 def inlined_if_small():
     """A large game keeps its calls. It would take seconds to write out, or for ever if it recurses."""
-    with pytest.MonkeyPatch.context() as patch:
+    with _patched() as patch:
         patch.setattr(events, "_WORTH_A_SWITCH", _NEVER)
         yield
 
@@ -43,7 +52,7 @@ def called(share=1.0):
         values = (each for each in summaries.functions if isinstance(each.body, Typed))
         return applied(summaries, users) | {each for each in values if chooser.random() < share}
 
-    with pytest.MonkeyPatch.context() as patch:
+    with _patched() as patch:
         patch.setattr(inlining, "SMALL_GAME", 0)
         patch.setattr(inlining, "_called", calls)
         patch.setattr(inlining, "_applied", applies)

@@ -76,6 +76,8 @@ class Engine:
         self.watching = watching & ~(Watching.NARRATION | Watching.KNOWLEDGE)
         self.metered = metered
         self.effort = Effort.QUICK if quick or metered else Effort.FULL
+        # The meter is in the code, and games that were loaded apart may have the same program.
+        self._meter_owner = "metered", threading.get_ident()
 
     def with_effort(self, effort: Effort) -> Engine:
         engine = Engine(self.program, self.watching)
@@ -144,7 +146,7 @@ class Engine:
         return function
 
     def _library(self, name: str, seats: Seats = ()) -> jit.Library:
-        key = name, seats, self.watching, "metered" if self.metered else self.effort
+        key = name, seats, self.watching, self._meter_owner if self.metered else self.effort
         with _lock:
             libraries = _libraries.setdefault(self.program, {})
             if key not in libraries:
