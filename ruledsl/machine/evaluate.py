@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import lru_cache
 
 from ruledsl import limits
 from ruledsl.limits import BIGGEST_NUMBER
@@ -77,48 +78,49 @@ class Evaluators:
         self.tables = tables
         self.functions = functions
         self._bodies: dict[int, Evaluator] = {}
+        self._made: dict[int, Evaluator] = {}
+        """By id, since expressions share their parts."""
+        self._kept: list[Expr] = []
+        """So that those ids are never used again."""
 
     def of(self, expr: Expr) -> Evaluator:
+        if type(expr) is Const:
+            return _constant(expr.value)
+        if (made := self._made.get(id(expr))) is not None:
+            return made
         match expr:
-            case Const(value):
-                return lambda s, t: value
-            case Var(var):
-                return lambda s, t: t[var]
-            case Load(slot, _, Const(offset)):
-                fixed = slot + offset
-                return lambda s, t: s[fixed]
-            case Load(slot, _, Var(var)):
-                return lambda s, t: s[slot + t[var]]
-            case Load(slot, _, index):
-                at = self.of(index)
-                return lambda s, t: s[slot + at(s, t)]
-            case Lookup(table, index):
-                entries, at = self.tables[table], self.of(index)
-                return lambda s, t: entries[at(s, t)]
-            case Index():
-                return _index(expr, self.of(expr.value))
             case Binary():
-                return _binary(expr, self.of(expr.left), self.of(expr.right))
+                made = _binary(expr, self.of(expr.left), self.of(expr.right))
+            case Var():
+                made = _variable(expr.id)
             case Cond():
-                test, then = self.of(expr.test), self.of(expr.then)
-                otherwise = self.of(expr.otherwise)
-                return lambda s, t: then(s, t) if test(s, t) else otherwise(s, t)
+                made = _cond(expr, self.of(expr.test), self.of(expr.then), self.of(expr.otherwise))
+            case Load():
+                made = _load(expr.slot, expr.index, self.of(expr.index))
+            case Lookup():
+                made = _lookup(self.tables[expr.table], expr.index, self.of(expr.index))
+            case Index():
+                made = _index(expr, self.of(expr.value))
             case Let():
-                return _let(expr.var, self.of(expr.value), self.of(expr.body))
+                made = _let(expr.var, self.of(expr.value), self.of(expr.body))
             case Fold(carried=int(carried)):
-                return _carry(carried, expr.var, self.indices(expr.count, expr.within), self.of(expr.body))
+                made = _carry(carried, expr.var, self.indices(expr.count, expr.within), self.of(expr.body))
             case Fold():
-                return _FOLDS[expr.op](expr.var, self.indices(expr.count, expr.within), self.of(expr.body))
+                made = _FOLDS[expr.op](expr.var, self.indices(expr.count, expr.within), self.of(expr.body))
             case Guard():
-                return _guard(self.of(expr.test), self.of(expr.value), expr.fault)
+                made = _guard(self.of(expr.test), self.of(expr.value), expr.fault)
             case Charge():
-                return _charge(expr.cost, self.of(expr.value), expr.fault)
+                made = _charge(expr.cost, self.of(expr.value), expr.fault)
             case Apply():
-                return self._apply(expr.function, [self.of(argument) for argument in expr.arguments])
+                made = self._apply(expr.function, list(map(self.of, expr.arguments)))
             case Flood():
-                return self._flood(expr)
-            case Trail():
-                return self._trail(expr)
+                made = self._flood(expr)
+            case _:
+                assert isinstance(expr, Trail)
+                made = self._trail(expr)
+        self._kept.append(expr)
+        self._made[id(expr)] = made
+        return made
 
     def indices(self, count: int, within: Narrowing | None) -> Indices:
         """The values that the index of a fold or an offer takes."""
@@ -245,28 +247,97 @@ def _index(expr: Index, value: Evaluator) -> Evaluator:
     return run
 
 
+@lru_cache(maxsize=4096)
+def _constant(value: int) -> Evaluator:
+    return lambda s, t: value
+
+
+def _variable(var: int) -> Evaluator:
+    return lambda s, t: t[var]
+
+
+# Each of the next few spares its commonest shapes a call or two.
+
+
+def _load(slot: int, index: Expr, at: Evaluator) -> Evaluator:
+    if type(index) is Const:
+        slot += index.value
+        return lambda s, t: s[slot]
+    if type(index) is Var:
+        var = index.id
+        return lambda s, t: s[slot + t[var]]
+    return lambda s, t: s[slot + at(s, t)]
+
+
+def _lookup(entries: Sequence[int], index: Expr, at: Evaluator) -> Evaluator:
+    if type(index) is Var:
+        var = index.id
+        return lambda s, t: entries[t[var]]
+    return lambda s, t: entries[at(s, t)]
+
+
+def _cond(expr: Cond, test: Evaluator, then: Evaluator, otherwise: Evaluator) -> Evaluator:
+    if type(expr.otherwise) is Const:
+        value = expr.otherwise.value
+        return lambda s, t: then(s, t) if test(s, t) else value
+    if type(expr.then) is Const:
+        value = expr.then.value
+        return lambda s, t: value if test(s, t) else otherwise(s, t)
+    return lambda s, t: then(s, t) if test(s, t) else otherwise(s, t)
+
+
 def _binary(expr: Binary, left: Evaluator, right: Evaluator) -> Evaluator:
-    apply, fault = OPERATORS[expr.op], expr.fault
-    if fault is not None:
-
-        def checked(s: State, t: Scratch) -> int:
-            result = apply(left(s, t), right(s, t))
-            if -BIGGEST_NUMBER <= result <= BIGGEST_NUMBER:
-                return result
-            raise Tripped(fault)
-
-        return checked
-    # The commonest shapes, spared a call or two.
-    match expr:
-        case Binary("==", _, Const(value)):
-            return lambda s, t: 1 if left(s, t) == value else 0
-        case Binary("==", _, _):
+    if expr.fault is not None:
+        return _checked(OPERATORS[expr.op], left, right, expr.fault)
+    if type(expr.right) is Const:
+        if expr.op == "+" and type(expr.left) is Var:
+            return _shifted(expr.left.id, expr.right.value)
+        return _with_constant(expr.op, left, expr.right.value)
+    match expr.op:
+        case "==":
             return lambda s, t: 1 if left(s, t) == right(s, t) else 0
-        case Binary("+", Var(var), Const(value)):
-            return lambda s, t: t[var] + value
-        case Binary(_, _, Const(value)):
-            return lambda s, t: apply(left(s, t), value)
+        case "!=":
+            return lambda s, t: 1 if left(s, t) != right(s, t) else 0
+        case "<":
+            return lambda s, t: 1 if left(s, t) < right(s, t) else 0
+        case "<=":
+            return lambda s, t: 1 if left(s, t) <= right(s, t) else 0
+        case "+":
+            return lambda s, t: left(s, t) + right(s, t)
+    apply = OPERATORS[expr.op]
     return lambda s, t: apply(left(s, t), right(s, t))
+
+
+def _shifted(var: int, value: int) -> Evaluator:
+    return lambda s, t: t[var] + value
+
+
+def _with_constant(op: str, left: Evaluator, value: int) -> Evaluator:
+    match op:
+        case "==":
+            return lambda s, t: 1 if left(s, t) == value else 0
+        case "!=":
+            return lambda s, t: 1 if left(s, t) != value else 0
+        case "<":
+            return lambda s, t: 1 if left(s, t) < value else 0
+        case "<=":
+            return lambda s, t: 1 if left(s, t) <= value else 0
+        case "+":
+            return lambda s, t: left(s, t) + value
+        case "*":
+            return lambda s, t: left(s, t) * value
+    apply = OPERATORS[op]
+    return lambda s, t: apply(left(s, t), value)
+
+
+def _checked(apply: Callable[[int, int], int], left: Evaluator, right: Evaluator, fault: int) -> Evaluator:
+    def run(s: State, t: Scratch) -> int:
+        result = apply(left(s, t), right(s, t))
+        if -BIGGEST_NUMBER <= result <= BIGGEST_NUMBER:
+            return result
+        raise Tripped(fault)
+
+    return run
 
 
 def _let(var: int, value: Evaluator, body: Evaluator) -> Evaluator:

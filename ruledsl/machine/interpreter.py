@@ -11,7 +11,7 @@ from attrs import Factory, define, frozen
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic
 from ruledsl.machine import instructions
-from ruledsl.machine.evaluate import METER, Evaluator, Evaluators, Indices, Scratch, State, Tripped
+from ruledsl.machine.evaluate import METER, Evaluators, Indices, Scratch, State, Tripped
 from ruledsl.machine.instructions import NONE, PC, Expr, Watching
 from ruledsl.machine.program import FaultKind, Program, Site
 
@@ -80,9 +80,9 @@ class Interpreter:
         self.program = program
         self.watching = watching
         self._steps: list[_Step] = [self._first_visit(pc) for pc in range(len(program.code))]
-        self._evaluators: dict[int, tuple[Expr, Evaluator]] = {}
         self._indices: dict[int, Indices] = {}
         self._maker = Evaluators(program.tables, program.functions)
+        self._of = self._maker.of
 
     def start(self) -> State:
         """A state before setup, ready to advance."""
@@ -231,13 +231,6 @@ class Interpreter:
         involved = tuple((name, word(expr, style)) for name, expr, style in fault.involved)
         failure = Failure(fault.kind, fault.name, message, fault.site, involved, fault.cause)
         return Pause(Status.FAILED, failure=failure)
-
-    def _of(self, expr: Expr) -> Evaluator:
-        known = self._evaluators.get(id(expr))
-        if known is None:
-            # The expression is kept too, so that its id is never used again.
-            known = self._evaluators[id(expr)] = (expr, self._maker.of(expr))
-        return known[1]
 
     def _first_visit(self, pc: int) -> _Step:
         def build(s: State, t: Scratch, out: Output) -> int:
