@@ -1,6 +1,7 @@
 import platformdirs
 import pytest
 
+from ruledsl.native.runtime import cache
 from tests.cli.conftest import cli  # noqa: F401
 from tests.testing.samples import MARCH, WELL
 
@@ -11,5 +12,10 @@ def folder(tmp_path, monkeypatch):
     (tmp_path / "well.rules").write_text(WELL, "utf-8")
     (tmp_path / "march.rules").write_text(MARCH, "utf-8")
     monkeypatch.chdir(tmp_path)
+    # Machine code is still shared with the other tests, since some takes half a minute to compile.
+    shared = cache.folder().parent
+    monkeypatch.setattr(
+        cache, "folder", lambda shelf="native": (tmp_path / "cache" if shelf == "bots" else shared) / shelf
+    )
     monkeypatch.setattr(platformdirs, "user_cache_path", lambda name: tmp_path / "cache")
     return tmp_path
