@@ -96,6 +96,16 @@ def decode(data: bytes, name: str) -> str:
     return text.lstrip("\ufeff")
 
 
+def encode_like(data: bytes, old: str, new: str, name: str) -> bytes:
+    """A new text in the encoding, and with any byte order mark, that made `data` of the old one."""
+    for encoding in ("utf-8", "cp1252", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be"):
+        for mark in ("", "\ufeff"):
+            with contextlib.suppress(UnicodeEncodeError):
+                if (mark + old).encode(encoding) == data:
+                    return (mark + new).encode(encoding)
+    raise Unreadable(f"{name} mixes two encodings", "Save it as UTF-8 first.")
+
+
 def write_atomically(path: str | os.PathLike[str], content: str | bytes, *, overwrite: bool = True) -> None:
     """Writes the whole file or nothing. Text is written as UTF-8, with its line ends as they are."""
     data = content.encode("utf-8", "backslashreplace") if isinstance(content, str) else content

@@ -25,6 +25,8 @@ SPREADSHEETS = (".csv", ".tsv", ".txt")
 _SHELF_NAME = "games"
 _SHEET_FILES = (*SPREADSHEETS, *WORKBOOKS)
 _OTHER_WORKBOOKS = (".xls", ".xlsb", ".numbers")
+_PACKAGES = ("node_modules", "site-packages")
+_MOST_FOLDERS = 20_000
 
 
 @frozen
@@ -72,6 +74,17 @@ def find(
     sources = Sources(finder.texts, tuple(dict.fromkeys(finder.names[p] for p in stack)), finder.links)
     paths = {name: path for path, name in finder.names.items()} | finder.workbooks
     return Found(sources, paths, tuple(finder.diagnostics), frozenset(finder.tried))
+
+
+def rule_files_below(folder: Path) -> list[Path]:
+    """At any depth, but not in hidden folders or those of installed packages."""
+    found: list[Path] = []
+    for seen, (place, folders, names) in enumerate(os.walk(folder)):
+        if seen > _MOST_FOLDERS:
+            raise RuledslError(f"{folder} holds more than {_MOST_FOLDERS:,} folders, too many to search")
+        folders[:] = sorted(name for name in folders if not name.startswith(".") and name not in _PACKAGES)
+        found += [Path(place, name) for name in sorted(names) if name.lower().endswith(SUFFIX)]
+    return found
 
 
 class _Finder:

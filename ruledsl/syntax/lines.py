@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_right
-from functools import cache
+from functools import cache, lru_cache
 from operator import itemgetter
 from pathlib import Path
 
@@ -40,8 +40,10 @@ FIRST_KEYWORDS = frozenset(
 folded to lower case. This must never grow: files that tell `Pay` from `pay` have to go on doing so."""
 
 _FOLDED = FIRST_KEYWORDS | BUILT_IN_WORDS
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u2060\u00ad\u200e\u200f\x1a"))
-_LOOKALIKES = str.maketrans(
+INVISIBLE = "\ufeff\u200b\u2060\u00ad\u200e\u200f\x1a"
+_INVISIBLE = dict.fromkeys(map(ord, INVISIBLE))
+ROW_END = re.compile(r"\r*\n|\r|\u2028|\u2029|\x85")
+LOOKALIKES = str.maketrans(
     {
         **dict.fromkeys("‘’‛′´`ʼ", "'"),
         **dict.fromkeys("‐‑‒–—−", "-"),
@@ -49,7 +51,7 @@ _LOOKALIKES = str.maketrans(
         **dict(zip("×：，、（）＃", "*:,,()#", strict=True)),
     }
 )
-_PIECES = re.compile(r'(?P<string>"[^"]*"|["“”„‟«][^“”"»]*[”“"»])|(?P<comment>[#＃].*)|[^"“”„‟«#＃]+|.')
+PIECES = re.compile(r'(?P<string>"[^"]*"|["“”„‟«][^“”"»]*[”“"»])|(?P<comment>[#＃].*)|[^"“”„‟«#＃]+|.')
 _SPACES = re.compile(r"[^\S ]")
 _WORD = re.compile(r"[A-Za-z0-9_\u00aa-\U0010ffff]+")
 _GOES_ON = re.compile(r"(,|\band|\bor)$")
@@ -89,16 +91,17 @@ def fold_name(name: str) -> str:
     return name.lower() if name.isascii() and name.lower() in _FOLDED else name
 
 
+@lru_cache(maxsize=8192)
 def clean(source: str) -> str:
     """The code of one line, without its comment. Every character keeps its column."""
     pieces = []
-    for piece in _PIECES.finditer(_SPACES.sub(" ", source)):
+    for piece in PIECES.finditer(_SPACES.sub(" ", source)):
         if piece["comment"]:
             break
         if piece["string"]:
             pieces.append(f'"{piece[0][1:-1]}"')
         else:
-            code = piece[0].translate(_LOOKALIKES).replace("'S ", "'s ")
+            code = piece[0].translate(LOOKALIKES).replace("'S ", "'s ")
             pieces.append(_WORD.sub(lambda word: fold_name(word[0]), code))
     return "".join(pieces).rstrip()
 
@@ -132,7 +135,7 @@ class Line:
 def split_rows(text: str) -> list[str]:
     """The lines of a file as spans count and show them."""
     text = unicodedata.normalize("NFC", text).translate(_INVISIBLE)
-    return re.split(r"\r*\n|\r|\u2028|\u2029|\x85", text)
+    return ROW_END.split(text)
 
 
 def read_lines(file: str, text: str) -> tuple[list[Line], tuple[str, ...], list[Diagnostic]]:

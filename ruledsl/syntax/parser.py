@@ -111,7 +111,7 @@ def parse(name: str, text: str) -> tuple[ast.File, tuple[Diagnostic, ...]]:
     header = first if isinstance(first, ast.Game | ast.Variant) else None
     changes = isinstance(header, ast.Variant) or (header is None and _looks_like_a_variant(lines))
     rest = lines[1:] if header is not None or not _reads(lines[0].code, "part") else lines
-    parts = tuple(reader.line(line, "change" if changes else "part") for line in rest)
+    parts = tuple(reader.part(line, "change" if changes else "part") for line in rest)
     file = ast.File(name, header, parts, frozenset(reader.unread_words), closing)
     return file, tuple(sorted(found, key=lambda mistake: mistake.span.line))
 
@@ -124,6 +124,49 @@ def parse_value(text: str, span: Span) -> ast.Expr | Diagnostic:
     except _Unreadable as error:
         return Diagnostic(line.span(error.start, error.end), error.message, error.hint)
     return value
+
+
+def start_below(line: Line, start: str) -> str:
+    """The start symbol of the lines in this one's block, or the best guess if it cannot be read."""
+    for code in (line.code, line.code + ":"):
+        with contextlib.suppress(_Unreadable):
+            node = _node(_tree(code, start), line, 0)
+            return _body_start(node.part if isinstance(node, ast.Add | ast.Replace) else node) or start
+    return "statement"
+
+
+def expected(code: str, start: str) -> set[str]:
+    """What may follow the start of a line: the text of keywords and signs, and the names of other tokens."""
+    found: set[str] = set()
+    for reading in islice(_readings(code), _MOST_READINGS // 8):
+        # Some keywords are known only by what follows them.
+        for sequel in ("Q", "least Q"):
+            with contextlib.suppress(UnexpectedToken, UnexpectedCharacters):
+                parser = _lark().parse_interactive(f"{reading} {sequel}", start)
+                with contextlib.suppress(UnexpectedToken):
+                    for token in parser.iter_parse():
+                        if (token.start_pos or 0) > len(code):
+                            break
+                if parser.lexer_thread.state.line_ctr.char_pos > len(code):  # type: ignore[union-attr]
+                    found |= {_spelling(terminal) for terminal in parser.accepts()}  # type: ignore[no-untyped-call]
+    return found
+
+
+def _body_start(node: ast.Line) -> str | None:
+    return next((start for start, kinds in _BODIES.items() if isinstance(node, kinds)), None)
+
+
+def _written(line: Line) -> Iterator[object]:
+    yield from (line.comments, len(line.children))
+    yield from ((row.file, row.line, row.source) for _, row in line.rows)
+    for child in line.children:
+        yield from _written(child)
+
+
+@lru_cache(maxsize=2048)
+def _kept(written: tuple[object, ...]) -> list[ast.Line]:
+    """Where the tree of a part is kept, once it has been read without a mistake."""
+    return []
 
 
 def _looks_like_a_variant(lines: list[Line]) -> bool:
@@ -140,6 +183,17 @@ class _Reader:
     def __init__(self, found: list[Diagnostic]) -> None:
         self.found = found
         self.unread_words: set[str] = set()
+
+    def part(self, line: Line, start: str) -> ast.Line:
+        """An edit leaves most parts as they were, and where they were. Those are not read again."""
+        kept = _kept((start, *_written(line)))
+        if kept:
+            return kept[0]
+        before = len(self.found)
+        node = self.line(line, start)
+        if len(self.found) == before == 0:
+            kept.append(node)
+        return node
 
     def line(self, line: Line, start: str) -> ast.Line:
         if len(self.found) >= limits.DIAGNOSTICS:
@@ -159,8 +213,7 @@ class _Reader:
         return evolve(node, body=self._body(line, node), text=line.text, comments=line.comments)
 
     def _body(self, line: Line, node: ast.Line) -> tuple[ast.Line, ...]:
-        starts = (start for start, kinds in _BODIES.items() if isinstance(node, kinds))
-        start = next(starts, None) if line.code.endswith(":") else None
+        start = _body_start(node) if line.code.endswith(":") else None
         if start is None:
             if line.children:
                 hint = "If the lines below belong to it, end it with ':'. If not, line them up with it."
