@@ -2,7 +2,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
-.PHONY: run test lint bench
+.PHONY: run test lint bench vscode
 
 run: .venv/installed
 	$(BIN)/ruledsl run games/quicksand.rules
@@ -18,6 +18,10 @@ lint: .venv/installed-dev
 
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks
+
+# Tests the VS Code extension, and packs it as dist/ruledsl.vsix. It needs Node.js.
+vscode:
+	cd editors/vscode && npm ci && npm run package
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
