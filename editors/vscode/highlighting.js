@@ -3,7 +3,8 @@ const { readFileSync } = require("node:fs");
 const { join } = require("node:path");
 
 const lark = readFileSync(join(__dirname, "../../ruledsl/syntax/grammar.lark"), "utf8").replace(/^\/\/.*/gm, "");
-const keywords = [...new Set([...lark.matchAll(/"([a-z]+)"/g)].map((match) => match[1]))].sort();
+const spelt = lark.matchAll(/"([a-z]+)"|\(\?i:([a-z]+)\)/g);
+const keywords = [...new Set([...spelt].map((match) => match[1] ?? match[2]))].sort();
 
 const LETTER = "[\\p{L}\\p{M}\\p{N}_]";
 const whole = (pattern) => `(?<!${LETTER})(?i:${pattern})(?!${LETTER})`;

@@ -22,6 +22,7 @@ COMMANDS = {
     "games": "List the bundled games, their variants and parameters.",
     "new": "Start a game, or a variant of one.",
     "check": "Report every mistake in the rules.",
+    "format": "Tidy the indentation and spacing of rule files.",
     "rules": "Print the rules with their variants merged in.",
     "run": "Have bots play one game, narrated.",
     "play": "Play in the terminal, against people or bots.",
@@ -36,6 +37,7 @@ COMMANDS = {
     "solve": "Work out exact figures, for random play or best play.",
     "report": "Write the designer's report.",
     "serve": "Open the sandbox in a browser.",
+    "lsp": "Serve your own editor with errors, completion and more.",
 }
 """Each is `command` in the module of its name. The summaries are here so that help imports none of them."""
 

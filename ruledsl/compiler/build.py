@@ -113,6 +113,18 @@ def analyse(sources: Sources, settings: Settings | None = None) -> Analysis:
     return Analysis(build.mistakes.all, build.references)
 
 
+def survey(sources: Sources) -> tuple[tuple[Diagnostic, ...], Checker | None]:
+    """The errors that checking finds for the fewest players, and the checker, which an editor can ask more.
+
+    That is most errors, in a fraction of the time that `check` takes to find them all.
+    """
+    build, cx = _Build(sources), None
+    with build.within_limits(Settings()):
+        if (cx := build.declared(Settings(), ())) is not None:
+            check_game(cx, ())
+    return build.mistakes.errors, cx
+
+
 class _Build:
     """One stack of files, which may be compiled for several settings. Their mistakes are pooled."""
 

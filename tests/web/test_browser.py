@@ -398,3 +398,24 @@ def test_every_bundled_game_fits_a_phone(page, box):
         expect(page.locator("#prompt .options button").first).to_be_in_viewport()
         for part in ("html", "#table"):
             assert page.locator(part).evaluate("e => e.scrollWidth <= e.clientWidth"), game
+
+
+def test_the_editor_completes_explains_leads_to_a_definition_and_fixes(page, box):
+    page.goto(box.link)
+    line = page.locator(".cm-line", has_text="rests in")
+    retype(page, 'the mud."', "")
+    page.keyboard.insert_text("🎲 {player's p")
+    page.keyboard.type("l")
+    expect(page.get_by_role("listbox").get_by_role("option")).to_have_text(["placeproperty"])
+    page.keyboard.press("Escape")
+    page.keyboard.type('acee}"')
+    expect(line.locator(".cm-lintRange-error")).to_have_text("placee")
+    page.keyboard.press("Control+.")
+    page.get_by_role("option", name="Change to 'place'").click()
+    expect(line).to_have_text(re.compile("""🎲 {player's place}"$"""))
+
+    word = page.locator(".cm-line", has_text="goal at").get_by_text("length")
+    word.hover()
+    expect(page.locator(".assist")).to_contain_text("parameter length: 10, from 4 to 30")
+    word.click(modifiers=["ControlOrMeta"])
+    expect(page.locator(".cm-activeLine")).to_contain_text("parameter length")

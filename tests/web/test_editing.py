@@ -42,14 +42,6 @@ def test_a_fault_in_the_compiler_leaves_the_editor_open(box, start, monkeypatch)
     assert "Dash" in start().file("race.rules")["text"]
 
 
-def test_completion_knows_the_games_names(box):
-    names = box.rules["names"]
-    assert {"length": "parameter", "mud": "kind of space", "victory": "rule"}.items() <= names.items()
-    after = box.edit("race.rules", "strategy", "define player's lead: player's place\n\nstrategy")["rules"]
-    owned = set(after["possessions"]["player"])
-    assert {"place", "lead", "next"} <= owned and not {"victory", "length", "forward"} & owned
-
-
 def test_parameters_players_and_variants_apply(box, folder):
     write(folder, {"race/long.rules": 'variant "Long" of race\nset length to 20\n'})
     assert box.get("listing")["rules"]["variants"] == [

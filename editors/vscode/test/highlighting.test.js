@@ -40,7 +40,7 @@ for (const [line, words, scope] of [
 }
 
 test("every keyword of the parser's grammar is coloured", async () => {
-  assert.ok(keywords.includes("otherwise") && keywords.length > 150);
+  assert.ok(["otherwise", "because"].every((word) => keywords.includes(word)) && keywords.length > 150);
   for (const word of keywords) assert.match(await scopeOf(`Q ${word}`, word), /^(keyword|constant)/, word);
 });
 

@@ -213,11 +213,11 @@ def as_holder(cx: Checker, holder: Typed, name: str) -> Typed:
     world = cx.world
     if holder.type.sort == "number" and (board := world.numbered) is not None:
         of_numbers = name == "number" or world.define(ast.PropertyTerm, "number", name)
-        if not of_numbers and name in _offered(cx, board.type):
+        if not of_numbers and name in offered_by(cx, board.type):
             return core.retyped(holder, evolve(board.type, optional=holder.type.optional))
     if holder.type.sort == "face":
         for things in world.things.values():
-            if things.role == "list" and name in _offered(cx, things.type):
+            if things.role == "list" and name in offered_by(cx, things.type):
                 return core.retyped(holder, things.type)
     return holder
 
@@ -325,7 +325,7 @@ def _property(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
     if found is not None:
         cx.references.add(name, "property", None, found.type)
         return evolve(found, node=whole)
-    offered = _offered(cx, holder.type)
+    offered = offered_by(cx, holder.type)
     hint = (
         f"It has: {listed(offered[:14], 'and')}."
         if offered
@@ -450,7 +450,7 @@ def _of_goods(cx: Checker, scope: Scope, holder: Typed, name: ast.Word, whole: a
     return bundles.from_fields(list_, things.fields, core.index(holder, things.values, whole), entries)
 
 
-def _offered(cx: Checker, type_: Type) -> list[str]:
+def offered_by(cx: Checker, type_: Type) -> list[str]:
     world, noun = cx.world, type_.noun
     own = type_.holder
     found = [name for (holder, name), each in world.properties.items() if holder == own and not each.internal]

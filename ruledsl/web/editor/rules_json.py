@@ -1,4 +1,4 @@
-"""What the page is told about the rules: files, mistakes, parameters and names for completion."""
+"""What the page is told about the rules: files, mistakes, parameters and the words to highlight."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from pathlib import Path
 
 from attrs import asdict
 
-from ruledsl.ide.completion import names, possessions
+from ruledsl.ide.study import declared_names
 from ruledsl.project.game import Game
 from ruledsl.syntax.lines import keywords
 from ruledsl.web.editor.drafts import normalize_newlines, revision
@@ -41,8 +41,9 @@ def rules_json(editor: Editor, game: Game | None) -> Json:
             asdict(each, filter=lambda field, _: field.name != "span")
             for each in (game.program.parameters if game else ())
         ],
-        "names": names(game) if game else {},
-        "possessions": possessions(game) if game else {},
+        "keywords_as_names": sorted(keywords() & {*declared_names(game.sources), *game.program.symbols})
+        if game
+        else [],
         "keywords": sorted(keywords()),
     }
 

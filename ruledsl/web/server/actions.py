@@ -9,6 +9,7 @@ from ruledsl.diagnostics import RuledslError
 from ruledsl.play.records import RECORD_BYTES, Record
 from ruledsl.project.files import read_text
 from ruledsl.web.body import Body
+from ruledsl.web.editor.assistant import Assistant
 from ruledsl.web.editor.folder import RECORDS
 from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.server import file_actions
@@ -64,6 +65,7 @@ class Actions:
         }
         self.writing: dict[str, Action] = {name: self._locked(action) for name, action in brief.items()}
         self.writing |= {"step": self._step, "record/open": self._open_record}
+        self.writing |= Assistant(lambda: workspace.editor.book).routes
 
     def state(self, rules_known: int | None, table_known: int | None) -> Json:
         """Sent to the page after every action."""

@@ -1,0 +1,1 @@
+"""The language server: the services of `ide`, in the words of the Language Server Protocol."""
