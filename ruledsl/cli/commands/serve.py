@@ -97,4 +97,5 @@ def _open(workspace: Workspace, spec: GameSpec, found: Found) -> None:
     variants = [workspace.editor.folder.id(found.paths[name]) for name in others]
     workspace.open(workspace.editor.folder.id(found.paths[game]))
     if variants or spec.parameters or spec.players is not None:
+        workspace.keep_settings()
         workspace.select(variants, spec.parameters, spec.players)

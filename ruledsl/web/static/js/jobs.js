@@ -27,7 +27,11 @@ const number = (attributes) => html("input", { type: "number", ...attributes });
 const valueOf = (input) => (input.value === "" ? null : Number(input.value));
 
 function form(title, label, terms, ...rows) {
-  const valid = () => [...fields.querySelectorAll("input")].every((input) => input.reportValidity());
+  function valid() {
+    const wrong = [...fields.querySelectorAll("input:invalid")].find((input) => !input.closest("[hidden]"));
+    wrong?.closest("details")?.setAttribute("open", "");
+    return !wrong || wrong.reportValidity();
+  }
   const fields = group(title, rows, button(label, () => valid() && start(terms()), { class: "primary" }));
   return fields;
 }
@@ -101,9 +105,9 @@ function reportForm() {
   const more = html(
     "div",
     {},
-    about("Each variant ticked here is played on top of those rules, and set beside them."),
+    html("p", { class: "hint of-ticks" }, "Each variant ticked here is played on top of those rules, and set beside them."),
     variants.list,
-    about("Smaller numbers are quicker and less sure. 0 leaves out the learned bot, or the verdicts on cards and options."),
+    about("Smaller numbers are quicker and less sure. With no training there is no learned bot, and with no trials no verdicts on cards and options."),
     row("Good-play games", games),
     row("Training games", training),
     row("Trial games", trials),
