@@ -68,7 +68,12 @@ def test_the_same_games(name, variants):
 
 @pytest.mark.parametrize(
     ("games", "to_optimise", "effort"),
-    [(5, 1000, Effort.QUICK), (10**14, 1000, Effort.FULL), (10**14, math.inf, Effort.POLISHED)],
+    [
+        (5, 1000, Effort.QUICK),
+        (5, 0.2, Effort.QUICK),
+        (10**14, 1000, Effort.FULL),
+        (10**14, math.inf, Effort.POLISHED),
+    ],
 )
 def test_the_effort_of_compiling_suits_the_length_of_the_run(monkeypatch, games, to_optimise, effort):
     program = ruledsl.load("pig").program

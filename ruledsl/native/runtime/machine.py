@@ -25,6 +25,8 @@ _PLAIN = {status: Pause(status) for status in (Status.TURN, Status.OVER, Status.
 _MOST = 2**63 - 1
 _HARDLY_A_WAIT = 0.3
 _LONG_WAIT = 2
+_FEW_GAMES = 5_000
+"""Quick code may well have played so many before even a short wait is over."""
 _WRITING_SHARE = 0.05
 """Of the wait, what goes on writing the code, which must be done even to find it in the cache."""
 _TRIAL_SECONDS = 0.01
@@ -132,7 +134,7 @@ def best_effort(
 ) -> Effort:
     """That with which compiling and playing take least time together, going by a moment's quick play."""
     guess = engine.guess_at_wait()
-    if guess < _LONG_WAIT and engine.seconds_to_optimise(seats) < _HARDLY_A_WAIT:
+    if len(games) > _FEW_GAMES and guess < _LONG_WAIT and engine.seconds_to_optimise(seats) < _HARDLY_A_WAIT:
         return Effort.FULL
     quick, seconds = Engine(engine.program, engine.watching, quick=True), _TRIAL_SECONDS
     quick.games(seats)
