@@ -22,6 +22,8 @@ HOBBY_GAMES = (
     "contagion", "fiefs", "gem_cutters", "hedgerows", "islanders", "railways", "spell_duel", "tile_makers",
 )  # fmt: skip
 """Random playouts say little about these, and take minutes. `benchmarks.learning` measures play in them."""
+SLOW_TO_JUDGE = ("high_tide", "leduc_poker", "sealed_note")
+"""`benchmarks.bots strength` has `medium` beat random play in these, as in the other small games."""
 
 
 def wins_more_than(rate, results):
@@ -52,7 +54,17 @@ def test_a_search_plays_a_hobby_game(name):
     assert (match.status, match.turns) == ("unfinished", 4)
 
 
-@pytest.mark.parametrize("name", [name for name in bundled_games.games() if name not in HOBBY_GAMES])
+@pytest.mark.parametrize("name", SLOW_TO_JUDGE)
+def test_a_search_plays_to_the_end(name):
+    assert (
+        ruledsl.run(bundled(name), ["mcts:20", *["random"] * (bundled(name).players - 1)], seed=1).status
+        == "over"
+    )
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in bundled_games.games() if name not in HOBBY_GAMES + SLOW_TO_JUDGE]
+)
 def test_medium_clearly_beats_random(name):
     game = bundled(name)
     if game.players == 1 or not any(isinstance(each, Decide) for each in game.program.code):

@@ -22,6 +22,7 @@ def agreed_length(variants, parameters):
     """The mean and standard deviation, once the rule files and the enumerator are seen to give the same."""
     solved = solve_random(ruledsl.load("x_marks_the_spot", variants.split(), parameters=parameters))
     assert solved.win_rate == pytest.approx((0.5, 0.5), abs=1e-8)
+    assert round(solved.never_ends, 6) == 0
     assert (solved.mean, solved.stdev) == pytest.approx(
         Pirates(variants.split(), **parameters).length(), rel=1e-7
     )

@@ -55,7 +55,7 @@ def _race(rules, first, mean, stdev=None, heavy=False):
 
 
 KNOWN = [
-    _race("quicksand", "0.519656", "31.5605", "8.149"),
+    _race("quicksand", "0.519656", "31.5605", "8.149", heavy=True),
     _race("quicksand shorter", "0.530340", "24.6713", "6.001", heavy=True),
     _race(PIRATES, "0.500000", "58.6146", "33.441"),
     _race(f"{PIRATES} safe_landing=true", "0.500000", "58.9801", "33.678"),
@@ -66,7 +66,7 @@ KNOWN = [
     _race(f"{PIRATES} variant_1 variant_2", "0.500000", "142.0128"),
     _race(f"{PIRATES} half_speed", "0.500000", "60.1292"),
     Known("random", "chutes_and_ladders", {"length.mean": "39.225122"}),
-    Known("best", "pig", {"secures.0": "0.530593", "error_bound": "0.000000"}),
+    Known("best", "pig", {"secures.0": "0.530593", "error_bound": "0.000000"}, heavy=True),
     Known("random", "pig goal=20", {"win_rate.0": "0.530815"}),
     Known("random", "craps", {"win_rate.0": "0.492929", "draw_rate": "0.507071", "length.mean": "3.375758"}),
     Known("best", "shut_the_box", {"secures.0": "0.097614", "error_bound": "0.000000"}),
@@ -81,7 +81,7 @@ KNOWN = [
     Known("random", "goofspiel cards=4", {"draw_rate": "0.194444"}),
     Known("random", "goose", {"win_rate.0": "0.393625", "win_rate.1": "0.379985", "never_ends": "0.226390"}),
     Known("best", "goose", {"secures.0": "0.393625", "secures.1": "0.379985", "error_bound": "0.000000"}),
-    Known("best", "ur pieces=2", {"secures.0": "0.518573", "error_bound": "0.000000"}),
+    Known("best", "ur pieces=2", {"secures.0": "0.518573", "error_bound": "0.000000"}, heavy=True),
     Known("best", "ur pieces=3", {"secures.0": "0.516201", "error_bound": "0.000000"}, heavy=True),
     Known("random", "ur pieces=2", {"win_rate.0": "0.524257"}, heavy=True),
     Known("best", "first_orchard", {"secures.0": "0.768497", "error_bound": "0.000000"}),

@@ -3,10 +3,13 @@ from fractions import Fraction
 import pytest
 
 import ruledsl
-from tests.solve.known import KNOWN, load
+from tests.solve.known import KNOWN, PIRATES, load
+
+# tests/games/test_pirates_exactly.py has the figures of the pirates' variants.
+LIGHT = [each for each in KNOWN if not each.heavy and not each.rules.startswith(f"{PIRATES} ")]
 
 
-@pytest.mark.parametrize("known", [each for each in KNOWN if not each.heavy], ids=str)
+@pytest.mark.parametrize("known", LIGHT, ids=str)
 def test_a_known_figure_comes_out_to_its_digits(cli, known):
     ran = cli(*known.arguments)
     assert ran.code == 0, ran.err

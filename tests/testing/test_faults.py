@@ -1,12 +1,14 @@
-"""The slips of faulty/, on one seed. benchmarks/testing.py tries ten."""
+"""The slips of faulty/, on one seed. benchmarks/testing.py tries ten, and the slow ones too."""
 
 import pytest
 
 from ruledsl import load
 from tests.testing.faults import FAULTS, games_to_find, path_of
 
+SLOW = {"drifting_in_a_clash", "four_in_a_pit"}
 
-@pytest.mark.parametrize("name", FAULTS)
+
+@pytest.mark.parametrize("name", [name for name in FAULTS if name not in SLOW])
 def test_the_search_finds_it_at_default_settings(name):
     assert games_to_find(load(path_of(name)), FAULTS[name], seed=1) is not None
 
