@@ -91,6 +91,18 @@ COMPILER_STEPS = 500_000
 NESTING = 90
 """Blocks, defines and brackets within one another, all counted together. The compiler recurses over them."""
 
+# --- Printing ---------------------------------------------------------------------------------------
+
+PRINTED_PAGES = 500
+"""In one prototype."""
+
+PICTURE_BYTES = 20_000_000
+PICTURE_PIXELS = 40_000_000
+"""Of a card's picture, which is unpacked whole before it is made smaller."""
+
+FONT_BYTES = 200_000_000
+"""A collection of colour emoji comes near this."""
+
 # --- Play -------------------------------------------------------------------------------------------
 
 WORK = 50_000_000

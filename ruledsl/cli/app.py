@@ -36,6 +36,7 @@ COMMANDS = {
     "tournament": "Rate bots, by playing all against all.",
     "solve": "Work out exact figures, for random play or best play.",
     "report": "Write the designer's report.",
+    "print": "Make a paper prototype, with its rulebook.",
     "serve": "Open the sandbox in a browser.",
     "lsp": "Serve your own editor with errors, completion and more.",
 }

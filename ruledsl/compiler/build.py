@@ -15,6 +15,7 @@ from ruledsl.compiler.layout.inlining import in_play
 from ruledsl.compiler.layout.state import Layout
 from ruledsl.compiler.lower.program import lower
 from ruledsl.compiler.mistakes import Mistake, Mistakes, TooLarge
+from ruledsl.compiler.resolve.outline import Outline
 from ruledsl.compiler.resolve.resolver import resolve
 from ruledsl.compiler.sources import Settings, Sources
 from ruledsl.compiler.typed.game import Game
@@ -56,6 +57,15 @@ def compile_game(sources: Sources, settings: Settings | None = None) -> Program:
     if program is None:
         raise RulesError(build.mistakes.errors)
     return program
+
+
+def checked_game(sources: Sources, settings: Settings) -> tuple[Outline, Game]:
+    """The merged parts, and what the checker makes of them. Raises as `compile_game` does."""
+    build = _Build(sources)
+    with build.within_limits(settings):
+        if (game := build._checked(settings, ())) is not None:
+            return build.outline, game
+    raise RulesError(build.mistakes.errors)
 
 
 def compile_scenarios(

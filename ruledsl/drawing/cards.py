@@ -52,8 +52,13 @@ def card_of(program: Program, view: View, value: int) -> Card | None:
     return None
 
 
+def printed_card(program: Program, deck: Deck, kind: int) -> Card:
+    """Without anything that changes in play."""
+    return _card(program, None, deck, 0, deck.cards[kind], 1, None)
+
+
 def _card(
-    program: Program, view: View, deck: Deck, pile: int, card: str, copies: int, depth: int | None
+    program: Program, view: View | None, deck: Deck, pile: int, card: str, copies: int, depth: int | None
 ) -> Card:
     kind, name = deck.cards.index(card), printed(program, card)
     fields = {field: value for field, value in deck.fields[kind].items() if field != "name"}
@@ -64,6 +69,7 @@ def _card(
     face = {field: value for field, value in face.items() if field not in goods}
     index = next(filter(_is_number, face.values()), None)
     whole = card in program.printed or card != _unnumbered(deck, kind)
+    properties = () if view is None else _properties(program, view, deck, kind)
     return Card(
         key=deck.first + pile * len(deck.cards) + kind,
         name=name,
@@ -72,7 +78,7 @@ def _card(
         initials=_initials(deck.cards)[kind],
         fields=tuple((spoken(field), printed(program, value)) for field, value in fields.items()),
         look=look(program, card, *card.split(), *deck.fields[kind].values(), deck.name),
-        facts=(*_properties(program, view, deck, kind), *_fixed(program, _unnumbered(deck, kind), face)),
+        facts=(*properties, *_fixed(program, _unnumbered(deck, kind), face)),
         goods=tuple(_good(program, good, count) for good, count in goods.items() if count != "0"),
         text=Words(program, view).card(deck.name, card),
         copies=copies,

@@ -1,0 +1,1 @@
+"""A paper prototype of a game: its cards, boards, tokens and rulebook."""

@@ -1,0 +1,1 @@
+"""The checked rules in plain sentences. Nothing here knows of pages or fonts."""

@@ -1,0 +1,506 @@
+"""Values, groups and conditions in words."""
+
+from __future__ import annotations
+
+from attrs import evolve
+
+from ruledsl.compiler.dispatch import Dispatch
+from ruledsl.diagnostics import listed
+from ruledsl.printing.rulebook.english import YOU, Phrase, Scope, a, is_plural, plural, so_many
+from ruledsl.printing.rulebook.vocabulary import Vocabulary
+from ruledsl.syntax import ast
+
+value: Dispatch[Phrase] = Dispatch()
+"""`value(words, scope, node)`."""
+
+_OPERATORS = {"+": "plus", "-": "minus", "*": "times"}
+_COMPASS = ("north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest")
+_GIVEN = {"old_value": "the value that it had before", "change": "the change", "game": "the game"}
+_NOUNS = ("space", "card", "corner", "edge", "region", "direction", "pile", "number")
+_Test = ast.Is | ast.Holds | ast.Connected
+
+
+def amount(words: Vocabulary, scope: Scope, node: ast.Expr) -> str:
+    """As `value`, but a good by itself is one of it."""
+    is_good = isinstance(node, ast.Word) and node.text in words.goods and node.text not in scope
+    return "1 " * is_good + value(words, scope, node).object
+
+
+def quantity(words: Vocabulary, scope: Scope, count: ast.Expr, noun: str) -> str:
+    """`3 cards`, or `as many cards as the roll`."""
+    said = value(words, scope, count).text
+    return so_many(said, noun) if len(said.split()) == 1 else f"as many {plural(noun)} as {enclosed(said)}"
+
+
+def enclosed(said: str) -> str:
+    """In brackets, unless it is short enough for its end to be plain."""
+    return f"({said})" if len(said.split()) > 3 else said
+
+
+def space(words: Vocabulary, scope: Scope, node: ast.Expr) -> str:
+    said = value(words, scope, node).object
+    return f"space {said}" if said.isdecimal() else said
+
+
+# --- Names --------------------------------------------------------------------------------------------
+
+
+@value.case(ast.Word)
+def _word(words: Vocabulary, scope: Scope, node: ast.Word) -> Phrase:
+    name, said = node.text, words.say(node.text)
+    if name in scope:
+        return scope[name]
+    if name in words.parameters:
+        return Phrase(str(words.parameters[name]).lower(), "number")
+    if (meaning := words.shorthand(name)) is not None:
+        return value(words, scope, meaning)
+    if words.use(ast.ValueTerm, name):
+        return Phrase(f"the {said}", plural=is_plural(said))
+    if name in words.of_the_table:
+        return _of_the_table(words, words.of_the_table[name])
+    if name == ast.THIS_CARD:
+        return Phrase(name, "card")
+    if name in words.dice:
+        return Phrase(f"the {said}" if said.endswith((" die", " dice")) else f"the {said} die")
+    kind = words.kinds.get(name)
+    if name == "table" or name in words.boards or (kind and kind.role == "piece" and kind.count == 1):
+        return Phrase(f"the {said}", name)
+    if len(words.spaces.get(name, ())) == 1:
+        return Phrase(f"the {said} space", "space")
+    if kind is not None or name in _NOUNS:
+        return Phrase(f"the {said} in question", name)
+    return Phrase(_GIVEN.get(name, said), words.entries.get(name, ""))
+
+
+def _of_the_table(words: Vocabulary, declared: ast.Property) -> Phrase:
+    said, sort = words.say(declared.name.text), declared.noun.name.text
+    if sort == "mark":
+        return Phrase(f"“{said}”", sort)
+    if sort in ("pile", "stack"):
+        is_adjective = said.endswith(("ed", "en", "wn", "aside"))
+        return Phrase(f"the {said}{' pile' * is_adjective}", sort, is_plural(said))
+    if sort == "number" and said.endswith((" out", "ed")):
+        said = f"“{said}” count"
+    period = next((each.period.text for each in declared.find(ast.Reset)), None)
+    return Phrase(f"this {period}'s {said}" if period else f"the {said}", sort, is_plural(said))
+
+
+@value.case(ast.Get)
+def _get(words: Vocabulary, scope: Scope, node: ast.Get) -> Phrase:
+    return _step(words, scope, value(words, scope, node.holder), node.step)
+
+
+def _step(words: Vocabulary, scope: Scope, holder: Phrase, step: ast.Step) -> Phrase:
+    name, sort = step.name.text, words.sort_of(step.name.text)
+    said = "earlier " * bool(step.earlier) + words.say(name)
+    if words.use(ast.PropertyTerm, name, holder.noun) or sort or name in words.fields:
+        if holder.text == "the table" and name in words.of_the_table:
+            return _of_the_table(words, words.of_the_table[name])
+        if name != "place":
+            said += " pile" * (
+                sort in ("pile", "stack") and said.endswith(("ed", "en", "wn", "aside", "ght"))
+            )
+            return Phrase(holder.owning(said), sort, is_plural(said))
+    if name == "place":
+        return Phrase(holder.owning("space"), "space")
+    if name in ("next", "previous"):
+        side = "after" if name == "next" else "before"
+        return Phrase(
+            f"the {name} player" if holder == YOU else f"the player {side} {holder.object}", "player"
+        )
+    if name == "number" and holder.noun == "player":
+        return Phrase(holder.owning("seat number"), "number")
+    if name == "size" and holder.noun in ("pile", "stack", "bundle"):
+        return Phrase(
+            f"the number of {'goods' if holder.noun == 'bundle' else 'cards'} in {holder}", "number"
+        )
+    if name in _COMPASS:
+        return Phrase(f"the space {name} of {holder.object}", "space")
+    is_list = name in words.kinds and words.kinds[name].role == "list"
+    if (name in scope and name != "team") or (is_list and holder.noun in ("bundle", "player")):
+        good = value(words, scope, step.name)
+        within = f"that {holder} {holder.verb('have')}" if holder.noun == "player" else f"in {holder.object}"
+        return Phrase(f"the amount of {good.object} {within}", "number")
+    return Phrase(holder.owning(said), "player" if name in ("owner", "holder") else name, is_plural(said))
+
+
+def along(words: Vocabulary, scope: Scope, holder: Phrase, key: ast.Key) -> Phrase:
+    for step in key.steps:
+        holder = _step(words, scope, holder, step)
+    return holder
+
+
+def key_name(words: Vocabulary, key: ast.Key, noun: str) -> str:
+    """`card rank`, for the key `card's rank` of some noun."""
+    for index, step in enumerate(key.steps):
+        words.use(ast.PropertyTerm, step.name.text, "" if index else noun)
+    return " ".join(words.say(step.name.text) for step in key.steps)
+
+
+# --- Other values -------------------------------------------------------------------------------------
+
+
+@value.case(ast.Number, ast.Text, ast.Negative, ast.Constant)
+def _literal(words: Vocabulary, scope: Scope, node: ast.Expr) -> Phrase:
+    return Phrase(f"“{node.text}”" if isinstance(node, ast.Text) else node.span.text.replace(" ", "").lower())
+
+
+@value.case(ast.Dice)
+def _dice(words: Vocabulary, scope: Scope, node: ast.Dice) -> Phrase:
+    count, _, sides = node.text.lower().partition("d")
+    many = dict(zip("23456", ("two", "three", "four", "five", "six"), strict=True)).get(count, count)
+    return Phrase(f"one {sides}-sided die" if count == "1" else f"{many} {sides}-sided dice (added up)")
+
+
+@value.case(ast.Quantity)
+def _quantity(words: Vocabulary, scope: Scope, node: ast.Quantity) -> Phrase:
+    name = node.name.text
+    if name in scope:
+        return Phrase(f"{node.count.text} of {scope[name]}")
+    said = words.say(name)
+    return Phrase(f"{node.count.text} {said}" if name in words.entries else so_many(node.count.text, said))
+
+
+@value.case(ast.Earlier)
+def _earlier(words: Vocabulary, scope: Scope, node: ast.Earlier) -> Phrase:
+    return Phrase(f"{value(words, scope, node.name)} as it was at the start")
+
+
+@value.case(ast.Numbered)
+def _numbered(words: Vocabulary, scope: Scope, node: ast.Numbered) -> Phrase:
+    return Phrase(f"{words.say(node.kind.text)} {node.number.text}", node.kind.text)
+
+
+@value.case(ast.Brackets)
+def _brackets(words: Vocabulary, scope: Scope, node: ast.Brackets) -> Phrase:
+    return value(words, scope, node.inner)
+
+
+@value.case(ast.Call)
+def _call(words: Vocabulary, scope: Scope, node: ast.Call) -> Phrase:
+    words.use(ast.ValueTerm, node.name.text)
+    return Phrase(f"the {words.say(node.name.text)} ({arguments(words, scope, node.arguments)})")
+
+
+def arguments(words: Vocabulary, scope: Scope, given: tuple[ast.Argument, ...]) -> str:
+    said = []
+    for each in given:
+        label = "“you”" if each.label.text == "player" else f"the {words.say(each.label.text)}"
+        what = value(words, scope, each.value).object
+        said.append(label if what == label else f"{what} as {label}")
+    return f"with {listed(said, 'and')}"
+
+
+def _term(words: Vocabulary, scope: Scope, node: ast.Expr, *, chained: bool = False) -> str:
+    """An operand, in brackets unless it is plain where it ends."""
+    said, inner = amount(words, scope, node), node
+    while isinstance(inner, ast.Brackets):
+        inner = inner.inner
+    if isinstance(inner, ast.Word) and inner.text in scope:
+        return f"({said})" if any(f" {each} " in said for each in _OPERATORS.values()) else said
+    compound = isinstance(inner, ast.Arith | ast.Divide | ast.Extreme | ast.Aggregate | ast.Count)
+    return f"({said})" if compound and not chained and len(said.split()) > 1 else said
+
+
+@value.case(ast.Arith)
+def _arith(words: Vocabulary, scope: Scope, node: ast.Arith) -> Phrase:
+    if (known := words.number(node)) is not None:
+        return Phrase(str(known), "number")
+    sign, adding = node.operator.text, ("+", "-")
+    chained = isinstance(node.left, ast.Arith) and sign in adding and node.left.operator.text in adding
+    left, right = _term(words, scope, node.left, chained=chained), _term(words, scope, node.right)
+    good = value(words, scope, node.right)
+    if sign == "*" and good.noun in words.kinds and words.kinds[good.noun].role == "list":
+        return Phrase(f"{enclosed(left) if left[0] != '(' else left} of {good.object}")
+    if sign == "modulo":
+        return Phrase(f"the remainder of {left} divided by {right}")
+    if sign == "less":
+        return Phrase(f"{left} minus {right} (but not below 0)")
+    return Phrase(f"{left} {_OPERATORS[sign]} {right}")
+
+
+@value.case(ast.Divide)
+def _divide(words: Vocabulary, scope: Scope, node: ast.Divide) -> Phrase:
+    left, right = _term(words, scope, node.left), _term(words, scope, node.right)
+    return Phrase(f"{left} divided by {right}, rounded {node.rounding.text}")
+
+
+@value.case(ast.Extreme)
+def _extreme(words: Vocabulary, scope: Scope, node: ast.Extreme) -> Phrase:
+    left, right = _term(words, scope, node.left), _term(words, scope, node.right)
+    return Phrase(f"the {node.which.text} of {left} and {right}")
+
+
+@value.case(ast.The, ast.TheFirst)
+def _the(words: Vocabulary, scope: Scope, node: ast.The | ast.TheFirst) -> Phrase:
+    first = "first " * isinstance(node, ast.TheFirst)
+    return Phrase(f"the {first}{group(words, scope, node.group)}", noun_of(words, node.group))
+
+
+@value.case(ast.TheOne)
+def _the_one(words: Vocabulary, scope: Scope, node: ast.TheOne) -> Phrase:
+    return along(words, scope, Phrase(f"the {_head(words, node.noun.text)}", node.noun.text), node.key)
+
+
+@value.case(ast.EachOf)
+def _each_of(words: Vocabulary, scope: Scope, node: ast.EachOf) -> Phrase:
+    whose = _determined(node.determiner, _head(words, node.noun.text), indefinite="any")
+    return along(words, scope, Phrase(whose, node.noun.text), node.key)
+
+
+@value.case(ast.Count)
+def _count(words: Vocabulary, scope: Scope, node: ast.Count) -> Phrase:
+    members = "other " * bool(node.other) + group(words, scope, node.group, many=True)
+    still = " still in" * (members == "players" and bool(words.outline.all(ast.Eliminate)))
+    return Phrase(f"the number of {members}{still}", "number")
+
+
+@value.case(ast.Aggregate)
+def _aggregate(words: Vocabulary, scope: Scope, node: ast.Aggregate) -> Phrase:
+    key = key_name(words, node.key, noun_of(words, node.group))
+    members = "other " * bool(node.other) + group(words, scope, node.group, many=True)
+    return Phrase(f"the {node.how.text} {key} {'of' if node.how.text == 'total' else 'among'} all {members}")
+
+
+@value.case(ast.Some)
+def _some(words: Vocabulary, scope: Scope, node: ast.Some) -> Phrase:
+    return Phrase(_determined(node.determiner, group(words, scope, node.group)), noun_of(words, node.group))
+
+
+def _determined(determiner: ast.Determiner, noun: str, indefinite: str = "") -> str:
+    said = " ".join(word.text for word in determiner.words)
+    if said in ("a", "an"):
+        return f"{indefinite} {noun}" if indefinite else a(noun)
+    return f"{said} {noun}"
+
+
+@value.case(ast.Tally)
+def _tally(words: Vocabulary, scope: Scope, node: ast.Tally) -> Phrase:
+    bound, count = " ".join(word.text for word in node.bound.words), value(words, scope, node.count).text
+    return Phrase(f"{bound} {count} {group(words, scope, node.group, many=count != '1')}")
+
+
+def _ways(words: Vocabulary, scope: Scope, node: ast.Ways) -> str:
+    barrier = "" if node.barrier is None else f", never passing through {value(words, scope, node.barrier)}"
+    return f"along {group(words, scope, node.group, many=True)}{barrier}"
+
+
+@value.case(ast.DistanceAlong)
+def _distance(words: Vocabulary, scope: Scope, node: ast.DistanceAlong) -> Phrase:
+    return Phrase(f"the fewest steps {_range(words, scope, node.ends)} {_ways(words, scope, node.ways)}")
+
+
+@value.case(ast.LongestTrail)
+def _trail(words: Vocabulary, scope: Scope, node: ast.LongestTrail) -> Phrase:
+    measure = "length" if node.measure is None else f"total {words.say(node.measure.text)}"
+    ways = _ways(words, scope, node.ways)
+    return Phrase(f"the greatest {measure} of an unbroken path {ways}, using no link twice")
+
+
+@value.case(ast.RegionOf)
+def _region(words: Vocabulary, scope: Scope, node: ast.RegionOf) -> Phrase:
+    members, space = group(words, scope, node.group, many=True), value(words, scope, node.space).object
+    return Phrase(f"the region of touching {members} that includes {space}", "region")
+
+
+# --- Groups -------------------------------------------------------------------------------------------
+
+
+def noun_of(words: Vocabulary, node: ast.Group) -> str:
+    """The kind of its members, as a define's subject would name it."""
+    name = node.noun.name.text
+    for form in (ast.ValueTerm, ast.RelationTerm):
+        for define in words.defines.get((form, name), ()):
+            meaning = define.meaning and define.meaning.value
+            if isinstance(meaning, ast.Some) and meaning.group.noun.name.text != name:
+                return noun_of(words, meaning.group)
+    return "card" if name in words.cards else "space" if name in words.spaces else name
+
+
+def _head(words: Vocabulary, name: str) -> str:
+    words.use(ast.ValueTerm, name)
+    words.use(ast.RelationTerm, name)
+    is_kind_of_space = name in words.spaces and name not in words.kinds
+    return "card name" if name == "name" else words.say(name) + " space" * is_kind_of_space
+
+
+def _range(words: Vocabulary, scope: Scope, node: ast.Range) -> str:
+    return f"from {value(words, scope, node.low).object} to {value(words, scope, node.high).object}"
+
+
+def _place(words: Vocabulary, scope: Scope, noun: ast.Noun) -> str:
+    match noun:
+        case ast.NounIn(place=ast.Word(text=deck)) if deck in words.decks:
+            return " in the game"
+        case ast.NounIn():
+            place = value(words, scope, noun.place)
+            return f" {'among' if place.noun == 'selection' else 'in'} {place.object}"
+        case ast.NounInAny():
+            return f" in {listed(value(words, scope, each).object for each in noun.places)}"
+        case ast.NounOf():
+            owner = value(words, scope, noun.owner)
+            return f" of {'yours' if owner == YOU else owner.object}"
+        case ast.NounRange():
+            return f" {_range(words, scope, noun.bounds)}"
+        case ast.NounBeyond():
+            start, way = value(words, scope, noun.start).object, value(words, scope, noun.direction)
+            return f" in a straight line beyond {start}, going {way}"
+        case ast.NounRegions():
+            return f" of touching {group(words, scope, noun.group, many=True)}"
+    return ""
+
+
+def group(words: Vocabulary, scope: Scope, node: ast.Group, *, many: bool = False) -> str:
+    """Without a determiner: `card in your hand that is playable`."""
+    noun, head = noun_of(words, node), _head(words, node.noun.name.text)
+    said = (plural(head) if many else head) + _place(words, scope, node.noun)
+    # Within a clause about each member, a pronoun would be taken for that member.
+    inner = {name: Phrase(each.in_full, each.noun) if each.in_full else each for name, each in scope.items()}
+    clauses = node.filter.clauses if isinstance(node.filter, ast.Filters) else filter(None, [node.filter])
+    member = Phrase("who" if noun == "player" else "that", noun, many)
+    told = [_clause(words, inner, member, clause) for clause in clauses]
+    said = f"{said} {' and '.join(told)}".strip()
+    if node.ranking is not None:
+        best, *ties = (_best(each.way.text, key_name(words, each.key, noun)) for each in node.ranking.keys)
+        said += f" with {best}" + (f" (ties go to {', then to '.join(ties)})" if ties else "")
+    return said
+
+
+def _best(way: str, key: str) -> str:
+    return f"the {('most' if way == 'highest' else 'fewest') if is_plural(key) else way} {key}"
+
+
+def _clause(words: Vocabulary, scope: Scope, member: Phrase, clause: ast.That | ast.Whose) -> str:
+    if isinstance(clause, ast.That):
+        return _tested(words, scope, member, clause.test)
+    key = key_name(words, clause.key, member.noun)
+    if (lacks := _is_none(clause.test)) is not None:
+        return f"{member} {member.verb('have')} {f'no {key}' if lacks else a(key)}"
+    return _tested(words, scope, Phrase(f"whose {key}", plural=is_plural(key)), clause.test)
+
+
+# --- Conditions ---------------------------------------------------------------------------------------
+
+
+def condition(words: Vocabulary, scope: Scope, node: ast.Expr) -> str:
+    said = value(words, scope, node)
+    if said.noun == "condition":
+        return said.text
+    return f"{said} is {'ticked' if said.text.startswith('“') else 'true'}"
+
+
+def guard(words: Vocabulary, scope: Scope, node: ast.Guard) -> str:
+    return f"{node.keyword.text} {condition(words, scope, node.condition)}"
+
+
+@value.case(ast.Both, ast.Either)
+def _joined(words: Vocabulary, scope: Scope, node: ast.Both | ast.Either) -> Phrase:
+    open_parts = [part for part in node.parts if words.truth(part) is None] or node.parts
+    if words.truth(node) is not None:
+        open_parts = node.parts
+    said = [
+        f"({text})" if len(open_parts) > 1 and _is_compound(words, part) else text
+        for part in open_parts
+        for text in [condition(words, scope, part)]
+    ]
+    joint = " and " if isinstance(node, ast.Both) else " or "
+    return Phrase((f",{joint}" if any(joint in each for each in said) else joint).join(said), "condition")
+
+
+def _is_compound(words: Vocabulary, node: ast.Expr) -> bool:
+    inner = node.inner if isinstance(node, ast.Brackets) else node
+    return isinstance(inner, ast.Both | ast.Either) and sum(words.truth(p) is None for p in inner.parts) > 1
+
+
+@value.case(ast.Happened)
+def _happened(words: Vocabulary, scope: Scope, node: ast.Happened) -> Phrase:
+    who = ""
+    if node.who is not None and node.label is not None:
+        who = f" with {value(words, scope, node.who).object} as the {words.say(node.label.text)}"
+    return Phrase(f"“{words.say(node.name.text)}” has {'not ' * bool(node.never)}happened{who}", "condition")
+
+
+@value.case(ast.Claim)
+def _claim(words: Vocabulary, scope: Scope, node: ast.Claim) -> Phrase:
+    return Phrase(_claimed(words, scope, node.subject, node.test), "condition")
+
+
+def _is_none(test: _Test) -> bool | None:
+    """True for `is none`, and false for `is not none`."""
+    if isinstance(test, ast.Is) and test.operand.span.text.lower() == "none":
+        return test.negated is None
+    return None
+
+
+def _claimed(words: Vocabulary, scope: Scope, about: ast.Expr, test: _Test) -> str:
+    subject, lacks = value(words, scope, about), _is_none(test)
+    owned = isinstance(about, ast.Get) and about.step.name.text not in scope
+    holder = value(words, scope, about.holder) if owned and isinstance(about, ast.Get) else None
+    name = words.say(about.step.name.text) if isinstance(about, ast.Get) else ""
+    if lacks is not None:
+        if subject.chosen:
+            return f"{f'no {subject.chosen}' if lacks else a(subject.chosen)} was chosen"
+        if holder is not None:
+            return f"{holder} {holder.verb('have')} {f'no {name}' if lacks else a(name)}"
+        bare = subject.text.partition(" ")[2]
+        if subject.text.startswith(("the ", "a ", "an ")):
+            return f"there is {f'no {bare}' if lacks else a(bare)}"
+    if isinstance(test, ast.Is) and isinstance(test.operand, ast.Constant) and lacks is None:
+        holds = (test.operand.word.text == "true") == (test.negated is None)
+        if holder is not None:
+            return f"{holder} {holder.verb('be')} {'not ' * (not holds)}{name}"
+        if subject.noun == "mark":
+            return f"{subject} is {'not ' * (not holds)}ticked"
+        return "it is not so that " * (not holds) + condition(words, scope, about)
+    if isinstance(test, ast.Is) and subject.text == "the table":
+        return f"“{words.say(test.operand.span.text)}” is {'not ' * bool(test.negated)}ticked"
+    if holder is not None and name == "place" and isinstance(test, ast.Is) and test.relation is not None:
+        side = {"at least": "higher", "at most": "lower"}.get(test.relation.span.text)
+        if side and not test.negated and (number := words.number(test.operand)) is not None:
+            return f"{holder} {holder.verb('be')} on space {number} or {side}"
+        subject = evolve(subject, text=f"the number of {subject}")
+    return _tested(words, scope, subject, test)
+
+
+def _tested(words: Vocabulary, scope: Scope, subject: Phrase, test: _Test) -> str:
+    if isinstance(test, ast.Connected):
+        goal, ways = value(words, scope, test.operand).object, _ways(words, scope, test.ways)
+        return f"{subject} {subject.verb('be')} {'not ' * bool(test.negated)}connected to {goal} {ways}"
+    if isinstance(test, ast.Is):
+        relation = "".join(f"{word.text} " for word in (test.relation.words if test.relation else ()))
+        what = _complement(words, scope, subject, test)
+        if relation == "in " and subject.noun == "card" and _copies_are_alike(words):
+            return f"{subject} {subject.verb('have')} {'no' if test.negated else 'a'} copy in {what}"
+        return f"{subject} {subject.verb('be')} {'not ' * bool(test.negated)}{relation}{what}"
+    if isinstance(test, ast.Bears):
+        ability = words.say(test.operand.span.text)
+        return f"{subject} {subject.verb('lack' if isinstance(test, ast.Lacks) else 'have')} “{ability}”"
+    what = amount(words, scope, test.operand)
+    if isinstance(test.operand, ast.Word) and value(words, scope, test.operand).noun == "card":
+        what = "a copy of " * (_copies_are_alike(words) and not isinstance(test, ast.Fits)) + what
+    if isinstance(test, ast.Fits):
+        facing = "" if test.facing is None else f" when facing {value(words, scope, test.facing)}"
+        return f"{subject} {subject.verb('fit')} {what}{facing}"
+    return f"{subject} {subject.verb('hold')} {'at least ' * isinstance(test, ast.Covers)}{what}"
+
+
+def _copies_are_alike(words: Vocabulary) -> bool:
+    """Then to ask where a card is, is to ask where any copy of it is."""
+    decks = words.program.decks
+    return not any(deck.brought_by for deck in decks) and any(
+        max(deck.copies, default=0) > 1 for deck in decks
+    )
+
+
+def _complement(words: Vocabulary, scope: Scope, subject: Phrase, test: ast.Is) -> str:
+    operand = test.operand
+    if isinstance(operand, ast.Word) and test.relation is None:
+        name = operand.text
+        is_mark = words.sort_of(name) == "mark" and name not in words.of_the_table
+        if is_mark or (name not in scope and words.use(ast.AdjectiveTerm, name, subject.noun)):
+            return words.say(name)
+    if test.relation is not None and test.relation.words[0].text == "on":
+        return space(words, scope, operand)
+    said = value(words, scope, operand)
+    same = test.relation is None and isinstance(operand, ast.Get) and said.noun in ("", "number")
+    return "the same as " * same + said.object

@@ -1,0 +1,125 @@
+import re
+
+import pytest
+
+import ruledsl
+from ruledsl.printing.rulebook.phrases import value
+from ruledsl.printing.rulebook.steps import tell
+from ruledsl.syntax import ast
+from tests.docs.pages import FENCE, ROOT
+from tests.printing.samples import FAIR, rulebook
+
+
+@pytest.fixture
+def written(tmp_path):
+    def write(rules, **settings):
+        (tmp_path / "g.rules").write_text(rules, "utf-8")
+        return rulebook(ruledsl.load(tmp_path / "g.rules", **settings))
+
+    return write
+
+
+def kinds_of(base):
+    found = {each for each in base.__subclasses__() if each.__module__.startswith("ruledsl.syntax")}
+    return found.union(*map(kinds_of, found))
+
+
+def test_every_construct_has_its_words():
+    """A new statement needs a case of `tell`, and a new value one of `value`."""
+    assert kinds_of(ast.Statement) - set(tell.cases) == {ast.If, ast.Otherwise, ast.Adjust}
+    assert kinds_of(ast.Expr) - set(value.cases) == {ast.Token}
+
+
+def test_parameters_are_filled_in_and_what_they_turn_off_is_left_out(written):
+    text = written(FAIR)
+    assert "A player is rich if their coins are at least 6." in text
+    assert "Walk (not allowed if you are rich)." in text
+    assert "Rest" not in text and "secret plan" not in text
+    text = written(FAIR, parameters={"gentle": True, "prize": 5})
+    assert "Rest. Increase your coins by 1." in text and "at least 10." in text
+
+
+def test_the_designers_words_come_first(written):
+    text = written(FAIR + 'goal: "Get {prize} coin(s)."\ntext stall: "Nothing yet."\n')
+    assert text.index("Get 3 coins.") < text.index("Stall: Nothing yet.") < text.index("Setting up")
+
+
+ACTIONS = """\
+game "G" for 2 players
+each player has:
+    coins: a number from 0 to 99
+    bid: a number from 0 to 9, seen by owner
+turn:
+    do double with player's coins as stake
+    for each other player:
+        do tax
+    secretly for each player:
+        let player choose a number from 1 to 3 as player's bid
+    end game, drawn
+action double with a number as stake:
+    raise player's coins by 1
+    raise player's coins by stake
+action tax:
+    lower player's coins by 1, not below 0
+rule relief when tax starts:
+    cancel tax
+"""
+
+
+def test_an_action_is_told_in_place_only_if_that_means_the_same(written):
+    text = written(ACTIONS)
+    assert "Follow “double”, with your coins as the stake." in text
+    assert "For each other player, follow “tax” (where “you” is that player)." in text
+    text = written(ACTIONS.replace("player's coins as stake", "4 as stake").partition("rule relief")[0])
+    assert "Increase your coins by 4." in text and "Follow “" not in text
+    assert "For each other player, reduce that player's coins by 1, but not below 0." in text
+
+
+def test_secret_choices_are_revealed_only_if_all_may_see_them(written):
+    assert "reveal" not in written(ACTIONS)
+    assert "Then reveal the choices together." in written(ACTIONS.replace(", seen by owner", ""))
+
+
+@pytest.mark.parametrize(
+    ("game", "sentences"),
+    [
+        (
+            "quicksand",
+            [
+                "Move your pawn forward by your height plus the roll.",
+                "Choose another player who is exposed (the victim), or none.",
+                "Otherwise, reduce your height by the roll, but not below 1.",
+                "A player is exposed if they are not on a rock space and they are not on the start space.",
+            ],
+        ),
+        (
+            "sealed_note",
+            [
+                "Draw 1 card from the stock into your hand.",
+                "A card is playable if it is a dowager or you are not forced.",
+                "The target is out of the round.",
+            ],
+        ),
+        (
+            "fiefs",
+            [
+                "Choose a card in the supply whose cost is at most this turn's coins, or none.",
+                "first shuffle its owner's discards to form a new one",
+                "does not apply while you are setting up",
+            ],
+        ),
+    ],
+)
+def test_bundled_games_read_as_sentences(game, sentences):
+    text = rulebook(ruledsl.load(game))
+    assert [each for each in sentences if each not in text] == []
+    assert not re.findall(r"\w+_\w+|[{}]", text)
+
+
+@pytest.mark.parametrize("page", ["decisions", "turns", "goods", "tiles", "abilities", "paths", "shapes"])
+def test_the_examples_of_the_language_can_be_written_out(written, page):
+    fences = FENCE.findall((ROOT / "docs" / "language" / f"{page}.md").read_text("utf-8"))
+    games = [text for language, _, text in fences if language == "rules" and text.startswith("game")]
+    for rules in (re.sub(r'(?m)^decklist.*\.csv"\n', "", each) for each in games[:1]):
+        text = written(rules)
+        assert "the game ends at once" in text and not re.findall(r"\w+_\w+|Phrase|<\w", text)
