@@ -39,6 +39,7 @@ COMMANDS = {
     "print": "Make a paper prototype, with its rulebook.",
     "serve": "Open the sandbox in a browser.",
     "lsp": "Serve your own editor with errors, completion and more.",
+    "host": "Host a playtest, with a link for each seat.",
 }
 """Each is `command` in the module of its name. The summaries are here so that help imports none of them."""
 

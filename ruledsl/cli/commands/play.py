@@ -25,6 +25,7 @@ from ruledsl.cli.terminal import narration, output
 from ruledsl.cli.terminal.game_loop import GameLoop
 from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.play.match import Match
+from ruledsl.play.playtests import Playtest
 from ruledsl.play.records import Record, open_session
 from ruledsl.play.seeds import new_seed
 from ruledsl.play.session import HUMAN, Bot, Session
@@ -67,7 +68,8 @@ def command(
     if record is not None and (resume is None or Path(record).resolve() != Path(resume).resolve()):
         _set_aside(Path(record))
     with contextlib.redirect_stdout(sys.stderr if as_json else sys.stdout):
-        code = _play(session, record or resume)
+        # Saving over a playtest would drop its notes and ratings.
+        code = _play(session, record or (None if resume and Playtest.read(resume) else resume))
     if as_json:
         output.emit_json(narration.match_json(session.match, session.seed))
     output.stop(code)

@@ -14,6 +14,7 @@ from ruledsl.web.editor.folder import RECORDS
 from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.server import file_actions
 from ruledsl.web.server.measuring import Measuring
+from ruledsl.web.server.playtests import Playtests
 from ruledsl.web.server.training import Training
 from ruledsl.web.server.workspace import Workspace
 from ruledsl.web.table.bot_search import BotSearch
@@ -29,6 +30,7 @@ class Actions:
         self.workspace = workspace
         self.measuring = measuring = Measuring(workspace)
         self.training = Training(workspace)
+        self.playtests = Playtests(workspace)
         self._lock = threading.RLock()
         self._searching = threading.Lock()
         self._search: tuple[BotSearch, int] | None = None
@@ -38,6 +40,7 @@ class Actions:
             "listing": self._locked(lambda body: workspace.refresh(rescan=True)),
             "check": self._check,
             "records": self._records,
+            "playtests": self._locked(self.playtests.describe),
         }
         brief = {
             "open": self._open,
@@ -60,6 +63,8 @@ class Actions:
             "job/remedy": measuring.try_remedy,
             "settings/keep": lambda body: workspace.keep_settings(),
             "settings/restore": lambda body: workspace.restore_settings(),
+            "playtest/start": self.playtests.start,
+            "playtest/stop": self.playtests.stop,
             "training/start": lambda body: self.training.start(),
             "training/cancel": lambda body: self.training.cancel(),
         }
@@ -85,6 +90,7 @@ class Actions:
         if self._search is not None:
             self._search[0].cancel()
         with self._lock:
+            self.playtests.close()
             self.workspace.close()
 
     def _locked(self, action: Action) -> Action:

@@ -8,18 +8,9 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-TOKEN_HEADER = "x-ruledsl-token"
+from ruledsl.web.listening import SAFE_HEADERS
 
-_HEADERS = {
-    # CodeMirror writes its own style element. Scripts come only from this server.
-    "Content-Security-Policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-        "base-uri 'none'; form-action 'none'; frame-ancestors 'none'"
-    ),
-    "Cross-Origin-Resource-Policy": "same-origin",
-    "Referrer-Policy": "no-referrer",
-    "X-Content-Type-Options": "nosniff",
-}
+TOKEN_HEADER = "x-ruledsl-token"
 
 
 class Guard:
@@ -39,7 +30,7 @@ class Guard:
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
                 caching = {"Cache-Control": "no-store" if private else "no-cache"}
-                MutableHeaders(scope=message).update(_HEADERS | caching)
+                MutableHeaders(scope=message).update(SAFE_HEADERS | caching)
             await send(message)
 
         refusal = self._refusal(Headers(scope=scope), private)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import errno
 import secrets
 import socket
 
 import uvicorn
 
-from ruledsl.diagnostics import RuledslError
-from ruledsl.project.files import reason
+from ruledsl.web.listening import listen
 from ruledsl.web.server.actions import Actions
 from ruledsl.web.server.app import application
 from ruledsl.web.server.workspace import Workspace
@@ -51,14 +49,4 @@ class Server:
 
 
 def _listen(port: int | None) -> socket.socket:
-    """The default is the usual port, so that an open page finds the next server, or else any free one."""
-    try:
-        listener = socket.create_server((HOST, USUAL_PORT if port is None else port))
-    except OSError as error:
-        if port is None:
-            return _listen(0)
-        why = "it is in use" if error.errno == errno.EADDRINUSE else reason(error).partition(" (while")[0]
-        raise RuledslError(f"cannot listen on port {port}: {why}. Choose another with --port.") from None
-    # Connections inherit this. Without it, each answer's body waits 40 ms behind its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
+    return listen(HOST, port, USUAL_PORT)

@@ -1,6 +1,7 @@
 // The sandbox's page. It draws what the server says and sends back what people do: no rule is applied here.
 
 import "./files.js";
+import "./hosting.js";
 import "./jobs.js";
 import "./records.js";
 import "./saving.js";
