@@ -17,7 +17,7 @@ from attrs import evolve
 
 from ruledsl import limits
 from ruledsl.bots.learned import course
-from ruledsl.cli import options, studying
+from ruledsl.cli import options, playtest_report, studying
 from ruledsl.cli.commands.simulate import tell_failure
 from ruledsl.cli.options import GameSpec
 from ruledsl.cli.seating import Seating
@@ -106,7 +106,12 @@ def command(
     """Write what playtesting GAME would show, as one page that opens offline.
 
     Each of A B ... is a variant's name or file, to set beside the game. 'a+b' is both.
+
+    With a folder of records from 'ruledsl host', in place of GAME or after it, it sets people beside bots.
     """
+    if (folder := playtest_report.folder_among(spec, names)) is not None:
+        playtest_report.report(spec, folder)
+        return
     if length and not mend:
         raise RuledslError("--length says what --remedies should aim for, so give that too")
     studying.check_out(out, (".html", ".htm"))

@@ -1,0 +1,1 @@
+"""The report on a folder of playtests, which sets people beside bots."""
