@@ -54,7 +54,7 @@ turn:
     roll 1d2 as pips
     if stride is 3:
         set player's coins to 50
-    if stride is 1 and player's coins is 2:
+    if stride is 1:
         set player's coins to 70
     if player's coins is above 0:
         end game, won by player

@@ -215,7 +215,8 @@ def test_a_failures_story_opens_on_the_board(page, box):
     expect(page.locator("#job")).to_contain_text("Cancelled")
 
 
-def test_results_and_forms_keep_up_with_edits_and_ticks(page, box, folder, no_worker):
+def test_results_and_forms_keep_up_with_edits_and_ticks(page, box, folder, no_worker, monkeypatch):
+    monkeypatch.setattr("ruledsl.web.jobs.preparing.new_seed", lambda: 1)
     write(folder, {"hop.rules": HOP, **{f"hop/{it}.rules": f'variant "{it}" of hop\n' for it in "abc"}})
     box.sit("hop.rules")
     page.goto(box.link)
@@ -232,7 +233,7 @@ def test_results_and_forms_keep_up_with_edits_and_ticks(page, box, folder, no_wo
     page.get_by_role("button", name="Failed not_fifty").click()
     expect(page.locator(".cm-activeLine")).to_contain_text("invariant not_fifty")
     button(page, "Measure").click()
-    button(page, "Add as a scenario").first.click()
+    button(page.locator(".findings > li", has_text="not_fifty"), "Add as a scenario").click()
     expect(page.locator(".cm-activeLine")).to_contain_text("scenario not_fifty_story")
     expect(page.locator(".cm-content")).to_contain_text("# Two.")
 

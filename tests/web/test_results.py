@@ -27,6 +27,20 @@ turn:
 
 invariant hat_stays_on: every player's height is at least 1
 """
+TELL = """\
+game "Tell" for 2 players
+
+table has:
+    code: a number from 1 to 2, seen by none
+
+turn:
+    roll 1d2 as code
+    let player choose:
+        option wait:
+            end game, drawn
+        option pounce, if code is 2:
+            end game, won by player
+"""
 MEND = "not below 0", "not below 1"
 
 
@@ -35,7 +49,8 @@ def run_test(box, **terms):
 
 
 def failures(job):
-    return [each for each in job["result"]["findings"] if each["tone"] == "problem"]
+    found = (each for each in job["result"]["findings"] if each["tone"] == "problem")
+    return sorted(found, key=lambda each: each["title"])
 
 
 def open_game(box, name, text):
@@ -158,6 +173,17 @@ def test_a_pass_says_what_did_not_run_and_a_stuck_game_opens(box):
     result = run_test(box)["result"]
     assert result["doubtful"]
     assert "Stuck" in box.post("job/story", story=result["findings"][0]["story"])["table"]["story"]
+
+
+def test_a_leak_is_told_as_two_games_that_open_on_the_board(box):
+    open_game(box, "tell.rules", TELL)
+    result = run_test(box)["result"]
+    leak, one, other = result["findings"][:3]
+    assert (
+        result["doubtful"] and leak["title"].startswith("Leak to player") and one["title"] != other["title"]
+    )
+    assert result["answers"][-1].startswith("Secrets: 1 leak")
+    assert "In another" in box.post("job/story", story=other["story"])["table"]["story"]
 
 
 def test_a_running_job_is_ended_only_on_request_and_other_results_stay(box, no_worker):

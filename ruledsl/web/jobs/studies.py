@@ -23,6 +23,7 @@ from ruledsl.web.jobs.tasks import Outcome, Progress, RuleSet, Story, Tell, mete
 if TYPE_CHECKING:
     from ruledsl.lab.comparison import Comparison
     from ruledsl.testing.deadlocks import Deadlock
+    from ruledsl.testing.leaks.stories import Leak
     from ruledsl.testing.report import Finding, Report
 
 _UNREACHED_LISTED = 20
@@ -40,17 +41,19 @@ class Test:
 
     def run(self, tell: Tell) -> Outcome:
         from ruledsl.testing.report import run_tests
-        from ruledsl.testing.wording import passed, proof, reservations
+        from ruledsl.testing.wording import passed, proof, reservations, secrets
 
         report = run_tests(self.rules.game(), examples=self.examples, seed=self.seed, progress=meter(tell))
         found = Findings(self.rules)
         for finding in report.failures:
             self._add(found, report, finding)
+        for leak in report.warnings:
+            self._add_leak(found, report, leak)
         if report.deadlock is not None:
             self._add_deadlock(found, report, report.deadlock)
         _add_what_did_not_run(found, report)
         verdict = passed(report) if report.ok else f"{counted(len(report.failures), 'failure')}."
-        answers = [f"{line}." for line in (proof(report) if report.ok else ())]
+        answers = [f"{line}." for line in ([*proof(report), *secrets(report)] if report.ok else ())]
         doubtful = report.ok and bool(reservations(report))
         return found.outcome(report.ok, verdict, _notes(report), answers=answers, doubtful=doubtful)
 
@@ -58,6 +61,9 @@ class Test:
         from ruledsl.testing.wording import headline
 
         title = "Failed" + headline(finding, report.unit).removeprefix("FAILED")
+        if finding.leak is not None:
+            self._add_leak(found, report, finding.leak)
+            return
         if finding.record is not None:
             ran = [(f"The {each.kind} {each.name} ran", each.site.span) for each in finding.ran]
             found.add_failed_play(title, self.rules, finding.record.replay(), ran)
@@ -69,6 +75,17 @@ class Test:
         cause = finding.failure.cause
         links = [(f"After this line of {cause.rule}", cause.span)] if cause else []
         found.add(title, text, finding.failure.site.span, finding.events, story, tone="problem", links=links)
+
+    def _add_leak(self, found: Findings, report: Report, leak: Leak) -> None:
+        from ruledsl.testing.wording import leak_headline
+
+        title = "Leak" + leak_headline(leak, report.unit).removeprefix("LEAK")
+        text = [sentence(leak.message), leak.advice]
+        found.add(title, text, leak.site.span, tone="problem" if leak.fails else "notable")
+        for label, game in zip(("In one game", "In another"), leak.stories, strict=True):
+            told = f"{label}, player {leak.player} {game.given}"
+            story = story_of(self.rules, game.record.replay(), f"{title}. {told}")
+            found.add(told, [], None, [*leak.lead_in, *game.events], story, folded=True)
 
     def _add_deadlock(self, found: Findings, report: Report, deadlock: Deadlock) -> None:
         from ruledsl.testing.wording import deadlock_headline
