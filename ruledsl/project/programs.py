@@ -15,8 +15,10 @@ ROOM = 20_000
 _OVERHEAD = 500
 """What a program takes up however short it is, with its machine code, counted in instructions."""
 
+_Key = tuple[tuple[tuple[str, str], ...], str]
+
 _lock = threading.Lock()
-_recent: dict[object, Program] = {}
+_recent: dict[_Key, Program] = {}
 """The least recently used comes first."""
 
 
@@ -33,10 +35,18 @@ def program_of(sources: Sources, settings: Settings) -> Program:
     program = compile_game(sources, settings)
     with _lock:
         _recent[key] = program
-        taken = sum(map(_size, _recent.values()))
-        while taken > ROOM:
-            taken -= _size(_recent.pop(next(iter(_recent))))
+        # Short programs are soon compiled again, so a run of many must not push out the long ones.
+        _trim([each for each, kept in _recent.items() if _size(kept) < 2 * _OVERHEAD], ROOM // 4)
+        _trim(list(_recent), ROOM)
     return program
+
+
+def _trim(keys: list[_Key], room: int) -> None:
+    taken = sum(_size(_recent[key]) for key in keys)
+    for key in keys:
+        if taken <= room:
+            return
+        taken -= _size(_recent.pop(key))
 
 
 def _size(program: Program) -> int:

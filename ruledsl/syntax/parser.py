@@ -244,7 +244,7 @@ class _Reader:
             self._forget(child)
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=32_768)
 def _tree(code: str, start: str) -> Tree[Token]:
     if len(code) > limits.LINE_CHARACTERS:
         message = f"this line is too long: the limit is {limits.LINE_CHARACTERS:,} characters"

@@ -29,10 +29,20 @@ def test_only_the_same_texts_and_settings_share_a_program():
 def test_the_least_recently_used_go(monkeypatch):
     monkeypatch.setattr(programs, "_recent", {})
     first, second = compiled(), compiled(players=3)
-    monkeypatch.setattr(programs, "ROOM", programs._size(first) * 5 // 2)
+    monkeypatch.setattr(programs, "ROOM", programs._size(first) * 10)
     assert compiled() is first
     compiled(loud=True)
     assert compiled() is first and compiled(players=3) is not second
+
+
+def test_many_short_programs_do_not_push_out_a_long_one(monkeypatch):
+    monkeypatch.setattr(programs, "_recent", {})
+    long = one_turn('say "hello"\n' * 600)
+    kept = compiled(long)
+    monkeypatch.setattr(programs, "ROOM", 2 * programs._size(kept))
+    for number in range(4):
+        compiled(TEXT.replace("hello", str(number)))
+    assert compiled(long) is kept
 
 
 def test_threads_that_share_a_program_count_their_own_work():
