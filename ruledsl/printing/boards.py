@@ -63,7 +63,9 @@ class Plan:
             key: ((x / unit - min(xs) + rim) * self.pitch, (max(ys) - y / unit + rim) * self.pitch)
             for key, (x, y) in {**spots, **board.layout.corner_positions()}.items()
         }
-        self.side = self.pitch * {"grid": 1, "hexgrid": 1, "network": 0.5}.get(board.shape, 0.8)
+        # Squares that lie at a slant to one another must be smaller, or their corners would overlap.
+        square = 0.8 if unit == 1 and all(each % 1 == 0 for each in (*xs, *ys)) else 0.66
+        self.side = self.pitch * {"grid": 1, "hexgrid": 1, "network": 0.5}.get(board.shape, square)
 
     def _room(self, turned: bool) -> Point:
         width, height = (side - 2 * _BORDER for side in self.press.paper)
@@ -166,16 +168,18 @@ class Plan:
         leads = (each for each in self.leaving[space.key] if each.kind in space.starts)
         said = [kind.name for kind in space.kinds if not kind.everywhere]
         said += [*(f"{each.kind.name} to {self.names[each.end]}" for each in leads), *_facts(space.facts)]
-        symbol = lettering.symbol(look.symbol)
+        signs = dict.fromkeys(
+            (look.symbol, *(kind.look.symbol for kind in space.kinds if not kind.everywhere))
+        )
+        symbol = "\u00a0".join(filter(None, map(lettering.symbol, signs)))
         if self.board.shape == "network" and not (said or symbol):
             whole = lettering.centred(
                 canvas, capital(space.name), (x, y), (side, side * 0.7), 10, bold=True, ink=ink
             )
         else:
             top = x, y + side * 0.36
-            whole = lettering.centred(
-                canvas, space.name, top, (side * 0.8, side * 0.26), 10, bold=True, ink=ink
-            )
+            name = capital(space.name) if self.board.shape == "network" else space.name
+            whole = lettering.centred(canvas, name, top, (side * 0.8, side * 0.26), 10, bold=True, ink=ink)
             lettering.centred(canvas, symbol, (x, y + side * 0.05), (side, side * 0.36), side * 0.28, ink=ink)
             below, room = (y - side * 0.31, 0.34) if symbol else (y - side * 0.14, 0.66)
             whole &= lettering.centred(canvas, ", ".join(said), (x, below), (side, side * room), 8.5, ink=ink)

@@ -67,4 +67,6 @@ def _derived(
     words: Vocabulary, design: cards.Design, effects: tuple[Step, ...], known: int
 ) -> Iterator[Paragraph]:
     yield from paragraphs(effects, 0 if len(effects) == 1 else 1)
-    yield from explained(words, words.terms[known:] if effects else cards.mentions(words, design))
+    if not effects:
+        words.terms += cards.mentions(words, design)
+    yield from explained(words, known)

@@ -67,7 +67,7 @@ class Prototype:
         press, words, program = self.press, self.contents.words, self.contents.game.program
         number, size, front = list(self.contents.decks).index(name), cards.SIZE, partial(cards.front, press)
         if program.map is not None and self.contents.is_of_tiles(name):
-            size, front = tiles.size_of(program.map), partial(tiles.front, press, program, program.map)
+            size, front = tiles.size_of(program.map), partial(tiles.front, press, words, program.map)
         fronts = [
             stamp(f"card{number}x{index}", size, partial(front, face))
             for index, face in enumerate(decks[name])
@@ -238,4 +238,9 @@ def _listed(component: Component) -> Paragraph:
     count, name, kind = component.count, component.name, component.kind
     nouns = kind if count == 1 else "dice" if kind == "die" else plural(kind)
     lead = f"{count} {name} {nouns}" if name.startswith("ordinary ") else f"{count} {nouns}: {name}"
-    return Paragraph(component.note and sentence(component.note), f"{capital(lead)}.", 1, "•")
+    return Paragraph(
+        component.note and sentence(component.note).replace(" × ", "\u00a0×\u00a0"),
+        f"{capital(lead)}.",
+        1,
+        "•",
+    )

@@ -12,7 +12,6 @@ from reportlab.lib.units import mm
 from reportlab.pdfgen.canvas import Canvas
 
 from ruledsl.drawing.looks import look, printed
-from ruledsl.machine.program import Program
 from ruledsl.machine.tiles import TileMap
 from ruledsl.printing.faces import Face
 from ruledsl.printing.paper import (
@@ -27,6 +26,7 @@ from ruledsl.printing.paper import (
     seat_colour,
     tint,
 )
+from ruledsl.printing.rulebook.vocabulary import Vocabulary
 
 _WIDTH = 45 * mm
 _DARK = Color(0.15, 0.15, 0.15)
@@ -54,7 +54,8 @@ def _line_terrains(tiles: TileMap) -> set[int]:
     }
 
 
-def front(press: Press, program: Program, tiles: TileMap, face: Face, canvas: Canvas) -> None:
+def front(press: Press, words: Vocabulary, tiles: TileMap, face: Face, canvas: Canvas) -> None:
+    program = words.program
     tile, (width, height) = tiles.faces[face.design.kind], size_of(tiles)
     centre = width / 2, height / 2
     corners = (
@@ -95,9 +96,11 @@ def front(press: Press, program: Program, tiles: TileMap, face: Face, canvas: Ca
             label(printed(program, name), centre, ink_on(hues[patch]))
     paint(canvas, None, GREY)
     polygon(canvas, corners, fill=False)
-    numbers = [
-        f"{name} {each}" for name, each in face.design.card.fields if each not in ("0", "false", "true")
-    ]
+    read = {words.say(name) for name in words.read}
+    fields = (
+        (name, each) for name, each in face.design.card.fields if name in read and each not in ("0", "false")
+    )
+    numbers = [name if each == "true" else f"{name} {each}" for name, each in fields]
     # Off the middle of the side, where a road may leave.
     caption, room = ", ".join((face.title, *numbers)), (15 * mm, 5 * mm)
     at = (width * 0.24, 3.5 * mm) if len(tiles.ways) == 4 else (width / 2, 8 * mm)

@@ -80,6 +80,14 @@ def test_secret_choices_are_revealed_only_if_all_may_see_them(written):
     assert "Then reveal the choices together." in written(ACTIONS.replace(", seen by owner", ""))
 
 
+def test_a_direction_that_has_a_name_leads_to_a_space(written):
+    text = written(
+        'game "G" for 1 player\ngrid field of 3 by 3\npiece pawn: 1, starting on b2\nturn:\n'
+        "    let player choose a direction as way\n    move pawn to pawn's place's way\n    end game, drawn\n"
+    )
+    assert "to the next space from the pawn's space in the chosen direction." in text
+
+
 @pytest.mark.parametrize(
     ("game", "sentences"),
     [

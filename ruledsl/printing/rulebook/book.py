@@ -28,8 +28,15 @@ def write(words: Vocabulary) -> Books:
     return _Writer(words).books()
 
 
-def explained(words: Vocabulary, defines: Iterable[ast.Define]) -> list[Paragraph]:
-    return [Paragraph(parts.definition(words, each), aside=True) for each in dict.fromkeys(defines)]
+def explained(words: Vocabulary, since: int, known: set[ast.Define] | None = None) -> list[Paragraph]:
+    """The meanings of `words.terms[since:]` and of the words in those, unless known. They then are."""
+    known, notes = set() if known is None else known, []
+    while since < len(words.terms):
+        define, since = words.terms[since], since + 1
+        if define not in known:
+            known.add(define)
+            notes.append(Paragraph(parts.definition(words, define), aside=True))
+    return notes
 
 
 class _Writer:
@@ -44,7 +51,6 @@ class _Writer:
     def books(self) -> Books:
         words, rules = self.words, self.outline.rules
         title = " + ".join((rules.title, *rules.variants))
-        goal = self._goal()
         state = [*material.state(words), *material.geography(words)]
         setup = self._setup()
         in_setup = len(words.procedures)
@@ -54,7 +60,7 @@ class _Writer:
         effects = list(self._cards())
         others = self._rules("Further rules", [rule for rule in self.rules if self._is_further(rule)])
         procedures = self._procedures()
-        ending = self._ending()
+        goal, ending = self._goal(), self._ending()
         glossary = self._glossary()
         summary = _chapter("At a glance", list(self._captions()))
         rulebook = (
@@ -88,7 +94,7 @@ class _Writer:
         said = [Paragraph(words.captions.goal)] if words.captions.goal else []
         for line in (each for each in self.outline.rules.parts if isinstance(each, ast.Score)):
             scores = (phrases.value(words, {"player": YOU}, each).text for each in line.values)
-            said.append(Paragraph(f"Keep an eye on {listed(scores, 'and')}."))
+            said.append(Paragraph(f"What counts: {listed(scores, 'and')}."))
         return _chapter("The goal", said)
 
     def _captions(self) -> Iterator[Paragraph]:
@@ -106,12 +112,9 @@ class _Writer:
 
     def _noted(self, blocks: Iterable[Block]) -> list[Block]:
         """The blocks, and below them the meaning of each word that they are the first to use."""
-        blocks, words = list(blocks), self.words
-        while fresh := [each for each in words.terms[self.terms_read :] if each not in self.explained]:
-            self.terms_read = len(words.terms)
-            self.explained.update(fresh)
-            blocks += explained(words, fresh)
-        return blocks
+        noted = [*blocks, *explained(self.words, self.terms_read, self.explained)]
+        self.terms_read = len(self.words.terms)
+        return noted
 
     # --- The course of play -------------------------------------------------------------------------
 
@@ -224,7 +227,7 @@ class _Writer:
             return []
         known = len(self.words.terms)
         told = [each for alike in named for each in self._card(alike, in_full=False)]
-        return _chapter("The cards", [*told, *explained(self.words, self.words.terms[known:])])
+        return _chapter("The cards", [*told, *explained(self.words, known)])
 
     def _procedures(self) -> dict[ast.Action, list[Block]]:
         """Each may refer to more of them."""

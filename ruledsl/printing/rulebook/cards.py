@@ -67,7 +67,7 @@ def designs(words: Vocabulary, deck: Deck) -> list[Design]:
         card = printed_card(words.program, deck, kind)
         twin = deck.brought_by and deck.fields[kind + 1 : kind + 2] == (deck.fields[kind],)
         title = capital(card.name.rpartition(" ")[0] if twin else card.name)
-        goods = [" + ".join(f"{good.value} {good.name}" for good in card.goods)] if card.goods else []
+        goods = [" + ".join(f"{good.value}\u00a0{good.name}" for good in card.goods)] if card.goods else []
         facts = (f"{f.name} {f.value}".strip() for f in card.facts if f.value != "0" or f.name not in blank)
         found[key] = Design(deck, kind, card, title, count, (*facts, *goods), _has_words(words, deck, kind))
     return list(found.values())

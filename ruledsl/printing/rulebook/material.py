@@ -19,6 +19,8 @@ _SEEN = {
     "team": "seen only by its owner's team",
     "none": "face down and seen by nobody",
 }
+_UNLIMITED = 99
+"""A range that goes this high is only there because the language asks for one."""
 _SECRET = {"owner": "only its owner knows it", "team": "only the team knows it", "none": "nobody may know it"}
 
 
@@ -105,6 +107,8 @@ def _property(words: Vocabulary, line: ast.Property) -> str:
         told = [f"a heap of {of} tokens"]
     elif sort == "mark":
         told = ["yes or no, and at first no" if not any(line.find(ast.Starting)) else "yes or no"]
+    elif isinstance(noun, ast.NounRange) and (words.number(noun.bounds.high) or 0) >= _UNLIMITED:
+        told = ["a number"]
     else:
         told = [a(phrases.group(words, {}, ast.Group(noun, span=noun.span)))]
     start = next(line.find(ast.Starting), None)
@@ -171,8 +175,9 @@ def _piece(words: Vocabulary, piece: ast.Piece) -> str:
     if piece.starts is None:
         return f"give each player {pieces}" if piece.per else f"keep {pieces} ready"
     places = listed((_space(value(words, {}, each).text) for each in piece.starts), "and")
-    return f"put {pieces}{' of each player' * bool(piece.per)} on {places}" + ", in that order" * (
-        len(piece.starts) > 1
+    return (
+        f"put {pieces}{' of each player' * bool(piece.per)} on {places}"
+        + f", in that order{' from player 1' * bool(piece.per)}" * (len(piece.starts) > 1)
     )
 
 

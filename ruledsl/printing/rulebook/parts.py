@@ -6,8 +6,8 @@ from collections.abc import Iterator, Sequence
 
 from ruledsl.diagnostics import listed
 
-# These two add their cases to `tell` when they are imported.
-from ruledsl.printing.rulebook import changes, choices, phrases  # noqa: F401
+# Three of these only add their cases to `tell` and `value`, when they are imported.
+from ruledsl.printing.rulebook import changes, choices, phrases, values  # noqa: F401
 from ruledsl.printing.rulebook.blocks import NOTHING, Step, governing
 from ruledsl.printing.rulebook.english import YOU, Phrase, Scope, a, sentence
 from ruledsl.printing.rulebook.phrases import value

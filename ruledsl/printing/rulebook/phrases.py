@@ -1,4 +1,4 @@
-"""Values, groups and conditions in words."""
+"""Groups and conditions in words. `values` adds the other cases of `value`."""
 
 from __future__ import annotations
 
@@ -13,10 +13,7 @@ from ruledsl.syntax import ast
 value: Dispatch[Phrase] = Dispatch()
 """`value(words, scope, node)`."""
 
-_OPERATORS = {"+": "plus", "-": "minus", "*": "times"}
-_COMPASS = ("north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest")
-_GIVEN = {"old_value": "the value that it had before", "change": "the change", "game": "the game"}
-_NOUNS = ("space", "card", "corner", "edge", "region", "direction", "pile", "number")
+COMPASS = ("north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest")
 _Test = ast.Is | ast.Holds | ast.Connected
 
 
@@ -34,7 +31,7 @@ def quantity(words: Vocabulary, scope: Scope, count: ast.Expr, noun: str) -> str
 
 def enclosed(said: str) -> str:
     """In brackets, unless it is short enough for its end to be plain."""
-    return f"({said})" if len(said.split()) > 3 else said
+    return f"({said})" if len(said.split()) > 4 else said
 
 
 def space(words: Vocabulary, scope: Scope, node: ast.Expr) -> str:
@@ -42,144 +39,12 @@ def space(words: Vocabulary, scope: Scope, node: ast.Expr) -> str:
     return f"space {said}" if said.isdecimal() else said
 
 
-# --- Names --------------------------------------------------------------------------------------------
-
-
-@value.case(ast.Word)
-def _word(words: Vocabulary, scope: Scope, node: ast.Word) -> Phrase:
-    name, said = node.text, words.say(node.text)
-    if name in scope:
-        return scope[name]
-    if name in words.parameters:
-        return Phrase(str(words.parameters[name]).lower(), "number")
-    if (meaning := words.shorthand(name)) is not None:
-        return value(words, scope, meaning)
-    if words.use(ast.ValueTerm, name):
-        return Phrase(f"the {said}", plural=is_plural(said))
-    if name in words.of_the_table:
-        return _of_the_table(words, words.of_the_table[name])
-    if name == ast.THIS_CARD:
-        return Phrase(name, "card")
-    if name in words.dice:
-        return Phrase(f"the {said}" if said.endswith((" die", " dice")) else f"the {said} die")
-    kind = words.kinds.get(name)
-    if name == "table" or name in words.boards or (kind and kind.role == "piece" and kind.count == 1):
-        return Phrase(f"the {said}", name)
-    if len(words.spaces.get(name, ())) == 1:
-        return Phrase(f"the {said} space", "space")
-    if kind is not None or name in _NOUNS:
-        return Phrase(f"the {said} in question", name)
-    return Phrase(_GIVEN.get(name, said), words.entries.get(name, ""))
-
-
-def _of_the_table(words: Vocabulary, declared: ast.Property) -> Phrase:
-    said, sort = words.say(declared.name.text), declared.noun.name.text
-    if sort == "mark":
-        return Phrase(f"“{said}”", sort)
-    if sort in ("pile", "stack"):
-        is_adjective = said.endswith(("ed", "en", "wn", "aside"))
-        return Phrase(f"the {said}{' pile' * is_adjective}", sort, is_plural(said))
-    if sort == "number" and said.endswith((" out", "ed")):
-        said = f"“{said}” count"
-    period = next((each.period.text for each in declared.find(ast.Reset)), None)
-    return Phrase(f"this {period}'s {said}" if period else f"the {said}", sort, is_plural(said))
-
-
-@value.case(ast.Get)
-def _get(words: Vocabulary, scope: Scope, node: ast.Get) -> Phrase:
-    return _step(words, scope, value(words, scope, node.holder), node.step)
-
-
-def _step(words: Vocabulary, scope: Scope, holder: Phrase, step: ast.Step) -> Phrase:
-    name, sort = step.name.text, words.sort_of(step.name.text)
-    said = "earlier " * bool(step.earlier) + words.say(name)
-    if words.use(ast.PropertyTerm, name, holder.noun) or sort or name in words.fields:
-        if holder.text == "the table" and name in words.of_the_table:
-            return _of_the_table(words, words.of_the_table[name])
-        if name != "place":
-            said += " pile" * (
-                sort in ("pile", "stack") and said.endswith(("ed", "en", "wn", "aside", "ght"))
-            )
-            return Phrase(holder.owning(said), sort, is_plural(said))
-    if name == "place":
-        return Phrase(holder.owning("space"), "space")
-    if name in ("next", "previous"):
-        side = "after" if name == "next" else "before"
-        return Phrase(
-            f"the {name} player" if holder == YOU else f"the player {side} {holder.object}", "player"
-        )
-    if name == "number" and holder.noun == "player":
-        return Phrase(holder.owning("seat number"), "number")
-    if name == "size" and holder.noun in ("pile", "stack", "bundle"):
-        return Phrase(
-            f"the number of {'goods' if holder.noun == 'bundle' else 'cards'} in {holder}", "number"
-        )
-    if name in _COMPASS:
-        return Phrase(f"the space {name} of {holder.object}", "space")
-    is_list = name in words.kinds and words.kinds[name].role == "list"
-    if (name in scope and name != "team") or (is_list and holder.noun in ("bundle", "player")):
-        good = value(words, scope, step.name)
-        within = f"that {holder} {holder.verb('have')}" if holder.noun == "player" else f"in {holder.object}"
-        return Phrase(f"the amount of {good.object} {within}", "number")
-    return Phrase(holder.owning(said), "player" if name in ("owner", "holder") else name, is_plural(said))
-
-
-def along(words: Vocabulary, scope: Scope, holder: Phrase, key: ast.Key) -> Phrase:
-    for step in key.steps:
-        holder = _step(words, scope, holder, step)
-    return holder
-
-
 def key_name(words: Vocabulary, key: ast.Key, noun: str) -> str:
     """`card rank`, for the key `card's rank` of some noun."""
     for index, step in enumerate(key.steps):
+        words.read.add(step.name.text)
         words.use(ast.PropertyTerm, step.name.text, "" if index else noun)
     return " ".join(words.say(step.name.text) for step in key.steps)
-
-
-# --- Other values -------------------------------------------------------------------------------------
-
-
-@value.case(ast.Number, ast.Text, ast.Negative, ast.Constant)
-def _literal(words: Vocabulary, scope: Scope, node: ast.Expr) -> Phrase:
-    return Phrase(f"“{node.text}”" if isinstance(node, ast.Text) else node.span.text.replace(" ", "").lower())
-
-
-@value.case(ast.Dice)
-def _dice(words: Vocabulary, scope: Scope, node: ast.Dice) -> Phrase:
-    count, _, sides = node.text.lower().partition("d")
-    many = dict(zip("23456", ("two", "three", "four", "five", "six"), strict=True)).get(count, count)
-    return Phrase(f"one {sides}-sided die" if count == "1" else f"{many} {sides}-sided dice (added up)")
-
-
-@value.case(ast.Quantity)
-def _quantity(words: Vocabulary, scope: Scope, node: ast.Quantity) -> Phrase:
-    name = node.name.text
-    if name in scope:
-        return Phrase(f"{node.count.text} of {scope[name]}")
-    said = words.say(name)
-    return Phrase(f"{node.count.text} {said}" if name in words.entries else so_many(node.count.text, said))
-
-
-@value.case(ast.Earlier)
-def _earlier(words: Vocabulary, scope: Scope, node: ast.Earlier) -> Phrase:
-    return Phrase(f"{value(words, scope, node.name)} as it was at the start")
-
-
-@value.case(ast.Numbered)
-def _numbered(words: Vocabulary, scope: Scope, node: ast.Numbered) -> Phrase:
-    return Phrase(f"{words.say(node.kind.text)} {node.number.text}", node.kind.text)
-
-
-@value.case(ast.Brackets)
-def _brackets(words: Vocabulary, scope: Scope, node: ast.Brackets) -> Phrase:
-    return value(words, scope, node.inner)
-
-
-@value.case(ast.Call)
-def _call(words: Vocabulary, scope: Scope, node: ast.Call) -> Phrase:
-    words.use(ast.ValueTerm, node.name.text)
-    return Phrase(f"the {words.say(node.name.text)} ({arguments(words, scope, node.arguments)})")
 
 
 def arguments(words: Vocabulary, scope: Scope, given: tuple[ast.Argument, ...]) -> str:
@@ -191,116 +56,9 @@ def arguments(words: Vocabulary, scope: Scope, given: tuple[ast.Argument, ...]) 
     return f"with {listed(said, 'and')}"
 
 
-def _term(words: Vocabulary, scope: Scope, node: ast.Expr, *, chained: bool = False) -> str:
-    """An operand, in brackets unless it is plain where it ends."""
-    said, inner = amount(words, scope, node), node
-    while isinstance(inner, ast.Brackets):
-        inner = inner.inner
-    if isinstance(inner, ast.Word) and inner.text in scope:
-        return f"({said})" if any(f" {each} " in said for each in _OPERATORS.values()) else said
-    compound = isinstance(inner, ast.Arith | ast.Divide | ast.Extreme | ast.Aggregate | ast.Count)
-    return f"({said})" if compound and not chained and len(said.split()) > 1 else said
-
-
-@value.case(ast.Arith)
-def _arith(words: Vocabulary, scope: Scope, node: ast.Arith) -> Phrase:
-    if (known := words.number(node)) is not None:
-        return Phrase(str(known), "number")
-    sign, adding = node.operator.text, ("+", "-")
-    chained = isinstance(node.left, ast.Arith) and sign in adding and node.left.operator.text in adding
-    left, right = _term(words, scope, node.left, chained=chained), _term(words, scope, node.right)
-    good = value(words, scope, node.right)
-    if sign == "*" and good.noun in words.kinds and words.kinds[good.noun].role == "list":
-        return Phrase(f"{enclosed(left) if left[0] != '(' else left} of {good.object}")
-    if sign == "modulo":
-        return Phrase(f"the remainder of {left} divided by {right}")
-    if sign == "less":
-        return Phrase(f"{left} minus {right} (but not below 0)")
-    return Phrase(f"{left} {_OPERATORS[sign]} {right}")
-
-
-@value.case(ast.Divide)
-def _divide(words: Vocabulary, scope: Scope, node: ast.Divide) -> Phrase:
-    left, right = _term(words, scope, node.left), _term(words, scope, node.right)
-    return Phrase(f"{left} divided by {right}, rounded {node.rounding.text}")
-
-
-@value.case(ast.Extreme)
-def _extreme(words: Vocabulary, scope: Scope, node: ast.Extreme) -> Phrase:
-    left, right = _term(words, scope, node.left), _term(words, scope, node.right)
-    return Phrase(f"the {node.which.text} of {left} and {right}")
-
-
-@value.case(ast.The, ast.TheFirst)
-def _the(words: Vocabulary, scope: Scope, node: ast.The | ast.TheFirst) -> Phrase:
-    first = "first " * isinstance(node, ast.TheFirst)
-    return Phrase(f"the {first}{group(words, scope, node.group)}", noun_of(words, node.group))
-
-
-@value.case(ast.TheOne)
-def _the_one(words: Vocabulary, scope: Scope, node: ast.TheOne) -> Phrase:
-    return along(words, scope, Phrase(f"the {_head(words, node.noun.text)}", node.noun.text), node.key)
-
-
-@value.case(ast.EachOf)
-def _each_of(words: Vocabulary, scope: Scope, node: ast.EachOf) -> Phrase:
-    whose = _determined(node.determiner, _head(words, node.noun.text), indefinite="any")
-    return along(words, scope, Phrase(whose, node.noun.text), node.key)
-
-
-@value.case(ast.Count)
-def _count(words: Vocabulary, scope: Scope, node: ast.Count) -> Phrase:
-    members = "other " * bool(node.other) + group(words, scope, node.group, many=True)
-    still = " still in" * (members == "players" and bool(words.outline.all(ast.Eliminate)))
-    return Phrase(f"the number of {members}{still}", "number")
-
-
-@value.case(ast.Aggregate)
-def _aggregate(words: Vocabulary, scope: Scope, node: ast.Aggregate) -> Phrase:
-    key = key_name(words, node.key, noun_of(words, node.group))
-    members = "other " * bool(node.other) + group(words, scope, node.group, many=True)
-    return Phrase(f"the {node.how.text} {key} {'of' if node.how.text == 'total' else 'among'} all {members}")
-
-
-@value.case(ast.Some)
-def _some(words: Vocabulary, scope: Scope, node: ast.Some) -> Phrase:
-    return Phrase(_determined(node.determiner, group(words, scope, node.group)), noun_of(words, node.group))
-
-
-def _determined(determiner: ast.Determiner, noun: str, indefinite: str = "") -> str:
-    said = " ".join(word.text for word in determiner.words)
-    if said in ("a", "an"):
-        return f"{indefinite} {noun}" if indefinite else a(noun)
-    return f"{said} {noun}"
-
-
-@value.case(ast.Tally)
-def _tally(words: Vocabulary, scope: Scope, node: ast.Tally) -> Phrase:
-    bound, count = " ".join(word.text for word in node.bound.words), value(words, scope, node.count).text
-    return Phrase(f"{bound} {count} {group(words, scope, node.group, many=count != '1')}")
-
-
-def _ways(words: Vocabulary, scope: Scope, node: ast.Ways) -> str:
+def ways_along(words: Vocabulary, scope: Scope, node: ast.Ways) -> str:
     barrier = "" if node.barrier is None else f", never passing through {value(words, scope, node.barrier)}"
     return f"along {group(words, scope, node.group, many=True)}{barrier}"
-
-
-@value.case(ast.DistanceAlong)
-def _distance(words: Vocabulary, scope: Scope, node: ast.DistanceAlong) -> Phrase:
-    return Phrase(f"the fewest steps {_range(words, scope, node.ends)} {_ways(words, scope, node.ways)}")
-
-
-@value.case(ast.LongestTrail)
-def _trail(words: Vocabulary, scope: Scope, node: ast.LongestTrail) -> Phrase:
-    measure = "length" if node.measure is None else f"total {words.say(node.measure.text)}"
-    ways = _ways(words, scope, node.ways)
-    return Phrase(f"the greatest {measure} of an unbroken path {ways}, using no link twice")
-
-
-@value.case(ast.RegionOf)
-def _region(words: Vocabulary, scope: Scope, node: ast.RegionOf) -> Phrase:
-    members, space = group(words, scope, node.group, many=True), value(words, scope, node.space).object
-    return Phrase(f"the region of touching {members} that includes {space}", "region")
 
 
 # --- Groups -------------------------------------------------------------------------------------------
@@ -317,14 +75,14 @@ def noun_of(words: Vocabulary, node: ast.Group) -> str:
     return "card" if name in words.cards else "space" if name in words.spaces else name
 
 
-def _head(words: Vocabulary, name: str) -> str:
+def head_of(words: Vocabulary, name: str) -> str:
     words.use(ast.ValueTerm, name)
     words.use(ast.RelationTerm, name)
     is_kind_of_space = name in words.spaces and name not in words.kinds
     return "card name" if name == "name" else words.say(name) + " space" * is_kind_of_space
 
 
-def _range(words: Vocabulary, scope: Scope, node: ast.Range) -> str:
+def range_of(words: Vocabulary, scope: Scope, node: ast.Range) -> str:
     return f"from {value(words, scope, node.low).object} to {value(words, scope, node.high).object}"
 
 
@@ -341,10 +99,11 @@ def _place(words: Vocabulary, scope: Scope, noun: ast.Noun) -> str:
             owner = value(words, scope, noun.owner)
             return f" of {'yours' if owner == YOU else owner.object}"
         case ast.NounRange():
-            return f" {_range(words, scope, noun.bounds)}"
+            return f" {range_of(words, scope, noun.bounds)}"
         case ast.NounBeyond():
             start, way = value(words, scope, noun.start).object, value(words, scope, noun.direction)
-            return f" in a straight line beyond {start}, going {way}"
+            going = "in" if way.noun == "direction" else "going"
+            return f" in a straight line beyond {start} ({going} {way.object})"
         case ast.NounRegions():
             return f" of touching {group(words, scope, noun.group, many=True)}"
     return ""
@@ -352,7 +111,7 @@ def _place(words: Vocabulary, scope: Scope, noun: ast.Noun) -> str:
 
 def group(words: Vocabulary, scope: Scope, node: ast.Group, *, many: bool = False) -> str:
     """Without a determiner: `card in your hand that is playable`."""
-    noun, head = noun_of(words, node), _head(words, node.noun.name.text)
+    noun, head = noun_of(words, node), head_of(words, node.noun.name.text)
     said = (plural(head) if many else head) + _place(words, scope, node.noun)
     # Within a clause about each member, a pronoun would be taken for that member.
     inner = {name: Phrase(each.in_full, each.noun) if each.in_full else each for name, each in scope.items()}
@@ -434,7 +193,7 @@ def _is_none(test: _Test) -> bool | None:
 
 def _claimed(words: Vocabulary, scope: Scope, about: ast.Expr, test: _Test) -> str:
     subject, lacks = value(words, scope, about), _is_none(test)
-    owned = isinstance(about, ast.Get) and about.step.name.text not in scope
+    owned = isinstance(about, ast.Get) and about.step.name.text not in (*scope, *COMPASS)
     holder = value(words, scope, about.holder) if owned and isinstance(about, ast.Get) else None
     name = words.say(about.step.name.text) if isinstance(about, ast.Get) else ""
     if lacks is not None:
@@ -464,7 +223,7 @@ def _claimed(words: Vocabulary, scope: Scope, about: ast.Expr, test: _Test) -> s
 
 def _tested(words: Vocabulary, scope: Scope, subject: Phrase, test: _Test) -> str:
     if isinstance(test, ast.Connected):
-        goal, ways = value(words, scope, test.operand).object, _ways(words, scope, test.ways)
+        goal, ways = value(words, scope, test.operand).object, ways_along(words, scope, test.ways)
         return f"{subject} {subject.verb('be')} {'not ' * bool(test.negated)}connected to {goal} {ways}"
     if isinstance(test, ast.Is):
         relation = "".join(f"{word.text} " for word in (test.relation.words if test.relation else ()))

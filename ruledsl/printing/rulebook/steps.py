@@ -99,6 +99,8 @@ class _Chain:
         steps = block(
             words, place.inner(*asked, *["unless an earlier case of that step applies"] * follows), line.body
         )
+        if not (asked or steps):
+            return ()
         return [governing(", ".join(["otherwise"] * follows + asked), steps, continues=follows)]
 
 
@@ -128,6 +130,7 @@ def _repeat(words: Vocabulary, place: Place, line: ast.Repeat) -> Sequence[Step]
         return ()
     else:
         opening = f"do this {phrases.quantity(words, place.scope, line.bound, 'time')}"
+        opening += " (if that is 0, skip it)" * (words.number(line.bound) is None)
     return [Step(opening, block(words, place.inner(), line.body) or NOTHING)]
 
 

@@ -52,6 +52,8 @@ class Vocabulary:
         """The defines that sentences have used, in order, as often as they have."""
         self.procedures: list[ast.Action] = []
         """The same for the actions that sentences have referred to by name."""
+        self.read: set[str] = set()
+        """The properties and fields that sentences have spoken of."""
         self.endings: list[str] = []
         """The ways for the game to end that sentences have told of."""
 
