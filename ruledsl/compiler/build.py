@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager
 
 from attrs import evolve, frozen
@@ -123,15 +123,22 @@ def analyse(sources: Sources, settings: Settings | None = None) -> Analysis:
     return Analysis(build.mistakes.all, build.references)
 
 
-def survey(sources: Sources) -> tuple[tuple[Diagnostic, ...], Checker | None]:
+def survey(
+    sources: Sources, listener: Callable[[Diagnostic], None] | None = None
+) -> tuple[tuple[Diagnostic, ...], Checker | None]:
     """The errors that checking finds for the fewest players, and the checker, which an editor can ask more.
 
-    That is most errors, in a fraction of the time that `check` takes to find them all.
+    That is most errors, in a fraction of the time that `check` takes. The listener hears each at once.
     """
     build, cx = _Build(sources), None
+    if listener is not None:
+        for mistake in build.mistakes.errors:
+            listener(mistake)
+    build.mistakes.listener = listener
     with build.within_limits(Settings()):
         if (cx := build.declared(Settings(), ())) is not None:
             check_game(cx, ())
+    build.mistakes.listener = None
     return build.mistakes.errors, cx
 
 

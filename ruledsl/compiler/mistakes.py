@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
 
@@ -55,6 +55,8 @@ class Mistakes:
         """Names whose declarations had mistakes. Calling them unknown as well would only mislead."""
         self.setbacks = 0
         """How often a line has been given up, counting repeats and echoes."""
+        self.listener: Callable[[Diagnostic], None] | None = None
+        """Hears each error as it is found."""
 
     @property
     def all(self) -> tuple[Diagnostic, ...]:
@@ -79,7 +81,9 @@ class Mistakes:
             mistake = evolve(
                 mistake, hint=habits.hint(clean(span.source), span.column - 1, span.end - 1) or mistake.hint
             )
-        self._found.setdefault((span, mistake.severity), mistake)
+        is_new = self._found.setdefault((span, mistake.severity), mistake) is mistake
+        if is_new and self.listener is not None and mistake.severity == "error":
+            self.listener(mistake)
 
     def error(self, at: ast.Node | Span, message: str, hint: str, *related: tuple[Span, str]) -> None:
         self.add(Mistake(at, message, hint, *related).diagnostic)

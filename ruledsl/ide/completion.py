@@ -10,6 +10,7 @@ from attrs import frozen
 
 from ruledsl.compiler.check.names import offered_by
 from ruledsl.compiler.typed.references import Symbol
+from ruledsl.compiler.typed.types import CORNERS
 from ruledsl.compiler.variants.parts import PART_KINDS
 from ruledsl.diagnostics import article
 from ruledsl.ide import reach
@@ -104,7 +105,8 @@ class _Place:
 
     @cached_property
     def near(self) -> dict[str, Symbol]:
-        return reach.names_in_reach(self.study, self.file, self.row)
+        above = reach.names_in_reach(self.study, self.file, self.row)
+        return reach.names_given(self.study, self.code) | above
 
     def of_kind(self, *wanted: str) -> Names:
         found = {name: kind for name, kind in kinds(self.study).items() if kind in wanted}
@@ -117,10 +119,11 @@ class _Place:
 
     def values(self) -> Names:
         found = {name: str(each.type or "") for name, each in reversed(self.near.items())}
+        found |= self.decisions() if self.start == "preference" else {}
         found |= {"player": "a player"} | self.owned("table") | self.defines(ast.ValueTerm)
         return found | {
             name: kind
-            for name, kind in kinds(self.study).items()
+            for name, kind in (self.nouns() | dict(kinds(self.study))).items()
             if kind not in _NO_VALUES and name not in found
         }
 
@@ -129,6 +132,8 @@ class _Place:
         every = {"player": "kind", "number": "kind"}
         every |= {"card": "kind"} if world and world.card_decks else {}
         every |= dict.fromkeys(("space", "neighbour", "direction"), "kind") if world and world.boards else {}
+        every |= {"corner": "kind"} if world and CORNERS in world.boards else {}
+        every |= {"region": "kind"} if world and (world.map or world.boards) else {}
         groups = {
             key.name: "define"
             for key, node in (world.defines.items() if world else ())
@@ -226,6 +231,8 @@ _PLACES: list[tuple[str, str, Callable[[_Place, re.Match[str]], Names]]] = [
     ("change beat", r"^set $", _kinds("parameter")),
     ("", r"\b(rule|modifier|phase|option) [^,]*, (?:before|after) $", _anchors),
     ("part change", rf"^{_CHANGE}define .*(?:'s|\bis) $", lambda place, _: _term(place)),
+    ("part change", rf"^{_CHANGE}define $", lambda place, _: place.nouns()),
+    ("cards", r", $", _kinds("field")),
     ("", _HOLDER.pattern, lambda place, match: place.owned(match[1])),
     ("", r"\bits $", lambda place, _: place.owned("card")),
     ("", r"\b(?:after each|reset each) $", lambda *_: dict(_PERIODS)),
@@ -236,6 +243,7 @@ _PLACES: list[tuple[str, str, Callable[[_Place, re.Match[str]], Names]]] = [
     ("statement", r"^mark .* as (?:not )?$", lambda place, _: place.marks()),
     ("preference", r"(?: as|^prefer the) $", lambda place, _: place.decisions()),
     ("preference", r"^prefer $", lambda place, _: place.of_kind("option") | place.values()),
+    ("preference", r"\b(?:highest|lowest) $", lambda place, _: place.values()),
     ("", r" as $", _nothing),
     ("statement", r"^do $", _kinds("action", nothing="")),
     ("statement", r"^(?:end|cancel) $", _kinds("phase", "action", **_PERIODS)),
@@ -250,7 +258,7 @@ _PLACES: list[tuple[str, str, Callable[[_Place, re.Match[str]], Names]]] = [
         r"\b(?:chooses|rolls|gives) (?:.*[,+] )?$",
         lambda place, _: place.of_kind("option") | place.values(),
     ),
-    ("beat", r"^when $", _kinds("die", player="a player")),
+    ("beat", r"^when $", lambda place, _: place.of_kind("die") | place.values() | place.decisions()),
     ("part change power", r"\bwhen $", _kinds("action", "phase", "piece", player="", turn="", round="")),
     ("part change", rf"^{_CHANGE}(?:look|text) $", _looks),
     ("part change", rf"^{_CHANGE}scenario .* from $", _kinds("phase", setup="")),

@@ -75,6 +75,15 @@ def names_in_reach(study: Study, file: str, row: int) -> dict[str, Symbol]:
     return found
 
 
+def names_given(study: Study, code: str) -> dict[str, Symbol]:
+    """By the start of a line, for use in its rest."""
+    given = _given(Line(code, []))
+    return {
+        name: Symbol("name", name, None, next(iter(types_of(study, noun, {})), None))
+        for name, _, noun in given
+    }
+
+
 def _given(line: Line) -> Iterator[tuple[str, int, str]]:
     """Each name, where it stands, and a noun for its type if the line has one."""
     for match in _OWN_NOUN.finditer(line.code):

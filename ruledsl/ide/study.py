@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import contextlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property, lru_cache
 
 from attrs import evolve, field, frozen
@@ -30,15 +30,16 @@ class Study:
     def __init__(self, found: Found) -> None:
         self.found, self.sources = found, found.sources
         self._texts: dict[str, Text] = {}
+        self._surveyed: tuple[tuple[Diagnostic, ...], Checker | None] | None = None
 
-    @cached_property
-    def _survey(self) -> tuple[tuple[Diagnostic, ...], Checker | None]:
-        return survey(self.sources)
+    def check(self, listener: Callable[[Diagnostic], None] | None = None) -> tuple[Diagnostic, ...]:
+        """Most of the errors: see `survey`. Unless they are known, the listener hears each as it is found."""
+        self._surveyed = self._surveyed or survey(self.sources, listener)
+        return with_missing_files(self.found, self._surveyed[0])
 
     @property
     def errors(self) -> tuple[Diagnostic, ...]:
-        """Most of them: see `survey`."""
-        return with_missing_files(self.found, self._survey[0])
+        return self.check()
 
     @cached_property
     def diagnostics(self) -> tuple[Diagnostic, ...]:
@@ -48,7 +49,8 @@ class Study:
     @property
     def checker(self) -> Checker | None:
         """None if there is no whole game to check, as when a first line cannot be read."""
-        return self._survey[1]
+        self.check()
+        return self._surveyed[1] if self._surveyed else None
 
     @cached_property
     def bound(self) -> Mapping[Span, Symbol]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import asyncio
 import traceback
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -33,6 +33,8 @@ class Publisher:
         """For each open file, what checking it found, in whichever files."""
         self._late: dict[Path, list[Diagnostic]] = {}
         """For each open file, what only the last full check found."""
+        self._last: dict[Path, Sequence[Diagnostic]] = {}
+        """For each open file, all that is shown."""
         self._shown: dict[str, list[types.Diagnostic]] = {}
 
     def refresh(self, changed: Path | None = None) -> None:
@@ -46,6 +48,7 @@ class Publisher:
         documents = Documents(self._server)
         self._marks = {path: marks for path, marks in self._marks.items() if path in documents.uris}
         self._late = {path: late for path, late in self._late.items() if path in documents.uris}
+        self._last = {path: last for path, last in self._last.items() if path in documents.uris}
         if changed in documents.uris and changed is not None:
             await self._check_file(documents, changed, fully=False)
         self._publish(documents)
@@ -62,7 +65,8 @@ class Publisher:
                 found = await loop.run_in_executor(self._worker, lambda: study.diagnostics)
                 self._late[path] = [each for each in found if each not in study.errors]
             else:
-                found = (*study.errors, *self.standing(path, study))
+                found = (*study.check(self._first_news(documents, path, study)), *self.standing(path, study))
+            self._last[path] = found
             self._marks[path] = _marked(documents, study, found)
         except RulesError as error:
             self._marks[path] = {path: [_mark(_TOP, each.message) for each in error.diagnostics]}
@@ -73,17 +77,23 @@ class Publisher:
             message = "This text meets a fault in ruledsl itself. Please report what the server's log shows."
             self._marks[path] = {path: [_mark(_TOP, message)]}
 
+    def _first_news(self, documents: Documents, path: Path, study: Study) -> Callable[[Diagnostic], None]:
+        """Shows the first new error while the rest of the rules are still being checked."""
+        old, told = list(_unchanged(self._last.get(path, ()), study)), list[Diagnostic]()
+
+        def listener(mistake: Diagnostic) -> None:
+            if not told and mistake not in old and not study.found.diagnostics:
+                told.append(mistake)
+                self._marks[path] = _marked(documents, study, [*old, mistake])
+                self._publish(documents)
+
+        return listener
+
     def standing(self, path: Path, study: Study) -> Iterator[Diagnostic]:
-        """What the full check found stays while its line does, so that it does not blink at every key."""
-        for each in self._late.get(path, ()):
-            spans = (each.span, *(span for span, _ in each.related))
-            if all(span.file in study.sources.texts for span in spans):
-                rows = study.text(each.span.file).rows
-                if rows[each.span.line - 1 : each.span.line] == [each.span.source]:
-                    yield each
+        """What only the full check finds stays while its line does, so as not to blink at every key."""
+        return _unchanged(self._late.get(path, ()), study)
 
     def _publish(self, documents: Documents) -> None:
-        """An open file's own check is never older than that of a variant which builds on it."""
         marks: dict[str, list[types.Diagnostic]] = {
             uri: [] for uri in (*self._shown, *documents.uris.values())
         }
@@ -95,6 +105,15 @@ class Publisher:
             if self._shown.get(uri) != each:
                 self._server.text_document_publish_diagnostics(types.PublishDiagnosticsParams(uri, each))
         self._shown = {uri: each for uri, each in marks.items() if each or uri in documents.uris.values()}
+
+
+def _unchanged(mistakes: Sequence[Diagnostic], study: Study) -> Iterator[Diagnostic]:
+    for each in mistakes:
+        spans = (each.span, *(span for span, _ in each.related))
+        if all(span.file in study.sources.texts for span in spans):
+            rows = study.text(each.span.file).rows
+            if rows[each.span.line - 1 : each.span.line] == [each.span.source]:
+                yield each
 
 
 def _credited(

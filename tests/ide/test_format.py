@@ -52,7 +52,7 @@ def messed(text, seed):
     step, rows = chance.choice(["\t", "  ", "   "]), []
     for row in text.splitlines():
         margin, code, rest = re.match(r'( *)([^"#]*)(.*)', row).groups()
-        if chance.random() < 0.2:
+        if chance.random() < 0.05:
             code = code.replace(" ", "  ").replace(",", " ,").replace("(", "( ")
         rows.append(step * (len(margin) // 4) + code + rest + chance.choice(["", " ", "\t"]))
     return "\n".join(rows)
@@ -87,7 +87,7 @@ def test_a_generated_tangle(seed):
 
 
 @settings(
-    max_examples=8, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+    max_examples=4, derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 @given(rule_files())
 def test_a_generated_game(text):

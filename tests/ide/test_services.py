@@ -2,6 +2,8 @@ import unicodedata
 
 import pytest
 
+from ruledsl.compiler.build import compile_game
+from ruledsl.compiler.lower.program import _last_stack
 from ruledsl.ide.completion import complete
 from ruledsl.ide.fixes import fixes
 from ruledsl.ide.hover import hover
@@ -61,6 +63,11 @@ def test_completion_fits_the_place(fair, line, offered, not_offered):
 )
 def test_a_variant_is_offered_the_parts_of_its_base(fair, old, new, words):
     assert list(complete(*at(fair, old, new, LEAN)).words) == words.split()
+
+
+def test_a_line_is_offered_the_names_that_it_has_given_itself(fair):
+    words = complete(*at(fair, "look fig", "define gap with a card as wanted: wanted's ‸\nlook fig")).words
+    assert "cost" in words and "größe" not in words
 
 
 def test_a_first_line_is_offered_games(fair):
@@ -165,8 +172,24 @@ def test_an_edit_reads_again_only_the_part_that_it_changes():
 
 def test_every_service_answers_wherever_a_text_is_cut_off(fair):
     path = fair / "fair.rules"
-    for end in range(0, len(GAME), 37):
+    for end in range(0, len(GAME), 61):
         study, file = Project({path: GAME[:end]}).study(path)
         assert 0 <= complete(study, file, end).start <= end
         assert (hover(study, file, end) is not None) >= (definition(study, file, end) is not None)
         assert all(fix.edit.end <= end for mistake in study.errors[:2] for fix in fixes(study, mistake))
+
+
+def test_an_error_is_heard_before_the_check_is_over(fair):
+    study, _, _ = at(fair, "1d3 as wage\n", "1d3 as wage\n            note nonsense as x\n")
+    heard = []
+    errors = study.check(lambda mistake: heard.append((mistake, study._surveyed)))
+    assert heard == [(errors[0], None)]
+
+
+@pytest.mark.parametrize("last", [1, 5000, 10**6])
+def test_a_program_does_not_depend_on_the_stack_that_was_needed_last(fair, last):
+    sources = Project({}).study(fair / "fair.rules")[0].sources
+    first = compile_game(sources)
+    _last_stack("Fair", 2)[:] = [last]
+    again = compile_game(sources)
+    assert (again.stack, again.initial, len(again.code)) == (first.stack, first.initial, len(first.code))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from attrs import evolve
 
 from ruledsl.compiler.layout.state import Layout
@@ -28,7 +30,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     words,
 )
 from ruledsl.compiler.lower.context import Env, Lowering, Value
-from ruledsl.compiler.mistakes import Mistakes
+from ruledsl.compiler.mistakes import Mistakes, TooLarge
 from ruledsl.compiler.typed.game import Game
 from ruledsl.compiler.typed.symbols import Board
 from ruledsl.compiler.typed.values import Local, Typed
@@ -43,14 +45,32 @@ _GAUGES = 32
 def lower(game: Game, layout: Layout, mistakes: Mistakes, *, to_run: bool = True) -> Program:
     """The locals lie beyond the stack, whose size depends on theirs. So that is guessed, and if the guess
     proves too small and the program is `to_run`, the game is lowered again.
+
+    An edit seldom changes that size, so the last one is tried first. The program is the same either way.
     """
     start = len(layout.initial)
     guess = 0 if layout.plan.small else _LIKELY_FRAME * (layout.plan.depth + 1)
-    cx = Lowering(game, layout, range(start, start + guess), mistakes)
-    program = _lower(cx)
-    if to_run and (needed := cx.subroutines.slots_needed()) > guess:
-        program = _lower(Lowering(game, layout, range(start, start + needed), mistakes))
+    last = _last_stack(game.title, game.world.players)
+    tried = max([guess, *last]) if to_run else guess
+    cx = Lowering(game, layout, range(start, start + tried), mistakes)
+    try:
+        program = _lower(cx)
+    except TooLarge:
+        if tried == guess:
+            raise
+        last.clear()  # It may be only the old stack that does not fit.
+        return lower(game, layout, mistakes)
+    if to_run:
+        last[:] = [size := max(guess, cx.subroutines.slots_needed())]
+        if size != tried:
+            program = _lower(Lowering(game, layout, range(start, start + size), mistakes))
     return evolve(program, words=words.lower(game, layout)) if to_run else program
+
+
+@lru_cache(maxsize=64)
+def _last_stack(title: str, players: int) -> list[int]:
+    """Where the size of a game's stack is kept."""
+    return []
 
 
 def _lower(cx: Lowering) -> Program:
