@@ -165,7 +165,8 @@ class _Place:
         if not types:
             if board := cx.world.board_named(holder):
                 return dict.fromkeys(board.names, "space")
-            types = [each.type for each in (*cx.world.things.values(), *cx.world.card_decks.values())]
+            types = [things.type for things in cx.world.things.values()]
+            types += [deck.type for deck in cx.world.card_decks.values()]
             types += [board.type for board in cx.world.boards.values()]
         elif types[0].sort == "word":
             types = [deck.type for deck in cx.world.card_decks.values() if holder in deck.named]

@@ -80,7 +80,9 @@ def completed(study: Study, symbol: Symbol) -> Symbol:
     if symbol.kind not in _VAGUE:
         return symbol
     word = world.declaration(name)
-    return evolve(symbol, kind=kinds(study).get(name, symbol.kind), declared=declared or (word and word.span))
+    return evolve(
+        symbol, kind=kinds(study).get(name, symbol.kind), declared=declared or (word.span if word else None)
+    )
 
 
 @lru_cache(maxsize=4)
@@ -92,7 +94,7 @@ def declarations(study: Study) -> Mapping[str, list[Symbol]]:
             if not isinstance(line, ast.Remove | ast.Default) and (named := part_named(line, parent)):
                 key, word = named
                 bound = study.bound.get(word.span)
-                symbol = Symbol(key.kind, word.text, word.span, bound and bound.type)
+                symbol = Symbol(key.kind, word.text, word.span, bound.type if bound else None)
                 found[word.text][word.span] = symbol
     if study.checker is not None:
         world = study.checker.world

@@ -105,8 +105,8 @@ class Uses:
                 self._join(use_at(study, named[1].span), named[0])
             # An answer is matched in play by its spelling, with whatever is then on offer.
             answers = line.answers if isinstance(line, ast.When) else ()
-            for word in (word for answer in answers for word in answer.words if word.text == self.name):
-                self._join(use_at(study, word.span), ("option", self.name))
+            for said in (each for answer in answers for each in answer.words if each.text == self.name):
+                self._join(use_at(study, said.span), ("option", self.name))
 
 
 def _home(study: Study, symbol: Symbol) -> Hashable:

@@ -145,7 +145,7 @@ def _plain(text: str) -> str:
 def _definition(documents: Documents, params: types.DefinitionParams) -> types.Location | None:
     study, file, offset = documents.at(params.text_document.uri, params.position)
     span = symbols.definition(study, file, offset)
-    return span and documents.location(study, span)
+    return documents.location(study, span) if span else None
 
 
 def _references(documents: Documents, params: types.ReferenceParams) -> list[types.Location]:

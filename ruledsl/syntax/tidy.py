@@ -22,13 +22,15 @@ def tidy(name: str, text: str) -> str:
     if mistakes:
         raise RulesError(mistakes)
     tidied = "".join(_rows(text, dict(_depths(read_lines(name, text)[0]))))
+    if tidied == text:
+        return text
     again, mistakes = parse(name, tidied)
-    if mistakes or shape(again) != shape(file):
+    if mistakes or _shape(again) != _shape(file):
         raise RuledslError(f"{name} would be read differently with the usual spacing, so it is left as it is")
     return tidied
 
 
-def shape(file: ast.File) -> list[tuple[type, object]]:
+def _shape(file: ast.File) -> list[tuple[type, object]]:
     """All that a file says, and nothing of where it says it."""
     return [
         (type(node), node.text if isinstance(node, ast.Token) else len(list(node.children())))

@@ -5,8 +5,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 
 from ruledsl.cli import main
-from ruledsl.syntax.parser import parse
-from ruledsl.syntax.tidy import shape, tidy
+from ruledsl.diagnostics import RuledslError
+from ruledsl.syntax import tidy as tidying
+from ruledsl.syntax.tidy import tidy
 from tests.compiler.shelf import FILES
 from tests.compiler.tangles import tangle
 from tests.native.rule_files import rule_files
@@ -59,17 +60,23 @@ def messed(text, seed):
 
 
 def assert_safe_and_stable(text):
-    tidied = tidy("file", text)
-    assert shape(parse("file", tidied)[0]) == shape(parse("file", text)[0])
+    """`tidy` itself refuses a result whose tree differs."""
+    untidy = messed(text, len(text))
+    tidied = tidy("file", untidy)
     assert "".join(tidied.split()) == "".join(text.split())
-    assert tidy("file", tidied) == tidied
-    assert tidy("file", messed(tidied, len(text))) == tidied
+    assert tidied == tidy("file", text) == tidy("file", tidied) != untidy
 
 
 def run(*arguments):
     with pytest.raises(SystemExit) as stop:
         main(["format", *map(str, arguments)])
     return stop.value.code
+
+
+def test_a_result_that_reads_differently_is_refused(monkeypatch):
+    monkeypatch.setattr(tidying, "_spaced", lambda row: row.replace("drawn", "lost"))
+    with pytest.raises(RuledslError, match="read differently"):
+        tidy("file", MESSY)
 
 
 def test_the_style():

@@ -47,12 +47,12 @@ def _complete(book: Rulebook, study: Study, file: str, offset: int) -> Json:
 
 def _hover(book: Rulebook, study: Study, file: str, offset: int) -> Json | None:
     found = hover(study, file, offset)
-    return found and asdict(found, filter=lambda field, _: field.name != "span")
+    return asdict(found, filter=lambda field, _: field.name != "span") if found else None
 
 
 def _definition(book: Rulebook, study: Study, file: str, offset: int) -> Json | None:
     span = definition(study, file, offset)
-    return span and span_json(span, book.files)
+    return span_json(span, book.files) if span else None
 
 
 def _fixes(book: Rulebook, study: Study, file: str, offset: int) -> Json:
