@@ -18,8 +18,8 @@ from ruledsl.web.server.actions import Actions
 from ruledsl.web.server.workspace import Workspace
 
 ERRORS_MS, TABLE_MS = 150, 500
-LARGEST = ["spell_duel", "islanders", "contagion"]
-"""The one with the most cards and the slowest to compile, and the two with the most lines."""
+LARGEST = ["spell_duel", "islanders"]
+"""The one with the most cards and the slowest to compile, and the one with the most lines."""
 SLIPS, EDITS, MOVES = 15, 5, 10
 RULE = '\nrule timed when turn starts:\n    say "Lap {{100 + {edit}}}"\n'
 

@@ -414,6 +414,7 @@ def test_the_editor_completes_explains_leads_to_a_definition_and_fixes(page, box
     page.keyboard.press("Control+.")
     page.get_by_role("option", name="Change to 'place'").click()
     expect(line).to_have_text(re.compile("""🎲 {player's place}"$"""))
+    expect(page.get_by_role("listbox")).to_have_count(0)
 
     word = page.locator(".cm-line", has_text="goal at").get_by_text("length")
     word.hover()

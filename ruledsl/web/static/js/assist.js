@@ -36,7 +36,9 @@ async function fixesAt(state, position) {
     label: title,
     apply(view) {
       if (!view.state.doc.eq(state.doc)) return;
-      view.dispatch({ changes: { from: found.at(start), to: found.at(end), insert: text }, userEvent: "input.complete" });
+      // Moving the cursor also closes the list of fixes.
+      const changes = { from: found.at(start), to: found.at(end), insert: text };
+      view.dispatch({ changes, selection: { anchor: changes.from + text.length }, userEvent: "input.complete" });
       view.focus();
     },
   }));
