@@ -2,7 +2,7 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
-.PHONY: run test lint bench vscode
+.PHONY: run test lint bench vscode windows
 
 run: .venv/installed
 	$(BIN)/ruledsl run games/quicksand.rules
@@ -22,6 +22,10 @@ bench: .venv/installed-dev
 # Tests the VS Code extension, and packs it as dist/ruledsl.vsix. It needs Node.js.
 vscode:
 	cd editors/vscode && npm ci && npm run package
+
+# Runs the main commands and a sandbox job on Windows' Python. It needs Wine and micromamba.
+windows: .venv/installed-dev
+	tests/platforms/wine.sh
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

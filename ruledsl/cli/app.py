@@ -6,7 +6,6 @@ import atexit
 import contextlib
 import gc
 import importlib
-import io
 import os
 import sys
 import threading
@@ -15,7 +14,7 @@ from typing import NoReturn
 
 import click
 
-from ruledsl.cli.terminal import output
+from ruledsl.cli.terminal import output, streams
 from ruledsl.diagnostics import RuledslError, suggest
 
 COMMANDS = {
@@ -82,14 +81,7 @@ def main(arguments: Sequence[str] | None = None) -> NoReturn:
         # Work is shared among the cores already, and OpenBLAS's own threads would spin against it.
         os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         atexit.register(gc.freeze)
-    for name, mode in (("stdin", "r"), ("stdout", "w"), ("stderr", "w")):
-        if getattr(sys, name) is None:
-            setattr(sys, name, open(os.devnull, mode))  # noqa: SIM115
-        stream = getattr(sys, name)
-        # A terminal that lacks a letter shows a question mark, which beats stopping the game.
-        if isinstance(stream, io.TextIOWrapper):
-            with contextlib.suppress(ValueError):
-                stream.reconfigure(errors="replace")
+    streams.prepare()
     try:
         code = _run(list(sys.argv[1:] if arguments is None else arguments))
         sys.stdout.flush()

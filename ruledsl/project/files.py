@@ -151,6 +151,14 @@ def check_writable(path: str | os.PathLike[str]) -> None:
     raise RuledslError(f"{path} cannot be written: {problem}")
 
 
+def way_to(path: str | os.PathLike[str], start: str | os.PathLike[str]) -> str:
+    """The path from a folder, with forward slashes. To another drive there is only the absolute one."""
+    try:
+        return Path(os.path.relpath(path, start)).as_posix()
+    except ValueError:
+        return Path(os.path.abspath(path)).as_posix()
+
+
 def reason(error: Exception) -> str:
     """Why the system refused, without its error number."""
     text = str(getattr(error, "strerror", None) or error)

@@ -14,7 +14,7 @@ from ruledsl.compiler.sources import Reference, Settings, Sources, references, w
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError, Span, listed, suggest
 from ruledsl.project import bundled_games
 from ruledsl.project.bundled_games import SUFFIX
-from ruledsl.project.files import Unreadable, read_bytes, read_text
+from ruledsl.project.files import Unreadable, read_bytes, read_text, way_to
 from ruledsl.project.workbooks import WORKBOOKS, sheet_text
 from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse
@@ -302,14 +302,12 @@ class _Finder:
     def _place_name(self, place: Path) -> str:
         if _bundled(place):
             return "the bundled games"
-        return (
-            "this folder" if place == self.home else f"{Path(os.path.relpath(place, self.home)).as_posix()}/"
-        )
+        return "this folder" if place == self.home else f"{way_to(place, self.home)}/"
 
     # --- Names and texts ----------------------------------------------------------------------------
 
     def _route(self, origin: Path, path: Path) -> str:
-        return str(Path(self.names[origin]).parent / os.path.relpath(path, origin.parent))
+        return str(Path(self.names[origin]).parent / way_to(path, origin.parent))
 
     def _name(self, path: Path, route: str) -> str:
         """What messages call a file: where it can, a path that leads there from where the user is."""
@@ -317,7 +315,7 @@ class _Finder:
         if _bundled(path) and not _bundled(self.home):
             name = str(_SHELF_NAME / path.relative_to(bundled_games.folder()))
         elif self.confined or _real(self.home / name) != path:
-            name = os.path.relpath(path, self.home)
+            name = way_to(path, self.home)
         name = Path(name).as_posix()
         while name in self.texts and self.workbooks.get(name) != path:
             name = f"bundled/{name}" if _bundled(path) else f"./{name}"

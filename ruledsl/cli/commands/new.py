@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import re
-import shlex
 from pathlib import Path
 
 import click
@@ -16,7 +15,7 @@ from ruledsl.compiler.sources import Settings
 from ruledsl.diagnostics import RuledslError
 from ruledsl.project import bundled_games
 from ruledsl.project.bundled_games import SUFFIX
-from ruledsl.project.files import write_atomically
+from ruledsl.project.files import way_to, write_atomically
 from ruledsl.project.game import build
 from ruledsl.project.loading import Found, find
 from ruledsl.project.templates import game_text, variant_text
@@ -45,13 +44,13 @@ def command(name: str, base: str | None, as_json: bool) -> None:
         return
     output.say(f"Wrote {path}. Open it in a text editor, and try:")
     for line in ("check {} --watch", "run {}", "play {}"):
-        output.say(f"  ruledsl {line.format(shlex.quote(str(path)))}")
+        output.say(f"  ruledsl {line.format(output.quoted(str(path)))}")
 
 
 def _variant(path: Path, title: str, base: Found) -> str:
     game = build(base, Settings())
     text = variant_text(title, _reference(path, base.paths[base.sources.stack[0]]), game)
-    return f"{text}#\n# To read them: ruledsl rules {shlex.quote(str(path))}\n"
+    return f"{text}#\n# To read them: ruledsl rules {output.quoted(str(path))}\n"
 
 
 def _reference(path: Path, base: Path) -> str:
@@ -59,7 +58,7 @@ def _reference(path: Path, base: Path) -> str:
     ways = [base.stem, f'"{base.stem}"']
     if base.is_relative_to(bundled_games.folder()):
         ways.append(f'"{base.relative_to(bundled_games.folder()).with_suffix("").as_posix()}"')
-    ways.append(f'"{Path(os.path.relpath(base, os.path.realpath(path.parent))).as_posix()}"')
+    ways.append(f'"{way_to(base, os.path.realpath(path.parent))}"')
     for way in ways:
         found = find(path, overlay={str(path): f'variant "New" of {way}'})
         links = found.sources.links.get(found.sources.stack[0], {})

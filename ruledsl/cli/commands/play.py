@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import itertools
 import os
-import shlex
 import signal
 import sys
 from collections.abc import Iterator
@@ -120,11 +119,11 @@ def _play(session: Session, record: str | None) -> int:
         # Also for an error or a closed terminal, and before anything more is printed to it.
         saved = saver.save()
         if saved is not None and not session.match.ended:
-            output.note(f"\nSaved. To go on: ruledsl play --resume {shlex.quote(saved)}")
+            output.note(f"\nSaved. To go on: ruledsl play --resume {output.quoted(saved)}")
     if session.match.ended:
         code = narration.conclude(session.match)
         if saved is not None:
-            output.note(f"Saved. To see it again: ruledsl replay {shlex.quote(saved)}")
+            output.note(f"Saved. To see it again: ruledsl replay {output.quoted(saved)}")
     return code
 
 

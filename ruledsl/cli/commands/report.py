@@ -31,7 +31,7 @@ from ruledsl.lab.report.gathering import MOST_GAMES, MOST_RULE_SETS, gather
 from ruledsl.lab.report.league import Progress
 from ruledsl.lab.report.remedies import Remedy, remedies
 from ruledsl.lab.report.study import Report
-from ruledsl.project.files import write_atomically
+from ruledsl.project.files import way_to, write_atomically
 from ruledsl.project.game import Game
 from ruledsl.sim.simulation import GameFailed
 
@@ -194,7 +194,7 @@ def _saved(remedy: Remedy, game: Game, out: Path) -> Remedy:
     if remedy.changes is None:
         return remedy
     bases = [
-        f'"{Path(os.path.relpath(name, out.parent)).as_posix()}"' if os.path.isfile(name) else Path(name).stem
+        f'"{way_to(name, out.parent)}"' if os.path.isfile(name) else Path(name).stem
         for name in game.sources.stack
     ]
     text = variant_text(f"Remedy for {remedy.subject}", bases, f"# {remedy.headline}\n\n{remedy.changes}")

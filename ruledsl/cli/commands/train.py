@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
-
 import click
 
 from ruledsl.bots import trained_bot
@@ -79,4 +77,4 @@ def command(
     players, played = counted(game.players, "player"), counted(bot.games, "game")
     output.say(f"{game.title}: {players}, learned from {played}, seed {seed}")
     output.say(trained_bot.verdict(bot.policy, game.program))
-    output.say(f"Wrote {out}. Seat it with: --bots {shlex.quote(f'{NAME}:{out}')}")
+    output.say(f"Wrote {out}. Seat it with: --bots {output.quoted(f'{NAME}:{out}')}")

@@ -5,12 +5,14 @@ from __future__ import annotations
 import json
 import os
 import re
+import shlex
 import sys
 from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn, TextIO
 
 import click
 
+from ruledsl.cli.terminal import streams
 from ruledsl.diagnostics import Diagnostic, RuledslError, RulesError, printable
 
 if TYPE_CHECKING:
@@ -24,6 +26,7 @@ OWN_FAULT = 70
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
+_WINDOWS = sys.platform == "win32"
 _PLACED = re.compile(r".*?:\d+:\d+: ")
 
 
@@ -57,6 +60,13 @@ def emit_json(document: object) -> None:
     sys.stdout.write(json.dumps(document, indent=2, allow_nan=False) + "\n")
 
 
+def quoted(argument: str) -> str:
+    """For a suggested command. Windows' shells take double quotes, which no file's name there can hold."""
+    if not _WINDOWS:
+        return shlex.quote(argument)
+    return argument if re.fullmatch(r"[\w.:/\\+-]+", argument) else f'"{argument}"'
+
+
 def stop(code: int) -> NoReturn:
     raise click.exceptions.Exit(code)
 
@@ -69,7 +79,7 @@ def console(*, stderr: bool = False) -> Console:
 
 
 def coloured(stream: TextIO) -> bool:
-    return stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return not os.environ.get("NO_COLOR") and streams.is_capable(stream)
 
 
 def report(error: RuledslError, *, as_json: bool = False) -> None:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import contextlib
-import os
 import sys
 from collections.abc import Iterator
 
+from ruledsl.cli.terminal import streams
 from ruledsl.diagnostics import printable
 
 _LONGEST_ANSWER = 10_000
@@ -21,7 +21,7 @@ def interactive() -> bool:
 
 
 def can_hide() -> bool:
-    return interactive() and os.environ.get("TERM") != "dumb"
+    return sys.stdin.isatty() and streams.is_capable(sys.stdout)
 
 
 def read_line(prompt: str, *, secret: bool = False) -> str:
@@ -43,7 +43,12 @@ def read_line(prompt: str, *, secret: bool = False) -> str:
 
 
 def flush_input() -> None:
-    if sys.platform != "win32":
+    if sys.platform == "win32":
+        import msvcrt
+
+        while msvcrt.kbhit():
+            msvcrt.getwch()
+    else:
         import termios
 
         with contextlib.suppress(termios.error):

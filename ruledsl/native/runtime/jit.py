@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import sys
 import time
 from enum import IntEnum
 from typing import Any
@@ -10,6 +11,7 @@ from typing import Any
 from ruledsl.diagnostics import RuledslError
 from ruledsl.native.runtime import cache
 
+_COARSE_THREAD_CLOCK = sys.platform == "win32"
 _WORTH_KEEPING = 0.1
 """Seconds of compiling. Anything quicker would only litter the cache."""
 _SECONDS_A_LINE = (10e-6, 35e-6, 170e-6)
@@ -58,6 +60,11 @@ def _processor() -> tuple[str, str]:
         return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
     except RuntimeError:
         return "", ""
+
+
+def busy_seconds() -> float:
+    """A clock for short spells of this thread's work. Windows counts a thread's own time in 16 ms steps."""
+    return time.perf_counter() if _COARSE_THREAD_CLOCK else time.thread_time()
 
 
 def has_bit_deposit() -> bool:
@@ -117,9 +124,9 @@ class Library:
         llvm, key = _llvm(), _key(text, effort)
         compiled = cache.read(key, shelf)
         if compiled is None:
-            started = time.thread_time()
+            started = busy_seconds()
             compiled = _compile(text, effort)
-            if time.thread_time() - started > _WORTH_KEEPING:
+            if busy_seconds() - started > _WORTH_KEEPING:
                 cache.write(key, compiled, shelf)
         self._loader = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(Effort.QUICK))
         self._loader.add_object_file(llvm.ObjectFileRef.from_data(compiled))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-import time
 from array import array
 from collections import Counter
 from collections.abc import Sequence
@@ -19,7 +18,7 @@ from ruledsl.native import abi
 from ruledsl.native.codegen import playing
 from ruledsl.native.codegen.playing import Ending
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
-from ruledsl.native.runtime.jit import Effort
+from ruledsl.native.runtime.jit import Effort, busy_seconds
 
 _PLAIN = {status: Pause(status) for status in (Status.TURN, Status.OVER, Status.FAILED)}
 _MOST = 2**63 - 1
@@ -142,11 +141,11 @@ def best_effort(
         token = CancelToken()
         alarm = threading.Timer(seconds, token.cancel)
         alarm.start()
-        started = time.thread_time()
+        started = busy_seconds()
         trial = play_games(quick, seats, seed, games, max_turns, token)
         alarm.cancel()
         alarm.join()
-        spent, played = time.thread_time() - started, trial.reached - games.start
+        spent, played = busy_seconds() - started, trial.reached - games.start
         if played or trial.ending != Ending.STOPPED or seconds > guess * _WRITING_SHARE:
             break
         seconds *= 4

@@ -17,7 +17,10 @@ def main() -> None:
     pipe = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())
     task: Task = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_the_server, daemon=True).start()
+    # On Windows, importing NumPy waits for any thread that is reading the real stdin (its issue 24290).
+    lifeline = os.dup(sys.stdin.fileno())
+    os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
+    threading.Thread(target=_end_with_the_server, args=(lifeline,), daemon=True).start()
     if hasattr(os, "nice"):
         os.nice(5)  # The server gets priority, to keep typing and play responsive.
 
@@ -39,8 +42,8 @@ def carry_out(task: Task, tell: Tell) -> Outcome:
         return Outcome(error="There is not enough memory for this.")
 
 
-def _end_with_the_server() -> None:
-    os.read(sys.stdin.fileno(), 1)
+def _end_with_the_server(lifeline: int) -> None:
+    os.read(lifeline, 1)
     os._exit(0)
 
 
