@@ -12,6 +12,7 @@ from ruledsl.drawing.looks import field_fact, look, printed, spoken
 from ruledsl.drawing.scene import Board, Link, LinkKind, Space, SpaceKind
 from ruledsl.machine import layout as rules
 from ruledsl.machine.program import Program
+from ruledsl.play.words import Words
 
 _Value = TypeVar("_Value")
 _Kinds = Mapping[SpaceKind, set[int]]
@@ -54,7 +55,7 @@ def _copy(board: rules.Board, index: int, copies: int) -> rules.Board:
 
 def _board(program: Program, board: rules.Board, corners: rules.Board | None, seat: int | None) -> Board:
     layout = Layout(board, int(program.looks.get(board.name, {}).get("columns", 0)), corners)
-    links = {each.name: LinkKind(spoken(each.name), look(program, each.name)) for each in board.links}
+    links = {each.name: _link_kind(program, each.name) for each in board.links}
     kinds = _kinds(
         program, {name: kind for name, kind in board.kinds.items() if name not in links}, board.count
     )
@@ -92,9 +93,15 @@ def _board(program: Program, board: rules.Board, corners: rules.Board | None, se
     )
 
 
+def _link_kind(program: Program, name: str) -> LinkKind:
+    return LinkKind(spoken(name), look(program, name), Words(program).text(name))
+
+
 def _kinds(program: Program, kinds: Mapping[str, Sequence[int]], everywhere: int) -> _Kinds:
     return {
-        SpaceKind(spoken(name), look(program, name), len(members) == everywhere): set(members)
+        SpaceKind(
+            spoken(name), look(program, name), len(members) == everywhere, Words(program).text(name)
+        ): set(members)
         for name, members in kinds.items()
         if members
     }
@@ -136,7 +143,7 @@ def _links(program: Program, board: rules.Board, seat: int | None, kinds: _Kinds
     }
     found = []
     for each in board.links:
-        kind = LinkKind(spoken(each.name), look(program, each.name))
+        kind = _link_kind(program, each.name)
         link = Link(kind, each.start, each.end, each.both_ways, each.one_way)
         if each.name in things:
             index = next(indices[each.name])

@@ -31,6 +31,7 @@ from ruledsl.machine import layout as rules
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, Style
 from ruledsl.machine.program import PLAIN, Program
 from ruledsl.play.view import View
+from ruledsl.play.words import Words
 
 _STATUS = {"elimination": "out", "turns to miss": "misses a turn", "extra turns": "has an extra turn"}
 """The engine's internal variables that players want to know about, with the words for each."""
@@ -48,7 +49,9 @@ def build_scene(program: Program, view: View) -> Scene:
     ):
         # A value of none is left out as clutter, but a blank picture would look like a fault.
         panels = tuple(evolve(each, facts=builder.unset_facts(each.key)) for each in panels)
-    return Scene(view.viewer, boards, builder.pieces(), panels, tiles)
+    return Scene(
+        view.viewer, boards, builder.pieces(), panels, tiles, builder.words.goal, builder.words.scores
+    )
 
 
 def key_of(program: Program, value: int, style: Style) -> int | None:
@@ -73,7 +76,7 @@ class _Slot(NamedTuple):
 
 class _Builder:
     def __init__(self, program: Program, view: View) -> None:
-        self.program, self.view = program, view
+        self.program, self.view, self.words = program, view, Words(program, view)
         self.offered = {option.value for option in view.options}
         self.seats = {
             kind.first + index: seat + 1
@@ -126,7 +129,9 @@ class _Builder:
         ]
         facts = [evolve(fact, minor=True) if fact.value == "0" else fact for fact in facts]
         owner = next((fact.seat for fact in facts if fact.seat), None)
-        return evolve(space, facts=(*facts, *space.facts), piles=piles, owner=owner)
+        return evolve(
+            space, facts=(*facts, *space.facts), piles=piles, owner=owner, text=self.words.space(space.key)
+        )
 
     # --- Pieces -------------------------------------------------------------------------------------
 
@@ -238,6 +243,7 @@ class _Builder:
                         kind.name,
                         look(self.program, name, kind.name),
                         facts,
+                        self.words.text(name),
                     )
                 )
         return things

@@ -23,11 +23,17 @@ _WORDING = ("abilities", "text", "picture")
 
 
 def build_pile(program: Program, view: View, deck: Deck, index: int, *, full_name: bool = False) -> Pile:
-    """Cards at a known depth come first, in order. The other known cards are counted by kind."""
+    """Cards at a known depth come first, in order. The other known cards are counted by kind.
+
+    In a pile that is face up and has no order of its own, those are in the order in which they came.
+    """
     pile = deck.piles[index]
     seen = view.piles[pile.label]
     placed = [(card, depth) for depth, card in enumerate(seen.order, 1) if card is not None]
     loose = Counter(seen.cards) - Counter(card for card, _ in placed)
+    if pile.order is None and pile.viewers == program.everyone and len(loose) > 1:
+        came = _arrivals(program, view, deck, index)
+        loose = Counter(dict(sorted(loose.items(), key=lambda each: came.get(each[0], -1))))
     return Pile(
         name=spoken(pile.label if full_name else pile.name),
         label=spoken(pile.label),
@@ -40,7 +46,22 @@ def build_pile(program: Program, view: View, deck: Deck, index: int, *, full_nam
         is_hand=pile.viewers.bit_count() == 1,
         colour=look(program, deck.name).colour,
         is_common=not any(pile.holder in kind.values for kind in program.kinds if kind.role == "player"),
+        shuffled=pile.order is not None and len(loose) > 1,
     )
+
+
+def _arrivals(program: Program, view: View, deck: Deck, index: int) -> dict[str, int]:
+    """When the viewer last heard of each card going to a pile."""
+    came, first = {}, deck.first + index * len(deck.cards)
+    for at, event in enumerate(view.events):
+        if event.kind == "card" and event.source is not None:
+            message, values = program.messages[event.source.message], event.source.values
+            if message.topic == "play" and 0 <= values[-1] - first < len(deck.cards) and not message.veiled:
+                came[deck.cards[values[-1] - first]] = at
+            elif message.topic == "transfer" and not message.veiled and deck.name in program.words.cards:
+                if program.name(values[-1]) == deck.piles[index].label:
+                    came[program.name(values[-3])] = at
+    return came
 
 
 def card_of(program: Program, view: View, value: int) -> Card | None:

@@ -13,7 +13,7 @@ from attrs import frozen
 
 from ruledsl.drawing.layout import Layout
 from ruledsl.machine.layout import Role, Shape
-from ruledsl.play.view import Viewer
+from ruledsl.play.view import Score, Viewer
 
 
 @frozen
@@ -85,6 +85,8 @@ class Pile:
     colour: str | None
     is_common: bool = False
     """Whether it is no player's, as a market is."""
+    shuffled: bool = False
+    """Whether it is a stack, some of whose `cards` are at no known depth."""
 
 
 @frozen
@@ -93,12 +95,14 @@ class SpaceKind:
     look: Look
     everywhere: bool
     """Whether every space has this kind, so that it tells no space from another."""
+    text: str = ""
 
 
 @frozen
 class LinkKind:
     name: str
     look: Look
+    text: str = ""
 
 
 @frozen
@@ -129,6 +133,7 @@ class Space:
     piles: tuple[Pile, ...] = ()
     owner: int | None = None
     """The seat whose marker is drawn on it."""
+    text: str = ""
 
 
 @frozen
@@ -200,6 +205,7 @@ class Thing:
     kind: str
     look: Look
     facts: tuple[Fact, ...]
+    text: str = ""
 
 
 @frozen
@@ -300,3 +306,5 @@ class Scene:
     panels: tuple[Panel, ...]
     """One for each player, then each team, then the table."""
     map: TileMap | None = None
+    goal: str = ""
+    scores: tuple[Score, ...] = ()

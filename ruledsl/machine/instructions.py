@@ -502,6 +502,8 @@ class Decide:
     """Holds the value of every option but `NONE`. Empty if their type does not narrow them enough."""
     menu: bool = False
     """Whether its options are named ones. Outside a secret procedure, everyone hears which is taken."""
+    open: bool = False
+    """Whether its options depend on no secret, so that all know when there is only one."""
 
 
 @frozen

@@ -67,6 +67,8 @@ class Output:
 
     told: list[Told] = Factory(list)
     counts: dict[int, int] = Factory(dict)
+    on_still: Callable[[str, tuple[int, ...], State], None] | None = None
+    """Is given the topic and values of each message of the kind `still`, and the state as it then is."""
 
 
 _Step = Callable[[State, Scratch, Output], int]
@@ -90,6 +92,10 @@ class Interpreter:
 
     def advance(self, state: State, choice: int = 0, output: Output | None = None) -> Pause:
         """Changes the state up to its next pause. `choice` is the value of one of the present options."""
+        return self.run(state, choice, output) or self.pause(state)
+
+    def run(self, state: State, choice: int, output: Output | None) -> Pause | None:
+        """The same, without working out the next options. It gives a pause only if the rules fail."""
         pc = state[PC]
         paused = self.program.code[pc]
         if isinstance(paused, instructions.Decide | instructions.Chance):
@@ -106,7 +112,7 @@ class Interpreter:
             state[PC] = pc
             return self._failed(tripped.fault, state, scratch)
         state[PC] = ~pc
-        return self.pause(state)
+        return None
 
     def pause(self, state: State) -> Pause:
         """The pause that a state is at, worked out from the state alone."""
@@ -359,6 +365,16 @@ class Interpreter:
                 def step(s: State, t: Scratch, out: Output) -> int:
                     counter = first + index_of(s, t)
                     out.counts[counter] = out.counts.get(counter, 0) + 1
+                    return following
+
+            case instructions.Say(message, values, audience) if (
+                self.program.messages[message].kind == "still"
+            ):
+                topic = self.program.messages[message].topic
+
+                def step(s: State, t: Scratch, out: Output) -> int:
+                    if out.on_still is not None and self.value(audience, s, t) >= 0:
+                        out.on_still(topic, tuple(self.value(v, s, t) for v in values), s)
                     return following
 
             case instructions.Say(message, values, audience):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Sequence
+from typing import Any
 
-from ruledsl.machine.instructions import BITS_PER_SLOT, CURRENT
+from ruledsl.machine.instructions import BITS_PER_SLOT, CURRENT, PC, Decide
 from ruledsl.machine.layout import Deck
 from ruledsl.machine.program import Program
 from ruledsl.machine.views import View
@@ -42,3 +44,48 @@ def _of_deck(deck: Deck, view: View) -> dict[int, int]:
         for word, bit in enumerate(range(0, kinds * len(deck.piles), BITS_PER_SLOT)):
             slots[deck.present + word] = present >> bit & ((1 << BITS_PER_SLOT) - 1)
     return slots
+
+
+class Unseen(Exception):
+    """Play has come to something that the seat does not know."""
+
+
+class Blindfolded:
+    """A state that can be played on until a secret is read. It holds none, so what comes of it tells none."""
+
+    def __init__(self, slots: list[int], unseen: set[int]) -> None:
+        self._slots, self.unseen = slots, unseen
+
+    @classmethod
+    def of(cls, program: Program, state: Sequence[int], view: View, paused: Decide) -> Blindfolded:
+        """The records of who knows what, and the memory of tests, are blank: play does not turn on them."""
+        slots, known = list(program.initial), known_slots(program, view)
+        unseen = {slot for each in program.variables for slot in range(each.slot, each.slot + each.size)}
+        for deck in program.decks:
+            unseen.update(range(deck.counts, deck.counts + len(deck.piles) * len(deck.cards)))
+            for index, pile in enumerate(deck.piles):
+                if pile.order is not None and deck.fixed is not None:
+                    unseen.update([deck.fixed + index], range(pile.order, pile.order + deck.total))
+        unseen.update(program.stack[1:], (local.slot for local in paused.hidden))
+        unseen -= known.keys()
+        for slot in (PC, *range(program.memory.stop, len(state))):
+            slots[slot] = 0 if slot in unseen else state[slot]
+        for slot, value in known.items():
+            slots[slot] = value
+        return cls(slots, unseen)
+
+    def copy(self) -> Blindfolded:
+        return Blindfolded(self._slots[:], set(self.unseen))
+
+    def __getitem__(self, at: int | slice) -> int | list[int]:
+        if (
+            not self.unseen.isdisjoint(range(at.start, at.stop))
+            if isinstance(at, slice)
+            else at in self.unseen
+        ):
+            raise Unseen
+        return self._slots[at]
+
+    def __setitem__(self, at: Any, value: Any) -> None:
+        self.unseen.difference_update(range(at.start, at.stop) if isinstance(at, slice) else (at,))
+        self._slots[at] = value

@@ -21,8 +21,15 @@ LOST, DRAWN = "The game is lost.", "The game is drawn."
 
 FaultKind = Literal["invariant", "range", "endless", "no_option", "arithmetic", "rule", "given", "expect"]
 MessageKind = Literal[
-    "say", "turn", "roll", "choice", "move", "change", "card", "end", "reason", "question", "ledger"
-]
+    "say", "turn", "roll", "choice", "move", "change", "card", "end", "reason", "question", "ledger", "still"
+]  # fmt: skip
+"""A `still` is never told. It marks a moment that is worth seeing."""
+Topic = Literal[
+    "", "round", "option", "choice", "stored choice", "goods choice", "sealed", "roll", "draw", "change", "mark",
+    "move", "link", "landing", "transfer", "pile", "gathering", "play", "payment", "holding",
+    "laid", "turn over", "round over",
+]  # fmt: skip
+"""What a message is of, and so what its values are, for those who retell it."""
 
 
 @frozen
@@ -43,6 +50,9 @@ class Message:
     site: Site
     veiled: bool = False
     """What the others hear in place of a secret. Whoever hears everything has no use for it."""
+    topic: Topic = ""
+    about: str = ""
+    """The name of its decision, option, die, link or property."""
 
 
 @frozen

@@ -76,5 +76,7 @@ class Wordbook(Generic[_V]):
     """By their lines."""
     meanings: Mapping[str, str] = Factory(dict)
     """For each adjective that is defined, its condition as it is written."""
+    causes: Mapping[str, str] = Factory(dict)
+    """For a rule that waits for one card or one kind of space, that one's name."""
     tables: tuple[tuple[int, ...], ...] = ()
     functions: tuple[Function, ...] = ()

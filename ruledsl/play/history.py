@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections import deque
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.match import Choice, Match
 from ruledsl.play.naming import Option, matching
 
 _OTHER_LINES = 12
-"""How many lines left by a branch or a new game are kept. The oldest are dropped."""
+"""How many lines left by a branch or a new game are kept. The first stays, and the next oldest go."""
 
 
 def is_due(match: Match, move: Choice) -> bool:
@@ -24,6 +25,14 @@ def is_due(match: Match, move: Choice) -> bool:
 def option_for(match: Match, move: Choice) -> Option | None:
     """The option that makes a stored move here, if the rules allow it."""
     return matching(match.options, move.option) if is_due(match, move) else None
+
+
+def _real(moves: Iterable[Choice]) -> list[Choice]:
+    return [move for move in moves if not move.forced]
+
+
+def _starts(line: list[Choice], start: list[Choice]) -> bool:
+    return line[: len(start)] == start
 
 
 class History:
@@ -61,7 +70,11 @@ class History:
     def add(self, move: Choice, *, keep_old_line: bool) -> bool:
         """Records a move at this position. True if it is the move that was made here before."""
         repeated = move == self.next_move
-        if not repeated:
+        if not repeated and move.forced and self.next_move is not None and not self.diverged:
+            # A record leaves out the moves that had one option. To make one is not to leave its line.
+            self.moves.insert(self.position, move)
+            repeated = True
+        elif not repeated:
             self.cut(keep_old_line=keep_old_line)
             self.redo.clear()
             self.moves.append(move)
@@ -81,9 +94,21 @@ class History:
         self.goal, self.diverged = self.position, False
 
     def set_aside(self) -> None:
-        """Adds the present line to the other lines."""
-        if self.moves:
-            self.others = [*self.others, self.moves][-_OTHER_LINES:]
+        """Adds the present line to the other lines, unless one of them holds all of it."""
+        own = _real(self.moves)
+        if self.moves and not any(_starts(_real(line), own) for line in self.others):
+            longer = [self.moves if _starts(own, _real(line)) else line for line in self.others]
+            self.others = list({id(line): line for line in (*longer, self.moves)}.values())
+            del self.others[1 : max(1, 1 + len(self.others) - _OTHER_LINES)]
+
+    def branches(self) -> list[int]:
+        """For each of the other lines, the place in it of its first move that the present line lacks."""
+        own, found = _real(self.moves), []
+        for line in self.others:
+            places = [at for at, move in enumerate(line) if not move.forced]
+            pairs = zip_longest(places, own[: len(places)])
+            found.append(next((at for at, move in pairs if line[at] != move), len(line)))
+        return found
 
     def take_other(self, line: int) -> list[Choice]:
         if not 0 <= line < len(self.others):

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, cast
 
 from attrs import evolve, frozen
 
@@ -19,7 +19,8 @@ from ruledsl.machine.interpreter import Failure, Output, Pause, Status
 from ruledsl.play import naming
 from ruledsl.play.naming import Option
 from ruledsl.play.outcome import outcome
-from ruledsl.play.view import Event, View, Viewer, named_values, seat_of
+from ruledsl.play.stills import Camera, Frame, Still
+from ruledsl.play.view import Event, Source, View, Viewer, named_values, seat_of
 from ruledsl.project.game import Game, refuse_non_game
 
 MatchStatus = Literal["decision", "chance", "turn", "over", "failed", "unfinished"]
@@ -86,7 +87,7 @@ class Match:
 
     def _begin(self) -> None:
         self.state = list(self.start)
-        self.output = Output()
+        self.output, self._camera = Output(), Camera(self.program)
         self.steps: list[Step] = []
         self.turns = 0
         """Turns begun, or rounds in a game without turns."""
@@ -96,7 +97,7 @@ class Match:
         if isinstance(self.program.code[self.state[PC]], Decide | Chance):
             self._settle(self.interpreter.pause(self.state))
         else:
-            self._settle(self.interpreter.advance(self.state, 0, self.output))
+            self._settle(self._advance(0))
 
     # --- Where it stands ----------------------------------------------------------------------------
 
@@ -182,9 +183,39 @@ class Match:
                 message = self.program.messages[told.message]
                 text, site = self.program.sentence(told.message, told.values), message.site
                 turn = bisect_right(self._turn_starts, index)
-                heard.append(Event(text, site.rule, site.span.line, site.span.file, message.kind, turn))
+                source = Source(
+                    told.message, told.values, message.kind == "choice" and self._forced(index, seat)
+                )
+                heard.append(
+                    Event(text, site.rule, site.span.line, site.span.file, message.kind, turn, source)
+                )
         self._heard[seat] = (len(self.output.told), heard)
         return tuple(heard[since:])
+
+    def _forced(self, line: int, seat: int) -> bool:
+        """Whether a line tells of the choice just before it, which the seat knows to have been no choice."""
+        at = bisect_right(self.steps, line, key=lambda step: step.told) - 1
+        if at < 0 or (step := self.steps[at]).told != line or len(step.pause.values) > 1 or step.follows:
+            return False
+        paused = self.program.code[step.pc]
+        return isinstance(paused, Decide) and (paused.open or seat in (step.pause.seat, views.ALL_SEEING))
+
+    def stills(self, viewer: Viewer, since: int = 0) -> list[Still]:
+        """The latest positions that were cleared away at once, after the viewer's first `since` events."""
+        program, seat, found = self.program, seat_of(self.program, viewer), list[Still]()
+        heard, end = len(self.events(viewer)), len(self.output.told)
+        for frame in reversed(self._camera.frames):
+            heard -= sum(views.hears(program, seat, each) for each in self.output.told[frame.told : end])
+            end = frame.told
+            if heard <= since:
+                break
+            if (cleared := self._camera.cleared(frame)) is not None:
+                raw, turns = views.view(program, frame.state, seat), bisect_right(self._turn_starts, end - 1)
+                values = named_values(program, raw)
+                view = View(viewer, turns, raw.current + 1, None, values, raw.piles, (), "", "", (), (), raw)
+                caption = "The end of the round" if frame.topic == "round over" else "The cards as they lay"
+                found.insert(0, Still(caption, heard, view, cleared))
+        return found
 
     def view(self, viewer: Viewer) -> View:
         """All that the viewer may know. People and bots are given nothing else."""
@@ -235,7 +266,7 @@ class Match:
         told = len(self.output.told)
         step = Step(self.state[PC], self.pause, value, self._source(), self.turns, told, self._follows())
         self.steps.append(step)
-        self._settle(self.interpreter.advance(self.state, value, self.output))
+        self._settle(self._advance(value))
 
     def next_turn(self) -> None:
         """Goes past a pause between turns, which only a match with `pause_at_turns` stops at."""
@@ -278,6 +309,7 @@ class Match:
         twin.__dict__.update(self.__dict__)
         twin.state, twin.steps, twin._turn_starts = self.state[:], self.steps[:], self._turn_starts[:]
         twin.output = Output(self.output.told[:], dict(self.output.counts))
+        twin._camera = Camera(self.program, self._camera.frames)
         twin._heard = {seat: (done, heard[:]) for seat, (done, heard) in self._heard.items()}
         return twin
 
@@ -287,13 +319,19 @@ class Match:
         return self.copy()
 
     def __getstate__(self) -> dict[str, object]:
-        return {**self.__dict__, "program": None, "interpreter": self.interpreter.watching}
+        return {
+            **self.__dict__,
+            "program": None,
+            "_camera": self._camera.frames,
+            "interpreter": self.interpreter.watching,
+        }
 
     def __setstate__(self, saved: dict[str, object]) -> None:
         watching = saved["interpreter"]
         assert isinstance(watching, Watching)
         self.__dict__.update(saved)
         self.program, self.interpreter = self.game.program, self.game.interpreter(watching)
+        self._camera = Camera(self.program, cast("Sequence[Frame]", saved["_camera"]))
 
     def __repr__(self) -> str:
         return f"<Match of {self.game.title!r}, {self.program.unit} {self.turns}: {self.status}>"
@@ -311,7 +349,17 @@ class Match:
         self.turns += 1
         self._pauses = 0
         self._turn_starts.append(len(self.output.told))
-        return self.interpreter.advance(self.state, 0, self.output)
+        return self._advance(0)
+
+    def _advance(self, value: int) -> Pause:
+        output, camera = self.output, self._camera
+        output.on_still = lambda *still: camera.take(*still, len(output.told))
+        try:
+            pause = self.interpreter.advance(self.state, value, output)
+        finally:
+            output.on_still = None
+        camera.develop(self.state)
+        return pause
 
     def _follows(self) -> bool:
         paused = self.program.code[self.state[PC]]

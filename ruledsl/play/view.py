@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from attrs import field, frozen
 
@@ -19,6 +19,15 @@ Viewer = int | Literal["all", "onlooker"]
 Value = int | bool | str | None
 
 
+class Source(NamedTuple):
+    """What an event was worded from."""
+
+    message: int
+    values: tuple[int, ...]
+    forced: bool
+    """Whether it tells of a choice which the hearer knows to have had one option."""
+
+
 @frozen
 class Event:
     """A line of narration, and the line of the rules that it comes from."""
@@ -30,6 +39,7 @@ class Event:
     kind: MessageKind
     turn: int
     """0 during setup."""
+    source: Source | None = field(default=None, eq=False, repr=False)
 
     def __str__(self) -> str:
         return self.text

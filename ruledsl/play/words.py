@@ -16,6 +16,12 @@ from ruledsl.machine.words import PLAYER_VAR, SUBJECT_VAR, Blank, Measure, Templ
 from ruledsl.play.naming import Option
 from ruledsl.play.view import Score, View
 
+GENERIC = ("deck", "list", "ability")
+"""The kinds of entry whose text is a pattern for each card's or entry's own."""
+_NO_NOUN = re.compile(
+    r"(.* )?(\w+[^e]ed|choice|chosen|bought|sold|kept|taken|given|drawn|paid|built|spent|sent|lost|won|thrown"
+    r"|shown|laid|due|.)"
+)
 _PLURAL = re.compile(r"(?<![\w.])(-?\d+)( [^\d.,;:()]*\w)\((e?s)\)")
 
 
@@ -147,6 +153,11 @@ def for_players(text: str) -> str:
         if "s)" in text
         else text
     )
+
+
+def is_a_noun(name: str) -> bool:
+    """Whether the name of a choice can follow "the", as `target` can and `chosen` cannot."""
+    return not _NO_NOUN.fullmatch(name)
 
 
 def _phrase(written: str) -> str:

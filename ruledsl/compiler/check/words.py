@@ -63,7 +63,16 @@ class _Wording:
         }
         texts, pictures = cards.texts(), cards.pictures()
         book = Wordbook(
-            goal, scores or ranked, bool(scores), captions, spaces, texts, pictures, endings, meanings
+            goal,
+            scores or ranked,
+            bool(scores),
+            captions,
+            spaces,
+            texts,
+            pictures,
+            endings,
+            meanings,
+            self._causes(),
         )
         return Words(book, self.player, tuple(self.subjects))
 
@@ -79,6 +88,15 @@ class _Wording:
             own, cx.mistakes = cx.mistakes, mistakes
         for mistake in own.all if rules.bases[node.span.file] == set(rules.files) else ():
             mistakes.add(mistake)
+
+    def _causes(self) -> dict[str, str]:
+        world, found = self.cx.world, {}
+        for rule in self.cx.outline.all(ast.Rule):
+            if isinstance(rule.trigger, ast.Deed) and not isinstance(rule, ast.CardRule):
+                name = rule.trigger.target.span.text.removeprefix("an ").removeprefix("a ")
+                if world.board_with(name) or any(name in deck.named for deck in world.decks.values()):
+                    found[rule.name.text] = name
+        return found
 
     def _score(self, node: ast.Expr) -> Measure[Typed]:
         self.player.used = False

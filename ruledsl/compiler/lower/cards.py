@@ -30,6 +30,7 @@ from ruledsl.compiler.typed.values import Typed
 from ruledsl.machine.instructions import NONE, Chance, Expr, Load
 from ruledsl.syntax import ast
 
+_TRANSFER: narration.Of = ("transfer", "")
 _PREPOSITIONS = {"into": " to ", "onto": " onto ", "under": " under "}
 
 
@@ -74,7 +75,12 @@ def transfer(
         if narrate:
             ends: list[Piece] = [" goes from ", source.name, _PREPOSITIONS[where], target.name, "."]
             narration.confide(
-                cx, "card", witnesses, ["The card ", source.card(kind).expr, *ends], ["A card", *ends]
+                cx,
+                "card",
+                witnesses,
+                ["The card ", source.card(kind).expr, *ends],
+                ["A card", *ends],
+                _TRANSFER,
             )
         piles.add(source, kind, -1)
         knowledge.record(source, kind, target, witnesses)
@@ -109,8 +115,17 @@ def _top(cx: Lowering, env: Env, node: t.Top) -> Value:
 def _put(cx: Lowering, scope: Scope, node: s.PutCard) -> None:
     target, spent = Pile.of(cx, scope, node.pile), cx.e.top
     source, kind = _put_one(cx, scope, node, target, narrate=not narration.spoken_for(scope, node.card.node))
+    _laid(source, target)
     if node.passage is not None:
         occurrences.announce(scope, node.passage, source, kind, target, spent, _name_of(scope, node))
+
+
+def _laid(source: Pile, target: Pile) -> None:
+    """Marks where a player's card is laid face up, with the slot that will say if it is at once swept away."""
+    cx, everyone = source.cx, source.cx.world.everyone
+    owned = x.ne(cx.e.lookup(source.slots.owners, source.index), NONE)
+    face_up = x.and_(owned, x.eq(target.viewers, everyone))
+    narration.still(cx, "laid", x.add(target.index, target.slots.sizes.slot), when=face_up)
 
 
 def _name_of(scope: Scope, node: s.PutCard) -> Load | None:
@@ -195,10 +210,12 @@ def _gather(cx: Lowering, scope: Scope, found: Candidates, target: Pile, at: ast
     """Whole piles, told in one line. With no filter to change its mind, the list needs no fixing first."""
     e, pile = cx.e, None if found.pile is None else Pile.at(cx, found.pile, at)
     if pile is None:
-        narration.tell(cx, "card", f"E{at.span.text[1:]} goes to ", target.name, ".")
+        narration.tell(cx, "card", f"E{at.span.text[1:]} goes to ", target.name, ".", of=("gathering", ""))
     else:
         told = x.cond(pile.size, cx.world.everyone, narration.NOBODY)
-        narration.tell(cx, "card", "The cards in ", pile.name, " go to ", target.name, ".", to=told)
+        narration.tell(
+            cx, "card", "The cards in ", pile.name, " go to ", target.name, ".", to=told, of=("pile", "")
+        )
     with e.counting(found.count, found.within) as index, e.when(found.copies(index)):
         if pile is None:
             source, kind = piles.holding(cx, found.item(index), at)
@@ -243,8 +260,8 @@ def _transfer_copies(scope: Scope, source: Pile, kind: Expr, target: Pile, *, na
             card, several = source.card(kind).expr, x.op("<", 1, copies)
             ends: list[Piece] = [" from ", source.name, " to ", target.name, "."]
             one, many = (x.cond(it, cx.world.everyone, narration.NOBODY) for it in (x.not_(several), several))
-            narration.tell(cx, "card", "The card ", card, " goes", *ends, to=one)
-            narration.tell(cx, "card", copies, " copies of ", card, " go", *ends, to=many)
+            narration.tell(cx, "card", "The card ", card, " goes", *ends, to=one, of=_TRANSFER)
+            narration.tell(cx, "card", copies, " copies of ", card, " go", *ends, to=many, of=_TRANSFER)
         piles.add(source, kind, x.op("-", 0, copies))
         knowledge.record(source, kind, target, witnesses, copies)
         knowledge.note_moves(source, kind, target, witnesses, copies)
@@ -272,8 +289,9 @@ def _play(cx: Lowering, scope: Scope, node: s.Play) -> None:
     if not narration.spoken_for(scope, node.put.card.node):
         hearers = x.op("|", source.viewers, target.viewers)
         narration.confide(
-            cx, "card", hearers, [who, " plays ", card.value.expr, "."], [who, " plays a card."]
+            cx, "card", hearers, [who, " plays ", card.value.expr, "."], [who, " plays a card."], ("play", "")
         )
+    _laid(source, target)
     if (passage := node.put.passage) is not None:
         occurrences.name_passage(scope, passage, source, kind, target)
     e.wipe(first_local, who.slot)

@@ -28,6 +28,7 @@ def _roll(cx: Lowering, scope: Scope, node: s.Roll) -> None:
                     result.viewers,
                     [f"{name} shows ", slot, "."],
                     [f"{name} is rolled in secret."],
+                    ("roll", die.text),
                 )
         if node.total is not None:
             result.secrets = cx.secrecy.secrets(env.names, node.total)
@@ -53,4 +54,6 @@ def _draw(cx: Lowering, scope: Scope, node: s.Draw) -> None:
         if not narration.spoken_for(scope, path):
             label = ast.last_word(path).replace("_", " ")
             veiled = [f"Chance picks in secret ({label})."]
-            narration.confide(cx, "roll", viewers, ["Chance picks ", result.slot, f" ({label})."], veiled)
+            narration.confide(
+                cx, "roll", viewers, ["Chance picks ", result.slot, f" ({label})."], veiled, ("draw", label)
+            )

@@ -30,6 +30,8 @@ class Asking:
         self.cx, self.scope, self.decision = cx, scope, decision
         self.chooser = cx.value(scope.env, decision.chooser)
         self.term: Term = cx.secrecy.facts(decision.chooser, scope.env.names).term or fresh()
+        self._secrets: list[Sequence[Secret]] = []
+        """What each set of options is worked out from."""
 
     @property
     def seat(self) -> Expr:
@@ -45,6 +47,7 @@ class Asking:
         return next((secret for secret in self.unseen(secrets) if not secret.doubtful), None)
 
     def warn_of_leaks(self, secrets: Sequence[Secret], at: ast.Node) -> None:
+        self._secrets.append(secrets)
         if (secret := self._leak(secrets)) is not None:
             who = self.decision.chooser.node.span.text
             hint = f"The options would give it away. First 'show' it to {who}, or change who it is 'seen by'."
@@ -66,12 +69,13 @@ class Asking:
         """Without `viewers`, a card is told to those who see its pile, and anything else to all."""
         cx, who = self.cx, self.chooser.expr
         everyone = x.wrap(cx.world.everyone)
+        of: narration.Of = ("choice" if viewers is None else "stored choice", self.label)
         if viewers is None:
             viewers = piles.viewers_of_card(cx, choice, at) if choice.type.sort == "card" else everyone
         if viewers != everyone:
             viewers = x.op("|", viewers, x.op("<<", 1, self.seat))
         wording: Wording = [who, " chooses ", (choice.expr, choice.type.style), f" ({self.label})."]
-        narration.confide(cx, "choice", viewers, wording, [who, f" chooses in secret ({self.label})."])
+        narration.confide(cx, "choice", viewers, wording, [who, f" chooses in secret ({self.label})."], of)
 
     def reason(self, env: Env, wording: s.Wording | None) -> Say | None:
         if wording is None:
@@ -106,6 +110,7 @@ class Asking:
                 private=tuple(local for local, secrets in cx.e.hidden if not self.unseen(secrets)),
                 possible=_possible(cx.world, decision.type),
                 menu=menu,
+                open=bool(self._secrets) and not any(self._secrets),
             )
         )
 
@@ -156,7 +161,11 @@ def _menu(cx: Lowering, scope: Scope, node: s.Menu) -> None:
         for option, label in zip(options, labels, strict=True):
             with e.at(option.span), e.when(x.TRUE if option is options[-1] else x.eq(choice, option.value)):
                 narration.tell(
-                    cx, "choice", asking.chooser.expr, f" chooses {option.name.replace('_', ' ')}."
+                    cx,
+                    "choice",
+                    asking.chooser.expr,
+                    f" chooses {option.name.replace('_', ' ')}.",
+                    of=("option", option.name),
                 )
                 e.goto(label)
     for option, label in zip(options, labels, strict=True):
@@ -276,5 +285,12 @@ def _secretly(cx: Lowering, scope: Scope, node: s.Secretly) -> None:
                     else:
                         e.store(to.slot, choice)
                         narration.tell(
-                            cx, "choice", *to.label(), " is ", choice, ".", to=stores.viewers(cx, to)
+                            cx,
+                            "choice",
+                            *to.label(),
+                            " is ",
+                            choice,
+                            ".",
+                            to=stores.viewers(cx, to),
+                            of=("sealed", targets[column].name),
                         )

@@ -74,11 +74,12 @@ def _period(cx: Lowering, scope: Scope, node: s.Period) -> None:
         name = f"{node.kind.replace('_', ' ')} turn".lstrip()
         narration.tell(cx, "turn", values.player_at(cx, _SEAT), f"'s {name}.")
     else:
-        narration.tell(cx, "turn" if counted else "change", "A new round begins.")
+        narration.tell(cx, "turn" if counted else "change", "A new round begins.", of=("round", ""))
     ending, ended = e.label(), e.label()
     blocks.block(cx, _ending_at(scope, unit, Exit(ending)), node.starts)
     blocks.block(cx, _ending_at(scope, unit, Exit(ending)), node.body)
     e.place(ending)
+    narration.still(cx, "turn over" if unit == "turn" else "round over")
     blocks.block(cx, _ending_at(scope, unit, Exit(ended)), node.ends)
     e.place(ended)
     if in_play:

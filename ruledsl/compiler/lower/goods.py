@@ -67,7 +67,12 @@ def _pay(cx: Lowering, scope: Scope, node: s.Pay) -> None:
     way = (" from ", source.name, " to ", target.name, ".")
     with e.watching(Watching.NARRATION), e.when(total):
         narration.confide(
-            cx, "card", witnesses, ["Paid: ", *price, *way], ["Paid: ", total, " in secret", *way]
+            cx,
+            "card",
+            witnesses,
+            ["Paid: ", *price, *way],
+            ["Paid: ", total, " in secret", *way],
+            ("payment", ""),
         )
     for good, each in paid.items():
         piles.add(source, Const(good), x.op("-", 0, each))
@@ -180,7 +185,12 @@ def narrate(cx: Lowering, scope: Scope, node: s.PickGoods) -> None:
         goods = values.goods_wording(cx, picked.type, values.amounts(cx, picked))
         kind: MessageKind = "roll" if asking is None else "choice"
         narration.confide(
-            cx, kind, viewers, [*who, " ", *goods, f" ({label})."], [*who, f" in secret ({label})."]
+            cx,
+            kind,
+            viewers,
+            [*who, " ", *goods, f" ({label})."],
+            [*who, f" in secret ({label})."],
+            ("goods choice", label),
         )
 
 

@@ -34,9 +34,11 @@ def _turned(cx: Lowering, board: Board, way: Expr, mover: Expr) -> Expr:
     return cx.e.index(cx.e.lookup(indices, turned), range(len(board.ways)), mover, " cannot go ", way)
 
 
-def _tell(cx: Lowering, place: Target, *wording: Piece, kind: MessageKind = "move") -> None:
+def _tell(
+    cx: Lowering, place: Target, *wording: Piece, kind: MessageKind = "move", of: narration.Of = ("", "")
+) -> None:
     """Only those who see a thing's place hear how it moves."""
-    narration.tell(cx, kind, place.holder, *wording, to=stores.viewers(cx, place))
+    narration.tell(cx, kind, place.holder, *wording, to=stores.viewers(cx, place), of=of)
 
 
 def _here(cx: Lowering, place: Target, read: Read) -> Expr:
@@ -81,9 +83,9 @@ def _move(cx: Lowering, scope: Scope, node: s.Move) -> None:
     with e.when(x.and_(x.ne(steps, 0), x.TRUE if limit == x.NOTHING else x.ne(place.slot, limit))):
         if node.steps is not None:
             told: list[Piece] = [" moves ", way, " "] if len(board.directions) > 1 else [" moves "]
-            _tell(cx, place, *told, steps, " from ", place.slot, ".")
+            _tell(cx, place, *told, steps, " from ", place.slot, ".", of=("move", ""))
         elif node.link is not None:
-            _tell(cx, place, f" follows the {node.link[0].replace('_', ' ')}.")
+            _tell(cx, place, f" follows the {node.link[0].replace('_', ' ')}.", of=("link", node.link[0]))
         done = e.label()
         chain = env.chain if node.chain is None and env.chain else Chain.at(e.local(Chain.SLOTS).slot)
         for slot, value in zip(chain.slots, (place.holder, way, goal, limit, steps), strict=False):
@@ -178,7 +180,7 @@ def _walk(cx: Lowering, scope: Scope, walk: s.Walk, chain: Chain) -> None:
         lower_statement(cx, scope, walk.enters)
         e.goto_if(x.or_(x.eq(chain.left, 0), x.not_(chain.going)), arrived)
     with e.when(chain.landing):
-        _tell(cx, place, " lands on ", (place.slot, narration.SPACE), ".")
+        _tell(cx, place, " lands on ", (place.slot, narration.SPACE), ".", of=("landing", ""))
         _count(cx, _board(cx, walk.place), 0, place.slot)
         lower_statement(cx, scope, walk.lands)
 

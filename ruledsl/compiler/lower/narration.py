@@ -9,20 +9,28 @@ from ruledsl.compiler.lower.pool import Piece, Wording, split_wording
 from ruledsl.compiler.typed import statements as s
 from ruledsl.machine.instructions import Expr, Say, Style
 from ruledsl.machine.layout import CONFIDANTS
-from ruledsl.machine.program import Message, MessageKind
+from ruledsl.machine.program import Message, MessageKind, Topic
 from ruledsl.syntax import ast
 from ruledsl.syntax.lines import clean
 
+Of = tuple[Topic, str]
+"""A message's topic, and the name that it is about."""
 SPACE = Style("space")
 NOBODY = -1
 """As an audience: the line is not told at all, not even to someone who hears every secret."""
 
 
 def line(
-    cx: Lowering, kind: MessageKind, wording: Wording, audience: Expr | None = None, *, veiled: bool = False
+    cx: Lowering,
+    kind: MessageKind,
+    wording: Wording,
+    audience: Expr | None = None,
+    *,
+    veiled: bool = False,
+    of: Of = ("", ""),
 ) -> Say:
     parts, told = split_wording(wording)
-    cx.e.messages.append(Message(kind, parts, tuple(style for _, style in told), cx.e.site, veiled))
+    cx.e.messages.append(Message(kind, parts, tuple(style for _, style in told), cx.e.site, veiled, *of))
     hearers = audience or x.wrap(cx.world.everyone)
     # What the designer says to someone, and a change that someone sees, reach them even from a secret block.
     if (
@@ -46,17 +54,24 @@ def _hushed(cx: Lowering, audience: Expr, *, veiled: bool) -> Expr:
     return cx.e.share(audience, narrowed)
 
 
-def tell(cx: Lowering, kind: MessageKind, *wording: Piece, to: Expr | None = None) -> None:
-    cx.e.emit(line(cx, kind, wording, to))
+def tell(cx: Lowering, kind: MessageKind, *wording: Piece, to: Expr | None = None, of: Of = ("", "")) -> None:
+    cx.e.emit(line(cx, kind, wording, to, of=of))
 
 
-def confide(cx: Lowering, kind: MessageKind, audience: Expr, wording: Wording, veiled: Wording) -> None:
+def still(cx: Lowering, topic: Topic, *values: Expr, when: Expr = x.TRUE) -> None:
+    if when != x.FALSE:
+        tell(cx, "still", *values, to=x.cond(when, cx.world.everyone, NOBODY), of=(topic, ""))
+
+
+def confide(
+    cx: Lowering, kind: MessageKind, audience: Expr, wording: Wording, veiled: Wording, of: Of = ("", "")
+) -> None:
     """Tells those who may know, and tells the rest only that something happened."""
     everyone = cx.world.everyone
-    cx.e.emit(line(cx, kind, wording, audience))
+    cx.e.emit(line(cx, kind, wording, audience, of=of))
     if audience != x.wrap(everyone):
         rest = cx.e.share(audience, lambda it: x.cond(x.eq(it, everyone), NOBODY, x.op("-", everyone, it)))
-        cx.e.emit(line(cx, kind, veiled, rest, veiled=True))
+        cx.e.emit(line(cx, kind, veiled, rest, veiled=True, of=of))
 
 
 def spoken_for(scope: Scope, *subjects: ast.Node | str) -> bool:

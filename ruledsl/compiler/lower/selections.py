@@ -124,6 +124,14 @@ def narrate(cx: Lowering, scope: Scope, node: s.ChooseSeveral) -> None:
     picked, asking = _picked(cx, first, node.local.type), decisions.Asking(cx, scope, node.decision)
     with e.watching(Watching.NARRATION):
         with e.when(x.not_(first)):
-            narration.tell(cx, "choice", asking.chooser.expr, f" chooses none ({asking.label}).")
+            narration.tell(
+                cx,
+                "choice",
+                asking.chooser.expr,
+                " chooses ",
+                x.NOTHING,
+                f" ({asking.label}).",
+                of=("choice", asking.label),
+            )
         with e.counting(first) as index:
             asking.narrate(picked.item(index), node.local.node)

@@ -25,7 +25,9 @@ def _show(cx: Lowering, scope: Scope, node: s.Show) -> None:
         pile = Pile.of(cx, scope, what)
         narration.tell(cx, "card", pile.name, " is shown to ", whom, ".")
         with piles.each_kind(pile) as kind, e.counting(pile.count(kind)):
-            narration.tell(cx, "card", pile.name, " holds ", pile.card(kind).expr, ".", to=audience)
+            narration.tell(
+                cx, "card", pile.name, " holds ", pile.card(kind).expr, ".", to=audience, of=("holding", "")
+            )
         knowledge.learn_pile(pile, audience)
     elif what.type.sort == "card":
         pile, kind = piles.holding(cx, card := cx.value(env, what), what.node)

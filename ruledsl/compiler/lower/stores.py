@@ -88,12 +88,19 @@ def _narrate(cx: Lowering, to: Target, found: Property, value: Expr) -> None:
     hearers, style = x.cond(x.ne(to.slot, value), viewers(cx, to), narration.NOBODY), found.type.style
     if found.type != TRUTH or found.per is not None:
         change: Wording = (" goes from ", (to.slot, style), " to ", (value, style), ".")
-        narration.tell(cx, "change", *to.label(), *change, to=hearers)
+        narration.tell(cx, "change", *to.label(), *change, to=hearers, of=("change", found.name))
         return
     for words, test in ((" is now ", value), (" is no longer ", x.not_(value))):
         if test != x.FALSE:
             told = x.cond(test, hearers, narration.NOBODY)
-            narration.tell(cx, "change", to.holder, words + found.name.replace("_", " ") + ".", to=told)
+            narration.tell(
+                cx,
+                "change",
+                to.holder,
+                words + found.name.replace("_", " ") + ".",
+                to=told,
+                of=("mark", found.name),
+            )
 
 
 def _check_range(cx: Lowering, to: Target, found: Property) -> None:

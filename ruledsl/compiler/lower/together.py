@@ -30,7 +30,15 @@ def _together(cx: Lowering, scope: Scope, node: s.Together) -> None:
     e.goto(done := e.label())
     e.place(passed)
     asking = decisions.Asking(cx, scope, first.decision)
-    narration.tell(cx, "choice", asking.chooser.expr, f" chooses none ({asking.label}).")
+    narration.tell(
+        cx,
+        "choice",
+        asking.chooser.expr,
+        " chooses ",
+        x.NOTHING,
+        f" ({asking.label}).",
+        of=("choice", asking.label),
+    )
     given = (names[each.result.local] for each in node.steps if isinstance(each, s.Choose))
     for local, binding in zip(node.afterwards, given, strict=True):
         assert isinstance(binding.value.expr, Load)

@@ -56,5 +56,6 @@ def lower(game: Game, layout: Layout) -> Wordbook[Blank]:
         book.pictures,
         {at: Ending(it.condition, it.winner, measures(it.ranking)) for at, it in book.endings.items()},
         book.meanings,
+        book.causes,
     )
     return evolve(lowered, tables=tuple(cx.e.tables), functions=tuple(cx.e.functions))

@@ -29,6 +29,8 @@ _CARDS_SENT = 60
 def scene_json(scene: Scene) -> Json:
     panels = map(_panel, scene.panels)
     return {
+        "goal": scene.goal,
+        "scores": [{"name": it.name, "personal": it.personal, "values": it.values} for it in scene.scores],
         "boards": [_board(board) for board in scene.boards],
         **({} if scene.map is None else {"map": _map(scene.map)}),
         "pieces": [_piece(piece) for piece in scene.pieces],
@@ -59,8 +61,13 @@ def _board(board: Board) -> Json:
         "shape": board.shape,
         "colour": board.colour,
         "plain": look_json(board.plain),
-        "kinds": [{"name": k.name, "everywhere": k.everywhere, **look_json(k.look)} for k in board.kinds],
-        "link_kinds": [{"name": kind.name, **look_json(kind.look)} for kind in board.link_kinds],
+        "kinds": [
+            {"name": k.name, "everywhere": k.everywhere, "text": k.text, **look_json(k.look)}
+            for k in board.kinds
+        ],
+        "link_kinds": [
+            {"name": kind.name, "text": kind.text, **look_json(kind.look)} for kind in board.link_kinds
+        ],
         "spaces": [_space(board, space, spots[space.key], unit) for space in board.spaces],
         "corners": [_space(board, corner, corners[corner.key], unit) for corner in board.corners],
         "road": [[str(start), str(end)] for start, end in board.road],
@@ -76,6 +83,7 @@ def _space(board: Board, space: Space, spot: Spot, unit: float) -> Json:
         "y": round(spot[1] / unit, 3),
         "starts": [board.link_kinds.index(kind) for kind in space.starts],
         **look_json(space.look),
+        **({"text": space.text} if space.text else {}),
     }
 
 
@@ -166,6 +174,7 @@ def _panel(panel: Panel) -> Json:
                 "key": str(thing.key),
                 "name": thing.name,
                 "facts": [_fact(fact) for fact in thing.facts],
+                "text": thing.text,
                 **look_json(thing.look),
             }
             for thing in panel.things
@@ -194,6 +203,7 @@ def _pile(pile: Pile) -> Json:
         "size": pile.size,
         "cards": [_card(card, pile.size) for card in (*placed, *loose)],
         "hidden": pile.hidden,
+        "shuffled": pile.shuffled,
         "colour": pile.colour,
     }
 

@@ -5,7 +5,7 @@ The page is never sent the seed, or a move that the viewer did not see.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from ruledsl.bots import registry
 from ruledsl.drawing.looks import spoken
@@ -48,13 +48,22 @@ def table_json(table: Table, files: Mapping[str, str]) -> Json:
         "story": table.story,
         "scenario": table.scenario,
         "lines": [len(moves) for moves in history.others],
+        "branches": [_branch(table, *each) for each in zip(history.others, history.branches(), strict=True)],
         "prompt": _prompt(table, asked, files),
     }
 
 
 def _impossible(table: Table) -> str:
     """The move that the rules no longer allow, as far as the viewer may know it."""
-    move = table.session.history.moves[table.session.history.position]
+    return _described(table, table.session.history.moves[table.session.history.position])
+
+
+def _branch(table: Table, line: Sequence[Choice], at: int) -> Json:
+    """Where another line of play leaves this one, and with what move. It has none if it only stops sooner."""
+    return {"position": at, "move": _described(table, line[at]) if at < len(line) else None}
+
+
+def _described(table: Table, move: Choice) -> str:
     known = not table.secrets.ever or table.device.viewer in ("all", move.player)
     if move.player is None:
         return f"{spoken(move.name)} gives {spoken(move.option)}" if known else "a roll or draw"

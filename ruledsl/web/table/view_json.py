@@ -8,18 +8,21 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from attrs import evolve
+from attrs import asdict, evolve
 
 from ruledsl.drawing.builder import build_scene, key_of
 from ruledsl.drawing.cards import card_of
 from ruledsl.drawing.looks import look, printed, spoken
 from ruledsl.machine import views
-from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, Decide
+from ruledsl.machine.instructions import NONE, PC, Decide
 from ruledsl.machine.program import PLAIN
 from ruledsl.play.illegal_reasons import illegal_options
 from ruledsl.play.match import Match, Step
+from ruledsl.play.prompts import option_noun, prompt
 from ruledsl.play.secrets import is_die, secrets_of
+from ruledsl.play.story import story
 from ruledsl.play.view import Event, View, Viewer, seat_of
+from ruledsl.play.words import GENERIC, Entry, Words
 from ruledsl.web.errors import Json
 from ruledsl.web.table.scene_json import face_json, key_json, look_json, scene_json
 
@@ -46,8 +49,35 @@ def view_json(
             {"text": event.text, "kind": event.kind, "turn": event.turn, **about(event)}
             for event in view.events[-_EVENTS_SENT:]
         ],
+        "passages": _passages(match, view),
+        "still": _still(match, view),
+        "glossary": [asdict(each) for each in _glossary(match, view)],
         **scene_json(build_scene(program, evolve(view, options=asked.options) if asked else view)),
     }
+
+
+def _passages(match: Match, view: View) -> list[Json]:
+    """The short telling of the events that are sent. `first` and `count` say which each line stands for."""
+    return [
+        {"text": it.text, "kind": it.kind, "turn": it.turn, "note": it.note}
+        | {"first": it.events.start, "count": len(it.events)}
+        for it in story(match.program, view.events[-_EVENTS_SENT:], view.outcome)
+    ]
+
+
+def _still(match: Match, view: View) -> Json | None:
+    """The latest, for as long as it takes each player to have a turn."""
+    recent = sum(event.turn <= match.turns - match.program.players - 1 for event in view.events)
+    for still in match.stills(view.viewer, recent)[-1:]:
+        scene = scene_json(build_scene(match.program, still.view))
+        about = {"caption": still.caption, "heard": still.heard, "cleared": list(map(spoken, still.cleared))}
+        return {**about, "panels": scene["panels"]}
+    return None
+
+
+def _glossary(match: Match, view: View) -> list[Entry]:
+    entries = Words(match.program, view).glossary
+    return [evolve(it, name=printed(match.program, it.name)) for it in entries if it.kind not in GENERIC]
 
 
 def decision_json(match: Match, view: View) -> Json:
@@ -55,13 +85,15 @@ def decision_json(match: Match, view: View) -> Json:
     program = match.program
     paused = program.code[match.state[PC]]
     assert isinstance(paused, Decide)
+    asking = prompt(match, view)
     return {
         "kind": "decision",
         "player": view.deciding,
         "name": spoken(view.decision),
-        "question": view.question,
+        "question": asking.question,
+        "about": asking.about,
         "so_far": [spoken(each) for each in view.so_far],
-        "what": _option_noun(match, paused),
+        "what": option_noun(match, paused),
         "secret": paused.group is not None,
         "options": [
             {
@@ -70,8 +102,11 @@ def decision_json(match: Match, view: View) -> Json:
                 "key": key_json(key_of(program, option.value, paused.style)),
                 "symbol": look(program, option.name).symbol,
                 **_face(match, view, paused, option.value),
+                "text": each.text,
+                "effect": each.effect,
+                "leads": [key_json(space) for space in each.leads],
             }
-            for option in view.options
+            for option, each in zip(view.options, asking.options, strict=True)
         ],
         "barred": _illegal(match, view, paused),
         **(_set_choice(match, view, paused) if paused.style.kind == "set" else {}),
@@ -117,26 +152,11 @@ def _illegal(match: Match, view: View, paused: Decide) -> list[Json]:
     ]
 
 
-def _option_noun(match: Match, paused: Decide) -> str:
-    """The kind of thing that is to be chosen, if it is one: `a card`."""
-    program = match.program
-    value = next(each for each in match.pause.values if each != NONE or len(match.pause.values) == 1)
-    if paused.style.kind in ("set", "truth"):
-        return ""
-    if paused.style.kind == "space":
-        return "a space"
-    if any(0 <= value - deck.first < len(deck.piles) * len(deck.cards) for deck in program.decks):
-        return "a card"
-    if value < FIRST_SYMBOL:
-        return f"a number for {spoken(paused.name)}"
-    kind = next((spoken(kind.name) for kind in program.kinds if 0 <= value - kind.first < kind.count), "")
-    return kind and f"{'an' if kind[0] in 'aeio' else 'a'} {kind}"
-
-
 def ending_json(match: Match, viewer: Viewer) -> Json:
     failure = match.failure
     if failure is None:
-        return {"kind": match.status, "winners": match.winners}
+        outcome = match.view(viewer).outcome
+        return {"kind": match.status, "winners": match.winners, "why": outcome.why if outcome else ""}
     withheld = secrets_of(match.program).ever and viewer != "all"
     return {
         "kind": "failed",
