@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 import click
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
@@ -35,6 +35,11 @@ class GameSpec(Selection):
                 f"for a record, use 'ruledsl replay {self.game}' or 'play --resume {self.game}'"
             )
         return find(self.game, (*self.variants, *more_variants))
+
+    def seating(self, bots: str | None) -> GameSpec:
+        """Without --players, several names after --bots say how many play."""
+        seats = 1 if bots is None else bots.count(",") + 1
+        return evolve(self, players=seats) if self.players is None and seats > 1 else self
 
     def load(self, more_variants: Sequence[str] = ()) -> Game:
         return build(self.find(more_variants), self.settings)

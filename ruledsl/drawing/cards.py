@@ -56,11 +56,11 @@ def _arrivals(program: Program, view: View, deck: Deck, index: int) -> dict[str,
     for at, event in enumerate(view.events):
         if event.kind == "card" and event.source is not None:
             message, values = program.messages[event.source.message], event.source.values
-            if message.topic == "play" and 0 <= values[-1] - first < len(deck.cards) and not message.veiled:
+            topic = "" if message.veiled else message.topic
+            if topic == "play" and 0 <= values[-1] - first < len(deck.cards):
                 came[deck.cards[values[-1] - first]] = at
-            elif message.topic == "transfer" and not message.veiled and deck.name in program.words.cards:
-                if program.name(values[-1]) == deck.piles[index].label:
-                    came[program.name(values[-3])] = at
+            elif topic == "transfer" and program.name(values[-1]) == deck.piles[index].label:
+                came[program.name(values[-3])] = at
     return came
 
 

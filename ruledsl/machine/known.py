@@ -66,7 +66,7 @@ class Blindfolded:
             for index, pile in enumerate(deck.piles):
                 if pile.order is not None and deck.fixed is not None:
                     unseen.update([deck.fixed + index], range(pile.order, pile.order + deck.total))
-        unseen.update(program.stack[1:], (local.slot for local in paused.hidden))
+        unseen.update(program.stack[1:], *(range(it.slot, it.slot + it.size) for it in paused.hidden))
         unseen -= known.keys()
         for slot in (PC, *range(program.memory.stop, len(state))):
             slots[slot] = 0 if slot in unseen else state[slot]

@@ -25,8 +25,8 @@ MessageKind = Literal[
 ]  # fmt: skip
 """A `still` is never told. It marks a moment that is worth seeing."""
 Topic = Literal[
-    "", "round", "option", "choice", "stored choice", "goods choice", "sealed", "roll", "draw", "change", "mark",
-    "move", "link", "landing", "transfer", "pile", "gathering", "play", "payment", "holding",
+    "", "round", "option", "choice", "stored choice", "goods choice", "sealed", "roll", "draw", "change",
+    "mark", "move", "link", "landing", "transfer", "pile", "gathering", "play", "payment", "holding", "goods",
     "laid", "turn over", "round over",
 ]  # fmt: skip
 """What a message is of, and so what its values are, for those who retell it."""

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from typing import Literal, NamedTuple, cast
+from typing import Literal, NamedTuple
 
 from attrs import evolve, frozen
 
@@ -19,7 +19,7 @@ from ruledsl.machine.interpreter import Failure, Output, Pause, Status
 from ruledsl.play import naming
 from ruledsl.play.naming import Option
 from ruledsl.play.outcome import outcome
-from ruledsl.play.stills import Camera, Frame, Still
+from ruledsl.play.stills import LAID, ROUND_OVER, Camera, Still
 from ruledsl.play.view import Event, Source, View, Viewer, named_values, seat_of
 from ruledsl.project.game import Game, refuse_non_game
 
@@ -87,7 +87,7 @@ class Match:
 
     def _begin(self) -> None:
         self.state = list(self.start)
-        self.output, self._camera = Output(), Camera(self.program)
+        self.output, self._camera = Output(), Camera()
         self.steps: list[Step] = []
         self.turns = 0
         """Turns begun, or rounds in a game without turns."""
@@ -209,11 +209,11 @@ class Match:
             end = frame.told
             if heard <= since:
                 break
-            if (cleared := self._camera.cleared(frame)) is not None:
+            if (cleared := frame.cleared(program)) is not None:
                 raw, turns = views.view(program, frame.state, seat), bisect_right(self._turn_starts, end - 1)
                 values = named_values(program, raw)
                 view = View(viewer, turns, raw.current + 1, None, values, raw.piles, (), "", "", (), (), raw)
-                caption = "The end of the round" if frame.topic == "round over" else "The cards as they lay"
+                caption = LAID if frame.topic == "laid" else ROUND_OVER
                 found.insert(0, Still(caption, heard, view, cleared))
         return found
 
@@ -309,7 +309,7 @@ class Match:
         twin.__dict__.update(self.__dict__)
         twin.state, twin.steps, twin._turn_starts = self.state[:], self.steps[:], self._turn_starts[:]
         twin.output = Output(self.output.told[:], dict(self.output.counts))
-        twin._camera = Camera(self.program, self._camera.frames)
+        twin._camera = evolve(self._camera)
         twin._heard = {seat: (done, heard[:]) for seat, (done, heard) in self._heard.items()}
         return twin
 
@@ -319,19 +319,13 @@ class Match:
         return self.copy()
 
     def __getstate__(self) -> dict[str, object]:
-        return {
-            **self.__dict__,
-            "program": None,
-            "_camera": self._camera.frames,
-            "interpreter": self.interpreter.watching,
-        }
+        return {**self.__dict__, "program": None, "interpreter": self.interpreter.watching}
 
     def __setstate__(self, saved: dict[str, object]) -> None:
         watching = saved["interpreter"]
         assert isinstance(watching, Watching)
         self.__dict__.update(saved)
         self.program, self.interpreter = self.game.program, self.game.interpreter(watching)
-        self._camera = Camera(self.program, cast("Sequence[Frame]", saved["_camera"]))
 
     def __repr__(self) -> str:
         return f"<Match of {self.game.title!r}, {self.program.unit} {self.turns}: {self.status}>"
@@ -358,7 +352,7 @@ class Match:
             pause = self.interpreter.advance(self.state, value, output)
         finally:
             output.on_still = None
-        camera.develop(self.state)
+        camera.develop(self.state, deciding=pause.status is Status.DECIDE)
         return pause
 
     def _follows(self) -> bool:

@@ -4,17 +4,17 @@ is taken, and the end of a round before the cards are gathered.
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from attrs import frozen
+from attrs import Factory, define, frozen
 
 from ruledsl.machine import views
 from ruledsl.machine.instructions import NONE, PC
 from ruledsl.machine.program import Program
 from ruledsl.play.view import View
 
+ROUND_OVER, LAID = "The end of the round", "The cards as they lay"
 _KEPT = 8
 
 
@@ -33,45 +33,49 @@ class Frame(NamedTuple):
     topic: str
     told: int
     state: Sequence[int]
-    after: Sequence[int]
-    """The state at the next pause."""
+    after: Sequence[int] = ()
+    """The state at the pause by which it had been cleared."""
 
-
-class Camera:
-    """Keeps the last few. Whether it keeps one depends only on what all can see."""
-
-    def __init__(self, program: Program, frames: Sequence[Frame] = ()) -> None:
-        self._program, self.frames = program, deque(frames, _KEPT)
-        self._taken: dict[str, tuple[int, tuple[int, ...], list[int]]] = {}
-
-    def take(self, topic: str, values: tuple[int, ...], state: list[int], told: int) -> None:
-        if topic != "turn over":
-            self._taken[topic] = told, values, state[:]
-
-    def develop(self, after: Sequence[int]) -> None:
-        """To be called at each pause."""
-        for topic, (told, values, state) in self._taken.items():
-            if topic == "round over" or not after[values[0]]:
-                state[PC] = 0  # It is at no pause, and so within no secret choice.
-                self.frames.append(Frame(topic, told, state, after[:]))
-        self._taken.clear()
-
-    def cleared(self, frame: Frame) -> tuple[str, ...] | None:
-        """None if nothing that all could see was lost."""
-        program = self._program
+    def cleared(self, program: Program) -> tuple[str, ...] | None:
+        """The piles that lost cards. None if nothing was lost that could be seen."""
         piles = tuple(
             pile.label
             for deck in program.decks
             for slot, pile in enumerate(deck.piles, deck.sizes)
-            if pile.viewers and frame.after[slot] < frame.state[slot]
+            if pile.viewers and self.after[slot] < self.state[slot]
         )
         if piles:
             return piles
         before, after = (
-            views.view(program, each, views.ONLOOKER).values for each in (frame.state, frame.after)
+            views.view(program, each, views.ONLOOKER).values for each in (self.state, self.after)
         )
-        return (
-            ()
-            if any(value not in (None, NONE) and after[it] == NONE for it, value in before.items())
-            else None
-        )
+        lost = any(value not in (None, NONE) and after[label] == NONE for label, value in before.items())
+        return () if lost else None
+
+
+@define
+class Camera:
+    """Keeps the last few frames. Whether it keeps one depends only on what all can see."""
+
+    frames: tuple[Frame, ...] = ()
+    laid: dict[int, Frame] = Factory(dict)
+    """Since the last decision, by the slot of the size of the pile that a card was laid on."""
+    round_over: Frame | None = None
+
+    def take(self, topic: str, values: tuple[int, ...], state: list[int], told: int) -> None:
+        if topic == "turn over":
+            return
+        frame = Frame(topic, told, still := state[:])
+        still[PC] = 0  # It is at no pause, and so within no secret choice.
+        if topic == "laid":
+            self.laid = {**self.laid, values[0]: frame}
+        else:
+            self.round_over = frame
+
+    def develop(self, after: Sequence[int], *, deciding: bool) -> None:
+        """To be called at each pause."""
+        swept = [frame for slot, frame in self.laid.items() if not after[slot]]
+        kept = [max(swept, key=lambda frame: frame.told)] if swept else []
+        kept = kept if self.round_over is None else [*kept, self.round_over]
+        self.frames = (*self.frames, *(each._replace(after=after[:]) for each in kept))[-_KEPT:]
+        self.laid, self.round_over = {} if deciding or kept else self.laid, None

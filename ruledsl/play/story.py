@@ -10,7 +10,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from attrs import Factory, define, frozen
 
@@ -23,6 +23,9 @@ from ruledsl.play.words import Words, for_players, is_a_noun
 
 _KINDS_LISTED = 7
 _CLAUSES = 3
+_SETUP_LINES = 8
+_LISTING = ("chooses", "gets", "pays")
+"""Verbs that are said once, where several clauses in a row have them."""
 _RUNS: dict[Topic, str] = {
     "transfer": "cards",
     "pile": "cards",
@@ -49,10 +52,18 @@ def story(program: Program, events: Sequence[Event], outcome: Outcome | None = N
     """`outcome` adds why the game ended."""
     teller, lines = _Teller(program, events), list[Line]()
     sentences = _joined(list(teller.sentences(outcome)))
+    setup = list(
+        takewhile(
+            lambda it: events[it.at].turn == 0 and "turn" not in (it.kind, events[it.at].kind), sentences
+        )
+    )
+    if len(setup) > _SETUP_LINES and any(events[it.at].kind not in ("choice", "say") for it in setup[:1]):
+        said = [it for it in setup if events[it.at].kind in ("choice", "say", "reason", "end")]
+        sentences[: len(setup)] = [_Sentence(0, ["The game is set up."], kind="change"), *said]
     for number, each in enumerate(sentences, 1):
         first = lines[-1].events.stop if lines else 0
         stop = max(first, sentences[number].at if number < len(sentences) else len(events))
-        text = for_players(each.text)
+        text = re.sub(r"(?<=s')s\b", "", for_players(each.text))
         event = events[each.at]
         lines.append(Line(_capital(text), each.kind or event.kind, event.turn, range(first, stop), each.note))
     return lines
@@ -69,14 +80,26 @@ class _Sentence:
 
     @property
     def text(self) -> str:
-        return f"{self.subject} {listed(self.clauses, 'and')}." if self.subject else self.clauses[0]
+        if not self.subject:
+            return self.clauses[0]
+        verbs = groupby(
+            self.clauses, lambda clause: clause.split()[0] if clause.startswith(_LISTING) else clause
+        )
+        merged = [
+            f"{verb} {listed([it.removeprefix(f'{verb} ') for it in same], 'and')}"
+            if verb in _LISTING
+            else verb
+            for verb, same in verbs
+        ]
+        return f"{self.subject} {listed(merged, 'and')}."
 
 
 def _joined(sentences: list[_Sentence]) -> list[_Sentence]:
     joined: list[_Sentence] = []
     for each in sentences:
         last = joined[-1] if joined else None
-        if last and each.subject == last.subject != "" and len(last.clauses) < _CLAUSES and not last.note:
+        verbs = {clause.split()[0] for it in (last, each) if it for clause in it.clauses if clause}
+        if last and each.subject == last.subject != "" and len(verbs) <= _CLAUSES and not last.note:
             last.clauses += each.clauses
             last.note = each.note
         else:
@@ -112,6 +135,7 @@ class _Batch:
         if not self.known or len(self.known) > _KINDS_LISTED:
             return "a card" if self.size == 1 else counted(self.size, "card")
         names = [name + f" x{copies}" * (copies > 1) for name, copies in self.known.items()]
+        names = [f"the {name}" if name[:1].isdecimal() else name for name in names]
         return listed(names + [counted(self.unknown, "other card")] * (self.unknown > 0), "and")
 
 
@@ -121,7 +145,7 @@ class _Teller:
         self.heard = [self._heard(at, each) for at, each in enumerate(events)]
         self._tellers: dict[str, Callable[[list[_Heard]], Iterator[_Sentence]]] = {
             "cards": self._cards, "move": self._moves, "change": self._changes, "roll": self._rolls,
-            "sealed": self._sealed, "holding": self._holdings,
+            "sealed": self._sealed, "holding": self._holdings, "goods": self._goods,
         }  # fmt: skip
 
     def _heard(self, at: int, event: Event) -> _Heard:
@@ -149,8 +173,11 @@ class _Teller:
     def _is_bookkeeping(self, each: _Heard) -> bool:
         if each.topic in ("change", "mark"):
             described = _described(self.program)
-            unset = each.topic == "change" and each.values[-1] == NONE
-            return unset or (bool(described) and each.about not in described)
+            if each.topic == "change" and each.values[-1] == NONE:
+                return True
+            # A name that the table keeps, such as the suit that was led, only notes what has been seen.
+            noted = each.topic == "change" and len(each.values) == 2 and each.values[-1] >= FIRST_SYMBOL
+            return each.about not in described and (noted or bool(described))
         if each.topic == "gathering":
             return each.at > 0 and self.heard[each.at - 1].topic == "round"
         return each.topic in _CHOICES and self._is_shown_by_what_follows(each)
@@ -171,7 +198,7 @@ class _Teller:
             return any(each.topic in ("play", "transfer") for each in later)
         places = {"play": -1, "transfer": -3, "landing": -1}
         shown = (each.names[places[each.topic]] for each in later if each.topic in places and not each.veiled)
-        return choice.names[1] in shown
+        return any(name.partition(" (")[0] == choice.names[1] for name in shown)
 
     # --- One event at a time --------------------------------------------------------------------------
 
@@ -181,8 +208,10 @@ class _Teller:
             case "round":
                 yield _Sentence(at, [text], kind="turn")
             case "option":
-                verb = "has only one option:" if _is_forced(each) else "chooses"
-                yield _Sentence(at, [f"{verb} {each.about}"], names[0])
+                clause = (
+                    f"has only one option ({each.about})" if _is_forced(each) else f"chooses {each.about}"
+                )
+                yield _Sentence(at, [clause], names[0])
             case "choice" | "stored choice" if not each.veiled:
                 yield from self._choice(each)
             case "choice" | "stored choice" | "goods choice":
@@ -209,8 +238,9 @@ class _Teller:
             if not _is_forced(each):
                 yield _Sentence(each.at, [f"chooses no {each.about}" if noun else "passes"], who)
             return
+        what = "themselves" if what == who else what
         clause = f"chooses {what}" + f" as the {each.about}" * noun
-        yield _Sentence(each.at, [f"has only one option: {what}" if _is_forced(each) else clause], who)
+        yield _Sentence(each.at, [f"has only one option ({what})" if _is_forced(each) else clause], who)
         after = self.heard[each.at + 1 : each.at + 2]
         if each.topic == "choice" and after and after[0].event.kind == "turn":
             yield _Sentence(each.at, ["Nothing is seen to come of it."])
@@ -231,6 +261,10 @@ class _Teller:
     def _owner(self, pile: str) -> str:
         found = self.piles.get(pile)
         return "" if found is None or found.label == found.name else pile.removesuffix(f"'s {found.name}")
+
+    def _player(self, pile: str) -> str:
+        owner = self._owner(pile)
+        return owner if re.fullmatch(r"player \d+", owner) else ""
 
     # --- Runs of events -------------------------------------------------------------------------------
 
@@ -256,20 +290,18 @@ class _Teller:
         for (die, veiled), grouped in groupby(run, lambda each: (each.about, each.veiled)):
             rolls = list(grouped)
             plain = re.fullmatch(r"(\d+)d\d+", die)
-            several = len(rolls) > 1 or (plain is not None and plain[1] != "1")
+            several = len(rolls) > 2 or (plain is not None and (plain[1] != "1" or len(rolls) > 1))
             name = f"the {'' if plain else die + ' '}{'dice' if several else 'die'}"
+            faces = [each.names[0] for each in rolls if not veiled]
             if veiled:
                 yield _Sentence(rolls[0].at, [f"{name} {'are' if several else 'is'} rolled in secret."])
-                continue
-            faces, face = [each.names[0] for each in rolls], self.program.name(rolls[0].values[0])
-            note = (
-                ""
-                if several
-                else self.words.text(face if rolls[0].values[0] >= FIRST_SYMBOL else f"{die} {face}")
-            )
-            yield _Sentence(
-                rolls[0].at, [f"{name} show{'s' * (not several)} {listed(faces, 'and')}."], note=note
-            )
+            elif several:
+                yield _Sentence(rolls[0].at, [f"{name} show {listed(faces, 'and')}."])
+            else:
+                face = self.program.name(last := rolls[-1].values[0])
+                face = face if last >= FIRST_SYMBOL else f"{die} {face}"
+                note = self.words.text(face) if face in self.program.words.captions else ""
+                yield _Sentence(rolls[0].at, [f"{name} shows {', then '.join(faces)}."], note=note)
 
     def _changes(self, run: list[_Heard]) -> Iterator[_Sentence]:
         """Each holder's, from the first value to the last."""
@@ -300,6 +332,11 @@ class _Teller:
                 if times > 1:
                     who = listed([each.names[0] for each in made if each.names[-1] == value], "and")
                     yield _Sentence(made[0].at, [f"{who} have the same {name}."])
+
+    def _goods(self, run: list[_Heard]) -> Iterator[_Sentence]:
+        for _, grouped in groupby(run, lambda each: each.names[0]):
+            changes = list(grouped)
+            yield _Sentence(changes[0].at, [changes[-1].event.text])
 
     def _holdings(self, run: list[_Heard]) -> Iterator[_Sentence]:
         for pile, grouped in groupby(run, lambda each: each.names[0]):
@@ -332,7 +369,7 @@ class _Teller:
 
     def _shared(self, pile: str) -> str:
         """What the same pile of every player is called."""
-        return f"each player's {self.piles[pile].name}" if self._owner(pile).startswith("player ") else pile
+        return f"each player's {self.piles[pile].name}" if self._player(pile) else pile
 
     def _batches(self, ways: list[tuple[str, str, _Batch]]) -> Iterator[_Sentence]:
         source, target, first = ways[0]
@@ -341,7 +378,11 @@ class _Teller:
                 [_the(source), *(self.piles[it].name if it in self.piles else it for it, _, _ in ways[1:])],
                 "and",
             )
-            yield _Sentence(first.at, [f"All of {sources} goes to {self._to(source, target)}."])
+            if (owner := self._player(source)) and owner == self._player(target):
+                own = sources.removeprefix(f"{owner}'s ")
+                yield _Sentence(first.at, [f"puts their {own} into {self._to(source, target)}"], owner)
+            else:
+                yield _Sentence(first.at, [f"All of {sources} goes to {_the(target)}."])
         elif len(ways) == self.program.players > 1 and not all(map(self._owner, (source, target))):
             known = [(self._owner(to) or self._owner(away), batch) for away, to, batch in ways if batch.known]
             cards = str(_Batch(0, unknown=first.size))
@@ -357,12 +398,18 @@ class _Teller:
             for source, target, batch in ways:
                 if self._is_a_draw(source, target):
                     yield _Sentence(batch.at, [f"draws {batch}"], self._owner(target))
+                elif (owner := self._player(target)) and owner == self._player(source):
+                    way = f"from their {self.piles[source].name} into {self._to(source, target)}"
+                    yield _Sentence(batch.at, [f"puts {batch} {way}"], owner)
+                elif owner and not self._player(source):
+                    way = f"from {_the(source)} into their {self.piles[target].name}"
+                    yield _Sentence(batch.at, [f"takes {batch} {way}"], owner)
                 else:
                     way = f"from {_the(source)} to {self._to(source, target)}"
                     yield _Sentence(batch.at, [f"{batch} go{'es' * (batch.size == 1)} {way}."])
 
     def _to(self, source: str, target: str) -> str:
-        same = self._owner(source) == self._owner(target) and self._owner(target).startswith("player ")
+        same = self._player(source) == self._player(target) != ""
         return f"their {self.piles[target].name}" if same else _the(target)
 
     def _is_a_draw(self, source: str, target: str) -> bool:
@@ -397,7 +444,7 @@ def _lower(text: str) -> str:
 
 
 def _the(pile: str) -> str:
-    return pile if "'s " in pile else f"the {pile}"
+    return pile if "'s " in pile or not is_a_noun(pile) else f"the {pile}"
 
 
 @lru_cache(maxsize=32)
@@ -407,8 +454,8 @@ def _piles(program: Program) -> dict[str, Pile]:
 
 @lru_cache(maxsize=32)
 def _described(program: Program) -> frozenset[str]:
-    """If the rules give some properties a text, only those and the scores are worth a line."""
+    """If the rules give some properties a text, only those, the scores and goods are worth a line."""
     book = program.words
-    named = {each.name for each in program.variables if each.name in book.captions}
-    texts = {name for name in named if book.captions[name].kind in ("property", "list")}
-    return frozenset(texts and texts | {each.name for each in book.scores})
+    named = {name for name, each in book.captions.items() if each.kind == "property"}
+    counted_by_entry = (each.name for each in program.kinds if each.role == "list")
+    return frozenset(named and {*named, *counted_by_entry, *(each.name for each in book.scores)})

@@ -100,7 +100,10 @@ class Words:
             return self.space(option.value)
         if (card := self._card(option.value)) is not None:
             return card
-        return self.text(self._program.name(option.value)) if option.value >= FIRST_SYMBOL else ""
+        name = self._program.name(option.value)
+        caption = self._book.captions.get(name)
+        # The text of a deck is for its cards, and not for an option that has the deck's name.
+        return "" if option.value < FIRST_SYMBOL or (caption and caption.kind == "deck") else self.text(name)
 
     def measured(self, measure: Measure[Blank]) -> Score:
         players = range(1, self._program.players + 1) if measure.personal else [None]

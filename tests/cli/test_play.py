@@ -87,3 +87,15 @@ def test_back_changes_a_step_of_a_move(cli, folder):
     assert ran.out.count("That is not an option") == 1
     assert "So far: fig." in ran.out and "chooses fig" not in ran.out
     assert chosen("game.json") == [(1, "pear"), (1, "1")]
+
+
+def test_as_many_play_as_there_are_names_after_bots(cli):
+    assert (
+        "3 players (human, random, random)" in cli("play pig --bots human,random,random", typed="quit\n").out
+    )
+
+
+def test_the_rules_the_detail_and_the_bars_are_there_to_be_asked_for(cli):
+    ran = cli("play pig --seed 1 --bots human", typed="roll\nrules\ndetail\nwhy\nquit\n").out
+    for words in ("Goal: Be the first", "Score: P1 0, P2 0", "hold: Bank", "1d6 shows", "Nothing is barred"):
+        assert words in ran

@@ -34,6 +34,7 @@ def test_a_file_has_no_warnings_and_has_tests_of_its_own(path):
     sources = find(path).sources
     assert not check(sources)
     own = {type(part) for part in merge(sources).parts if Path(part.span.file).name == path.name}
+    assert ast.Goal in own or path.parent != bundled_games.folder()
     assert own >= (
         {ast.Scenario, ast.Invariant, ast.Possibility}
         if path.parent == bundled_games.folder()

@@ -48,7 +48,9 @@ def command(
     compared with base.
     """
     planner = studying.Planner(Seating(bots, jobs), seed, max_turns)
-    named = studying.rule_sets(spec, names if len(names) > 1 else (studying.BASE, *names), MOST_ROWS)
+    named = studying.rule_sets(
+        spec.seating(bots), names if len(names) > 1 else (studying.BASE, *names), MOST_ROWS
+    )
     for _, game in named:
         planner.seating.check(game)
     try:

@@ -61,7 +61,7 @@ def command(
     elif spec is None:
         raise click.UsageError("name a GAME, or a record to --resume")
     else:
-        game = spec.load()
+        game = spec.seating(bots).load()
         seats = Seating(bots or _one_person(game)).with_people(game)
         session = Session(Match(game, max_turns=max_turns), seats, new_seed() if seed is None else seed)
     if record is not None and (resume is None or Path(record).resolve() != Path(resume).resolve()):
@@ -106,7 +106,7 @@ def _resumed(record: Record, bots: str | None, seed: int | None, max_turns: int 
 def _play(session: Session, record: str | None) -> int:
     saver = _Saver(session, record)
     narration.heading(session.match.game, session.names, session.seed)
-    output.say("At any choice you can also type: undo, hint, board, log, quit or help.", dim=True)
+    output.say("At any choice you can also type: rules, board, detail, undo, hint, quit or help.", dim=True)
     if "random" in session.names:
         output.say(f"For a stronger opponent, use --bots with {listed([*LEVELS, LEARNED])}.", dim=True)
     code = 0
@@ -121,7 +121,7 @@ def _play(session: Session, record: str | None) -> int:
         if saved is not None and not session.match.ended:
             output.note(f"\nSaved. To go on: ruledsl play --resume {output.quoted(saved)}")
     if session.match.ended:
-        code = narration.conclude(session.match)
+        code = narration.conclude(session.match, why=False)
         if saved is not None:
             output.note(f"Saved. To see it again: ruledsl replay {output.quoted(saved)}")
     return code

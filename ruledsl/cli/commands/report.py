@@ -116,7 +116,7 @@ def command(
         raise RuledslError("--length says what --remedies should aim for, so give that too")
     studying.check_out(out, (".html", ".htm"))
     rule_sets = studying.rule_sets(
-        spec, names if studying.BASE in names else (studying.BASE, *names), MOST_RULE_SETS
+        spec.seating(bots), names if studying.BASE in names else (studying.BASE, *names), MOST_RULE_SETS
     )
     seating = None if bots is None else Seating(bots, jobs)
     if seating is not None:

@@ -22,7 +22,7 @@ from ruledsl.play.session import Session
 @options.json_option
 def command(spec: GameSpec, bots: str, seed: int, max_turns: int, record: str | None, as_json: bool) -> None:
     """Have bots play one game of GAME, narrated with every secret shown."""
-    game = spec.load()
+    game = spec.seating(bots).load()
     session = Session(Match(game, max_turns=max_turns), Seating(bots).bots(game), seed)
     try:
         if as_json:

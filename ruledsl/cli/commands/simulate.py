@@ -63,7 +63,7 @@ def command(
 
     If the rules fail, the first game in which they do is told in full, and saved as a record.
     """
-    game, seating = spec.load(), Seating(bots, jobs)
+    game, seating = spec.seating(bots).load(), Seating(bots, jobs)
     seating.check(game)
     try:
         # The cluster comes first, so that a wrong address is refused before any training.

@@ -15,32 +15,27 @@ from rich.text import Text
 from ruledsl.bots import hints, learned_bot
 from ruledsl.cli.terminal import narration, output, screen
 from ruledsl.cli.terminal.menu import Menu, Unclear
-from ruledsl.diagnostics import RuledslError, counted, printable
-from ruledsl.drawing.builder import build_scene
-from ruledsl.drawing.cards import card_of
-from ruledsl.drawing.terminal.cards import details, one_to_a_line, paragraph
-from ruledsl.drawing.terminal.lines import wrapped
-from ruledsl.drawing.terminal.position import draw
+from ruledsl.cli.terminal.page import Page
+from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.play.device import Device, Privacy
-from ruledsl.play.illegal_reasons import illegal_options
 from ruledsl.play.match import Match
 from ruledsl.play.naming import Option
 from ruledsl.play.session import Session
-from ruledsl.play.view import View
+from ruledsl.play.view import View, Viewer
 
 _COMMANDS = {
     "back": "go back one step, in a move of several",
     "undo": "take back the last choice that a person made",
     "hint": "estimate each option's chance of winning",
-    "board": "draw the position again",
+    "board": "draw the position again, in full",
+    "rules": "give the goal, and what each card, space and option does",
+    "why": "say why options are barred",
+    "detail": "tell every step since your last choice",
     "log": "tell the game again from the start",
     "quit": "stop, and keep the game for later",
     "help": "show this",
 }
-_ILLEGAL_LISTED = 3
 _HINTS_LISTED = 12
-_RECAP = 8
-"""Lines of public narration that a private screen, or a resumed game, starts with."""
 
 
 class GameLoop:
@@ -50,8 +45,11 @@ class GameLoop:
         self.session, self.save = session, save
         self.device = Device(session, hides_input=True)
         self.console = output.console()
-        public = len(self.match.events(self.device.shared_viewer))
-        self._narrated = max(0, public - _RECAP) if self.match.steps else 0
+        self._narrated: int | None = None if self.match.steps else 0
+        """How many events the shared screen has told. None if it is to tell the last turns again."""
+        self._chose: dict[tuple[int | None, Viewer], int] = {}
+        """By player and viewer, how many events had been heard at that player's last choice."""
+        self._noted: set[str] = set()
         self._drawn: object = None
 
     @property
@@ -67,24 +65,23 @@ class GameLoop:
                     self.save()
         finally:
             self._close_private()
-        self._narrate()
         if self.match.ended:
-            self._draw(self.device.view())
+            self._show(self.device.view())
+        else:
+            self._narrate(self.device.view())
 
     def _play_on(self) -> int | None:
         """Lets dice and bots play, up to the next person who must choose."""
-        device, going = self.device, True
-        while going:
-            if device.holder is None:
-                self._narrate()
-            going = self.session.step()
+        device, turns = self.device, self.match.turns
+        while self.session.step():
+            if not device.people and self.match.turns > turns:
+                turns = self.match.turns
+                self._narrate(device.view())
         if device.holder is not None and device.holder != device.asked:
             if device.has_news(device.holder):
-                self._narrate_privately(device.holder)
+                self._narrate(self.match.view(device.holder), device.holder)
                 screen.read_line("Press Enter to hide this. ")
             self._close_private()
-        if device.holder is None:
-            self._narrate()
         return device.asked
 
     def _take_turn(self, player: int, *, private_hint: bool = False) -> bool:
@@ -92,26 +89,27 @@ class GameLoop:
         device, view = self.device, self.match.view(player)
         private = private_hint or device.must_pass or device.holder is not None
         hidden = not private and device.privacy is Privacy.ANSWER
-        if private:
-            if device.holder is None:
-                if screen.can_hide() and (command := self._hand_over(player)):
-                    if command == "undo":
-                        self._undo()
-                    return command != "quit"
-                output.say(f"For player {player} only", bold=True, reverse=True)
-            self._narrate_privately(player)
+        if private and device.holder is None:
+            if not screen.can_hide():
+                self._narrate(self.match.view("onlooker"))
+            elif command := self._hand_over(player):
+                if command == "undo":
+                    self._undo()
+                return command != "quit"
+            output.say(f"For player {player} only", bold=True, reverse=True)
         shown = view if private else device.view()
-        self._draw(shown)
-        if private_hint:
-            self._hint()
         menu = Menu(
             view.options, (each for each in _COMMANDS if each != "back" or self.session.can_step_back)
         )
-        self._offer(view, menu)
+        since = self._show(shown, player, (view, menu))
+        if private_hint:
+            self._hint()
         while True:
             prompt = f"Player {player}{' (in secret, typing is hidden)' if hidden else ''}> "
             answer = menu.read(screen.read_line(prompt, secret=hidden))
             if isinstance(answer, Option):
+                for viewer in (player, device.shared_viewer):
+                    self._chose[player, viewer] = len(self.match.events(viewer))
                 self.session.apply(answer.value)
                 return True
             if isinstance(answer, Unclear):
@@ -120,7 +118,7 @@ class GameLoop:
                 return False
             elif answer == "back":
                 device.step_back()
-                self._narrated = min(self._narrated, len(self.match.events(device.shared_viewer)))
+                self._went_back(recap=False)
                 return True
             elif answer == "undo":
                 if self._undo():
@@ -129,8 +127,7 @@ class GameLoop:
                 # The hint depends on what the player has already chosen in secret.
                 return self._take_turn(player, private_hint=True)
             else:
-                self._inform(answer, shown)
-                self._offer(view, menu)
+                self._inform(answer, shown, since, (view, menu))
 
     # --- Commands -----------------------------------------------------------------------------------
 
@@ -141,26 +138,35 @@ class GameLoop:
         self._close_private()
         self.session.undo()
         self.device.went_back()
-        self._narrated = len(self.match.events(self.device.shared_viewer))
+        self._went_back(recap=True)
         self._drawn = None
         when = f"{self.match.program.unit} {self.match.turns}" if self.match.turns else "setup"
         output.say()
         output.say(f"Undone: back to player {self.match.player}'s choice in {when}.", fg="yellow")
         return True
 
-    def _inform(self, command: str, shown: View) -> None:
+    def _inform(self, command: str, shown: View, since: int, asked: tuple[View, Menu]) -> None:
+        """Answers a command, and asks again."""
+        match, page = self.match, self._page(fit=False)
         if command == "board":
-            self._drawn = None
-            self._draw(shown)
-        elif command == "hint":
+            self._print(page.fitted(match, shown, page.news(match, shown, since), asked))
+            return
+        if command == "hint":
             self._hint()
         elif command == "log":
-            narration.tell(shown.events)
+            self._print(page.news(match, shown, 0))
+        elif command == "detail":
+            narration.tell(shown.events[since:])
+        elif command == "rules":
+            self._print(page.rules(match, shown))
+        elif command == "why":
+            self._print(page.barred(match, asked[0]) or [Text("Nothing is barred just now.")])
         else:
             output.say("Type what is in an option's [brackets], or the start of its name. Or:")
             for name, does in _COMMANDS.items():
                 output.say(f"  {name:<6} {does}")
             output.say("If an option has a command's name, put / before the command.")
+        self._print([Text(), *page.offer(match, *asked, brief=screen.interactive())])
 
     def _hint(self) -> None:
         try:
@@ -201,18 +207,47 @@ class GameLoop:
 
     # --- Showing ------------------------------------------------------------------------------------
 
-    def _narrate(self) -> None:
-        events = self.match.events(self.device.shared_viewer, self._narrated)
-        self._narrated += len(events)
-        narration.tell(events)
+    def _page(self, *, fit: bool = True) -> Page:
+        height = self.console.height if fit and screen.interactive() else None
+        fancy = self.console.encoding.startswith("utf")
+        return Page(self.console.width, height, fancy=fancy, noted=self._noted)
 
-    def _draw(self, view: View) -> None:
-        """Skips an unchanged position, so that a run of small choices does not scroll the narration away."""
-        position = (view.viewer, view.values, view.piles)
-        if position != self._drawn:
-            self._drawn = position
-            fancy = self.console.encoding.startswith("utf")
-            self._print(draw(build_scene(self.match.program, view), self.console.width, fancy=fancy))
+    def _since(self, view: View, player: int | None) -> int:
+        """Where the news begins, among the view's events: at the player's last choice, if it is theirs."""
+        recent = sum(each.turn < self.match.turns - self.match.program.players for each in view.events)
+        own = self._chose.get((player, view.viewer), recent)
+        if view.viewer != self.device.shared_viewer:
+            return own
+        told = recent if self._narrated is None else self._narrated
+        return min(told, own) if player is not None and screen.interactive() else told
+
+    def _show(self, view: View, player: int | None = None, asked: tuple[View, Menu] | None = None) -> int:
+        """Gives where its news began. A position that has not changed is not drawn again."""
+        page, since = self._page(), self._since(view, player)
+        position, drawn = (view.viewer, view.values, view.piles), self._drawn
+        self._drawn = position
+        news = page.news(self.match, view, since)
+        self._print([Text(), *page.fitted(self.match, None if position == drawn else view, news, asked)])
+        self._mark_told(view)
+        return since
+
+    def _narrate(self, view: View, player: int | None = None) -> None:
+        self._print(self._page().news(self.match, view, self._since(view, player)))
+        self._mark_told(view)
+
+    def _mark_told(self, view: View) -> None:
+        if view.viewer == self.device.shared_viewer:
+            self._narrated = len(view.events)
+        elif isinstance(view.viewer, int):
+            self.device.read(view.viewer)
+
+    def _went_back(self, *, recap: bool) -> None:
+        """With `recap`, the last turns are told again."""
+        heard = len(self.match.events(self.device.shared_viewer))
+        self._narrated = None if recap else min(self._narrated or 0, heard)
+        self._chose = {
+            key: min(count, len(self.match.events(key[1]))) for key, count in self._chose.items() if not recap
+        }
 
     def _print(self, lines: Iterable[Text]) -> None:
         # Captured, because rich would end the program by itself on a closed pipe, as if the rules had failed.
@@ -221,43 +256,11 @@ class GameLoop:
                 self.console.print(line, soft_wrap=True)
         sys.stdout.write(captured.get())
 
-    def _offer(self, view: View, menu: Menu) -> None:
-        output.say()
-        what = (
-            ""
-            if view.decision in (None, "turn", "round", "setup")
-            else f" ({view.decision})".replace("_", " ")
-        )
-        if view.so_far:
-            way_back = " Type 'back' to change that." * self.session.can_step_back
-            output.say(f"So far: {', '.join(view.so_far).replace('_', ' ')}.{way_back}", dim=True)
-        output.say(view.question or f"Player {view.deciding}, choose{what}:", bold=True)
-        self._print(Text("  ") + line for line in self._option_lines(view, menu, self.console.width - 2))
-        for why, illegal in illegal_options(self.match, view).items():
-            if len(illegal) <= _ILLEGAL_LISTED:
-                output.say(f"  {', '.join(name for name, _ in illegal)}: {why}", dim=True)
-
-    def _option_lines(self, view: View, menu: Menu, width: int) -> list[Text]:
-        """A card is offered with what is printed on it."""
-        entries = menu.entries
-        cards = [None if menu.members else card_of(self.match.program, view, o.value) for o in menu.options]
-        if any(card and details(card) for card in cards):
-            entries = [e + (details(card) if card else "") for e, card in zip(entries, cards, strict=True)]
-            if one_to_a_line(entries):
-                return [line for entry in entries for line in paragraph(entry, width)]
-        return wrapped([Text(printable(entry)) for entry in entries], width)
-
     # --- The private screen -------------------------------------------------------------------------
-
-    def _narrate_privately(self, player: int) -> None:
-        unread = self.device.read(player)
-        recap = len(unread) - (_RECAP if self.device.holder else 0)
-        narration.tell(event for index, (event, private) in enumerate(unread) if private or index >= recap)
 
     def _hand_over(self, player: int) -> str | None:
         """Waits until the player is alone with the screen, or for `undo` or `quit`, which it returns."""
-        self._draw(self.match.view("onlooker"))
-        output.say()
+        self._show(self.match.view("onlooker"))
         # A stray Enter from the last player must not open the next player's screen.
         screen.flush_input()
         prompt = f"Player {player}: press Enter when nobody else can see the screen. "

@@ -74,11 +74,13 @@ def ending(match: Match) -> str:
     return f"Game over after {length}, won by {players}."
 
 
-def conclude(match: Match, *, as_json: bool = False, bots: Sequence[str] = ()) -> int:
+def conclude(match: Match, *, as_json: bool = False, bots: Sequence[str] = (), why: bool = True) -> int:
     """Tells how the match ended, and gives the exit code for that. `bots` may be to blame for a failure."""
     if not as_json:
         output.say()
         output.say(ending(match), bold=True)
+        if why and (outcome := match.view("onlooker").outcome) is not None and outcome.why:
+            output.say(outcome.why)
     if match.failure is None:
         return 0
     output.note(str(match.failure))

@@ -121,7 +121,7 @@ def _put(cx: Lowering, scope: Scope, node: s.PutCard) -> None:
 
 
 def _laid(source: Pile, target: Pile) -> None:
-    """Marks where a player's card is laid face up, with the slot that will say if it is at once swept away."""
+    """Marks where a player's card is laid face up, with the slot of that pile's size."""
     cx, everyone = source.cx, source.cx.world.everyone
     owned = x.ne(cx.e.lookup(source.slots.owners, source.index), NONE)
     face_up = x.and_(owned, x.eq(target.viewers, everyone))

@@ -123,7 +123,9 @@ def _set(cx: Lowering, scope: Scope, node: s.SetGoods) -> None:
         with e.watching(Watching.NARRATION), e.when(x.or_(*gains.values())):
             held = values.goods_wording(cx, node.old.type, values.amounts(cx, old))
             veiled: Wording = [pile.name, " now holds ", pile.size, " in all."]
-            narration.confide(cx, "card", pile.viewers, [pile.name, " now holds ", *held, "."], veiled)
+            narration.confide(
+                cx, "card", pile.viewers, [pile.name, " now holds ", *held, "."], veiled, ("goods", "")
+            )
     monitors.changed(cx, scope, pile.deck)
     _check_range(pile, list(gains), may_be_negative=True)
 

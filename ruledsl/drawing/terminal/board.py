@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from itertools import groupby
 
 from rich.text import Text
@@ -15,13 +15,15 @@ from ruledsl.drawing.terminal.tokens import Tokens, colour, short_names, text
 
 _TOKENS_IN_A_CELL = 4
 _WIDEST_CELL = 24
+_WIDEST_STRIP_CELL = 16
 _NARROWEST_CUT_CELL = 9
 _LINKS_LISTED = 10
 _NETWORK_LINKS_LISTED = 40
 
 
 class BoardDrawing:
-    def __init__(self, board: Board, tokens: Tokens) -> None:
+    def __init__(self, board: Board, tokens: Tokens, *, brief: bool = False) -> None:
+        self.brief = brief
         self.board, self.tokens, self.fancy = board, tokens, tokens.fancy
         self.dot, self.arrow = ("·", "→") if self.fancy else (".", ">")
         self.is_road = bool(board.road and board.stood_on)
@@ -53,10 +55,16 @@ class BoardDrawing:
                 return drawn
         cells = {space.key: self._cell(space) for space in self.board.spaces}
         widest = max(line.cell_len for cell in cells.values() for line in (*cell.above, *cell.pieces))
+        if (
+            self.is_road
+        ):  # Room for two pieces is kept, so that the board's shape does not change as they move.
+            widest = max(widest, Text(" ").join([*self.tokens.marks.values()][-2:]).cell_len)
         size = min(max(widest, 3), _WIDEST_CELL) + (1 if self.is_road else 2)
         columns = max(1, (width - 2 * self.is_road) // size)
         if self.board.shape != "network":
             spots = self.board.layout.positions(columns=columns)
+            if self.brief and (drawn := self._strip(spots, width)):
+                return drawn
             # Cells are narrowed, and long words cut, before the board's shape is given up.
             for narrower in range(size, min(size, _NARROWEST_CUT_CELL) - 1, -1):
                 drawn = lay_out(cells, spots, narrower, road=self.is_road, fancy=self.fancy)
@@ -65,6 +73,26 @@ class BoardDrawing:
         # A network, or a board too wide for the terminal, is listed in the order of its spaces.
         in_order = {space: (index % columns, index // columns) for index, space in enumerate(cells)}
         return lay_out(cells, in_order, size, road=self.is_road, fancy=self.fancy)
+
+    def _strip(self, spots: Mapping[int, tuple[float, float]], width: int) -> list[Text]:
+        """One line for each row, with the pieces in brackets. Empty if a piece or a fact would be lost."""
+        across = [x for x, _ in spots.values()]
+        size = min(_WIDEST_STRIP_CELL, int((width - 2) / (max(across) - min(across) + 1)))
+        cells = {}
+        for space in self.board.spaces:
+            here, facts = self.tokens.at(space.key, short=True), self._facts(space, changing=True)
+            gap = "" if all(each.cell_len == 1 for each in here) else " "
+            live = Text(" " * bool(facts)) + facts
+            live += Text.assemble("[", Text(gap).join(here), "]", style="bold") if here else Text()
+            ends = ",".join(self.names[end] for end in dict.fromkeys(self.exits[space.key]))
+            name, kinds = text(space.name, "dim"), self._kinds(space)
+            kinds = Text(" " * kinds.plain[:1].isalnum()) + kinds
+            faces = (name + kinds + text(ends and self.arrow + ends), name + kinds, name)[: 3 if live else 1]
+            face = next((Text() + each + live for each in faces if (each + live).cell_len < size), None)
+            if face is None:
+                return []
+            cells[space.key] = Cell([], [face])
+        return lay_out(cells, spots, size, road=self.is_road, fancy=self.fancy)
 
     def legend(self) -> list[Text]:
         board = self.board
@@ -122,7 +150,8 @@ class BoardDrawing:
         return self.names[link.start] + ("-" if link.both_ways else self.arrow) + self.names[link.end]
 
     def _kinds(self, space: Space) -> Text:
-        return Text(",").join(text(self.marks[k], colour(k.look)) for k in space.kinds if k in self.marks)
+        marks = [text(self.marks[kind], colour(kind.look)) for kind in space.kinds if kind in self.marks]
+        return Text("," * any(mark.plain.isascii() or mark.plain.isalnum() for mark in marks)).join(marks)
 
     def _is_token(self, fact: Fact, space: Space) -> bool:
         """Whether this is the fact that names the space's owner, and is drawn as their token."""

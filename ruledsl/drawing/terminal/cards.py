@@ -16,12 +16,18 @@ _LONG_CARD = 32
 """If a card's description is longer than this, each card of its pile gets its own line."""
 
 
-def details(card: Card) -> str:
-    """What follows a card's name: ` (cost 3): Draw two cards.`"""
-    facts = ", ".join(f"{fact.name} {fact.value}".strip() for fact in card.facts)
-    goods = " + ".join(f"{good.value} {good.name}" for good in card.goods)
-    figures = "; ".join(filter(None, (facts, goods)))
-    return f" ({figures})" * bool(figures) + f": {card.text}" * bool(card.text)
+def figures(card: Card, *, changing: bool = False) -> str:
+    """Beside a text, a field that is 0 is only clutter."""
+    shown = (it for it in card.facts if it.changes or not (changing or (card.text and it.value == "0")))
+    facts = ", ".join(f"{it.name} {it.value}".strip() for it in shown)
+    goods = "" if changing else " + ".join(f"{good.value} {good.name}" for good in card.goods)
+    return "; ".join(filter(None, (facts, goods)))
+
+
+def details(card: Card, *, brief: bool = False) -> str:
+    """What follows a card's name: ` (cost 3): Draw two cards.` In brief, only what changes in play."""
+    numbers = figures(card, changing=brief)
+    return f" ({numbers})" * bool(numbers) + f": {card.text}" * bool(card.text and not brief)
 
 
 def one_to_a_line(entries: list[str]) -> bool:
@@ -33,10 +39,14 @@ def paragraph(words: str, width: int) -> list[Text]:
     return hanging(first, rest, width, " ")
 
 
-def pile_lines(pile: Pile, width: int) -> Iterator[Text]:
-    cards = [_card(card, pile) for card in pile.cards] + [f"{pile.hidden} hidden"] * (pile.hidden > 0)
-    heading = text(f"{pile.label}:", "bold" if pile.is_hand and pile.cards else "dim")
-    if one_to_a_line(cards):
+def pile_lines(pile: Pile, width: int, *, brief: bool = False) -> Iterator[Text]:
+    cards = [_card(card, pile, brief=brief) for card in pile.cards] + [f"{pile.hidden} hidden"] * (
+        pile.hidden > 0
+    )
+    heading = text(
+        f"{pile.label}{' (shuffled)' * pile.shuffled}:", "bold" if pile.is_hand and pile.cards else "dim"
+    )
+    if one_to_a_line(cards) and not brief:
         yield heading
         yield from (Text(GAP) + line for card in cards for line in paragraph(card, width - len(GAP)))
     else:
@@ -44,8 +54,8 @@ def pile_lines(pile: Pile, width: int) -> Iterator[Text]:
         yield from hanging(heading, items, width, " ")
 
 
-def _card(card: Card, pile: Pile) -> str:
-    described = details(card) if _is_described(pile) else ""
+def _card(card: Card, pile: Pile, *, brief: bool) -> str:
+    described = details(card, brief=brief) if _is_described(pile) else ""
     if not card.depth:
         return card.name + f" x{card.copies}" * (card.copies > 1) + described
     # If the whole order is known, the list itself shows it.

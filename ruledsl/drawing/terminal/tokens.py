@@ -81,13 +81,19 @@ class Tokens:
                 if space.owner:
                     self._held[space.key].append(self._players[space.owner].key)
 
-    def at(self, place: int, depth: int = 0) -> list[Text]:
-        """The tokens in a place, each with what it carries. Equal tokens are counted."""
+    def at(self, place: int, depth: int = 0, *, short: bool = False) -> list[Text]:
+        """The tokens in a place, each with what it carries. Equal tokens are counted.
+
+        With `short`, a player who is a piece is only their number.
+        """
         found: dict[str, Text] = {}
         times: Counter[str] = Counter()
         for thing in self._held.get(place, ()):
             carried = self.at(thing, depth + 1) if depth < _DEEPEST_CARGO else []
-            token = Text("+").join([self.marks[thing], *carried])
+            mark, piece = self.marks[thing], self.pieces.get(thing)
+            if short and piece is not None and piece.kind == "player":
+                mark = text(str(piece.seat), str(mark.style))
+            token = Text("+").join([mark, *carried])
             found[token.plain] = token
             times[token.plain] += 1
         return [token + (f"*{times[key]}" if times[key] > 1 else "") for key, token in found.items()]

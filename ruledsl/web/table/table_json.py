@@ -11,6 +11,7 @@ from ruledsl.bots import registry
 from ruledsl.drawing.looks import spoken
 from ruledsl.machine.instructions import PC
 from ruledsl.machine.program import Site
+from ruledsl.play.match import Choice
 from ruledsl.play.secrets import is_die
 from ruledsl.play.view import Event, View
 from ruledsl.web.errors import Json
