@@ -347,7 +347,7 @@ class Match:
 
     def _advance(self, value: int) -> Pause:
         output, camera = self.output, self._camera
-        output.on_still = lambda *still: camera.take(*still, len(output.told))
+        output.on_still = lambda topic, values, state: camera.take(topic, values, state, len(output.told))
         try:
             pause = self.interpreter.advance(self.state, value, output)
         finally:

@@ -32,7 +32,7 @@ def outcome(program: Program, view: View, told: Sequence[Told], winners: tuple[i
 
 def _compared(ending: Ending[Blank], ranking: Sequence[Score], winners: tuple[int, ...]) -> list[str]:
     """Each comparison that was needed. Nothing, if the best did not win, as when some could not."""
-    rivals, lines = list(range(len(ranking[0].values))) if ranking else [], []
+    rivals, lines = list(range(len(ranking[0].values))) if ranking else [], list[str]()
     for measure, score in zip(ending.ranking, ranking, strict=True):
         known = {seat: value for seat in rivals if (value := score.values[seat]) is not None}
         if not known:
