@@ -102,7 +102,9 @@ def told_after_a_secret_bid(box, bid, seats):
         box.play("go", position=0),
         box.play("go", position=1),
     ]
-    return [{key: value for key, value in table.items() if key != "lines"} for table in tables]
+    assert not any(str(bid) in str(table["branches"]) for table in tables)
+    earlier_games = ("lines", "branches")
+    return [{key: value for key, value in table.items() if key not in earlier_games} for table in tables]
 
 
 def test_what_the_next_seat_hears_does_not_depend_on_a_secret_bid(box):

@@ -97,7 +97,7 @@ def command(
         elif spec is None:
             raise click.UsageError("name a GAME, or the record of a playtest to --resume")
         else:
-            game, seating = spec.load(), Seating(bots or HUMAN)
+            game, seating = spec.seating(bots).load(), Seating(bots or HUMAN)
         # Training is slow, so it waits until the links are out. Any other bot may still refuse the game.
         seats = None if seating.check(game, people=True) else seating.with_people(game)
         if resume is None:
