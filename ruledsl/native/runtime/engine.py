@@ -90,9 +90,9 @@ class Engine:
             raise ValueError(f"there is no native function called {name!r}")
         return self._library("advance" if name == "options" else name).address(name)
 
-    def meter(self, name: str) -> int:
+    def meter(self, name: str, seats: Sequence[int | None] = ()) -> int:
         """The address of the int64 to which a metered function adds its work."""
-        return self._callable(self._library(name).address("meter"), 0)()
+        return self._callable(self._library(name, tuple(seats)).address("meter"), 0)()
 
     def function(self, name: str) -> NativeFunction:
         """The same for Python. It takes integers, addresses among them, and keeps the code alive."""

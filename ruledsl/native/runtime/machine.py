@@ -150,8 +150,14 @@ def best_effort(
             break
         seconds *= 4
     forecast = spent * len(games) / max(played, 1e-9)
-    forecast /= cores  # Play is shared among them, and compiling is not.
-    if trial.ending != Ending.STOPPED or forecast < guess * _WRITING_SHARE:
+    # Play is shared among the cores, and compiling is not.
+    return effort_for(engine, seats, forecast / cores) if trial.ending == Ending.STOPPED else Effort.QUICK
+
+
+def effort_for(engine: Engine, seats: Sequence[int | None], forecast: float) -> Effort:
+    """The same, for play that would take so many seconds in quick code."""
+    guess = engine.guess_at_wait()
+    if forecast < guess * _WRITING_SHARE:
         return Effort.QUICK
     totals = {Effort.QUICK: forecast}
     totals[Effort.POLISHED] = engine.seconds_to_polish(seats) + forecast * _POLISHED_SHARE

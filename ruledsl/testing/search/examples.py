@@ -22,6 +22,25 @@ def run_examples(example: Callable[[Below], float], count: int, seed: int) -> No
     """
     bit = st.booleans()
 
+    # A composite's `draw` takes a fraction of the time that `st.data()` does.
+    @st.composite
+    def scores(draw: st.DrawFn) -> float:
+        def below(bound: int) -> int:
+            # Hypothesis mixes into its integers the constants of whatever modules happen to be imported,
+            # and keeps a list of them in the current folder. Bits depend on the seed alone.
+            value = 0
+            for place in reversed(range((bound - 1).bit_length())):
+                if value | 1 << place < bound and draw(bit):
+                    value |= 1 << place
+            return value
+
+        try:
+            return example(below)
+        except hypothesis.errors.HypothesisException:
+            raise
+        except Exception as error:
+            raise _Escape(error) from None
+
     # Everything is stated, so that no profile, such as the one that turns itself on in CI, changes a run.
     @hypothesis.seed(seed)
     @hypothesis.settings(
@@ -34,23 +53,8 @@ def run_examples(example: Callable[[Below], float], count: int, seed: int) -> No
         verbosity=Verbosity.quiet,
         backend="hypothesis",
     )
-    @hypothesis.given(st.data())
-    def one(data: st.DataObject) -> None:
-        def below(bound: int) -> int:
-            # Hypothesis mixes into its integers the constants of whatever modules happen to be imported,
-            # and keeps a list of them in the current folder. Bits depend on the seed alone.
-            value = 0
-            for place in reversed(range((bound - 1).bit_length())):
-                if value | 1 << place < bound and data.draw(bit):
-                    value |= 1 << place
-            return value
-
-        try:
-            score = example(below)
-        except hypothesis.errors.HypothesisException:
-            raise
-        except Exception as error:
-            raise _Escape(error) from None
+    @hypothesis.given(scores())
+    def one(score: float) -> None:
         hypothesis.target(score)
 
     try:

@@ -7,25 +7,19 @@ from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import islice
 
-from attrs import frozen
-
-from ruledsl.diagnostics import RulesError
-from ruledsl.machine.generator import Generator
-from ruledsl.machine.program import Counter
 from ruledsl.play.session import Bot
 from ruledsl.project.game import Game
-from ruledsl.syntax import ast
-from ruledsl.testing import coverage
 from ruledsl.testing.hooks import Hooks
-from ruledsl.testing.ranges import Below, Ranges, Setting
+from ruledsl.testing.ranges import Below, Setting
 from ruledsl.testing.scenarios import ScenarioResult
 from ruledsl.testing.search import guides, work
-from ruledsl.testing.search.breadth import SMALL, more_settings, most_settings, size_of
+from ruledsl.testing.search.breadth import SMALL, more_settings, most_settings
 from ruledsl.testing.search.examples import run_examples
 from ruledsl.testing.search.failure_database import SavedFailure
-from ruledsl.testing.search.proof import Trap, first_trap, list_states
+from ruledsl.testing.search.findings import Findings, FirstFailureFound
+from ruledsl.testing.search.proof import first_trap, list_states
 from ruledsl.testing.search.random_games import RandomSampler
-from ruledsl.testing.search.search_space import GameSpace, Node, has_native, identity
+from ruledsl.testing.search.search_space import Node, has_native
 from ruledsl.testing.search.walker import Walker
 from ruledsl.testing.search.walks import explore, playout
 
@@ -39,20 +33,24 @@ _NATIVE_SIZE = 70
 """How much may be compiled to native code, besides the settings that are searched in depth."""
 _EXAMPLES_PER_SETTING = 16
 _EXAMPLES_PER_DEEP_SETTING = 64
+_EXAMPLES_PER_UNPROVED_SETTING = 20
+"""Native code is needed to prove a setting. Until one is proved, only so many get it."""
 _EXAMPLES_PER_GUIDED_GAME = 20
 
 # Each stage's work, as a share of `work.for_play`. Few searches have every stage.
 _FOR_EXAMPLES = 0.1
 _FOR_LISTING = 0.2
 _FOR_BREADTH = 0.1
-_FOR_RANDOM_GAMES = 0.5
+_FOR_RANDOM_GAMES = 0.3
 _FOR_STEERED_GAMES = 0.3
 _FOR_ROAMING = 0.25
 _FOR_HUNTING = 0.2
 _FOR_A_TRAP = 0.003
 
-_OPTIMISED = 10
-"""How many times as fast random games of small rules are, once their code is optimised."""
+# Work is that of quick code. These games are played in code that is several times as fast.
+_FOR_OPTIMISED_GAMES = 16
+_FOR_POLISHED_GAMES = 2.5
+
 _COMPILING = 1_500_000
 """The work of compiling whole games, for each unit of size."""
 _FAILURES_SAMPLED = 20
@@ -66,25 +64,7 @@ _BRIEF_STEPS = 1_000
 """The most steps for a setting that is only sampled briefly."""
 
 
-@frozen
-class Counterexample:
-    """A failure, with the simplest setting and the shortest play that are known to reach it."""
-
-    setting: Setting
-    node: Node
-    remembered: bool = False
-    proved: bool = False
-
-    @property
-    def rank(self) -> tuple[int, ...]:
-        return *self.setting.rank, *self.node.length
-
-
-class _FirstFailureFound(Exception):
-    pass
-
-
-class Search:
+class Search(Findings):
     """Call `run`, and then read `counterexamples`, `mistakes`, `unseen()` and `coverage()`."""
 
     def __init__(
@@ -96,43 +76,12 @@ class Search:
         scenarios: Sequence[ScenarioResult] = (),
         bots: Sequence[Bot] = (),
     ) -> None:
-        self.ranges, self.seed, self.max_turns, self.hooks = Ranges(game), seed, max_turns, hooks
-        self.scenarios, self.bots = scenarios, bots
-        self.proved: dict[Setting, int] = {}
-        """The settings whose states were all listed without a failure, and how many each has."""
-        self.traps: dict[Setting, Trap] = {}
-        self.counterexamples: dict[tuple[str, str], Counterexample] = {}
-        self.mistakes: dict[Setting, RulesError] = {}
-        """Parameter values within their ranges, with which the rules do not compile."""
-        self.examples = self.games = self.random_games = self.unfinished = 0
-        self.generator = Generator.stream(seed, 0, 0)
-        self._spaces: dict[Setting, GameSpace] = {}
+        super().__init__(game, seed, max_turns, hooks, scenarios)
+        self.bots = bots
         self._samplers: dict[Setting, RandomSampler] = {}
         self._walkers: dict[Setting, Walker] = {}
-        self._first_only = False
-        for players in self.ranges.players:
-            self.space(Setting(players))
-        self.size = size_of(self.ranges)
-        self._work = self._listing = self._most_native = 0
+        self._work = self._listing = self._most_native = self._most_unproved = 0
         self._deep: list[Setting] = []
-
-    def space(self, setting: Setting) -> GameSpace | None:
-        if setting not in self._spaces and setting not in self.mistakes:
-            self.hooks.token.check()
-            try:
-                game = self.ranges.compiled(setting)
-            except RulesError as error:
-                if not setting.changes:
-                    raise
-                self.mistakes[setting] = error
-            else:
-                if game is not None:
-                    self._spaces[setting] = GameSpace(game, self.max_turns, self.hooks)
-        return self._spaces.get(setting)
-
-    @property
-    def settings(self) -> list[Setting]:
-        return list(self._spaces)
 
     def walker(self, setting: Setting) -> Walker | None:
         """If the setting has native code by now."""
@@ -155,7 +104,8 @@ class Search:
         self._listing = self._share(_FOR_LISTING)
         self._deep = self.ranges.spread()[: 1 + examples // _EXAMPLES_PER_DEEP_SETTING]
         self._most_native = max(examples, _CORNER_EXAMPLES) * _NATIVE_SIZE // self.size
-        with suppress(_FirstFailureFound):
+        self._most_unproved = max(examples, EXAMPLES) // _EXAMPLES_PER_UNPROVED_SETTING
+        with suppress(FirstFailureFound):
             self._replay_saved(remembered)
             # A designer who is mending a fault wants to hear at once that it is still there.
             if not self.counterexamples:
@@ -164,49 +114,6 @@ class Search:
                 self._each("Listing positions", sorted(self._walkers, key=lambda each: each.rank), self._list)
                 self._widen(examples)
                 self._deepen(examples)
-
-    # --- What has been reached ----------------------------------------------------------------------
-
-    def reached(self) -> set[Counter]:
-        return {space.program.counters[index] for space in self._spaces.values() for index in space.counts}
-
-    def ended(self) -> bool:
-        return any(space.ended for space in self._spaces.values())
-
-    def coverage(self) -> coverage.Coverage:
-        plain = [space.program for setting, space in self._spaces.items() if not setting.changes]
-        others = [space.program for setting, space in self._spaces.items() if setting.changes]
-        return coverage.measure(plain, others, self.reached(), self.scenarios)
-
-    def unseen(self) -> list[str]:
-        """The possibilities that no play has shown. A scenario counts only if nothing in it is given."""
-        parts = self.ranges.rules.parts
-        whole = {
-            part.name.text
-            for part in parts
-            if isinstance(part, ast.Scenario) and part.start and not part.lines(ast.Given)
-        }
-        staged = (each for result in self.scenarios if result.name in whole for each in result.reached)
-        seen = {each.name for each in (*self.reached(), *staged) if each.kind == "possibility"}
-        return [
-            part.name.text
-            for part in parts
-            if isinstance(part, ast.Possibility) and part.name.text not in seen
-        ]
-
-    # --- Searching ----------------------------------------------------------------------------------
-
-    def note(self, setting: Setting, nodes: Iterable[Node], *, remembered: bool = False) -> None:
-        for node in nodes:
-            if node.found is not None:
-                counterexample, known = (
-                    Counterexample(setting, node, remembered),
-                    self.counterexamples.get(identity(node.found)),
-                )
-                if known is None or counterexample.rank < known.rank:
-                    self.counterexamples[identity(node.found)] = counterexample
-                if self._first_only:
-                    raise _FirstFailureFound
 
     def _replay_saved(self, remembered: Iterable[SavedFailure]) -> None:
         for each in remembered:
@@ -222,7 +129,8 @@ class Search:
         """Native play, for the settings that are searched in depth and as many others as can be afforded."""
         needed |= setting in self._deep
         waiting = sum(each not in self._walkers for each in self._deep)
-        affordable = needed or len(self._walkers) + waiting < self._most_native
+        most = self._most_native if self.proved else min(self._most_native, self._most_unproved)
+        affordable = needed or len(self._walkers) + waiting < most
         if setting not in self._walkers and affordable and has_native() and (space := self.space(setting)):
             self._walkers[setting] = Walker(space, self.generator.next())
         if (walker := self._walkers.get(setting)) is not None:
@@ -358,19 +266,17 @@ class Search:
         if self.counterexamples:
             # The rules are broken already. Only a plainer way to break them is still worth the wait.
             if any(each.setting != plainest for each in self.counterexamples.values()):
-                self._sample(plainest, self._share(_FOR_RANDOM_GAMES, 8))
+                self._sample(plainest, self._share(_FOR_RANDOM_GAMES, 1 if self.size <= SMALL else 4))
             return
         unproved = [each for each in (*self._deep, *self._spaces) if each not in self.proved]
         deep = list(dict.fromkeys(unproved))[: len(self._deep)]
-        # Whole games take a compile of their own, so large rules have them with one setting.
-        sampled = deep if self.size <= SMALL else [plainest] if plainest in deep else deep[:1]
-        share = self._share(_FOR_RANDOM_GAMES, len(sampled) if deep else 100)
-        self._each("Playing at random", sampled or [plainest], lambda each: self._sample(each, share))
         self._steer("Playing with a purpose", deep, _FOR_STEERED_GAMES, _FOR_ROAMING, examples)
+        self._play_at_random(deep)
         unusual = [
             each for each in self._unusual(len(self._deep), len(self._deep) // 2) if each not in self.proved
         ]
         doing, share = "Playing rules that few settings have", self._share(_FOR_HUNTING, 2 * len(unusual))
+        share *= _FOR_OPTIMISED_GAMES // 2 if self.size <= SMALL else 1
         self._each(doing, unusual, lambda each: self._sample(each, share))
         self._steer(doing, unusual, _FOR_HUNTING / 4, _FOR_HUNTING / 4, examples)
         if not self._is_covered():
@@ -408,7 +314,12 @@ class Search:
             self._most_native = examples * _NATIVE_SIZE // self.size
             self._listing = self._share(_FOR_LISTING)
             self._widen(examples, done)
-        self._each(doing, candidates()[:1], lambda each: self._sample(each, self._work // 3), done)
+        self._each(
+            doing,
+            candidates()[:1],
+            lambda each: self._sample(each, self._work * (3 if self.size <= SMALL else 1)),
+            done,
+        )
         self._steer(doing, candidates()[: most_settings(self.ranges, examples)], 0.1, 0.3, examples, done)
 
     def _find_traps(self) -> None:
@@ -420,27 +331,6 @@ class Search:
                 if trap := first_trap(sampler.space, answers, turns, self._share(_FOR_A_TRAP)):
                     self.traps[setting] = trap
                     return
-
-    def _settings_reaching(self, missing: Iterable[Counter]) -> list[Setting]:
-        """The settings with which play might reach any of these, led by some that are unlike one another."""
-        wanted = set(missing)
-        every = (*self.ranges.spread(), *self._spaces)
-        settings = dict.fromkeys(each for each in every if each in self._spaces and each not in self.proved)
-        if any(each.kind == "space" for each in wanted):
-            return list(settings)
-        return [each for each in settings if wanted & coverage.live(self._spaces[each].program)]
-
-    def _unusual(self, leaders: int, most: int) -> list[Setting]:
-        """Settings that switch on lines which the first few do not have."""
-        spaces = self._spaces
-        leading = (spaces[each] for each in self.ranges.spread()[:leaders] if each in spaces)
-        known = {line for space in leading for line in coverage.live(space.program)}
-        chosen = []
-        for setting, space in spaces.items():
-            if setting.changes and not (lines := coverage.live(space.program)) <= known:
-                known |= lines
-                chosen.append(setting)
-        return chosen[:most]
 
     def _is_covered(self) -> bool:
         return self._first_only or not self.coverage().unreached
@@ -458,21 +348,30 @@ class Search:
             self.hooks.tell(number, len(settings), doing)
             method(setting)
 
+    def _play_at_random(self, deep: Sequence[Setting]) -> None:
+        """Optimising takes long, so one setting gets most of the games: if it can be, that of `simulate`."""
+        plainest, small = self.ranges.plainest, self.size <= SMALL
+        main = plainest if plainest in deep or not deep else deep[0]
+        others = [each for each in deep if each != main and small]
+        most = self._share(_FOR_OPTIMISED_GAMES if small else _FOR_POLISHED_GAMES)
+        budgets = dict.fromkeys(others, self._share(_FOR_RANDOM_GAMES, len(others)))
+        budgets[main] = most if deep else self._share(_FOR_RANDOM_GAMES, 10)
+        self._each("Playing at random", list(budgets), lambda each: self._sample(each, budgets[each]))
+
     def _sample(self, setting: Setting, budget: int) -> None:
         """Games with fair dice and random decisions."""
         if (walker := self._walker(setting, needed=True)) is None:
             return
-        small = self.size <= SMALL
-        worth_compiling = small or budget > _COMPILING * self.size // 2
-        self._walk(setting, walker.play_fair(budget // 50 if worth_compiling else budget))
-        if worth_compiling:
-            sampler = self._samplers.setdefault(setting, RandomSampler(walker.space, self.generator.next()))
-            played, unfinished = sampler.played, sampler.unfinished
-            turns = 1 + budget * (_OPTIMISED if small else 1) // walker.work_per_turn
-            self.note(setting, islice(sampler.failures(turns, turns), _FAILURES_SAMPLED))
-            self.games += sampler.played - played
-            self.random_games += sampler.played - played
-            self.unfinished += sampler.unfinished - unfinished
+        if self.size > SMALL and budget < _COMPILING * self.size:
+            self._walk(setting, walker.play_fair(budget))
+            return
+        sampler = self._samplers.setdefault(setting, RandomSampler(walker.space, self.generator.next()))
+        sampler.counting = bool(self.unseen()) or not self._is_covered()
+        played, unfinished = sampler.played, sampler.unfinished
+        self.note(setting, islice(sampler.failures_within(budget), _FAILURES_SAMPLED))
+        self.games += sampler.played - played
+        self.random_games += sampler.played - played
+        self.unfinished += sampler.unfinished - unfinished
 
     def _steer(
         self,

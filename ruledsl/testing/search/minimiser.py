@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from ruledsl.testing.ranges import Setting
-from ruledsl.testing.search.explorer import Counterexample, Search
+from ruledsl.testing.search.explorer import Search
+from ruledsl.testing.search.findings import Counterexample
 from ruledsl.testing.search.random_games import RandomSampler
 from ruledsl.testing.search.search_space import GameSpace, Node, affordable, identity
 from ruledsl.testing.search.shrinking import LONG_STORY, scaled_budget, shrink

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ctypes
+import time
 from collections import deque
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
@@ -11,6 +13,7 @@ from attrs import frozen
 from ruledsl import limits
 from ruledsl.cancellation import CancelToken
 from ruledsl.machine.generator import Generator
+from ruledsl.machine.instructions import Watching
 from ruledsl.scheduling import executors
 from ruledsl.scheduling.scheduler import Job, Scheduler
 from ruledsl.testing.search.search_space import WATCHING, GameSpace, Node, has_native
@@ -18,6 +21,7 @@ from ruledsl.testing.search.walks import Wanted
 
 if TYPE_CHECKING:
     from ruledsl.native.runtime.engine import Engine
+    from ruledsl.native.runtime.jit import Effort
     from ruledsl.native.runtime.machine import Played
 
 _TURNS_PER_GAME = 40
@@ -31,8 +35,11 @@ _STALLED_GAMES = 3
 _GAMES_TO_JUDGE_BY = 20
 _TURNS_TO_JUDGE_BY = 2_000
 _SECONDS_NOT_WORTH_SAVING = 0.2
-_MARGIN = 2.5
-"""Optimised code takes time to run too, and with invariants in it the wait can be twice the forecast."""
+_SECONDS_WORTH_SHARING = 2
+"""Among the cores, which takes code without a meter."""
+_TRIAL = 64
+"""The share of the work, as one in so many, that goes on finding what a turn costs."""
+_TURNS_IN_A_TRIAL = 1_000
 
 
 @frozen
@@ -42,7 +49,10 @@ class _RandomPlay:
     engine: Engine
     seed: int
     max_turns: int
-    thread_safe = True
+
+    @property
+    def thread_safe(self) -> bool:
+        return not self.engine.metered
 
     def prepare(self) -> None:
         self.engine.games([None] * self.engine.program.players)
@@ -55,18 +65,40 @@ class _RandomPlay:
 
 
 class RandomSampler:
-    """Plays a seed's games in order, and adds what they reach to the search space's coverage counts."""
+    """Plays a seed's games in order.
 
-    def __init__(self, space: GameSpace, seed: int) -> None:
-        self.space, self.seed = space, seed
+    If `counting`, it adds what they reach to the space's counts. If not, its code is that of `simulate`.
+    """
+
+    def __init__(self, space: GameSpace, seed: int, *, counting: bool = False) -> None:
+        self.space, self.seed, self.counting = space, seed, counting
+        self._seats = [None] * space.game.players
         self.played = 0
         self.unfinished = 0
         self.max_turns = space.max_turns
         self._longest = 0
         self._stalled: list[tuple[range, int]] = []
         """Runs of games of which some were cut off, and at which turn."""
-        self._optimised = False
-        self._wait: float | None = None
+        self._effort: Effort | None = None
+        """None while the code is quick and metered."""
+
+    def failures_within(self, work: int) -> Iterator[Node]:
+        """Plays as many games as take about this much work in quick code."""
+        from ruledsl.native.codegen.playing import Ending
+
+        engine, token = self._engine(metered=True), self.space.runner.hooks.token
+        meter = ctypes.c_int64.from_address(engine.meter("games", self._seats))
+        trial = _RandomPlay(engine, self.seed, min(self.max_turns, _TURNS_IN_A_TRIAL))
+        meter.value, games, turns, ending, started = 0, range(1), 0, Ending.DONE, time.thread_time()
+        while ending == Ending.DONE and meter.value <= work // _TRIAL:
+            played = trial.play(games, token)
+            token.check()
+            turns, ending = turns + _turns(played, trial.max_turns), played.ending
+            games = range(games.stop, 2 * games.stop)
+        times = work / max(1, meter.value)
+        if ending == Ending.DONE:
+            self._consider_optimising((time.thread_time() - started) * times)
+        return self.failures(budget := max(games.start, int(turns * times)), budget)
 
     def failures(self, games: int, turns: int | None = None) -> Iterator[Node]:
         """Plays this many more, or about so many turns. Without native code it plays none."""
@@ -80,7 +112,7 @@ class RandomSampler:
                 numbers = range(self.played, min(end, self.played + size))
                 spent, seconds, failed = self._play_round(scheduler, numbers, self._cut_off(budget))
                 turns -= spent
-                if not failed and spent > _TURNS_TO_JUDGE_BY:
+                if not failed and spent > _TURNS_TO_JUDGE_BY and self._effort is None:
                     self._consider_optimising(
                         seconds * min(turns / spent, (end - self.played) / len(numbers))
                     )
@@ -96,12 +128,11 @@ class RandomSampler:
     def _play_round(self, scheduler: Scheduler, games: range, cut_off: int) -> tuple[int, float, bool]:
         """Plays up to the first game that fails. Returns the turns and seconds spent, and whether one did."""
         from ruledsl.native.codegen.playing import Ending
-        from ruledsl.native.runtime.engine import Engine
 
         space, spent, seconds = self.space, 0, 0.0
         check = space.runner.hooks.token.check
         check()
-        workload = _RandomPlay(Engine(space.program, WATCHING, quick=not self._optimised), self.seed, cut_off)
+        workload = _RandomPlay(self._engine(), self.seed, cut_off)
         # Here, so that two workers do not both compile it.
         workload.prepare()
         unfinished = self.unfinished
@@ -111,8 +142,7 @@ class RandomSampler:
             space.ended |= bool(result.lengths)
             self._longest = max([self._longest, *result.lengths])
             self.played, self.unfinished = result.reached, self.unfinished + result.unfinished
-            spent += sum(length * count for length, count in result.lengths.items())
-            spent += result.unfinished * cut_off
+            spent += _turns(result, cut_off)
             seconds += taken
             if result.ending == Ending.FAILED:
                 return spent, seconds, True
@@ -122,9 +152,7 @@ class RandomSampler:
 
     def stalled_games(self) -> Iterator[tuple[list[int], int]]:
         """For a few of the games that were cut off: the answers, and the turns that they are good for."""
-        from ruledsl.native.runtime.engine import Engine
-
-        engine = Engine(self.space.program, WATCHING, quick=not self._optimised)
+        engine = self._engine()
         for games, cut_off in self._stalled[:_STALLED_GAMES]:
             number = self._first_unfinished(_RandomPlay(engine, self.seed, cut_off), games)
             turns = min(cut_off, _TURNS_TO_JUDGE_BY)
@@ -155,15 +183,24 @@ class RandomSampler:
         # The budget is checked only between rounds, so no one game may exceed the whole of it.
         return min(self.max_turns, max(turns, limits.DEFAULT_MAX_TURNS))
 
-    def _consider_optimising(self, seconds_left: float) -> None:
-        """Both kinds of code play the same games, so the clock decides only how long a run takes."""
+    def _engine(self, *, metered: bool = False) -> Engine:
         from ruledsl.native.runtime.engine import Engine
 
-        if not self._optimised and seconds_left > _SECONDS_NOT_WORTH_SAVING:
-            if self._wait is None:
-                seats = [None] * self.space.game.players
-                self._wait = Engine(self.space.program, WATCHING).seconds_to_optimise(seats)
-            self._optimised = seconds_left > _MARGIN * self._wait
+        program = self.space.program
+        plain = Watching.INVARIANTS | (Watching.METRICS if program.tallied else Watching.NOTHING)
+        engine = Engine(program, WATCHING if self.counting else plain, metered=True)
+        return engine if metered or self._effort is None else engine.with_effort(self._effort)
+
+    def _consider_optimising(self, seconds_left: float) -> None:
+        """All kinds of code play the same games, so the clock decides only how long a run takes."""
+        from ruledsl.native.runtime.jit import Effort
+        from ruledsl.native.runtime.machine import effort_for
+
+        if seconds_left > _SECONDS_NOT_WORTH_SAVING:
+            engine = self._engine().with_effort(Effort.FULL)
+            effort = effort_for(engine, self._seats, seconds_left / executors.cores())
+            if effort != Effort.QUICK or seconds_left > _SECONDS_WORTH_SHARING:
+                self._effort = max(effort, self._effort or effort)
 
     def _again(self, number: int) -> Iterator[Node]:
         space = self.space
@@ -177,3 +214,10 @@ class RandomSampler:
                 node, stream.weighted(node.weights) if seat < 0 else stream.below(len(node.values))
             )
         yield node
+
+
+def _turns(played: Played, cut_off: int) -> int:
+    """A game that ends in setup counts as one."""
+    return (
+        sum(max(1, length) * count for length, count in played.lengths.items()) + played.unfinished * cut_off
+    )

@@ -83,7 +83,6 @@ class Walker:
         self.games = self.spent = 0
         self.skilled = False
         """Whether the game's strategies play too, which takes more compiling."""
-        self._fair_work = self._fair_turns = 0
         self._random = random.Random(seed)
         self._run = compiled(walking.write, walking.Order)
         self._engine = space.runner.go_native()
@@ -116,11 +115,6 @@ class Walker:
                 for name in ("state", "out", "strategies", "before", "credit", "novel")
             },
         )
-
-    @property
-    def work_per_turn(self) -> int:
-        """In play without strategies."""
-        return max(_STEP, self._fair_work // max(1, self._fair_turns))
 
     def follow(self, answers: Sequence[int], seed: int, work: int) -> Iterator[Node]:
         """One game that begins with these answers, and goes on by a policy that the seed picks."""
@@ -228,9 +222,6 @@ class Walker:
             trail, kept = _Trail(trail, self._trail.items[kept : order.length].tolist()), order.length
             self._keep(_Position(self._state[:], order.status, order.turns, order.pauses, trail), why)
         self.spent += costs.CALL + work - order.work
-        if not noting and max(self._strategies) < 0:
-            self._fair_work += work - order.work
-            self._fair_turns += max(1, order.turns)
         self.space.ended |= order.status == OVER
         if order.status == FAILED:
             fault = self._out[abi.FAULT]
