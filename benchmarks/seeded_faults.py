@@ -11,19 +11,16 @@ Each verdict is added to the journal at once, and a later run goes on from there
 from __future__ import annotations
 
 import argparse
-import json
 import random
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, zip_longest
-from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from benchmarks.hobby_games import HOBBY_GAMES
+from benchmarks.journal import Journal
 from ruledsl import RuledslError, limits, load, simulate
 from ruledsl.cancellation import Cancelled, CancelToken
 from ruledsl.project.game import Game
@@ -32,7 +29,6 @@ from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.mutation.mutants import Mutant, mutants
 from ruledsl.testing.search.explorer import EXAMPLES, Search
 
-VERSION = 1
 SEED = 1
 SECONDS = 10
 KEPT, SHARE = 50, 48 / 50
@@ -83,32 +79,16 @@ def verdict(mutant: Mutant) -> dict[str, object]:
     return {"compiles": True, "bot": bot, "found": bot and search_fails(game)}
 
 
-def read(journal: Path) -> dict[str, dict[str, Any]]:
-    """A line that was cut short, or is of another version, is tried again."""
-    entries = {}
-    for line in journal.read_text("utf-8").splitlines() if journal.exists() else ():
-        with suppress(ValueError):
-            if (entry := json.loads(line))["version"] == VERSION:
-                entries[entry["mutant"]] = entry
-    return entries
-
-
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("--keep", type=int, default=KEPT)
     parser.add_argument("--games", default=",".join(HOBBY_GAMES.split()))
-    default = platformdirs.user_cache_path("ruledsl") / "seeded-faults.jsonl"
-    parser.add_argument("--journal", type=Path, default=default, help="delete it to start afresh")
+    Journal.add_option(parser, "seeded-faults")
     given = parser.parse_args()
-    given.journal.parent.mkdir(parents=True, exist_ok=True)
-    known, tried, kept = read(given.journal), 0, []
+    journal, tried, kept = Journal(given.journal), 0, []
     for mutant in filter(None, chain.from_iterable(zip_longest(*map(shuffled, given.games.split(","))))):
         name = f"{mutant.span.file}:{mutant.span.line}: {mutant.after or f'without {mutant.before}'}"
-        if name not in known:
-            known[name] = {"version": VERSION, "mutant": name, **verdict(mutant)}
-            with given.journal.open("a", encoding="utf-8") as file:
-                file.write("\n" + json.dumps(known[name]))
-        entry, tried = known[name], tried + 1
+        entry, tried = journal.result(name, verdict, mutant), tried + 1
         if entry["bot"]:
             kept.append(entry)
             print(

@@ -3,7 +3,6 @@
 hat      the best-known fault, from the shell (timed)
 shelf    every bundled game and variant, from the shell (timed)
 faults   the variants of tests/testing/faulty, on ten seeds
-deep     the locks, the deadlock and the rare difference of tests/testing/deep.py, on ten seeds
 mutants  how many mutants of the founding games their own tests notice
 """
 
@@ -16,16 +15,15 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
+from unittest import mock
 
 from benchmarks.hobby_games import HOBBY_GAMES
 from ruledsl import load
 from ruledsl.project import bundled_games
-from ruledsl.project.game import Game
-from ruledsl.testing import diff, mutate, run_scenarios, run_tests
-from tests.testing import deep
+from ruledsl.testing import mutate, run_scenarios
 from tests.testing.faults import FAULTS, games_to_find, path_of
 
 SEEDS = range(1, 11)
@@ -39,8 +37,8 @@ Line = tuple[str, bool]
 """A result, and whether it meets its target."""
 
 
-def from_the_shell(*arguments: str) -> tuple[dict[str, Any], float, str]:
-    """With no machine code in the cache, as after an edit. Gives the report, the seconds and both times."""
+def from_the_shell(*arguments: str, checkout: Path | None = None) -> tuple[dict[str, Any], float, float]:
+    """With no machine code in the cache, as after an edit. Gives the JSON, and seconds of clock and CPU."""
     command = [sys.executable, "-m", "ruledsl"]
     with tempfile.TemporaryDirectory() as folder:
         cached = os.environ["XDG_CACHE_HOME"]
@@ -49,20 +47,26 @@ def from_the_shell(*arguments: str) -> tuple[dict[str, Any], float, str]:
             os.link(f"{cached}/ruledsl/{name}", f"{folder}/ruledsl/{name}")
         before, started = os.times(), time.perf_counter()
         done = subprocess.run(
-            [*command, "test", *arguments, "--json"],
+            [*command, *arguments, "--json"],
             capture_output=True,
             env={**os.environ, "XDG_CACHE_HOME": folder},
+            cwd=checkout,
         )
         seconds, after = time.perf_counter() - started, os.times()
     if not done.stdout:
         sys.exit(done.stderr.decode(errors="replace"))
     cpu = after.children_user + after.children_system - before.children_user - before.children_system
-    return json.loads(done.stdout), seconds, f"{seconds:4.1f} s ({cpu:4.1f} s of CPU)"
+    return json.loads(done.stdout), seconds, cpu
+
+
+def timed_test(*arguments: str) -> tuple[dict[str, Any], float, str]:
+    report, seconds, cpu = from_the_shell("test", *arguments)
+    return report, seconds, f"{seconds:4.1f} s ({cpu:4.1f} s of CPU)"
 
 
 def hat() -> Iterator[Line]:
     for seed in SEEDS[:3]:
-        report, seconds, times = from_the_shell("quicksand", "--set", "lowest=0", "--seed", str(seed))
+        report, seconds, times = timed_test("quicksand", "--set", "lowest=0", "--seed", str(seed))
         turns = [each["turns"] for each in report["failures"] if each["name"] == "hat_stays_on"]
         met = bool(turns) and turns[0] <= HAT_TURNS and seconds < HAT_SECONDS
         yield f"seed {seed}: {times}, turns in the story: {turns[0] if turns else 'not found'}", met
@@ -72,7 +76,7 @@ def whole_shelf() -> Iterator[Line]:
     for game in bundled_games.games():
         for variant in (None, *bundled_games.variants(game)):
             stack = [game] if variant is None else [game, "--variant", variant]
-            report, seconds, times = from_the_shell(*stack, "--seed", "1")
+            report, seconds, times = timed_test(*stack, "--seed", "1")
             if "coverage" not in report:
                 yield f"{variant or game:22} could not start", False
                 continue
@@ -98,34 +102,6 @@ def faults() -> Iterator[Line]:
         yield f"{name:22} {broken:24} {len(found)} of {len(SEEDS)} seeds{spread}", len(found) == len(SEEDS)
 
 
-def deep_faults() -> Iterator[Line]:
-    with tempfile.TemporaryDirectory() as folder:
-
-        def game(name: str, text: str) -> Game:
-            (path := Path(folder, f"{name}.rules")).write_text(text, "utf-8")
-            return load(path)
-
-        def fails(text: str) -> Callable[[int], bool]:
-            return lambda seed: not run_tests(game("faulty", text), seed=seed).ok
-
-        def differs(seed: int) -> bool:
-            return diff(game("long", deep.LONG), game("long_deep", deep.LONG_DEEP), seed=seed).differs
-
-        def sticks(seed: int) -> bool:
-            return run_tests(game("exact_count", deep.EXACT_COUNT), seed=seed).deadlock is not None
-
-        for name, is_right in {
-            "a lock of 9": fails(deep.lock(9)),
-            "a lock of 24": fails(deep.lock(24)),
-            "a lock of 24, with scores": fails(deep.lock(24, scored=True)),
-            "a metric that overflows": fails(deep.BIG_METRIC),
-            "a rare difference": differs,
-            "a rare deadlock": sticks,
-        }.items():
-            right = sum(map(is_right, SEEDS))
-            yield f"{name:26} {right} of {len(SEEDS)} seeds", right == len(SEEDS)
-
-
 def mutants() -> Iterator[Line]:
     for name in FOUNDING:
         started = time.process_time()
@@ -149,18 +125,18 @@ PARTS = {
         f"each passes, with every rule and branch reached, in under {SHELF_SECONDS} s, "
         f"or {HOBBY_SECONDS} s for a hobby game",
     ),
-    "deep": (deep_faults, "each is found on every seed, at default settings"),
     "faults": (faults, "the search finds each on every seed, at default settings"),
     "mutants": (mutants, f"at least {MUTANT_SHARE:.0%} are noticed"),
 }
 
 
 @contextlib.contextmanager
-def own_cache() -> Iterator[None]:
+def own_cache(*checkouts: Path | None) -> Iterator[None]:
     """It starts with the parser's tables alone, which a user builds only once."""
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ["XDG_CACHE_HOME"] = folder
-        subprocess.run([sys.executable, "-m", "ruledsl", "check", FOUNDING[0]], stdout=subprocess.DEVNULL)
+    command = [sys.executable, "-m", "ruledsl", "check", FOUNDING[0]]
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, XDG_CACHE_HOME=folder):
+        for checkout in {None, *checkouts}:
+            subprocess.run(command, stdout=subprocess.DEVNULL, cwd=checkout)
         os.makedirs(f"{folder}/ruledsl", exist_ok=True)
         yield
 

@@ -75,7 +75,7 @@ class Fault:
 class Counter:
     """Something that play may reach. A rule that is written out several times has one counter."""
 
-    kind: Literal["rule", "action", "phase", "branch", "option", "space", "step", "possibility"]
+    kind: Literal["rule", "action", "phase", "branch", "option", "space", "step", "possibility", "ability"]
     name: str
     site: Site
 

@@ -16,6 +16,7 @@ from ruledsl.testing.scenarios import ScenarioResult
 
 KINDS = {
     "rule": "rules",
+    "ability": "abilities",
     "action": "actions",
     "phase": "phases",
     "option": "options",
@@ -84,6 +85,7 @@ def live(program: Program) -> set[Counter]:
     entries = [at for at, each in enumerate(program.code) if isinstance(each, Entry)]
     reached = (program.code[at] for at in reachable(program, entries))
     counted = {program.counters[each.counter] for each in reached if isinstance(each, Count)}
+    counted.update(each for each in program.counters if each.kind == "ability")
     return {each for each in counted if each.kind not in ("space", "step")}
 
 

@@ -7,7 +7,7 @@ import pytest
 import watchfiles
 
 from ruledsl import load
-from tests.testing.samples import ROPE_ON_A_LEDGE, WELL, variant
+from tests.testing.samples import ROPE_ON_A_LEDGE, WELL, game, variant
 
 TEST = "test variant.rules --examples 10"
 
@@ -199,3 +199,45 @@ def test_test_watches_a_rule_being_mended(cli, editor, refuse):
 
 def test_watch_cannot_print_json(cli):
     assert cli("check well.rules --watch --json").code == 2
+
+
+BANNERS = """\
+game "Banners" for 1 player
+deck army:
+    flag: 1 copy, abilities "rallies"
+    drum: 1 copy, abilities "stirs, loud"
+    tower: 1 copy, abilities "tall":
+        while in camp:
+            modifier on might: might + 3
+    ghost: 1 copy, abilities "unseen"
+ability loud
+ability tall
+ability unseen
+ability rallies:
+    while in field:
+        modifier on might: might + 1
+ability stirs:
+    while in field:
+        modifier on might: might + 2
+table has:
+    stock: a pile of army, starting full, seen by none
+    field: a pile of army, seen by all
+    camp: a pile of army, seen by all
+    score: a number from 0 to 9
+decklist home for camp:
+    tower: 1 copy
+define might: 1
+turn:
+    put a drum from stock into camp
+    put a flag from stock into field
+    set score to might
+    put every card in field into stock
+    end game, drawn
+"""
+
+
+def test_abilities_that_never_run_are_covered_once_they_are_in_force(cli):
+    game(BANNERS)
+    found = cli("test game.rules --examples 1 --seed 1 --json").json["coverage"]
+    assert found["abilities"] == {"reached": 4, "total": 6}
+    assert [each["name"] for each in found["unreached"]] == ["unseen", "stirs"]

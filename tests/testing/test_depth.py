@@ -161,5 +161,5 @@ def test_diff_finds_a_rule_that_fires_once_in_thousands_of_games(folder):
     (folder / "long.rules").write_text(LONG, "utf-8")
     (folder / "long_deep.rules").write_text(LONG_DEEP, "utf-8")
     space = Lockstep(load("long.rules"), load("long_deep.rules"), 10_000, Hooks())
-    node, games = sample(space, 20 * PLENTY, 1)
+    node, games, _ = sample(space, 20 * PLENTY, 1)
     assert (node.turns, node.found.contrasts[0].what) == (27, "player 1's wood") and games > 100

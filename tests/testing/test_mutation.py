@@ -55,6 +55,8 @@ def changes_to(*lines):
             {"if player's rung is not above depth:", "if player's rung is at least depth:"},
         ),
         (["repeat while false:", "    end turn"], {"repeat while true:", "repeat while (false) is false:"}),
+        (["roll 1d6 as pips"], {"", "roll 1d7 as pips", "roll 1d5 as pips", "roll 2d6 as pips"}),
+        (["roll 2d2 as pips"], {"", *(f"roll {dice} as pips" for dice in ("2d3", "2d1", "3d2", "1d2"))}),
         (["do nothing"], set()),
         (['say "{depth + 1}"'], set()),
         (["if depth is 5:", '    say "Five."'], set()),
@@ -129,6 +131,7 @@ def test_each_kind_of_test_gets_its_credit_and_survivors_say_whether_they_matter
     assert noticed("end game, won by player") == ("scenario", "two")
     assert noticed("set bonus to 1") == ("invariant", "has_a_bonus")
     assert noticed("mark table as luck") == ("possibility", "lucky")
+    assert noticed("roll 1d2 as pips", "roll 1d3 as pips") == ("scenario", "two")
     matters = verdicts["set spare to 4", "set spare to 5"]
     assert matters in mutation.survivors and matters.difference.contrasts[0].variant == "5"
     same = verdicts["raise score by pips, not above 9", "raise score by pips"]

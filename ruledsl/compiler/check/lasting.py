@@ -9,7 +9,7 @@ from ruledsl.compiler.check import carriers, coercion, core, expressions
 from ruledsl.compiler.check.context import Checker, Scope
 from ruledsl.compiler.mistakes import Mistake
 from ruledsl.compiler.typed import values as t
-from ruledsl.compiler.typed.symbols import PileProperty
+from ruledsl.compiler.typed.symbols import Lasting, PileProperty
 from ruledsl.compiler.typed.types import NUMBER, Type
 from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.syntax import ast
@@ -32,6 +32,10 @@ def bent(cx: Checker, scope: Scope, value: Typed, modifiers: Sequence[ast.CardMo
                 card = cards.setdefault(deck.name, carriers.this_card(deck, modifier))
                 inner = carriers.with_inputs(cx, scope.binding(so_far).binding(card), modifier, card)
                 piles, there = carriers.zone(cx, inner, modifier.zone, card)
+                within = range(piles.first, piles.first + len(piles.holders))
+                deck.lasting[modifier] = Lasting(
+                    modifier.name.text, (*carriers.places(deck, modifier),), within
+                )
                 test = core.and_(there, expressions.guard(cx, inner, modifier.guard, modifier))
                 after = expressions.of_type(cx, inner, modifier.value, so_far.type)
                 type_ = coercion.join(cx, type_, after.type, modifier.value)

@@ -17,7 +17,7 @@ from ruledsl.compiler.lower.subroutines import Subroutines
 from ruledsl.compiler.mistakes import Mistakes, TooLarge
 from ruledsl.compiler.typed.game import Game, Monitor, Scenario
 from ruledsl.compiler.typed.statements import Expect, Situation
-from ruledsl.compiler.typed.symbols import Board, Property
+from ruledsl.compiler.typed.symbols import Board, Deck, Property
 from ruledsl.compiler.typed.types import Type
 from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.machine.instructions import Expr, Load, Style
@@ -169,6 +169,8 @@ class Course:
     phases: list[str] = Factory(list)
     """Those that are being lowered."""
     groups: list[SecretGroup] = Factory(list)
+    lasting_counters: dict[Deck, list[tuple[int, tuple[int, ...]]]] = Factory(dict)
+    """A first counter, and by pile and kind of card: 0, or which from there on, from 1, is then in force."""
     space_counters: dict[Board, int] = Factory(dict)
 
 

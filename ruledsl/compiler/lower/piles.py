@@ -11,7 +11,7 @@ from attrs import evolve, frozen
 
 from ruledsl.compiler.layout.state import DeckSlots
 from ruledsl.compiler.lower import exprs as x
-from ruledsl.compiler.lower import values
+from ruledsl.compiler.lower import lasting, values
 from ruledsl.compiler.lower.context import Lowering, Scope, Value
 from ruledsl.compiler.lower.exprs import at_index
 from ruledsl.compiler.typed.symbols import Deck
@@ -171,6 +171,7 @@ def add(pile: Pile, kind: Expr, copies: Expr | int) -> None:
     e, present = pile.cx.e, pile.slots.present
     e.increase(pile.size, copies)
     e.increase(pile.count(kind), copies)
+    lasting.arrived(pile.cx, pile.deck, pile.cell(kind), x.wrap(copies))
     if pile.deck.individual:
         with e.when(x.op("<", copies, 0)):
             _reset(pile, kind)

@@ -19,6 +19,7 @@ from ruledsl.compiler.lower import (  # noqa: F401
     events,
     flow,
     goods,
+    lasting,
     moves,
     paths,
     scenarios,
@@ -81,6 +82,7 @@ def _lower(cx: Lowering) -> Program:
             _count_spaces(cx, board)
     cx.course.expectations = {scenario: e.label() for scenario in game.scenarios}
     e.emit(Entry())
+    lasting.begin(cx)
     flow.game(cx)
     cx.subroutines.write_waiting()
     endings.lower_all(cx)

@@ -138,6 +138,14 @@ class Borne(NamedTuple):
     inputs: tuple[Constant, ...]
 
 
+class Lasting(NamedTuple):
+    """A card's modifier, or a keyword. It is in force while one of these kinds is in one of these piles."""
+
+    name: str
+    kinds: tuple[int, ...]
+    piles: Sequence[int]
+
+
 @define(eq=False)
 class Deck:
     name: str
@@ -163,6 +171,8 @@ class Deck:
     reads_top: bool = False
     abilities: dict[ast.Cards | ast.Ability, dict[int, Borne]] = Factory(dict)
     """For a card's own line or a shared ability, the kinds of card that have what stands below it."""
+    lasting: dict[ast.Node, Lasting] = Factory(dict)
+    """The modifiers of its cards, once the defines that they bend have been checked."""
 
     goods: Things | None = None
     """If its piles are bundles, the list whose entries stand in for cards."""

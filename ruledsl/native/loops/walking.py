@@ -19,6 +19,7 @@ sought seeking              counters that have been 0 so far
 from __future__ import annotations
 
 import ctypes
+from collections.abc import Callable
 
 from ruledsl import limits
 from ruledsl.machine.instructions import PC
@@ -94,19 +95,27 @@ def _pick(f: Frame) -> Value:
     with f.when(biased):
         # Half of all biases tell the places in the rules apart, and half favour a value wherever it comes up.
         question = f.hash(bias, seat, f.op("mul", f.op("and", bias, 1), f.item("state", PC)))
-        f.set(total, 0)
-
-        def weigh(index: Value) -> None:
-            bits = f.hash(question, f.item("out", f.op("add", index, abi.VALUES)))
-            weight = f.load(f.at(f.module.table(BIASES), f.scaled(bits, len(BIASES))))
-            f.put("out", f.op("add", index, abi.WEIGHTS), weight)
-            f.add(total, weight)
-
-        f.loop(count, weigh)
+        f.set(total, weigh(f, question, count))
     pick = f.cell(_below(f, count))
     with f.when(f.either(biased, f.negate(deciding))):
         f.set(pick, f.weighted(_below(f, f.get(total)), count))
     return f.get(pick)
+
+
+def weigh(
+    f: Frame, bias: Value, count: Value, named: Callable[[Value], Value] = lambda value: value
+) -> Value:
+    """Gives each option in `out` a weight that follows from a seed and its value, and gives their total."""
+    total = f.cell(0)
+
+    def one(index: Value) -> None:
+        bits = f.hash(bias, named(f.item("out", f.op("add", index, abi.VALUES))))
+        weight = f.load(f.at(f.module.table(BIASES), f.scaled(bits, len(BIASES))))
+        f.put("out", f.op("add", index, abi.WEIGHTS), weight)
+        f.add(total, weight)
+
+    f.loop(count, one)
+    return f.get(total)
 
 
 def _note(f: Frame, slot: Value) -> None:

@@ -102,23 +102,23 @@ class Engine:
         """The loop that `playing.py` describes, with each seat's strategy, or None for random play."""
         return self._callable(self._library("games", tuple(seats)).address("games"), playing.ARGUMENTS)
 
-    def seconds_to_optimise(self, seats: Sequence[int | None]) -> float:
-        """About how long `games` would take to return, in an engine that is not quick.
+    def seconds_to_optimise(self, seats: Sequence[int | None], name: str = "games") -> float:
+        """About how long `games`, or another function, would take to compile, in an engine that is not quick.
 
         It is infinite for a program that is too large ever to be optimised.
         """
-        key = "games", tuple(seats), self.watching, Effort.FULL
+        key = name, tuple(seats), self.watching, Effort.FULL
         with _lock:
             if (library := _libraries.get(self.program, {}).get(key)) is not None:
                 return 0 if library.effort == Effort.FULL else math.inf
-            return self._forecast("games", tuple(seats))
+            return self._forecast(name, tuple(seats))
 
-    def seconds_to_polish(self, seats: Sequence[int | None]) -> float:
+    def seconds_to_polish(self, seats: Sequence[int | None], name: str = "games") -> float:
         """The same for `Effort.POLISHED`."""
         with _lock:
-            if ("games", tuple(seats), self.watching, Effort.POLISHED) in _libraries.get(self.program, {}):
+            if (name, tuple(seats), self.watching, Effort.POLISHED) in _libraries.get(self.program, {}):
                 return 0
-            wait = jit.seconds_to_compile(self._draft("games", tuple(seats), quick=True), Effort.POLISHED)
+            wait = jit.seconds_to_compile(self._draft(name, tuple(seats), quick=True), Effort.POLISHED)
         return wait if wait <= _LONGEST_WAIT else math.inf
 
     def guess_at_wait(self) -> float:

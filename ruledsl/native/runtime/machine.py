@@ -154,16 +154,16 @@ def best_effort(
     return effort_for(engine, seats, forecast / cores) if trial.ending == Ending.STOPPED else Effort.QUICK
 
 
-def effort_for(engine: Engine, seats: Sequence[int | None], forecast: float) -> Effort:
+def effort_for(engine: Engine, seats: Sequence[int | None], forecast: float, name: str = "games") -> Effort:
     """The same, for play that would take so many seconds in quick code."""
     guess = engine.guess_at_wait()
     if forecast < guess * _WRITING_SHARE:
         return Effort.QUICK
     totals = {Effort.QUICK: forecast}
-    totals[Effort.POLISHED] = engine.seconds_to_polish(seats) + forecast * _POLISHED_SHARE
+    totals[Effort.POLISHED] = engine.seconds_to_polish(seats, name) + forecast * _POLISHED_SHARE
     # Writing the code to optimise takes time too, so it is not done where that is unlikely to win.
     if min(totals.values()) > guess * _GUESS_AT_LEAST + forecast * _OPTIMISED_SHARE:
-        totals[Effort.FULL] = engine.seconds_to_optimise(seats) + forecast * _OPTIMISED_SHARE
+        totals[Effort.FULL] = engine.seconds_to_optimise(seats, name) + forecast * _OPTIMISED_SHARE
     return min(totals, key=totals.__getitem__)
 
 

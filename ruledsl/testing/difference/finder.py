@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import NamedTuple
 
 from attrs import evolve, frozen
@@ -27,7 +28,7 @@ from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.piles import pile_words
 from ruledsl.testing.ranges import Ranges, Setting
 from ruledsl.testing.report import checked_seed
-from ruledsl.testing.search.breadth import more_settings
+from ruledsl.testing.search.breadth import SMALL, more_settings, size_of
 from ruledsl.testing.search.explorer import EXAMPLES
 from ruledsl.testing.search.search_space import Node, affordable
 from ruledsl.testing.search.shrinking import shrink
@@ -37,6 +38,10 @@ _STEPS = 750
 """For each example, with the plainest settings. All the others together get as much again."""
 _WORK_PER_STEP = 80_000
 """A setting that is searched in depth gets this much native play for each of its steps."""
+_OPTIMISED, _POLISHED = 10, 4
+"""The first setting gets so many times that, for small rules and for large, which makes optimising pay."""
+_BESIDE_NATIVE = 4
+"""Where native code compares the games, Python takes one in so many of its steps."""
 _SETTINGS = 8
 """About this many settings are searched in depth. The rest are only sampled."""
 _BRIEF_STEPS = 2_000
@@ -143,7 +148,14 @@ def diff(
     """
     seed = checked_seed(seed, examples, max_turns)
     found = compare(
-        base, variant, examples, seed, max_turns, Hooks(progress, CancelToken(cancelled)), _SHRINK_STEPS
+        base,
+        variant,
+        examples,
+        seed,
+        max_turns,
+        Hooks(progress, CancelToken(cancelled)),
+        _SHRINK_STEPS,
+        optimising=True,
     )
     changes, allowed = tuple(text_changes(base.sources, variant.sources)), _allowed(base, variant)
     found = evolve(found, changes=changes, not_compared=tuple(_not_compared(base, variant, changes)))
@@ -176,10 +188,19 @@ def _not_compared(base: Game, variant: Game, changes: tuple[Change, ...]) -> Ite
 
 
 def compare(
-    base: Game, variant: Game, examples: int, seed: int, max_turns: int, hooks: Hooks, shrinking: int
+    base: Game,
+    variant: Game,
+    examples: int,
+    seed: int,
+    max_turns: int,
+    hooks: Hooks,
+    shrinking: int,
+    *,
+    optimising: bool = False,
 ) -> Difference:
     shared = _SharedSettings(base, variant)
-    search = _SettingSearch(shared, examples, seed, max_turns, hooks)
+    speed = 1 if not optimising else _OPTIMISED if size_of(shared.mine) <= SMALL else _POLISHED
+    search = _SettingSearch(shared, examples, seed, max_turns, hooks, speed)
     found, attempts = search.differing(), search.attempts
     result = Difference(
         variant.program.unit,
@@ -214,8 +235,10 @@ class _SettingSearch:
     """Searches a few settings in depth, samples many, then searches those with lines that have not run."""
 
     def __init__(
-        self, shared: _SharedSettings, examples: int, seed: int, max_turns: int, hooks: Hooks
+        self, shared: _SharedSettings, examples: int, seed: int, max_turns: int, hooks: Hooks, speed: int
     ) -> None:
+        """The first setting gets `speed` times the native play."""
+        self._speed = speed
         self.shared, self.examples, self.seed = shared, examples, seed
         self.max_turns, self.hooks = max_turns, hooks
         self.attempts: dict[Setting, _Attempt] = {}
@@ -252,10 +275,13 @@ class _SettingSearch:
                 return setting
         return None
 
+    def _is_provable(self) -> bool:
+        return all(attempt.every.complete for attempt in self.attempts.values())
+
     def _widen(self) -> Setting | None:
         more = more_settings(self.shared.mine, set(self._leading), self.examples, self.seed)
         steps = self._budget // 2 // max(1, len(more))
-        provable = all(attempt.every.complete for attempt in self.attempts.values())
+        provable = self._is_provable()
 
         def differs(setting: Setting) -> bool:
             if provable:
@@ -281,7 +307,10 @@ class _SettingSearch:
     def _search(self, setting: Setting) -> bool:
         if setting not in self._searched:
             self._searched.add(setting)
-            self._try(setting, _search_and_sample, self._share if self.attempts else self._budget)
+            steps = self._share if self.attempts else self._budget
+            work = steps * _WORK_PER_STEP * (1 if self.attempts else self._speed)
+            listing = steps // 4 // (1 if self._is_provable() else _BESIDE_NATIVE)
+            self._try(setting, partial(_search_and_sample, listing=listing, work=work), steps)
         return setting in self.attempts and self.attempts[setting].node is not None
 
     def _try(self, setting: Setting, how: Callable[[Lockstep, int, int], _Attempt], steps: int) -> bool:
@@ -310,12 +339,19 @@ def _search_in_depth(space: Lockstep, steps: int, seed: int) -> _Attempt:
     return _Attempt(space, every, *_search_heuristically(space, steps // 4, seed))
 
 
-def _search_and_sample(space: Lockstep, steps: int, seed: int) -> _Attempt:
-    attempt = _search_in_depth(space, steps, seed)
-    if attempt.node is not None or attempt.every.complete:
-        return attempt
-    node, games = sample(space, steps * _WORK_PER_STEP, seed)
-    return attempt._replace(node=node, games=attempt.games + games)
+def _search_and_sample(space: Lockstep, steps: int, seed: int, *, listing: int, work: int) -> _Attempt:
+    """Only Python sees what players know. It gets all its steps if native code cannot compare the games."""
+    every = breadth_first(space, _differs, listing)
+    if every.best is not None or every.complete:
+        return _Attempt(space, every, every.best, 0)
+    node, games = _search_heuristically(space, steps // 4 // _BESIDE_NATIVE, seed)
+    if node is None:
+        node, more, sound = sample(space, work, seed)
+        games += more
+        if node is None and not sound:
+            node, more = _search_heuristically(space, steps // 4, seed + 1)
+            games += more
+    return _Attempt(space, every, node, games)
 
 
 def _differs(node: Node) -> bool:

@@ -160,6 +160,11 @@ def _off_by_one(node: ast.Node) -> Iterator[_Edit]:
     if isinstance(node, ast.Number):
         for step in (1, -1):
             yield _Edit("off by one", node.span, str(int(node.text) + step))
+    elif isinstance(node, ast.Dice):
+        count, sides = (int(each or 1) for each in node.text.lower().split("d"))
+        for dice in ((count, sides + 1), (count, sides - 1), (count + 1, sides), (count - 1, sides)):
+            if min(dice) > 0:
+                yield _Edit("off by one", node.span, "{}d{}".format(*dice))
     elif isinstance(node, ast.Field) and node.name.text == sheets.ABILITIES:
         span = node.value.span
         for number in sheets.NUMBER.finditer(span.source, span.column - 1, span.end - 1):

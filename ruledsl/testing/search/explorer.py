@@ -48,7 +48,7 @@ _FOR_HUNTING = 0.2
 _FOR_A_TRAP = 0.003
 
 # Work is that of quick code. These games are played in code that is several times as fast.
-_FOR_OPTIMISED_GAMES = 16
+_FOR_OPTIMISED_GAMES = 9
 _FOR_POLISHED_GAMES = 2.5
 
 _COMPILING = 1_500_000
