@@ -39,7 +39,8 @@ def main() -> int:
             results = {seed: journal.result(f"{name} {seed}", tried, name, seed) for seed in seeds}
             wrong = [seed for seed, each in results.items() if not each["right"]]
             slowest = max(each["cpu"] for each in results.values())
-            said = f"{name:20} right on {len(seeds) - len(wrong)} of {len(seeds)} seeds, in up to {slowest:.0f} s"
+            right = len(seeds) - len(wrong)
+            said = f"{name:20} right on {right} of {len(seeds)} seeds, in up to {slowest:.0f} s of CPU"
             print(said + f"  MISSED on {wrong}" * bool(wrong), flush=True)
             missed |= bool(wrong)
     return int(missed)

@@ -2,8 +2,8 @@
 
     python -m benchmarks.pace [GAME ...] [--simulate] [--diff] [--release FOLDER] [--journal FILE]
 
-The games are the founding and the hobby games, unless some are named. Each command runs from the shell with no
-machine code in the cache. `diff` is given a variant that only adds narration, so that it runs to its end.
+The games are the founding and the hobby games, unless some are named. Each command runs from the shell with
+no machine code in the cache. `diff` is given a variant that only adds narration, so that it runs to its end.
 `simulate` plays random games at the smallest table, until it has had as much CPU time, compiling included.
 """
 
@@ -78,15 +78,15 @@ def main() -> int:
             runs = {"test": (run := journal.result(f"test {game}", tested, game))}
             lines = [each for each in run["unreached"] if each.startswith(("rule ", "ability "))]
             say(
-                f"test {game}: {run['cpu']:.1f} s of CPU, {run['games']:,} games, {run['settings']} settings, "
-                f"never reached: {run['unreached']}, leaks: {run['leaks']}",
+                f"test {game}: {run['cpu']:.1f} s of CPU, {run['games']:,} games, "
+                f"{run['settings']} settings, never reached: {run['unreached']}, leaks: {run['leaks']}",
                 run["ok"] and run["cpu"] < HOBBY_SECONDS and not lines,
             )
             if given.release and game in FOUNDING:
                 old = journal.result(f"release {game}", tested, game, given.release)
                 ratio = run["cpu"] / old["cpu"]
                 say(
-                    f"  {ratio:.2f} times as long as the release, which plays {old['games']:,} games",
+                    f"  {ratio:.2f} of the release's CPU, with {old['games']:,} games",
                     ratio <= 1,
                 )
             if given.diff:

@@ -2,6 +2,8 @@
 
 import pytest
 
+from ruledsl.compiler.lower import knowledge
+from ruledsl.machine.instructions import Const
 from ruledsl.testing import run_tests
 from ruledsl.testing.search import explorer
 from tests.testing import test_plugin
@@ -136,6 +138,15 @@ def test_a_rare_card_is_given_away_turns_after_it_was_dealt():
         told(event for event in each.record.replay().events(1) if event.turn < 11) for each in leak.stories
     ]
     assert heard[0] == heard[1]
+
+
+def test_a_view_that_names_a_hidden_card_is_a_leak(monkeypatch):
+    record = knowledge.record
+    monkeypatch.setattr(knowledge, "record", lambda *moved: record(*moved[:3], Const(3), *moved[4:]))
+    leaks = leaks_in(game(SHIELDS.replace("clock is 12", "clock is 1"))).leaks
+    assert [(each.channel, each.stories[0].given[:20]) for each in leaks] == [
+        ("view", "sees player 1's hand")
+    ]
 
 
 def test_leaks_are_found_without_native_code(monkeypatch):

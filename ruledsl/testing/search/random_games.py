@@ -198,7 +198,8 @@ class RandomSampler:
 
         if seconds_left > _SECONDS_NOT_WORTH_SAVING:
             engine = self._engine().with_effort(Effort.FULL)
-            effort = effort_for(engine, self._seats, seconds_left / executors.cores())
+            # Half of the cores are counted, since an editor or other tests often want the rest.
+            effort = effort_for(engine, self._seats, seconds_left / max(1, executors.cores() // 2))
             if effort != Effort.QUICK or seconds_left > _SECONDS_WORTH_SHARING:
                 self._effort = max(effort, self._effort or effort)
 
