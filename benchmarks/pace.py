@@ -94,8 +94,8 @@ def main() -> int:
             for command, each in runs.items() if given.simulate else ():
                 peer = journal.result(f"simulate beside {command} {game}", simulated, game, each["cpu"])
                 say(
-                    f"  {command} plays {each['games']:,} games in {each['cpu']:.1f} s, and simulate {peer:,}: "
-                    f"{each['games'] / max(1, peer):.2f}",
+                    f"  {command} plays {each['games']:,} games in {each['cpu']:.1f} s, "
+                    f"and simulate {peer:,}: {each['games'] / max(1, peer):.2f}",
                     each["games"] >= peer,
                 )
     return int(missed)

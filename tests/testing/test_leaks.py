@@ -141,8 +141,8 @@ def test_a_rare_card_is_given_away_turns_after_it_was_dealt():
 
 
 def test_a_view_that_names_a_hidden_card_is_a_leak(monkeypatch):
-    record = knowledge.record
-    monkeypatch.setattr(knowledge, "record", lambda *moved: record(*moved[:3], Const(3), *moved[4:]))
+    note = knowledge.note_move
+    monkeypatch.setattr(knowledge, "note_move", lambda *moved: note(*moved[:3], Const(3)))
     leaks = leaks_in(game(SHIELDS.replace("clock is 12", "clock is 1"))).leaks
     assert [(each.channel, each.stories[0].given[:20]) for each in leaks] == [
         ("view", "sees player 1's hand")
