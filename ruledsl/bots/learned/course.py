@@ -100,7 +100,7 @@ class _Course:
         self.game, self.games, self.checkpoint = game, games, checkpoint
         weights = start.weights if start else Weights.fresh(np.random.default_rng(seed % 2**64))
         # A bot that has learned already plays better than the tutor.
-        settings = Settings() if start is None else Settings(tutoring=0)
+        settings = Settings() if start is None else Settings(tutoring=0, early_shaping=0)
         self.trainer = Trainer(tables_of(game.program), weights, seed % 2**64, settings)
         if start is not None:
             self.trainer.rewards.resume_from(
@@ -143,7 +143,14 @@ class _Course:
         failed = float(np.mean(statuses == Status.FAILED))
         cut_off = float(np.mean((statuses != Status.FAILED) & (statuses != Status.OVER)))
         account = Account(
-            program.title, program.players, parts_of(program), trainer.games, *facts, failed, cut_off
+            program.title,
+            program.players,
+            parts_of(program),
+            trainer.games,
+            *facts,
+            failed,
+            cut_off,
+            bool(trainer.attraction),
         )
         return Policy(trainer.result(), account)
 
@@ -155,7 +162,10 @@ class _Course:
         statuses: list[int] = []
         trainer, program = self.trainer, self.game.program
         policies = trainer.result(), self.halfway
-        new, old = (Actor(trainer.tables, playing_network(it, program)) for it in policies)
+        new, old = (
+            Actor(trainer.tables, playing_network(it, program, bluffs=bool(trainer.attraction)))
+            for it in policies
+        )
         count = (
             min(max(_TRIAL_GAMES.start, int(_TRIAL_PART * trainer.games / 2)), _TRIAL_GAMES.stop)
             // program.players

@@ -15,7 +15,6 @@ import numpy as np
 from attrs import asdict, frozen
 from numpy.typing import NDArray
 
-from ruledsl.bots.learned.goals import must_mix
 from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.weights import Weights
 from ruledsl.diagnostics import RuledslError, counted, listed
@@ -32,7 +31,8 @@ _UNREADABLE = (
 )  # fmt: skip
 _SHOWN = 3
 _RARE = 0.05
-_SHARPNESS = 4.0
+_SHARPNESS, _MIXED_SHARPNESS = 4.0, 1.15
+"""The second only takes back some of the doubt that training adds."""
 
 Arrays = Mapping[str, NDArray[Any]]
 
@@ -56,6 +56,8 @@ class Account:
     failed: float = 0.0
     cut_off: float = 0.0
     """Of the games that measured the gain, the parts in which the rules failed, and which did not end."""
+    bluffs: bool = False
+    """Whether the game is a short one with secrets, in which it learned to mix its options."""
 
     @property
     def improving(self) -> bool:
@@ -69,7 +71,7 @@ class Policy:
         self.weights, self.account = weights, account
 
     def network(self, program: Program) -> r.Network:
-        return playing_network(self.weights, program)
+        return playing_network(self.weights, program, bluffs=self.account.bluffs)
 
     def to_bytes(self) -> bytes:
         return pack(FORMAT, asdict(self.account), self.weights.arrays())
@@ -148,9 +150,9 @@ def is_bot_file(path: str | os.PathLike[str]) -> bool:
     return True
 
 
-def playing_network(weights: Weights, program: Program) -> r.Network:
-    """A bot keeps to its best options, unless rivals could then read its secrets from them."""
-    return weights.network(1.0 if must_mix(program) else _SHARPNESS, _RARE)
+def playing_network(weights: Weights, program: Program, *, bluffs: bool) -> r.Network:
+    """A bot keeps to its best options, unless rivals could then read its secrets or foresee its choices."""
+    return weights.network(_MIXED_SHARPNESS if bluffs or program.groups else _SHARPNESS, _RARE)
 
 
 def parts_of(program: Program) -> tuple[str, ...]:

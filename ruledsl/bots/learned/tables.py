@@ -149,7 +149,9 @@ class Tables:
         roles = {kind.name: kind.role for kind in self.program.kinds}
         for variable in self._told:
             role = roles.get(variable.kind, "space")
-            apart = role not in ("player", "team", "table", "site", "patch") and variable.size <= _FEW_HOLDERS
+            # A patch's key is its terrain's, so however many there are, few are told apart.
+            few = role == "patch" or variable.size <= _FEW_HOLDERS
+            apart = few and role not in ("player", "team", "table", "site")
             deck = -1 if variable.of_cards is None else variable.of_cards
             for slot, holder, name in _named_slots(variable):
                 thing = self._things.get(holder, Thing(0))

@@ -54,7 +54,7 @@ class Settings:
     """Decisions, about."""
     minibatch: int = 256
     epochs: int = 2
-    rate: tuple[float, float] = (1.5e-3, 2e-5)
+    rate: tuple[float, float] = (1.2e-3, 2e-5)
     entropy: tuple[float, float] = (0.2, 0.02)
     """Divided by the square root of a seat's decisions in a game."""
     attraction: float = 0.5
@@ -63,12 +63,14 @@ class Settings:
     """As a part of the budget."""
     caution: float = 3.0
     """With the magnet, the rate is divided by 1 plus this many times the attraction."""
-    doubt: float = 0.2
+    doubt: float = 0.25
     """And this many times the attraction is added to the entropy bonus."""
     shaping: tuple[float, float] = (1.0, 0.2)
     tutoring: float = 0.5
     """The tutor's pull at first. It is a quarter after `lessons` decisions, and falls with their square."""
-    lessons: int = 50_000
+    early_shaping: float = 1.5
+    """Added to the shaping while games are too few for wins to teach much. It halves after `lessons`."""
+    lessons: int = 100_000
     keenness: float = 15.0
     """The score that the tutor gives a gain of one standard deviation of the final lead."""
     bootstrap: float = 0.8
@@ -199,11 +201,9 @@ class Trainer:
         wanted = min(
             max(_FEWEST_GAMES, round(settings.batch / self.decisions_per_game)), _MOST_GAMES, most_games
         )
-        rewards = self.rewards.record(
-            now(settings.shaping),
-            settings.hurry / self.turns_per_game,
-            1 - settings.bootstrap / self._decisions**0.5,
-        )
+        shaping = now(settings.shaping) + settings.early_shaping * self._inexperience
+        trace = 1 - settings.bootstrap / self._decisions**0.5
+        rewards = self.rewards.record(shaping, settings.hurry / self.turns_per_game, trace)
         batch = self._play(executor, rewards, range(self.games, self.games + wanted), wake)
         self.games, self.work = self.games + wanted, self.work + int(batch.endings["work"].sum())
         self.decisions_per_game = max(1.0, len(batch.samples) / wanted)
@@ -255,6 +255,11 @@ class Trainer:
         return self.settings.attraction / self._decisions if bluffing else 0.0
 
     @property
+    def _inexperience(self) -> float:
+        """It falls from 1, once there is a lead to go by."""
+        return 1 / (1 + self.lessons / self.settings.lessons) if self.lessons else 0.0
+
+    @property
     def _decisions(self) -> float:
         return max(1.0, self.decisions_per_game / self.tables.program.players)
 
@@ -274,9 +279,7 @@ class Trainer:
         for shard in self.shards:
             shard.network = shard.magnet = self.weights.network()
             shard.magnet.weights, shard.attraction = address(magnet), self.attraction
-            shard.tutoring = (
-                settings.tutoring / (1 + self.lessons / settings.lessons) ** 2 * (self.lessons > 0)
-            )
+            shard.tutoring = settings.tutoring * self._inexperience**2
             shard.entropy = entropy / self._decisions**0.5 + settings.doubt * self.attraction
 
     def _improve(

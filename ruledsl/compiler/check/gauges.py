@@ -18,7 +18,7 @@ from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse_value
 
-_MOST_TOTALS = 8
+_MOST_TOTALS = 12
 
 
 def gauges(cx: Checker, flows: Iterable[s.Routine]) -> dict[str, tuple[Local | None, Typed]]:
@@ -53,11 +53,13 @@ def _totals(cx: Checker, uses: list[t.Use]) -> dict[str, ast.Node]:
         if each.type.noun != "player" or each.noun in ("player", "team", "table") or each.per is not None:
             continue
         keys = [title.partition("'s ")[2] for title in titles if title.startswith(f"{each.noun}'s ")]
+        owned, sorts = f"every {each.noun} whose {each.name} is player", list[str]()
         if cx.world.map is not None and each.holders == cx.world.map.patches.values:
             keys += ["region's openings", *(title for title in titles if title.startswith("region's "))]
-        found |= {
-            f"the total {key} of every {each.noun} whose {each.name} is player": each.node for key in keys
-        }
+            for name, field in cx.world.map.patches.fields.items():
+                sorts += (f"{name} is {cx.world.name(value)}" for value in dict.fromkeys(field.values))
+        found |= {f"the total {key} of {owned}": each.node for key in keys}
+        found |= {f"the count of {owned} and whose {sort}": each.node for sort in sorts}
     return found
 
 
