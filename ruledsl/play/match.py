@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Sequence
+from functools import partial
 from typing import Literal, NamedTuple
 
 from attrs import evolve, frozen
@@ -222,8 +223,8 @@ class Match:
         view = self._view(viewer)
         if self.pause.status is not Status.OVER:
             return view
-        whole = view if viewer == "all" else self._view("all")
-        return evolve(view, outcome=outcome(self.program, whole, self.output.told, self.winners))
+        whole = partial(self._view, "all")
+        return evolve(view, outcome=outcome(self.program, view, whole, self.output.told, self.winners))
 
     def _view(self, viewer: Viewer) -> View:
         raw = views.view(self.program, self.state, seat_of(self.program, viewer))

@@ -3,31 +3,40 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from ruledsl.diagnostics import listed
 from ruledsl.machine.interpreter import Told
 from ruledsl.machine.program import Program
-from ruledsl.machine.words import Blank, Ending
+from ruledsl.machine.words import Blank, Ending, Measure
 from ruledsl.play.view import Outcome, Score, View
 from ruledsl.play.words import Words, for_players
 
 
-def outcome(program: Program, view: View, told: Sequence[Told], winners: tuple[int, ...]) -> Outcome:
-    """`view` sees everything. Only the declared scores, and what the ending compares, are made public."""
+def outcome(
+    program: Program, view: View, whole: Callable[[], View], told: Sequence[Told], winners: tuple[int, ...]
+) -> Outcome:
+    """`whole` sees everything. It is asked only for a score, or a number that the ending compares, which the
+    viewer cannot work out.
+    """
     last = [(program.messages[each.message], each) for each in told[-program.players - 2 :]]
     endings = (program.words.endings.get(it.site.span) for it, _ in last if it.kind == "end")
     if (ending := next(endings, None)) is None:
         return Outcome("", ())
-    words = Words(program, view)
-    ranking = tuple(map(words.measured, ending.ranking))
+
+    def measured(measure: Measure[Blank]) -> Score:
+        own = Words(program, view).measured(measure)
+        return Words(program, whole()).measured(measure) if None in own.values else own
+
+    ranking = tuple(map(measured, ending.ranking))
     stated = [
         for_players(program.sentence(each.message, each.values))
         for message, each in last
         if message.kind == "reason"
     ]
     why = [*stated, *_compared(ending, ranking, winners)] or _condition(ending, winners)
-    return Outcome(" ".join(why), words.scores if program.words.declares_scores else ranking[:1])
+    scores = tuple(map(measured, program.words.scores)) if program.words.declares_scores else ranking[:1]
+    return Outcome(" ".join(why), scores)
 
 
 def _compared(ending: Ending[Blank], ranking: Sequence[Score], winners: tuple[int, ...]) -> list[str]:

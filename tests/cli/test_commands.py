@@ -27,7 +27,7 @@ def test_every_command_has_help(cli, name):
         ("run race --set length=99", "30"),
         ("run race --set lenght=9", "Did you mean 'length'"),
         ("run race --bots hury", "Did you mean 'hurry'"),
-        ("run race --bots random,random,random", "3 bots for 2 players"),
+        ("run race --players 2 --bots random,random,random", "3 bots for 2 players"),
         ("run race --bots human", "only in 'ruledsl play'"),
         ("run race --seed -1", "--seed"),
         ("run race --max-turns 0", "--max-turns"),
