@@ -49,7 +49,9 @@ _FOR_A_TRAP = 0.003
 
 # Work is that of quick code. These games are played in code that is several times as fast.
 _FOR_OPTIMISED_GAMES = 9
-_FOR_POLISHED_GAMES = 2.5
+_FOR_POLISHED_GAMES = 3.2
+_FOR_A_COMPILE = 1 / 18_000
+"""Large rules give up this much of that for each unit of size in each setting, since those take the time."""
 
 _COMPILING = 1_500_000
 """The work of compiling whole games, for each unit of size."""
@@ -101,7 +103,7 @@ class Search(Findings):
         """With `first_only`, it stops at the first failure."""
         self._first_only = first_only
         self._work = work.for_play(examples, self.size)
-        self._listing = self._share(_FOR_LISTING)
+        self._listing = self._share(_FOR_LISTING, 1 if self.size <= SMALL else 2)
         self._deep = self.ranges.spread()[: 1 + examples // _EXAMPLES_PER_DEEP_SETTING]
         self._most_native = max(examples, _CORNER_EXAMPLES) * _NATIVE_SIZE // self.size
         self._most_unproved = max(examples, EXAMPLES) // _EXAMPLES_PER_UNPROVED_SETTING
@@ -353,7 +355,8 @@ class Search(Findings):
         plainest, small = self.ranges.plainest, self.size <= SMALL
         main = plainest if plainest in deep or not deep else deep[0]
         others = [each for each in deep if each != main and small]
-        most = self._share(_FOR_OPTIMISED_GAMES if small else _FOR_POLISHED_GAMES)
+        compiling = _FOR_A_COMPILE * self.size * len(self._spaces) * EXAMPLES / max(EXAMPLES, self.examples)
+        most = self._share(_FOR_OPTIMISED_GAMES if small else max(1, _FOR_POLISHED_GAMES - compiling))
         budgets = dict.fromkeys(others, self._share(_FOR_RANDOM_GAMES, len(others)))
         budgets[main] = most if deep else self._share(_FOR_RANDOM_GAMES, 10)
         self._each("Playing at random", list(budgets), lambda each: self._sample(each, budgets[each]))
