@@ -7,6 +7,7 @@ import pytest
 import watchfiles
 
 from ruledsl import load
+from ruledsl.testing import run_scenarios
 from tests.testing.samples import ROPE_ON_A_LEDGE, WELL, game, variant
 
 TEST = "test variant.rules --examples 10"
@@ -241,3 +242,5 @@ def test_abilities_that_never_run_are_covered_once_they_are_in_force(cli):
     found = cli("test game.rules --examples 1 --seed 1 --json").json["coverage"]
     assert found["abilities"] == {"reached": 4, "total": 6}
     assert [each["name"] for each in found["unreached"]] == ["unseen", "stirs"]
+    game(BANNERS + "scenario beat for 1 player:\n    given field holds a drum\n    expect might is 6\n")
+    assert "stirs" in [each.name for each in run_scenarios(load("game.rules"))[0].reached]

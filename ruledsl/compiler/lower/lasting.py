@@ -38,6 +38,14 @@ def _keywords(deck: Deck) -> dict[ast.Node, Lasting]:
     }
 
 
+def survey(cx: Lowering) -> None:
+    """Counts all that are in force, in a position that has been given."""
+    for deck, tables in cx.course.lasting_counters.items():
+        if tables:
+            with cx.e.watching(Watching.COUNTERS), cx.e.counting(len(deck.card_values)) as cell:
+                arrived(cx, deck, cell, x.at_index(cx.layout.decks[deck].counts, cell))
+
+
 def arrived(cx: Lowering, deck: Deck, cell: Expr, copies: Expr) -> None:
     """`cell` stands for a kind of card in a pile, which has gained or lost so many copies."""
     e, gained = cx.e, x.op("<", 0, copies)

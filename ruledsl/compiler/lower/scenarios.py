@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledsl.compiler.lower import blocks, groups, monitors, piles, stacks
+from ruledsl.compiler.lower import blocks, groups, lasting, monitors, piles, stacks
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Lowering, Opening, Scope, lower_statement
 from ruledsl.compiler.lower.groups import lower_group
@@ -42,6 +42,7 @@ def _set_up(cx: Lowering, scenario: Scenario) -> None:
     first_instruction, first_fault, written = len(e.code), len(e.faults), dict(cx.written)
     blocks.block(cx, Scope(situation=Situation(setting_up=True)), scenario.givens)
     e.silence(first_instruction)
+    lasting.survey(cx)
     if start is None or start.text != "setup":
         monitors.start_play(cx)
         for unit in ("round", "turn"):
