@@ -124,6 +124,8 @@ bots_option = click.option(
 )
 """Gives `bots: str`, for `Seating`."""
 
+detail_option = click.option("--detail", is_flag=True, help="Tell every step, and not a turn in a few lines.")
+
 optional_seed_option = click.option(
     "--seed", type=click.IntRange(0, SEEDS[-1]), metavar="N", help="The same seed gives the same result."
 )

@@ -49,7 +49,7 @@ def _compared(ending: Ending[Blank], ranking: Sequence[Score], winners: tuple[in
         order = sorted(known, key=known.__getitem__, reverse=not measure.lowest_wins)
         title = f"{'lowest' if measure.lowest_wins else 'highest'} {score.name}"
         figures = listed([f"player {seat + 1} has {known[seat]}" for seat in order], "and")
-        lines.append(f"The {title} {'breaks the tie' if lines else 'wins'}: {figures}.")
+        lines.append(f"The {'tie' if lines else 'game'} goes to the {title}: {figures}.")
         rivals = [seat for seat in order if known[seat] == known[order[0]]]
         if {seat + 1 for seat in rivals} == set(winners):
             return lines

@@ -179,7 +179,7 @@ class _Teller:
             noted = each.topic == "change" and len(each.values) == 2 and each.values[-1] >= FIRST_SYMBOL
             return each.about not in described and (noted or bool(described))
         if each.topic == "gathering":
-            return each.at > 0 and self.heard[each.at - 1].topic == "round"
+            return each.at == 0 or self.heard[each.at - 1].topic == "round"
         return each.topic in _CHOICES and self._is_shown_by_what_follows(each)
 
     def _following(self, each: _Heard) -> Iterator[_Heard]:
@@ -325,9 +325,7 @@ class _Teller:
         """Choices that are revealed together, and those of them that clash."""
         for name in dict.fromkeys(each.about for each in run):
             made = [each for each in run if each.about == name]
-            yield _Sentence(
-                made[0].at, [listed([_lower(each.event.text[:-1]) for each in made], "and") + "."]
-            )
+            yield _Sentence(made[0].at, [listed([_within_a_sentence(each) for each in made], "and") + "."])
             for value, times in Counter(each.names[-1] for each in made if each.values[-1] != NONE).items():
                 if times > 1:
                     who = listed([each.names[0] for each in made if each.names[-1] == value], "and")
@@ -439,8 +437,11 @@ def _capital(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
-def _lower(text: str) -> str:
-    return re.sub(r"^(Player|Space|The) ", lambda word: word[0].lower(), text)
+def _within_a_sentence(each: _Heard) -> str:
+    text, holder = each.event.text.removesuffix("."), each.names[0]
+    if text.startswith(_capital(holder)):
+        return holder + text[len(holder) :]
+    return re.sub(r"^(Space|The) ", lambda word: word[0].lower(), text)
 
 
 def _the(pile: str) -> str:

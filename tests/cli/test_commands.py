@@ -55,7 +55,7 @@ def test_run_gives_the_game_of_the_api_and_shows_a_drawn_seed(cli):
     match = ruledsl.run(ruledsl.load("race", players=3, parameters={"length": 20}), seed=told["seed"])
     assert (told["winners"], told["turns"]) == (list(match.winners), match.turns)
     assert told["events"] == [{"text": e.text, "rule": e.rule, "line": e.line} for e in match.events()]
-    text = cli(f"run race --players 3 --set length=20 --seed {told['seed']}").out
+    text = cli(f"run race --players 3 --set length=20 --seed {told['seed']} --detail").out
     assert f"seed {told['seed']}" in text and f"won by player {match.winners[0]}" in text
     assert all(event.text in text for event in match.events())
 

@@ -99,3 +99,9 @@ def test_the_rules_the_detail_and_the_bars_are_there_to_be_asked_for(cli):
     ran = cli("play pig --seed 1 --bots human", typed="roll\nrules\ndetail\nwhy\nquit\n").out
     for words in ("Goal: Be the first", "Score: P1 0, P2 0", "hold: Bank", "1d6 shows", "Nothing is barred"):
         assert words in ran
+
+
+def test_run_and_replay_tell_a_deal_in_a_line_and_every_step_on_request(cli):
+    short, long = (cli(f"run hands --seed 1 --record game.json{flag}").out for flag in ("", " --detail"))
+    assert short.count("stock") == 1 and long.count("stock") == 4
+    assert (cli("replay game.json").out, cli("replay game.json --detail").out) == (short, long)

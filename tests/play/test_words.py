@@ -100,8 +100,8 @@ def test_a_score_is_shown_only_to_those_who_can_work_it_out_until_the_end():
         match.apply(choice)
     assert seen(2) == [(25, 25), (4,)]
     assert match.view("onlooker").outcome.why == (
-        "The highest worth wins: player 1 has 25 and player 2 has 25. "
-        "The lowest number breaks the tie: player 1 has 1 and player 2 has 2."
+        "The game goes to the highest worth: player 1 has 25 and player 2 has 25. "
+        "The tie goes to the lowest number: player 1 has 1 and player 2 has 2."
     )
 
 

@@ -121,7 +121,7 @@ def _play(session: Session, record: str | None) -> int:
         if saved is not None and not session.match.ended:
             output.note(f"\nSaved. To go on: ruledsl play --resume {output.quoted(saved)}")
     if session.match.ended:
-        code = narration.conclude(session.match, why=False)
+        code = narration.conclude(session.match)
         if saved is not None:
             output.note(f"Saved. To see it again: ruledsl replay {output.quoted(saved)}")
     return code

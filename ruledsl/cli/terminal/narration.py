@@ -12,6 +12,7 @@ from ruledsl.cli.terminal import output
 from ruledsl.diagnostics import RuledslError, counted, listed
 from ruledsl.play.match import Match
 from ruledsl.play.records import Record
+from ruledsl.play.story import Line, story
 from ruledsl.play.view import Event, Viewer
 from ruledsl.project.files import read_text
 from ruledsl.project.game import Game
@@ -47,7 +48,13 @@ def tell_story(events: Iterable[Event]) -> None:
         tell(turn)
 
 
-def tell(events: Iterable[Event]) -> None:
+def retell(match: Match, events: Sequence[Event], *, detail: bool) -> None:
+    """Whole turns, each in a few lines unless `detail` asks for every step."""
+    outcome = match.view("onlooker").outcome if match.status == "over" else None
+    tell(events if detail else story(match.program, events, outcome))
+
+
+def tell(events: Iterable[Event | Line]) -> None:
     for event in events:
         if event.kind == "turn":
             output.say()
@@ -74,13 +81,11 @@ def ending(match: Match) -> str:
     return f"Game over after {length}, won by {players}."
 
 
-def conclude(match: Match, *, as_json: bool = False, bots: Sequence[str] = (), why: bool = True) -> int:
+def conclude(match: Match, *, as_json: bool = False, bots: Sequence[str] = ()) -> int:
     """Tells how the match ended, and gives the exit code for that. `bots` may be to blame for a failure."""
     if not as_json:
         output.say()
         output.say(ending(match), bold=True)
-        if why and (outcome := match.view("onlooker").outcome) is not None and outcome.why:
-            output.say(outcome.why)
     if match.failure is None:
         return 0
     output.note(str(match.failure))
