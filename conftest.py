@@ -9,7 +9,15 @@ from ruledsl.project import programs
 
 _OBJECTS_BETWEEN_COLLECTIONS = 1_000_000
 _ROOM_FOR_THE_SHELF = 300_000
-_SHAPING_CODE = ("ruledsl.limits", "ruledsl.compiler", "ruledsl.machine", "ruledsl.native.codegen")
+_SHAPING_CODE = (
+    "ruledsl.limits",
+    "ruledsl.compiler",
+    "ruledsl.machine",
+    "ruledsl.native.codegen",
+    "ruledsl.native.runtime.jit",
+    "ruledsl.native.runtime.engine",
+    "ruledsl.bots.search",
+)
 
 # As on the command line. The workers have a core each, and OpenBLAS's own threads would spin against them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
