@@ -42,10 +42,10 @@ def report(spec: GameSpec, folder: Path) -> None:
     """With the other options of the command that is running."""
     context = click.get_current_context()
     given = context.params
-    for each in context.command.params:
-        name = each.name or ""
+    for option in context.command.params:
+        name = option.name or ""
         if name not in _TAKEN and context.get_parameter_source(name) is ParameterSource.COMMANDLINE:
-            raise RuledslError(f"{each.opts[0]} does not apply to a report on the playtests in {folder}")
+            raise RuledslError(f"{option.opts[0]} does not apply to a report on the playtests in {folder}")
     out, seed = given["out"], given["seed"]
     studying.check_out(out, (".html", ".htm"))
     title = spec.load().title if given["names"] else None
@@ -60,7 +60,7 @@ def report(spec: GameSpec, folder: Path) -> None:
     if seating is not None:
         for rule_set in rule_sets:
             seating.check(rule_set.game)
-    seats = [seating and seating.bots(each.game) for each in rule_sets]
+    seats = [None if seating is None else seating.bots(each.game) for each in rule_sets]
     sizes = {name: given[name] for name in ("games", "max_turns", "jobs")}
     with progress("Playing") as advance:
         studies = [

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import TypeVar
 
 from attrs import evolve
@@ -18,6 +19,7 @@ _Value = TypeVar("_Value")
 _Kinds = Mapping[SpaceKind, set[int]]
 
 
+@lru_cache(maxsize=8)
 def empty_boards(program: Program) -> tuple[Board, ...]:
     """Those that all players share, and then each seat's own."""
     shared = (board for board in program.boards if not board.corners)

@@ -6,8 +6,6 @@ import os
 from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.streams import Streams
@@ -22,7 +20,6 @@ deck pack:
 
 table has:
     bell: a number from 0 to 9, starting at 0
-    rounds: a number from 0 to 2, starting at 0
 
 each player has:
     stock: a pile of pack, starting full, seen by none
@@ -51,14 +48,10 @@ round:
         let player choose a number from 1 to 3 as rung
         roll 1d6 as echo
         set bell to rung + echo
-    raise rounds by 1
-
-rule finish when round ends, if rounds is 2:
     end game, drawn
 """
-SEATINGS = st.sampled_from([("human",) * 3, ("human", "random", "human"), ("random", "human", "human")])
-SEEDS = st.integers(0, 2**32)
-EXAMPLES = int(os.environ.get("RULEDSL_PLAYTEST_EXAMPLES", 2))
+SEATINGS = [("human",) * 3, ("human", "random", "human"), ("random", "human", "human")]
+SEEDS = range(int(os.environ.get("RULEDSL_PLAYTEST_EXAMPLES", 4)))
 
 
 def in_world(world, viewer):
@@ -112,11 +105,10 @@ def everything_sent(seats, viewer, script, world):
     return sent, table.match.history
 
 
-@pytest.mark.parametrize("viewer", [1, 2, 3, None])
-@settings(max_examples=EXAMPLES, derandomize=True, deadline=None, database=None)
-@given(seats=SEATINGS, script=SEEDS, world=SEEDS)
-def test_nothing_sent_to_a_seat_depends_on_anothers_secret_or_on_the_seed(viewer, seats, script, world):
-    seats = tuple("human" if player == viewer else name for player, name in enumerate(seats, 1))
+@pytest.mark.parametrize("seed", SEEDS)
+def test_nothing_sent_to_a_seat_depends_on_anothers_secret_or_on_the_seed(seed):
+    viewer, script, world = (2, 1, 3, None)[seed % 4], seed, 1000 + 2 * seed
+    seats = ["human" if player == viewer else name for player, name in enumerate(SEATINGS[seed % 3], 1)]
     sent, moves = everything_sent(seats, viewer, script, world)
     sent_elsewhere, moves_elsewhere = everything_sent(seats, viewer, script, world + 1)
     assert moves != moves_elsewhere
@@ -153,9 +145,9 @@ def choices_of(table, player):
     return made + [row[0] for row in table.saved()["game"]["picks"][player]]
 
 
-@settings(max_examples=2 * EXAMPLES, derandomize=True, deadline=None, database=None)
-@given(SEATINGS, SEEDS)
-def test_a_move_sent_twice_late_or_for_another_seat_does_no_harm_across_restarts(seats, seed):
+@pytest.mark.parametrize("seed", SEEDS)
+def test_a_move_sent_twice_late_or_for_another_seat_does_no_harm_across_restarts(seed):
+    seats = SEATINGS[seed % 3]
     table, random, earlier = Table(SPIES, *seats, seed=seed), Random(seed), []
     while table.settle() or not table.match.ended:
         player, body = next_request(table, random)

@@ -120,7 +120,7 @@ class Study:
 
 
 def _figure(estimate: Estimate | None) -> dict[str, Any] | None:
-    return estimate and {"value": estimate.value, "ci": estimate.ci}
+    return None if estimate is None else {"value": estimate.value, "ci": estimate.ci}
 
 
 def study(

@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
+import anyio
 from attrs import define, field
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import Response
@@ -80,13 +81,13 @@ class Application:
 
     async def _respond(self, request: Request) -> Response:
         self._check_site(request)
-        route = request.method, request.scope["path"]
-        if route[0] in ("GET", "HEAD") and (file := pages.files().get(route[1])) is not None:
+        path: str = request.scope["path"]
+        if request.method in ("GET", "HEAD") and (file := pages.files().get(path)) is not None:
             return Response(file.content, media_type=file.type)
-        if route not in (("GET", "/api/news"), ("POST", "/api/act"), ("GET", "/api/host")):
+        if f"{request.method} {path}" not in ("GET /api/news", "POST /api/act", "GET /api/host"):
             raise _Refusal(404, "There is nothing at this address.")
         link = self._link(request)
-        if link.hosts != (route[1] == "/api/host"):
+        if link.hosts != (path == "/api/host"):
             raise _Refusal(403, "This link is for another page.")
         if link.hosts:
             return _json({"table": self._overview()})
@@ -117,17 +118,15 @@ class Application:
     async def _news(self, request: Request, link: _Link) -> Response:
         if self._room.waiting[link.player] >= link.pages:
             raise _Refusal(429, f"This link is open in {link.pages} other pages. Close one of them.")
-        hold = 0 if "now" in request.query_params else limits.HOLD_SECONDS
-        waiting = asyncio.create_task(
-            self._room.news(link.player, request.query_params.get("seen", ""), hold)
-        )
-        leaving = asyncio.create_task(_left(request))
-        try:
-            await asyncio.wait([waiting, leaving], return_when=asyncio.FIRST_COMPLETED)
-            news = waiting.result() if waiting.done() else None
-        finally:
-            waiting.cancel()
-            leaving.cancel()
+        query, news = request.query_params, None
+        # In this very task, so that one seat's answer goes out before the next one's is made.
+        with anyio.move_on_after(0 if "now" in query else limits.HOLD_SECONDS) as holding:
+            leaving = asyncio.create_task(_left(request))
+            leaving.add_done_callback(lambda _: holding.cancel())
+            try:
+                news = await self._room.news(link.player, query.get("seen", ""))
+            finally:
+                leaving.cancel()
         if news is None:
             return Response(status_code=204)
         return Response(

@@ -6,7 +6,6 @@ All of it runs on its server's event loop, apart from a bot's search.
 from __future__ import annotations
 
 import asyncio
-import contextlib
 import hashlib
 import json
 import time
@@ -64,18 +63,16 @@ class Room:
         lately = player in self._heard_from and time.monotonic() - self._heard_from[player] < _ABSENT_SECONDS
         return lately or self.waiting[player] > 0
 
-    async def news(self, player: int | None, seen: str, hold: float) -> News | None:
-        """What the page should show, as soon as that differs from what it has. None after `hold` seconds."""
+    async def news(self, player: int | None, seen: str) -> News | None:
+        """What the page should show, as soon as that differs from what it has. None if the room closes."""
         self.waiting[player] += 1
         try:
-            with contextlib.suppress(TimeoutError):
-                async with asyncio.timeout(hold):
-                    while not self._closed and (news := self._present(player)).digest == seen:
-                        await self._moved.wait()
-                    if not self._closed:
-                        if player is not None:
-                            self.table.shown(player)
-                        return news
+            while not self._closed:
+                if (news := self._present(player)).digest != seen:
+                    if player is not None:
+                        self.table.shown(player)
+                    return news
+                await self._moved.wait()
             return None
         finally:
             self.waiting[player] -= 1

@@ -103,7 +103,8 @@ class _Connection(H11Protocol):
     def connection_made(self, transport: Any) -> None:
         super().connection_made(transport)
         address = self.client[0] if self.client else None
-        alike = sum((each.client or (None,))[0] == address for each in self.connections)
+        clients = (each.client for each in self.connections if isinstance(each, _Connection))
+        alike = sum(client[0] == address for client in clients if client)
         crowded = alike > limits.CONNECTIONS_OF_AN_ADDRESS and not _is_own(address)
         if crowded or len(self.connections) > limits.CONNECTIONS:
             transport.abort()

@@ -329,7 +329,8 @@ class PlaytestTable:
             return
         if len(self.notes_of(player)) >= limits.NOTES:
             raise RuledslError(f"one link can leave {limits.NOTES} notes in a game, and no more")
-        match, viewer = self.match, player or "onlooker"
+        match = self.match
+        viewer: Viewer = player or "onlooker"
         events, position, turn, about = match.events(viewer), self.session.history.position, match.turns, ""
         if 0 <= line < len(events):
             seat, told = seat_of(match.program, viewer), match.output.told
