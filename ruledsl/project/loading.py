@@ -60,14 +60,16 @@ def find(
     *,
     root: PathLike | None = None,
     overlay: Mapping[str, str] | None = None,
+    copies: Mapping[Path, Path] | None = None,
 ) -> Found:
     """Reads a game and its variants, each a path or a name, and all that they refer to.
 
     With a `root`, paths and names are relative to it, and nothing outside it is read but bundled games.
     Those can then be asked for by their names in `Sources` too, such as `games/race.rules`.
     `overlay` holds texts that stand in for files, by their names in `Sources`. The files need not exist.
+    `copies` holds, for the real paths of some variants, the files that others build on in their place.
     """
-    finder = _Finder(root, overlay or {})
+    finder = _Finder(root, overlay or {}, copies or {})
     stack = [finder.first(os.fspath(game))]
     for variant in variants:
         stack.append(finder.variant(os.fspath(variant), stack[0]))
@@ -90,13 +92,17 @@ def rule_files_below(folder: Path) -> list[Path]:
 class _Finder:
     """Files are known by their real paths, so the same file by two routes is one file."""
 
-    def __init__(self, root: PathLike | None, overlay: Mapping[str, str]) -> None:
+    def __init__(
+        self, root: PathLike | None, overlay: Mapping[str, str], copies: Mapping[Path, Path]
+    ) -> None:
         self.confined = root is not None
         try:
             self.home = _real(Path(root or "."))
         except OSError:
             raise RuledslError("the current folder no longer exists") from None
-        self.overlay = overlay
+        self.overlay, self.copies = overlay, copies
+        self.following: list[Path] = []
+        """The files whose references are being followed."""
         self.unsaved = {_real(self.home / name): text for name, text in overlay.items()}
         self.names: dict[Path, str] = {}
         self.texts: dict[str, str] = {}
@@ -164,9 +170,11 @@ class _Finder:
             return path
         if self.game is None and _is_game(name, text):
             self.game = path
+        self.following.append(path)
         for reference in references(name, text):
             if len(self.diagnostics) < limits.DIAGNOSTICS:
                 self._follow(path, reference)
+        self.following.pop()
         return path
 
     def _follow(self, origin: Path, reference: Reference) -> None:
@@ -213,7 +221,9 @@ class _Finder:
         if self.game and namesake and (path is None or _is_game(path.name, self._text(path, path.name))):
             return self.game
         if path is not None:
-            return path
+            # A copy may itself build on its original.
+            copy = self.copies.get(path)
+            return path if copy is None or copy in self.following else self._file(copy) or path
         if self._named(text, [origin.parent]) == origin:
             raise Unreadable("a variant cannot build on itself", "After 'of', name the game that it changes.")
         hint = 'A file elsewhere is named by its path, in quotes: of "../games/race.rules"'

@@ -1,4 +1,4 @@
-"""The text that a new game or a new variant starts with."""
+"""The text that a new variant starts with."""
 
 from __future__ import annotations
 
@@ -8,47 +8,6 @@ from ruledsl.compiler.variants.merge import merge
 from ruledsl.compiler.variants.parts import named_parts
 from ruledsl.machine.program import Program
 from ruledsl.project.game import Game
-
-_GAME = """\
-game "{title}" for 2 to 4 players
-
-# A small race to start from. Change anything, and 'ruledsl check' will say what no longer fits.
-
-parameter finish_line is 20, from 12 to 60
-
-track road from 0 to finish_line, going forward or back:
-    start at 0
-    goal at finish_line
-    puddle at 4, 7, 11
-
-each player has:
-    place: a space in road, starting at start
-
-turn:
-    let player choose:
-        option stroll:
-            move player forward by 3
-        option dash:
-            roll 1d6 as steps
-            move player forward by steps
-
-rule splash when player lands on a puddle:
-    put player back by 2, not past start
-    say "{{player}} slips in a puddle, and slides back to {{player's place}}."
-
-rule victory when player enters goal:
-    end game, won by player
-
-# 'ruledsl test' searches for play that breaks an invariant, and plays each scenario.
-
-invariant nobody_stays_wet after each turn:
-    expect no player is on a puddle
-
-scenario a_puddle_costs_two_steps for 2 players:
-    when player 1 chooses dash
-    when 1d6 rolls 4
-    expect player 1 is on 2
-"""
 
 _VARIANT = """\
 variant "{title}" of {bases}
@@ -68,10 +27,6 @@ variant "{title}" of {bases}
 _CHANGEABLE = ("parameter", "die", "deck", "phase", "option", "rule", "action", "define")
 _WIDTH = 60
 """Comments are wrapped to this, so that they fit the sandbox's editor."""
-
-
-def game_text(title: str) -> str:
-    return _GAME.format(title=title)
 
 
 def variant_text(title: str, bases: str, game: Game) -> str:

@@ -48,7 +48,7 @@ def test_an_installed_copy_plays_from_an_empty_folder(tmp_path, monkeypatch, pac
     for name in [name for name in os.environ if name.startswith("GIT_")]:
         monkeypatch.delenv(name)
     source, site, empty = tmp_path / "source", tmp_path / "site", tmp_path / "empty"
-    for name in ("ruledsl", "games"):
+    for name in ("ruledsl", "games", "docs"):
         shutil.copytree(PROJECT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(PROJECT / name, source)

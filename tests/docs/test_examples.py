@@ -2,6 +2,7 @@
 
 - `rules`: a whole game or variant, which must check without warnings and pass its scenarios.
   `file=NAME` saves it for later examples, and `faulty` marks one that is wrong on purpose.
+- `parts into=NAME`: added to the end of that file, or with `below="LINE"` below that line, and checked.
 - `csv file=NAME`: saved likewise. With `sheet=TITLE` it is saved as that sheet of a workbook.
 - `console`: each `$ ruledsl` line is run, and the lines below it must be in its output, in order.
   `...` stands for anything, and `# exit N` gives the exit code.
@@ -37,6 +38,15 @@ def check_rules(path):
     assert not failed
 
 
+def add_parts(flags, text):
+    path, below = Path(re.search(r"into=(\S+)", flags)[1]), re.search(r'below="(.*)"', flags)
+    old = path.read_text("utf-8")
+    path.write_text(
+        old.replace(f"{below[1]}\n", f"{below[1]}\n{text}") if below else f"{old}\n{text}", "utf-8"
+    )
+    return path
+
+
 def run_console(text):
     for command, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", text, re.MULTILINE):
         program, *arguments = shlex.split(command, comments=True)
@@ -58,7 +68,7 @@ def test_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(sys, "stdin", io.StringIO())
     for number, (language, flags, text) in enumerate(FENCE.findall(page.read_text("utf-8"))):
-        assert language in ("rules", "csv", "console", "python", "sh", "text", "json", "toml", "ini")
+        assert language in ("rules", "parts", "csv", "console", "python", "sh", "text", "json", "toml", "ini")
         named = re.search(r"file=(\S+)", flags)
         path = Path(named[1] if named else f"example_{number}.{language}")
         if title := re.search(r"sheet=(\S+)", flags):
@@ -68,6 +78,8 @@ def test_examples_run(page, tmp_path, monkeypatch):
             path.write_text(text, "utf-8")
         if language == "rules" and "faulty" not in flags.split():
             check_rules(path)
+        elif language == "parts":
+            check_rules(add_parts(flags, text))
         elif language == "console":
             run_console(text)
         elif language == "python":

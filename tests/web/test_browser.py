@@ -349,7 +349,7 @@ def test_a_roll_is_forced_and_the_record_saved_and_opened(page, box, folder):
     expect(page.get_by_role("img", name="1d6: 5")).to_be_visible()
     button(page, "Records").click()
     page.get_by_role("dialog").get_by_role("button", name="Save").click()
-    button(page, "New game").click()
+    button(page, "Restart play").click()
     expect(panel(page, "Player 1")).to_contain_text("on 0")
     button(page, "Records").click()
     page.get_by_label("from elsewhere").set_input_files(folder / "records/race_1.json")
@@ -373,7 +373,7 @@ def test_several_are_ticked_and_confirmed_and_the_hand_stays_in_sight(page, box,
 
 def test_the_menu_follows_the_folder_and_the_server_and_starts_a_game(page, box, folder):
     page.goto(box.link)
-    page.locator("#game").select_option(label="New game file…")
+    page.locator("#game").select_option(label="Create a game…")
     page.get_by_role("dialog").get_by_label("Name").fill("Frogs")
     button(page, "Create").click()
     expect(page.locator("#title")).to_have_text("Frogs")

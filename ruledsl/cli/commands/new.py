@@ -18,15 +18,23 @@ from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.files import way_to, write_atomically
 from ruledsl.project.game import build
 from ruledsl.project.loading import Found, find
-from ruledsl.project.templates import game_text, variant_text
+from ruledsl.project.starters import DEFAULT, starter_text, starters
+from ruledsl.project.templates import variant_text
 
 
 @click.command()
 @click.argument("name")
+@click.option(
+    "--kind",
+    type=click.Choice(list(starters()), case_sensitive=False),
+    help=f"The kind of game to start from. Default: {DEFAULT}.",
+)
 @click.option("--from", "base", metavar="GAME", help="Write a variant of this game, or of this variant.")
 @options.json_option
-def command(name: str, base: str | None, as_json: bool) -> None:
+def command(name: str, kind: str | None, base: str | None, as_json: bool) -> None:
     """Write NAME.rules: a small working game, or a variant that changes nothing yet. Never overwrites."""
+    if kind is not None and base is not None:
+        raise RuledslError("--kind starts a game, and --from starts a variant. Give one of them.")
     stem = name[: -len(SUFFIX)] if name.lower().endswith(SUFFIX) else name
     if not re.search(r"\w", os.path.basename(stem)) or not stem.isprintable():
         raise RuledslError(f"'{name}' will not do as a name. Try: ruledsl new my_game")
@@ -35,7 +43,7 @@ def command(name: str, base: str | None, as_json: bool) -> None:
         raise RuledslError(f"{path} already exists, and is left as it is")
     words = " ".join(re.sub(r'[_"“”„‟«»{}]', " ", os.path.basename(stem)).split())
     title = words[:1].upper() + words[1:]
-    text = game_text(title) if base is None else _variant(path, title, find(base))
+    text = starter_text(kind or DEFAULT, title) if base is None else _variant(path, title, find(base))
     with contextlib.suppress(OSError):
         path.parent.mkdir(parents=True, exist_ok=True)
     write_atomically(path, text, overwrite=False)

@@ -8,7 +8,7 @@ from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.game import Game
 from ruledsl.project.loading import Selection
 from ruledsl.web.editor.drafts import Drafts
-from ruledsl.web.editor.folder import BUNDLED, Entry, Folder, stem, variants_of
+from ruledsl.web.editor.folder import BUNDLED, Entry, Folder, stem, strays, variants_of
 from ruledsl.web.editor.rulebook import Rulebook, base_and_variants, same_rules
 
 
@@ -18,6 +18,7 @@ class Catalog:
     def __init__(self, folder: Folder, drafts: Drafts) -> None:
         self._folder, self._drafts = folder, drafts
         self.entries = self._scan()
+        self.strays = strays(self.entries)
         self.bot_files = folder.bot_files()
 
     @property
@@ -26,6 +27,13 @@ class Catalog:
 
     def variants(self, game: str) -> list[Entry]:
         return variants_of(game, self.entries)
+
+    def home(self, file: str) -> Selection | None:
+        """The least selection that uses a rule file."""
+        for game in self.games:
+            if file == game.id or file in (variant.id for variant in self.variants(game.id)):
+                return Selection(game.id, (file,) * (file != game.id))
+        return None
 
     def is_gone(self, file: str) -> bool:
         """Whether neither the file nor unsaved text of it exists."""
@@ -37,7 +45,9 @@ class Catalog:
         renamed = self._drafts.follow_renames([entry.id for entry in entries if entry.id not in known])
         if renamed:
             self._drafts.rescue({})
-        self.entries = [entry for entry in entries if entry.id not in renamed]
+        entries = [entry for entry in entries if entry.id not in renamed]
+        if entries != self.entries:
+            self.entries, self.strays = entries, strays(entries)
         self.bot_files = self._folder.bot_files()
         return renamed
 

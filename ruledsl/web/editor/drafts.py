@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import contextlib
 import hashlib
 import os
@@ -110,6 +111,7 @@ class Drafts:
             "text": normalize_newlines(text),
             "revision": revision(text),
             "unsaved": draft is not None,
+            "base": draft["base"] if draft else revision(text),
             "changed_on_disk": stale,
             "missing": draft is not None and self.is_missing(file),
         }
@@ -122,10 +124,13 @@ class Drafts:
         draft, text = self._drafts.get(file), normalize_newlines(text)
         if draft is not None and revision(draft["text"]) not in (over, revision(text)):
             message = f"{file} has also been edited in another window."
-            raise Conflict("window", message, revision=revision(draft["text"]))
+            raise Conflict("window", message, revision=revision(draft["text"]), text=draft["text"])
         self._drafts[file] = {"text": text, "base": over if draft is None else draft["base"]}
         try:
-            unchanged = revision(text) == revision(self.on_disk(file))
+            # With every change undone, there is nothing to keep against what is on disk now.
+            there = self.on_disk(file)
+            undone = draft is not None and there is not None and revision(text) == draft["base"]
+            unchanged = undone or revision(text) == revision(there)
         except RuledslError:
             unchanged = False
         if unchanged:
@@ -150,12 +155,18 @@ class Drafts:
                 message = f"{file} has changed on disk since you began to edit it."
                 raise Conflict("disk", message, revision=revision(there), text=normalize_newlines(there))
         if there is None or revision(there) != revision(text):
-            write_new(
-                path,
-                text.replace("\n", "\r\n") if there and "\r\n" in there else text,
-                replace=there is not None,
-            )
+            text = text.replace("\n", "\r\n") if there and "\r\n" in there else text
+            write_new(path, "\ufeff" * _has_mark(path) + text, replace=there is not None)
         self.discard(file)
+
+
+def _has_mark(path: Path) -> bool:
+    """Spreadsheet programs need the byte order mark to read a file as Unicode."""
+    try:
+        with path.open("rb") as file:
+            return file.read(3).startswith((codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    except OSError:
+        return False
 
 
 def own_name(file: str) -> str:
@@ -163,7 +174,7 @@ def own_name(file: str) -> str:
     return file.removeprefix(BUNDLED)
 
 
-def write_new(path: Path, text: str, *, replace: bool = False) -> None:
+def write_new(path: Path, text: str | bytes, *, replace: bool = False) -> None:
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
     except OSError as error:

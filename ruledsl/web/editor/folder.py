@@ -7,9 +7,9 @@ bundled games.
 from __future__ import annotations
 
 import os
-import re
 from collections import deque
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import islice
 from pathlib import Path, PurePosixPath
 
@@ -21,8 +21,7 @@ from ruledsl.project import bundled_games
 from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.files import read_text
 from ruledsl.project.loading import SPREADSHEETS
-from ruledsl.syntax import ast
-from ruledsl.syntax.parser import parse
+from ruledsl.web.editor.headers import title_and_base
 
 BUNDLED = "bundled:"
 TEXTS = (SUFFIX, *SPREADSHEETS)
@@ -33,7 +32,6 @@ _DEPTH = 3
 _ENTRIES = 5_000
 """Names looked at in a listing, so that serving a whole home folder stays quick."""
 _LISTED = 300
-_HEADER = re.compile(r"^[ \t]*(game|variant)\b.*", re.IGNORECASE | re.MULTILINE)
 
 
 @frozen
@@ -41,11 +39,16 @@ class Entry:
     id: str
     title: str
     base: str | None
-    """For a variant, the name of the first thing that it builds on."""
+    """For a variant, the name of the first thing that it builds on, which is empty if it names none."""
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return stem(self.id)
+
+    @cached_property
+    def shelf(self) -> str:
+        """The name of the folder that it is in."""
+        return PurePosixPath(self.id.removeprefix(BUNDLED)).parent.name
 
 
 def stem(file: str) -> str:
@@ -65,6 +68,7 @@ class Folder:
     def __init__(self, root: Path) -> None:
         self.root = Path(os.path.realpath(root))
         self._entries: dict[Path, tuple[object, Entry]] = {}
+        self._listing: list[Entry] = []
 
     def path(self, file: str, suffixes: tuple[str, ...] = TEXTS) -> Path:
         """The real path, after links are followed. It need not exist."""
@@ -100,7 +104,21 @@ class Folder:
     def rule_files(self) -> list[Entry]:
         """The folder's own, and then the bundled ones."""
         paths = dict.fromkeys([*_walk(self.root, SUFFIX), *_walk(bundled_games.folder(), SUFFIX)])
-        return [self._listed(path) for path in paths]
+        self._listing = [self._listed(path) for path in paths]
+        return self._listing
+
+    def copies(self, game: str) -> dict[str, str]:
+        """For each bundled variant of a game, the folder's own of that name, as of the last listing."""
+        if not any(each.base is not None and not each.id.startswith(BUNDLED) for each in self._listing):
+            return {}
+        own = {each.stem: each.id for each in variants_of(game, self._listing)}
+        return {
+            each.id: own[each.stem]
+            for each in self._listing
+            if each.id.startswith(BUNDLED)
+            and each.shelf == stem(game)
+            and own.get(each.stem, each.id) != each.id
+        }
 
     def _listed(self, path: Path) -> Entry:
         """The page asks for the listing again and again, so only a changed file is read."""
@@ -112,14 +130,15 @@ class Folder:
     def entry(self, path: Path, text: str | None = None) -> Entry:
         """Only the first line is parsed. A file that cannot be read is listed, and says why when opened."""
         try:
-            line = _HEADER.search(read_text(path, path.name) if text is None else text)
+            text = read_text(path, path.name) if text is None else text
         except RuledslError:
-            line = None
-        header = parse(path.name, line[0].strip())[0].header if line else None
-        if header is None:
-            return Entry(self.id(path), path.stem, None)
-        base = stem(header.bases[0].text) if isinstance(header, ast.Variant) else None
-        return Entry(self.id(path), header.title.text, base)
+            text = ""
+        games = (
+            place / f"{path.parent.name}{SUFFIX}" for place in (path.parent.parent, bundled_games.folder())
+        )
+        among_variants = path.parent != self.root and any(map(os.path.exists, games))
+        title, base = title_and_base(path.name, text, among_variants=among_variants)
+        return Entry(self.id(path), path.stem if title is None else title, base and stem(base))
 
     def bot_files(self) -> list[str]:
         return [self.id(path) for path in _walk(self.root, BOTS[0])]
@@ -131,17 +150,28 @@ class Folder:
 def variants_of(game: str, entries: list[Entry]) -> list[Entry]:
     """Those that build on the game, at any remove. The folder's own hide bundled ones of the same name."""
     family: dict[str, Entry] = {}
-    for _ in range(len(entries)):
+    name, games = stem(game), {entry.stem for entry in entries if entry.base is None}
+    variants = [entry for entry in entries if entry.base is not None]
+    for _ in variants:
         known = len(family)
-        for entry in entries:
-            beside = PurePosixPath(entry.id.removeprefix(BUNDLED)).parent.name == stem(game)
-            through = entry.base in family and not entry.id.startswith(BUNDLED)
-            if entry.base is not None and (beside or through or entry.base == stem(game)):
+        for entry in variants:
+            through = entry.base in family and not entry.id.startswith(BUNDLED) and entry.shelf not in games
+            if entry.shelf == name or through or entry.base == name:
                 hidden = entry.stem in family and not family[entry.stem].id.startswith(BUNDLED)
                 family |= {} if hidden else {entry.stem: entry}
         if len(family) == known:
             break
     return sorted(family.values(), key=lambda entry: entry.stem)
+
+
+def strays(entries: list[Entry]) -> list[Entry]:
+    """The folder's variants that belong to no game, as when the name after `of` is misspelt."""
+    variants = [entry for entry in entries if entry.base is not None and not entry.id.startswith(BUNDLED)]
+    if not variants:
+        return []
+    games = (entry.id for entry in entries if entry.base is None)
+    housed = {variant.stem for game in games for variant in variants_of(game, entries)}
+    return [variant for variant in variants if variant.stem not in housed]
 
 
 def _walk(top: Path, suffix: str) -> list[Path]:

@@ -45,7 +45,11 @@ class Rulebook:
         """`unsaved` holds texts that stand in for files, by their paths."""
         try:
             variants = [folder.path(variant) for variant in selection.variants]
-            found = find(folder.path(selection.game), variants, root=folder.root, overlay=unsaved)
+            copies = {
+                folder.path(old): folder.path(new) for old, new in folder.copies(selection.game).items()
+            }
+            game = folder.path(selection.game)
+            found = find(game, variants, root=folder.root, overlay=unsaved, copies=copies)
         except RuledslError as error:
             watched = []
             with contextlib.suppress(RuledslError):

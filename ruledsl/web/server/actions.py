@@ -8,9 +8,12 @@ from collections.abc import Callable
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.records import RECORD_BYTES, Record
 from ruledsl.project.files import read_text
+from ruledsl.project.starters import DEFAULT, starters
 from ruledsl.web.body import Body
 from ruledsl.web.editor.assistant import Assistant
 from ruledsl.web.editor.folder import RECORDS
+from ruledsl.web.editor.help import pages, search
+from ruledsl.web.editor.rules_json import file_json
 from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.server import file_actions
 from ruledsl.web.server.measuring import Measuring
@@ -40,12 +43,16 @@ class Actions:
             "listing": self._locked(lambda body: workspace.refresh(rescan=True)),
             "check": self._check,
             "records": self._records,
+            "starters": self._starters,
+            "help": lambda body: {"contents": pages.contents()},
             "playtests": self._locked(self.playtests.describe),
         }
         brief = {
             "open": self._open,
             "select": self._select,
             "edit": self._edit,
+            "file": lambda body: {"described": file_json(workspace.editor, self._file(body))},
+            "bring": lambda body: workspace.bring(self._file(body)),
             "save": self._save,
             "discard": self._discard,
             "game": self._game,
@@ -70,6 +77,10 @@ class Actions:
         }
         self.writing: dict[str, Action] = {name: self._locked(action) for name, action in brief.items()}
         self.writing |= {"step": self._step, "record/open": self._open_record}
+        self.writing |= {
+            "help/page": lambda body: {"page": pages.page(body.get("page", str)).as_json()},
+            "help/search": lambda body: {"found": search.search(body.get("words", str))},
+        }
         self.writing |= Assistant(lambda: workspace.editor.book).routes
 
     def state(self, rules_known: int | None, table_known: int | None) -> Json:
@@ -113,20 +124,29 @@ class Actions:
     def _open(self, body: Body) -> None:
         self.workspace.open(body.get("game", str))
 
+    def _file(self, body: Body) -> str:
+        """The page may not have heard yet that the file has another id. `seen` is the version that it has."""
+        editor = self.workspace.editor
+        return editor.whereabouts.follow(
+            body.get("file", str), body.optional("seen", int) or editor.version + 1
+        )
+
     def _select(self, body: Body) -> None:
+        if body.optional("game", str) not in (None, self.workspace.editor.selection.game):
+            raise Conflict("behind", "Another game has been opened.")
         self.workspace.select(body.texts("variants"), body.parameters(), body.optional("players", int))
 
     def _edit(self, body: Body) -> Json:
         if body.get("folder", str) != str(self.workspace.editor.folder.root):
             raise Conflict("folder", "This address now serves another folder. Reload the page.")
-        file = body.get("file", str)
-        saved = self.workspace.editor.drafts.edit(file, body.get("text", str), body.get("over", str))
+        editor, file = self.workspace.editor, self._file(body)
+        saved = editor.edit(file, body.get("text", str), body.get("over", str), body.optional("parcel", str))
         self.workspace.reload()
-        return {"revision": saved}
+        return {"revision": saved, "described": file_json(editor, file)}
 
     def _save(self, body: Body) -> Json:
-        file = body.get("file", str)
-        if file not in (*self.workspace.editor.book.files.values(), *self.workspace.editor.drafts.files):
+        editor, file = self.workspace.editor, self._file(body)
+        if file not in (*editor.book.files.values(), *editor.drafts.files):
             raise RuledslError(f"{file} is not open")
         saved = file_actions.save(
             self.workspace, file, body.optional("name", str), body.optional("over", str)
@@ -134,10 +154,23 @@ class Actions:
         return {"file": saved}
 
     def _discard(self, body: Body) -> None:
-        self.workspace.discard(body.get("file", str))
+        self.workspace.discard(self._file(body))
 
     def _game(self, body: Body) -> Json:
-        return {"file": file_actions.new_game(self.workspace, body.get("title", str))}
+        title, page = body.get("title", str), body.optional("page", str)
+        if page is None:
+            return {
+                "file": file_actions.new_game(self.workspace, title, body.optional("kind", str) or DEFAULT)
+            }
+        example = pages.page(page).game(body.get("example", int))
+        return {"file": file_actions.game_from_example(self.workspace, title, example)}
+
+    def _starters(self, body: Body) -> Json:
+        return {
+            "starters": [
+                {"kind": it.kind, "title": it.title, "about": it.about} for it in starters().values()
+            ]
+        }
 
     def _variant(self, body: Body) -> Json:
         return {"file": file_actions.new_variant(self.workspace, body.get("title", str))}

@@ -19,6 +19,7 @@ from ruledsl import limits
 from ruledsl.diagnostics import RuledslError
 from ruledsl.play.records import RECORD_BYTES
 from ruledsl.web.body import Body
+from ruledsl.web.editor import parcels
 from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.server.actions import Action, Actions
 from ruledsl.web.server.guard import Guard
@@ -41,6 +42,7 @@ def application(actions: Actions, port: int, token: str) -> ASGIApp:
         for method, named in (("GET", actions.reading), ("POST", actions.writing))
         for name, action in named.items()
     ]
+    routes.append(Route("/api/parcels/{key}", _parcels))
     return Guard(
         Starlette(routes=[*routes, Mount("/", StaticFiles(directory=STATIC, html=True))]), port, token
     )
@@ -70,6 +72,11 @@ def _endpoint(actions: Actions, action: Action, limit: int) -> Callable[[Request
         return await to_thread.run_sync(work, abandon_on_cancel=True)
 
     return endpoint
+
+
+async def _parcels(request: Request) -> Response:
+    """Only a request can read cookies that have another path than the page's."""
+    return _json({"parcels": parcels.unpack(request.cookies)})
 
 
 def _version(request: Request, part: str) -> int | None:

@@ -17,9 +17,12 @@ from ruledsl.play.records import Record
 from ruledsl.play.session import HUMAN, Session
 from ruledsl.project.bundled_games import SUFFIX
 from ruledsl.project.loading import Selection
-from ruledsl.project.templates import game_text, variant_text
+from ruledsl.project.starters import retitled, starter_text
+from ruledsl.project.templates import variant_text
+from ruledsl.web.editor.copying import copy_along, written_base
 from ruledsl.web.editor.drafts import own_name, revision, write_new
 from ruledsl.web.editor.folder import BUNDLED, RECORDS, stem
+from ruledsl.web.editor.help.pages import Example
 from ruledsl.web.editor.rulebook import Rulebook
 from ruledsl.web.errors import Conflict, Json
 from ruledsl.web.jobs.tasks import Mend
@@ -34,45 +37,18 @@ def save(workspace: Workspace, file: str, name: str | None, over: str | None) ->
     suffix = posixpath.splitext(file)[1]
     wanted += suffix * (not wanted.lower().endswith(suffix.lower()))
     target = workspace.editor.folder.id(workspace.editor.folder.writable(wanted))
-    companions = _companions(workspace, file, target)
-    workspace.editor.drafts.save(file, target, over)
+    editor = workspace.editor
+    editor.drafts.save(file, target, over)
     if target != file:
-        _take_place(workspace, file, target)
-    for original, copy in companions.items():
-        if not os.path.lexists(workspace.editor.folder.writable(copy)):
-            workspace.editor.drafts.save(original, copy, None)
-            workspace.rename(original, copy)
+        try:
+            for original, copy in copy_along(editor, file, target).items():
+                workspace.rename(original, copy)
+        finally:
+            workspace.rename(file, target)
     workspace.reload(rescan=True)
+    if target != file and target not in editor.book.files.values():
+        editor.whereabouts.note_spare(target, editor.selection.game)
     return target
-
-
-def _take_place(workspace: Workspace, file: str, target: str) -> None:
-    chosen = workspace.editor.selection
-    workspace.rename(file, target)
-    if file == chosen.game and stem(file) != stem(target):
-        # Its variants name the old game, and cannot be stacked on this one.
-        workspace.select((), chosen.parameters, chosen.players)
-
-
-def _companions(workspace: Workspace, file: str, target: str) -> dict[str, str]:
-    """The bundled files that must be copied along, or the copy would not be used or would not load."""
-    found, files = workspace.editor.book.found, workspace.editor.book.files
-    if found is None or not file.startswith(BUNDLED):
-        return {}
-    links = {files[name]: {files[each] for each in to.values()} for name, to in found.sources.links.items()}
-    copies = {file: target}
-    for _ in links if target == own_name(file) and file != workspace.editor.selection.game else ():
-        users = (user for user, used in links.items() if user.startswith(BUNDLED) and used & set(copies))
-        copies |= {
-            user: own_name(user)
-            for user in users
-            if user != workspace.editor.selection.game or not file.endswith(SUFFIX)
-        }
-    for original, copy in list(copies.items()):
-        for sheet in (each for each in links.get(original, ()) if not each.endswith(SUFFIX)):
-            beside = posixpath.relpath(own_name(sheet), posixpath.dirname(own_name(original)) or ".")
-            copies.setdefault(sheet, posixpath.join(posixpath.dirname(copy), beside))
-    return {original: copy for original, copy in copies.items() if original != file}
 
 
 def _title_and_name(typed: str, what: str) -> tuple[str, str]:
@@ -83,19 +59,39 @@ def _title_and_name(typed: str, what: str) -> tuple[str, str]:
     return title, name
 
 
-def _create(workspace: Workspace, file: str, text: str) -> str:
-    path = workspace.editor.folder.writable(file)
-    if os.path.lexists(path) or file in workspace.editor.drafts.files:
+def _refuse_taken(workspace: Workspace, file: str) -> None:
+    if os.path.lexists(workspace.editor.folder.writable(file)) or file in workspace.editor.drafts.files:
         raise Conflict("taken", f"There is already a file called {file}.")
+
+
+def _create(workspace: Workspace, file: str, text: str) -> str:
+    _refuse_taken(workspace, file)
+    path = workspace.editor.folder.writable(file)
     write_new(path, text)
     workspace.rescan()
     return workspace.editor.folder.id(path)
 
 
-def new_game(workspace: Workspace, title: str) -> str:
+def new_game(workspace: Workspace, title: str, kind: str) -> str:
     """Writes a small game that works, and opens it."""
     title, name = _title_and_name(title, "game")
-    file = _create(workspace, name + SUFFIX, game_text(title))
+    file = _create(workspace, name + SUFFIX, starter_text(kind, title))
+    workspace.open(file)
+    return file
+
+
+def game_from_example(workspace: Workspace, title: str, example: Example) -> str:
+    """Writes a game from the help, with its spreadsheets in the game's own folder, and opens it."""
+    title, name = _title_and_name(title, "game")
+    text, sheets = retitled(example.text, title), {}
+    for sheet, rows in example.sheets.items():
+        text = text.replace(f'"{sheet}"', f'"{name}/{sheet}"')
+        sheets[f"{name}/{sheet}"] = rows
+    for file in (name + SUFFIX, *sheets):
+        _refuse_taken(workspace, file)
+    for file, rows in sheets.items():
+        _create(workspace, file, rows)
+    file = _create(workspace, name + SUFFIX, text)
     workspace.open(file)
     return file
 
@@ -120,8 +116,7 @@ def _variant_file(chosen: Selection, name: str) -> str:
 
 def _bases(chosen: Selection) -> str:
     """As they are written after `of`."""
-    bases = (stem(base) for base in chosen.variants or [chosen.game])
-    return ", ".join(base if base.isidentifier() else f'"{base}"' for base in bases)
+    return ", ".join(map(written_base, chosen.variants or [chosen.game]))
 
 
 def write_remedy(workspace: Workspace, bases: Selection, mend: Mend) -> str:

@@ -7,6 +7,7 @@ import socket
 
 import uvicorn
 
+from ruledsl.web.editor import parcels
 from ruledsl.web.listening import listen
 from ruledsl.web.server.actions import Actions
 from ruledsl.web.server.app import application
@@ -31,6 +32,7 @@ class Server:
             lifespan="off",
             ws="none",
             proxy_headers=False,
+            h11_max_incomplete_event_size=parcels.HEADER_BYTES,
             server_header=False,
             timeout_graceful_shutdown=2,
         )

@@ -36,7 +36,8 @@ class Workspace:
         self.on_rename: Callable[[str, str], None] = lambda old, new: None
         self._own: Settings | None = None
         """The designer's players and parameters, while the table has those of a story or a record."""
-        games, last = [entry.id for entry in self.editor.catalog.games], self.store.get("game")
+        catalog, last = self.editor.catalog, self.store.get("game")
+        games = [entry.id for entry in (*catalog.games, *catalog.strays)]
         self._open(last if last in (*games, *self.editor.drafts.files) else games[0])
 
     def close(self) -> None:
@@ -57,6 +58,16 @@ class Workspace:
         if self.editor.catalog.is_gone(game):
             raise RuledslError(f"{game} is not in the folder")
         self._open(game)
+
+    def bring(self, file: str) -> None:
+        """Opens the game that a file belongs to, and ticks what it takes for the rules to use the file."""
+        home = self.editor.home(file)
+        if home is None:
+            raise RuledslError(f"{file} is not used by any game that has been open")
+        if home.game != self.editor.selection.game:
+            self.open(home.game)
+        if file not in self.editor.book.files.values():
+            self.select(home.variants, self.editor.selection.parameters, self.editor.selection.players)
 
     def select(
         self, variants: Sequence[str], parameters: Mapping[str, int | bool], players: int | None
@@ -122,7 +133,10 @@ class Workspace:
         editor.rescue_deleted()
         if rescan:
             self.rescan()
-        editor.compile(self._on_table)
+        released = editor.compile(self._on_table)
+        if self._own is not None:
+            kept = {name: it for name, it in self._own.parameters.items() if name not in released}
+            self._own = Settings(self._own.players, kept)
         if editor.book.game is not None:
             self.host.files = editor.book.files
             self.host.set_rules(editor.selection.game, editor.book.game)
@@ -133,7 +147,7 @@ class Workspace:
         """Takes up changes on disk: to the open files, and with `rescan`, to which files exist."""
         if self.editor.book.outdated:
             self.reload(rescan=True)
-        elif rescan and self.rescan():
+        elif rescan and (self.rescan() or self.editor.has_new_copies):
             self.reload()
 
     def rescan(self) -> bool:

@@ -64,7 +64,7 @@ async function complete(context) {
   const found = await ask("complete", context.state, context.pos);
   if (!found) return null;
   const options = found.words.map(([label, detail], index) => ({ label, detail, boost: -index / found.words.length }));
-  // Nothing is offered after a whole word, so that Enter starts a new line.
+  // Nothing is offered after a whole word, as the list would only be in the way.
   const isWhole = (text) => !context.explicit && options.some(({ label }) => label === text);
   if (isWhole(typed)) return null;
   return { from: found.at(found.start), options, validFor: (text) => text.match(WORD)[0] === text && !isWhole(text) };
@@ -94,7 +94,8 @@ async function goToDefinition({ state }, position) {
 }
 
 export const assistance = [
-  cm.autocompletion({ override: [complete], icons: false }),
+  // Nothing is selected until an arrow key selects it, so Enter never takes a word that was not chosen.
+  cm.autocompletion({ override: [complete], icons: false, selectOnOpen: false }),
   cm.hoverTooltip(explain, { hideOnChange: true }),
   cm.keymap.of([
     { key: "F12", run: (view) => Boolean(goToDefinition(view, view.state.selection.main.head)) },

@@ -1,7 +1,8 @@
 // Highlighting and indenting. The words come from the server, which has the grammar.
 
-import { StreamLanguage, indentService, indentUnit } from "../vendor/codemirror.js";
+import { StreamLanguage, classHighlighter, highlightCode, indentService, indentUnit } from "../vendor/codemirror.js";
 import { assistance } from "./assist.js";
+import { html } from "./dom.js";
 import { state } from "./server.js";
 
 const WORD_HERE = /^[\p{L}_][\p{L}\p{M}\p{N}_]*/u;
@@ -22,6 +23,14 @@ const highlighter = StreamLanguage.define({
     return stream.start === 0 ? "heading" : opensLine ? "keyword" : "operator";
   },
 });
+
+/** The nodes of a text, coloured as the editor would. */
+export function highlighted(text) {
+  const nodes = [];
+  const put = (words, classes) => nodes.push(classes ? html("span", { class: classes }, words) : words);
+  highlightCode(text, highlighter.parser.parse(text), classHighlighter, put, () => put("\n"));
+  return nodes;
+}
 
 const indenter = indentService.of((context, position) => {
   const above = context.lineAt(position, -1).text;

@@ -1,21 +1,37 @@
-// Which pane is in front. A wide window always has the table beside it.
+// Which pane is in front. A wide window has the table beside it, or the help.
 
 import { byId } from "./dom.js";
 
 const tabs = [...document.querySelectorAll("nav button")];
 const narrow = matchMedia("(max-width: 899px)");
 
+let helpShown = () => {};
+
+export const onHelpShown = (listener) => (helpShown = listener);
+
+/** The help stays only beside the rules, since the other panes are about the table that it covers. */
 export function showPane(name) {
   const { dataset } = document.body;
   dataset.front = name;
-  if (name !== "table") {
-    dataset.tab = name;
-    present(false);
-  }
+  if (name !== "rules") cover(name === "help");
+  if (name !== "table" && name !== "help") dataset.tab = name;
+  if (name !== "table") present(false);
   mark();
 }
 
+export function showHelp(on) {
+  if (on) document.body.dataset.tab = "rules";
+  showPane(on ? "help" : "table");
+}
+
+function cover(on) {
+  document.body.classList.toggle("helping", on);
+  byId("show-help").setAttribute("aria-pressed", on);
+  if (on) helpShown();
+}
+
 function present(on) {
+  if (on) cover(false);
   document.body.classList.toggle("presenting", on);
   byId("present").setAttribute("aria-pressed", on);
 }
@@ -48,5 +64,11 @@ widen(Number(localStorage.getItem(WIDTH)) || 33);
 
 for (const tab of tabs) tab.addEventListener("click", () => showPane(tab.dataset.tab));
 byId("present").addEventListener("click", () => present(!document.body.classList.contains("presenting")));
+byId("show-help").addEventListener("click", () => showHelp(!document.body.classList.contains("helping")));
+byId("hide-help").addEventListener("click", () => {
+  showHelp(false);
+  byId("show-help").focus();
+});
+byId("restart").addEventListener("click", () => showPane("table"));
 narrow.addEventListener("change", mark);
 mark();

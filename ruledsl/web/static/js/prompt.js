@@ -97,7 +97,7 @@ export function drawPrompt(table) {
     prompt.dataset.kind = asked.kind;
     ticked = 0;
     fill(prompt, (KINDS[asked.kind] ?? page.prompts[asked.kind])(asked, table));
-    // Focus stays here between choices, but never goes to "New game", which a stray Enter would press.
+    // Focus stays here between choices, but never goes to "Play again", which a stray Enter would press.
     const first = !["over", "failed", "unfinished"].includes(asked.kind) && prompt.querySelector(".options button");
     if (hadFocus && !prompt.querySelector(":focus")) (first || prompt).focus({ preventScroll: true });
   }

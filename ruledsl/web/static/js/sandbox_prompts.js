@@ -6,7 +6,7 @@ import { page } from "./frame.js";
 import { choose, isPaused, play, step } from "./play.js";
 import { options, primary, question } from "./prompt.js";
 
-const newGame = () => primary("New game", () => play("restart"));
+const newGame = () => primary("Play again", () => play("restart"));
 
 const prompts = {
   handover({ player, holder }) {

@@ -49,7 +49,7 @@ export async function request(route, body) {
     if (refusal.lostTouch) warn(refusal.message);
     throw refusal;
   }
-  take(answer);
+  if ("rules_version" in answer) take(answer);
   return answer;
 }
 

@@ -1,0 +1,1 @@
+"""The help beside the editor, which is made from the docs."""
