@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from attrs import evolve, frozen
 
-from ruledsl.compiler import lints
+from ruledsl.compiler import blame, lints
 from ruledsl.compiler.check.checker import Verdicts, check_game, check_scenarios
 from ruledsl.compiler.check.context import Checker
 from ruledsl.compiler.check.declarations.game import declare
@@ -52,10 +52,10 @@ class Analysis:
 
 def compile_game(sources: Sources, settings: Settings | None = None) -> Program:
     """Raises `RulesError` for mistakes in the files, and `RuledslError` for settings that do not fit."""
-    build = _Build(sources)
-    program = build.compile(settings or Settings())
+    build, chosen = _Build(sources), settings or Settings()
+    program = build.compile(chosen)
     if program is None:
-        raise RulesError(build.mistakes.errors)
+        raise RulesError(build.errors(lambda again: again.compile(chosen, to_run=False)))
     return program
 
 
@@ -65,7 +65,7 @@ def checked_game(sources: Sources, settings: Settings) -> tuple[Outline, Game]:
     with build.within_limits(settings):
         if (game := build._checked(settings, ())) is not None:
             return build.outline, game
-    raise RulesError(build.mistakes.errors)
+    raise RulesError(build.errors(lambda again: again.compile(settings, to_run=False)))
 
 
 def compile_scenarios(
@@ -113,33 +113,26 @@ def analyse(sources: Sources, settings: Settings | None = None) -> Analysis:
 
     Each scenario is checked with its own settings.
     """
-    build, settings = _Build(sources), settings or Settings()
-    for staging, nodes in build.stagings():
-        build.try_scenarios(staging, nodes)
-    if settings.players is None and build.rules.most > build.rules.fewest:
-        build.try_both(settings, evolve(settings, players=build.rules.most))
-    else:
-        build.compile(settings, to_run=False)
-    return Analysis(build.mistakes.all, build.references)
+    build, chosen = _Build(sources), settings or Settings()
+    build.analyse(chosen)
+    return Analysis(build.traced(lambda again: again.analyse(chosen)), build.references)
 
 
 def survey(
-    sources: Sources, listener: Callable[[Diagnostic], None] | None = None
+    sources: Sources, listener: Callable[[Diagnostic], None] | None = None, *, scenarios: bool = False
 ) -> tuple[tuple[Diagnostic, ...], Checker | None]:
     """The errors that checking finds for the fewest players, and the checker, which an editor can ask more.
 
     That is most errors, in a fraction of the time that `check` takes. The listener hears each at once.
     """
-    build, cx = _Build(sources), None
+    build = _Build(sources)
     if listener is not None:
         for mistake in build.mistakes.errors:
             listener(mistake)
     build.mistakes.listener = listener
-    with build.within_limits(Settings()):
-        if (cx := build.declared(Settings(), ())) is not None:
-            check_game(cx, ())
+    cx = build.survey(scenarios=scenarios)
     build.mistakes.listener = None
-    return build.mistakes.errors, cx
+    return build.errors(lambda again: again.survey(scenarios=scenarios)), cx
 
 
 class _Build:
@@ -158,6 +151,39 @@ class _Build:
         self._hopeless = not self.rules.whole
         self._used: set[ast.Node] = set()
         """The defines that the scenarios so far have used."""
+
+    def traced(self, work: Callable[[_Build], object]) -> tuple[Diagnostic, ...]:
+        """The mistakes, each where it is caused. `work` is what found them, to do again on a mended text."""
+
+        def recheck(mended: Sources) -> tuple[Diagnostic, ...]:
+            again = _Build(mended, self._instead)
+            with suppress(
+                RuledslError
+            ):  # Settings that do not fit are refused only once the rules are right.
+                work(again)
+            return again.mistakes.all
+
+        return blame.traced(self.rules, self.sources, self.mistakes.all, recheck)
+
+    def errors(self, work: Callable[[_Build], object]) -> tuple[Diagnostic, ...]:
+        return tuple(each for each in self.traced(work) if each.severity == "error")
+
+    def survey(self, *, scenarios: bool) -> Checker | None:
+        for staging, nodes in self.stagings() if scenarios else ():
+            self.try_scenarios(staging, nodes)
+        cx = None
+        with self.within_limits(Settings()):
+            if (cx := self.declared(Settings(), ())) is not None:
+                check_game(cx, ())
+        return cx
+
+    def analyse(self, settings: Settings) -> None:
+        for staging, nodes in self.stagings():
+            self.try_scenarios(staging, nodes)
+        if settings.players is None and self.rules.most > self.rules.fewest:
+            self.try_both(settings, evolve(settings, players=self.rules.most))
+        else:
+            self.compile(settings, to_run=False)
 
     def inherits(self, scenario: ast.Scenario) -> bool:
         return self._instead != Settings() or self.rules.bases[scenario.span.file] != set(self.rules.files)

@@ -90,6 +90,8 @@ class _Place:
     def words(self) -> Names:
         follows = expected(self.code, self.start) if self.start else set()
         fitting = follows if self.in_ability else follows - {"its", "this"}
+        if self.code.removeprefix("remove ").strip() in PART_KINDS and self.start == "change":
+            fitting -= {"at", "between"}  # These follow a kind of space, not a kind of part.
         own = dict.fromkeys(sorted(word for word in fitting if word.islower() and word.isalpha()), "")
         if "NAME" not in follows:
             return own
@@ -226,6 +228,8 @@ def _looks(place: _Place, match: re.Match[str]) -> Names:
 _PLACES: list[tuple[str, str, Callable[[_Place, re.Match[str]], Names]]] = [
     ("header", r"(?: of|,) $", lambda place, _: place.bases()),
     ("change", r"^remove $", lambda *_: dict.fromkeys(PART_KINDS, "")),
+    ("change", r"^move $", lambda place, _: place.inherited("feature")),
+    ("change", r"^set \w+'s $", _kinds("field", copies="")),
     ("change", r"^replace (?:track|loop|network|grid|hexgrid) $", lambda place, _: place.inherited("board")),
     ("change", r"^(?:replace|remove) (\w+) $", lambda place, match: place.inherited(match[1])),
     ("change", r"^add (deck|list|board) $", lambda place, match: place.inherited(match[1])),

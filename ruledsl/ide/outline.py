@@ -54,7 +54,7 @@ def _headings(
         else:
             yield from within
             continue
-        changes = line is not written or isinstance(line, ast.Remove | ast.Default)
+        changes = line is not written or isinstance(line, ast.Remove | ast.Default | ast.Tweak)
         first = written.span.line
         rows = range(first, last_rows.get(first, first) + 1)
         yield Heading(name, kind, written.text.split()[0].lower() * changes, span, rows, within)

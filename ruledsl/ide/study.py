@@ -121,6 +121,8 @@ def part_named(line: ast.Line, parent: ast.Line | None) -> tuple[Key, ast.Word] 
             return None if line.term is None else (Key(line.kind.text, term_text(line.term)), line.term.name)
         case ast.Default():
             return Key("parameter", line.name.text), line.name
+        case ast.Tweak():
+            return Key("card" if isinstance(line, ast.SetField) else "feature", line.name.text), line.name
         case ast.Define():
             word: ast.Word | None = line.term.name
         case ast.Flow():

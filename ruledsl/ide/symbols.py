@@ -91,7 +91,9 @@ def declarations(study: Study) -> Mapping[str, list[Symbol]]:
     found: dict[str, dict[Span, Symbol]] = defaultdict(dict)
     for file in study.rule_files:
         for line, parent in lines_of(study.tree(file)):
-            if not isinstance(line, ast.Remove | ast.Default) and (named := part_named(line, parent)):
+            if not isinstance(line, ast.Remove | ast.Default | ast.Tweak) and (
+                named := part_named(line, parent)
+            ):
                 key, word = named
                 bound = study.bound.get(word.span)
                 symbol = Symbol(key.kind, word.text, word.span, bound.type if bound else None)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from operator import itemgetter
 from pathlib import Path
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve, frozen
 
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic, Span
@@ -62,9 +63,6 @@ _TAKES_A_VALUE = re.compile(
 """Lines that open no block, so that what stands below their colon can only be their value."""
 _TAB_WIDTHS = (4, 8, 2)
 
-_Row = tuple[int, str, str, tuple[str, ...]]
-"""A row that holds code: its number, its source, its code, and the comment rows above it."""
-
 
 @cache
 def keywords() -> frozenset[str]:
@@ -106,6 +104,30 @@ def clean(source: str) -> str:
     return "".join(pieces).rstrip()
 
 
+@frozen
+class Row:
+    """A row of the file that holds code."""
+
+    number: int
+    source: str
+    code: str
+    """With its margin."""
+    comments: tuple[str, ...]
+    """The comment rows above it."""
+    indent: int = 0
+
+    @property
+    def margin(self) -> int:
+        return len(self.code) - len(self.code.lstrip())
+
+    @property
+    def opens(self) -> bool:
+        return self.code.endswith(":")
+
+    def span(self, file: str) -> Span:
+        return Span(file, self.number, self.margin + 1, len(self.code) + 1, self.source)
+
+
 @define
 class Line:
     """A line with its continuations. `code` joins them, and `rows` says where each begins in it."""
@@ -139,45 +161,55 @@ def split_rows(text: str) -> list[str]:
 
 
 def read_lines(file: str, text: str) -> tuple[list[Line], tuple[str, ...], list[Diagnostic]]:
-    """The outermost lines, the comments below the last, and any mistakes of indentation.
+    """The outermost lines, the comments below the last, and any mistakes of indentation."""
+    rows, closing = read_rows(text)
+    lines, mistakes = arrange(file, rows)
+    return lines, closing, mistakes
+
+
+def read_rows(text: str) -> tuple[list[Row], tuple[str, ...]]:
+    """The rows of code, and the comments below the last.
 
     Where tabs are mixed with spaces, a tab is as wide as makes the blocks line up.
     """
-    rows: list[_Row] = []
+    rows: list[Row] = []
     comments: list[str] = []
     for number, source in enumerate(split_rows(text.rstrip()), 1):
         if code := clean(source):
-            rows.append((number, source, code, tuple(comments)))
+            rows.append(Row(number, source, code, tuple(comments), len(code) - len(code.lstrip())))
             comments = []
         else:
             comments.append(source.strip())
-    first = None
-    for width in _TAB_WIDTHS if "\t" in text else _TAB_WIDTHS[:1]:
-        lines, mistakes = _nest(_join(file, rows, width))
-        if not mistakes:
-            return lines, tuple(comments), []
-        first = first or (lines, tuple(comments), mistakes)
-    assert first is not None
-    return first
+    if "\t" in text:
+        readings = [
+            [evolve(row, indent=len(row.source[: row.margin].expandtabs(tab))) for row in rows]
+            for tab in _TAB_WIDTHS
+        ]
+        rows = next((each for each in readings if not arrange("", each)[1]), readings[0])
+    return rows, tuple(comments)
 
 
-def _join(file: str, rows: list[_Row], tab: int) -> list[tuple[int, Line]]:
+def arrange(file: str, rows: Sequence[Row]) -> tuple[list[Line], list[Diagnostic]]:
+    """The outermost lines that rows make, and any mistakes of indentation."""
     lines: list[tuple[int, Line]] = []
-    for number, source, code, comments in rows:
-        margin = len(code) - len(code.lstrip())
-        indent = len(source[:margin].expandtabs(tab))
-        span = Span(file, number, margin + 1, len(code) + 1, source)
-        if lines and indent > lines[-1][0] and _goes_on(lines[-1][1].code):
+    for row in rows:
+        if lines and row.indent > lines[-1][0] and goes_on(lines[-1][1].code):
             last = lines[-1][1]
-            last.rows.append((len(last.code) + 1, span))
-            last.code += " " + code[margin:]
-            last.comments += tuple(filter(None, comments))
+            last.rows.append((len(last.code) + 1, row.span(file)))
+            last.code += " " + row.code.lstrip()
+            last.comments += tuple(filter(None, row.comments))
         else:
-            lines.append((indent, Line(code[margin:], [(0, span)], comments)))
-    return lines
+            lines.append((row.indent, Line(row.code.lstrip(), [(0, row.span(file))], row.comments)))
+    return _nest(lines)
 
 
-def _goes_on(code: str) -> bool:
+def empty_block(line: Line) -> Diagnostic:
+    hint = "Write at least one line below it, indented by four spaces."
+    return Diagnostic(line.whole, "nothing is indented below this line", hint)
+
+
+def goes_on(code: str) -> bool:
+    """Whether a row that is indented further would carry this one on."""
     if len(code) > limits.LINE_CHARACTERS:
         return False
     if code.endswith(":"):
@@ -207,10 +239,7 @@ def _nest(lines: list[tuple[int, Line]]) -> tuple[list[Line], list[Diagnostic]]:
                 hint = "Lines of one block start in the same column. Use either tabs or spaces throughout."
                 mistakes.append(Diagnostic(line.whole, "this line does not line up with any above it", hint))
             elif blocks[-1][1] and blocks[-1][1][-1].code.endswith(":") and not blocks[-1][1][-1].children:
-                message = "the line above ends with ':', so this one must be indented below it"
-                mistakes.append(
-                    Diagnostic(line.whole, message, "Indent the lines of a block by four spaces.")
-                )
+                mistakes.append(empty_block(blocks[-1][1][-1]))
         blocks[-1][1].append(line)
     return outermost, mistakes
 

@@ -33,7 +33,7 @@ _SIGNS = {
 
 _STARTS = {
     "header": 'A file starts with a line such as: game "My game" for 2 to 4 players',
-    "change": "Each part of a variant starts with 'add', 'replace', 'remove' or 'set'.",
+    "change": "Each change in a variant starts with 'add', 'replace', 'remove', 'move' or 'set'.",
     "part": "A part starts with a word such as 'parameter', 'die', 'track', 'define', 'turn' or 'rule'.",
     "statement": "A statement starts with a word such as 'if', 'let', 'roll', 'set', 'move', 'say' or 'end'.",
     "option": "Each line below 'let ... choose:' has the form 'option NAME:'.",
@@ -86,19 +86,79 @@ _FORMS = {
     "say": 'say "{player} pays the toll."',
     "end": "end game, won by player",
     "prefer": "prefer hold, if total is at least 20",
+    "loop": "loop ring from 0 to 39, going forward:",
+    "network": "network roads:",
+    "hexgrid": "hexgrid land of radius 2",
+    "deck": 'deck fate:, or with a spreadsheet: deck fate from "fate.csv"',
+    "list": "list good: wood, ore, wool",
+    "map": "map land of tiles, showing terrain",
+    "team": "team red: player 1, player 3",
+    "table": "table has:",
+    "setup": "setup:",
+    "round": "round:",
+    "turn": "turn:",
+    "possibility": "possibility a_comeback after a game: player 2 is a winner",
+    "metric": "metric tolls after each turn: toll happened",
+    "standing": "standing of player: player's coins",
+    "payoff": "payoff of player: player's coins",
+    "strategy": "strategy careful:",
+    "goal": 'goal: "Be the first to get home."',
+    "score": "score: player's coins",
+    "text": 'text bridge: "Pay 1 coin to cross."',
+    "look": 'look bridge: colour "tan", symbol "="',
+    "phase": "phase trading:",
+    "option": "option pass, if player is tired:",
+    "otherwise": "otherwise if player's coins is 0:",
+    "secretly": "secretly for each player:",
+    "repeat": "repeat 3 times:",
+    "until": "until player's coins is 0",
+    "stop": "stop player",
+    "swap": "swap player's place with rival's place",
+    "cancel": "cancel attack",
+    "give": "give player an extra turn",
+    "make": "make player miss a turn",
+    "reverse": "reverse the turn order",
+    "eliminate": "eliminate player from game",
+    "expect": "expect player 1's coins is 3",
+    "given": "given player 1's coins is 3 and player 2 is on 5",
+    "add": "add pit at 4, or for a whole part: add die speed: 1, 2, 3",
+    "replace": "replace pit at 4, 9, or for a whole part: replace die speed: 1, 2, 3",
+    "remove": "remove pit at 5, or for a whole part: remove rule toll",
 }
-_POWER_FORMS = {
-    "when": "when player plays a card, if player is its owner:",
-    "modifier": "modifier on player's pace, if player is its owner: player's pace + 1",
+_FORMS_WITHIN = {
+    ("power", "when"): "when player plays a card, if player is its owner:",
+    ("power", "instead"): "instead of attack, if player is its owner:",
+    ("power", "modifier"): "modifier on player's pace, if player is its owner: player's pace + 1",
+    ("statement", "turn"): "turn cart back",
+    ("beat", "when"): "when player 1 chooses walk, or for a die: when 1d6 rolls 4",
+    ("beat", "set"): "set goal to 30",
+    ("change", "set"): "set goal to 30, or for a card: set guard's cost to 3",
+    ("change", "move"): "move pit from 5 to 4",
+    ("feature", "spaces"): "spaces mill, ford, market",
+    ("feature", "position"): "position mill at 0 by 0, ford at 2 by 1",
 }
+"""For words that open another kind of line in some blocks."""
 _START_FORMS = {
     "property": "score: a number from 0 to 10, starting at 0",
-    "feature": "bridge at 3, 7",
+    "feature": "bridge at 3, 7, or for a link: tunnel from 4 to 9",
     "cards": "guard: 2 copies, rank 1",
     "entry": "wood: price 2",
     "option": "option pass, if player is tired:",
     "move_step": "a card in market as bought",
+    "inclusion": "wolf: 3 copies",
+    "case": "player's coins + 1, if player is rich",
+    "cond": "player's coins + 1",
 }
+
+
+def example(start: str, code: str) -> str:
+    """A sentence that shows a right line of the kind that this one sets out to be."""
+    first, second, *_ = [*re.findall(r"\w+", code), "", ""]
+    verb = ""
+    if start == "change" and first in ("add", "replace") and second in _FORMS:
+        start, verb, first = "part", f"{first} ", second
+    form = _FORMS_WITHIN.get((start, first)) or _START_FORMS.get(start) or _FORMS.get(first)
+    return f"Such a line looks like this: {verb}{form}" if form else _STARTS[start]
 
 
 def stray_character(character: str) -> tuple[str, str]:
@@ -138,10 +198,7 @@ def unexpected(start: str, before: str, found: str, accepts: Collection[str]) ->
         if "'s" in accepts:
             classes = [text for text in classes if text != "a number"]
         wanted = listed([*choices[:8], *classes])
-    lead = re.sub(r"^(add|replace) ", "", before).split(" ")[0]
-    form = _POWER_FORMS.get(lead) if start == "power" else None
-    form = form or _START_FORMS.get(start) or _FORMS.get(lead)
-    hint = near or (f"Such a line looks like this: {form}" if form else "Reword the line from here on.")
+    hint = near or example(start, before)
     if not found:
         return f"this line stops too soon: {wanted} should come next", hint
     return f"'{found}' cannot come here: {wanted} should come next", hint

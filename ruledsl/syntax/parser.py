@@ -19,8 +19,8 @@ from platformdirs import user_cache_path
 
 from ruledsl import limits
 from ruledsl.diagnostics import Diagnostic, Span
-from ruledsl.syntax import ast, habits, mistakes
-from ruledsl.syntax.lines import GRAMMAR, Line, clean, later_keywords, read_lines
+from ruledsl.syntax import ast, habits, layout, mistakes, slips
+from ruledsl.syntax.lines import GRAMMAR, Line, arrange, clean, empty_block, later_keywords, read_rows
 
 _BODIES: dict[str, tuple[type[ast.Line], ...]] = {
     "feature": (ast.Track, ast.Network, ast.Grid, ast.Hexagon, ast.BoardHas),
@@ -47,11 +47,13 @@ _NODES = {
 _TOKENS: dict[str, type[ast.Token]] = {"NUMBER": ast.Number, "DICE": ast.Dice}
 _SPELLINGS = {
     "$END": "$END", "_ALSO": "and", "_NOT_THROUGH": ",", "_BECAUSE": ",", "_OR": "or", "_THE": "the",
-    "AT": "at", "ARTICLE": "a", "NAY": "no",
+    "AT": "at", "ARTICLE": "a", "NAY": "no", "_WHERE": "at", "_BETWEEN": "between",
 }  # fmt: skip
 
 _MOST_AS_NAMES, _MOST_READINGS = 3, 64
 
+_NAME = re.compile(r"[^ -/:-@\[-^`{-~]+")
+_GIVEN = re.compile(rf"(?:\bas|^phase|^option)\W+({_NAME.pattern})")
 _BLOCK_WORDS = re.compile(
     r"((add|replace) )?"
     r"(turn|round|setup|rule|action|invariant|phase|option|for|if|otherwise|repeat|secretly)\b"
@@ -101,19 +103,33 @@ def parse(name: str, text: str) -> tuple[ast.File, tuple[Diagnostic, ...]]:
     if len(text) > limits.FILE_BYTES:
         message = f"this file is too large: the limit is {limits.FILE_BYTES:,} bytes"
         return ast.File(name, None, ()), (Diagnostic(Span(name, 1), message),)
-    lines, closing, found = read_lines(name, text)
+    rows, closing = read_rows(text)
+    lines, found = arrange(name, rows)
     if not lines:
         hint = 'Start it with a line such as: game "My game" for 2 to 4 players'
         empty = Diagnostic(Span(name, 1), "this file holds no rules", hint)
         return ast.File(name, None, (), comments=closing), tuple(found or [empty])
+    file = _file(name, lines, closing, found)
+    if found:
+        start = "change" if _is_a_variant(file.header, lines) else "part"
+        rows, mended = layout.mend(name, rows, start, _block_of)
+        if mended:
+            lines, found = arrange(name, rows)
+            found += mended
+            file = _file(name, lines, closing, found)
+    first_on_each = {mistake.span.line: mistake for mistake in reversed(found)}
+    return file, tuple(first_on_each[line] for line in sorted(first_on_each))
+
+
+def _file(name: str, lines: list[Line], closing: tuple[str, ...], found: list[Diagnostic]) -> ast.File:
+    """Adds its mistakes to `found`."""
     reader = _Reader(found)
     first = reader.line(lines[0], "header")
     header = first if isinstance(first, ast.Game | ast.Variant) else None
-    changes = isinstance(header, ast.Variant) or (header is None and _looks_like_a_variant(lines))
+    start = "change" if _is_a_variant(header, lines) else "part"
     rest = lines[1:] if header is not None or not _reads(lines[0].code, "part") else lines
-    parts = tuple(reader.part(line, "change" if changes else "part") for line in rest)
-    file = ast.File(name, header, parts, frozenset(reader.unread_words), closing)
-    return file, tuple(sorted(found, key=lambda mistake: mistake.span.line))
+    parts = tuple(reader.part(line, start) for line in rest)
+    return ast.File(name, header, parts, frozenset(reader.unread_words), closing)
 
 
 def parse_value(text: str, span: Span) -> ast.Expr | Diagnostic:
@@ -121,18 +137,16 @@ def parse_value(text: str, span: Span) -> ast.Expr | Diagnostic:
     line = Line(clean(text), [(0, span)])
     try:
         value: ast.Expr = _node(_tree(line.code, "cond"), line, 0)
-    except _Unreadable as error:
+    except _Unreadable as failure:
+        error = _worded(failure, line.code, "cond")
         return Diagnostic(line.span(error.start, error.end), error.message, error.hint)
     return value
 
 
 def start_below(line: Line, start: str) -> str:
     """The start symbol of the lines in this one's block, or the best guess if it cannot be read."""
-    for code in (line.code, line.code + ":"):
-        with contextlib.suppress(_Unreadable):
-            node = _node(_tree(code, start), line, 0)
-            return _body_start(node.part if isinstance(node, ast.Add | ast.Replace) else node) or start
-    return "statement"
+    blocks = (_block_of(code, start) for code in (line.code, line.code + ":"))
+    return next((block or start for block in blocks if block is not None), "statement")
 
 
 def expected(code: str, start: str) -> set[str]:
@@ -152,12 +166,12 @@ def expected(code: str, start: str) -> set[str]:
     return found
 
 
-def _body_start(node: ast.Line) -> str | None:
-    return next((start for start, kinds in _BODIES.items() if isinstance(node, kinds)), None)
+def _body_start(kind: type[ast.Node]) -> str | None:
+    return next((start for start, kinds in _BODIES.items() if issubclass(kind, kinds)), None)
 
 
 def _written(line: Line) -> Iterator[object]:
-    yield from (line.comments, len(line.children))
+    yield from (line.code, line.comments, len(line.children))
     yield from ((row.file, row.line, row.source) for _, row in line.rows)
     for child in line.children:
         yield from _written(child)
@@ -169,14 +183,28 @@ def _kept(written: tuple[object, ...]) -> list[ast.Line]:
     return []
 
 
-def _looks_like_a_variant(lines: list[Line]) -> bool:
+def _is_a_variant(header: ast.Line | None, lines: list[Line]) -> bool:
+    if header is not None:
+        return isinstance(header, ast.Variant)
     return any(line.code.startswith(("variant", "add ", "replace ", "remove ")) for line in lines)
 
 
+@lru_cache(maxsize=8192)
+def _block_of(code: str, start: str) -> str | None:
+    """The start symbol of a line's block, "" if it opens none, or None if it cannot be read."""
+    try:
+        tree = _tree(code, start)
+    except _Unreadable:
+        return None
+    if not code.endswith(":"):
+        return ""
+    part = tree.children[0] if tree.data in ("add", "replace") else tree
+    assert isinstance(part, Tree)
+    return _body_start(_NODES[part.data]) or ""
+
+
 def _reads(code: str, start: str) -> bool:
-    with contextlib.suppress(_Unreadable):
-        return bool(_tree(code, start))
-    return False
+    return _block_of(code, start) is not None
 
 
 class _Reader:
@@ -191,7 +219,7 @@ class _Reader:
             return kept[0]
         before = len(self.found)
         node = self.line(line, start)
-        if len(self.found) == before == 0:
+        if len(self.found) == before < limits.DIAGNOSTICS:
             kept.append(node)
         return node
 
@@ -201,7 +229,7 @@ class _Reader:
         try:
             node: ast.Line = _node(_tree(line.code, start), line, 0)
         except _Unreadable as error:
-            self.found.append(Diagnostic(line.span(error.start, error.end), error.message, error.hint))
+            self.found.append(_diagnosis(line, start, error))
             if not (line.children and _reads(line.code + ":", start)):
                 return self._unread(line, start)
             # Only its colon is missing, so its block can still be checked.
@@ -213,23 +241,22 @@ class _Reader:
         return evolve(node, body=self._body(line, node), text=line.text, comments=line.comments)
 
     def _body(self, line: Line, node: ast.Line) -> tuple[ast.Line, ...]:
-        start = _body_start(node) if line.code.endswith(":") else None
+        start = _body_start(type(node)) if line.code.endswith(":") else None
         if start is None:
             if line.children:
                 hint = "If the lines below belong to it, end it with ':'. If not, line them up with it."
                 self.found.append(Diagnostic(line.whole, "this line opens no block, yet one follows", hint))
                 self._forget(line)
             return ()
-        if not line.children and not any(m.span.line > line.whole.line for m in self.found):
-            hint = "Write at least one line below it, indented by four spaces."
-            self.found.append(Diagnostic(line.whole, "nothing is indented below this line", hint))
+        if not line.children:
+            self.found.append(empty_block(line))
         return tuple(self.line(child, start) for child in line.children)
 
     def _unread(self, line: Line, start: str) -> ast.Unread:
         """Its body is still read for mistakes, where the first word says what it must hold."""
         if start in ("statement", "option", "move_step", "beat", "preference"):
-            self.unread_words.update(re.findall(r"(?:\bas|^phase|^option) +([^\s,:'()]+)", line.code))
-            self.unread_words.update(line.code.split()[-1:])
+            self.unread_words.update(_GIVEN.findall(line.code))
+            self.unread_words.update(_NAME.findall(line.code)[-1:])
         else:
             self._forget(line, with_body=not _BLOCK_WORDS.match(line.code))
         if _BLOCK_WORDS.match(line.code) or line.code.startswith("let "):
@@ -239,21 +266,44 @@ class _Reader:
         return ast.Unread(span=line.whole, text=line.text, comments=line.comments)
 
     def _forget(self, line: Line, *, with_body: bool = True) -> None:
-        self.unread_words.update(re.findall(r"[^\s,:'()]+", line.code))
+        self.unread_words.update(_NAME.findall(line.code))
         for child in line.children if with_body else ():
             self._forget(child)
 
 
+def _diagnosis(line: Line, start: str, error: _Unreadable) -> Diagnostic:
+    """The parser stops where a line can no longer make sense. The slip may lie before that."""
+    error = _worded(error, line.code, start)
+    found = slips.find(line.code, start, error.start, _reads) or slips.Slip(
+        error.start, error.end, error.message, error.hint
+    )
+    return Diagnostic(line.span(found.start, found.end), found.message or error.message, found.hint)
+
+
 @lru_cache(maxsize=32_768)
 def _tree(code: str, start: str) -> Tree[Token]:
+    """Wording a failure takes far longer than parsing, and most are only tries: see `_worded`."""
+    return _first_reading(code, start, worded=False)
+
+
+def _worded(error: _Unreadable, code: str, start: str) -> _Unreadable:
+    try:
+        if not error.message:
+            _first_reading(code, start, worded=True)
+    except _Unreadable as worded:
+        return worded
+    return error
+
+
+def _first_reading(code: str, start: str, *, worded: bool) -> Tree[Token]:
     if len(code) > limits.LINE_CHARACTERS:
         message = f"this line is too long: the limit is {limits.LINE_CHARACTERS:,} characters"
         raise _Unreadable(0, 1, message, "Split it into several lines or defines.")
     _refuse_strays(code)
-    failures = []
+    failures: list[_Unreadable] = []
     for reading in _readings(code):
         try:
-            return _parse(reading, code, start)
+            return _parse(reading, code, start, worded=worded and len(failures) < 2)
         except _Unreadable as failure:
             failures.append(failure)
     raise max(reversed(failures[:2]), key=lambda failure: failure.start)
@@ -276,7 +326,7 @@ def _readings(code: str) -> Iterator[str]:
         yield "".join(letters)
 
 
-def _parse(reading: str, code: str, start: str) -> Tree[Token]:
+def _parse(reading: str, code: str, start: str, *, worded: bool) -> Tree[Token]:
     try:
         return _lark().parse(reading, start=start)
     except UnexpectedCharacters as error:
@@ -285,9 +335,11 @@ def _parse(reading: str, code: str, start: str) -> Tree[Token]:
     except UnexpectedToken as error:
         at = len(code) if error.token.type == "$END" else error.token.start_pos or 0
         found = "" if error.token.type == "$END" else code[at : at + len(error.token)]
-        accepts = {_spelling(terminal) for terminal in error.accepts or error.expected}
-        if "NAME" in accepts and found.isalpha() and (tree := _with_a_name(error)) is not None:
+        accepts = {_spelling(terminal) for terminal in error.accepts or error.expected} if worded else set()
+        if found.isalpha() and error.token.type != "NAME" and (tree := _with_a_name(error)) is not None:
             return tree
+        if not worded:
+            raise _Unreadable(at, at + len(found), "", "") from None
         message, hint = mistakes.unexpected(start, code[:at], found, accepts)
         end = at + len(found)
         raise _Unreadable(at, end, message, habits.hint(code, at, end) or hint) from None

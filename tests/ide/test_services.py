@@ -55,7 +55,7 @@ def test_completion_fits_the_place(fair, line, offered, not_offered):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ("remove rule rest", "‸", "add remove replace set"),
+        ("remove rule rest", "‸", "add move remove replace set"),
         ("remove rule rest", "remove rule ‸", "rest"),
         ("remove rule rest", "replace option s‸", "work shop"),
         ("remove rule rest", "set ‸", "goal"),
@@ -172,7 +172,7 @@ def test_an_edit_reads_again_only_the_part_that_it_changes():
 
 def test_every_service_answers_wherever_a_text_is_cut_off(fair):
     path = fair / "fair.rules"
-    for end in range(GAME.index(", from 3"), len(GAME), 61):
+    for end in (*range(0, len(GAME), 61), GAME.index("\n")):
         study, file = Project({path: GAME[:end]}).study(path)
         assert 0 <= complete(study, file, end).start <= end
         assert (hover(study, file, end) is not None) >= (definition(study, file, end) is not None)

@@ -50,7 +50,7 @@ def test_the_caret_allows_for_wide_letters_and_continued_lines():
     ("body", "line", "words"),
     [
         ('say "a"\n    say "b"', 5, "indented too far"),
-        ('if true:\n        say "a"\n    say "b"', 6, "does not line up"),
+        ('if true:\n        say "a"\n    say "b"', 5, "indented too far"),
         ('if true:\nsay "a"', 5, "must be indented"),
     ],
 )

@@ -87,7 +87,7 @@ def test_two_removals_agree():
         ('add rule first, after last, when turn ends:\n    say "x"', "already exists"),
         ('add rule new when turn ends:\n    say "x"', "say where rule new goes"),
         ('add phase new:\n    say "x"', "say where phase new goes"),
-        ('rule new when turn ends:\n    say "x"', "starts with 'add', 'replace'"),
+        ('rule new when turn ends:\n    say "x"', "'replace rule' or 'add rule'"),
         ("set sise to 2", "Did you mean 'size'?"),
     ],
 )

@@ -187,7 +187,9 @@ def _mark(cx: Checker, scope: Scope, node: ast.Mark) -> ast.Statement:
         if timer is None or node.negated is not None or unit not in flows:
             spans = " or ".join(f"{span}s" for span in ("turn", "round") if span in flows)
             message = f"only a mark that is put on can last, for so many {spans}"
-            raise Mistake(node.lasting, message, "Reword it so.")
+            raise Mistake(
+                node.lasting, message, "Such a line looks like this: mark player as tired for 2 turns"
+            )
         lasting = timer, expressions.amount(cx, scope, node.lasting.count)
     return s.Assign(to, core.truth(node, node.negated is None), lasting=lasting, span=node.span)
 

@@ -53,7 +53,11 @@ def audience(cx: Checker, scope: Scope, node: ast.Expr) -> Typed:
         return seats(cx, expressions.value(cx, scope, node), node)
     word, found = expressions.some(cx, scope, node)
     if word != "every" or found.type != PLAYER:
-        raise Mistake(node, "this must be one player, a team, or 'every player ...'", "Reword it so.")
+        raise Mistake(
+            node,
+            "this must be one player, a team, or 'every player ...'",
+            "Write, for example: every other player",
+        )
     return mask_of(cx, found, node)
 
 

@@ -19,7 +19,7 @@ from ruledsl.compiler.check import (
     triggers,
 )
 from ruledsl.compiler.check.context import Checker, Scope, add_events
-from ruledsl.compiler.mistakes import Mistake
+from ruledsl.compiler.mistakes import Echo, Mistake
 from ruledsl.compiler.typed import statements as s
 from ruledsl.compiler.typed import values as t
 from ruledsl.compiler.typed.statements import Routine
@@ -265,6 +265,8 @@ def stand_ins(cx: Checker, trigger: ast.Occurrence, deck: str) -> dict[str, Loca
             holder, entry = (core.variable(Local("", each, trigger)) for each in (whose, Type("number")))
             now = Read(found.type, trigger, found, holder, entry, False, None)
             types |= {name: each.type for name, each in _change(now, now).items()}
+        if not types and ast.last_word(trigger.value) in cx.mistakes.doubtful:
+            raise Echo
     elif not cx.world.decks:
         raise Mistake(trigger, "this game has no cards", triggers.FOR_A_MOVE)
     else:

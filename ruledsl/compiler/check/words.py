@@ -38,7 +38,7 @@ def words(cx: Checker) -> Words:
 class _Wording:
     def __init__(self, cx: Checker) -> None:
         self.cx = cx
-        self.player = Local("player", PLAYER, cx.outline.rules.parts[0])
+        self.player = Local("player", PLAYER, ast.Word("player", span=cx.outline.rules.header))
         self.scope = Scope().binding(self.player)
         self.subjects: list[Local] = []
 

@@ -9,7 +9,7 @@ from attrs import evolve, frozen
 
 from ruledsl.compiler.mistakes import Echo, Mistake, Mistakes
 from ruledsl.compiler.sources import Sources
-from ruledsl.compiler.variants import rows
+from ruledsl.compiler.variants import rows, tweaks
 from ruledsl.compiler.variants.parts import (
     PART_KINDS,
     Found,
@@ -22,12 +22,19 @@ from ruledsl.compiler.variants.parts import (
     splice,
     term_text,
 )
-from ruledsl.diagnostics import article, listed, suggest
+from ruledsl.diagnostics import Span, article, listed, suggest
 from ruledsl.syntax import ast
 
 _ORDERED = ("rule", "modifier")
 _NESTED = ("phase", "option")
 _BOARD_WORDS = ("board", "track", "loop", "network", "grid", "hexgrid")
+
+_KEEPING = {
+    "board": "A new board keeps nothing of the old. To change some spaces only, write a line such as "
+    "'add pit at 4', 'remove pit at 5' or 'replace pit at 4, 9'.",
+    "deck": "A new deck keeps none of the old cards. To change some only, write 'replace deck NAME has:', or "
+    "a line such as: set guard's cost to 3",
+}
 
 _Members = ast.Has | ast.BoardHas | ast.DeckHas | ast.ListHas
 
@@ -38,6 +45,15 @@ class _Change:
     key: Key
     within: tuple[Key, ...]
     line: ast.Line
+
+
+@frozen
+class Loss:
+    """The names that a line of a variant takes away, and what to do if the rules still need them."""
+
+    at: Span
+    names: frozenset[str]
+    hint: str
 
 
 def _changes_an_entry(line: ast.Line) -> bool:
@@ -54,6 +70,22 @@ def _with_an_entry_on_each_line(part: ast.Line) -> ast.Line:
     return evolve(part, source=None, body=tuple(entries), text=f"list {part.name.text}:")
 
 
+def _names(lines: Sequence[ast.Line]) -> set[str]:
+    return {found.key.name for found in named_parts(lines)}
+
+
+def _how_to_change(found: Found) -> str:
+    name = found.key.name
+    match found.node:
+        case ast.Marking(stretches=(first, *_)):
+            return f" Change it with a line such as: move {name} from {first.first.span.text} to ..."
+        case ast.Die() | ast.Links():
+            return f" Change it with a line such as: replace {found.node.span.text}"
+        case ast.Cards():
+            return f" Change it with a line such as: set {name}'s copies to 2"
+    return ""
+
+
 class Patchwork:
     def __init__(self, mistakes: Mistakes, bases: Mapping[str, frozenset[str]], sources: Sources) -> None:
         self.sources = sources
@@ -62,6 +94,7 @@ class Patchwork:
         self.parts: tuple[ast.Line, ...] = ()
         self._index: list[Found] | None = None
         self._changes: list[_Change] = []
+        self.losses: list[Loss] = []
         self._file = ""
         self._homes: dict[Key, tuple[Key, ...]] = {}
         """What each part was last within, which outlasts the part."""
@@ -83,6 +116,13 @@ class Patchwork:
                     self._remove(line)
                 elif isinstance(line, ast.Default):
                     self._set(line)
+                elif isinstance(line, ast.SetField):
+                    self._set_field(line)
+                elif isinstance(line, ast.RemoveAt | ast.RemoveBetween | ast.MoveFeature):
+                    self._tweak_feature(line)
+        # A feature keeps its place until now, in case a later line gives it other spaces.
+        for each in reversed([each for each in self._all() if tweaks.is_empty(each.node)]):
+            self._edit(each.path, 1, [])
 
     def _without_duplicates(self, lines: Sequence[ast.Line]) -> tuple[ast.Line, ...]:
         first: dict[Key, ast.Line] = {}
@@ -101,6 +141,8 @@ class Patchwork:
 
     def _add_or_replace(self, line: ast.Add | ast.Replace) -> None:
         part = line.part
+        if isinstance(part, ast.Feature | ast.NamedSpaces | ast.SpacesFile | ast.Positioning):
+            part = ast.BoardHas(self._board_with(part), span=line.span, body=(part,))
         if not isinstance(part, _Members):
             key = key_of(part)
             assert key is not None
@@ -144,6 +186,19 @@ class Patchwork:
         hint = f"Name {listed(boards)}. A new board needs 'add'." if boards else "A new board needs 'add'."
         raise self.mistakes.unknown(name, f"there is no board called '{name.text}'", boards, hint)
 
+    def _board_with(self, feature: ast.Line) -> ast.Word | None:
+        """Among several boards, the one that has this feature already."""
+        key, boards = key_of(feature), [part for part in self.parts if isinstance(part, ast.Board)]
+        having = [board for board in boards if key is not None and key in map(key_of, board.body)]
+        if len(boards) > 1 and len(having) == 1:
+            return having[0].name
+        if len([each for each in boards if each.span.file in self.bases[self._file]]) > 1:
+            hint = (
+                f"Write 'add board {boards[0].name.text} has:', and indent this below it: {feature.span.text}"
+            )
+            raise Mistake(feature, "this game has several boards: say which", hint)
+        return None
+
     def _knows(self, key: Key) -> bool:
         return any(found.node.span.file in self.bases[self._file] for found in self._find(key))
 
@@ -160,6 +215,17 @@ class Patchwork:
             else Key(whole, block.name.text),
             block,
         )
+        if len(members) == 1 and isinstance(more := members[0], ast.Marking):
+            for found in self._find(key):
+                if isinstance(found.node, ast.Marking) and holder.key in found.within:
+                    self._note("add", key, found.within, more)
+                    self._refuse_namesake(found, more)
+                    stretches = (*found.node.stretches, *more.stretches)
+                    self._edit(found.path, 1, [tweaks.with_stretches(found.node, stretches)])
+                    return
+                if isinstance(found.node, ast.Links):
+                    hint = f"Write a line like the game's own: add {found.node.span.text.split(',')[0]}"
+                    raise Mistake(more, f"{article(key.name)} has two ends, so say both", hint)
         if isinstance(
             members[0], ast.Marking | ast.Lines | ast.ListedLines | ast.Shaped | ast.Cards | ast.Entry
         ):
@@ -192,6 +258,11 @@ class Patchwork:
             path = self._settle_gap(part, path, line)
         self._note("add", key, within, line)
         self._edit(path, 0, [part])
+
+    def _refuse_namesake(self, found: Found, line: ast.Line) -> None:
+        """What an unrelated variant has added only happens to have the same name."""
+        if found.node.span.file not in self.bases[self._file]:
+            self._refuse_existing(found.key, line)
 
     def _refuse_existing(self, key: Key, line: ast.Line) -> None:
         for found in self._find(key):
@@ -242,8 +313,13 @@ class Patchwork:
         found = self._changing("replace", key, line)
         if board is not None and not (found := [each for each in found if board in each.within]):
             raise Mistake(line, f"{key} is on another board", "Name that board, or write 'add'.")
+        self._note_loss(line, _names(found[0].node.body) - _names(new[0].body), _KEEPING.get(key.kind))
         for each in reversed(found):
             self._edit(each.path, 1, new if each is found[0] else [])
+
+    def _note_loss(self, line: ast.Line, names: set[str], hint: str | None = None) -> None:
+        hint = hint or "Keep it, or else remove or replace each part that uses it."
+        self.losses += [Loss(line.span, frozenset(names), hint)] if names else []
 
     def _remove(self, line: ast.Remove) -> None:
         kind, term = line.kind, line.term
@@ -252,10 +328,13 @@ class Patchwork:
         elif kind.text in PART_KINDS:
             key = Key(kind.text, "" if term is None else term_text(term))
         else:
-            hint = suggest(kind.text, PART_KINDS) or "Name its kind first, as in: remove rule toll"
+            named = [f"Write: remove {each.key}" for each in self._all() if each.key.name == kind.text]
+            hint = "".join(named[:1]) or suggest(kind.text, PART_KINDS)
+            hint = hint or "Name its kind first, as in: remove rule toll"
             raise Mistake(kind, f"'{kind.text}' is not a kind of part", hint)
         if any(c.verb == "remove" and c.key == key and not self._builds_on(c) for c in self._changes):
             return
+        self._note_loss(line, {term.name.text} if term else set())
         if holder := self._sheet_with(key):
             assert term is not None
             self._note("remove", key, (holder.key,), line)
@@ -265,6 +344,28 @@ class Patchwork:
             if each.key.kind == "option" and len(siblings(self.parts, each.path)) == 1:
                 raise Mistake(line, f"{key} is the last option of its decision", "Replace it instead.")
             self._edit(each.path, 1, [])
+
+    def _tweak_feature(self, line: ast.RemoveAt | ast.RemoveBetween | ast.MoveFeature) -> None:
+        found = self._changing("replace", Key("feature", line.name.text), line)
+        old = [each.node for each in found]
+        new = tweaks.moved(old, line) if isinstance(line, ast.MoveFeature) else tweaks.without(old, line)
+        for each, node in zip(found, new, strict=True):
+            self._edit(each.path, 1, [node])
+        self._note_loss(line, {line.name.text} if all(map(tweaks.is_empty, new)) else set())
+
+    def _set_field(self, line: ast.SetField) -> None:
+        keys = [Key(kind, line.name.text) for kind in ("card", "entry")]
+        key = next((key for key in keys if self._find(key) or self._sheet_with(key)), keys[0])
+        if holder := self._sheet_with(key):
+            self._note("replace", key, (holder.key,), line)
+            known = rows.fields_of(self.sources, holder.node)
+            row = tweaks.with_field(rows.line_for(self.sources, holder.node, key, line.name), line, known)
+            self._edit(holder.path, 1, [rows.with_lines(holder.node, key, [row])])
+            return
+        (found,) = self._changing("replace", key, line)
+        assert isinstance(found.node, ast.Cards | ast.Entry)
+        known = rows.fields_of(self.sources, self.parts[found.path[0]])
+        self._edit(found.path, 1, [tweaks.with_field(found.node, line, known)])
 
     def _sheet_with(self, key: Key, block: ast.Line | None = None) -> Found | None:
         """The deck or list, if any, that has this card or entry from a spreadsheet."""
@@ -313,9 +414,10 @@ class Patchwork:
         names += [
             k.name for each in self.parts for k in rows.keys_of(self.sources, each) if k.kind == key.kind
         ]
-        elsewhere = [f"There is {each.key}." for each in self._all() if each.key.name == key.name != ""]
+        namesakes = (each for each in self._all() if each.key.name == key.name != "")
+        elsewhere = [f"There is {each.key}.{_how_to_change(each)}" for each in namesakes]
         have = f"There is {key.kind} {listed(names[:12], 'and')}. " if names else ""
-        hint = suggest(key.name, names) or "".join(elsewhere[:1]) or f"{have}A new part needs 'add'."
+        hint = "".join(elsewhere[:1]) or suggest(key.name, names) or f"{have}A new part needs 'add'."
         raise Mistake(at, f"there is no {key} in the rules that this builds on", hint, *gone)
 
     def _builds_on(self, change: _Change) -> bool:

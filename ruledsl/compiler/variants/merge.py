@@ -7,7 +7,7 @@ from attrs import frozen
 from ruledsl import limits
 from ruledsl.compiler.mistakes import Mistake, Mistakes
 from ruledsl.compiler.sources import Sources
-from ruledsl.compiler.variants.changes import Patchwork
+from ruledsl.compiler.variants.changes import Loss, Patchwork
 from ruledsl.diagnostics import Diagnostic, Span, counted
 from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse
@@ -33,6 +33,7 @@ class Rules:
     header: Span
     whole: bool
     """False if a file of the stack is missing or has no header, so that there is nothing to check."""
+    losses: tuple[Loss, ...] = ()
 
     @property
     def player_range(self) -> str:
@@ -74,6 +75,7 @@ def merge(sources: Sources) -> Rules:
         doubtful=frozenset(mistakes.doubtful),
         header=header,
         whole=whole,
+        losses=tuple(patchwork.losses),
     )
 
 

@@ -35,6 +35,33 @@ def keys_of(sources: Sources, part: ast.Line) -> list[Key]:
     ]
 
 
+def fields_of(sources: Sources, part: ast.Line) -> list[str]:
+    """Those that any card of a deck or entry of a list has."""
+    names = [each.name.text for each in part.find(ast.Field)]
+    if (sheet := _sheet(part)) is not None:
+        assert isinstance(part, ast.Deck | ast.List)
+        names += read_table(sources, sheet, "name", row_noun(part)).headings
+    return [name for name in dict.fromkeys(names) if name not in ("", "name", "copies")]
+
+
+def line_for(sources: Sources, part: ast.Line, key: Key, name: ast.Word) -> ast.Cards | ast.Entry:
+    """The line that a part has for a row, or else one that leaves the row as it is."""
+    for line in part.body:
+        if isinstance(line, ast.Cards | ast.Entry) and key_of(line) == key:
+            return line
+    if not isinstance(part, ast.Deck) or part.sheet is None:
+        return ast.Entry(name, None, span=name.span)
+    table = read_table(sources, part.sheet, "name", "card")
+    own = [each for each in table.records if name_of(table.cell(each, "name"), "card") == name.text]
+    stated = next((each.copies.text for each in part.sheet.find(ast.CopiesEach)), "1")
+    cells = [table.cell(each, "copies").strip() if "copies" in table.headings else "" for each in own]
+    counts = [cell or stated for cell in cells]
+    if not all(count.isdecimal() and len(count) < 9 for count in counts):
+        hint = f"Write 'replace deck {part.name.text} has:', and indent below it: {name.text}: 1 copy, ..."
+        raise Mistake(name, f"the spreadsheet does not plainly say how many copies {name.text} has", hint)
+    return ast.Cards(name, ast.Number(str(sum(map(int, counts))), span=name.span), (), (), span=name.span)
+
+
 def opening(part: ast.Line) -> str:
     """The text of a line that is about to get a block."""
     return _first_line(part) + ":"

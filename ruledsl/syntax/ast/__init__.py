@@ -11,4 +11,5 @@ from ruledsl.syntax.ast.parts import *  # noqa: F403
 from ruledsl.syntax.ast.paths import *  # noqa: F403
 from ruledsl.syntax.ast.sheets import *  # noqa: F403
 from ruledsl.syntax.ast.statements import *  # noqa: F403
+from ruledsl.syntax.ast.tweaks import *  # noqa: F403
 from ruledsl.syntax.ast.words import *  # noqa: F403
