@@ -7,6 +7,7 @@ import textwrap
 from ruledsl.compiler.variants.merge import merge
 from ruledsl.compiler.variants.parts import named_parts
 from ruledsl.machine.program import Program
+from ruledsl.project import house_rules
 from ruledsl.project.game import Game
 
 _VARIANT = """\
@@ -16,7 +17,8 @@ variant "{title}" of {bases}
 {example}
 
 # Each change starts with one of these:
-#     set PARAMETER to VALUE
+#     set PARAMETER to VALUE, or set CARD's FIELD to VALUE
+#     move KIND from SPACE to SPACE
 #     replace, and then the whole of the new part
 #     add, and then a new part
 #     remove, and then a part's kind and name
@@ -24,14 +26,15 @@ variant "{title}" of {bases}
 # The game has:
 {parts}
 """
-_CHANGEABLE = ("parameter", "die", "deck", "phase", "option", "rule", "action", "define")
+_CHANGEABLE = ("parameter", "die", "feature", "deck", "phase", "option", "rule", "action", "define")
 _WIDTH = 60
 """Comments are wrapped to this, so that they fit the sandbox's editor."""
 
 
 def variant_text(title: str, bases: str, game: Game) -> str:
     """`bases` is what comes after `of`, and `game` is what they make."""
-    keys = [found.key for found in named_parts(merge(game.sources).parts)]
+    parts = merge(game.sources).parts
+    keys = [found.key for found in named_parts(parts)]
     lines = []
     for kind in _CHANGEABLE:
         names = ", ".join(dict.fromkeys(key.name for key in keys if key.kind == kind))
@@ -39,6 +42,8 @@ def variant_text(title: str, bases: str, game: Game) -> str:
             names, _WIDTH, initial_indent=f"#     {kind}: ", subsequent_indent="#" + " " * 9
         )
     example = textwrap.indent(_example(game.program), "# ")
+    for title_of_change, line in house_rules.examples(game, parts):
+        example += f"\n#\n# {title_of_change}:\n# {line}"
     return _VARIANT.format(title=title, bases=bases, example=example, parts="\n".join(lines))
 
 
