@@ -46,7 +46,8 @@ class History:
         redo: Iterable[Choice] = (),
     ) -> None:
         self.moves = list(moves)
-        self.others = [list(line) for line in others]
+        self.kept = [list(line) for line in others]
+        """The lines that were left, oldest first. One that is taken up again keeps its place."""
         self.redo = deque(redo)
         """Moves that were cut off the end of the line. They are dropped once play goes another way."""
         self.goal = goal
@@ -59,6 +60,12 @@ class History:
     @property
     def at_end(self) -> bool:
         return self.position == len(self.moves)
+
+    @property
+    def others(self) -> list[list[Choice]]:
+        """The kept lines, apart from any that the present line holds all of."""
+        own = _real(self.moves)
+        return [line for line in self.kept if not _starts(own, _real(line))]
 
     @property
     def next_move(self) -> Choice | None:
@@ -94,12 +101,12 @@ class History:
         self.goal, self.diverged = self.position, False
 
     def set_aside(self) -> None:
-        """Adds the present line to the other lines, unless one of them holds all of it."""
+        """Adds the present line to the kept lines, unless one of them holds all of it."""
         own = _real(self.moves)
-        if self.moves and not any(_starts(_real(line), own) for line in self.others):
-            longer = [self.moves if _starts(own, _real(line)) else line for line in self.others]
-            self.others = list({id(line): line for line in (*longer, self.moves)}.values())
-            del self.others[1 : max(1, 1 + len(self.others) - _OTHER_LINES)]
+        if self.moves and not any(_starts(_real(line), own) for line in self.kept):
+            longer = [self.moves if _starts(own, _real(line)) else line for line in self.kept]
+            self.kept = list({id(line): line for line in (*longer, self.moves)}.values())
+            del self.kept[1 : max(1, 1 + len(self.kept) - _OTHER_LINES)]
 
     def branches(self) -> list[int]:
         """For each of the other lines, the place in it of its first move that the present line lacks."""
@@ -110,7 +117,7 @@ class History:
             found.append(next((at for at, move in pairs if line[at] != move), len(line)))
         return found
 
-    def take_other(self, line: int) -> list[Choice]:
+    def other(self, line: int) -> list[Choice]:
         if not 0 <= line < len(self.others):
             raise RuledslError("there is no such line of play")
-        return self.others.pop(line)
+        return self.others[line]

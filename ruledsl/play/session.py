@@ -246,13 +246,13 @@ class Session:
         """Starts another line of play from a new match. The present one is kept among the other lines."""
         if self._from_setup:
             self.history.set_aside()
-        self._history = History(moves, goal, self.history.others)
+        self._history = History(moves, goal, self.history.kept)
         self.seed, self._redecide_before = seed, 0
         self._restart(start)
 
     def switch(self, line: int, start: Match) -> None:
         """Returns to the end of one of the other lines."""
-        moves = self.history.take_other(line)
+        moves = self.history.other(line)
         self.begin(start, self.seed, moves, len(moves))
 
     @property

@@ -5,11 +5,13 @@ import threading
 
 import pytest
 
+import ruledsl
 from ruledsl.bots import registry, search_bot
+from ruledsl.play.match import Match
 from ruledsl.play.records import Record
 from ruledsl.project import bundled_games
 from ruledsl.web.table import table as table_module
-from tests.play.samples import HANDS, RACE, STEPS, write
+from tests.play.samples import HANDS, RACE, STEPS, game_of, write
 from tests.web.kit import ENDLESS, PATIENCE, Refused, facts, until
 
 CARDS = re.compile("acorn|bell|crown|drum|ember|flute|gem")
@@ -262,3 +264,41 @@ def test_a_person_goes_back_a_step_but_never_out_of_the_move(box):
     assert (prompt["so_far"], prompt["back"]) == (["fig"], True)
     table = box.play("back")
     assert (table["prompt"], table["length"]) == (first, 0)
+
+
+def test_other_lines_have_no_copies_keep_the_first_and_say_where_they_part(box):
+    box.sit("race.rules", "human", "human")
+    box.choose("walk", "walk")
+    first = box.told
+    box.play("go", position=0)
+    box.play("resume")
+    assert box.choose("walk", "walk")["lines"] == []
+    box.play("undo")
+    table = box.choose("run")
+    assert table["branches"] == [{"position": 1, "move": "player 2 chooses walk"}]
+    for _ in range(3):
+        assert len(box.play("line", line=0)["lines"]) == 1
+    for number in range(13):
+        match = Match(game_of(RACE))
+        for move in ("run", 1 + number % 6, "run", 1 + number // 6, "walk"):
+            match.apply(move)
+        box.post("record/open", file="sent.json", text=Record.of(match).to_json())
+    assert len(box.table["lines"]) == 12
+    box.play("line", line=0)
+    assert box.told == first
+
+
+def test_after_another_programs_record_is_opened_undo_brings_its_dice_and_its_bots_moves(box, folder):
+    match = Match(ruledsl.load(folder / "race.rules", parameters={"length": 30}))
+    for move in ("run", 1, "run", 6, "run", 2, "run", 5, "run", 1, "run", 3):
+        match.apply(move)
+    box.post("record/open", file="sent.json", text=Record.of(match, bots=("human", "random")).to_json())
+    told = box.run()["events"]
+    for _ in range(3):
+        box.play("undo")
+    assert box.table["position"] == 0
+    box.choose("run")
+    box.play("resume")
+    box.run()
+    table = box.choose("run", "run")
+    assert (table["events"], table["lines"]) == (told, [])

@@ -56,7 +56,7 @@ class Table:
         history = self.session.history
         line = {
             "moves": _rows(history.moves),
-            "others": [_rows(moves) for moves in history.others],
+            "others": [_rows(moves) for moves in history.kept],
             "redo": _rows(history.redo),
             "goal": history.goal,
             "scenario": self.scenario,

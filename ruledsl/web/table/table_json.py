@@ -60,8 +60,8 @@ def _impossible(table: Table) -> str:
 
 
 def _branch(table: Table, line: Sequence[Choice], at: int) -> Json:
-    """Where another line of play leaves this one, and with what move. It has none if it only stops sooner."""
-    return {"position": at, "move": _described(table, line[at]) if at < len(line) else None}
+    """Where another line of play leaves this one, and with what move."""
+    return {"position": at, "move": _described(table, line[at])}
 
 
 def _described(table: Table, move: Choice) -> str:

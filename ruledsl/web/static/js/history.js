@@ -24,7 +24,7 @@ async function goTo(position) {
 }
 
 export function drawHistory(table) {
-  const { position, length, lines } = table;
+  const { position, length, lines, branches } = table;
   slider.max = length;
   if (wanted === null) slider.value = position;
   byId("move").textContent = `Move ${position} of ${length}`;
@@ -35,8 +35,9 @@ export function drawHistory(table) {
   byId("reveal").checked = table.reveal;
   byId("reveal").parentElement.hidden = !table.has_secrets;
   byId("lines").hidden = !lines.length;
-  if (changed(byId("lines"), lines)) {
-    const other = (moves, index) => html("option", { value: index }, `${index + 1}: ${counted(moves, "move")}`);
+  if (changed(byId("lines"), [lines, branches])) {
+    const parting = ({ position: at, move }) => `At move ${at + 1}, ${move}`;
+    const other = (moves, index) => html("option", { value: index }, `${parting(branches[index])} (${counted(moves, "move")} in all)`);
     fill(byId("lines"), html("option", { value: "" }, counted(lines.length, "other line")), lines.map(other));
   }
 }
