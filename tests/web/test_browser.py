@@ -101,7 +101,7 @@ def panel(page, name):
 def click_and_wait(page, target):
     """Until the table has moved on, and bots and dice have done."""
     before = page.locator("#move").inner_text()
-    target.click()
+    target.press("Enter")  # A second click on the same spot would have to wait out a double click.
     expect(page.locator("#move")).not_to_have_text(before)
     expect(page.locator("#prompt")).not_to_have_attribute("data-kind", re.compile("waiting|busy"))
 
@@ -174,6 +174,7 @@ def test_an_edit_takes_effect_and_an_error_shows_on_its_line(page, box, folder):
     expect(button(page, "rest")).to_be_disabled()
     button(page, "walk").click()
     expect(panel(page, "Player 1")).to_contain_text("on 2")
+    page.locator("#log li", has_text="moves").get_by_label("Detail").click()
     button(page, "Player 1 moves forward 2 from 0.").click()
     expect(page.locator(".cm-activeLine")).to_have_text("move player forward by 2")
     expect(page.locator(".cm-activeLine .tok-keyword")).to_have_text("move")

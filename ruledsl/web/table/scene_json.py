@@ -203,6 +203,7 @@ def _pile(pile: Pile) -> Json:
         "size": pile.size,
         "cards": [_card(card, pile.size) for card in (*placed, *loose)],
         "hidden": pile.hidden,
+        "private": pile.is_hand,
         "shuffled": pile.shuffled,
         "colour": pile.colour,
     }

@@ -20,10 +20,12 @@ from ruledsl.play.illegal_reasons import illegal_options
 from ruledsl.play.match import Match, Step
 from ruledsl.play.prompts import option_noun, prompt
 from ruledsl.play.secrets import is_die, secrets_of
+from ruledsl.play.stills import ROUND_OVER
 from ruledsl.play.story import story
 from ruledsl.play.view import Event, View, Viewer, seat_of
 from ruledsl.play.words import GENERIC, Entry, Words
 from ruledsl.web.errors import Json
+from ruledsl.web.table.played import played_json
 from ruledsl.web.table.scene_json import face_json, key_json, look_json, scene_json
 
 _EVENTS_SENT = 300
@@ -50,7 +52,8 @@ def view_json(
             for event in view.events[-_EVENTS_SENT:]
         ],
         "passages": _passages(match, view),
-        "still": _still(match, view),
+        "stills": _stills(match, view),
+        "played": played_json(program, view),
         "glossary": [asdict(each) for each in _glossary(match, view)],
         **scene_json(build_scene(program, evolve(view, options=asked.options) if asked else view)),
     }
@@ -65,14 +68,21 @@ def _passages(match: Match, view: View) -> list[Json]:
     ]
 
 
-def _still(match: Match, view: View) -> Json | None:
-    """The latest, for as long as it takes each player to have a turn."""
+def _stills(match: Match, view: View) -> list[Json]:
+    """The latest of each kind, oldest first, for as long as it takes each player to have a turn."""
     recent = sum(event.turn <= match.turns - match.program.players - 1 for event in view.events)
-    for still in match.stills(view.viewer, recent)[-1:]:
-        scene = scene_json(build_scene(match.program, still.view))
-        about = {"caption": still.caption, "heard": still.heard, "cleared": list(map(spoken, still.cleared))}
-        return {**about, "panels": scene["panels"]}
-    return None
+    latest = {still.caption: still for still in match.stills(view.viewer, recent)}
+    return [
+        {
+            "kind": "round" if still.caption == ROUND_OVER else "laid",
+            "caption": still.caption,
+            "turn": still.view.turns,
+            "heard": still.heard,
+            "panels": scene_json(build_scene(match.program, still.view))["panels"],
+            "played": played_json(match.program, evolve(still.view, events=view.events[: still.heard])),
+        }
+        for still in sorted(latest.values(), key=lambda still: still.heard)
+    ]
 
 
 def _glossary(match: Match, view: View) -> list[Entry]:

@@ -1,7 +1,7 @@
 // Draws the boards as SVG. One space is UNIT across.
 
 import { arranged } from "./arranging.js";
-import { byId, capital, changed, fill, html, svg } from "./dom.js";
+import { byId, capital, changed, fill, html, svg, titled } from "./dom.js";
 import { corner, edge, route } from "./links.js";
 import { colour, dashes, fitted, inkOn, lineColour, seatColour } from "./looks.js";
 import { placePieces } from "./pieces.js";
@@ -25,17 +25,17 @@ export function drawBoards({ boards, pieces }) {
   byId("board").hidden = !boards.length;
   if (!boards.length) return;
   if (changed(canvas, [boards, pieces.length])) {
-    const titled = boards.length > 1;
-    const headroom = (titled ? TITLE : 0) + (pieces.some((each) => each.stack) ? 16 : 0);
+    const headed = boards.length > 1;
+    const headroom = (headed ? TITLE : 0) + (pieces.some((each) => each.stack) ? 16 : 0);
     const { width, height, placed } = arranged(boards.map((board) => measured(board, headroom)));
     const loose = boards.some((board) => board.shape === "network");
-    byId("board").classList.toggle("detailed", titled || boards.some((board) => board.corners.length > 0 || board.links.some((link) => link.key)));
+    byId("board").classList.toggle("detailed", headed || boards.some((board) => board.corners.length > 0 || board.links.some((link) => link.key)));
     canvas.setAttribute("viewBox", `-3 -3 ${width + 6} ${height + 6}`);
     byId("board").style.setProperty("--widest", `${(width * LARGEST) / UNIT}px`);
-    byId("board").style.setProperty("--narrowest", `${(width * SMALLEST) / (loose || titled ? 1.6 * UNIT : UNIT)}px`);
+    byId("board").style.setProperty("--narrowest", `${(width * SMALLEST) / (loose || headed ? 1.6 * UNIT : UNIT)}px`);
     byId("board").style.setProperty("--shape", width / height);
     spots = new Map();
-    fill(layers.ground, placed.map((box) => drawn(box, titled)));
+    fill(layers.ground, placed.map((box) => drawn(box, headed)));
     fill(legend, boards.filter((board) => (board.seat ?? 1) === 1).map(legendEntries));
   }
   placePieces(layers.pieces, pieces, spots);
@@ -53,7 +53,7 @@ function measured(board, headroom) {
   return { board, centres, seat: board.seat, width: Math.max(...xs) + margin - x, height: Math.max(...ys) + margin - y };
 }
 
-function drawn({ board, centres, left, top, width, height }, titled) {
+function drawn({ board, centres, left, top, width, height }, headed) {
   const size = board.shape === "network" ? 1.3 : 1;
   for (const [key, x, y] of centres) spots.set(key, { x: left + x, y: top + y, size });
   for (const { key } of board.corners) spots.get(key).size = 0.6;
@@ -67,7 +67,7 @@ function drawn({ board, centres, left, top, width, height }, titled) {
   const centre = { x: left + width / 2, y: top + height / 2 };
   return [
     svg("rect", { class: "land", x: left, y: top, width, height, rx: 26, fill: paint, style: board.seat ? { stroke: seatColour(board.seat), "stroke-width": 6 } : {} }),
-    titled && fitted(capital(board.title), 30, width - 30, { x: centre.x, y: top + 30, fill: inkOn(paint) }),
+    headed && fitted(capital(board.title), 30, width - 30, { x: centre.x, y: top + 30, fill: inkOn(paint) }),
     road(board, spots),
     // A link over a track runs under the names and symbols that it crosses.
     board.shape === "network" ? [links, faces] : [faces, links],
@@ -147,7 +147,6 @@ function stroked(board, kind, d, arrows, ...more) {
   return svg(
     "g",
     { class: "way", color: linkColour(board, kind) },
-    svg("title", {}, board.link_kinds[kind].name),
     svg("path", { class: "halo", d }),
     svg("path", { class: "line", d, "stroke-dasharray": dashes(kind) }),
     arrows.map((transform) => svg("path", { class: "head", d: ARROW, transform })),
@@ -158,7 +157,7 @@ function stroked(board, kind, d, arrows, ...more) {
 function legendEntries(board) {
   const sample = (index) => svg("svg", { viewBox: "0 -14 90 28" }, stroked(board, index, "M8 0H82", []));
   return [
-    board.kinds.map((kind, index) => !kind.everywhere && html("span", {}, swatch(board, index), kind.name)),
-    board.link_kinds.map((kind, index) => html("span", {}, sample(index), kind.name)),
+    board.kinds.map((kind, index) => !kind.everywhere && html("span", { title: titled(kind.name, kind.text) }, swatch(board, index), kind.name)),
+    board.link_kinds.map((kind, index) => html("span", { title: titled(kind.name, kind.text) }, sample(index), kind.name)),
   ];
 }

@@ -2,6 +2,9 @@
 
 export const byId = (id) => document.getElementById(id);
 
+/** Which way each arrow key goes through a list. */
+export const ARROWS = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 };
+
 const nodes = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 function made(element, attributes, children) {
@@ -43,6 +46,9 @@ export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}
 
 /** The name of a file, or of something in the rules, stays as it is spelt. */
 export const capital = (text) => (/^\S*([_/]|\.\w)/.test(text) ? text : text.charAt(0).toUpperCase() + text.slice(1));
+
+/** Lines for a `title`, which tips.js also shows. */
+export const titled = (...lines) => [...new Set(nodes(lines))].join("\n");
 
 export const fileName = (id) => id.replace(/^(bundled|record|sheet):/, "").split("/").at(-1);
 

@@ -1,6 +1,6 @@
 // What is printed on a card: its goods, its other fields and its text.
 
-import { html } from "./dom.js";
+import { html, titled } from "./dom.js";
 import { colour, inkOn } from "./looks.js";
 
 function good({ name, value, value_look: look }) {
@@ -10,8 +10,18 @@ function good({ name, value, value_look: look }) {
 
 const figure = ({ name, value }) => html("span", {}, name, value && [" ", html("b", {}, value)]);
 
-export const printing = ({ goods, facts, text }) => [
-  facts.length > 0 && html("span", { class: "figures" }, facts.map(figure)),
-  goods.length > 0 && html("span", { class: "figures goods" }, goods.map(good)),
-  text && html("span", { class: "wording" }, text),
-];
+/** The fields and goods, in words. */
+export const figures = ({ goods, facts }) => [...facts, ...goods].map(({ name, value }) => `${name} ${value}`.trim()).join(", ");
+
+/** All that a card says, for its `title`. */
+export const cardWords = ({ name, fields, face }) => titled(name, face ? [figures(face), face.text] : fields.map((field) => field.join(" ")).join(", "));
+
+export function printing({ goods, facts, text }) {
+  // Beside a text, a field of 0 is clutter, unless it says that the card is free.
+  const shown = facts.filter(({ name, value }) => !text || value !== "0" || ["cost", "price"].includes(name));
+  return [
+    shown.length > 0 && html("span", { class: "figures" }, shown.map(figure)),
+    goods.length > 0 && html("span", { class: "figures goods" }, goods.map(good)),
+    text && html("span", { class: "wording" }, text),
+  ];
+}

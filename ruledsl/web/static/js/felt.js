@@ -2,19 +2,27 @@
 
 // First, as the others look for its elements when they load.
 import "./frame.js";
+import "./presses.js";
 import { drawBoards } from "./board.js";
+import { drawBrief } from "./brief.js";
+import { drawCopies, showCopies } from "./copies.js";
 import { drawLog } from "./log.js";
-import { drawDice, drawHand, drawPanels, keepHandVisible } from "./panels.js";
+import { drawDice, drawPanels } from "./panels.js";
 import { drawPrompt } from "./prompt.js";
+import { heldStill } from "./stills.js";
 import { drawMap } from "./tiles.js";
+import { keepTip } from "./tips.js";
 
 export function drawFelt(table) {
+  const still = heldStill(table, () => drawFelt(table));
+  drawBrief(table);
   drawBoards(table);
   drawMap(table);
-  drawPanels(table);
+  drawPanels(still ? { ...table, panels: still.panels, choosing: [] } : table);
   drawDice(table);
-  drawHand(table);
+  drawCopies(table, still);
   drawPrompt(table);
-  keepHandVisible();
   drawLog(table);
+  showCopies();
+  keepTip();
 }

@@ -5,18 +5,29 @@ import { html } from "./dom.js";
 export const felt = document.querySelector(".felt");
 
 felt.append(
+  html("p", { id: "goal" }),
+  html("div", { id: "brief" }, html("div", { id: "scores" }), html("div", { id: "stills" })),
   html(
     "div",
     { id: "stage" },
-    html("div", { id: "spread" }, html("figure", { id: "board", hidden: true }), html("figure", { id: "map", hidden: true }), html("div", { id: "panels" })),
+    html("p", { id: "held", role: "status" }),
+    html(
+      "div",
+      { id: "spread", tabindex: 0, role: "group", "aria-label": "Board and cards. The arrow keys explain each thing" },
+      html("figure", { id: "board", hidden: true }),
+      html("figure", { id: "map", hidden: true }),
+      html("div", { id: "panels" }),
+    ),
   ),
   html(
     "div",
     { class: "action" },
+    html("ol", { id: "recent", "aria-hidden": "true", tabindex: -1 }),
+    ["played", "numbers", "hand"].map((id) => html("div", { id, class: "copy", "aria-hidden": "true", hidden: true })),
     html("div", { id: "prompt", tabindex: -1 }),
-    html("div", { id: "hand", class: "piles", "aria-hidden": "true", hidden: true }),
     html("div", { id: "dice", role: "group", "aria-label": "Last roll" }),
   ),
+  html("div", { id: "tip", role: "status" }),
 );
 
 /** Each page fills this in before its first table is drawn. */

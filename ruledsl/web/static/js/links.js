@@ -2,6 +2,7 @@
 
 import { svg } from "./dom.js";
 import { colour, fitted, inkOn, lineColour, seatColour, seatShape, tint } from "./looks.js";
+import { described } from "./spaces.js";
 
 const PLAIN = "#fbf6e9";
 const MARKED = "#3a3129";
@@ -13,10 +14,7 @@ const kindsOf = (board, thing) => thing.kinds.map((index) => board.kinds[index])
 const kindColour = (board, thing) => thing.kinds.length > 0 && colour(kindsOf(board, thing)[0].colour, tint(thing.kinds[0]));
 const factColour = (thing) => colour(...thing.facts.flatMap((fact) => [fact.value_look.colour, /^colou?r$/.test(fact.name) && fact.value]));
 
-function tooltip(board, thing) {
-  const facts = thing.facts.map((fact) => `${fact.name} ${fact.value}`.trim());
-  return svg("title", {}, [thing.name, ...kindsOf(board, thing).map((kind) => kind.name), ...facts].join(", "));
-}
+const tooltip = (board, thing) => svg("title", {}, described(board, thing));
 
 /** A bar that lies along the x axis, in a group that is turned to run from one spot to the other. */
 function bar(from, to, clear, aside = 0) {

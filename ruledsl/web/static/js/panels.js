@@ -1,7 +1,8 @@
 // What each player and the table hold: values, pieces and cards. And the dice.
 
-import { byId, changed, counted, fill, html, svg } from "./dom.js";
-import { printing } from "./faces.js";
+import { meaning } from "./brief.js";
+import { byId, changed, counted, fill, html, svg, titled } from "./dom.js";
+import { cardWords, printing } from "./faces.js";
 import { colour, fitted, inkOn, seatBadge, seatColour } from "./looks.js";
 
 /** A pile with more different cards than this is drawn small. */
@@ -10,9 +11,9 @@ const ROOMY_PILE = 8;
 const PRINTED_PILE = 24;
 
 /** In a playtest people have `names`, and several may be `choosing` at once. */
-export function drawPanels({ panels, seats, names = [], active, choosing = [active], viewer, prompt, boards, map }) {
+export function drawPanels({ panels, seats, names = [], active, choosing = [active], viewer, prompt, boards, map, glossary }) {
   const winners = prompt.winners ?? [];
-  if (!changed(byId("panels"), [panels, seats, names, choosing, viewer, winners, Boolean(boards.length || map)])) return;
+  if (!changed(byId("panels"), [panels, seats, names, choosing, viewer, winners, glossary, Boolean(boards.length || map)])) return;
   byId("panels").classList.toggle("alone", !boards.length && !map);
   const occupant = (seat) =>
     seats[seat - 1] !== "human" ? `${seats[seat - 1].replaceAll("_", " ")} bot` : viewer === seat ? "you" : html("bdi", {}, names[seat - 1] || "person");
@@ -48,62 +49,44 @@ export function drawPanels({ panels, seats, names = [], active, choosing = [acti
   fill(byId("panels"), Object.entries(rows).map(row));
 }
 
-/** A second copy of the viewer's cards, for beside the prompt. */
-export function drawHand({ panels, viewer, prompt }) {
-  const seat = Number.isInteger(viewer) ? viewer : prompt.kind === "decision" && prompt.player;
-  const own = panels.find((each) => each.seat === seat);
-  const piles = own?.piles.filter((each) => each.cards.length > 0) ?? [];
-  byId("hand").dataset.of = piles.length ? own.key : "";
-  if (changed(byId("hand"), piles)) fill(byId("hand"), piles.map(pile));
-}
+const explained = (name, text) => (text ? titled(name, text) : null);
 
-/** The copy is shown only if the table has no room for the cards themselves. */
-export function keepHandVisible() {
-  const hand = byId("hand");
-  hand.hidden = true;
-  const piles = hand.dataset.of && document.querySelector(`.panel[data-key="${hand.dataset.of}"] .piles`);
-  if (!piles) return;
-  const bottom = (element) => element.getBoundingClientRect().bottom;
-  hand.hidden = bottom(piles) <= Math.min(bottom(byId("stage")), hand.parentElement.getBoundingClientRect().top) + 2;
-}
-
-new ResizeObserver(keepHandVisible).observe(byId("table"));
-
-function fact({ name, value, symbol, value_look: look, secret }) {
+export function fact({ name, value, symbol, value_look: look, secret }) {
   const shown = secret ? "secret" : [look.symbol, value].filter(Boolean).join(" ");
   const kind = !value ? "mark" : /^-?\d+$/.test(value) ? "number" : "word";
   return html(
     "span",
-    { class: `fact ${kind}` },
+    { class: `fact ${kind}`, title: explained(name, meaning(name)) },
     html("span", {}, symbol && `${symbol} `, name),
     " ",
     shown && html("b", {}, shown),
   );
 }
 
-function thing({ key, name, symbol, facts }) {
-  return html("div", { class: "thing", "data-key": key }, symbol && html("span", { class: "emblem" }, symbol), html("i", {}, name), " ", facts.map(fact));
+function thing({ key, name, symbol, facts, text }) {
+  const emblem = symbol && html("span", { class: "emblem" }, symbol);
+  return html("div", { class: "thing", "data-key": key, title: explained(name, text) }, emblem, html("i", {}, name), " ", facts.map(fact));
 }
 
-function pile({ name, size, cards, hidden, colour: back }) {
+function pile({ name, size, cards, private: held, hidden, shuffled, colour: back }) {
   const style = { "--back": colour(back, "#39597a") };
   const room = cards.length > PRINTED_PILE ? "tight crowded" : cards.length > ROOMY_PILE ? "tight" : cards.length ? "" : "closed";
   return html(
     "div",
-    { class: `pile ${room}`, role: "group", "aria-label": `${name}, ${counted(size, "card")}` },
-    html("h3", {}, name, " ", html("b", {}, size)),
+    { class: `pile ${room} ${held ? "held" : ""}`, role: "group", "aria-label": `${name}, ${counted(size, "card")}`, title: explained(name, meaning(name)) },
+    html("h3", {}, name, " ", html("b", {}, size), shuffled && " (order unknown)"),
     html(
       "div",
       { class: "cards" },
       cards.map(card),
-      hidden > 0 && html("div", { class: hidden > 1 ? "card back several" : "card back", style, title: "Face down" }, hidden > 1 && html("b", {}, `×${hidden}`)),
-      size === 0 && html("div", { class: "card empty", title: "Empty" }),
+      hidden > 0 && html("div", { class: hidden > 1 ? "card back several" : "card back", style, role: "img", "aria-label": `${hidden} face down` }, hidden > 1 && html("b", {}, `×${hidden}`)),
+      size === 0 && html("div", { class: "card empty" }),
     ),
   );
 }
 
 function card({ key, name, fields, face, symbol, colour: paint, copies, depth, index, initials, title }) {
-  const tooltip = [name, ...fields.map((field) => field.join(" "))].join(", ");
+  const tooltip = cardWords({ name, fields, face });
   const count = (copies > 1 || depth) && html("span", { class: "copies" }, depth ?? `×${copies}`);
   if (face) {
     const style = { "--suit": colour(paint, "#55635f") };
@@ -143,6 +126,6 @@ function die({ name, face, symbol, colour: wanted }) {
       svg("rect", { x: -26, y: -26, width: 52, height: 52, rx: 11, fill: paint }),
       pips ? PIPS[face].map(pip) : fitted(symbol ?? face, symbol || face.length < 4 ? 28 : 13, 46),
     ),
-    html("small", {}, symbol ? face : name),
+    html("small", {}, symbol ? `${name}: ${face}` : name),
   );
 }

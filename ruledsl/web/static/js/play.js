@@ -2,6 +2,7 @@
 
 import { byId } from "./dom.js";
 import { attempt, on, state } from "./server.js";
+import { isHeld } from "./stills.js";
 
 const PACES = {
   steady: { delay: 550, steps: 1 },
@@ -31,7 +32,8 @@ export async function step(steps = 1) {
 function schedule(least = 0) {
   clearTimeout(timer);
   const pace = state.table?.prompt.kind === "busy" ? CATCHING_UP : PACES[byId("pace").value];
-  if (state.table?.running && pace) timer = setTimeout(() => step(pace.steps), Math.max(least, pace.delay));
+  const due = () => (pace === PACES.steady && isHeld() ? schedule() : step(pace.steps));
+  if (state.table?.running && pace) timer = setTimeout(due, Math.max(least, pace.delay));
 }
 
 byId("pace").value = localStorage.getItem("ruledsl pace") ?? "steady";

@@ -1,6 +1,6 @@
 // One space of the board: its face, and what is written on it.
 
-import { html, svg } from "./dom.js";
+import { html, svg, titled } from "./dom.js";
 import { colour, fitted, hexagon, inkOn, lineColour, mixed, seatColour, seatShape, tint } from "./looks.js";
 
 const PLAIN = "#fbf6e9";
@@ -20,20 +20,24 @@ function outline(shape, attributes) {
   return svg("rect", { x: -half, y: -half, width: 2 * half, height: 2 * half, rx: shape === "grid" ? 7 : 13, ...attributes });
 }
 
+/** How many kinds share a space with this one. A region, which lies over many, gives way to the kinds within it. */
+const overlaps = (board, index) => new Set(board.spaces.flatMap(({ kinds }) => (kinds.includes(index) ? kinds : []))).size;
+
 /** In a game without pieces, a space has more room for its facts. */
 export function tile(board, space, { x, y }, hasPieces) {
-  const kinds = space.kinds.map((index) => board.kinds[index]);
+  const ranked = space.kinds.toSorted((one, other) => overlaps(board, other) - overlaps(board, one));
+  const kinds = ranked.map((index) => board.kinds[index]);
   const links = space.starts.map((index) => board.link_kinds[index]);
   const looks = [space, ...kinds.toReversed(), ...space.facts.map((fact) => fact.value_look)];
   const symbol = [...looks, ...links, board.plain].find((each) => each.symbol)?.symbol;
   const linked = links.length > 0 && mixed(colour(links[0].colour, lineColour(space.starts[0])), "#ffffff", 0.68);
-  const automatic = kinds.length > 0 && tint(space.kinds.at(-1));
+  const automatic = kinds.length > 0 && tint(ranked.at(-1));
   // What has been laid on a space in play covers what is printed there.
   const laid = space.facts.filter((fact) => fact.changes).map((fact) => fact.value_look);
   let paint = colour(...[...laid, ...looks].map((each) => each.colour), automatic, linked, board.plain.colour, PLAIN);
   if (!hasPieces && space.facts.some((fact) => !fact.value)) paint = mixed(paint, MARKED, 0.75);
 
-  const names = [...kinds.filter((kind) => !kind.everywhere), ...links].map((each) => each.name);
+  const names = [...kinds.toReversed().filter((kind) => !kind.everywhere), ...links].map((each) => each.name);
   // Without pieces, the first number that changes in play is drawn large.
   const amount = !hasPieces && space.facts.find((fact) => fact.changes && /^-?\d+$/.test(fact.value));
   const lines = captionLines(names, space.facts, amount, symbol);
@@ -42,7 +46,8 @@ export function tile(board, space, { x, y }, hasPieces) {
   const captioned = board.shape === "network" && !/^-?\d+$/.test(space.name);
   const roomy = board.shape === "network" ? !lines.length && !captioned : !hasPieces && !board.shape.endsWith("grid");
   const numeral = roomy && !symbol && !owner && !amount;
-  const tooltip = [space.name, ...names, ...space.facts.map((fact) => `${fact.name} ${fact.value}`.trim())];
+  // The face shows one kind. Each other that has a look of its own gets a tab on the rim.
+  const tabs = space.kinds.filter((index) => !board.kinds[index].everywhere && board.kinds[index].symbol !== symbol && kindColour(board, index) !== paint);
   const transform = `translate(${x} ${y})`;
   const lowest = round ? 29 : 33;
   function name() {
@@ -55,7 +60,7 @@ export function tile(board, space, { x, y }, hasPieces) {
     face: svg(
       "g",
       { class: "space", transform, "data-key": space.key },
-      svg("title", {}, tooltip.join(", ")),
+      svg("title", {}, described(board, space)),
       outline(board.shape, { class: "face", fill: paint }),
       outline(board.shape, { class: "ring glow" }),
       outline(board.shape, { class: "ring" }),
@@ -72,9 +77,33 @@ export function tile(board, space, { x, y }, hasPieces) {
         name(),
         lines.map((line, index) => fitted(line, 14, round ? 70 : 78, { y: lowest - (lines.length - 1 - index) * 14 })),
       ),
+      tabs.map((index, nth) => tab(board, index, (round ? 26 : 33) - 29 * nth)),
       owner && ownerMarker(owner, !hasPieces && !symbol && !amount ? "translate(0 4) scale(1.05)" : "translate(30 -14) scale(0.5)"),
     ),
   };
+}
+
+/** Of a space, a corner or a link: its name and facts, and what each of its kinds does. */
+export function described(board, place) {
+  const facts = place.facts.map((fact) => `${fact.name} ${fact.value}`.trim());
+  const kinds = place.kinds.map((index) => board.kinds[index]).filter((kind) => !kind.everywhere || kind.text);
+  const ends = (index) => board.links.filter((link) => link.kind === index && link.from === place.key).map((link) => link.to);
+  const names = (keys) => board.spaces.filter((space) => keys.includes(space.key)).map((space) => space.name);
+  const links = (place.starts ?? []).map((index) => ({ ...board.link_kinds[index], to: names(ends(index)).join(", ") }));
+  const told = [...kinds, ...links].map(({ name, to, text }) => [to ? `${name} to ${to}` : name, text].filter(Boolean).join(": "));
+  const own = [...kinds, ...links].reduce((rest, kind) => rest.replace(kind.text, ""), place.text ?? "").trim();
+  return titled(place.name, facts.join(", "), told, own);
+}
+
+function tab(board, index, x) {
+  const paint = kindColour(board, index);
+  const { symbol, name } = board.kinds[index];
+  return svg(
+    "g",
+    { class: "tab", transform: `translate(${x} -33)` },
+    svg("circle", { r: 16, fill: paint }),
+    fitted(symbol ?? name.charAt(0).toUpperCase(), 19, 24, { fill: inkOn(paint) }),
+  );
 }
 
 /** At most two lines. What changes in play has the lower one to itself, and the tooltip has everything. */
