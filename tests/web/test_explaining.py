@@ -161,6 +161,7 @@ def test_a_trick_and_a_rounds_end_are_held_and_a_phone_keeps_them_in_sight(phone
     for part in ("#played .card", "#recent li:last-child"):
         expect(phone.locator(part)).to_contain_text(re.compile(led, re.IGNORECASE))
         expect(phone.locator(part)).to_be_in_viewport()
+    phone.set_viewport_size({"width": 360, "height": 640})
     trick = [led, play()]
     expect(fronts).to_contain_text(trick)
     expect(phone.locator("#played .card")).to_contain_text(trick)

@@ -44,8 +44,8 @@ export const keepTip = () => subjects.length > 0 && explain(subjects.every((each
 
 function explainAt({ target, clientX, clientY }) {
   const beneath = target.closest("svg") ? document.elementsFromPoint(clientX, clientY) : [target];
-  const nearest = (element) => (!element || element === felt || wordsOf(element) ? element : nearest(element.parentElement));
-  const found = beneath.map(nearest).filter((each) => each && each !== felt && felt.contains(each));
+  const around = (element) => (felt.contains(element) ? [element, ...around(element.parentElement)] : []);
+  const found = beneath.flatMap(around).filter(wordsOf);
   explain(found[0] === subjects[0] ? [] : [...new Set(found)]);
 }
 
