@@ -59,9 +59,9 @@ def run(folder, *arguments, command=WINDOWS, typed=""):
     ("line", "key"),
     [
         ("run quicksand --seed 1", "events"),
-        ("simulate quicksand --games 2000 --seed 1", "wins"),
-        ("simulate long.rules --games 500 --seed 1", "wins"),
-        ("simulate race.rules --games 20 --seed 1 --bots easy,random", "wins"),
+        ("simulate quicksand --games 2000 --seed 1", "lengths"),
+        ("simulate long.rules --games 500 --seed 1", "lengths"),
+        ("simulate race.rules --games 20 --seed 1 --bots easy,random", "lengths"),
     ],
 )
 def test_figures_equal_those_on_linux(folder, line, key):
