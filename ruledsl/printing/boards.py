@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 
 from reportlab.lib.colors import Color, black, white
@@ -38,6 +38,7 @@ _PITCH = {"track": 32 * mm, "loop": 32 * mm, "grid": 26 * mm, "hexgrid": 38 * mm
 """From one space to the nearest, unless the pages allow more or nearly that."""
 _PITCH_WITH_CORNERS = 60 * mm
 _LEAST, _MOST = 0.8, 1.4
+_SMALLEST_TEXT = 5
 _TITLE = 10 * mm
 _BORDER = MARGIN + 4 * mm
 
@@ -45,8 +46,8 @@ _BORDER = MARGIN + 4 * mm
 class Plan:
     """One board, in as few pages as leave its spaces large enough for the tokens."""
 
-    def __init__(self, press: Press, board: Board) -> None:
-        self.press, self.board = press, board
+    def __init__(self, press: Press, board: Board, text_of: Callable[[int], str]) -> None:
+        self.press, self.board, self.text_of = press, board, text_of
         self.members = Counter(kind for space in board.spaces for kind in space.kinds)
         self.names = {space.key: space.name for space in board.spaces}
         self.leaving: dict[int, list[Link]] = defaultdict(list)
@@ -172,13 +173,19 @@ class Plan:
             (look.symbol, *(kind.look.symbol for kind in space.kinds if not kind.everywhere))
         )
         symbol = "\u00a0".join(filter(None, map(lettering.symbol, signs)))
+        name = capital(space.name) if self.board.shape == "network" else space.name
+        own = self.text_of(space.key)
+        text = " ".join([own, *(each.text for each in space.starts if each.text not in own)]).strip()
+        if text and self._described(
+            canvas, (x, y), side, f"{name} {symbol}".strip(), ", ".join(said), text, ink
+        ):
+            return
         if self.board.shape == "network" and not (said or symbol):
             whole = lettering.centred(
                 canvas, capital(space.name), (x, y), (side, side * 0.7), 10, bold=True, ink=ink
             )
         else:
             top = x, y + side * 0.36
-            name = capital(space.name) if self.board.shape == "network" else space.name
             whole = lettering.centred(canvas, name, top, (side * 0.8, side * 0.26), 10, bold=True, ink=ink)
             lettering.centred(canvas, symbol, (x, y + side * 0.05), (side, side * 0.36), side * 0.28, ink=ink)
             below, room = (y - side * 0.31, 0.34) if symbol else (y - side * 0.14, 0.66)
@@ -186,13 +193,32 @@ class Plan:
         if not whole:
             self.press.warn(f"the words of the space '{space.name}' of the {self.board.name} are cut short")
 
+    def _described(
+        self, canvas: Canvas, at: Point, side: float, name: str, kinds: str, text: str, ink: Color
+    ) -> bool:
+        """A space with its text, unless that would be too small to read. The player aid has it anyway."""
+        lettering, width = self.press.lettering, side * (0.8 if self.board.shape == "network" else 1)
+        rows = (
+            (name, 0.39, (width * 0.8, side * 0.22), 10, True),
+            (kinds, 0.18, (width, side * 0.22), 7.5, True),
+            (text, -0.21, (width, side * 0.56), 7, False),
+        )
+        if not all(
+            lettering.fitted(said, *room, size, _SMALLEST_TEXT, bold=bold)[2]
+            for said, _, room, size, bold in rows
+        ):
+            return False
+        for said, up, room, size, bold in rows:
+            lettering.centred(canvas, said, (at[0], at[1] + side * up), room, size, bold=bold, ink=ink)
+        return True
+
     def _short_cut(self, canvas: Canvas, link: Link) -> None:
         start, end = self.at[link.start], self.at[link.end]
         if start != end:
             hue = colour(link.kind.look.colour, GREY)
             start, end = _shortened(start, end, self.side * 0.42)
             canvas.saveState()
-            paint(canvas, tint(hue, 0.6), tint(hue, 0.6), 1.3 * mm)
+            paint(canvas, tint(hue, 0.45), tint(hue, 0.45), 1.3 * mm)
             canvas.line(*start, *_shortened(start, end, 2 * mm)[1])
             for tail, tip in ((start, end), (end, start))[: 1 + link.both_ways]:
                 _arrowhead(canvas, tail, tip)

@@ -48,7 +48,9 @@ def _face(words: Vocabulary, design: cards.Design, picture: Picture | None) -> F
     text = [Paragraph(card.text)] if card.text else []
     text += () if design.has_words else _derived(words, design, effects, known)
     shape = design.deck.fields[design.kind].get("shape", "") if design.deck.name in words.shaped else ""
-    facts = tuple(capital(each) for each in design.facts if not (shape and each.startswith("shape ")))
+    facts = tuple(
+        capital(each) for each in design.facts if not (shape and each.startswith(("shape ", "shape: ")))
+    )
     return Face(
         design.title,
         card.index or "",

@@ -6,6 +6,7 @@ import io
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import cache
 from itertools import groupby
 from typing import Any, NamedTuple
 
@@ -43,6 +44,8 @@ class _Run(NamedTuple):
     text: str
     font: Font
     level: int
+    script: str = ""
+    """A run is shaped by the rules of one script, so two that share a font must not share a run."""
 
 
 def clusters(text: str) -> list[str]:
@@ -142,14 +145,16 @@ class Lettering:
             halves = ((text[: max(0, line.bold)], True), (text[max(0, line.bold) :], False))
             return [_Run(half, house_font(bold), 0) for half, bold in halves if half]
         levels, start, marked = bidi.levels(text, line.right_to_left), 0, []
+        script = next(filter(None, map(_script, text)), "")
         for cluster in clusters(text):
+            script = _script(cluster[0]) or script
             if (font := self.fonts.of(cluster, start < line.bold)) is not None:
-                marked.append(_Run(cluster, font, levels[start]))
+                marked.append(_Run(cluster, font, levels[start], script))
             else:
                 absent = [each for each in cluster if self.fonts.of(each, False) is None] or cluster
                 self.lacking.update({each: text for each in absent if each not in self.lacking})
             start += len(cluster)
-        grouped = groupby(marked, lambda run: (run.font, run.level))
+        grouped = groupby(marked, lambda run: (run.font, run.level, run.script))
         runs = [_Run("".join(each.text for each in alike), *key) for key, alike in grouped]
         return [runs[index] for index in bidi.visual_order([run.level for run in runs])]
 
@@ -189,6 +194,15 @@ class Lettering:
                 canvas, line, centre[0] - self.width(line, size) / 2, y - index * size * LEADING, size, ink
             )
         return whole
+
+
+@cache
+def _script(character: str) -> str:
+    """Empty for what all scripts share, such as spaces and digits."""
+    buffer = hb.Buffer()
+    buffer.add_str(character)
+    buffer.guess_segment_properties()
+    return buffer.script or ""
 
 
 def _is_plain(run: _Run) -> bool:

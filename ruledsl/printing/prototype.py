@@ -110,7 +110,7 @@ class Prototype:
 
     def _boards(self) -> Iterator[Section]:
         for index, board in enumerate(self.contents.boards):
-            pages = boards.Plan(self.press, board).pages(f"board{index}")
+            pages = boards.Plan(self.press, board, self.contents.words.captions.space).pages(f"board{index}")
             advice = "Trim at the marks, and tape the parts together by row and column." * (len(pages) > 1)
             yield Section(f"Board: {board.title}", pages, advice)
 

@@ -70,9 +70,9 @@ def deck_of(*lines, title="Cards"):
     )
 
 
-def rulebook(game):
+def rulebook(game, part="rulebook"):
     outline, checked = checked_game(game.sources, game.settings)
-    blocks = book.write(Vocabulary(outline, checked.world, game.program)).rulebook
+    blocks = getattr(book.write(Vocabulary(outline, checked.world, game.program)), part)
     return "\n".join(getattr(block, "whole", block.text) for block in blocks)
 
 

@@ -68,6 +68,14 @@ def test_a_board_is_tiled_with_every_space_and_room_for_a_token(printed):
     assert "b2" in pdf.text("Board: player 3's tray")
 
 
+def test_a_space_shows_its_text_if_that_can_be_read(printed):
+    rules = FAIR + f'text stall: "Browse."\ntext tent: "{"Sleep well. " * 40}"\n'
+    pdf = Pdf(printed(rules.replace("69", "11"), "--no-backs"))
+    board = pdf.text("Board: lane")
+    assert board.count("stall Browse.") == 2 and "tent" in board and "Sleep" not in board
+    assert pdf.text("Player aid").count("Sleep") == 40
+
+
 def test_the_same_rules_give_the_same_file(printed):
     files = [Path(printed(deck_of("ace: 1 copy")).json["out"]).read_bytes() for _ in range(2)]
     assert files[0] == files[1]

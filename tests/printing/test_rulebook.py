@@ -12,9 +12,9 @@ from tests.printing.samples import FAIR, rulebook
 
 @pytest.fixture
 def written(tmp_path):
-    def write(rules, **settings):
+    def write(rules, part="rulebook", **settings):
         (tmp_path / "g.rules").write_text(rules, "utf-8")
-        return rulebook(ruledsl.load(tmp_path / "g.rules", **settings))
+        return rulebook(ruledsl.load(tmp_path / "g.rules", **settings), part)
 
     return write
 
@@ -39,9 +39,77 @@ def test_parameters_are_filled_in_and_what_they_turn_off_is_left_out(written):
     assert "Rest. Increase your coins by 1." in text and "at least 10." in text
 
 
-def test_the_designers_words_come_first(written):
-    text = written(FAIR + 'goal: "Get {prize} coin(s)."\ntext stall: "Nothing yet."\n')
-    assert text.index("Get 3 coins.") < text.index("Stall: Nothing yet.") < text.index("Setting up")
+TEXTS = {
+    "coins": ("They win.", "Coins: a number, at first 2. They win."),
+    "walk": ("Stroll on.", "Walk (not allowed if you are rich). Stroll on.\nRoll two"),
+    "tent": ("The end.", "Tent (finish). The end.\nWhen you land on the tent space"),
+    "stall": ("Nothing yet.", "\nStall. Nothing yet."),
+    "rich": ("No walking.", "are at least 6. No walking."),
+    "gale": ("It howls.", "Good to know\nGale: It howls."),
+}
+WORDED = FAIR + "".join(f'text {name}: "{text}"\n' for name, (text, _) in TEXTS.items())
+
+
+def test_each_text_stands_beside_what_it_describes(written):
+    text = written(WORDED + 'goal: "Get {prize} coin(s)."\nscore: player\'s place\n')
+    assert "The goal\nGet 3 coins.\nHow the game ends" in text
+    assert [told for _, told in TEXTS.values() if told not in text] == []
+    assert text.count("They win.") == text.count("The end.") == 1
+
+
+def test_the_aid_has_every_text_and_the_rules_of_spaces_that_have_none(written):
+    aid = written(WORDED, "aid")
+    assert [text for text, _ in TEXTS.values() if text not in aid] == []
+    assert "The spaces\nTent. The end.\nStall. Nothing yet.\n" in aid
+    assert "Tent (finish). When you land on the tent space" in written(FAIR, "aid")
+
+
+MARKET = """\
+game "Market" for 2 to 4 players
+deck wares:
+    fig: 30 copies, taste sweet, cost 2
+list flavour: sweet, sour
+table has:
+    stall: a pile of wares, starting full, seen by all
+    sack: a pile of wares, seen by none
+each player has:
+    hand: a pile of wares, seen by owner
+    tired: a mark, reset each turn
+define seats: the count of every player
+setup:
+    put (12 - 3 * seats) fig from stall into sack
+turn:
+    if seats is 2:
+        end game, drawn
+    phase trade:
+        deal 1 from sack to player's hand, if possible
+        for each other player as rival:
+            let rival choose a card in rival's hand as given, or none
+    if the count of every card in sack is below 2:
+        end game, won by player
+text trade: "Help yourself."
+text fig: "Ripe."
+"""
+
+
+def test_steps_are_in_a_players_words(written):
+    text = written(MARKET)
+    sentences = [
+        "Put 6, 3 or 0 figs (for 2, 3 or 4 players) from the stall into the sack, and shuffle that.",
+        "Start afresh with no player tired.",
+        "Trade. Help yourself.\nDraw 1 card",
+        "the rival chooses a card in their hand, or none.",
+        "Fig (30 cards, taste: sweet, cost 2)",
+        "During a turn, if there are exactly 2 players, the game ends",
+        "At the end of a turn, if there are fewer than 2 cards in the sack, the game ends",
+    ]
+    assert [each for each in sentences if each not in text] == []
+
+
+def test_nothing_is_worked_out_that_play_can_change(written):
+    text = written(MARKET.replace("end game, drawn", "eliminate player from game\n        end turn"))
+    assert "(3 times the number of players still in)" in text
+    assert "At the end of a turn" not in text
 
 
 ACTIONS = """\
@@ -68,10 +136,10 @@ rule relief when tax starts:
 
 def test_an_action_is_told_in_place_only_if_that_means_the_same(written):
     text = written(ACTIONS)
-    assert "Follow “double”, with your coins as the stake." in text
-    assert "For each other player, follow “tax” (where “you” is that player)." in text
+    assert "Follow the procedure “double”, with your coins as the stake." in text
+    assert "For each other player, follow the procedure “tax” (where “you” is that player)." in text
     text = written(ACTIONS.replace("player's coins as stake", "4 as stake").partition("rule relief")[0])
-    assert "Increase your coins by 4." in text and "Follow “" not in text
+    assert "Increase your coins by 4." in text and "the procedure" not in text
     assert "For each other player, reduce that player's coins by 1, but not below 0." in text
 
 
@@ -113,6 +181,7 @@ def test_a_direction_that_has_a_name_leads_to_a_space(written):
             [
                 "Choose a card in the supply whose cost is at most this turn's coins, or none.",
                 "first shuffle its owner's discards to form a new one",
+                "At the end of a turn, if the supply holds no shire",
                 "does not apply while you are setting up",
             ],
         ),

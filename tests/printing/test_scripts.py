@@ -61,6 +61,12 @@ def test_arabic_letters_are_joined():
     assert lettering.width(Line("ببب"), 10) < 0.7 * 3 * lettering.width(Line("ب"), 10)
 
 
+def test_arabic_letters_are_joined_beside_another_script():
+    lettering = Lettering(Fonts())
+    whole, *parts = (lettering.width(Line(each, 0, True), 10) for each in ("אבג ببب", "אבג ", "ببب"))
+    assert whole == pytest.approx(sum(parts))
+
+
 def test_text_without_spaces_wraps_but_not_before_a_closing_sign(tmp_path):
     save_font(tmp_path / "sample.otf", "龍。")
     lines = Lettering(Fonts([str(tmp_path / "sample.otf")])).wrap("龍龍龍。龍龍龍龍", 10, 35)

@@ -55,6 +55,8 @@ class Step:
     """Whether it belongs to the step before it, as an `otherwise` does."""
     is_option: bool = False
     is_conditional: bool = False
+    summary: str = ""
+    """The designer's words for what is within it."""
 
     @property
     def is_plain(self) -> bool:
@@ -80,16 +82,16 @@ def paragraphs(steps: Sequence[Step], depth: int = 1) -> Iterator[Paragraph]:
         counted = f"{number}." if depth % 2 or number > 26 else f"{chr(ord('a') + number - 1)})"
         marker = "" if step.continues or not depth else "•" if step.is_option else "–" if alone else counted
         text = step.clause and (f"{capital(step.clause)}:" if step.within else sentence(step.clause))
-        yield Paragraph(text, step.name and f"{capital(step.name)}.", depth, marker)
+        yield Paragraph(step.summary or text, step.name and f"{capital(step.name)}.", depth, marker)
         yield from paragraphs(step.within, depth + 1)
 
 
-def entry(lead: str, steps: Sequence[Step]) -> Iterator[Paragraph]:
-    """A bold name and its steps, of which a single one goes on the same line."""
-    if len(steps) == 1 and not steps[0].name:
+def entry(lead: str, steps: Sequence[Step], summary: str = "") -> Iterator[Paragraph]:
+    """A bold name and its steps. Beside the name goes the summary, or else a single step."""
+    if len(steps) == 1 and not (steps[0].name or summary):
         first, *_ = paragraphs(steps)
         yield Paragraph(first.text, lead)
         yield from paragraphs(steps[0].within)
     else:
-        yield Paragraph("", lead)
+        yield Paragraph(summary, lead)
         yield from paragraphs(steps)

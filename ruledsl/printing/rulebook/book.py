@@ -56,31 +56,32 @@ class _Writer:
         in_setup = len(words.procedures)
         play = [*self._play(), *material.refills(words)]
         in_play = list(words.procedures[in_setup:])
-        spaces = self._rules("The spaces", [rule for rule in self.rules if _is_of_a_space(rule)])
+        spaces = self._spaces(in_full=True)
         effects = list(self._cards())
-        others = self._rules("Further rules", [rule for rule in self.rules if self._is_further(rule)])
+        further = (each for rule in self.rules if self._is_further(rule) for each in self._rule(rule))
+        others = _chapter("Further rules", list(further))
         procedures = self._procedures()
         goal, ending = self._goal(), self._ending()
         glossary = self._glossary()
-        summary = _chapter("At a glance", list(self._captions()))
-        rulebook = (
+        rulebook: tuple[Block, ...] = (
             Heading(title, 0),
             Paragraph(f"Rules for {rules.player_range}."),
-            *goal, *ending, *summary,
+            *goal, *ending,
             *_chapter("What to keep track of", state),
             *_chapter("How to read these rules", list(material.conventions(words))),
-            *setup, *play, *spaces, *effects, *others, *_procedures(procedures, procedures), *glossary,
+            *setup, *play, *spaces, *effects, *others, *_procedures(procedures, procedures),
         )  # fmt: skip
-        brief = (
+        rulebook += (*self._untold((*rulebook, *glossary)), *glossary)
+        brief: tuple[Block, ...] = (
             *goal,
             *ending,
             *play,
-            *spaces,
+            *self._spaces(in_full=False),
             *_procedures(procedures, in_play),
             *self._brief_cards(),
-            *summary,
         )
         brief += (
+            *self._untold(brief),
             Paragraph(
                 "The rulebook has the setup, and any rule or word that is not explained here.", aside=True
             ),
@@ -91,24 +92,32 @@ class _Writer:
 
     def _goal(self) -> list[Block]:
         words = self.words
-        said = [Paragraph(words.captions.goal)] if words.captions.goal else []
+        if words.captions.goal:
+            return _chapter("The goal", [Paragraph(words.captions.goal)])
+        said = []
         for line in (each for each in self.outline.rules.parts if isinstance(each, ast.Score)):
             scores = (phrases.value(words, {"player": YOU}, each).text for each in line.values)
             said.append(Paragraph(f"What counts: {listed(scores, 'and')}."))
         return _chapter("The goal", said)
 
-    def _captions(self) -> Iterator[Paragraph]:
-        """Cards carry their own, and those of the course of play stand at the heads of their chapters."""
+    def _untold(self, blocks: Sequence[Block]) -> list[Block]:
+        """The texts that have found no place beside what they describe. Cards carry their own."""
+        told, left = [each.whole for each in blocks if isinstance(each, Paragraph)], []
         for each in self.words.captions.glossary:
+            name = self.words.say(each.name)
             if (
                 each.text
                 and each.kind not in ("card", "deck", "ability")
                 and each.name not in ("setup", *_PERIODS)
+                and not any(
+                    each.text in it and name.lower() in it.replace(each.text, "").lower() for it in told
+                )
             ):
-                yield Paragraph(each.text, f"{capital(self.words.say(each.name))}:", 1, "•")
+                left.append(Paragraph(each.text, f"{capital(name)}:", 1, "•"))
+        return _chapter("Good to know", left)
 
     def _caption(self, name: str) -> list[Block]:
-        return [Paragraph(text)] if (text := self.words.captions.text(name)) else []
+        return [Paragraph(text, "In short:")] if (text := self.words.captions.text(name)) else []
 
     def _noted(self, blocks: Iterable[Block]) -> list[Block]:
         """The blocks, and below them the meaning of each word that they are the first to use."""
@@ -159,10 +168,13 @@ class _Writer:
             if any(each.period.text == period for each in line.find(ast.Reset))
         ]
         fresh = [Step(f"start afresh with {listed(self._fresh(resets), 'and')}")] if resets else []
+        # A period that can be cut short may end without its last step.
+        cut_short = any(each.name.text in (period, "round") for each in self.outline.all(ast.End))
+        closing = "" if cut_short else f"at the end of {a(period)}"
         steps = (
             *fresh,
             *reactions(ast.Starts),
-            *parts.steps_of(words, flow, f"during {a(period)}"),
+            *parts.steps_of(words, flow, f"during {a(period)}", closing),
             *reactions(ast.Ends),
         )
         return self._noted(paragraphs(steps))
@@ -172,6 +184,9 @@ class _Writer:
         for variable in program.variables:
             if (name := self.words.say(variable.name)) in names and not variable.internal:
                 first = program.name(program.initial[variable.slot], variable.style)
+                if first == "false" and variable.kind != "table":
+                    yield f"no {self.words.say(variable.kind)} {name}"
+                    continue
                 first = {"false": "no", "true": "yes"}.get(first, self.words.say(first))
                 whose = "" if variable.kind == "table" else f"each {self.words.say(variable.kind)}'s "
                 yield f"{whose}“{name}” at {first}"
@@ -187,12 +202,27 @@ class _Writer:
         in_play = isinstance(event, ast.Starts | ast.Ends) and event.subject.text in _PERIODS
         return not (in_play or _is_of_a_space(rule) or parts.card_named(self.words, rule))
 
-    def _rules(self, title: str, rules: Sequence[ast.Rule]) -> list[Block]:
-        blocks: list[Block] = []
-        for rule in rules:
-            if steps := parts.reaction(self.words, rule):
-                blocks += self._noted(entry(f"{capital(self.words.say(rule.name.text))}.", steps))
-        return _chapter(title, blocks)
+    def _rule(self, rule: ast.Rule, space: str | None = None, summary: str = "") -> list[Block]:
+        words, name = self.words, rule.name.text
+        lead = words.say(name) if space in (None, name) else f"{words.say(space or '')} ({words.say(name)})"
+        summary = f"{summary} {words.caption(name, 'rule')}".strip()
+        steps = parts.reaction(words, rule)
+        return self._noted(entry(f"{capital(lead)}.", steps, summary)) if steps else []
+
+    def _spaces(self, *, in_full: bool) -> list[Block]:
+        """Under the names that the board shows. In brief, a space's text stands for its rules."""
+        words, blocks = self.words, list[Block]()
+        texts = {e.name: e.text for e in words.captions.glossary if e.kind == "space" and e.text}
+        for rule in filter(_is_of_a_space, self.rules):
+            space = parts.space_named(words, rule)
+            if not in_full:
+                known = len(words.terms)
+                blocks += () if space in texts else (*self._rule(rule, space), *explained(words, known))
+            elif told := self._rule(rule, space, texts.get(space or "", "")):
+                blocks += told
+                texts.pop(space or "", None)
+        blocks += (Paragraph(text, f"{capital(words.say(name))}.") for name, text in texts.items())
+        return _chapter("The spaces", list(blocks))
 
     def _cards(self) -> Iterator[Block]:
         words = self.words
@@ -240,7 +270,9 @@ class _Writer:
                 ]
                 lead = capital(name) + f" (with {listed(given, 'and')})" * bool(given)
                 steps = parts.steps_of(words, action, f"in “{name}”") or NOTHING
-                told[action] = self._noted(entry(f"{lead}.", steps))
+                told[action] = self._noted(
+                    entry(f"{lead}.", steps, words.caption(action.name.text, "action"))
+                )
         return told
 
     def _glossary(self) -> list[Block]:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from attrs import evolve, frozen
 
 from ruledsl.drawing.cards import printed_card
-from ruledsl.drawing.scene import Card
+from ruledsl.drawing.scene import Card, Fact
 from ruledsl.machine.layout import Deck
 from ruledsl.printing.rulebook import parts
 from ruledsl.printing.rulebook.blocks import Step
@@ -68,9 +68,14 @@ def designs(words: Vocabulary, deck: Deck) -> list[Design]:
         twin = deck.brought_by and deck.fields[kind + 1 : kind + 2] == (deck.fields[kind],)
         title = capital(card.name.rpartition(" ")[0] if twin else card.name)
         goods = [" + ".join(f"{good.value}\u00a0{good.name}" for good in card.goods)] if card.goods else []
-        facts = (f"{f.name} {f.value}".strip() for f in card.facts if f.value != "0" or f.name not in blank)
+        facts = (_fact(f) for f in card.facts if f.value != "0" or f.name not in blank)
         found[key] = Design(deck, kind, card, title, count, (*facts, *goods), _has_words(words, deck, kind))
     return list(found.values())
+
+
+def _fact(fact: Fact) -> str:
+    """`cost 3`, but `suit: hearts`."""
+    return f"{fact.name}{':' * fact.value[:1].isalpha()} {fact.value}".strip()
 
 
 def _has_words(words: Vocabulary, deck: Deck, kind: int) -> bool:

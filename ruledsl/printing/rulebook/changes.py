@@ -66,7 +66,7 @@ def _move(words: Vocabulary, place: Place, line: ast.Move | ast.Shove) -> str:
     told = f"{_mover(words, place, line.mover)} {way} by {so_many(far, 'space') if far.isdecimal() else far}"
     if line.not_past is not None:
         told += f", but not past {phrases.space(words, place.scope, line.not_past.limit)}"
-    return f"move {told}" if isinstance(line, ast.Move) else f"put {told} (spaces have no effect on this)"
+    return f"move {told}" if isinstance(line, ast.Move) else f"put {told} (no space acts on it)"
 
 
 @tell.case(ast.Jump)
@@ -96,7 +96,7 @@ def _stop(words: Vocabulary, place: Place, line: ast.Stop[ast.Expr]) -> str:
 
 def _onto(words: Vocabulary, place: Place, preposition: str, pile: ast.Expr) -> str:
     where = value(words, place.scope, pile)
-    if preposition == "into" and where.noun == "stack":
+    if preposition == "into" and (where.noun == "stack" or words.is_dealt_blind(ast.last_word(pile))):
         return f"into {where}, and shuffle that"
     return f"{'on top of' if preposition == 'onto' else preposition} {where.object}"
 

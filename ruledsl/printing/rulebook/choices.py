@@ -25,7 +25,8 @@ def _menu(words: Vocabulary, place: Place, line: ast.Menu) -> Sequence[Step]:
                 bar = "only if" if option.guard.keyword.text == "if" else "not allowed if"
                 bar = f" ({bar} {phrases.condition(words, place.scope, option.guard.condition)})"
             steps = block(words, place.inner(f"on choosing “{name}”"), option.body)
-            options.append(evolve(named(name + bar, "", steps or NOTHING), is_option=True))
+            summary = words.caption(option.name.text, "option")
+            options.append(evolve(named(name + bar, summary, steps or NOTHING), is_option=True))
     return [Step(value(words, place.scope, line.chooser).does("choose", "one of these"), tuple(options))]
 
 

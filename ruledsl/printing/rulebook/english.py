@@ -36,6 +36,9 @@ class Phrase:
 
     def does(self, verb: str, rest: str) -> str:
         """An instruction: `choose a card` to the reader, and `the rival chooses a card` of anyone else."""
+        own = f" in {self.owning('')}"
+        if self != YOU and self.noun == "player" and "player" not in rest.replace(own, ""):
+            rest = rest.replace(own, " in their ")
         return f"{verb} {rest}" if self == YOU else f"{self} {self.verb(verb)} {rest}"
 
     def owning(self, thing: str) -> str:

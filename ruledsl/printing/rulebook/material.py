@@ -32,7 +32,8 @@ def state(words: Vocabulary) -> Iterator[Paragraph]:
             yield Paragraph("Shared by all:" if holder == "table" else f"Each {holder} has:")
         for line in lines:
             name = "each " * bool(line.each) + words.say(line.name.text)
-            yield Paragraph(f"{_property(words, line)}.", f"{capital(name)}:", 1, "•")
+            told, use = _property(words, line), words.caption(line.name.text, "property", "pile")
+            yield Paragraph(f"{told}. {use}".strip(), f"{capital(name)}:", 1, "•")
     for kind in words.kinds.values():
         if kind.role == "list":
             entries = (_entry(words, each, kind.fields[each - kind.first]) for each in kind.values)
@@ -232,6 +233,8 @@ def conventions(words: Vocabulary) -> Iterator[Paragraph]:
     said = [
         "“You” is the player who is acting: as a rule, the one whose turn it is. Follow the steps in order"
     ]
+    if program.words.captions:
+        said.append("Where steps stand below a summary, they say the same in full. Do it only once")
     if uses(ast.Define):
         said.append(
             "A word with a special meaning is explained in small type where it first matters, and again at "

@@ -19,9 +19,11 @@ _Event = ast.Trigger | ast.Occurrence
 _DEEDS = {ast.Enters: ("reach", ""), ast.Lands: ("land", " on"), ast.Plays: ("play", "")}
 
 
-def steps_of(words: Vocabulary, part: ast.Flow | ast.Action, when: str) -> tuple[Step, ...]:
+def steps_of(
+    words: Vocabulary, part: ast.Flow | ast.Action, when: str, closing: str = ""
+) -> tuple[Step, ...]:
     inputs = _inputs(words, part.inputs if isinstance(part, ast.Action) else None)
-    return block(words, Place({**inputs, "player": YOU}, (when,)), part.body)
+    return block(words, Place({**inputs, "player": YOU}, (when,)), part.body, closing)
 
 
 def _inputs(words: Vocabulary, inputs: Sequence[ast.Input] | None) -> dict[str, Phrase]:
@@ -93,10 +95,19 @@ def card_named(words: Vocabulary, rule: ast.Rule) -> str | None:
     event = rule.trigger
     if not isinstance(event, ast.Plays) or event.subject.text != "player":
         return None
-    target = event.target
+    return name if (name := _kind_named(event.target)) in words.cards else None
+
+
+def space_named(words: Vocabulary, rule: ast.Rule) -> str | None:
+    """The space or kind of space that a rule waits for a piece to reach."""
+    name = _kind_named(rule.trigger.target) if isinstance(rule.trigger, ast.Enters | ast.Lands) else None
+    return name if name in words.spaces or words.caption(name or "", "space") else None
+
+
+def _kind_named(target: ast.Expr) -> str | None:
     if isinstance(target, ast.Some) and not (target.group.filter or target.group.ranking):
         target = target.group.noun.name if type(target.group.noun) is ast.Noun else target
-    return target.text if isinstance(target, ast.Word) and target.text in words.cards else None
+    return target.text if isinstance(target, ast.Word) else None
 
 
 def powers(words: Vocabulary, lines: Sequence[ast.Line], names: Scope) -> Iterator[Step]:
@@ -177,7 +188,8 @@ def definition(words: Vocabulary, define: ast.Define) -> str:
         and not isinstance(each, ast.CardModifier)
         and words.allows(each.guard) is not False
     )
-    return " ".join(map(sentence, (told, *(f"then {_modified(words, each, {})}" for each in modifiers))))
+    sentences = map(sentence, (told, *(f"then {_modified(words, each, {})}" for each in modifiers)))
+    return " ".join((*sentences, words.caption(term.name.text, "define"))).strip()
 
 
 _Case = tuple[ast.Expr, ast.Guard | None]

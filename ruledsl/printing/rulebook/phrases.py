@@ -14,6 +14,13 @@ value: Dispatch[Phrase] = Dispatch()
 """`value(words, scope, node)`."""
 
 COMPASS = ("north", "south", "east", "west", "northeast", "northwest", "southeast", "southwest")
+_BOUNDS = {
+    "": "exactly",
+    "above": "more than",
+    "below": "fewer than",
+    "at least": "at least",
+    "at most": "at most",
+}
 _Test = ast.Is | ast.Holds | ast.Connected
 
 
@@ -25,8 +32,20 @@ def amount(words: Vocabulary, scope: Scope, node: ast.Expr) -> str:
 
 def quantity(words: Vocabulary, scope: Scope, count: ast.Expr, noun: str) -> str:
     """`3 cards`, or `as many cards as the roll`."""
+    if told := for_each_table(words, count, noun):
+        return told
     said = value(words, scope, count).text
     return so_many(said, noun) if len(said.split()) == 1 else f"as many {plural(noun)} as {enclosed(said)}"
+
+
+def for_each_table(words: Vocabulary, node: ast.Expr, noun: str = "") -> str:
+    """`6, 4 or 2 cards (for 2, 3 or 4 players)`, for a sum that only the number of players decides."""
+    if not (found := words.by_players(node)):
+        return ""
+    same = len(set(found.values())) == 1
+    numbers = str(min(found.values())) if same else listed(map(str, found.values()))
+    told = so_many(numbers, noun) if noun else numbers
+    return told if same else f"{told} (for {listed(map(str, found))} players)"
 
 
 def enclosed(said: str) -> str:
@@ -191,7 +210,34 @@ def _is_none(test: _Test) -> bool | None:
     return None
 
 
+def members(words: Vocabulary, scope: Scope, node: ast.Count, *, many: bool = True) -> str:
+    """What is counted."""
+    said = "other " * bool(node.other) + group(words, scope, node.group, many=many)
+    return said + " still in" * (said in ("player", "players") and bool(words.outline.all(ast.Eliminate)))
+
+
+def _there_are(words: Vocabulary, scope: Scope, about: ast.Expr, test: _Test) -> str:
+    """`there are at least 2 players`, where a count is compared with a plain number."""
+    while isinstance(about, ast.Brackets):
+        about = about.inner
+    if isinstance(about, ast.Word) and about.text not in scope:
+        about = words.shorthand(about.text) or about
+    if not (isinstance(about, ast.Count) and isinstance(test, ast.Is)) or test.negated:
+        return ""
+    bound, number = _BOUNDS.get(test.relation.span.text if test.relation else ""), words.number(test.operand)
+    if bound is None or number is None:
+        return ""
+    if (bound, number) == ("more than", 0):
+        bound, number = "at least", 1
+    how_many = "no" if (bound, number) == ("exactly", 0) else f"{bound} {number}"
+    return (
+        f"there {'is' if number == 1 else 'are'} {how_many} {members(words, scope, about, many=number != 1)}"
+    )
+
+
 def _claimed(words: Vocabulary, scope: Scope, about: ast.Expr, test: _Test) -> str:
+    if counted := _there_are(words, scope, about, test):
+        return counted
     subject, lacks = value(words, scope, about), _is_none(test)
     owned = isinstance(about, ast.Get) and about.step.name.text not in (*scope, *COMPASS)
     holder = value(words, scope, about.holder) if owned and isinstance(about, ast.Get) else None

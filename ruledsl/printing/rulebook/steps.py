@@ -21,6 +21,7 @@ tell: Dispatch[str | Sequence[Step]] = Dispatch()
 
 _LONGEST_RETOLD = 4
 """An action of more lines is told once, under its name, if several lines do it."""
+_NO_STEP = ast.Otherwise | ast.Say | ast.Expect
 PARTICIPLE = re.compile(r"[a-z]{2,}(ed|en|ght|pt|nt|wn|ld)")
 
 
@@ -49,13 +50,16 @@ class Place:
         return self.scope[name]
 
 
-def block(words: Vocabulary, place: Place, lines: Sequence[ast.Line]) -> tuple[Step, ...]:
-    """The names that the lines give are added to `place`."""
+def block(words: Vocabulary, place: Place, lines: Sequence[ast.Line], closing: str = "") -> tuple[Step, ...]:
+    """The names that the lines give are added to `place`. `closing` says when the last step is reached."""
+    last = next((each for each in reversed(lines) if not isinstance(each, _NO_STEP)), None)
     nouns = Counter(_bound_noun(words, each) for line in lines for each in _own_lines(line))
     place.rivals |= {noun for noun, count in nouns.items() if count > 1}
     steps: list[Step] = []
     chain = _Chain()
     for line, following in zip(lines, [*lines[1:], None], strict=False):
+        if closing and line is last and isinstance(line, ast.If | ast.End):
+            place.when = (closing,)
         if isinstance(line, ast.If | ast.Otherwise):
             chain = _Chain() if isinstance(line, ast.If) else chain
             steps += chain.branch(words, place, line)
@@ -109,15 +113,14 @@ class _Chain:
 
 @tell.case(ast.Phase)
 def _phase(words: Vocabulary, place: Place, line: ast.Phase) -> Sequence[Step]:
-    return [named(words.say(line.name.text), "", block(words, place.inner(), line.body))]
+    name = line.name.text
+    return [named(words.say(name), words.caption(name, "phase"), block(words, place.inner(), line.body))]
 
 
-def named(name: str, opening: str, steps: Sequence[Step]) -> Step:
-    if opening:
-        return evolve(governing(opening, steps), name=name)
-    if len(steps) == 1 and not steps[0].name:
+def named(name: str, summary: str, steps: Sequence[Step]) -> Step:
+    if len(steps) == 1 and not (steps[0].name or summary):
         return evolve(steps[0], name=name)
-    return Step("", tuple(steps) or NOTHING, name)
+    return Step("", tuple(steps) or NOTHING, name, summary=summary)
 
 
 @tell.case(ast.Repeat)
@@ -187,7 +190,7 @@ def _do(words: Vocabulary, place: Place, line: ast.Do) -> str | Sequence[Step]:
         taken = frozenset(each.noun for each in place.scope.values() if each.chosen or each.noun == "roll")
         return block(words, Place({"player": you, **inputs}, place.when, place.rivals | taken), action.body)
     words.procedures.append(action)
-    told = f"follow “{words.say(line.name.text)}”"
+    told = f"follow the procedure “{words.say(line.name.text)}”"
     given = tuple(each for each in given if (each.label.text, each.value.span.text) != ("player", "player"))
     told += f", {phrases.arguments(words, place.scope, given)}" * bool(given)
     is_given = any(each.label.text == "player" for each in given)

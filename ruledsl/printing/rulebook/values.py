@@ -8,9 +8,11 @@ from ruledsl.printing.rulebook.phrases import (
     amount,
     arguments,
     enclosed,
+    for_each_table,
     group,
     head_of,
     key_name,
+    members,
     noun_of,
     range_of,
     value,
@@ -180,6 +182,8 @@ def _term(words: Vocabulary, scope: Scope, node: ast.Expr, *, chained: bool = Fa
 def _arith(words: Vocabulary, scope: Scope, node: ast.Arith) -> Phrase:
     if (known := words.number(node)) is not None:
         return Phrase(str(known), "number")
+    if worked_out := for_each_table(words, node):
+        return Phrase(worked_out, "number")
     sign, adding = node.operator.text, ("+", "-")
     chained = isinstance(node.left, ast.Arith) and sign in adding and node.left.operator.text in adding
     left, right = _term(words, scope, node.left, chained=chained), _term(words, scope, node.right)
@@ -201,6 +205,8 @@ def _divide(words: Vocabulary, scope: Scope, node: ast.Divide) -> Phrase:
 
 @value.case(ast.Extreme)
 def _extreme(words: Vocabulary, scope: Scope, node: ast.Extreme) -> Phrase:
+    if node.which.text == "higher" and words.number(node.right) == 0:
+        return Phrase(f"{amount(words, scope, node.left)} (but not below 0)")
     left, right = _term(words, scope, node.left), _term(words, scope, node.right)
     return Phrase(f"the {node.which.text} of {left} and {right}")
 
@@ -224,16 +230,14 @@ def _each_of(words: Vocabulary, scope: Scope, node: ast.EachOf) -> Phrase:
 
 @value.case(ast.Count)
 def _count(words: Vocabulary, scope: Scope, node: ast.Count) -> Phrase:
-    members = "other " * bool(node.other) + group(words, scope, node.group, many=True)
-    still = " still in" * (members == "players" and bool(words.outline.all(ast.Eliminate)))
-    return Phrase(f"the number of {members}{still}", "number")
+    return Phrase(f"the number of {members(words, scope, node)}", "number")
 
 
 @value.case(ast.Aggregate)
 def _aggregate(words: Vocabulary, scope: Scope, node: ast.Aggregate) -> Phrase:
     key = key_name(words, node.key, noun_of(words, node.group))
-    members = "other " * bool(node.other) + group(words, scope, node.group, many=True)
-    return Phrase(f"the {node.how.text} {key} {'of' if node.how.text == 'total' else 'among'} all {members}")
+    things = "other " * bool(node.other) + group(words, scope, node.group, many=True)
+    return Phrase(f"the {node.how.text} {key} {'of' if node.how.text == 'total' else 'among'} all {things}")
 
 
 @value.case(ast.Some)
@@ -270,5 +274,5 @@ def _trail(words: Vocabulary, scope: Scope, node: ast.LongestTrail) -> Phrase:
 
 @value.case(ast.RegionOf)
 def _region(words: Vocabulary, scope: Scope, node: ast.RegionOf) -> Phrase:
-    members, space = group(words, scope, node.group, many=True), value(words, scope, node.space).object
-    return Phrase(f"the region of touching {members} that includes {space}", "region")
+    things, space = group(words, scope, node.group, many=True), value(words, scope, node.space).object
+    return Phrase(f"the region of touching {things} that includes {space}", "region")

@@ -14,6 +14,8 @@ from ruledsl.play.words import Words
 from ruledsl.syntax import ast
 
 _ARITHMETIC: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
+_MOST_LISTED = 5
+"""Of the numbers of players for which a sum is worked out."""
 
 
 class Vocabulary:
@@ -60,9 +62,20 @@ class Vocabulary:
     def say(self, name: str) -> str:
         return printed(self.program, name)
 
+    def caption(self, name: str, *kinds: str) -> str:
+        """The designer's text, unless that is for another kind of thing with the same name."""
+        found = self.program.words.captions.get(name)
+        return self.captions.text(name) if found is not None and found.kind in kinds else ""
+
     def sort_of(self, name: str) -> str:
         """What a property is: `pile`, `stack`, `bundle`, `mark`, `number`, `player` and so on."""
         return self.properties[name].noun.name.text if name in self.properties else ""
+
+    def is_dealt_blind(self, pile: str) -> bool:
+        """Whether nobody sees the pile, and cards are dealt from it."""
+        seen = self.properties[pile].find(ast.Seen) if pile in self.properties else ()
+        dealt = (ast.last_word(each.source) for each in self.outline.all(ast.Deal))
+        return any(each.by.text == "none" for each in seen) and pile in dealt
 
     def use(self, form: type, name: str, subject: str = "") -> bool:
         """Notes that a define needs explaining. Without a known subject, all of that name do."""
@@ -82,29 +95,40 @@ class Vocabulary:
                     return value
         return None
 
-    def number(self, node: ast.Expr) -> int | None:
-        """Its value, if that is the same in every game."""
+    def by_players(self, node: ast.Expr) -> dict[int, int]:
+        """Its value for each number of players, if it is a sum that depends on nothing else."""
+        rules = self.outline.rules
+        seats = range(rules.fewest, rules.most + 1)
+        if len(seats) > _MOST_LISTED or self.outline.all(ast.Eliminate) or self.number(node) is not None:
+            return {}
+        found = {each: number for each in seats if (number := self.number(node, each)) is not None}
+        return {} if all(each == number for each, number in found.items()) else found
+
+    def number(self, node: ast.Expr, players: int | None = None) -> int | None:
+        """Its value, if that is the same in every game, or in every game of so many players."""
         match node:
+            case ast.Count() if " ".join(node.span.text.split()).endswith("count of every player"):
+                return players if len(list(node.find(ast.Group))) == 1 else None
             case ast.Number():
                 return int(node.text)
             case ast.Negative():
                 return -int(node.number.text)
             case ast.Brackets():
-                return self.number(node.inner)
+                return self.number(node.inner, players)
             case ast.Word(text=name) if name in self.parameters:
                 return None if isinstance(value := self.parameters[name], bool) else value
             case ast.Word(text=name) if (meaning := self.shorthand(name)) is not None:
-                return self.number(meaning)
+                return self.number(meaning, players)
             case ast.Arith() if node.operator.text in _ARITHMETIC:
-                left, right = self._operand(node.left), self._operand(node.right)
+                left, right = self._operand(node.left, players), self._operand(node.right, players)
                 return None if left is None or right is None else _ARITHMETIC[node.operator.text](left, right)
         return None
 
-    def _operand(self, node: ast.Expr) -> int | None:
+    def _operand(self, node: ast.Expr, players: int | None) -> int | None:
         spaces = self.spaces.get(node.text, ()) if isinstance(node, ast.Word) else ()
         if len(spaces) == 1 and self.program.name(spaces[0]) == str(spaces[0]):
             return spaces[0]
-        return self.number(node)
+        return self.number(node, players)
 
     def truth(self, node: ast.Expr) -> bool | None:
         """Whether a condition holds, if the parameters settle that."""
