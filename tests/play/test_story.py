@@ -180,7 +180,7 @@ def test_other_lines_hold_no_copies_keep_the_first_and_say_where_they_branch():
     for moves in (line(1, 2), line(1, 2), line(1), line(1, 2, 3), *(line(1, n) for n in range(4, 30))):
         history.moves = moves
         history.set_aside()
-    assert len(history.others) == 12 and history.others[0] == line(1, 2, 3)
+    assert len(history.kept) == 12 and history.others[0] == line(1, 2, 3)
     history.moves = line(1, 2, 9)
     assert history.branches()[:2] == [2, 1]
 
