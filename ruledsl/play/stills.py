@@ -65,8 +65,10 @@ class Camera:
     def take(self, topic: str, values: tuple[int, ...], state: list[int], told: int) -> None:
         if topic == "turn over":
             return
-        if topic == "laid" and any(state[slot] < each.state[slot] for slot, each in self.laid.items()):
-            return  # The cards that were laid are being gathered.
+        gathered = {slot: each for slot, each in self.laid.items() if each.state[slot] and not state[slot]}
+        if topic == "laid" and gathered:
+            self.laid = gathered  # To gather a trick is not to lay its cards again.
+            return
         frame = Frame(topic, told, still := state[:])
         still[PC] = 0  # It is at no pause, and so within no secret choice.
         if topic == "laid":
