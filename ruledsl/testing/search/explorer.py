@@ -47,11 +47,13 @@ _FOR_ROAMING = 0.25
 _FOR_HUNTING = 0.2
 _FOR_A_TRAP = 0.003
 
-# Work is that of quick code. These games are played in code that is several times as fast.
-_FOR_OPTIMISED_GAMES = 9
-_FOR_POLISHED_GAMES = 3.2
-_FOR_A_COMPILE = 1 / 18_000
-"""Large rules give up this much of that for each unit of size in each setting, since those take the time."""
+# Work is that of quick code, and the main setting's random games are played in code that is faster.
+_FOR_OPTIMISED_GAMES = 10, 3.5, 1 / 23
+_FOR_POLISHED_GAMES = 3.2, 1, 1 / 90
+"""For small rules and for large: the most, the least, and how much is given up for each unit of size that
+has been compiled per example, since compiling takes the time."""
+_SMALL_SPEED = 3
+"""Small rules are soon optimised, so their other random games are this many times as many."""
 
 _COMPILING = 1_500_000
 """The work of compiling whole games, for each unit of size."""
@@ -278,7 +280,7 @@ class Search(Findings):
             each for each in self._unusual(len(self._deep), len(self._deep) // 2) if each not in self.proved
         ]
         doing, share = "Playing rules that few settings have", self._share(_FOR_HUNTING, 2 * len(unusual))
-        share *= _FOR_OPTIMISED_GAMES // 2 if self.size <= SMALL else 1
+        share *= _SMALL_SPEED if self.size <= SMALL else 1
         self._each(doing, unusual, lambda each: self._sample(each, share))
         self._steer(doing, unusual, _FOR_HUNTING / 4, _FOR_HUNTING / 4, examples)
         if not self._is_covered():
@@ -319,7 +321,7 @@ class Search(Findings):
         self._each(
             doing,
             candidates()[:1],
-            lambda each: self._sample(each, self._work * (3 if self.size <= SMALL else 1)),
+            lambda each: self._sample(each, self._work * (_SMALL_SPEED if self.size <= SMALL else 1)),
             done,
         )
         self._steer(doing, candidates()[: most_settings(self.ranges, examples)], 0.1, 0.3, examples, done)
@@ -355,10 +357,11 @@ class Search(Findings):
         plainest, small = self.ranges.plainest, self.size <= SMALL
         main = plainest if plainest in deep or not deep else deep[0]
         others = [each for each in deep if each != main and small]
-        compiling = _FOR_A_COMPILE * self.size * len(self._spaces) * EXAMPLES / max(EXAMPLES, self.examples)
-        most = self._share(_FOR_OPTIMISED_GAMES if small else max(1, _FOR_POLISHED_GAMES - compiling))
+        most, least, rate = _FOR_OPTIMISED_GAMES if small else _FOR_POLISHED_GAMES
+        compiled = self.size * len(self._spaces) / max(EXAMPLES, self.examples)
+        share = max(least, most - rate * compiled)
         budgets = dict.fromkeys(others, self._share(_FOR_RANDOM_GAMES, len(others)))
-        budgets[main] = most if deep else self._share(_FOR_RANDOM_GAMES, 10)
+        budgets[main] = self._share(share) if deep else self._share(_FOR_RANDOM_GAMES, 10)
         self._each("Playing at random", list(budgets), lambda each: self._sample(each, budgets[each]))
 
     def _sample(self, setting: Setting, budget: int) -> None:
