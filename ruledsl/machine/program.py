@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Literal
+from typing import Final, Literal
 
 from attrs import Factory, frozen
 
@@ -75,9 +75,15 @@ class Fault:
 class Counter:
     """Something that play may reach. A rule that is written out several times has one counter."""
 
-    kind: Literal["rule", "action", "phase", "branch", "option", "space", "step", "possibility", "ability"]
+    kind: Literal[
+        "rule", "action", "phase", "branch", "option", "space", "step", "put", "possibility", "ability"
+    ]
     name: str
     site: Site
+
+
+VISITS: Final = ("space", "step", "put")
+"""The kinds of counter that each space has: for a piece that lands on it, enters it, or is put on it."""
 
 
 @frozen

@@ -10,7 +10,7 @@ from ruledsl.machine.instructions import (
     Count,
     Entry,
 )
-from ruledsl.machine.program import Counter, Program
+from ruledsl.machine.program import VISITS, Counter, Program
 from ruledsl.machine.reach import reachable
 from ruledsl.testing.scenarios import ScenarioResult
 
@@ -86,7 +86,7 @@ def live(program: Program) -> set[Counter]:
     reached = (program.code[at] for at in reachable(program, entries))
     counted = {program.counters[each.counter] for each in reached if isinstance(each, Count)}
     counted.update(each for each in program.counters if each.kind == "ability")
-    return {each for each in counted if each.kind not in ("space", "step")}
+    return {each for each in counted if each.kind not in VISITS}
 
 
 def _is_line(counter: Counter) -> bool:
@@ -94,7 +94,7 @@ def _is_line(counter: Counter) -> bool:
 
 
 def _key(counter: Counter) -> tuple[object, ...]:
-    if counter.kind in ("space", "step"):
+    if counter.kind in VISITS:
         return "space", counter.name
     return counter.kind, counter.name, counter.site.span
 
@@ -102,7 +102,7 @@ def _key(counter: Counter) -> tuple[object, ...]:
 def _moves_pieces(program: Program) -> bool:
     """Some games only mark spaces. Those have no space coverage, since no piece ever lands."""
     counted = (program.counters[each.counter] for each in program.code if isinstance(each, Count))
-    return any(counter.kind in ("space", "step") for counter in counted)
+    return any(counter.kind in VISITS for counter in counted)
 
 
 def _starting_spaces(program: Program) -> set[str]:

@@ -17,7 +17,7 @@ from ruledsl.compiler.typed.symbols import Board, Rows
 from ruledsl.compiler.typed.types import NUMBER
 from ruledsl.compiler.typed.values import Local, Read, Typed
 from ruledsl.machine.instructions import NONE, Chance, Count, Expr, HiddenLocal, Offer, Watching
-from ruledsl.machine.program import MessageKind
+from ruledsl.machine.program import VISITS, MessageKind
 from ruledsl.syntax import ast
 
 
@@ -176,18 +176,19 @@ def _walk(cx: Lowering, scope: Scope, walk: s.Walk, chain: Chain) -> None:
             e.increase(chain.taken, 1)
             e.store(chain.left, x.cond(x.eq(goal, chain.limit), 0, x.add(chain.left, -1)))
             stores.write(cx, scope, place, goal)
-        _count(cx, _board(cx, walk.place), 1, place.slot)
+        _count(cx, _board(cx, walk.place), "step", place.slot)
         lower_statement(cx, scope, walk.enters)
         e.goto_if(x.or_(x.eq(chain.left, 0), x.not_(chain.going)), arrived)
     with e.when(chain.landing):
         _tell(cx, place, " lands on ", (place.slot, narration.SPACE), ".", of=("landing", ""))
-        _count(cx, _board(cx, walk.place), 0, place.slot)
+        _count(cx, _board(cx, walk.place), "space", place.slot)
         lower_statement(cx, scope, walk.lands)
 
 
-def _count(cx: Lowering, board: Board, run: int, place: Expr) -> None:
+def _count(cx: Lowering, board: Board, kind: str, place: Expr) -> None:
+    first = cx.course.space_counters[board] + VISITS.index(kind) * board.count
     with cx.e.watching(Watching.COUNTERS), cx.e.when(x.between(place, board.first, board.spaces[-1])):
-        cx.e.emit(Count(cx.course.space_counters[board] + run * board.count, x.op("-", place, board.first)))
+        cx.e.emit(Count(first, x.op("-", place, board.first)))
 
 
 @lower_statement.case(s.Steer)
@@ -228,7 +229,7 @@ def _put_down(cx: Lowering, scope: Scope, place: Target, where: Value, written: 
     _halt(cx, scope, place.holder, Chain.ENDED)
     stores.write(cx, scope, place, where.expr)
     if where.type.sort == "space" and (board := cx.world.boards.get(where.type.of)) is not None:
-        _count(cx, board, 0, where.expr)
+        _count(cx, board, "put", where.expr)
 
 
 @lower_statement.case(s.Shove)

@@ -36,7 +36,7 @@ from ruledsl.compiler.typed.game import Game
 from ruledsl.compiler.typed.symbols import Board
 from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.machine.instructions import Const, Entry, Expr, Watching
-from ruledsl.machine.program import Counter, Payoff, Program, Site
+from ruledsl.machine.program import VISITS, Counter, Payoff, Program, Site
 from ruledsl.syntax import ast
 
 _LIKELY_FRAME = 24
@@ -132,7 +132,7 @@ def _count_spaces(cx: Lowering, board: Board) -> None:
     lines = {feature.name.text: feature for feature in board.node.lines(ast.Feature)}
     marked = {space: lines.get(kind, board.node) for kind, spaces in board.kinds.items() for space in spaces}
     cx.course.space_counters[board] = len(cx.e.counters)
-    for kind in ("space", "step"):
+    for kind in VISITS:
         for space in board.spaces:
             cx.e.counter(
                 Counter(kind, cx.world.name(space), Site(marked.get(space, board.node).span, board.name))

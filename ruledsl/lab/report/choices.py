@@ -122,7 +122,7 @@ def visits(program: Program, traces: Sequence[Trace]) -> list[Visits]:
             for index, counter in enumerate(program.counters)
             if counter.kind == kind
         }
-        for kind, verb in (("space", "landed or put on"), ("step", "entered"))
+        for kind, verb in (("space", "landed on"), ("put", "put on"), ("step", "entered"))
     }
     ways["chosen"] = {space: [trace.chosen.get(space, 0) for trace in traces] for space in spaces.values()}
     return [

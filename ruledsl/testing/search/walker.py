@@ -15,6 +15,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from ruledsl.machine.program import VISITS
 from ruledsl.native import abi
 from ruledsl.native.loops import walking
 from ruledsl.native.loops.frame import FAILED, OVER, START, Buffer, compiled
@@ -250,7 +251,7 @@ class Walker:
         """Lines that only other kinds of play have reached are sought too, for the positions that follow."""
         counters = self.space.program.counters
         missing = (at for at, times in enumerate(self._counts[: len(counters)]) if not times)
-        self._sought = array("i", (at for at in missing if counters[at].kind not in ("space", "step")))
+        self._sought = array("i", (at for at in missing if counters[at].kind not in VISITS))
         self._order.sought, self._order.seeking = address_of(self._sought), len(self._sought)
 
     def _report(self) -> None:
