@@ -7,6 +7,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from matplotlib.image import imsave
+from numpy.typing import NDArray
 
 import ruledsl
 from ruledsl import solve
@@ -167,9 +171,17 @@ def pictures(studies: Sequence[Study]) -> None:
             "lengths": charts.lengths(studies),
             "board": heat_map(studies),
         }
-        for name, picture in drawn.items():
-            assert picture is not None
-            picture.savefig(IMAGES / f"pirates-{name}.png", dpi=100)
+        for name, panels in drawn.items():
+            imsave(IMAGES / f"pirates-{name}.png", _in_pairs(panels))
+
+
+def _in_pairs(panels: Sequence[Figure]) -> NDArray[np.uint8]:
+    """The pixels of panels that are all of one size."""
+    drawn = [FigureCanvasAgg(each) for each in panels]
+    for canvas in drawn:
+        canvas.draw()  # type: ignore[no-untyped-call]
+    pixels = [np.asarray(canvas.buffer_rgba()) for canvas in drawn]  # type: ignore[no-untyped-call]
+    return np.vstack([np.hstack(pixels[at : at + 2]) for at in range(0, len(pixels), 2)])
 
 
 def main() -> int:

@@ -21,7 +21,12 @@ def test_the_page_opens_offline_and_its_records_replay(cli, samples, browser):  
     charts = page.eval_on_selector_all(
         "img", "all => all.map(img => img.naturalWidth && img.closest('section').id)"
     )
-    assert charts == ["lengths", "results", "board", "swings", "leads", "ranking", "variants"]
+    assert " ".join(dict.fromkeys(charts)) == "lengths results board swings leads ranking variants"
+    # On a phone each rule set's panel is on the screen, and not shrunk past reading.
+    assert charts.count("lengths") == charts.count("board") == 2
+    assert page.eval_on_selector_all(
+        "img", "all => all.every(it => it.x + it.width <= 400 && it.width > 0.7 * it.naturalWidth)"
+    )
     assert all("24 games of easy bots" in text for text in page.locator("figcaption").all_text_contents())
     assert page.evaluate(
         "[...document.querySelectorAll('a[href^=\"#\"]')].every(a => document.querySelector(a.hash))"

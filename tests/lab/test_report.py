@@ -33,11 +33,15 @@ def little_work(monkeypatch):
 def pictures(path):
     """The words in each chart. Parsing also shows that it is well formed."""
     found = re.findall(
-        r'<section id="(\w+)">\s*<h2>[^<]*</h2>\s*<figure>.*?base64,([^"]+)', path.read_text("utf-8"), re.S
+        r'<section id="(\w+)"[^>]*>\s*<h2>[^<]*</h2>\s*<figure>(.*?)</figure>', path.read_text("utf-8"), re.S
     )
     return {
-        name: [text.strip() for text in ElementTree.fromstring(base64.b64decode(data)).itertext()]
-        for name, data in found
+        name: [
+            text.strip()
+            for data in re.findall('base64,([^"]+)', panels)
+            for text in ElementTree.fromstring(base64.b64decode(data)).itertext()
+        ]
+        for name, panels in found
     }
 
 

@@ -42,8 +42,6 @@ _STYLE = {
     "axes.spines.right": False,
     "axes.edgecolor": GREY,
     "axes.axisbelow": True,
-    "figure.constrained_layout.hspace": 0.07,
-    "figure.constrained_layout.wspace": 0.05,
     "grid.color": "#e4e7eb",
     "legend.frameon": False,
     "svg.fonttype": "none",
@@ -72,14 +70,13 @@ def label(text: str, most: int = 40) -> str:
     return text if len(text) <= most else f"{text[: most // 2 - 1]}…{text[-(most // 2) :]}"
 
 
-def panels(titles: Sequence[str], height: float, columns: int = 2) -> tuple[Figure, list[Axes]]:
-    columns = min(columns, len(titles))
-    rows = math.ceil(len(titles) / columns)
-    figure = Figure((WIDTH, rows * height + 0.4), layout="constrained")
-    made = [figure.add_subplot(rows, columns, n) for n in range(1, len(titles) + 1)]
+def panels(titles: Sequence[str], height: float, width: float = WIDTH / 2) -> tuple[list[Figure], list[Axes]]:
+    """Each is a figure of its own, so that a page can set as many in a row as the screen holds."""
+    figures = [Figure((width, height + 0.2), layout="constrained") for _ in titles]
+    made = [figure.add_subplot() for figure in figures]
     for axes, title in zip(made, titles, strict=True):
-        axes.set_title(label(title, 90 // columns))
-    return figure, made
+        axes.set_title(label(title, round(9.4 * width)))
+    return figures, made
 
 
 def _titles(studies: Sequence[Study], among: Sequence[Study]) -> list[str]:
@@ -92,14 +89,14 @@ def _keys(study: Study) -> list[str]:
     return [f"{label(study.bots, 24)} bots", "random bots"]
 
 
-def lengths(studies: Sequence[Study]) -> Figure | None:
+def lengths(studies: Sequence[Study]) -> list[Figure]:
     tallies = [tally for each in studies for tally in (each.tally, each.random.tally) if tally.lengths]
     if not tallies:
-        return None
+        return []
     low, high = min(min(each.lengths) for each in tallies), max(percentile(each, 0.96) for each in tallies)
     width = math.ceil((high - low + 1) / _BARS)
     edges = (np.arange(low, high + width + 1, width) - 0.5).astype(np.float64)
-    figure, made = panels(_titles(studies, studies), 2.3)
+    figures, made = panels(_titles(studies, studies), 2.3)
     for axes, study, colour in zip(made, studies, COLOURS, strict=False):
         axes.stairs(_shares(study.tally, edges), edges, fill=True, color=colour, alpha=0.85)
         axes.stairs(_shares(study.random.tally, edges), edges, color="#30363d", linewidth=1.2)
@@ -114,11 +111,11 @@ def lengths(studies: Sequence[Study]) -> Figure | None:
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
         _percent(axes, "y")
     _same_height(made, 1.25)
-    return figure
+    return figures
 
 
-def results(studies: Sequence[Study]) -> Figure:
-    figure, made = panels(_titles(studies, studies), 1.5 + 0.3 * max(len(s.sides) for s in studies))
+def results(studies: Sequence[Study]) -> list[Figure]:
+    figures, made = panels(_titles(studies, studies), 1.5 + 0.3 * max(len(s.sides) for s in studies))
     for axes, study, colour in zip(made, studies, COLOURS, strict=False):
         solo = len(study.sides) == 1
         names = ["Won"] if solo else [f"{side_name(side).capitalize()} wins" for side in study.sides]
@@ -131,14 +128,14 @@ def results(studies: Sequence[Study]) -> Figure:
         axes.legend(keys, _keys(study), fontsize=8.5, loc="lower right")
         axes.set_xlim(-0.02, 1.02)
         _percent(axes, "x")
-    return figure
+    return figures
 
 
-def swings(studies: Sequence[Study]) -> Figure | None:
+def swings(studies: Sequence[Study]) -> list[Figure]:
     shown = [(s, s.swings, colour) for s, colour in zip(studies, COLOURS, strict=False) if s.swings]
     if not shown:
-        return None
-    figure, made = panels(_titles([study for study, _, _ in shown], studies), 2.2)
+        return []
+    figures, made = panels(_titles([study for study, _, _ in shown], studies), 2.2)
     for axes, (_, found, colour) in zip(made, shown, strict=True):
         values, errors = _spread(found.stages)
         middles = (np.arange(STAGES) + 0.5) / STAGES
@@ -148,16 +145,16 @@ def swings(studies: Sequence[Study]) -> Figure | None:
         axes.set(xlabel="part of the game gone", ylabel="share of the swings", xlim=(0, 1))
         _percent(axes, "xy")
     _same_height(made, 1.05)
-    return figure
+    return figures
 
 
-def leads(studies: Sequence[Study]) -> Figure | None:
+def leads(studies: Sequence[Study]) -> list[Figure]:
     shown = [
         (s, s.course, c) for s, c in zip(studies, COLOURS, strict=False) if s.course and any(s.course.held)
     ]
     if not shown:
-        return None
-    figure, made = panels(_titles([study for study, _, _ in shown], studies), 2.2)
+        return []
+    figures, made = panels(_titles([study for study, _, _ in shown], studies), 2.2)
     for axes, (study, course, colour) in zip(made, shown, strict=True):
         values, (below, above) = _spread(course.held)
         marks = np.arange(1, STAGES) / STAGES
@@ -168,10 +165,10 @@ def leads(studies: Sequence[Study]) -> Figure | None:
         claim = "leader goes on to win" if len(study.sides) > 1 else "outlook comes true"
         axes.set(xlabel="part of the game gone", ylabel=claim, xlim=(0, 1), ylim=(0, 1))
         _percent(axes, "xy")
-    return figure
+    return figures
 
 
-def ranking(studies: Sequence[Study]) -> Figure | None:
+def ranking(studies: Sequence[Study]) -> list[Figure]:
     shown = []
     for study, colour in zip(studies, COLOURS, strict=False):
         for noun in ("cards", "options"):
@@ -187,8 +184,8 @@ def ranking(studies: Sequence[Study]) -> Figure | None:
                 ends = [*found[: _RANKED // 2], *found[-_RANKED // 2 :]] if cut else found
                 shown.append((title, ends, colour))
     if not shown:
-        return None
-    figure, made = panels([title for title, _, _ in shown], 0.9 + 0.2 * max(len(each[1]) for each in shown))
+        return []
+    figures, made = panels([title for title, _, _ in shown], 0.9 + 0.2 * max(len(each[1]) for each in shown))
     for axes, (_, ends, colour) in zip(made, shown, strict=True):
         _dots(axes, [shift for _, shift in ends], [colour if shift.clear else GREY for _, shift in ends])
         _rows(axes, [f"{label(key.name, 16)} ({label(key.place, 22)})" for key, _ in ends])
@@ -196,12 +193,12 @@ def ranking(studies: Sequence[Study]) -> Figure | None:
         axes.set_xlabel("shift, in points")
         axes.tick_params("y", labelsize=8.5)
         _percent(axes, "x", symbol="")
-    return figure
+    return figures
 
 
-def side_by_side(studies: Sequence[Study]) -> Figure | None:
+def side_by_side(studies: Sequence[Study]) -> list[Figure]:
     if len(studies) < 2:
-        return None
+        return []
     measures: dict[tuple[str, str], list[Estimate | None]] = {}
     for place, study in enumerate(studies):
         for each in study.figures.values():
@@ -210,15 +207,15 @@ def side_by_side(studies: Sequence[Study]) -> Figure | None:
         :_PANELS
     ]
     if not shown:
-        return None
-    figure, made = panels([title for (title, _), _ in shown], 0.6 + 0.2 * len(studies), 3)
-    for number, (axes, ((_, scale), row)) in enumerate(zip(made, shown, strict=True)):
+        return []
+    figures, made = panels([title for (title, _), _ in shown], 0.6 + 0.2 * len(studies), WIDTH / 3)
+    for axes, ((_, scale), row) in zip(made, shown, strict=True):
         _dots(axes, row, COLOURS)
-        _rows(axes, [label(each.name, 20) * (number % 3 == 0) for each in studies])
+        _rows(axes, [label(each.name, 14) for each in studies])
         axes.xaxis.set_major_locator(MaxNLocator(4))
         if scale != "number":
             _percent(axes, "x", symbol="%" * (scale == "share"))
-    return figure
+    return figures
 
 
 def _shares(tally: Tally, edges: estimates.Floats) -> estimates.Floats:

@@ -33,12 +33,12 @@ _LOPSIDED = 6
 """If the busiest space has so many times the usual visits, colours go by the square root."""
 
 
-def heat_map(studies: Sequence[Study]) -> Figure | None:
+def heat_map(studies: Sequence[Study]) -> list[Figure]:
     """All rule sets share one scale."""
     busiest = [(study, _busiest(study)) for study in studies if study.visits]
     shown = [study for study, board in busiest if board is not None]
     if not shown:
-        return None
+        return []
     boards = [board for _, board in busiest if board is not None]
     layouts = [_spots(board) for board in boards]
     sizes = [np.ptp(list(spots.values()), axis=0) + 1.2 for spots in layouts]
@@ -51,22 +51,21 @@ def heat_map(studies: Sequence[Study]) -> Figure | None:
         + f"times {study.visits[0].verb}"
         for study, board in zip(shown, boards, strict=True)
     ]
-    figure, made = panels(titles, down * inches + 0.4, columns)
-    figure.set_figheight(figure.get_figheight() + 0.3)
+    figures, made = panels(titles, down * inches + 0.9, max(WIDTH / 2, across * inches + 0.25))
     times = [each for pair in zip(shown, boards, strict=True) for each in _times(*pair) if each]
     most, power = max(times), 0.5 if max(times) > _LOPSIDED * np.median(times) else 1.0
     scale = ScalarMappable(PowerNorm(power, 0, most), colormaps["YlOrRd"])
-    for axes, study, board, spots in zip(made, shown, boards, layouts, strict=True):
+    ticks = sorted({float(f"{most * share ** (1 / power):.1g}") for share in (0, 0.25, 0.5, 0.7)} | {most})
+    for figure, axes, study, board, spots in zip(figures, made, shown, boards, layouts, strict=True):
         _links(axes, board, spots, 72 * inches)
         _spaces(axes, board, spots, study.visits[0].per_game, scale, 72 * inches)
         left, top = np.min(list(spots.values()), axis=0) - 0.6
         axes.set(xlim=(left, left + across), ylim=(top + down, top), aspect="equal")
         axes.set_axis_off()
-    bar = figure.colorbar(scale, ax=made, location="bottom", shrink=0.5, aspect=40, pad=0.02)
-    ticks = sorted({float(f"{most * share ** (1 / power):.1g}") for share in (0, 0.25, 0.5, 0.7)} | {most})
-    bar.set_ticks(ticks, labels=[f"{tick:,.0f}" if tick >= 10 else f"{tick:.2g}" for tick in ticks])
-    bar.set_label("times in one game")
-    return figure
+        bar = figure.colorbar(scale, ax=axes, location="bottom", shrink=0.6, aspect=35, pad=0.02)
+        bar.set_ticks(ticks, labels=[f"{tick:,.0f}" if tick >= 10 else f"{tick:.2g}" for tick in ticks])
+        bar.set_label("times in one game")
+    return figures
 
 
 def _times(study: Study, board: Board) -> list[float]:

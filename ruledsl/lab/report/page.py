@@ -35,7 +35,10 @@ class Chart(NamedTuple):
     id: str
     title: str
     caption: str
-    svg: bytes
+    panels: list[bytes]
+    """As SVG."""
+    half: bool
+    """Whether it leaves room for another chart beside it."""
 
 
 def page(report: Report, found: Sequence[Finding], remedies: Sequence[Remedy] | None = None) -> str:
@@ -79,8 +82,7 @@ def _charts(studies: Sequence[Study]) -> Iterator[Chart]:
             "Where the action is",
             heat_map,
             f"From {good}. The figure on a space is for one game, all players together. "
-            "A piece that is put on a space counts here, though it fires no rule for landing. "
-            "A move that ends the game on its way does not land.",
+            "A piece does not land if it is put on a space, or if its move ends the game on the way.",
         ),
         (
             "swings",
@@ -111,10 +113,11 @@ def _charts(studies: Sequence[Study]) -> Iterator[Chart]:
     )
     for name, title, draw, caption in wanted:
         with charts.styled():
-            figure = draw(studies)
-            picture = None if figure is None else charts.svg(figure)
-        if picture is not None:
-            yield Chart(name, title, caption, picture)
+            figures = draw(studies)
+            panels = [charts.svg(figure) for figure in figures]
+        if panels:
+            half = sum(figure.get_figwidth() for figure in figures) <= charts.WIDTH / 2
+            yield Chart(name, title, caption, panels, half)
 
 
 def _text(name: str) -> str:
