@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from array import array
 from collections import Counter
-from typing import Literal
+from typing import Literal, cast
 
 from attrs import evolve, frozen
 
@@ -42,6 +43,8 @@ class Plan:
     counters: bool = False
     effort: Effort = Effort.FULL
     """What goes into compiling the whole-game loop."""
+    bare: bool = False
+    """Only results, lengths and payoffs are wanted. It plays on the bots' own code, and so compiles none."""
 
     @property
     def has_python_bot(self) -> bool:
@@ -53,12 +56,15 @@ class Plan:
 
     @property
     def has_native_policies(self) -> bool:
-        """Whether learned bots play, and none that needs Python."""
+        """Whether it plays in the learned bots' loop, where no bot can need Python."""
         kinds = {type(bot) for bot in self.bots}
-        return LearnedBot in kinds and kinds <= {LearnedBot, RandomBot, StrategyBot} and not self.searches
+        wanted = self.bare or LearnedBot in kinds
+        return wanted and kinds <= {LearnedBot, RandomBot, StrategyBot} and not self.searches
 
     @property
     def watching(self) -> Watching:
+        if self.bare and not self.has_python_bot:
+            return Watching.NOTHING
         program = self.game.program
         wanted = {
             Watching.METRICS: bool(program.tallied),
@@ -79,18 +85,23 @@ class Plan:
 
 def prepare(plan: Plan, games: range, cores: int = 1) -> Plan:
     """Compiles now what `play_range` will need. The plan that it returns has the `effort` that pays best."""
-    if plan.engine == "native" and plan.strategies is not None:
+    if plan.engine == "native" and plan.has_native_policies:
+        _play_policies(plan, range(0), CancelToken())
+    elif plan.engine == "native" and plan.strategies is not None:
         engine = Engine(plan.game.program, plan.watching)
         effort = best_effort(engine, plan.strategies, plan.seed, games, plan.max_turns, cores)
         plan = evolve(plan, effort=effort)
         engine.with_effort(effort).games(plan.strategies or ())
-    elif plan.engine == "native" and plan.has_native_policies:
-        _play_policies(plan, range(0), CancelToken())
     elif plan.engine == "native":
-        NativeInterpreter(plan.game.interpreter(plan.watching))
+        native_interpreter(plan)
     if plan.searches:
         search_bot.searcher(plan.game.program)
     return plan
+
+
+def native_interpreter(plan: Plan) -> NativeInterpreter:
+    engine = Engine(plan.game.program, plan.watching, quick=not plan.bare)
+    return NativeInterpreter(plan.game.interpreter(plan.watching), engine)
 
 
 def play_range(plan: Plan, games: range, token: CancelToken | None = None) -> Tally:
@@ -191,12 +202,14 @@ class NativeMatch(Match):
     def _begin(self) -> None:
         self.interpreter = self._native
         super()._begin()
+        # Making a list of a large state at every step would take longer than all the rest.
+        self.state = cast("list[int]", array("i", self.state))
 
 
 def _play_stepwise(plan: Plan, games: range, token: CancelToken) -> Tally:
     """One step at a time, for any bots and either engine."""
     game, watching = plan.game, plan.watching
-    native = NativeInterpreter(game.interpreter(watching)) if plan.engine == "native" else None
+    native = native_interpreter(plan) if plan.engine == "native" else None
     outcomes, lengths, counts = (Counter[int]() for _ in range(3))
     metrics: dict[str, Sums] = {}
     unfinished, failed = 0, None

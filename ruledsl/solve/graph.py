@@ -29,6 +29,8 @@ from ruledsl.solve.enumeration import OVER, START, TURN, Array, Packing, Store
 from ruledsl.solve.errors import ARRANGEMENTS_PER_STATE, RulesFailed, TooLarge
 from ruledsl.solve.symmetry import CannotMerge, Symmetry, candidates
 
+_FEW_STATES = 25_000
+"""For no more, optimising the rules takes longer than it saves."""
 _SLICE_SECONDS = 0.1
 """How long native code runs before Python looks for Ctrl-C and moves the progress bar."""
 _FIRST_ROOM = 4096
@@ -74,7 +76,8 @@ class Graph:
         """The names of the metrics whose gains are kept."""
         self.watching = Watching.INVARIANTS if effort.invariants else Watching.NOTHING
         self._packing = _packing(self.program, self.metrics)
-        engine = Engine(self.program, self.watching | (Watching.METRICS if self.metrics else 0))
+        watching = self.watching | (Watching.METRICS if self.metrics else 0)
+        engine = Engine(self.program, watching, quick=effort.most_states <= _FEW_STATES)
         play = _play(engine, self.strategies)
         store, failed = _enumerate(game, play, self._packing, self.symmetry, effort)
         self.size, edges = int(store.counters[native.STATES]), int(store.counters[native.EDGES])

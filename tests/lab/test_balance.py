@@ -153,3 +153,12 @@ def test_a_player_who_is_chosen_is_named_as_the_chooser_sees_them():
     (pc,) = decision_names(program)
     first = next(kind.first for kind in program.kinds if kind.role == "player")
     assert [option_key(program, pc, first, seat).name for seat in (0, 1)] == ["themselves", "a rival"]
+
+
+def test_with_a_payoff_the_effects_are_on_that():
+    game = with_changes(sample("market"), "add payoff of player: 10 * player's score\n")
+    found = studied(game, "greedy", 3000)
+    assert found["relic"].verdict == "strong" and found["tin"].verdict == "fair"
+    # Without the relic, a purse of 2 or 3 buys 4 points, and one of 4 buys 5.
+    assert close(found["relic"].measured.effect, 10 * (14 - 13 / 3), 5)
+    assert 0.5 < found["relic"].measured.win_rate.value < 0.7

@@ -8,6 +8,7 @@ from attrs import evolve
 import ruledsl
 from ruledsl import solve
 from ruledsl.bots import registry
+from ruledsl.lab.card_lines import with_changes
 from ruledsl.lab.report import sizing, tracing
 from ruledsl.lab.report.findings import findings
 from ruledsl.lab.report.gathering import gather
@@ -264,3 +265,26 @@ def test_games_that_never_end_are_cut_off_sooner_and_played_by_quicker_bots(monk
     told = []
     plan = report_of(sample("chicken"), count=None, notify=told.append).studies[0].plan
     assert (plan.bots[0].name, plan.max_turns) == ("easy", 10) and "not ending within 40 turns" in told[0]
+
+
+def test_a_piece_that_is_put_on_a_space_does_not_land_there():
+    rules = """add rule back when round ends, if marker is on 2 and player 1's points is below 50:
+    raise player 1's points by 50
+    put marker on 1
+add rule greet when marker lands on a space:
+    say "Here."
+"""
+    study = report_of(with_changes(sample("tug"), rules), count=4).studies[0]
+    ways = {way.verb: [each.value for each in way.per_game.values()] for way in study.visits}
+    assert ways["landed on"] == [0, 1, 2, *[1] * 7] and ways["put on"] == [0, 1, *[0] * 8]
+    assert sum(ways["landed on"]) == next(it.per_game.value for it in study.firings if it.name == "greet")
+
+
+def test_a_slow_search_bot_that_is_outclassed_is_left_out(monkeypatch):
+    monkeypatch.setattr(sizing, "STRONG", ("mcts:1",))
+    monkeypatch.setattr(sizing, "too_slow_for_league", lambda *_: True)
+    sure = with_changes(sample("market"), "replace deck wares has:\n    relic: 4 copies, cost 1, points 40\n")
+    monkeypatch.setattr(registry.SearchBot, "choose", lambda _, match, __: match.pause.values[0])
+    report = report_of(sure, count=4, training=1000, trials=0)
+    assert "mcts:1" not in report.studies[0].league.bots
+    assert "mcts:1 is slow here, and was left out after it took 0% of 8" in only(report, "strength").evidence

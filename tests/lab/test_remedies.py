@@ -5,6 +5,7 @@ from ruledsl.bots.learned import course
 from ruledsl.lab import wording
 from ruledsl.lab.card_lines import Number, card_lines, with_changes
 from ruledsl.lab.report import sizing
+from ruledsl.lab.report.card_remedies import rays
 from ruledsl.sim.estimates import Estimate
 from tests.lab.test_report import little_work  # noqa: F401
 
@@ -61,3 +62,27 @@ def test_a_variant_gets_a_plain_sentence(cli, samples):
 
 def test_a_clear_interval_is_never_rounded_to_nothing():
     assert wording.interval(Estimate(-0.1, -0.2, -0.003), "points") == "-20.0 to -0.3"
+
+
+def test_two_broken_cards_are_mended_in_one_variant(cli, samples):
+    twin = "replace deck wares has:\n    tin: 4 copies, cost 1, points 15\n"
+    plain = "".join(f"add deck wares has:\n    ore{n}: 1 copy, cost 2, points 4\n" for n in "abcdefgh")
+    # Each is on sale half of the time, or denying one would cost nothing.
+    turn = """replace turn:
+    roll 1d2 as day
+    let player choose a card in stall whose cost is day as bought
+    roll 1d20 as luck
+    raise player's score by luck + bought's points
+"""
+    (samples / "two.rules").write_text(f'variant "Two" of "market.rules"\n{twin}{plain}{turn}')
+    found = cli("report two.rules --bots greedy --games 4 --trials 4000 --seed 1 --remedies --json").json
+    assert {each["subject"] for each in found["remedies"] if each["works"]} == {"tin", "relic"}
+    cards = ruledsl.load(found["remedies"][0]["file"]).program.decks[0].fields
+    assert max(each["points"] for each in cards) < 10
+
+
+def test_a_remedy_first_tries_what_the_cards_of_the_same_cost_have():
+    lines = card_lines(ruledsl.load("spell_duel"))
+    cub = lines["spells", "fox_cub"].with_number(Number("power", 8)).with_number(Number("toughness", 8))
+    first = next(rays(cub, [each for each in lines.values() if each.name != "fox_cub"]))
+    assert first[-1].words == "change its power from 8 to 1 and its toughness from 8 to 1"

@@ -1,4 +1,4 @@
-"""What each item does to a seat's chance of winning, by experiments that position and luck do not confound.
+"""What each item does to a seat's result, by experiments that position and luck do not confound.
 
 What is chosen is denied or given in a replay of the same game. What is dealt needs no replay, as the deal
 was an experiment already. docs/internals/report.md gives the method.
@@ -51,13 +51,15 @@ class Measured:
     win_rate: Estimate | None = None
     """Of the games in which it was taken. Position confounds it."""
     effect: Estimate | None = None
-    """The chance of winning with it, less that without, in a game that offers it."""
+    """The chance of winning or the payoff with it, less that without, in a game that offers it."""
     games: int = 0
     """That the effect rests on."""
     reach: float = 1.0
     """How often the rules let a seat take it, when it lies there. Low is dear."""
     habit: float = 0.0
     """The share of its offers that were taken. For a drawn card, of the games in which it was then chosen."""
+    stake: float = 1.0
+    """What a win is worth, in the units of the effect. For a payoff it is two standard deviations."""
 
 
 @define
@@ -70,16 +72,16 @@ class _Trial:
     gains: list[float] = Factory(list)
     played: int = 0
 
-    def effect(self, among: int) -> Estimate | None:
+    def effect(self, among: int, stake: float) -> Estimate | None:
         """Games outside the pool would go just as they did, so they count as no change."""
         count, share = len(self.gains), len(self.pool) / self.offered
         if count < 2:
             return None
         mean = float(np.mean(self.gains))
-        # Two pseudo-games, which differ by +1 and -1, so that a few that went alike prove nothing.
-        spread = (float(np.var(self.gains)) * count + 2) / (count - 1)
+        # Two pseudo-games, which differ by a win and by a loss, so that a few that went alike prove nothing.
+        spread = (float(np.var(self.gains)) * count + 2 * stake**2) / (count - 1)
         variance = share**2 * spread / count + mean**2 * share * (1 - share) / self.offered
-        return estimates.around(share * mean, variance, count, among).within(-1, 1)
+        return estimates.around(share * mean, variance, count, among)
 
 
 def measure(
@@ -88,7 +90,7 @@ def measure(
     budget: int,
     in_doubt: Callable[[list[Measured]], Collection[Item]],
     progress: Callable[[int, int], None] = lambda done, total: None,
-    only: Item | None = None,
+    only: Collection[Item] | None = None,
 ) -> list[Measured]:
     """Plays at most `budget` games. `in_doubt` picks what deserves more, from the figures so far."""
     items, spent = Items(plan.game), 0
@@ -104,7 +106,7 @@ def measure(
     most = min(budget, max(FEWEST_GAMES, _MOST_ENTRIES // max(1, len(items.all))))
     (watched,) = play([Refereeing(plan, items, range(min(most, math.ceil(budget * _WATCHED_PART))))])
     trials = {each: trial for n, each in enumerate(items.all) if (trial := _trial(n, watched))}
-    trials = {each: trial for each, trial in trials.items() if only in (None, each)}
+    trials = {each: trial for each, trial in trials.items() if only is None or each in only}
     dealt = _Figures(items, watched, trials).has_deals(only)
     if (more := min(most - spent, (budget - spent) // (2 if trials else 1))) > 0 and dealt:
         (rest,) = play([Refereeing(plan, items, range(spent, spent + more))])
@@ -145,7 +147,9 @@ class _Figures:
     def __init__(self, items: Items, watched: Played, trials: dict[Item, _Trial]) -> None:
         self.items, self.watched, self.trials = items, watched, trials
         self.results = np.nan_to_num(watched.results)
-        players = items.game.players
+        players, payoff = items.game.players, items.game.program.payoff
+        self.stake = (2 * float(self.results.std()) or 1.0) if payoff else 1.0
+        self.largest = math.inf if payoff else 1.0
         self.seats = np.arange(len(self.results)) % players
         usual = np.bincount(self.seats, self.results) / np.bincount(self.seats)
         self.surprises = self.results - usual[self.seats]
@@ -159,8 +163,8 @@ class _Figures:
         # Looking after every round gives luck more chances too.
         self.among = max(1, 2 * len(trials) + len(self.drawn) + len(self.held))
 
-    def has_deals(self, only: Item | None) -> bool:
-        return any(only in (None, each) for each in (*self.drawn, *self.held))
+    def has_deals(self, only: Collection[Item] | None) -> bool:
+        return any(only is None or each in only for each in (*self.drawn, *self.held))
 
     def all(self) -> list[Measured]:
         found = [self._of(number, each) for number, each in enumerate(self.items.all)]
@@ -183,7 +187,7 @@ class _Figures:
             habit = ledger[:, r.TAKEN].sum() / max(1, ledger[:, r.OFFERED].sum())
             reach = ledger[:, r.OFFERED].sum() / present if (present := ledger[:, r.PRESENT].sum()) else 1.0
             if trial is not None:
-                way, effect, games = trial.way, trial.effect(self.among), len(trial.gains)
+                way, effect, games = trial.way, trial.effect(self.among, self.stake), len(trial.gains)
         return Measured(
             item,
             way,
@@ -191,10 +195,11 @@ class _Figures:
             float(taken.sum() / max(1, offered.sum())),
             float(np.median(ledger[taken, r.FIRST])) if taken.any() and way != "turned" else None,
             self._win_rate(taken),
-            effect and effect.within(-1, 1),
+            effect and effect.within(-self.largest, self.largest),
             games,
             float(reach),
             float(habit),
+            self.stake,
         )
 
     def _held(self) -> Iterator[tuple[Item, NDArray[np.bool_]]]:
@@ -215,8 +220,11 @@ class _Figures:
         effect = None
         if min(has.sum(), (~has).sum()) >= FEWEST_GAMES:
             effect = estimates.ratio((has - odds) * self.surprises, (has - odds) ** 2, self.among)
-        effect = effect and effect.within(-1, 1)
-        return Measured(item, "dealt", 1.0, float(has.mean()), 0.0, self._win_rate(has), effect, len(has))
+        effect, share = effect and effect.within(-self.largest, self.largest), float(has.mean())
+        return Measured(
+            item, "dealt", 1.0, share, 0.0, self._win_rate(has), effect, len(has), stake=self.stake
+        )
 
     def _win_rate(self, among: NDArray[np.bool_]) -> Estimate | None:
-        return estimates.rate(float(self.results[among].sum()), int(among.sum())) if among.any() else None
+        wins = self.watched.wins[among]
+        return estimates.rate(float(wins.sum()), len(wins)) if len(wins) else None

@@ -46,7 +46,9 @@ class Played(NamedTuple):
     """A row for each game."""
 
     results: NDArray[Any]
-    """1 if the watched seat won, 0 if it did not, and NaN if the rules failed."""
+    """The watched seat's payoff if the game has one, or else `wins`. NaN if the rules failed."""
+    wins: NDArray[Any]
+    """1 if it won, and 0 if it did not."""
     ledgers: NDArray[Any]
     """By game, item and field. A trial keeps none."""
     openings: NDArray[Any]
@@ -77,12 +79,14 @@ class Refereeing:
             else getattr(bot, "index", None)
             for bot in plan.bots
         ]
-        table = Games(Engine(program), seats)
+        payoffs = [program.payoff.slot + seat for seat in range(program.players)] if program.payoff else []
+        table = Games(Engine(program), seats, payoffs)
         referee = self._referee(table)
         ledger, opening = table.arrays["ledger"], table.arrays["opening"]
         slots, count = [each.slot for each in items.holdings], len(games)
         watching = self.denied == self.given == NOTHING
         found = Played(
+            np.zeros(count),
             np.zeros(count),
             np.zeros((count, len(items.all) * watching, FIELDS), np.float32),
             np.zeros((count, len(slots)), np.int32),
@@ -93,12 +97,15 @@ class Refereeing:
             referee.seat, referee.given, referee.status = index % program.players, self.given, NOTHING
             referee.turns = referee.early_choices = referee.other_count = 0
             ledger[:] = 0
-            endings, _ = table.play(plan.seed, range(index, index + 1), plan.max_turns, token)
+            endings, finals = table.play(plan.seed, range(index, index + 1), plan.max_turns, token)
             if not len(endings):
                 break
             status, winners = endings[0]["status"], endings[0]["winners"]
-            won = status == Status.OVER and winners >> referee.seat & 1
-            found.results[row] = np.nan if status == Status.FAILED else won
+            if status == Status.OVER:
+                found.wins[row] = winners >> referee.seat & 1
+                found.results[row] = finals[0, referee.seat] if payoffs else found.wins[row]
+            elif status == Status.FAILED:
+                found.results[row] = np.nan
             if watching:
                 found.ledgers[row] = ledger[: len(items.all) * FIELDS].reshape(-1, FIELDS)
                 found.openings[row], found.early_choices[row] = opening[slots], referee.early_choices

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import Any, Literal
 
 import numpy as np
@@ -27,7 +27,8 @@ WORDS: dict[Verdict, str] = {
     "unclear": "unclear",
 }
 BIG = 0.2
-"""Of an even share of the wins. So an effect of 10 points is big in a game for two."""
+"""Of an even share of the wins. So an effect of 10 points is big in a game for two, as is a fifth
+of the standard deviation of a payoff."""
 _SLIGHT = 0.3
 """Of a big effect."""
 _STANDS_OUT, _MOST_PEERS = 1.5, 0.85
@@ -75,20 +76,19 @@ def study(
     sides: int,
     budget: int,
     progress: Callable[[int, int], None] = lambda done, total: None,
-    only: Item | None = None,
+    only: Collection[Item] | None = None,
 ) -> list[Judged]:
-    """Every item of the plan's game, most overpowered first. With `only`, the trials all go to that one."""
-    big, learns = BIG / max(2, sides), isinstance(plan.bots[0], LearnedBot)
+    """Every item of the plan's game, most overpowered first. With `only`, the trials all go to those."""
+    big = BIG / (2 if plan.game.program.payoff else max(2, sides))
+    learns = isinstance(plan.bots[0], LearnedBot)
 
     def in_doubt(measured: list[Measured]) -> set[Item]:
         """The half of the unsettled items that come nearest to a verdict, and all that set their bar."""
         open_ = [each for each in judge(measured, big, learns) if each.verdict == "unclear"]
         open_.sort(key=lambda each: -abs(each.measured.effect.value) if each.measured.effect else 1)
-        return {only} if only else {each.measured.item for each in open_[: max(4, len(open_) // 2)]}
+        return set(only) if only else {each.measured.item for each in open_[: max(4, len(open_) // 2)]}
 
     found = judge(effects.measure(executor, plan, budget, in_doubt, progress, only), big, learns)
-    if plan.game.program.payoff is not None:
-        found = withheld(found, "Players seek a payoff here, and these figures count wins.")
     spans = {Item("card", *key): line.span for key, line in card_lines(plan.game).items()}
     spans |= Items(plan.game).asked_at
     return [evolve(each, span=spans.get(each.measured.item)) for each in found]
@@ -96,7 +96,7 @@ def study(
 
 def judge(measured: Sequence[Measured], big: float, learns: bool = True) -> list[Judged]:
     """Unless the bot `learns`, its passing something over says nothing."""
-    found = [_judged(each, measured, big, learns) for each in measured]
+    found = [_judged(each, measured, big * each.stake, learns) for each in measured]
 
     def order(each: Judged) -> tuple[int, float]:
         effect = each.measured.effect

@@ -97,6 +97,9 @@ def gather(
                 name = league.champion(climbed, rules)
                 strong = [(it.bots[name],) * game.players for it, game in zip(climbed, rules, strict=True)]
         plans = [evolve(plan, bots=seated) for plan, seated in zip(plans, strong, strict=True)]
+        too_slow = {name for each in leagues if each for name in each.outclassed}
+        # A search that plays badly is no judge of single decisions.
+        tracer.probed = not too_slow
         try:
             good = tracer.good_play(plans, games, detect_endless=not (given and max_turns))
         except _GamesNotEnding as endless:
@@ -117,7 +120,8 @@ def gather(
                 )
             good = tracer.good_play(plans, games, detect_endless=False)
         sides = [_sides(*each) for each in zip(rules, tallies, good, strict=True)]
-        skill = [tracer.contests(*each) for each in zip(plans, sides, good, tallies, strict=True)]
+        weak = [name for name in contests.WEAK if name not in too_slow]
+        skill = [tracer.contests(*each, weak) for each in zip(plans, sides, good, tallies, strict=True)]
         more = [
             _more_games(executor, plan, traces, progress) for plan, traces in zip(plans, good, strict=True)
         ]
@@ -192,7 +196,7 @@ def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progres
     games = sizing.seat_games(traces)
     if games <= len(traces) or not all(can_referee(bot) and bot.name != league.RANDOM for bot in plan.bots):
         return None
-    plans = [evolve(plan, counters=False)]
+    plans = [evolve(plan, counters=False, bare=True)]
     ((played, _),) = play_blocks(
         executor, plans, games, lambda done, total: progress(done, total, "Comparing the seats")
     )
@@ -253,6 +257,7 @@ def _sides(game: Game, at_random: Tally, traces: Sequence[Trace]) -> tuple[int, 
 class _TracePlayer:
     def __init__(self, executor: Executor, progress: Progress) -> None:
         self.executor, self.progress = executor, progress
+        self.probed = True
 
     def good_play(
         self, plans: Sequence[Plan], games: int | None, *, detect_endless: bool
@@ -262,11 +267,12 @@ class _TracePlayer:
         if games is not None:
             return self.play(doing, rows, range(games), True)
         first = self.play("Trying the bots", rows, range(_TRIAL), True, detect_endless=detect_endless)
-        rest = self.play(doing, rows, range(_TRIAL, sizing.games(list(zip(plans, first, strict=True)))), True)
+        count = sizing.games(list(zip(plans, first, strict=True)), probed=self.probed)
+        rest = self.play(doing, rows, range(_TRIAL, count), True)
         return [[*head, *tail] for head, tail in zip(first, rest, strict=True)]
 
     def contests(
-        self, plan: Plan, sides: Sequence[int], good: Sequence[Trace], at_random: Tally
+        self, plan: Plan, sides: Sequence[int], good: Sequence[Trace], at_random: Tally, rivals: Sequence[str]
     ) -> tuple[Contest, ...]:
         strong, found = plan.bots[0].name, []
         if strong == "random" or not any(each.decisions for each in good):
@@ -274,7 +280,7 @@ class _TracePlayer:
         # Games of their own, so that these share no luck with the games that they are set beside.
         first = len(good) * len(sides)
         games = range(first, first + sizing.contest_games(len(good), len(sides)))
-        for weak in (name for name in contests.WEAK if name != strong):
+        for weak in (name for name in rivals if name != strong):
             if len(sides) == 1 and weak == "random":
                 found.append(contests.beside(plan, weak, good, at_random))
                 continue
@@ -297,7 +303,7 @@ class _TracePlayer:
         detect_endless: bool = False,
     ) -> list[list[Trace]]:
         """Traces the same games for each row. A row's plans are used in rotation."""
-        workloads = [Tracing(row, detailed) for row in rows]
+        workloads = [Tracing(row, detailed, self.probed) for row in rows]
         jobs = (
             Job(row, workload, range(index, index + 1))
             for index in games

@@ -39,9 +39,10 @@ def imbalance(study: Study) -> Iterator[Case]:
 
 def _never_worth_it(study: Study, noun: str, weak: Sequence[Judged], strong: Sequence[Judged]) -> Case:
     names = few([_name(study, each) for each in weak], "and")
-    told = [f"{_name(study, each)} {figure(each.measured.effect, 'points')}" for each in weak]
+    stakes, scale = study.stakes
+    told = [f"{_name(study, each)} {figure(each.measured.effect, scale)}" for each in weak]
     evidence = (
-        f"With {study.trial_bot} bots, getting one changes a player's chance of winning by: "
+        f"With {study.trial_bot} bots, getting one changes a player's {stakes} by: "
         f"{some(told, '; ')}. A use that the bots never found would not show."
     )
     if strong:
@@ -53,10 +54,9 @@ def _never_worth_it(study: Study, noun: str, weak: Sequence[Judged], strong: Seq
 
 
 def _case(study: Study, judged: Judged, tone: Tone, headline: str) -> Case:
-    each = judged.measured
-    gain = figure(each.effect, "points")
+    each, (stakes, scale) = judged.measured, study.stakes
     evidence = (
-        f"{_HOW[each.way]} changes a player's chance of winning by {gain}, in "
+        f"{_HOW[each.way]} changes a player's {stakes} by {figure(each.effect, scale)}, in "
         f"{counted(each.games, 'game')} of {study.trial_bot} bots. {judged.reason}"
     )
     return Case(tone, headline, evidence, _example(study, judged), (judged.span,) if judged.span else ())

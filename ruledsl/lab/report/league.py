@@ -10,7 +10,9 @@ from attrs import evolve, frozen
 from ruledsl.bots import learned_bot, registry
 from ruledsl.bots.learned import course
 from ruledsl.bots.learned_bot import LearnedBot
+from ruledsl.bots.registry import SearchBot
 from ruledsl.bots.strategies import RandomBot
+from ruledsl.diagnostics import counted
 from ruledsl.lab.balance import plans
 from ruledsl.lab.balance.refereeing import can_referee
 from ruledsl.lab.report import sizing
@@ -25,6 +27,8 @@ from ruledsl.sim.batches import Plan
 RANDOM = RandomBot().name
 _ONWARD_PART = 4
 """A bot that starts from another's training gets the games of that one, divided by this."""
+_TRYOUT, _HOPELESS = 8, 1 / 8
+"""A bot that is as good as the other takes so small a share of so many games under 4% of the time."""
 
 Progress = Callable[[int, int, str], None]
 
@@ -35,6 +39,8 @@ class League:
     result: Tournament
     outlines: Mapping[str, plans.Outline]
     """What each takes, and when."""
+    outclassed: Mapping[str, str]
+    """The slow bots that were left out, each with the reason."""
 
     def as_json(self) -> dict[str, Any]:
         return {**self.result.as_json(), "plans": {name: each.text for name, each in self.outlines.items()}}
@@ -72,18 +78,42 @@ def climb(
     executor: Executor, plan: Plan, own: Sequence[Bot], at_random: Sequence[Trace], progress: Progress
 ) -> League:
     """`own` are the report's bots, and `plan` has random ones."""
-    game, plan = plan.game, evolve(plan, counters=False)
+    game, plan = plan.game, evolve(plan, counters=False, bare=True)
     scripts = [registry.named(game, name) for name in game.program.strategies]
     bots = {bot.name: bot for bot in (*own, RandomBot(), *scripts)}
     bots = dict(list(bots.items())[:MOST_BOTS])
+
+    def tell(done: int, total: int) -> None:
+        progress(done, total, f"Finding the strongest bot for {game.name}")
+
+    outclassed = {}
+    for learner in (bot for bot in own if isinstance(bot, LearnedBot) and can_referee(bot)):
+        for bot in (bot for bot in bots.values() if isinstance(bot, SearchBot)):
+            slow = sizing.too_slow_for_league(game, (learner, bot), len(bots), at_random)
+            if slow and (reason := _outclassed(executor, plan, bot, learner, tell)):
+                outclassed[bot.name] = reason
+    bots = {name: bot for name, bot in bots.items() if name not in outclassed}
     result = tournament(
         executor,
         plan,
         list(bots.values()),
         lambda pair: sizing.league_games(game, pair, len(bots), at_random),
-        lambda done, total: progress(done, total, f"Finding the strongest bot for {game.name}"),
+        tell,
     )
-    return League(bots, result, plans.described(executor, plan, list(bots.values())))
+    return League(bots, result, plans.described(executor, plan, list(bots.values())), outclassed)
+
+
+def _outclassed(
+    executor: Executor, plan: Plan, bot: Bot, learner: Bot, progress: Callable[[int, int], None]
+) -> str | None:
+    """Why a slow bot is left out, if it takes hardly any of a few games against the learned one."""
+    tried = tournament(executor, plan, [bot, learner], _TRYOUT, progress)
+    if tried.basis != "elo" or (share := tried.result(bot.name, learner.name)[0].value) > _HOPELESS:
+        return None
+    return (
+        f"The search bot {bot.name} is slow here, and was left out after it took {share:.0%} of "
+        f"{counted(tried.pairings[0].games, 'game')} against {learner.name}."
+    )
 
 
 def champion(leagues: Sequence[League], games: Sequence[Game]) -> str:

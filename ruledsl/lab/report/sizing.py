@@ -87,11 +87,11 @@ def affordable(game: Game, bot: Bot, at_random: Sequence[Trace]) -> bool:
     return seconds(game, [bot], at_random) <= _SLOWEST_GAME
 
 
-def games(samples: Sequence[tuple[Plan, Sequence[Trace]]]) -> int:
+def games(samples: Sequence[tuple[Plan, Sequence[Trace]]], *, probed: bool = True) -> int:
     """How many games of good play to trace for every rule set, estimated from the first few of each."""
     each = _CONTEST_FACTOR * sum(seconds(plan.game, plan.bots, traces) for plan, traces in samples)
     allowed = int(_allowance(len(samples)) / each)
-    return max(FEWEST_GAMES, min(MOST_GAMES, allowed - allowed % 10))
+    return max(FEWEST_GAMES * (1 if probed else 2), min(MOST_GAMES, allowed - allowed % 10))
 
 
 def not_ending(plan: Plan, traces: Sequence[Trace], rule_sets: int) -> bool:
@@ -124,8 +124,16 @@ def league_games(game: Game, pair: Sequence[Bot], bots: int, at_random: Sequence
     """How many games a pair plays on the league: fewer if one of them searches."""
     if not any(isinstance(bot, SearchBot) for bot in pair):
         return max(LEAGUE_GAMES, trials(at_random, 1) // math.comb(max(5, bots), 2))
-    allowed = int(_LEAGUE_SECONDS / bots / seconds(game, pair, at_random, traced=False))
-    return min(LEAGUE_GAMES, max(FEWEST_GAMES, allowed))
+    return min(LEAGUE_GAMES, max(FEWEST_GAMES, _searched_games(game, pair, bots, at_random)))
+
+
+def too_slow_for_league(game: Game, pair: Sequence[Bot], bots: int, at_random: Sequence[Trace]) -> bool:
+    """Whether even the fewest games of a pair in which one searches would overrun the league's time."""
+    return _searched_games(game, pair, bots, at_random) < FEWEST_GAMES
+
+
+def _searched_games(game: Game, pair: Sequence[Bot], bots: int, at_random: Sequence[Trace]) -> int:
+    return int(_LEAGUE_SECONDS / bots / seconds(game, pair, at_random, traced=False))
 
 
 def trials(traces: Sequence[Trace], rule_sets: int) -> int:

@@ -24,6 +24,7 @@ def strength(study: Study) -> Iterator[Case]:
     verb = "takes" if result.basis == "elo" else "leads by"
     told = [f"{figure(*result.result(name, each))} against {each}" for each in others]
     evidence = f"With the seats rotated, {name} {verb} {some(told, '; ')}.{_training(league)}"
+    evidence = " ".join([evidence, *league.outclassed.values()])
     tone: Tone = "sound"
     if study.plays_badly:
         tone, headline = (

@@ -84,6 +84,11 @@ class Study:
         return f"{counted(self.random.games, 'game')} of random bots"
 
     @property
+    def stakes(self) -> tuple[str, Scale]:
+        """What the effects of cards and options are on."""
+        return ("payoff", "change") if self.program.payoff else ("chance of winning", "points")
+
+    @property
     def swings(self) -> Swings | None:
         return self.course.swings if self.course else None
 
@@ -120,6 +125,7 @@ class Study:
             },
             "plays_well": self.league and any(map(self.league.plays_well, self.league.bots)),
             "tournament": self.league and self.league.as_json(),
+            "effects_on": "payoff" if self.program.payoff else "wins",
             **{
                 f"{kind}s": [each.as_json() for each in self.balance if each.measured.item.kind == kind]
                 for kind in get_args(Kind)

@@ -97,9 +97,10 @@ def _differences(title: str, sample: str, names: Sequence[str], found: Sequence[
 
 
 def _verdicts(study: Study, where: str) -> Iterator[Table]:
+    stakes, scale = study.stakes
     heads = [
         "Verdict",
-        "Effect on winning",
+        "Effect",
         "On offer in",
         "Taken in",
         f"First {study.program.unit}",
@@ -107,7 +108,7 @@ def _verdicts(study: Study, where: str) -> Iterator[Table]:
     ]
     note = (
         f"From games of {study.trial_bot} bots, most overpowered first. The effect is what it adds to one "
-        "player's chance of winning, and the verdict goes by that. “Taken in” is of the games that offer it. "
+        f"player's {stakes}, and the verdict goes by that. “Taken in” is of the games that offer it. "
         "“Wins with it” also counts the position that it was taken in."
     )
     for kind, noun in NOUNS.items():
@@ -118,7 +119,7 @@ def _verdicts(study: Study, where: str) -> Iterator[Table]:
                 verdict = "borderline" if judged.borderline else WORDS[judged.verdict]
                 cells = [
                     Cell(verdict, judged.reason, judged.verdict in ("strong", "weak"), wraps=True),
-                    _cell(each.effect, "points"),
+                    _cell(each.effect, scale),
                     Cell(f"{each.offered:.0%}"),
                     Cell(f"{each.taken:.0%}"),
                     Cell(

@@ -17,10 +17,9 @@ from ruledsl.lab.report.probes import Key, Probe
 from ruledsl.machine.generator import Generator
 from ruledsl.machine.instructions import FIRST_SYMBOL, NONE, PC, WINNERS, Chance, Decide
 from ruledsl.machine.interpreter import Status
-from ruledsl.native.runtime.machine import NativeInterpreter
 from ruledsl.play.match import Match
 from ruledsl.play.session import Session
-from ruledsl.sim.batches import NativeMatch, Plan, replay_failure
+from ruledsl.sim.batches import NativeMatch, Plan, native_interpreter, replay_failure
 from ruledsl.sim.estimates import Floats
 from ruledsl.sim.simulation import GameFailed
 from ruledsl.sim.tally import FailedGame, Sums, Tally
@@ -95,7 +94,8 @@ class _Reservoir:
         self, ended: Match, probe: Callable[[Match, int, float, Generator], list[Probe]]
     ) -> Iterator[Probe]:
         """Each kept moment stands for its share of them all."""
-        for each in self.kept.values():
+        # In order, since a search that goes back in a game must recall all of it again.
+        for each in sorted(self.kept.values(), key=lambda each: len(each.steps)):
             yield from probe(
                 each, ended.steps[len(each.steps)].value, self.seen / len(self.kept), self.generator
             )
@@ -105,10 +105,10 @@ def judged_turns(turns: int) -> range:
     return range(0, turns, max(1, -(-turns // JUDGED)))
 
 
-def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True) -> Trace:
-    """Only a `detailed` trace has chances and probes. Raises `GameFailed` and `Cancelled`."""
+def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True, probed: bool = True) -> Trace:
+    """Only a `detailed` trace has chances, or is `probed`. Raises `GameFailed` and `Cancelled`."""
     program = plan.game.program
-    match = NativeMatch(plan, NativeInterpreter(plan.game.interpreter(plan.watching)))
+    match = NativeMatch(plan, native_interpreter(plan))
     session, generator = (
         Session(match, plan.bots, plan.seed, index),
         Generator.stream(plan.seed, index, _OWN_STREAM),
@@ -125,7 +125,7 @@ def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True) 
                 before = seen[starts[-1][: program.memory.start].tobytes()]
                 fresh.update(() if before else [match.turns + 1])
                 before.append(match.turns)
-            elif detailed and match.turns in fresh and len(match.pause.values) > 1:
+            elif detailed and probed and match.turns in fresh and len(match.pause.values) > 1:
                 paused = program.code[match.state[PC]]
                 if not isinstance(paused, Chance):
                     decisions.offer(match)
@@ -169,6 +169,7 @@ class Tracing:
 
     plans: Sequence[Plan]
     detailed: bool
+    probed: bool = True
     thread_safe = True
 
     def prepare(self) -> None:
@@ -179,7 +180,8 @@ class Tracing:
         found: list[Trace | GameFailed] = []
         for index in games:
             try:
-                found.append(trace(self.plans[index % len(self.plans)], index, token, detailed=self.detailed))
+                plan = self.plans[index % len(self.plans)]
+                found.append(trace(plan, index, token, detailed=self.detailed, probed=self.probed))
             except GameFailed as failed:
                 return [*found, failed]
         return found

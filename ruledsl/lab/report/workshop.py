@@ -1,0 +1,93 @@
+"""What the searches for remedies share: a change to the rules, and bots that are fit to play under it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from attrs import evolve, frozen
+
+from ruledsl.bots import registry
+from ruledsl.bots.learned_bot import LearnedBot
+from ruledsl.lab.card_lines import with_changes
+from ruledsl.lab.report import league
+from ruledsl.lab.report.league import Progress
+from ruledsl.lab.report.study import Study
+from ruledsl.play.seeds import SEEDS
+from ruledsl.play.session import Bot
+from ruledsl.scheduling.scheduler import Executor
+from ruledsl.sim.batches import Plan
+
+MOST_TRIES, MOST_CHECKS = 14, 3
+"""For one problem."""
+SCREENING_PART = 4
+"""A try gets the training and the games of a check, divided by this."""
+BREAKS = " (which breaks the rules)"
+_STEPS = 4
+
+
+@frozen
+class Remedy:
+    subject: str
+    """A card's name, `seats` or `length`."""
+    headline: str
+    evidence: str
+    changes: str | None = None
+    """The lines of a variant, if one worked."""
+    file: str | None = None
+
+    def as_json(self) -> dict[str, Any]:
+        told = {"subject": self.subject, "headline": self.headline, "evidence": self.evidence}
+        return {**told, "works": self.changes is not None, "changes": self.changes, "file": self.file}
+
+
+def none_found(subject: str, words: str, tried: Sequence[str]) -> Remedy:
+    told = f"These did not work: {'; '.join(tried)}." if tried else "There is no number to change."
+    return Remedy(subject, f"No remedy was found for {words}.", told)
+
+
+class Change(NamedTuple):
+    words: str
+    lines: str
+
+
+Ray = list[Change]
+"""Ever larger changes, in one direction."""
+
+
+def steps(start: int, end: int) -> list[int]:
+    """Always as many, so that several numbers can move together. Some may be alike."""
+    gap, sign = abs(end - start), 1 if end > start else -1
+    return [start + sign * math.ceil(gap * part / _STEPS) for part in range(1, _STEPS + 1)]
+
+
+@frozen(eq=False)
+class Workshop:
+    study: Study
+    executor: Executor
+    games: int
+    """For a check by quick bots."""
+    training: int | None
+    jobs: int | None
+    progress: Progress
+
+    def to_screen(self, changes: Sequence[Change], bots: Sequence[Bot]) -> Plan:
+        """Raises `RuledslError` if the changed rules have a mistake."""
+        self.progress(0, 1, f"Trying to {', and to '.join(each.words for each in changes)}")
+        game = with_changes(self.study.plan.game, "".join(each.lines for each in changes))
+        return self._seated(evolve(self.study.plan, game=game, counters=False), bots, SCREENING_PART)
+
+    def to_check(self, screened: Plan, bots: Sequence[Bot], number: int) -> Plan:
+        """With longer training, on games that no try and no earlier check has seen."""
+        return self._seated(evolve(screened, seed=(screened.seed + number) % SEEDS.stop), bots, 1)
+
+    def _seated(self, plan: Plan, bots: Sequence[Bot], part: int) -> Plan:
+        def refitted(bot: Bot) -> Bot:
+            if not isinstance(bot, LearnedBot):
+                return registry.named(plan.game, bot.name)
+            games = max(1, (self.training or bot.policy.account.games) // part)
+            return evolve(bot, policy=league.trained(plan.game, games, bot, self.jobs, self.progress).policy)
+
+        fit = {name: refitted(bot) for name, bot in {bot.name: bot for bot in bots}.items()}
+        return evolve(plan, bots=tuple(fit[bot.name] for bot in bots))
