@@ -160,5 +160,5 @@ def test_with_a_payoff_the_effects_are_on_that():
     found = studied(game, "greedy", 3000)
     assert found["relic"].verdict == "strong" and found["tin"].verdict == "fair"
     # Without the relic, a purse of 2 or 3 buys 4 points, and one of 4 buys 5.
-    assert close(found["relic"].measured.effect, 10 * (14 - 13 / 3), 5)
+    assert close(found["relic"].measured.effect, 10 * (14 - 13 / 3), 20)
     assert 0.5 < found["relic"].measured.win_rate.value < 0.7

@@ -66,7 +66,9 @@ def test_a_clear_interval_is_never_rounded_to_nothing():
 
 def test_two_broken_cards_are_mended_in_one_variant(cli, samples):
     twin = "replace deck wares has:\n    tin: 4 copies, cost 1, points 15\n"
-    plain = "".join(f"add deck wares has:\n    ore{n}: 1 copy, cost 2, points 4\n" for n in "abcdefgh")
+    plain = "".join(
+        f"add deck wares has:\n    ore_{n}: 2 copies, cost {1 + n % 2}, points 4\n" for n in range(8)
+    )
     # Each is on sale half of the time, or denying one would cost nothing.
     turn = """replace turn:
     roll 1d2 as day
@@ -75,7 +77,7 @@ def test_two_broken_cards_are_mended_in_one_variant(cli, samples):
     raise player's score by luck + bought's points
 """
     (samples / "two.rules").write_text(f'variant "Two" of "market.rules"\n{twin}{plain}{turn}')
-    found = cli("report two.rules --bots greedy --games 4 --trials 4000 --seed 1 --remedies --json").json
+    found = cli("report two.rules --bots greedy --games 4 --trials 8000 --seed 1 --remedies --json").json
     assert {each["subject"] for each in found["remedies"] if each["works"]} == {"tin", "relic"}
     cards = ruledsl.load(found["remedies"][0]["file"]).program.decks[0].fields
     assert max(each["points"] for each in cards) < 10
@@ -85,4 +87,4 @@ def test_a_remedy_first_tries_what_the_cards_of_the_same_cost_have():
     lines = card_lines(ruledsl.load("spell_duel"))
     cub = lines["spells", "fox_cub"].with_number(Number("power", 8)).with_number(Number("toughness", 8))
     first = next(rays(cub, [each for each in lines.values() if each.name != "fox_cub"]))
-    assert first[-1].words == "change its power from 8 to 1 and its toughness from 8 to 1"
+    assert first[-1].words == "change its power from 8 to 1 and its toughness from 8 to 2"

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import statistics
 from collections.abc import Iterator, Sequence
 from typing import Literal
@@ -20,6 +21,7 @@ from ruledsl.lab.report.workshop import (
     MOST_CHECKS,
     MOST_TRIES,
     SCREENING_PART,
+    STEPS,
     Change,
     Ray,
     Remedy,
@@ -35,30 +37,46 @@ _MOST_CARDS = 3
 _FEWEST_ALIKE = 3
 """So many other cards show what is usual for a number."""
 
-Outcome = Literal["mended", "too little", "too much"]
+Outcome = Literal["mended", "too little", "too much", "wrong way"]
 
 
 @define(eq=False)
 class _Card:
-    """One that is being mended. The change in hand is the first of its first ray."""
+    """One that is being mended. The change in hand is on its first ray."""
 
     before: Judged
     name: str
     rays: list[Ray]
     tried: list[str] = Factory(list)
     failed_checks: int = 0
+    too_little: int = -1
+    too_much: int | None = None
+    """Places on that ray."""
 
     @property
     def item(self) -> Item:
         return self.before.measured.item
 
     @property
-    def change(self) -> Change:
-        return self.rays[0][0]
+    def place(self) -> int:
+        """A stride on from the last change that was too little, or halfway to one that was too much."""
+        if self.too_much is not None:
+            return (self.too_little + self.too_much) // 2
+        return min(len(self.rays[0]) - 1, self.too_little + math.ceil(len(self.rays[0]) / STEPS))
 
-    def move_on(self, *, further: bool, note: str = "") -> None:
+    @property
+    def change(self) -> Change:
+        return self.rays[0][self.place]
+
+    def move_on(self, outcome: Outcome, note: str = "") -> None:
         self.tried.append(self.change.words + note)
-        self.rays[:1] = [self.rays[0][1:]] if further and self.rays[0][1:] else []
+        if outcome == "too little":
+            self.too_little = self.place
+        else:
+            self.too_much = self.place
+        end = len(self.rays[0]) if self.too_much is None else self.too_much
+        if outcome == "wrong way" or self.too_little + 1 >= end:
+            self.rays, self.too_little, self.too_much = self.rays[1:], -1, None
         if len(self.tried) >= MOST_TRIES or self.failed_checks >= MOST_CHECKS:
             self.rays = []
 
@@ -102,15 +120,13 @@ def _search(workshop: Workshop, cards: Sequence[_Card]) -> dict[_Card, Judged]:
                 for card in going:
                     card.failed_checks += outcomes[card] != "mended"
         except (RuledslError, GameFailed):
-            _culprit(workshop, [card for card in moved if card.rays] or going).move_on(
-                further=False, note=BREAKS
-            )
+            _culprit(workshop, [card for card in moved if card.rays] or going).move_on("wrong way", BREAKS)
             continue
         # Beside a card that is still too strong, a fair one may go unwanted.
-        moved = [card for card in going if outcomes[card] == "too little"]
+        moved = [card for card in going if outcomes[card] in ("too little", "wrong way")]
         moved = moved or [card for card in going if outcomes[card] == "too much"]
         for card in moved:
-            card.move_on(further=outcomes[card] == "too little" and not _worse(card, found[card]))
+            card.move_on(outcomes[card])
     return {}
 
 
@@ -140,6 +156,8 @@ def _trials(
 def _screened(card: _Card, now: Judged) -> Outcome:
     if (effect := now.measured.effect) is None or now.measured.way == "given":
         return "too much"
+    if (before := card.before.measured.effect) and effect.low > before.high:
+        return "wrong way"
     return "too little" if effect.value > card.before.bar else "mended"
 
 
@@ -148,11 +166,6 @@ def _checked(now: Judged) -> Outcome:
         return "mended"
     effect = now.measured.effect
     return "too little" if effect and effect.high >= now.bar and now.measured.way != "given" else "too much"
-
-
-def _worse(card: _Card, now: Judged) -> bool:
-    before, after = card.before.measured.effect, now.measured.effect
-    return before is not None and after is not None and after.value > before.high
 
 
 def _remedy(study: Study, card: _Card, mended: dict[_Card, Judged]) -> Remedy:
@@ -200,7 +213,9 @@ def _unusual(own: Sequence[Number], others: Sequence[Sequence[Number]]) -> dict[
 
 def _towards(line: CardLine, aim: dict[Number, int]) -> Iterator[Change]:
     aim = {number: end for number, end in aim.items() if end != number.value}
-    for values in dict.fromkeys(zip(*(steps(it.value, end) for it, end in aim.items()), strict=True)):
+    for values in dict.fromkeys(
+        zip(*(steps(it.value, end, STEPS**2) for it, end in aim.items()), strict=True)
+    ):
         changed, words = line, []
         for number, value in zip(aim, values, strict=True):
             changed = changed.with_number(number._replace(value=value))

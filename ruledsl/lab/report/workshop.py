@@ -24,7 +24,8 @@ MOST_TRIES, MOST_CHECKS = 14, 3
 SCREENING_PART = 4
 """A try gets the training and the games of a check, divided by this."""
 BREAKS = " (which breaks the rules)"
-_STEPS = 4
+STEPS = 4
+"""In which a ray is walked."""
 
 
 @frozen
@@ -56,10 +57,10 @@ Ray = list[Change]
 """Ever larger changes, in one direction."""
 
 
-def steps(start: int, end: int) -> list[int]:
+def steps(start: int, end: int, count: int = STEPS) -> list[int]:
     """Always as many, so that several numbers can move together. Some may be alike."""
     gap, sign = abs(end - start), 1 if end > start else -1
-    return [start + sign * math.ceil(gap * part / _STEPS) for part in range(1, _STEPS + 1)]
+    return [start + sign * math.ceil(gap * part / count) for part in range(1, count + 1)]
 
 
 @frozen(eq=False)
