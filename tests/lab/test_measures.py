@@ -268,7 +268,8 @@ def test_games_that_never_end_are_cut_off_sooner_and_played_by_quicker_bots(monk
 
 
 def test_a_piece_that_is_put_on_a_space_does_not_land_there():
-    rules = """add rule again, after whitewash, when round ends, if marker is on 2 and player 1's points is below 50:
+    rules = """add rule again, after whitewash, when round ends, if marker is on 2 and
+        player 1's points is below 50:
     raise player 1's points by 50
     put marker on 1
 add rule greet when marker lands on a space:
