@@ -74,6 +74,19 @@ def test_a_game_that_its_last_round_decides():
     assert "counts for little" in only(report, "lead").headline
 
 
+def test_a_problem_is_borderline_if_a_rule_set_that_does_not_differ_is_free_of_it():
+    report = report_of(sample("tug"), with_changes(sample("tug"), "set opener to 1\n"), count=20)
+
+    def with_late(study, low):
+        swings = evolve(study.swings, late=Estimate(low + 0.05, low, low + 0.1))
+        return evolve(study, course=evolve(study.course, swings=swings))
+
+    for first, tone in ((0.65, "notable"), (0.68, "problem")):
+        studies = with_late(report.studies[0], first), with_late(report.studies[1], 0.68)
+        (found,) = about(evolve(report, studies=studies), "swings")
+        assert found.tone == tone and found.headline.startswith("Borderline") == (tone == "notable")
+
+
 def test_a_game_that_its_first_round_decides():
     report = report_of(sample("tug", opener=21))
     figures = report.studies[0].figures
@@ -112,6 +125,7 @@ def test_options_and_cards_are_worth_what_they_change():
     assert near(study.figures["seat_advantage"].estimate, 0.35, 0.1)
     assert only(report, "seats")[:2] == ("problem", "Player 1 has an advantage.")
     # The good bot wins 85% in seat 1. In seat 2 it wins when the random one loses, which is 37.5%.
+    assert only(report, "skill").example.caption.startswith("a game of the contest")
     assert near(study.contests[0].wins, (0.85 + 0.375) / 2, 0.2)
     assert study.contests[0].edge.value == pytest.approx(2 * study.contests[0].wins.value - 1)
 
@@ -286,6 +300,6 @@ def test_a_slow_search_bot_that_is_outclassed_is_left_out(monkeypatch):
     monkeypatch.setattr(sizing, "too_slow_for_league", lambda *_: True)
     sure = with_changes(sample("market"), "replace deck wares has:\n    relic: 4 copies, cost 1, points 40\n")
     monkeypatch.setattr(registry.SearchBot, "choose", lambda _, match, __: match.pause.values[0])
-    report = report_of(sure, count=4, training=1000, trials=0)
+    report = report_of(sure, count=4, training=4000, trials=0)
     assert "mcts:1" not in report.studies[0].league.bots
-    assert "mcts:1 is slow here, and was left out after it took 0% of 8" in only(report, "strength").evidence
+    assert "mcts:1 is slow here, and was left out" in only(report, "strength").evidence

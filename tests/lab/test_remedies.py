@@ -80,7 +80,7 @@ def test_two_broken_cards_are_mended_in_one_variant(cli, samples):
     found = cli("report two.rules --bots greedy --games 4 --trials 8000 --seed 1 --remedies --json").json
     assert {each["subject"] for each in found["remedies"] if each["works"]} == {"tin", "relic"}
     cards = ruledsl.load(found["remedies"][0]["file"]).program.decks[0].fields
-    assert max(each["points"] for each in cards) < 10
+    assert max(int(each["points"]) for each in cards) < 10
 
 
 def test_a_remedy_first_tries_what_the_cards_of_the_same_cost_have():

@@ -69,6 +69,7 @@ def test_users_text_stays_text(cli, samples):
     ("game", "words"),
     [
         ("salt_road", ["c3", "market"]),
+        ("quicksand", ["pit", "times landed on"]),
         ("tic_tac_toe", ["b2", "times chosen"]),
         ("x_marks_the_spot --variant routes", ["39", "port"]),
     ],
