@@ -1,5 +1,6 @@
 """The report in a real browser. Without one, the import of its fixture skips this."""
 
+from ruledsl.play.records import Record
 from tests.lab.test_report import little_work  # noqa: F401
 from tests.web.test_browser import browser  # noqa: F401
 
@@ -45,5 +46,7 @@ def test_the_page_opens_offline_and_its_records_replay(cli, samples, browser):  
     saving.value.save_as(samples / saving.value.suggested_filename)
     replayed = cli(stall.locator("code").inner_text().removeprefix("ruledsl "))
     assert replayed.code == 0
-    assert all(line in replayed.out for line in stall.locator(".story li").all_text_contents())
+    record = Record.from_json((samples / saving.value.suggested_filename).read_text("utf-8"))
+    told = {event.text for event in record.replay().events()}
+    assert set(stall.locator(".story li").all_text_contents()) <= told
     context.close()
