@@ -53,6 +53,8 @@ class Message:
     topic: Topic = ""
     about: str = ""
     """The name of its decision, option, die, link or property."""
+    secret: str = ""
+    """For a `say` that names no hearers, a secret that its values are worked out from."""
 
 
 @frozen

@@ -26,6 +26,7 @@ from ruledsl.testing.coverage import Coverage, entries
 from ruledsl.testing.deadlocks import Deadlock, told
 from ruledsl.testing.hooks import Hooks, Progress
 from ruledsl.testing.leaks.finder import find_leaks
+from ruledsl.testing.leaks.sayings import Saying, sayings
 from ruledsl.testing.leaks.stories import Leak
 from ruledsl.testing.properties import SECRETS, SETTINGS, Property, blamed, properties
 from ruledsl.testing.ranges import worded
@@ -116,6 +117,8 @@ class Report:
     """Those that fail are among `failures` too. The others are warnings."""
     pairs: int | None = None
     """Of games that were compared for leaks. None if there are no secrets, or a failure came first."""
+    said: tuple[Saying, ...] = ()
+    """The `say` lines that tell of a secret, which the search for leaks takes to be meant."""
 
     @property
     def warnings(self) -> list[Leak]:
@@ -163,6 +166,7 @@ class Report:
             "deadlock": self.deadlock and self.deadlock.as_json(),
             "leaks": [leak.as_json() for leak in self.leaks],
             "pairs": self.pairs,
+            "said": [each._asdict() for each in self.said],
             "failures": [failure.as_json() for failure in self.failures],
             "properties": [
                 {"name": p.name, "kind": p.kind, "status": self.status(p)} for p in self.properties
@@ -243,7 +247,7 @@ def run_with(
         game.title, game.program.unit, seed, search.examples, search.games, search.random_games,
         search.unfinished, tried, claims, tuple(scenarios), tuple(failures),
         tuple(unseen if cut_short else ()), coverage, possible, ended, states, _deadlock(search),
-        leaks, pairs,
+        leaks, pairs, sayings(game),
     )  # fmt: skip
 
 

@@ -89,9 +89,12 @@ class _Run:
         if result.failure is None:
             return result
         played = f"It was played {listed(result.adapted, 'and')}. " if result.adapted else ""
-        advice = (
-            f"{played}If the change is meant, add this line to the variant: remove scenario {staged.name}"
-        )
+        case = "If the change is meant"
+        if result.failure.site.rule != staged.name:
+            # Removing the scenario would hide a fault that play can still meet.
+            played = f"{result.failure.advice} {played}".lstrip()
+            case = "This broke while the scenario was played. Only if its position can no longer arise"
+        advice = f"{played}{case}, add this line to the variant: remove scenario {staged.name}"
         return evolve(result, failure=evolve(result.failure, advice=advice))
 
     def _judged(self, staged: Staged, listed_as: Staged) -> ScenarioResult:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal
 from ruledsl.diagnostics import Diagnostic, counted
 from ruledsl.machine.program import Counter
 from ruledsl.play.view import Event
+from ruledsl.testing.leaks import sayings
 from ruledsl.testing.ranges import worded
 
 if TYPE_CHECKING:
@@ -127,6 +128,8 @@ def secrets(report: Report) -> Iterator[str]:
     if report.pairs:
         found = counted(len(report.leaks), "leak") if report.leaks else "no leak"
         yield f"Secrets: {found} found in {counted(report.pairs, 'pair')} of games (searched, not proved)"
+    if report.pairs is not None and report.said:
+        yield f"Taken as meant: {sayings.worded(report.said)}"
 
 
 def reservations(report: Report) -> list[str]:

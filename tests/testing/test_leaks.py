@@ -5,6 +5,7 @@ import pytest
 from ruledsl.compiler.lower import knowledge
 from ruledsl.machine.instructions import Const
 from ruledsl.testing import run_tests
+from ruledsl.testing.leaks.sayings import sayings
 from ruledsl.testing.search import explorer
 from tests.testing import test_plugin
 from tests.testing.samples import game, told
@@ -104,6 +105,36 @@ def test_a_warning_is_no_bare_pass_and_fails_only_if_asked_to(cli):
     assert "In one game:" in ran.out and "In another:" in ran.out
     strict = cli("test game.rules --examples 2 --seed 1 --strict --json")
     assert strict.code == 1 and [each["severity"] for each in strict.json["leaks"]] == ["failure"]
+
+
+def test_a_question_that_gives_a_secret_away_is_one_leak_whatever_the_answer():
+    options = "option duck:\n    do nothing\noption run:\n    do nothing"
+    asked = "let player 1 choose:\n" + indented(options)
+    [leak] = leaks_in(roles("if player 1's role is 2:\n" + indented(asked))).leaks
+    assert leak.site.span.source.endswith("let player 1 choose:")
+
+
+@pytest.mark.parametrize(
+    ("lines", "secrets"),
+    [
+        ('note player 1\'s role + 1 as more\nsay "It is {more}."', ["player 1's role"]),
+        ('say "It is {alarm}."', []),
+        ('say "It is {locked}." to player 2', []),
+        ('show locked to every player\nsay "It is {locked}."', []),
+    ],
+)
+def test_a_say_to_everyone_that_tells_of_a_secret_is_noted(lines, secrets):
+    assert [each.secret for each in sayings(roles(lines))] == secrets
+
+
+def test_test_and_diff_name_a_say_that_tells_of_a_secret(cli, folder):
+    roles(GUESS)
+    (folder / "chatty.rules").write_text(
+        'variant "Chatty" of game\nadd rule chat when round starts:\n    say "It was {locked}."\n'
+    )
+    named = "a 'say' tells of locked (chatty.rules:3)"
+    assert f"Taken as meant: {named}\n" in cli("test chatty.rules --examples 1 --seed 1").out
+    assert f"from narration alone, as where {named}." in cli("diff chatty.rules --seed 1").out
 
 
 SHIELDS = """\

@@ -142,6 +142,19 @@ def test_a_choice_where_there_was_none_fails_and_names_the_line(more, seats):
     assert str(result.failure).endswith("remove scenario no_rope_left")
 
 
+def test_removing_a_scenario_is_no_cure_for_an_invariant_that_it_breaks():
+    failure = inherited("add invariant high after each turn:\n    expect player's rung is above 2\n").failure
+    assert failure.name == "high" and "If the change is meant" not in failure.advice
+    assert "Only if its position can no longer arise" in failure.advice
+
+
+def test_a_missed_expect_gives_the_size_of_each_pile():
+    cards = "add deck pack:\n    gem: 2 copies\nadd each player has:\n    bag: a pile of pack, seen by all\n"
+    lines = "    given player 2's bag holds a gem\n    expect every player's bag is empty\n"
+    result = run_scenarios(variant(f"{cards}add scenario mine for 2 players:\n{lines}"))[-1]
+    assert result.failure.values == (("player 1's bag's size", "0"), ("player 2's bag's size", "1"))
+
+
 def test_at_another_table_a_scenario_guards_what_the_old_rules_bear_out_there():
     results = guards("", " for 4 players")
     assert [name for name, each in results.items() if each.status != "passed"] == ["both_at_the_bottom"]

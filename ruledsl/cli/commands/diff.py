@@ -169,7 +169,7 @@ def _show_effort(found: Difference) -> None:
         if found.exhausted:
             efforts.append(f"all play of up to {counted(found.exhausted, found.unit)} with the first setting")
         if found.games:
-            efforts += [counted(found.games, "game"), "a search of the corners"]
+            efforts += [counted(found.games, "game"), "a search for rare positions"]
         output.say(f"Tried, in {counted(found.steps, 'step')}: {listed(efforts, 'and') or 'the setup'}.")
         output.say("The settings were:")
     for settings in found.tried[:_SETTINGS]:

@@ -8,7 +8,7 @@ from itertools import islice
 
 from attrs import evolve
 
-from ruledsl.compiler.check import blocks, coercion, core, expressions, names, predicates
+from ruledsl.compiler.check import blocks, coercion, contents, core, expressions, names, predicates
 from ruledsl.compiler.check.context import Checker, Scope, check_statement
 from ruledsl.compiler.mistakes import Mistake, Mistakes
 from ruledsl.compiler.typed import statements as s
@@ -55,7 +55,8 @@ def expectation(cx: Checker, scope: Scope, node: ast.Expect | ast.Always) -> ast
     # Not every piece of a condition is a value by itself: `poor`, in `player is poor`, is not.
     mistakes, cx.mistakes = cx.mistakes, Mistakes()
     try:
-        parts = (part for part in _parts_of(cx, scope, node.condition) if _is_worth_showing(part[1]))
+        found = _parts_of(cx, scope, node.condition)
+        parts = [*(part for part in found if _is_worth_showing(part[1])), *_sizes(cx, scope, found)]
         involved = tuple(islice(dict(parts).items(), _MOST_INVOLVED))
     finally:
         cx.mistakes = mistakes
@@ -64,6 +65,13 @@ def expectation(cx: Checker, scope: Scope, node: ast.Expect | ast.Always) -> ast
 
 def _is_worth_showing(value: Typed) -> bool:
     return value.type.sort not in ("pile", "game", "bundle") and not isinstance(value, Const)
+
+
+def _sizes(cx: Checker, scope: Scope, parts: list[tuple[str, Typed]]) -> Iterator[tuple[str, Typed]]:
+    """Of the piles, since a pile itself is no value that can be told."""
+    for name, value in parts:
+        if value.type.sort == "pile" and (cards := contents.members(cx, scope, value, value.node)):
+            yield f"{name}'s size", core.size(cards, value.node)
 
 
 def _parts_of(cx: Checker, scope: Scope, node: ast.Node) -> list[tuple[str, Typed]]:

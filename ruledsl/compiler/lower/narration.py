@@ -28,9 +28,11 @@ def line(
     *,
     veiled: bool = False,
     of: Of = ("", ""),
+    secret: str = "",
 ) -> Say:
     parts, told = split_wording(wording)
-    cx.e.messages.append(Message(kind, parts, tuple(style for _, style in told), cx.e.site, veiled, *of))
+    styles = tuple(style for _, style in told)
+    cx.e.messages.append(Message(kind, parts, styles, cx.e.site, veiled, *of, secret))
     hearers = audience or x.wrap(cx.world.everyone)
     # What the designer says to someone, and a change that someone sees, reach them even from a secret block.
     if (
@@ -83,4 +85,12 @@ def spoken_for(scope: Scope, *subjects: ast.Node | str) -> bool:
 @lower_statement.case(s.Say)
 def _say(cx: Lowering, scope: Scope, node: s.Say) -> None:
     audience = None if node.audience is None else cx.expr(scope.env, node.audience)
-    tell(cx, "say", *values.wording(cx, scope.env, node.wording), to=audience)
+    secret = _secret_in(cx, scope, node.wording) if audience is None else ""
+    cx.e.emit(line(cx, "say", values.wording(cx, scope.env, node.wording), audience, secret=secret))
+
+
+def _secret_in(cx: Lowering, scope: Scope, wording: s.Wording) -> str:
+    """The first that the block has not shown to everyone already."""
+    shown = {holder for holder, to in scope.shown if to is None} - {None}
+    secrets = cx.secrecy.secrets(scope.env.names, *(each for each in wording if not isinstance(each, str)))
+    return next((each.text for each in secrets if not each.doubtful and each.holder not in shown), "")

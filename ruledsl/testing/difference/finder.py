@@ -25,6 +25,7 @@ from ruledsl.testing.difference.knowledge import Fact
 from ruledsl.testing.difference.lockstep import Aspect, Contrast, Lockstep
 from ruledsl.testing.difference.random_pairs import sample
 from ruledsl.testing.hooks import Hooks, Progress
+from ruledsl.testing.leaks import sayings
 from ruledsl.testing.piles import pile_words
 from ruledsl.testing.ranges import Ranges, Setting
 from ruledsl.testing.report import checked_seed
@@ -182,7 +183,10 @@ def _not_compared(base: Game, variant: Game, changes: tuple[Change, ...]) -> Ite
     if labels[0] != labels[1] or piles[0] != piles[1]:
         yield "what only one of the games keeps track of"
     if any(secrets_of(each).ever for each in programs):
-        yield "what players learn from narration alone"
+        old = sayings.sayings(base)
+        new = [each for each in sayings.sayings(variant) if each not in old]
+        instance = f", as where {sayings.worded(new)}" if new else ""
+        yield f"what players learn from narration alone{instance}"
     if any(change.part.startswith("payoff") for change in changes):
         yield "the payoff"
 

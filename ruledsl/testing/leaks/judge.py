@@ -39,6 +39,8 @@ class Verdict(NamedTuple):
 class _Line(NamedTuple):
     text: str
     message: Message
+    site: Site
+    """To blame if it gives a secret away. For the choice of an option, that is the question."""
     places: tuple[Place, ...]
     """Of the questions whose answer it may tell."""
     at: int
@@ -114,7 +116,9 @@ class Judge:
                     # The choice of an option is told from the option's own line.
                     at_once = not number and message.kind == "choice" and before.pause.seat >= 0
                     places = (place_of(message.site), *[before.place] * at_once)
-                    lines.append(_Line(program.sentence(told.message, told.values), message, places, index))
+                    site = self._site(before) if at_once and message.topic == "option" else message.site
+                    text = program.sentence(told.message, told.values)
+                    lines.append(_Line(text, message, site, places, index))
             if stop.pause.seat == self.seat or not stop.pause.values:
                 yield _Stretch(lines, waits, stop, index)
                 lines, waits = [], []
@@ -199,7 +203,7 @@ class Judge:
                     pair[0] if mine and heard[0].count(mine) > heard[1].count(mine) else pair[1] or pair[0]
                 )
                 stops = (pair[0] or one).at, (pair[1] or other).at
-                return Verdict(self.seat, way, extra.message.site, stops, (mine, theirs))
+                return Verdict(self.seat, way, extra.site, stops, (mine, theirs))
         return None
 
     def _asked(self, one: _Stretch, other: _Stretch) -> Verdict:
