@@ -12,7 +12,7 @@ from ruledsl.lab.balance.effects import Measured
 from ruledsl.lab.balance.items import Item, Items, decision_names
 from ruledsl.lab.balance.refereeing import Refereeing
 from ruledsl.lab.card_lines import with_changes
-from ruledsl.lab.report import sizing
+from ruledsl.lab.report import gathering, sizing
 from ruledsl.lab.report.probes import option_key
 from ruledsl.scheduling.executors import threads
 from ruledsl.sim.batches import play_range
@@ -145,6 +145,49 @@ def test_without_good_play_the_report_says_so_first_and_withholds(cli, samples):
     assert not {"length", "habits", "balance"} & {each["topic"] for each in ran.json["findings"]}
     (row,) = ran.json["rows"]
     assert row["plays_well"] is False and {each["verdict"] for each in row["cards"]} == {"unclear"}
+
+
+CROWN = """game "Crown" for 2 players
+deck lots:
+    crown: 1 copy, points 9
+    cup: 2 copies, points 0
+    pot: 2 copies, points 0
+    pan: 2 copies, points 0
+table has:
+    stock: a pile of lots, starting full, seen by none
+each player has:
+    hand: a pile of lots, seen by all
+    score: a number from 0 to 19
+round:
+    for each player:
+        deal 1 from stock to player's hand as dealt
+        roll 1d4 + dealt's points as player's score
+        let player choose:
+            option bow:
+                do nothing
+            option wave:
+                do nothing
+    end game, won by the player with the highest score, shared if tied
+strategy polite:
+    prefer bow
+"""
+
+
+def test_a_bot_that_is_no_better_than_random_gives_no_clean_bill(cli, folder):
+    (folder / "crown.rules").write_text(CROWN)
+    said = cli("report crown.rules --games 30 --trials 600 --seed 1 --bots polite --remedies").out
+    assert "No card or option was judged. No bot that is quick enough" in said
+    assert "The card “crown” looks too strong, but only" in said
+    assert "Good play here is polite, but it does not clearly beat random play." in said
+    assert "Good play almost always takes “bow”." in said and "Problems" not in said
+    assert "No card was judged, so one of those may." in said
+
+
+def test_a_bot_that_is_too_slow_for_the_trials_is_named(samples):
+    plan = make_plan(sample("market"), bots="easy", seed=1)
+    with threads(1) as executor:
+        _, judged = gathering._balance(executor, plan, None, 2, 100, lambda *_: None)
+    assert {(each.verdict, each.reason[:24]) for each in judged} == {("unclear", "The bot easy is too slow")}
 
 
 def test_a_player_who_is_chosen_is_named_as_the_chooser_sees_them():

@@ -29,7 +29,7 @@ from ruledsl.lab.report.changes import summaries
 from ruledsl.lab.report.findings import HEADINGS, Finding, findings
 from ruledsl.lab.report.gathering import MOST_GAMES, MOST_RULE_SETS, gather
 from ruledsl.lab.report.league import Progress
-from ruledsl.lab.report.remedies import Remedy, remedies
+from ruledsl.lab.report.remedies import Remedy, none_needed, remedies
 from ruledsl.lab.report.study import Report
 from ruledsl.project.files import way_to, write_atomically
 from ruledsl.project.game import Game
@@ -171,7 +171,7 @@ def command(
         )
     else:
         _show(report, found)
-        _show_remedies(mended)
+        _show_remedies(mended, none_needed(first))
     output.note(f"Wrote {out}")
     if failures := [study.proof.failure for study in report.studies if study.proof.failure]:
         if record is not None:
@@ -204,13 +204,13 @@ def _saved(remedy: Remedy, game: Game, out: Path) -> Remedy:
     return evolve(remedy, file=str(path))
 
 
-def _show_remedies(mended: Sequence[Remedy] | None) -> None:
+def _show_remedies(mended: Sequence[Remedy] | None, otherwise: str) -> None:
     if mended is None:
         return
     output.say("Remedies", bold=True)
     for each in mended:
         output.say(f"  {each.headline}" + f" Saved as {each.file}" * bool(each.file))
-    output.say("" if mended else "  No card, seat or length clearly needs one.\n")
+    output.say("" if mended else f"  {otherwise}\n")
 
 
 def _in_lines(meter: Meter) -> Progress:

@@ -49,6 +49,8 @@ class Judged:
     borderline: bool = False
     """Whether its effect is past that, but not clearly."""
     span: Span | None = None
+    withheld: Verdict | None = None
+    """What the figures would come to, if they are from play that is too poor for a verdict."""
 
     def as_json(self) -> dict[str, Any]:
         each = self.measured
@@ -106,7 +108,10 @@ def judge(measured: Sequence[Measured], big: float, learns: bool = True) -> list
 
 
 def withheld(judged: Sequence[Judged], reason: str) -> list[Judged]:
-    return [evolve(each, verdict="unclear", reason=reason, borderline=False) for each in judged]
+    return [
+        evolve(each, verdict="unclear", reason=reason, borderline=False, withheld=each.verdict)
+        for each in judged
+    ]
 
 
 def _peers(one: Measured, everything: Sequence[Measured]) -> list[Measured]:

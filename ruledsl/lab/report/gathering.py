@@ -217,9 +217,13 @@ def _balance(
         doubt = "" if stand_in else "No bot that is quick enough for the trials plays well."
         bot = stand_in or next(it for name in climbed.result.ratings if can_referee(it := climbed.bots[name]))
     elif not can_referee(bot):
-        bot = RandomBot()
-    if isinstance(bot, RandomBot) and any(isinstance(each, Decide) for each in plan.game.program.code):
-        doubt = doubt or "These figures are from random play."
+        bot, doubt = (
+            RandomBot(),
+            f"The bot {bot.name} is too slow for the trials, so they are of random play.",
+        )
+    if isinstance(bot, RandomBot):
+        chooses = any(isinstance(each, Decide) for each in plan.game.program.code)
+        doubt = (doubt or "The trials are of random play.") if chooses else ""
     if not budget:
         return bot.name, []
     judged = verdicts.study(

@@ -25,6 +25,8 @@ _HOW: dict[Way, str] = {
 
 
 def imbalance(study: Study) -> Iterator[Case]:
+    if any(each.withheld for each in study.balance):
+        yield from _unjudged(study)
     for kind, noun in NOUNS.items():
         these = [each for each in study.balance if each.measured.item.kind == kind]
         for each in these:
@@ -35,6 +37,21 @@ def imbalance(study: Study) -> Iterator[Case]:
                 yield _case(study, each, "notable", headline)
         if weak := [each for each in reversed(these) if each.verdict == "weak"]:
             yield _never_worth_it(study, noun, weak, [each for each in these if each.verdict == "strong"])
+
+
+def _unjudged(study: Study) -> Iterator[Case]:
+    """Silence about the cards would read as a clean bill."""
+    evidence = (
+        "Verdicts need a learned bot or a strategy that clearly beats random play, and is not far behind the "
+        "best bot. Leave out --bots, raise --training, or write a better strategy."
+    )
+    headline = f"No card or option was judged. {study.balance[0].reason}"
+    yield Case("notable", headline, evidence, examples.game(study, typical(study)))
+    for each in study.balance:
+        if each.withheld == "strong" and each.measured.item.kind != "option":
+            subject = f"{NOUNS[each.measured.item.kind]} {_name(study, each)}"
+            headline = f"The {subject} looks too strong, but only {study.trial_bot} bots have tried it."
+            yield _case(study, each, "notable", headline)
 
 
 def _never_worth_it(study: Study, noun: str, weak: Sequence[Judged], strong: Sequence[Judged]) -> Case:

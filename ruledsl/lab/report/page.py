@@ -15,7 +15,7 @@ from ruledsl.lab.report import charts
 from ruledsl.lab.report.changes import summaries
 from ruledsl.lab.report.findings import HEADINGS, Finding
 from ruledsl.lab.report.heat import heat_map
-from ruledsl.lab.report.remedies import Remedy
+from ruledsl.lab.report.remedies import Remedy, none_needed
 from ruledsl.lab.report.study import CIRCLING, Report, Study
 from ruledsl.lab.report.tables import tables
 
@@ -59,6 +59,7 @@ def page(report: Report, found: Sequence[Finding], remedies: Sequence[Remedy] | 
         colours=charts.COLOURS,
         summaries=summaries(report),
         remedies=remedies,
+        none_needed=none_needed(report.studies[0]),
         findings=found,
         lines=list(
             dict.fromkeys(at for each in found for case in each.cases.values() for at in case.lines[:4])

@@ -33,7 +33,7 @@ def habits(study: Study) -> Iterator[Case]:
         if fitting:
             example = evolve(example, caption=f"“{key.name}” is {verb} in {example.caption}")
         # An option that seldom comes up may be meant as a windfall.
-        dominant = always and 2 * found[0].games >= len(study.traces)
+        dominant = always and 2 * found[0].games >= len(study.traces) and not _is_no_better_than_random(study)
         names = few([_short(study, each) for each in found], "and" if always else "or")
         told = [f"{_named(each)} {figure(each.taken, 'share')}" for each in found]
         yield Case(
@@ -44,6 +44,12 @@ def habits(study: Study) -> Iterator[Case]:
             example,
             _lines(found),
         )
+
+
+def _is_no_better_than_random(study: Study) -> bool:
+    """The habits of such a bot do not show what is best."""
+    league = study.league
+    return league is not None and study.bots in league.bots and not league.plays_well(study.bots)
 
 
 def worth(study: Study) -> Iterator[Case]:

@@ -154,3 +154,10 @@ def _parameter_rays(study: Study) -> Iterator[Ray]:
             ]
         for values in filter(None, rays):
             yield [Change(f"set {each.name} to {it}", f"set {each.name} to {it}\n") for it in values]
+
+
+def none_needed(study: Study) -> str:
+    """What to say if there was nothing to find a remedy for."""
+    if study.program.decks and all(each.withheld for each in study.balance):
+        return "No seat or length clearly needs one. No card was judged, so one of those may."
+    return "No card, seat or length clearly needs one."

@@ -38,6 +38,8 @@ def strength(study: Study) -> Iterator[Case]:
         )
     elif better:
         tone, headline = "notable", f"Good play here is {name}, but {listed(better, 'and')} can beat it."
+    elif not league.plays_well(name):
+        tone, headline = "notable", f"Good play here is {name}, but it does not clearly beat random play."
     else:
         rival = next((each for each in others if each != RANDOM), RANDOM)
         lead = value(*result.result(name, rival)) + " of the wins" * (result.basis == "elo")

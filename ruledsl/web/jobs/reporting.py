@@ -86,13 +86,14 @@ class DesignReport:
         from ruledsl.lab.report.changes import summaries
         from ruledsl.lab.report.findings import HEADINGS
         from ruledsl.lab.report.page import page
+        from ruledsl.lab.report.remedies import none_needed
 
         told, first = Findings(*self.rows), report.studies[0]
         for tone, heading in HEADINGS.items():
             for finding in (each for each in found if each.tone == tone):
                 self._add(told, finding, heading)
             if tone == "problem" and tried is not None:
-                self._add_remedies(told, tried)
+                self._add_remedies(told, tried, none_needed(first))
         problems = sum(each.tone == "problem" for each in found)
         sample = f"Good play is {first.sample}{' for each rule set' * (len(self.rows) > 1)}."
         return told.outcome(
@@ -120,13 +121,13 @@ class DesignReport:
             folded=finding.tone != "problem",
         )
 
-    def _add_remedies(self, told: Findings, tried: Sequence[Remedy]) -> None:
+    def _add_remedies(self, told: Findings, tried: Sequence[Remedy], otherwise: str) -> None:
         for each in tried:
             mend = Mend(self.rows[0], each.subject, each.headline, each.changes) if each.changes else None
             text = [for_the_page(each.evidence)]
             told.add(each.headline, text, tone="sound" if mend else "notable", mend=mend, heading="Remedies")
         if not tried:
-            told.add("No card, seat or length clearly needs one.", [], heading="Remedies")
+            told.add(otherwise, [], heading="Remedies")
 
 
 def _story(rules: RuleSet, example: Example) -> Story:
