@@ -3,9 +3,12 @@
 import ruledsl
 from ruledsl.bots.learned import course
 from ruledsl.lab import wording
+from ruledsl.lab.balance.effects import Measured
+from ruledsl.lab.balance.items import Item
+from ruledsl.lab.balance.verdicts import Judged
 from ruledsl.lab.card_lines import Number, card_lines, with_changes
 from ruledsl.lab.report import sizing
-from ruledsl.lab.report.card_remedies import rays
+from ruledsl.lab.report.card_remedies import _checked, rays
 from ruledsl.sim.estimates import Estimate
 from tests.lab.test_report import little_work  # noqa: F401
 
@@ -88,3 +91,11 @@ def test_a_remedy_first_tries_what_the_cards_of_the_same_cost_have():
     cub = lines["spells", "fox_cub"].with_number(Number("power", 8)).with_number(Number("toughness", 8))
     first = next(rays(cub, [each for each in lines.values() if each.name != "fox_cub"]))
     assert first[-1].words == "change its power from 8 to 1 and its toughness from 8 to 2"
+
+
+def test_a_card_that_still_clearly_helps_has_not_been_weakened_too_much():
+    def checked(*effect):
+        measured = Measured(Item("card", "wares", "relic"), "drawn", effect=Estimate(*effect))
+        return _checked(Judged(measured, "unclear", "", bar=0.25))
+
+    assert checked(0.12, 0.07, 0.17) == "too little" and checked(-0.12, -0.17, -0.07) == "too much"

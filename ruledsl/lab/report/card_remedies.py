@@ -165,7 +165,10 @@ def _checked(now: Judged) -> Outcome:
     if now.verdict == "fair":
         return "mended"
     effect = now.measured.effect
-    return "too little" if effect and effect.high >= now.bar and now.measured.way != "given" else "too much"
+    if effect is None or now.measured.way == "given":
+        return "too much"
+    # Strong peers raise the bar. A card that is under it, and still clearly helps, has not been overdone.
+    return "too little" if effect.high >= now.bar or effect.low > 0 else "too much"
 
 
 def _remedy(study: Study, card: _Card, mended: dict[_Card, Judged]) -> Remedy:
