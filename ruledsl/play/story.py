@@ -280,6 +280,8 @@ class _Teller:
             way = " ".join(name for name in each.names[1:-1] if name != "forward")
             clause = f"follows the {each.about}" if each.topic == "link" else f"moves {way}"
             if after and after.at == each.at + 1 and after.topic == "landing" and after.names[0] == who:
+                # Without the comma, "moves 4 to 17" would read as a move from space 4.
+                clause += "," * (each.topic == "move")
                 yield _Sentence(
                     each.at, [f"{clause} to {after.names[1]}"], who, self.words.space(after.values[1])
                 )
@@ -344,6 +346,17 @@ class _Teller:
             yield _Sentence(cards[0].at, [f"{_the(pile)} holds {listed(told, 'and')}."])
 
     def _cards(self, run: list[_Heard]) -> Iterator[_Sentence]:
+        """What is drawn after a pile has been refilled is told after that, and not with the earlier cards."""
+        start, drawn_from = 0, set[str]()
+        for place, each in enumerate(run):
+            if each.topic != "pile":
+                drawn_from.add(each.names[-2])
+            elif each.names[-1] in drawn_from:
+                yield from self._transfers(run[start:place])
+                start, drawn_from = place, set()
+        yield from self._transfers(run[start:])
+
+    def _transfers(self, run: list[_Heard]) -> Iterator[_Sentence]:
         batches: dict[tuple[str, str], _Batch] = {}
         for each in run:
             batch = batches.setdefault((each.names[-2], each.names[-1]), _Batch(each.at))

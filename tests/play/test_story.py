@@ -79,6 +79,29 @@ def test_a_deal_takes_a_line_and_a_play_is_not_told_as_a_secret_choice():
     ]
 
 
+def test_a_distance_cannot_be_taken_for_a_space():
+    parts = (
+        "track road from 0 to 9, going forward or back\neach player has:\n    place: a space, starting at 2"
+    )
+    match = played(one_turn("move player forward by 4\nmove player back by 1", parts))
+    assert told(match, 1)[1] == "Player 1 moves 4, to 6 and moves back 1, to 5."
+
+
+def test_a_draw_that_empties_the_stock_is_told_in_its_order():
+    parts = """
+    deck pack:
+        ace: 2 copies
+    each player has:
+        stock: a pile of pack, starting full, seen by none
+        hand: a pile of pack, seen by owner
+    """
+    draw = "deal 1 from player's stock to player's hand"
+    match = Match(game(one_turn(f"{draw}\nshuffle player's hand into player's stock\n{draw}", parts)))
+    while not match.ended:
+        match.apply("ace")
+    assert told(match, 1)[1] == "Player 1 draws ace, puts their hand into their stock and draws ace."
+
+
 def test_a_choice_that_does_nothing_and_a_clash_get_their_lines():
     assert "Nothing is seen to come of it." in told(
         played(TRICKS, "bee", "dog", "ace", "cat", "bee", "sun"), 2
