@@ -68,14 +68,18 @@ _HABITS = (
         r"^let \S+ choose \w+(, \w+)* or \w+",
         "Write 'let ... choose:', with an 'option NAME:' below it for each.",
     ),
-    (r"^option \w+ \w+", "A name is one word. Join its parts with '_'."),
+    (
+        r"^option \w+ \w+|^(deck|die|list) \w+ \w+(?=:)|^rule \w+ \w+(?= when )"
+        r"|^\w+( \w+)+(?=: (\d+ cop|an? (number|pile|stack|mark|space)\b))",
+        "A name is one word. Join its parts with '_'.",
+    ),
     (
         r"^(raise|lower) .* by [^\W\d][\w']* (?!less\b|modulo\b)[^\W\d]\w*(?=$|,)"
         r"|^pay [^\W\d][\w']* \w+(?= from )",
         "Only a number in digits can stand before a good. For any other, write: amount * wood",
     ),
     (r"\b\d+ of each\b", "'of each' is only for 'starting at'. Here, name the goods: 5 wood + 5 ore"),
-    (r"^deal an? cards?\b", "Write: deal 1 from stock to player's hand"),
+    (r"^deal an? cards?\b|^give .* cards?\b", "Write: deal 1 from stock to player's hand"),
     # Parts.
     (
         r"\bwhen (another|any other|an? other) player (plays|draws|lands|enters).*",

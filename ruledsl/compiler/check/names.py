@@ -167,6 +167,11 @@ def _unknown(cx: Checker, scope: Scope, name: ast.Word) -> Exception:
     if several or world.board_with(word) is not None:
         hint = f"Write '{article(word)}', 'every {word}' or 'the {word} ...', or use 'for each {word}:'."
         return Mistake(name, f"there can be more than one {word}, and nothing here says which", hint, *used)
+    if word in world.card_decks:
+        piles = [key for key, each in world.piles.items() if each.deck.name == word]
+        named = [pile if holder == "table" else f"{holder.split()[0]}'s {pile}" for holder, pile in piles]
+        hint = f"Name one of its piles: {listed(named)}." if named else f"Declare 'a pile of {word}'."
+        return Mistake(name, f"'{word}' is a deck, which only says what cards there are", hint)
     if word in world.declared:
         where = (world.declared[word].span, "it is declared here")
         hint = "Use it below its declaration, or as what it is."
