@@ -254,6 +254,7 @@ def test_a_newcomer_adds_a_deck_with_an_ability_tests_it_and_plays_it(shelf, pag
     button(page, "Create").click()
     expect(page.locator("#title")).to_have_text("Frogs")
     button(page, "Help").click()
+    expect(page.locator("#help-search")).to_be_focused()
     page.get_by_label("Search the help").fill("how do I add cards?")
     page.get_by_role("list", name="Results").get_by_role("link").first.click()
     expect(page.locator("#help h1")).to_have_text("Add a deck of cards")

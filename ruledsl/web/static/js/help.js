@@ -71,6 +71,8 @@ byId("help-contents").addEventListener("click", () => {
   go({});
 });
 onHelpShown(() => content.childElementCount || go({}));
+// On a touch screen, the keyboard would cover the contents.
+byId("show-help").addEventListener("click", () => matchMedia("(pointer: fine)").matches && words.focus());
 addEventListener("keydown", (event) => {
   if (event.key !== "F1" || document.querySelector("dialog")) return;
   event.preventDefault();
