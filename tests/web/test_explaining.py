@@ -112,7 +112,7 @@ def test_a_seat_is_told_the_goal_what_things_do_and_why_it_won(phone, tmp_path):
         phone.keyboard.press("ArrowLeft")
         expect(tip).to_contain_text("It shines.")
         button(phone, "How to play").tap()
-        expect(phone.locator("dd")).to_contain_text(["Pay the carter.", "It is wet.", "It shines."])
+        expect(phone.locator("dd")).to_contain_text(["Pay the carter.", "It is wet.", "It shines. 1 copy"])
         button(phone, "Close").tap()
 
         tap(phone, button(phone, "ride"))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from itertools import takewhile
+from itertools import groupby, takewhile
 
 from ruledsl.machine.program import Program
 from ruledsl.play.view import Event, View
@@ -14,17 +14,20 @@ def played_json(program: Program, view: View) -> list[Json]:
     since = view.turns - (program.players if program.unit == "turn" else 1)
     recent = takewhile(lambda event: event.turn > since, reversed(view.events))
     plays = [play for event in recent if (play := _play(program, event))]
-    return [{"seat": seat, "key": str(key)} for seat, key in reversed(plays)]
+    return [
+        {"seat": seat, "key": str(key), "copies": sum(copies for _, _, copies in alike)}
+        for (seat, key), alike in groupby(reversed(plays), lambda play: play[:2])
+    ]
 
 
-def _play(program: Program, event: Event) -> tuple[int, int] | None:
-    """The seat and the card's new value, if the event plays a card or puts one from a hand face up."""
+def _play(program: Program, event: Event) -> tuple[int, int, int] | None:
+    """The seat, the card's new value and its copies, if the event plays it or lays it from a hand face up."""
     if event.source is None or (message := program.messages[event.source.message]).veiled:
         return None
     values = event.source.values
     if message.topic == "play":
         players = next(kind for kind in program.kinds if kind.role == "player")
-        return values[0] - players.first + 1, values[-1]
+        return values[0] - players.first + 1, values[-1], 1
     if message.topic != "transfer":
         return None
     card, source, target = map(program.name, values[-3:])
@@ -34,5 +37,5 @@ def _play(program: Program, event: Event) -> tuple[int, int] | None:
             holder, viewers = (deck.piles[places[label]].viewers for label in (source, target))
             if holder.bit_count() == 1 and viewers == program.everyone:
                 key = deck.first + places[target] * len(deck.cards) + deck.cards.index(card)
-                return holder.bit_length(), key
+                return holder.bit_length(), key, values[0] if len(values) > 3 else 1
     return None

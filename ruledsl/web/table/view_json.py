@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from attrs import asdict, evolve
+from attrs import evolve
 
 from ruledsl.drawing.builder import build_scene, key_of
 from ruledsl.drawing.cards import card_of
@@ -23,8 +23,8 @@ from ruledsl.play.secrets import is_die, secrets_of
 from ruledsl.play.stills import ROUND_OVER
 from ruledsl.play.story import story
 from ruledsl.play.view import Event, View, Viewer, seat_of
-from ruledsl.play.words import GENERIC, Entry, Words
 from ruledsl.web.errors import Json
+from ruledsl.web.table.glossary import glossary_json
 from ruledsl.web.table.played import played_json
 from ruledsl.web.table.scene_json import face_json, key_json, look_json, scene_json
 
@@ -54,7 +54,7 @@ def view_json(
         "passages": _passages(match, view),
         "stills": _stills(match, view),
         "played": played_json(program, view),
-        "glossary": [asdict(each) for each in _glossary(match, view)],
+        "glossary": glossary_json(program, view),
         **scene_json(build_scene(program, evolve(view, options=asked.options) if asked else view)),
     }
 
@@ -83,11 +83,6 @@ def _stills(match: Match, view: View) -> list[Json]:
         }
         for still in sorted(latest.values(), key=lambda still: still.heard)
     ]
-
-
-def _glossary(match: Match, view: View) -> list[Entry]:
-    entries = Words(match.program, view).glossary
-    return [evolve(it, name=printed(match.program, it.name)) for it in entries if it.kind not in GENERIC]
 
 
 def decision_json(match: Match, view: View) -> Json:

@@ -2,7 +2,7 @@
 
 import { modal } from "./dialog.js";
 import { button, byId, capital, changed, fill, html } from "./dom.js";
-import { figures } from "./faces.js";
+import { figures, telling } from "./faces.js";
 import "./frame.js";
 import { seatBadge } from "./looks.js";
 
@@ -33,11 +33,17 @@ export function drawBrief(table) {
   fill(byId("scores"), scores.map(score));
 }
 
-/** The glossary, and the cards in sight, whose text may come from a spreadsheet. */
+/** The glossary, and the cards in sight that it leaves out. */
 function entries({ glossary, panels }) {
+  const listed = new Set(glossary.filter((entry) => entry.kind === "card" && entry.text).map((entry) => entry.name));
   const cards = panels.flatMap((panel) => panel.piles).flatMap((pile) => pile.cards);
-  const printed = cards.filter((card) => card.face?.text).map(({ name, face }) => ({ kind: "card", name, text: face.text, figures: figures(face) }));
-  return [...new Map([...glossary, ...printed].map((entry) => [`${entry.kind} ${entry.name}`, entry])).values()].filter((entry) => entry.text);
+  const others = cards.filter(({ name, face }) => face?.text && !listed.has(name)).map(({ name, face }) => ({ kind: "card", name, text: face.text, face }));
+  return [...new Map([...glossary, ...others].map((entry) => [`${entry.kind} ${entry.name}`, entry])).values()].filter((entry) => entry.text);
+}
+
+function smallPrint({ face, text, copies }) {
+  const fields = face && figures({ goods: face.goods, facts: telling({ facts: face.facts, text }) });
+  return [fields, copies && `${copies} ${copies === 1 ? "copy" : "copies"}`].filter(Boolean).join(" · ");
 }
 
 function guide() {
@@ -47,7 +53,7 @@ function guide() {
     ...Object.entries(SECTIONS).map(([heading, kinds]) => [heading, all.filter((entry) => kinds.includes(entry.kind))]),
     ["Other rules", all.filter((entry) => !placed.includes(entry.kind))],
   ];
-  const row = (entry) => [html("dt", {}, capital(entry.name)), html("dd", {}, entry.text, " ", entry.figures && html("small", {}, entry.figures))];
+  const row = (entry) => [html("dt", {}, capital(entry.name)), html("dd", {}, entry.text, entry.face && " ", entry.face && html("small", {}, smallPrint(entry)))];
   const section = ([heading, members]) => members.length > 0 && [html("h3", {}, heading), html("dl", {}, members.map(row))];
   modal(`How to play ${shown.title}`, (close) => [
     html(

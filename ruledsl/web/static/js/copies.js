@@ -14,7 +14,7 @@ const [played, numbers, hand] = ["played", "numbers", "hand"].map(byId);
 function copy(card) {
   const { key, name, symbol, colour: paint, copies, seat } = card;
   const attributes = { class: "card", "data-key": key, title: cardWords(card), style: { "--suit": colour(paint, "#55635f") } };
-  return html("span", attributes, seat && seatBadge(seat), symbol && `${symbol} `, name, !seat && copies > 1 && ` ×${copies}`);
+  return html("span", attributes, seat && seatBadge(seat), symbol && `${symbol} `, name, copies > 1 && ` ×${copies}`);
 }
 
 /** While a `still` is held, the cards played are its own. */

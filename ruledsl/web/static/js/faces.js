@@ -16,9 +16,11 @@ export const figures = ({ goods, facts }) => [...facts, ...goods].map(({ name, v
 /** All that a card says, for its `title`. */
 export const cardWords = ({ name, fields, face }) => titled(name, face ? [figures(face), face.text] : fields.map((field) => field.join(" ")).join(", "));
 
+/** Beside a text, a field of 0 is clutter, unless it says that the card is free. */
+export const telling = ({ facts, text }) => facts.filter(({ name, value }) => !text || value !== "0" || ["cost", "price"].includes(name));
+
 export function printing({ goods, facts, text }) {
-  // Beside a text, a field of 0 is clutter, unless it says that the card is free.
-  const shown = facts.filter(({ name, value }) => !text || value !== "0" || ["cost", "price"].includes(name));
+  const shown = telling({ facts, text });
   return [
     shown.length > 0 && html("span", { class: "figures" }, shown.map(figure)),
     goods.length > 0 && html("span", { class: "figures goods" }, goods.map(good)),
