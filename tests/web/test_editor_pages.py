@@ -272,4 +272,4 @@ def test_a_newcomer_adds_a_deck_with_an_ability_tests_it_and_plays_it(shelf, pag
     page.locator(
         "#prompt .options button", has_text=re.compile("tailwind|skates|bicycle", re.I)
     ).first.click()
-    expect(page.locator("#log")).to_contain_text("Player 1 moves forward")
+    expect(page.locator("#log")).to_contain_text(re.compile(r"Player 1 moves \d, to \d"))
