@@ -77,7 +77,7 @@ def test_the_same_games(name, variants):
 )
 def test_the_effort_of_compiling_suits_the_length_of_the_run(monkeypatch, games, to_optimise, effort):
     program = ruledsl.load("pig").program
-    monkeypatch.setattr(Engine, "seconds_to_optimise", lambda self, seats: to_optimise)
+    monkeypatch.setattr(Engine, "seconds_to_optimise", lambda self, *_: to_optimise)
     assert best_effort(Engine(program), [None] * program.players, 1, range(games), 99) == effort
 
 

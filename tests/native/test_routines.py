@@ -13,7 +13,7 @@ from ruledsl.limits import WORK
 from ruledsl.machine import instructions as c
 from ruledsl.machine.frames import context, frames, hidden_locals
 from ruledsl.machine.interpreter import Interpreter, Status
-from ruledsl.machine.program import Counter
+from ruledsl.machine.program import Counter, Message
 from ruledsl.native import abi
 from ruledsl.native.runtime.engine import Engine, address_of, zeros
 from ruledsl.native.runtime.jit import Effort
@@ -86,6 +86,7 @@ def test_each_meter_has_all_the_work_and_no_more(extra, quick):
             c.Over(),
         ]
         parts = {"standing": (c.Charge(WORK, ONE, 8),) * 2, "strategies": ("liking",), "metrics": {"one": 3}}
+        parts["messages"] = (Message("say", ("", ""), (c.Style(),), SITE),)
         return program(code, functions=(c.Function((), half(ONE, 1, running)),), **parts)
 
     assert alike(made(running=extra), quick) == ({1} if extra else set())

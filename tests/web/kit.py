@@ -82,6 +82,8 @@ class Client:
             trust_env=False,
             verify=False,
             timeout=PATIENCE,
+            # On a busy machine the server may close an idle connection just as it is used again.
+            limits=httpx.Limits(max_keepalive_connections=0),
         )
         self.heard = []
         """The text of every answer."""

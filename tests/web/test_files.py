@@ -28,7 +28,7 @@ def test_a_new_game_is_a_working_file_and_never_overwrites(box, folder):
 def test_a_new_variants_example_works(box, folder, game):
     box.sit(f"{game}.rules")
     file = box.post("variant", title="Mine")["file"]
-    example = re.search(r"off:\n(.*?)\n\n", (folder / file).read_text(), re.DOTALL)[1]
+    example = re.search(r"off:\n(.*?)\n#?\n", (folder / file).read_text(), re.DOTALL)[1]
     rules = box.edit(file, example, re.sub("(?m)^# ", "", example))["rules"]
     assert rules["playable"]
     assert rules["parameters"][0]["value"] == 11 if game == "race" else "Good luck!" in box.told
