@@ -2,13 +2,17 @@
 PYTHON ?= $(shell command -v python3.11 || command -v python3)
 BIN := .venv/bin
 
-.PHONY: run test lint bench vscode windows
+.PHONY: run test thorough lint bench vscode windows
 
 run: .venv/installed
 	$(BIN)/ruledsl run games/quicksand.rules
 
 test: .venv/installed-dev
 	$(BIN)/pytest -n auto --dist worksteal -q -rs
+
+# The same with the cases in tests/thorough.txt, which are slow.
+thorough: .venv/installed-dev
+	$(BIN)/pytest -n auto --dist worksteal -q -rs --thorough
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

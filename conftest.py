@@ -2,6 +2,7 @@
 
 import gc
 import os
+import re
 
 import pytest
 
@@ -21,6 +22,19 @@ _SHAPING_CODE = (
 
 # As on the command line. The workers have a core each, and OpenBLAS's own threads would spin against them.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--thorough", action="store_true", help="Also run the cases in tests/thorough.txt.")
+
+
+def pytest_collection_modifyitems(config, items):
+    """A test that is asked for by its name always runs."""
+    if not config.getoption("thorough") and not any("::" in each for each in config.args):
+        lines = (config.rootpath / "tests/thorough.txt").read_text("utf-8").splitlines()
+        is_thorough = re.compile("|".join(line for line in lines if line and line[0] != "#")).match
+        config.hook.pytest_deselected(items=[each for each in items if is_thorough(each.nodeid)])
+        items[:] = [each for each in items if not is_thorough(each.nodeid)]
 
 
 def pytest_configure():
