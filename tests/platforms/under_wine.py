@@ -72,14 +72,14 @@ def test_figures_equal_those_on_linux(folder, line, key):
 @pytest.mark.parametrize(
     ("line", "said"),
     [
-        ("check fiefs", "Fiefs"),
+        ("check fiefs", "no mistakes"),
         ("rules race.rules", "Гонка"),
-        ("test race.rules --seed 1", "proved"),
-        ("diff pig long.rules", "goal"),
+        ("test race.rules --seed 1", "Proved"),
+        ("diff long.rules", "goal"),
         ("solve race.rules --policy best", "Гонка"),
-        ("compare pig long.rules --games 500 --seed 1", "Long"),
+        ("compare pig long.rules --games 500 --seed 1", "long.rules makes games longer"),
         ("train race.rules --games 300 --out race.bot", "Wrote race.bot"),
-        ("report race.rules --games 50 --bots easy --seed 1 --out race.html", "race.html"),
+        ("report race.rules --games 50 --bots easy --seed 1 --out race.html", "50 games of easy bots"),
         ("format race.rules --check", ""),
         ("print sealed_note --out note.pdf", "note.pdf"),
     ],
@@ -102,4 +102,4 @@ def test_the_sandbox_finishes_a_job(folder):
             job = client.job("compare", variants=["long.rules"], games=500, bot="random")
         finally:
             server.kill()
-    assert job["error"] is None and "Long" in json.dumps(job["result"])
+    assert job["error"] is None and "longer" in json.dumps(job["result"])
