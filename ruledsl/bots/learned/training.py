@@ -75,6 +75,8 @@ class Settings:
     """The score that the tutor gives a gain of one standard deviation of the final lead."""
     bootstrap: float = 0.8
     """Divided by the square root of a seat's decisions in a game, it is 1 less the λ of the returns."""
+    bluffing_bootstrap: float = 1.2
+    """With the magnet, that is at most this over those decisions. Values lag behind a policy that circles."""
     hurry: float = 0.15
     """How much less a win counts for coming a whole game later."""
     clip: float = 0.2
@@ -202,8 +204,7 @@ class Trainer:
             max(_FEWEST_GAMES, round(settings.batch / self.decisions_per_game)), _MOST_GAMES, most_games
         )
         shaping = now(settings.shaping) + settings.early_shaping * self._inexperience
-        trace = 1 - settings.bootstrap / self._decisions**0.5
-        rewards = self.rewards.record(shaping, settings.hurry / self.turns_per_game, trace)
+        rewards = self.rewards.record(shaping, settings.hurry / self.turns_per_game, self._trace)
         batch = self._play(executor, rewards, range(self.games, self.games + wanted), wake)
         self.games, self.work = self.games + wanted, self.work + int(batch.endings["work"].sum())
         self.decisions_per_game = max(1.0, len(batch.samples) / wanted)
@@ -253,6 +254,12 @@ class Trainer:
         """It is 0 except in a short game with secrets."""
         bluffing = self._mixes and self._decisions <= _BLUFFING_DECISIONS
         return self.settings.attraction / self._decisions if bluffing else 0.0
+
+    @property
+    def _trace(self) -> float:
+        most = self.settings.bluffing_bootstrap / self._decisions if self.attraction else 1.0
+        usual: float = self.settings.bootstrap / self._decisions**0.5
+        return 1 - min(most, usual)
 
     @property
     def _inexperience(self) -> float:
