@@ -77,6 +77,10 @@ class Asking:
         wording: Wording = [who, " chooses ", (choice.expr, choice.type.style), f" ({self.label})."]
         narration.confide(cx, "choice", viewers, wording, [who, f" chooses in secret ({self.label})."], of)
 
+    def narrate_none(self) -> None:
+        wording = self.chooser.expr, " chooses ", x.NOTHING, f" ({self.label})."
+        narration.tell(self.cx, "choice", *wording, of=("choice", self.label))
+
     def reason(self, env: Env, wording: s.Wording | None) -> Say | None:
         if wording is None:
             return None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ruledsl import limits
-from ruledsl.compiler.lower import decisions, groups, names, narration, values
+from ruledsl.compiler.lower import decisions, groups, names, values
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Env, Lowering, Scope, Value, lower_statement
 from ruledsl.compiler.lower.groups import Candidates, lower_group
@@ -124,14 +124,6 @@ def narrate(cx: Lowering, scope: Scope, node: s.ChooseSeveral) -> None:
     picked, asking = _picked(cx, first, node.local.type), decisions.Asking(cx, scope, node.decision)
     with e.watching(Watching.NARRATION):
         with e.when(x.not_(first)):
-            narration.tell(
-                cx,
-                "choice",
-                asking.chooser.expr,
-                " chooses ",
-                x.NOTHING,
-                f" ({asking.label}).",
-                of=("choice", asking.label),
-            )
+            asking.narrate_none()
         with e.counting(first) as index:
             asking.narrate(picked.item(index), node.local.node)

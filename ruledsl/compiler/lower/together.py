@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from attrs import evolve
 
-from ruledsl.compiler.lower import decisions, goods, narration, selections
+from ruledsl.compiler.lower import decisions, goods, selections
 from ruledsl.compiler.lower import exprs as x
 from ruledsl.compiler.lower.context import Lowering, Scope, lower_statement
 from ruledsl.compiler.typed import statements as s
@@ -30,15 +30,7 @@ def _together(cx: Lowering, scope: Scope, node: s.Together) -> None:
     e.goto(done := e.label())
     e.place(passed)
     asking = decisions.Asking(cx, scope, first.decision)
-    narration.tell(
-        cx,
-        "choice",
-        asking.chooser.expr,
-        " chooses ",
-        x.NOTHING,
-        f" ({asking.label}).",
-        of=("choice", asking.label),
-    )
+    asking.narrate_none()
     given = (names[each.result.local] for each in node.steps if isinstance(each, s.Choose))
     for local, binding in zip(node.afterwards, given, strict=True):
         assert isinstance(binding.value.expr, Load)
