@@ -8,9 +8,8 @@ from collections.abc import Sequence
 from importlib import resources
 from typing import NamedTuple
 
-import jinja2
-
-from ruledsl.diagnostics import counted, printable
+from ruledsl.diagnostics import counted
+from ruledsl.lab import templates
 from ruledsl.lab.playtests.findings import findings
 from ruledsl.lab.playtests.study import Study
 from ruledsl.lab.playtests.tables import tables
@@ -27,13 +26,7 @@ class Bar(NamedTuple):
 
 
 def page(studies: Sequence[Study], skipped: Sequence[str], seed: int) -> str:
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
+    environment = templates.environment()
     lab = resources.files("ruledsl.lab")
     return environment.from_string(lab.joinpath("playtests/page.html").read_text("utf-8")).render(
         style=lab.joinpath("report/page.css").read_text("utf-8"),

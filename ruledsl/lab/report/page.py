@@ -8,9 +8,8 @@ from collections.abc import Iterator, Sequence
 from importlib import resources
 from typing import NamedTuple
 
-import jinja2
-
-from ruledsl.diagnostics import counted, printable
+from ruledsl.diagnostics import counted
+from ruledsl.lab import templates
 from ruledsl.lab.report import charts
 from ruledsl.lab.report.changes import summaries
 from ruledsl.lab.report.findings import HEADINGS, Finding
@@ -42,13 +41,7 @@ class Chart(NamedTuple):
 
 
 def page(report: Report, found: Sequence[Finding], remedies: Sequence[Remedy] | None = None) -> str:
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: printable(value) if type(value) is str else value,
-    )
+    environment = templates.environment()
     environment.filters.update(base64=_base64, counted=counted)
     drawn = list(_charts(report.studies))
     return environment.from_string(_text("page.html")).render(
