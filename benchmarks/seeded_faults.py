@@ -60,8 +60,9 @@ def simulate_fails(game: Game) -> str | None:
     return None
 
 
-def search_fails(game: Game) -> bool:
+def search_fails(mutant: Mutant) -> bool:
     """The search of `test`, stopped at its first find."""
+    game = Game(mutant.sources)
     found: dict[Any, Any] = {}
     search = Search(game, SEED + 1, limits.DEFAULT_MAX_TURNS, Hooks(token=CancelToken(lambda: bool(found))))
     found = search.counterexamples
@@ -70,13 +71,12 @@ def search_fails(game: Game) -> bool:
     return bool(found)
 
 
-def verdict(mutant: Mutant) -> dict[str, object]:
+def failing_bot(mutant: Mutant) -> str | None:
     try:
         game = Game(mutant.sources)
     except RuledslError:
-        return {"compiles": False, "bot": None}
-    bot = simulate_fails(game)
-    return {"compiles": True, "bot": bot, "found": bot and search_fails(game)}
+        return None
+    return simulate_fails(game)
 
 
 def main() -> int:
@@ -88,15 +88,13 @@ def main() -> int:
     journal, tried, kept = Journal(given.journal), 0, []
     for mutant in filter(None, chain.from_iterable(zip_longest(*map(shuffled, given.games.split(","))))):
         name = f"{mutant.span.file}:{mutant.span.line}: {mutant.after or f'without {mutant.before}'}"
-        entry, tried = journal.result(name, verdict, mutant), tried + 1
-        if entry["bot"]:
-            kept.append(entry)
-            print(
-                f"{'found ' if entry['found'] else 'MISSED'} {name} (fails with {entry['bot']})", flush=True
-            )
+        bot, tried = journal.result(f"simulate {name}", failing_bot, mutant), tried + 1
+        if bot:
+            kept.append(journal.result(f"test {name}", search_fails, mutant))
+            print(f"{'found ' if kept[-1] else 'MISSED'} {name} (fails with {bot})", flush=True)
         if len(kept) >= given.keep:
             break
-    found = sum(entry["found"] for entry in kept)
+    found = sum(kept)
     print(f"test finds {found} of {len(kept)}, kept from {tried} mutants. Target: {SHARE:.0%} of {KEPT}.")
     return int(len(kept) < KEPT or found < SHARE * len(kept))
 
