@@ -1,6 +1,7 @@
 """What the table tells a player who has not read the rules, in a real Chromium."""
 
 import re
+import time
 
 import pytest
 from playwright.sync_api import expect
@@ -84,7 +85,9 @@ def phone(browser):  # noqa: F811
 
 
 def tap(page, target):
+    """Waits out a double tap by both clocks. The browser counts taps by the real one."""
     target.tap()
+    time.sleep(0.5)
     page.clock.run_for(500)
 
 
