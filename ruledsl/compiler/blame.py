@@ -117,6 +117,8 @@ class _Words:
         """Words that are written once, each with the likelier word that it may stand for."""
         first, lone = errors[0], [word for word, times in self.times.items() if times == 1]
         about = (*(each.span.text for each in errors), first.message, first.hint, _code(first.span.source))
+        # An error about a word that is itself written only once has no cause in some other word.
+        about = about[:1] if first.span.text in lone else about
         words = dict.fromkeys(word for text in about for word in _WORD.findall(text))
         known = (word for word in words if self.times[word] or word in BUILT_IN_WORDS)
         for meant in islice(known, _MOST_WORDS):
