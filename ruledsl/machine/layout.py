@@ -120,6 +120,11 @@ class Deck:
     brought_by: tuple[int, ...] = ()
     """If each copy is a kind by itself, the player in whose pile each starts, or `NONE`."""
 
+    def card_name(self, kind: int) -> str:
+        """The same for copies that are kinds by themselves."""
+        name, _, copy = self.cards[kind].rpartition(" ")
+        return name if self.brought_by and copy.isdigit() and name else self.cards[kind]
+
 
 @frozen
 class Link:

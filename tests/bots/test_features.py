@@ -6,6 +6,7 @@ import pytest
 import ruledsl
 from ruledsl.bots.learned.actors import Actor, tables_of
 from ruledsl.bots.learned.native import salts
+from ruledsl.bots.learned.things import things
 from ruledsl.bots.learned.tutor import Tutor
 from ruledsl.bots.learned.weights import Weights, address
 from ruledsl.machine.generator import GAMMA, mix
@@ -104,3 +105,16 @@ def test_the_tutor_finds_what_each_gauge_is_worth():
     leads = generator.normal(5, [1, 10, 0], (4000, 3))
     tutor.update(leads, leads @ [2, -0.5, 0] + generator.normal(7, 1, 4000), 10)
     assert tutor.worths() == pytest.approx([2, -0.5, 0], abs=0.1)
+
+
+def test_a_card_is_the_same_to_a_bot_after_its_numbers_and_words_change():
+    def keys(line):
+        program = game_of(
+            f'game "Stall" for 1 player\ndeck wares:\n    rope: 2 copies, {line}\n    map: 1 copy, cost 1\n'
+            "table has:\n    stall: a pile of wares, starting full, seen by all\n"
+            "turn:\n    let player choose a card in stall whose cost is below 9 as bought\n    end game, drawn\n"
+        ).program
+        return [things(program)[program.decks[0].first + kind].key for kind in range(2)]
+
+    before = keys('cost 2, text "It holds."')
+    assert before == keys('cost 3, text "It frays."') and len(set(before)) == 2

@@ -65,10 +65,7 @@ def things(program: Program) -> dict[int, Thing]:
         _describe_board(program, board, found)
     for deck in program.decks:
         for kind, fields in enumerate(deck.fields):
-            # Copies that are kinds by themselves have the same fields.
-            card = Thing(
-                key(deck.name, *sorted(fields.items())) if "name" in fields else key(deck.cards[kind])
-            )
+            card = Thing(key(deck.name, deck.card_name(kind)))
             card.describe({name: text for name, text in fields.items() if name not in deck.notes})
             for index, pile in enumerate(deck.piles):
                 owner = found[pile.holder].owner if pile.holder in found else -1

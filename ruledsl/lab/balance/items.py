@@ -42,12 +42,6 @@ class Holding(NamedTuple):
     style: Style
 
 
-def card_name(deck: Deck, kind: int) -> str:
-    """Copies that the rules tell apart are one card here."""
-    name, _, copy = deck.cards[kind].rpartition(" ")
-    return name if deck.brought_by and copy.isdigit() and name else deck.cards[kind]
-
-
 @lru_cache(maxsize=16)
 def owners(program: Program) -> dict[int, int]:
     """The seat of each player, and of each piece that is a player's."""
@@ -89,7 +83,7 @@ class Items:
     def _add_cards(self, deck: Deck) -> None:
         kinds, first = len(deck.cards), deck.first - FIRST_SYMBOL
         for kind in range(kinds):
-            item = self._number(Item("card", deck.name, card_name(deck, kind)))
+            item = self._number(Item("card", deck.name, deck.card_name(kind)))
             for number, pile in enumerate(deck.piles):
                 at, owner = number * kinds + kind, self._owners.get(pile.holder, NOTHING)
                 row = item, owner, deck.counts + at, first + kind, kind, kinds, len(deck.piles)
