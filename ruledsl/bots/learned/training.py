@@ -57,19 +57,23 @@ class Settings:
     rate: tuple[float, float] = (1.2e-3, 2e-5)
     entropy: tuple[float, float] = (0.2, 0.02)
     """Divided by the square root of a seat's decisions in a game."""
+    barrier: float = 0.25
+    """A log barrier, as a part of the entropy bonus. That alone never brings back a dropped option."""
     attraction: float = 0.5
     """Of the magnet, divided by those decisions. It damps the circling of bluff and counter-bluff."""
-    magnet_lag: float = 0.1
+    magnet_lag: float = 0.16
     """As a part of the budget."""
-    caution: float = 3.0
+    caution: float = 1.7
     """With the magnet, the rate is divided by 1 plus this many times the attraction."""
-    doubt: float = 0.25
-    """And this many times the attraction is added to the entropy bonus."""
+    doubt: float = 0.45
+    most_doubt: float = 0.1
+    """And this many times the attraction is added to the entropy bonus, up to the most."""
     shaping: tuple[float, float] = (1.0, 0.2)
     tutoring: float = 0.5
     """The tutor's pull at first. It is a quarter after `lessons` decisions, and falls with their square."""
     early_shaping: float = 1.5
-    """Added to the shaping while games are too few for wins to teach much. It halves after `lessons`."""
+    """Added to the shaping while games are too few for wins to teach much. It halves after `few_games`."""
+    few_games: int = 3000
     lessons: int = 100_000
     keenness: float = 15.0
     """The score that the tutor gives a gain of one standard deviation of the final lead."""
@@ -203,7 +207,7 @@ class Trainer:
         wanted = min(
             max(_FEWEST_GAMES, round(settings.batch / self.decisions_per_game)), _MOST_GAMES, most_games
         )
-        shaping = now(settings.shaping) + settings.early_shaping * self._inexperience
+        shaping = now(settings.shaping) + settings.early_shaping / (1 + self.games / settings.few_games)
         rewards = self.rewards.record(shaping, settings.hurry / self.turns_per_game, self._trace)
         batch = self._play(executor, rewards, range(self.games, self.games + wanted), wake)
         self.games, self.work = self.games + wanted, self.work + int(batch.endings["work"].sum())
@@ -282,12 +286,13 @@ class Trainer:
         magnet, rows = self.memory["magnet"][:count], self.weights.rows[:count]
         if self._mixes:
             magnet += np.float32(min(1, (done - self.done) / settings.magnet_lag)) * (rows - magnet)
-        self.done = done
+        self.done, doubt = done, min(settings.most_doubt, settings.doubt * self.attraction)
         for shard in self.shards:
             shard.network = shard.magnet = self.weights.network()
             shard.magnet.weights, shard.attraction = address(magnet), self.attraction
             shard.tutoring = settings.tutoring * self._inexperience**2
-            shard.entropy = entropy / self._decisions**0.5 + settings.doubt * self.attraction
+            shard.entropy = entropy / self._decisions**0.5 + doubt
+            shard.barrier = 0 if self.attraction else settings.barrier * shard.entropy
 
     def _improve(
         self,

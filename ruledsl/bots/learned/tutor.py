@@ -1,7 +1,7 @@
 """A first idea of good play, which takes a few dozen games to find where the network would need thousands.
 
 It is a least-squares fit of the final lead to the leads in each gauge along the way. Early in training, the
-policy is drawn towards the moves that gain most by it.
+policy is drawn towards the moves that gain most by it. All along, it is the potential that shapes the reward.
 """
 
 from __future__ import annotations
@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-_FORGETTING = 0.01
+_FORGETTING = 0.004
 """For each game."""
 _RIDGE = 0.03
 

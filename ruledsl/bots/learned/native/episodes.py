@@ -19,6 +19,7 @@ from ruledsl.bots.learned.native.records import (
     Games,
 )
 from ruledsl.bots.learned.native.rows import (
+    Reals,
     Streams,
     actor_at,
     copy_slots,
@@ -79,14 +80,14 @@ def _below(streams: Streams, stream: int, count: int) -> int:
 
 
 @typed
-def _potential(games: Games, seat: int) -> float:
-    """How far a seat is ahead in the real state. Only training may know this.
+def _leads(games: Games, seat: int) -> Reals:
+    """How far a seat is ahead in each gauge of the real state, which only training may know.
 
-    It leaves the seat's lead in every gauge as the next sample's `leads`.
+    They are left as the next sample's.
     """
     rewards, actor = games.rewards, actor_at(games.recorder, 0)
     count = actor.tables.gauge_count
-    leads = floats_at(games.leads, games.sample_count * count)
+    leads: Reals = floats_at(games.leads, games.sample_count * count)
     for index in range(count):
         leads[index] = 0.0
     for other in range(games.players if rewards.measure >= 0 else 0):
@@ -96,7 +97,16 @@ def _potential(games: Games, seat: int) -> float:
             for index in range(count):
                 if actor.gauges_after[index] != NONE:
                     leads[index] += weight * actor.gauges_after[index]
-    return leads[rewards.measure] * rewards.lead_scale if rewards.measure >= 0 else 0.0
+    return leads
+
+
+@typed
+def _potential(games: Games, actor: Actor) -> float:
+    """The final lead that the tutor foresees. With the present lead, play would learn to be short-sighted."""
+    leads, total = _leads(games, actor.seat), 0.0
+    for index in range(actor.tables.gauge_count):
+        total += actor.worths[index] * leads[index]
+    return total
 
 
 @typed
@@ -106,7 +116,7 @@ def _record(games: Games, actor: Actor, ending: Ending, option: int) -> None:
     kept.features, kept.ends, kept.gate = latest.features, latest.ends, latest.gate
     kept.options, kept.seat, kept.pick, kept.turns = latest.options, latest.seat, option, ending.turns
     kept.leaves, kept.gains = latest.leaves, latest.gains
-    kept.chance, kept.potential = actor.forward.chances[option], _potential(games, latest.seat)
+    kept.chance, kept.potential = actor.forward.chances[option], _potential(games, actor)
     kept.values = floats_at(games.values, games.sample_count * (1 + games.players))
     for head in range(1 + games.players):
         kept.values[head] = actor.forward.values[head]
@@ -198,8 +208,8 @@ def _set_targets(games: Games, ending: Ending, first: int, seat: int) -> None:
     rewards, heads = games.rewards, 1 + games.players
     onward, turns, potential = actor_at(games.recorder, 0).forward.values, ending.turns, 0.0
     onward[0], known = 0.0, ending.status != FAILED
-    if known:
-        potential = _potential(games, seat)
+    if known and rewards.measure >= 0:
+        potential = _leads(games, seat)[rewards.measure] * rewards.lead_scale
     outcome = potential
     for ahead in range(games.players):
         onward[1 + ahead] = _result(games, ending, (seat + ahead) % games.players)

@@ -45,7 +45,7 @@ from ruledsl.bots.learned.native.rows import (
     store,
     typed,
 )
-from ruledsl.bots.search.primitives import sqrt
+from ruledsl.bots.search.primitives import scramble, sqrt
 
 _NORMED, _FIRST, _INNER, _SECOND, _GATED, _SPARE = range(6)
 """The rows of `Pass.layers`."""
@@ -155,7 +155,7 @@ def _push_dense(shard: Shard, first: int, layer: int, slope: Row) -> Row:
 
 @typed
 def _push_options(shard: Shard, sample: Sample) -> Row:
-    """The clipped objective with the pulls of entropy, magnet and tutor. Gives the slope at the gate."""
+    """The clipped objective, with entropy, barrier, magnet and tutor. Gives the slope at the gate."""
     result, gate, at_gate = shard.forward, load(shard.forward.layers, _GATED), spread(0.0)
     ratio, mean = result.chances[sample.pick] / sample.chance, 0.0
     clipped = ratio > 1.0 + shard.clip if sample.advantage > 0.0 else ratio < 1.0 - shard.clip
@@ -169,9 +169,12 @@ def _push_options(shard: Shard, sample: Sample) -> Row:
         restraints[leaf] = shard.entropy * result.scores[leaf] + shard.attraction * apart
         restraints[leaf] += shard.tutoring * (result.scores[leaf] - taught)
         mean += result.shares[leaf] * restraints[leaf]
+    # The barrier lifts every leaf alike. Lifting one at random comes to the same, for far less work.
+    lifted = (scramble(sample.turns, int(sample.chance * 2**30)) & 0xFFFFFF) % sample.leaves
     for leaf in range(sample.leaves):
         picked = (sample.ends[2 * leaf + 1] == sample.pick) / max(result.chances[sample.pick], 1e-20)
         slope = result.shares[leaf] * (pull * (1.0 - picked) + restraints[leaf] - mean)
+        slope += shard.barrier * (result.shares[leaf] - (leaf == lifted))
         if abs(slope) > _NEGLIGIBLE:
             embedding = load(result.embeddings, leaf)
             passing = scaled(slope, slopes(embedding, _LEAK))

@@ -249,10 +249,9 @@ class Shard(Structure):
         ("gradient", Floats),
         *fields(Int32s, "marked touched"),  # Whether each row has a gradient, and a list of those that have.
         ("touched_count", c_int64),
-        *fields(c_double, "clip entropy value_weight attraction"),
-        *fields(
-            c_double, "tutoring keenness"
-        ),  # The tutor's pull, and the score that it gives a unit of gain.
+        *fields(c_double, "clip entropy barrier value_weight attraction"),
+        # The tutor's pull, and the score that it gives a unit of gain.
+        *fields(c_double, "tutoring keenness"),
         ("magnet", Network),  # A slow average of the network, which the policy is drawn towards.
         ("magnet_pass", Pass),
     )
