@@ -18,6 +18,7 @@ from ruledsl.scheduling.executors import threads
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.estimates import Estimate
 from ruledsl.sim.simulation import make_plan
+from tests.bots.samples import game_of
 from tests.lab.samples import sample
 
 # A purchase takes two steps, and the relic is all that the second can offer.
@@ -114,6 +115,51 @@ def test_a_staple_is_not_too_strong_but_a_cheap_card_that_counts_as_much_is():
     assert (first.measured.item.name, first.verdict, second.verdict) == ("bargain", "strong", "unclear")
     overpriced = evolve(card("folly", -0.3, 0.11), way="given")
     assert not any(each.verdict == "strong" for each in verdicts.judge([*staples, overpriced], 0.1))
+
+
+# Coins buy the prize, which wins. Nobody can do without them, though they are worth no more than they cost.
+MINT = """game "Mint" for 2 players
+deck wares:
+    coin: 40 copies, cost 1, worth {worth}
+    ingot: 40 copies, cost 4, worth 2
+    pebble: 40 copies, cost 1, worth 0
+table has:
+    stall: a pile of wares, starting full, seen by all
+each player has:
+    chest: a pile of wares, seen by all
+    score: a number from 0 to 99
+round:
+    repeat 6 times:
+        take one turn each
+    for each player:
+        roll 1d6 + (the total worth of every card in player's chest) as player's score
+    end game, won by the player with the highest score, shared if tied
+turn:
+    roll 1d4 as purse
+    let player choose a card in stall whose cost is at most purse as bought
+    put bought into player's chest
+strategy greedy:
+    prefer the bought with the highest bought's worth
+"""
+
+
+@pytest.mark.parametrize(("worth", "verdict"), [(1, "fair"), (4, "strong")])
+def test_a_staple_is_too_strong_only_if_it_beats_dearer_cards(worth, verdict):
+    coin = studied(game_of(MINT.format(worth=worth)), "greedy", 4000)["coin"]
+    assert coin.measured.effect.low > 0.3 and coin.measured.copies > 4
+    assert coin.verdict == verdict and (coin.measured.premium.value == 0) == (verdict == "fair")
+
+
+def test_two_cards_that_are_got_in_a_way_of_their_own_do_not_excuse_each_other():
+    def card(name, way, effect):
+        estimate = Estimate(effect, effect - 0.03, effect + 0.03)
+        return Measured(Item("card", "deck", name), way, 1, 0.3, effect=estimate, habit=1)
+
+    cards = [card(name, "drawn", 0.25) for name in "ab"] + [card(str(n), "denied", 0.04) for n in range(20)]
+    assert [it.measured.item.name for it in verdicts.judge(cards, 0.1) if it.verdict == "strong"] == [
+        "a",
+        "b",
+    ]
 
 
 def test_the_report_learns_and_names_the_broken_card_with_its_line(cli, samples):

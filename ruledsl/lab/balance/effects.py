@@ -30,6 +30,10 @@ Way = Literal["denied", "given", "drawn", "turned", "dealt", "unseen"]
 FEWEST_GAMES = 20
 SELDOM = 0.1
 """What is taken in a smaller share of the games that offer it is given to a seat, and not denied."""
+AS_DEAR = 1.25
+"""A card is dearer than another if the rules offer that one over so many times as often."""
+_STOCKED = 0.8
+"""A card is always for sale if it lies there this many times for each card that is taken from its deck."""
 _WATCHED_PART = 0.25
 _ROUNDS = 4
 """The first screens every item, and each later one goes on with those that are still in doubt."""
@@ -60,6 +64,12 @@ class Measured:
     """The share of its offers that were taken. For a drawn card, of the games in which it was then chosen."""
     stake: float = 1.0
     """What a win is worth, in the units of the effect. For a payoff it is two standard deviations."""
+    copies: float = 1.0
+    """How many a seat takes, in a game in which it takes any."""
+    rivalled: float = 0.0
+    """Of a card that is denied, about the share of its offers at which a dearer card is on offer too."""
+    premium: Estimate | None = None
+    """The effect of being free to take it at those offers."""
 
 
 @define
@@ -69,6 +79,8 @@ class _Trial:
     pool: NDArray[Any]
     """The watched games that it would change."""
     offered: int
+    dearer: tuple[int, ...] = ()
+    """For a premium, the items beside which it is denied."""
     gains: list[float] = Factory(list)
     played: int = 0
 
@@ -88,11 +100,15 @@ def measure(
     executor: Executor,
     plan: Plan,
     budget: int,
+    big: float,
     in_doubt: Callable[[list[Measured]], Collection[Item]],
     progress: Callable[[int, int], None] = lambda done, total: None,
     only: Collection[Item] | None = None,
 ) -> list[Measured]:
-    """Plays at most `budget` games. `in_doubt` picks what deserves more, from the figures so far."""
+    """Plays at most `budget` games. `in_doubt` picks what deserves more, from the figures so far.
+
+    Premiums are measured only where the effect is `big`, as a share of the stake.
+    """
     items, spent = Items(plan.game), 0
     if not items.all and not items.holdings:
         return []
@@ -107,8 +123,9 @@ def measure(
     (watched,) = play([Refereeing(plan, items, range(min(most, math.ceil(budget * _WATCHED_PART))))])
     trials = {each: trial for n, each in enumerate(items.all) if (trial := _trial(n, watched))}
     trials = {each: trial for each, trial in trials.items() if only is None or each in only}
-    dealt = _Figures(items, watched, trials).has_deals(only)
-    if (more := min(most - spent, (budget - spent) // (2 if trials else 1))) > 0 and dealt:
+    dealt = _Figures(items, watched, trials).count_dealt(only)
+    # More watching serves all that is dealt, and gets its share of what is left.
+    if (more := min(most - spent, (budget - spent) * dealt // max(1, dealt + len(trials)))) > 0:
         (rest,) = play([Refereeing(plan, items, range(spent, spent + more))])
         watched = Played(*map(np.concatenate, zip(watched, rest, strict=True)))
         trials = {each: trial for each, old in trials.items() if (trial := _trial(old.number, watched))}
@@ -120,15 +137,20 @@ def measure(
             continue
         batches = [each.pool[each.played : each.played + step] for each in going]
         workloads = [
-            Refereeing(plan, items, games.tolist(), **{each.way: each.number})
+            Refereeing(plan, items, games.tolist(), dearer=each.dearer, **{each.way: each.number})
             for each, games in zip(going, batches, strict=True)
         ]
         for each, games, played in zip(going, batches, play(workloads), strict=True):
             gains = (played.results - watched.results[games]) * (1 if each.way == "given" else -1)
             each.gains += gains[~np.isnan(gains)].tolist()
             each.played += len(games)
-        doubtful = in_doubt(figures.all())
-        going = [trial for each, trial in trials.items() if each in doubtful]
+        so_far = figures.all()
+        doubtful, going = in_doubt(so_far), []
+        for it in (it for it in so_far if it.item in doubtful and it.item in trials):
+            is_big = it.effect is not None and it.effect.value > big * it.stake
+            going.append(trials[it.item])
+            if is_big and it.rivalled:
+                going.append(figures.premiums[it.item])
     return figures.all()
 
 
@@ -160,11 +182,27 @@ class _Figures:
             for number, each in enumerate(items.all)
             if each not in trials and watched.ledgers[:, number, r.VARIANCE].any()
         }
+        offers, self.present, self.takes = (
+            watched.ledgers[:, :, field].sum(0, float) for field in (r.OFFERED, r.PRESENT, r.TAKEN)
+        )
+        self.reach = np.where(self.present > 0, offers / np.maximum(self.present, 1), 1.0)
+        self.premiums = {
+            each: _Trial(trial.number, trial.way, trial.pool, trial.offered, dearer)
+            for each, trial in trials.items()
+            if trial.way == "denied" and (dearer := self._dearer(trial.number))
+        }
         # Looking after every round gives luck more chances too.
         self.among = max(1, 2 * len(trials) + len(self.drawn) + len(self.held))
 
-    def has_deals(self, only: Collection[Item] | None) -> bool:
-        return any(only is None or each in only for each in (*self.drawn, *self.held))
+    def _dearer(self, number: int) -> tuple[int, ...]:
+        """Only cards that are always for sale count. Others would seldom be on offer beside this one."""
+        deck = np.array([each[:2] == self.items.all[number][:2] for each in self.items.all])
+        stocked = deck & (self.present >= _STOCKED * self.takes[deck].sum())
+        harder = (self.reach > 0) & (AS_DEAR * self.reach < self.reach[number])
+        return tuple(np.flatnonzero(stocked & harder).tolist())
+
+    def count_dealt(self, only: Collection[Item] | None) -> int:
+        return sum(only is None or each in only for each in (*self.drawn, *self.held))
 
     def all(self) -> list[Measured]:
         found = [self._of(number, each) for number, each in enumerate(self.items.all)]
@@ -173,7 +211,7 @@ class _Figures:
 
     def _of(self, number: int, item: Item) -> Measured:
         ledger, trial = self.watched.ledgers[:, number].astype(float), self.trials.get(item)
-        effect, games, reach = None, 0, 1.0
+        effect, games, reach, premium = None, 0, 1.0, self.premiums.get(item)
         way: Way = "unseen"
         if item in self.drawn:
             offered, taken = ledger[:, r.VARIANCE] > 0, ledger[:, r.DRAWN] > 0
@@ -185,7 +223,7 @@ class _Figures:
         else:
             offered, taken = ledger[:, r.OFFERED] > 0, ledger[:, r.TAKEN] > 0
             habit = ledger[:, r.TAKEN].sum() / max(1, ledger[:, r.OFFERED].sum())
-            reach = ledger[:, r.OFFERED].sum() / present if (present := ledger[:, r.PRESENT].sum()) else 1.0
+            reach = self.reach[number]
             if trial is not None:
                 way, effect, games = trial.way, trial.effect(self.among, self.stake), len(trial.gains)
         return Measured(
@@ -200,6 +238,9 @@ class _Figures:
             float(reach),
             float(habit),
             self.stake,
+            float(ledger[:, r.TAKEN].sum() / max(1, taken.sum())),
+            float(self.reach[list(premium.dearer)].max() / reach) if premium else 0.0,
+            premium and premium.effect(self.among, self.stake),
         )
 
     def _held(self) -> Iterator[tuple[Item, NDArray[np.bool_]]]:

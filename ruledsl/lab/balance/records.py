@@ -30,6 +30,8 @@ class Referee(Structure):
         # For each instruction, where its row of `options` starts. A row has an item for each value.
         *fields(Int32s, "rows options"),
         *fields(c_int64, "seat denied given"),
+        # A count, and then items. If there are any, the denial holds only while one of them is on offer too.
+        ("dearer", Int32s),
         *fields(c_int64, "status turns pauses early_choices"),
         # The present pause's options. A strategy overwrites those that the engine gave.
         ("count", c_int64),

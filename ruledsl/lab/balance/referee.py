@@ -118,6 +118,17 @@ def _note_draw(referee: Referee, state: Numbers, value: int) -> None:
 
 
 @native
+def _is_denied(referee: Referee, state: Numbers, value: int) -> bool:
+    if referee.denied == NOTHING or _item(referee, state, value) != referee.denied:
+        return False
+    for option in range(referee.count):
+        for at in range(referee.dearer[0]):
+            if _item(referee, state, referee.values[option]) == referee.dearer[1 + at]:
+                return True
+    return referee.dearer[0] == 0
+
+
+@native
 def _vetoed(referee: Referee, state: Numbers, out: Numbers) -> bool:
     """Asks again without the denied item. If nothing else is on offer, it asks the step before again."""
     left = 0
@@ -165,8 +176,7 @@ def run(state_address: int, value: int, out_address: int, address: int) -> int:
     open_ = referee.status in (DECIDE, CHANCE) and referee.count > 1
     referee.early_choices += open_ and referee.status == DECIDE and referee.turns == 0
     if referee.status == DECIDE and out[SEAT] == referee.seat:
-        denied = referee.denied != NOTHING and _item(referee, state, value) == referee.denied
-        if denied and _vetoed(referee, state, out):
+        if _is_denied(referee, state, value) and _vetoed(referee, state, out):
             return DECIDE
         value = _decided(referee, state, value)
     elif open_ or referee.status == TURN:

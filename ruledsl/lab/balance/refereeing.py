@@ -66,6 +66,8 @@ class Refereeing:
     games: Sequence[int]
     denied: int = NOTHING
     given: int = NOTHING
+    dearer: Sequence[int] = ()
+    """If there are any, the denial holds only while one of these items is on offer too."""
     thread_safe = True
 
     def prepare(self) -> None:
@@ -119,6 +121,7 @@ class Refereeing:
             **dict.fromkeys(("values", "weights", "others"), limits.OPTIONS + 1),
             **dict.fromkeys(("earlier", "opening"), slots),
             **dict.fromkeys(("offered_at", "present_at"), count),
+            "dearer": 1 + len(self.dearer),
             "sizes": 1 + max((len(deck.piles) for deck in program.decks), default=0),
         }
         referee = Referee(
@@ -132,6 +135,7 @@ class Refereeing:
             **{name: getattr(items, name).ctypes.data for name in ("symbols", "rows", "options")},
             **{name: reserve(name, np.int32, size) for name, size in sizes.items()},
         )
+        table.arrays["dearer"][: sizes["dearer"]] = len(self.dearer), *self.dearer
         table.record.advance = ctypes.cast(building.loop(_LOOP), ctypes.c_void_p).value  # type: ignore[arg-type]
         table.record.counters = ctypes.addressof(referee)
         return referee

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Collection, Sequence
 from typing import Any, Literal
 
@@ -33,7 +34,12 @@ _SLIGHT = 0.3
 """Of a big effect."""
 _STANDS_OUT, _MOST_PEERS = 1.5, 0.85
 """An effect stands out at so many times that which this share of its peers stay within."""
-_AS_DEAR, _DEARER = 1.25, 0.9
+_FEW_ALIKE = 0.15
+_DEARER = 0.9
+_PREMIUM = 0.75
+"""Of a big effect. It is the limit for a card that always has a dearer one beside it."""
+_STAPLE = 1.5
+"""A seat takes over so many copies of a staple. No bot plays well without it, so its effect says little."""
 _HARDLY_WANTED = 0.02
 _ALWAYS = 0.9
 _MORE = "More --trials may settle it."
@@ -45,9 +51,9 @@ class Judged:
     verdict: Verdict
     reason: str
     bar: float
-    """The effect that it must clearly pass to be too strong."""
+    """The effect that it must clearly pass to be too strong, unless its premium shows that."""
     borderline: bool = False
-    """Whether its effect is past that, but not clearly."""
+    """Whether its effect or premium is past the limit, but not clearly."""
     span: Span | None = None
     withheld: Verdict | None = None
     """What the figures would come to, if they are from play that is too poor for a verdict."""
@@ -65,6 +71,7 @@ class Judged:
             "first_turn": each.first_turn,
             "win_rate": _json(each.win_rate),
             "effect": _json(each.effect),
+            "premium": _json(each.premium),
             "method": each.way,
             "games": each.games,
             "file": self.span and self.span.file,
@@ -85,12 +92,12 @@ def study(
     learns = isinstance(plan.bots[0], LearnedBot)
 
     def in_doubt(measured: list[Measured]) -> set[Item]:
-        """The half of the unsettled items that come nearest to a verdict, and all that set their bar."""
-        open_ = [each for each in judge(measured, big, learns) if each.verdict == "unclear"]
+        """The half of the unsettled items that come nearest to a verdict."""
+        open_ = [each for each in judge(measured, big, learns) if each.reason.endswith(_MORE)]
         open_.sort(key=lambda each: -abs(each.measured.effect.value) if each.measured.effect else 1)
         return set(only) if only else {each.measured.item for each in open_[: max(4, len(open_) // 2)]}
 
-    found = judge(effects.measure(executor, plan, budget, in_doubt, progress, only), big, learns)
+    found = judge(effects.measure(executor, plan, budget, big, in_doubt, progress, only), big, learns)
     spans = {Item("card", *key): line.span for key, line in card_lines(plan.game).items()}
     spans |= Items(plan.game).asked_at
     return [evolve(each, span=spans.get(each.measured.item)) for each in found]
@@ -115,13 +122,18 @@ def withheld(judged: Sequence[Judged], reason: str) -> list[Judged]:
 
 
 def _peers(one: Measured, everything: Sequence[Measured]) -> list[Measured]:
-    """The others of its deck or question that are at least about as hard to get."""
-    return [
+    """The others of its deck or question that are at least about as hard to get.
+
+    They are got in the same way, unless hardly any are.
+    """
+    every = [
         each
         for each in everything
         if each is not one and each.item[:2] == one.item[:2] and each.effect is not None
-        if each.reach <= _AS_DEAR * one.reach and _is_chosen(each) == _is_chosen(one)
+        if each.reach <= effects.AS_DEAR * one.reach
     ]
+    alike = [each for each in every if _is_chosen(each) == _is_chosen(one)]
+    return alike if len(alike) >= _FEW_ALIKE * len(every) else every
 
 
 def _is_chosen(each: Measured) -> bool:
@@ -153,6 +165,10 @@ def _judged(each: Measured, everything: Sequence[Measured], big: float, learns: 
         return Judged(each, *_passed_over(effect, big, learns), bar)
     if is_option:
         return Judged(each, *_option(each, effect, big), bar)
+    if each.rivalled and effect.value > big:
+        priced = _by_price(each, effect, everything, big)
+        if priced.verdict == "strong" or _is_staple(each) or effect.value <= bar:
+            return evolve(priced, bar=math.inf if _is_staple(each) else bar)
     if effect.low > bar and comparable:
         others = "as hard to get" if each.way == "denied" else "like it"
         return Judged(each, "strong", f"It counts for far more than the others that are {others}.", bar)
@@ -169,6 +185,29 @@ def _judged(each: Measured, everything: Sequence[Measured], big: float, learns: 
         fair = effect.high < big and effect.high > 0
         return Judged(each, *_fair(fair, "Good play takes it, and can do without it."), bar)
     return Judged(each, *_drawn(each, effect, peers, big, usual), bar)
+
+
+def _is_staple(each: Measured) -> bool:
+    return each.rivalled > 0 and each.copies > _STAPLE
+
+
+def _by_price(each: Measured, effect: Estimate, everything: Sequence[Measured], big: float) -> Judged:
+    """A card that counts for much is too strong if it is worth more than those that are harder to get."""
+    dearer = (it for it in everything if it.item[:2] == each.item[:2] and it.way == "denied")
+    firsts = [
+        it.first_turn
+        for it in dearer
+        if effects.AS_DEAR * it.reach < each.reach and it.taken > _ALWAYS and it.first_turn is not None
+    ]
+    premium, limit = each.premium, _PREMIUM * big * each.rivalled
+    if firsts and min(firsts) < (each.first_turn or 0):
+        return Judged(each, "fair", "It counts for much, but good play takes dearer cards first.", big)
+    if premium is not None and premium.high < limit:
+        return Judged(each, "fair", "It counts for much, but no more than its price suggests.", big)
+    if premium is not None and premium.low > limit and effect.low > big:
+        return Judged(each, "strong", "Good play takes it even over dearer cards, and gains by that.", big)
+    reason = f"It counts for much, and may be worth more than dearer cards. {_MORE}"
+    return Judged(each, "unclear", reason, big, bool(premium and premium.value > limit and premium.low > 0))
 
 
 def _fair(settled: bool, reason: str) -> tuple[Verdict, str]:

@@ -158,7 +158,10 @@ def _screened(card: _Card, now: Judged) -> Outcome:
         return "too much"
     if (before := card.before.measured.effect) and effect.low > before.high:
         return "wrong way"
-    return "too little" if effect.value > card.before.bar else "mended"
+    # Its peers are not screened, so the bar that they set is the old one.
+    stands_out = effect.value > max(card.before.bar, now.bar)
+    underpriced = now.measured.premium is not None and (now.verdict == "strong" or now.borderline)
+    return "too little" if stands_out or underpriced else "mended"
 
 
 def _checked(now: Judged) -> Outcome:

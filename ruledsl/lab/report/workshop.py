@@ -24,6 +24,7 @@ MOST_TRIES, MOST_CHECKS = 14, 3
 SCREENING_PART = 4
 """A try gets the training and the games of a check, divided by this."""
 BREAKS = " (which breaks the rules)"
+_SURER = "More --trials may show that one does."
 STEPS = 4
 """In which a ray is walked."""
 
@@ -44,7 +45,11 @@ class Remedy:
 
 
 def none_found(subject: str, words: str, tried: Sequence[str]) -> Remedy:
-    told = f"These did not work: {'; '.join(tried)}." if tried else "There is no number to change."
+    told = (
+        f"These were not shown to work: {'; '.join(tried)}. {_SURER}"
+        if tried
+        else "There is no number to change."
+    )
     return Remedy(subject, f"No remedy was found for {words}.", told)
 
 
