@@ -9,6 +9,7 @@ from __future__ import annotations
 import argparse
 import hashlib
 import json
+import os
 import random
 import subprocess
 import sys
@@ -86,6 +87,11 @@ def plant(game: str, seed: int) -> tuple[str, dict[str, str]]:
     return variant_text("Planted", [game], changes), truth
 
 
+def _children_cpu() -> float:
+    times = os.times()
+    return times.children_user + times.children_system
+
+
 class Reports:
     def __init__(self, folder: Path, options: Sequence[str]) -> None:
         self.folder, self.options = folder, options
@@ -96,12 +102,11 @@ class Reports:
         texts = [path.read_text("utf-8") for each in given if (path := self.folder / each).is_file()]
         kept = self.folder / f"{hashlib.sha256(repr((arguments, texts)).encode()).hexdigest()[:16]}.json"
         if not kept.exists():
-            started = time.monotonic()
+            started, used = time.monotonic(), _children_cpu()
             command = [sys.executable, "-m", "ruledsl", "report", *arguments, "--json"]
             ran = subprocess.run(command, cwd=self.folder, stdout=subprocess.PIPE, check=True)
-            write_atomically(
-                kept, json.dumps({**json.loads(ran.stdout), "seconds": time.monotonic() - started})
-            )
+            times = {"seconds": time.monotonic() - started, "cpu": _children_cpu() - used}
+            write_atomically(kept, json.dumps({**json.loads(ran.stdout), **times}))
         return json.loads(kept.read_text("utf-8"))
 
     def planted(self, game: str, seed: int) -> tuple[str, dict[str, str]]:
@@ -117,7 +122,9 @@ def cards(reports: Reports, games: Sequence[str], seed: int) -> bool:
         file, truth = reports.planted(game, seed)
         report = reports(file, "--seed", str(seed))
         table = report["rows"][0]["cards"]
-        print(f"{game}: {report['rows'][0]['bots'][0]}, {report['seconds']:.0f} s")
+        print(
+            f"{game}: {report['rows'][0]['bots'][0]}, {report['seconds']:.0f} s, {report['cpu']:.0f} s of CPU"
+        )
         quick &= report["seconds"] < SECONDS
         for place, card in enumerate(table, 1):
             name, verdict = card["name"], card["verdict"]
@@ -134,6 +141,8 @@ def cards(reports: Reports, games: Sequence[str], seed: int) -> bool:
 def remedies(reports: Reports, games: Sequence[str], seed: int) -> bool:
     passed = 0
     for game in games:
+        if passed >= REMEDIES:
+            break
         for remedy in reports(reports.planted(game, seed)[0], "--seed", str(seed), "--remedies")["remedies"]:
             print(f"{game}: {remedy['headline']}")
             if remedy["works"] and remedy["subject"] != "seats":
