@@ -16,7 +16,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, zip_longest
+from itertools import chain, count, zip_longest
 from typing import Any
 
 from benchmarks.hobby_games import HOBBY_GAMES
@@ -29,10 +29,10 @@ from ruledsl.testing.hooks import Hooks
 from ruledsl.testing.mutation.mutants import Mutant, mutants
 from ruledsl.testing.search.explorer import EXAMPLES, Search
 
-SEED = 1
+SEED, SEARCH_SEED = 1, 2
 SECONDS = 10
 KEPT, SHARE = 50, 48 / 50
-ENDLESS = 10**9
+FIRST_BATCH = 20
 
 
 def shuffled(name: str) -> Iterator[Mutant]:
@@ -42,7 +42,7 @@ def shuffled(name: str) -> Iterator[Mutant]:
 
 
 def simulate_fails(game: Game) -> str | None:
-    """The bot with which it does."""
+    """The bot with which it does. Batches double, as one endless run would spend all its time optimising."""
     bots = ["random", *game.program.strategies]
     for bot in bots:
         stop = time.process_time() + SECONDS / len(bots)
@@ -52,7 +52,9 @@ def simulate_fails(game: Game) -> str | None:
                 raise Cancelled("time is up")
 
         try:
-            simulate(game, ENDLESS, bots=bot, seed=SEED, jobs=1, progress=watch)
+            for batch in count():
+                simulate(game, FIRST_BATCH << batch, bots=bot, seed=SEED + batch, jobs=1, progress=watch)
+                watch()
         except GameFailed:
             return bot
         except Cancelled:
@@ -64,7 +66,7 @@ def search_fails(mutant: Mutant) -> bool:
     """The search of `test`, stopped at its first find."""
     game = Game(mutant.sources)
     found: dict[Any, Any] = {}
-    search = Search(game, SEED + 1, limits.DEFAULT_MAX_TURNS, Hooks(token=CancelToken(lambda: bool(found))))
+    search = Search(game, SEARCH_SEED, limits.DEFAULT_MAX_TURNS, Hooks(token=CancelToken(lambda: bool(found))))
     found = search.counterexamples
     with suppress(Cancelled):
         search.run(EXAMPLES)
