@@ -217,3 +217,11 @@ def test_no_second_press_answers_the_next_prompt(phone, box):
         again()
         phone.clock.run_for(500)
         assert len(sent) == number
+
+
+def test_a_narrow_window_can_start_a_playtest(phone, box):
+    box.sit("bids.rules")
+    phone.goto(box.link)
+    button(phone, "Measure").tap()
+    button(phone, "Playtest with people").tap()
+    expect(phone.get_by_role("dialog")).to_contain_text("Playtests")

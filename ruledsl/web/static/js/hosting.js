@@ -68,8 +68,10 @@ function content(first, close) {
   ];
 }
 
-byId("playtest").addEventListener("click", async () => {
+async function openPlaytests() {
   await flush();
   const answer = await attempt("playtests");
   if (answer) modal("Playtests", (close) => content(answer, close));
-});
+}
+
+for (const id of ["playtest", "playtest-narrow"]) byId(id).addEventListener("click", openPlaytests);
