@@ -74,7 +74,9 @@ def _game_options(command: Command, *, required: bool) -> Command:
         "--variant", "variants", multiple=True, metavar="NAME|FILE", help="Apply a variant. Repeatable."
     )
     @click.option("--set", "sets", multiple=True, metavar="NAME=VALUE", help="Set a parameter. Repeatable.")
-    @click.option("--players", type=int, metavar="N", help="How many play. Default: the fewest allowed.")
+    @click.option(
+        "--players", type=int, metavar="N", help="How many play. Default: the fewest, except in print."
+    )
     @functools.wraps(command)
     def wrapper(
         *args: Any,

@@ -31,7 +31,7 @@ class Seating:
             raise RuledslError(f"--bots {self.text}: {error}. --players sets how many play.") from None
         learns = registry.check_names(game, (name for name in self.names if name not in (HUMAN, _PERFECT)))
         if HUMAN in self.names and not people:
-            raise RuledslError(f"'{HUMAN}' can take a seat only in 'ruledsl play'")
+            raise RuledslError(f"'{HUMAN}' can take a seat only in 'ruledsl play', 'host' and 'serve'")
         return learns
 
     def bots(self, game: Game) -> tuple[Bot, ...]:

@@ -1,1 +1,1 @@
-"""Many games at once: executors, tallies and statistics."""
+"""Many games at once: batches, tallies and statistics."""
