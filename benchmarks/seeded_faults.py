@@ -66,7 +66,9 @@ def search_fails(mutant: Mutant) -> bool:
     """The search of `test`, stopped at its first find."""
     game = Game(mutant.sources)
     found: dict[Any, Any] = {}
-    search = Search(game, SEARCH_SEED, limits.DEFAULT_MAX_TURNS, Hooks(token=CancelToken(lambda: bool(found))))
+    search = Search(
+        game, SEARCH_SEED, limits.DEFAULT_MAX_TURNS, Hooks(token=CancelToken(lambda: bool(found)))
+    )
     found = search.counterexamples
     with suppress(Cancelled):
         search.run(EXAMPLES)
