@@ -65,9 +65,10 @@ class Settings:
     """As a part of the budget."""
     caution: float = 1.7
     """With the magnet, the rate is divided by 1 plus this many times the attraction."""
-    doubt: float = 0.45
-    most_doubt: float = 0.1
-    """And this many times the attraction is added to the entropy bonus, up to the most."""
+    doubt: float = 0.5
+    """And this many times the attraction is added to the entropy bonus."""
+    most_doubt: float = 0.05
+    """Times the square root of a seat's decisions, it is the most that is added."""
     shaping: tuple[float, float] = (1.0, 0.2)
     tutoring: float = 0.5
     """The tutor's pull at first. It is a quarter after `lessons` decisions, and falls with their square."""
@@ -201,8 +202,8 @@ class Trainer:
         """One batch. `done` is the part of the budget that is spent, and `wake` may raise to stop."""
         settings, generator = self.settings, np.random.default_rng([self.seed, self.games])
 
-        def now(pair: tuple[float, float]) -> float:
-            return pair[0] + (pair[1] - pair[0]) * done
+        def now(pair: tuple[float, float], part: float = done) -> float:
+            return pair[0] + (pair[1] - pair[0]) * part
 
         wanted = min(
             max(_FEWEST_GAMES, round(settings.batch / self.decisions_per_game)), _MOST_GAMES, most_games
@@ -215,7 +216,8 @@ class Trainer:
         self.turns_per_game = max(1.0, float(batch.endings["turns"].mean()))
         if len(batch.samples):
             self._rescale(batch.samples)
-            self._restrain(done, now(settings.entropy))
+            # The magnet is the result, and lags. So with one, the bonus must fall sooner.
+            self._restrain(done, now(settings.entropy, 1 - (1 - done) ** 3 if self.attraction else done))
             rate = now(settings.rate) / (1 + settings.caution * self.attraction)
             self._improve(executor, batch.samples, generator, rate)
         if rewards.measure >= 0:
@@ -286,13 +288,16 @@ class Trainer:
         magnet, rows = self.memory["magnet"][:count], self.weights.rows[:count]
         if self._mixes:
             magnet += np.float32(min(1, (done - self.done) / settings.magnet_lag)) * (rows - magnet)
-        self.done, doubt = done, min(settings.most_doubt, settings.doubt * self.attraction)
+        self.done, doubt = (
+            done,
+            min(settings.most_doubt * self._decisions**0.5, settings.doubt * self.attraction),
+        )
         for shard in self.shards:
             shard.network = shard.magnet = self.weights.network()
             shard.magnet.weights, shard.attraction = address(magnet), self.attraction
             shard.tutoring = settings.tutoring * self._inexperience**2
             shard.entropy = entropy / self._decisions**0.5 + doubt
-            shard.barrier = 0 if self.attraction else settings.barrier * shard.entropy
+            shard.barrier = settings.barrier * shard.entropy
 
     def _improve(
         self,
