@@ -112,7 +112,7 @@ def test_a_card_is_the_same_to_a_bot_after_its_numbers_and_words_change():
         program = game_of(
             f'game "Stall" for 1 player\ndeck wares:\n    rope: 2 copies, {line}\n    map: 1 copy, cost 1\n'
             "table has:\n    stall: a pile of wares, starting full, seen by all\n"
-            "turn:\n    let player choose a card in stall whose cost is below 9 as bought\n    end game, drawn\n"
+            "turn:\n    let player choose a card in stall whose cost is 1 as bought\n    end game, drawn\n"
         ).program
         return [things(program)[program.decks[0].first + kind].key for kind in range(2)]
 

@@ -150,6 +150,13 @@ def test_a_staple_is_too_strong_only_if_it_beats_dearer_cards(worth, verdict):
     assert coin.verdict == verdict and (coin.measured.premium.value == 0) == (verdict == "fair")
 
 
+def test_where_players_are_rich_the_dearest_card_is_still_dearer():
+    rich = MINT.format(worth=4).replace("1d4 as", "1d40 as")
+    coin = studied(game_of(rich), "greedy", 4000)["coin"]
+    assert {item.name: round(share, 1) for item, share in coin.measured.dearer.items()} == {"ingot": 0.9}
+    assert coin.verdict == "strong"
+
+
 def test_two_cards_that_are_got_in_a_way_of_their_own_do_not_excuse_each_other():
     def card(name, way, effect):
         estimate = Estimate(effect, effect - 0.03, effect + 0.03)

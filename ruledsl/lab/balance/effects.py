@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import Any, Literal
 
 import numpy as np
@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 
 from ruledsl.lab.balance import records as r
 from ruledsl.lab.balance.items import Item, Items
+from ruledsl.lab.balance.prices import Prices
 from ruledsl.lab.balance.refereeing import Played, Refereeing, play_all
 from ruledsl.machine.instructions import NONE
 from ruledsl.play import naming
@@ -30,10 +31,6 @@ Way = Literal["denied", "given", "drawn", "turned", "dealt", "unseen"]
 FEWEST_GAMES = 20
 SELDOM = 0.1
 """What is taken in a smaller share of the games that offer it is given to a seat, and not denied."""
-AS_DEAR = 1.25
-"""A card is dearer than another if the rules offer that one over so many times as often."""
-_STOCKED = 0.8
-"""A card is always for sale if it lies there this many times for each card that is taken from its deck."""
 _WATCHED_PART = 0.25
 _ROUNDS = 4
 """The first screens every item, and each later one goes on with those that are still in doubt."""
@@ -66,8 +63,8 @@ class Measured:
     """What a win is worth, in the units of the effect. For a payoff it is two standard deviations."""
     copies: float = 1.0
     """How many a seat takes, in a game in which it takes any."""
-    rivalled: float = 0.0
-    """Of a card that is denied, about the share of its offers at which a dearer card is on offer too."""
+    dearer: Mapping[Item, float] = Factory(dict)
+    """Of a card that is denied, the dearer ones, each with the share of its offers that has that one too."""
     premium: Estimate | None = None
     """The effect of being free to take it at those offers."""
 
@@ -79,7 +76,7 @@ class _Trial:
     pool: NDArray[Any]
     """The watched games that it would change."""
     offered: int
-    dearer: tuple[int, ...] = ()
+    dearer: Mapping[int, float] = Factory(dict)
     """For a premium, the items beside which it is denied."""
     gains: list[float] = Factory(list)
     played: int = 0
@@ -137,7 +134,7 @@ def measure(
             continue
         batches = [each.pool[each.played : each.played + step] for each in going]
         workloads = [
-            Refereeing(plan, items, games.tolist(), dearer=each.dearer, **{each.way: each.number})
+            Refereeing(plan, items, games.tolist(), dearer=list(each.dearer), **{each.way: each.number})
             for each, games in zip(going, batches, strict=True)
         ]
         for each, games, played in zip(going, batches, play(workloads), strict=True):
@@ -149,7 +146,7 @@ def measure(
         for it in (it for it in so_far if it.item in doubtful and it.item in trials):
             is_big = it.effect is not None and it.effect.value > big * it.stake
             going.append(trials[it.item])
-            if is_big and it.rivalled:
+            if is_big and it.dearer:
                 going.append(figures.premiums[it.item])
     return figures.all()
 
@@ -182,24 +179,14 @@ class _Figures:
             for number, each in enumerate(items.all)
             if each not in trials and watched.ledgers[:, number, r.VARIANCE].any()
         }
-        offers, self.present, self.takes = (
-            watched.ledgers[:, :, field].sum(0, float) for field in (r.OFFERED, r.PRESENT, r.TAKEN)
-        )
-        self.reach = np.where(self.present > 0, offers / np.maximum(self.present, 1), 1.0)
+        prices = Prices(watched.pairs)
         self.premiums = {
-            each: _Trial(trial.number, trial.way, trial.pool, trial.offered, dearer)
+            each: _Trial(trial.number, trial.way, trial.pool, trial.offered, rivals)
             for each, trial in trials.items()
-            if trial.way == "denied" and (dearer := self._dearer(trial.number))
+            if trial.way == "denied" and (rivals := prices.dearer(trial.number))
         }
         # Looking after every round gives luck more chances too.
         self.among = max(1, 2 * len(trials) + len(self.drawn) + len(self.held))
-
-    def _dearer(self, number: int) -> tuple[int, ...]:
-        """Only cards that are always for sale count. Others would seldom be on offer beside this one."""
-        deck = np.array([each[:2] == self.items.all[number][:2] for each in self.items.all])
-        stocked = deck & (self.present >= _STOCKED * self.takes[deck].sum())
-        harder = (self.reach > 0) & (AS_DEAR * self.reach < self.reach[number])
-        return tuple(np.flatnonzero(stocked & harder).tolist())
 
     def count_dealt(self, only: Collection[Item] | None) -> int:
         return sum(only is None or each in only for each in (*self.drawn, *self.held))
@@ -223,7 +210,7 @@ class _Figures:
         else:
             offered, taken = ledger[:, r.OFFERED] > 0, ledger[:, r.TAKEN] > 0
             habit = ledger[:, r.TAKEN].sum() / max(1, ledger[:, r.OFFERED].sum())
-            reach = self.reach[number]
+            reach = ledger[:, r.OFFERED].sum() / present if (present := ledger[:, r.PRESENT].sum()) else 1.0
             if trial is not None:
                 way, effect, games = trial.way, trial.effect(self.among, self.stake), len(trial.gains)
         return Measured(
@@ -239,7 +226,7 @@ class _Figures:
             float(habit),
             self.stake,
             float(ledger[:, r.TAKEN].sum() / max(1, taken.sum())),
-            float(self.reach[list(premium.dearer)].max() / reach) if premium else 0.0,
+            {self.items.all[each]: share for each, share in premium.dearer.items()} if premium else {},
             premium and premium.effect(self.among, self.stake),
         )
 

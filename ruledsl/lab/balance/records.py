@@ -41,6 +41,11 @@ class Referee(Structure):
         *fields(Int32s, "others earlier"),
         # For each item, the last pause at which it was counted as offered, and as present.
         *fields(Int32s, "offered_at present_at"),
+        # A count, then the cards that are present at this pause.
+        ("present", Int32s),
+        # While watching, for each card on offer and each that is present: how often that was barred, and not.
+        ("pair_width", c_int64),
+        ("pairs", Int32s),
         ("sizes", Int32s),
         *fields(Floats, "odds ledger"),
         ("opening", Int32s),  # The state as the first turn begins.

@@ -64,8 +64,18 @@ def _note_first(referee: Referee, item: int) -> None:
 
 
 @native
+def _note_pairs(referee: Referee) -> None:
+    for one in range(1, 1 + referee.present[0] * (referee.pair_width > 0)):
+        card = referee.present[one]
+        for other in range(1, 1 + referee.present[0] * (referee.offered_at[card] == referee.pauses)):
+            beside = referee.present[other]
+            allowed = referee.offered_at[beside] == referee.pauses
+            referee.pairs[2 * (card * referee.pair_width + beside) + allowed] += 1
+
+
+@native
 def _note_decision(referee: Referee, state: Numbers, value: int) -> None:
-    ledger, last_pile = referee.ledger, NOTHING
+    ledger, last_pile, referee.present[0] = referee.ledger, NOTHING, 0
     for option in range(referee.count):
         item = _item(referee, state, referee.values[option])
         if item == NOTHING:
@@ -81,7 +91,10 @@ def _note_decision(referee: Referee, state: Numbers, value: int) -> None:
                 if state[beside.slot] > 0 and referee.present_at[beside.item] != referee.pauses:
                     referee.present_at[beside.item] = referee.pauses
                     ledger[beside.item * FIELDS + PRESENT] += 1
+                    referee.present[0] += 1
+                    referee.present[referee.present[0]] = beside.item
             last_pile = index - offered.kind
+    _note_pairs(referee)
     taken = _item(referee, state, value)
     if taken != NOTHING:
         _note_first(referee, taken)

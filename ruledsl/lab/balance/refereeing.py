@@ -55,6 +55,9 @@ class Played(NamedTuple):
     """Each of `Items.holdings`, as the first turn began."""
     early_choices: NDArray[Any]
     """How many choices anyone made before that."""
+    pairs: NDArray[Any]
+    """These rows are not games. Each has a card, another, and how often the one was on offer with the other
+    present but barred, and with it on offer too. A pair may have several rows, and a trial has none."""
 
 
 @frozen(eq=False)
@@ -86,13 +89,14 @@ class Refereeing:
         referee = self._referee(table)
         ledger, opening = table.arrays["ledger"], table.arrays["opening"]
         slots, count = [each.slot for each in items.holdings], len(games)
-        watching = self.denied == self.given == NOTHING
+        watching, width = self.denied == self.given == NOTHING, referee.pair_width
         found = Played(
             np.zeros(count),
             np.zeros(count),
             np.zeros((count, len(items.all) * watching, FIELDS), np.float32),
             np.zeros((count, len(slots)), np.int32),
             np.zeros(count, np.int32),
+            np.zeros((0, 4), np.int64),
         )
         for row, place in enumerate(games):
             index = int(self.games[place])
@@ -111,13 +115,18 @@ class Refereeing:
             if watching:
                 found.ledgers[row] = ledger[: len(items.all) * FIELDS].reshape(-1, FIELDS)
                 found.openings[row], found.early_choices[row] = opening[slots], referee.early_choices
-        return found
+        counts = table.arrays["pairs"][: 2 * width**2].reshape(width, width, 2)
+        met = np.nonzero(counts[..., 0] | counts[..., 1])
+        return found._replace(pairs=np.column_stack([*met, counts[met]]))
 
     def _referee(self, table: Games) -> Referee:
         """Puts one between the table and the rules."""
         items, program, reserve = self.items, self.plan.game.program, table.reserve
         count, slots = len(items.all), len(program.initial)
+        width = count * (self.denied == self.given == NOTHING)
         sizes = {
+            "present": 1 + count,
+            "pairs": 2 * width**2,
             **dict.fromkeys(("values", "weights", "others"), limits.OPTIONS + 1),
             **dict.fromkeys(("earlier", "opening"), slots),
             **dict.fromkeys(("offered_at", "present_at"), count),
@@ -130,6 +139,7 @@ class Refereeing:
             symbol_count=len(program.symbols),
             has_turns=program.unit == "turn",
             denied=self.denied,
+            pair_width=width,
             odds=reserve("odds", np.float32, count),
             ledger=reserve("ledger", np.float32, count * FIELDS),
             **{name: getattr(items, name).ctypes.data for name in ("symbols", "rows", "options")},

@@ -14,6 +14,7 @@ from ruledsl.diagnostics import Span
 from ruledsl.lab.balance import effects
 from ruledsl.lab.balance.effects import Measured
 from ruledsl.lab.balance.items import Item, Items
+from ruledsl.lab.balance.prices import AS_DEAR
 from ruledsl.lab.card_lines import card_lines
 from ruledsl.scheduling.scheduler import Executor
 from ruledsl.sim.batches import Plan
@@ -130,7 +131,7 @@ def _peers(one: Measured, everything: Sequence[Measured]) -> list[Measured]:
         each
         for each in everything
         if each is not one and each.item[:2] == one.item[:2] and each.effect is not None
-        if each.reach <= effects.AS_DEAR * one.reach
+        if each.reach <= AS_DEAR * one.reach
     ]
     alike = [each for each in every if _is_chosen(each) == _is_chosen(one)]
     return alike if len(alike) >= _FEW_ALIKE * len(every) else every
@@ -165,7 +166,7 @@ def _judged(each: Measured, everything: Sequence[Measured], big: float, learns: 
         return Judged(each, *_passed_over(effect, big, learns), bar)
     if is_option:
         return Judged(each, *_option(each, effect, big), bar)
-    if each.rivalled and effect.value > big:
+    if each.dearer and effect.value > big:
         priced = _by_price(each, effect, everything, big)
         if priced.verdict == "strong" or _is_staple(each) or effect.value <= bar:
             return evolve(priced, bar=math.inf if _is_staple(each) else bar)
@@ -188,18 +189,14 @@ def _judged(each: Measured, everything: Sequence[Measured], big: float, learns: 
 
 
 def _is_staple(each: Measured) -> bool:
-    return each.rivalled > 0 and each.copies > _STAPLE
+    return bool(each.dearer) and each.copies > _STAPLE
 
 
 def _by_price(each: Measured, effect: Estimate, everything: Sequence[Measured], big: float) -> Judged:
     """A card that counts for much is too strong if it is worth more than those that are harder to get."""
-    dearer = (it for it in everything if it.item[:2] == each.item[:2] and it.way == "denied")
-    firsts = [
-        it.first_turn
-        for it in dearer
-        if effects.AS_DEAR * it.reach < each.reach and it.taken > _ALWAYS and it.first_turn is not None
-    ]
-    premium, limit = each.premium, _PREMIUM * big * each.rivalled
+    wanted = (it for it in everything if it.item in each.dearer and it.taken > _ALWAYS)
+    firsts = [it.first_turn for it in wanted if it.first_turn is not None]
+    premium, limit = each.premium, _PREMIUM * big * max(each.dearer.values())
     if firsts and min(firsts) < (each.first_turn or 0):
         return Judged(each, "fair", "It counts for much, but good play takes dearer cards first.", big)
     if premium is not None and premium.high < limit:
