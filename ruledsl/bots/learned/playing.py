@@ -23,6 +23,7 @@ from ruledsl.play.match import Match, Step
 if TYPE_CHECKING:
     from ruledsl.bots.search.calibration import PayoffScale
 
+_RESULTS = r.RESULT_HEADS - r.MARGIN_HEAD
 _local = threading.local()
 
 
@@ -55,6 +56,19 @@ def chances(
     return [float(each) for each in actor.arrays["chances"][: len(pause.values)]]
 
 
+def outlook(policy: Policy, match: Match) -> list[float]:
+    """Each seat's chance of winning, as the seat that must decide sees it. The game has no payoff."""
+    actor, players = actor_for(policy, match.program), match.program.players
+    actor.assess(match.state, match.pause, match.steps)
+    (base, slope), values = _win_scale(policy, match.program), actor.arrays["heads"][_RESULTS:]
+    return [base + slope * float(values[(seat - match.pause.seat) % players]) for seat in range(players)]
+
+
+def _win_scale(policy: Policy, program: Program) -> tuple[float, float]:
+    """The chance of winning at a value of 0, and what a unit of value adds."""
+    return result_spread(program) if policy.account.has_rivals else (0.5, 0.5)
+
+
 def guide(
     policy: Policy,
     program: Program,
@@ -72,13 +86,13 @@ def guide(
     if scale is not None:
         base, slope = scale.worth(account.payoff_mean), account.payoff_spread / scale.unit
     else:
-        base, slope = result_spread(program) if account.has_rivals else (0.5, 0.5)
+        base, slope = _win_scale(policy, program)
     return records.Guide(
         run=ctypes.cast(loop(), ctypes.c_void_p).value,  # type: ignore[arg-type]
         command=r.ASSESS,
         actor=ctypes.addressof(actor.record),
         chances=address(actor.arrays["chances"]),
-        values=address(actor.arrays["heads"][r.RESULT_HEADS - r.MARGIN_HEAD :]),
+        values=address(actor.arrays["heads"][_RESULTS:]),
         base=base,
         slope=slope,
         menus=actor.record.tables.menus,

@@ -19,6 +19,8 @@ LATE = 2
 """The last so many stages are the ending."""
 
 GROUPS = 20
+_DOUBT = 0.02
+"""An outlook counts as no surer than this."""
 _MOST_GAMES = 5_000
 """More would take much memory, and hardly narrow the intervals."""
 
@@ -41,8 +43,8 @@ class Swings:
 class Calibration:
     """Calibrates the playouts' chances of winning against the games' results, by logistic regression.
 
-    Playouts are random, and a lead is worth a different amount between real bots. The model has only four
-    weights, so it cannot overfit.
+    Playouts are random, and a lead is worth a different amount between real bots. A learned bot's outlook
+    counts too, as it sees advantages that random play wastes. With five weights the model cannot overfit.
     """
 
     def __init__(self, finished: Sequence[Trace], sides: Sequence[int]) -> None:
@@ -78,6 +80,7 @@ class Calibration:
             estimates.around(float(share), float(variance), groups).within(0, 1)
             for share, variance in zip(self._shares(squares), variances, strict=True)
         )
+        squares = self._squares(self._weights, plain=True)
         whole, ending = (
             np.bincount(self._game, squares * w) for w in (1, self._parts[:, -LATE:].sum(axis=1))
         )
@@ -89,7 +92,11 @@ class Calibration:
         """The regression's features. All rise with the chance, so weights of 0 or more keep its order."""
         chances = np.stack([trace.chances[..., seats_of(side)].mean(axis=-1) for side in self.sides], axis=-1)
         odds = logit((chances * PLAYOUTS + 0.5) / (PLAYOUTS + 1)) - self._even
-        return np.stack([np.ones_like(odds), odds, np.tanh(odds), odds * odds * odds / 10], axis=-1)
+        seen = np.zeros_like(odds)
+        if trace.outlook is not None:
+            hopes = np.stack([trace.outlook[:, seats_of(side)].mean(axis=-1) for side in self.sides], axis=-1)
+            seen += np.nan_to_num(logit(hopes.clip(_DOUBT, 1 - _DOUBT)) - self._even)[:, None, :]
+        return np.stack([np.ones_like(odds), odds, np.tanh(odds), odds * odds * odds / 10, seen], axis=-1)
 
     @property
     def _even(self) -> float:
@@ -98,23 +105,29 @@ class Calibration:
     def _fit(self, kept: np.ndarray) -> Floats:
         features = self._fitted[kept]
         wins = np.broadcast_to(self._won[kept, None, None, :], features.shape[:-1]).ravel()
-        features = features.reshape(-1, 4)
+        features = features.reshape(-1, 5)
         # A ridge penalty toward the uncalibrated chances, which weakens as games are added.
-        prior, penalty = np.array([self._even, 1.0, 0.0, 0.0]), 0.5 / kept.sum()
+        prior, penalty = np.array([self._even, 1.0, 0.0, 0.0, 0.0]), 0.5 / kept.sum()
 
         def loss(weights: Floats) -> tuple[float, Floats]:
             odds, away = features @ weights, weights - prior
             log_loss = float(np.mean(np.logaddexp(0, odds) - wins * odds) + penalty * away @ away / 2)
             return log_loss, (expit(odds) - wins) @ features / len(wins) + penalty * away
 
-        best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(None, None), *[(0, None)] * 3])
+        best = minimize(loss, prior, jac=True, method="L-BFGS-B", bounds=[(None, None), *[(0, None)] * 4])
         return np.round(np.asarray(best.x, dtype=float), 4)
 
-    def _squares(self, weights: Floats) -> Floats:
+    def _squares(self, weights: Floats, *, plain: bool = False) -> Floats:
         """The squared change in the chances, for each judged turn of each game."""
         before = expit(self._all @ weights)
         after = np.roll(before, -1, axis=0)
         after[self._lasts] = self._won[:, None, :]
+        if not plain and self.games[0].outlook is not None:
+            # An outlook's noise is in both estimates. The fall in the squared error has the same mean as the
+            # square of the change, and that noise cancels in it.
+            won = self._won[self._game, None, :]
+            falls: Floats = ((won - before).prod(axis=1) - (won - after).prod(axis=1)).mean(axis=1)
+            return falls
         # The product of two estimates of a change is its square, without the noise that a square would add.
         squares: Floats = (after - before).prod(axis=1).mean(axis=1)
         return squares

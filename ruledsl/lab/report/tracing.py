@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -11,6 +12,8 @@ import numpy as np
 from attrs import frozen
 
 from ruledsl.bots import search_bot
+from ruledsl.bots.learned import playing
+from ruledsl.bots.learned_bot import LearnedBot
 from ruledsl.cancellation import CancelToken
 from ruledsl.lab.report import probes
 from ruledsl.lab.report.probes import Key, Probe
@@ -68,6 +71,8 @@ class Trace:
     uses: dict[Key, Use]
     probes: tuple[Probe, ...]
     decisions: int
+    outlook: Floats | None = None
+    """By judged turn and seat, the chances as a learned bot last saw them. NaN before its first decision."""
 
     @property
     def tally(self) -> Tally:
@@ -118,6 +123,8 @@ def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True, 
     # Choices from a position count once in a game, or those of a standoff would drown the rest.
     fresh = {0}
     decisions, draws = _Reservoir(generator), _Reservoir(generator)
+    seer = plan.bots[0] if detailed and not program.payoff else None
+    latest, outlooks = [math.nan] * program.players, []
     with search_bot.stopped_by(token):
         while not (match.ended or token.is_cancelled()):
             if match.pause.status is Status.TURN:
@@ -125,12 +132,19 @@ def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True, 
                 before = seen[starts[-1][: program.memory.start].tobytes()]
                 fresh.update(() if before else [match.turns + 1])
                 before.append(match.turns)
+                outlooks.append(latest)
             elif detailed and probed and match.turns in fresh and len(match.pause.values) > 1:
                 paused = program.code[match.state[PC]]
                 if not isinstance(paused, Chance):
                     decisions.offer(match)
                 elif paused.source is not None:
                     draws.offer(match)
+            if (
+                isinstance(seer, LearnedBot)
+                and match.pause.status is Status.DECIDE
+                and len(match.pause.values) > 1
+            ):
+                latest = playing.outlook(seer.policy, match)
             session.step()
         token.check()
         values = array("i", (step.value for step in match.steps))
@@ -160,6 +174,7 @@ def trace(plan: Plan, index: int, token: CancelToken, *, detailed: bool = True, 
         decisions=sum(
             step.pause.status is Status.DECIDE and len(step.pause.values) > 1 for step in match.steps
         ),
+        outlook=np.array(outlooks)[judged_turns(len(followed))] if isinstance(seer, LearnedBot) else None,
     )
 
 
