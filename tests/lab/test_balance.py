@@ -150,6 +150,13 @@ def test_a_staple_is_too_strong_only_if_it_beats_dearer_cards(worth, verdict):
     assert coin.verdict == verdict and (coin.measured.premium.value == 0) == (verdict == "fair")
 
 
+def test_a_card_that_one_starts_with_is_first_taken_when_it_is_chosen():
+    setup = "setup:\n    for each player:\n        deal 1 from stall to player's chest\nround:"
+    plan = make_plan(game_of(MINT.format(worth=1).replace("round:", setup)), bots="greedy", seed=1)
+    ledgers = Refereeing(plan, Items(plan.game), range(40)).play(range(40), CancelToken()).ledgers[:, 0]
+    assert ledgers[:, records.KEPT].any() and ledgers[:, records.FIRST].min() == 1
+
+
 def test_where_players_are_rich_the_dearest_card_is_still_dearer():
     rich = MINT.format(worth=4).replace("1d4 as", "1d40 as")
     coin = studied(game_of(rich), "greedy", 4000)["coin"]

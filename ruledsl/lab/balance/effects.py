@@ -204,12 +204,14 @@ class _Figures:
             offered, taken = ledger[:, r.VARIANCE] > 0, ledger[:, r.DRAWN] > 0
             way = "drawn" if 2 * ledger[:, r.KEPT].sum() > ledger[:, r.DRAWN].sum() else "turned"
             habit, games = (ledger[taken, r.USED] > 0).sum() / max(1, taken.sum()), int(offered.sum())
+            firsts = ledger[ledger[:, r.KEPT] > 0, r.FIRST_KEPT]
             luck = ledger[:, r.DRAWN] - ledger[:, r.EXPECTED]
             if min(taken.sum(), ledger[:, r.VARIANCE].sum()) >= FEWEST_GAMES:
                 effect = estimates.ratio(luck * self.surprises, ledger[:, r.VARIANCE], self.among)
         else:
             offered, taken = ledger[:, r.OFFERED] > 0, ledger[:, r.TAKEN] > 0
             habit = ledger[:, r.TAKEN].sum() / max(1, ledger[:, r.OFFERED].sum())
+            firsts = ledger[taken, r.FIRST]
             reach = ledger[:, r.OFFERED].sum() / present if (present := ledger[:, r.PRESENT].sum()) else 1.0
             if trial is not None:
                 way, effect, games = trial.way, trial.effect(self.among, self.stake), len(trial.gains)
@@ -218,7 +220,7 @@ class _Figures:
             way,
             float(offered.mean()),
             float(taken.sum() / max(1, offered.sum())),
-            float(np.median(ledger[taken, r.FIRST])) if taken.any() and way != "turned" else None,
+            float(np.median(firsts)) if len(firsts) and way != "turned" else None,
             self._win_rate(taken),
             effect and effect.within(-self.largest, self.largest),
             games,

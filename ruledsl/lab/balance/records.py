@@ -6,10 +6,10 @@ from ctypes import Structure, c_int32, c_int64
 
 from ruledsl.bots.search.records import Floats, Int32s, fields
 
-OFFERED, TAKEN, FIRST, PRESENT, DRAWN, KEPT, EXPECTED, VARIANCE, USED, FIELDS = range(10)
+OFFERED, TAKEN, FIRST, PRESENT, DRAWN, KEPT, FIRST_KEPT, EXPECTED, VARIANCE, USED, FIELDS = range(11)
 """A ledger's figures for one item, in one game.
 
-`FIRST` is the turn in which the seat first took it, or drew it into a pile of its own, which is `KEPT`.
+`FIRST` is the turn in which the seat first took it. `KEPT` is drawn into a pile of its own.
 `PRESENT` counts the decisions at which it lay among those on offer, whether the rules allowed it or not.
 `EXPECTED` and `VARIANCE` are those of `DRAWN`, by the odds of each draw. `USED` is chosen from an own pile.
 """

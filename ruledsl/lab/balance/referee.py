@@ -13,6 +13,7 @@ from ruledsl.lab.balance.records import (
     EXPECTED,
     FIELDS,
     FIRST,
+    FIRST_KEPT,
     KEPT,
     NOTHING,
     NUMBERS,
@@ -58,9 +59,10 @@ def _item(referee: Referee, state: Numbers, value: int) -> int:
 
 
 @native
-def _note_first(referee: Referee, item: int) -> None:
-    if referee.ledger[item * FIELDS + TAKEN] + referee.ledger[item * FIELDS + KEPT] == 0:
-        referee.ledger[item * FIELDS + FIRST] = referee.turns
+def _count(referee: Referee, item: int, field: int, first: int) -> None:
+    if referee.ledger[item * FIELDS + field] == 0:
+        referee.ledger[item * FIELDS + first] = referee.turns
+    referee.ledger[item * FIELDS + field] += 1
 
 
 @native
@@ -97,8 +99,7 @@ def _note_decision(referee: Referee, state: Numbers, value: int) -> None:
     _note_pairs(referee)
     taken = _item(referee, state, value)
     if taken != NOTHING:
-        _note_first(referee, taken)
-        ledger[taken * FIELDS + TAKEN] += 1
+        _count(referee, taken, TAKEN, FIRST)
 
 
 @native
@@ -126,8 +127,7 @@ def _note_draw(referee: Referee, state: Numbers, value: int) -> None:
             ledger[item * FIELDS + VARIANCE] += chance * (1 - chance)
     ledger[drawn.item * FIELDS + DRAWN] += 1
     if not turned:
-        _note_first(referee, drawn.item)
-        ledger[drawn.item * FIELDS + KEPT] += 1
+        _count(referee, drawn.item, KEPT, FIRST_KEPT)
 
 
 @native

@@ -113,6 +113,7 @@ def _verdicts(study: Study, where: str) -> Iterator[Table]:
     )
     for kind, noun in NOUNS.items():
         rows: list[tuple[str, Sequence[Cell]]] = []
+        groups = {it.measured.item.group for it in study.balance if it.measured.item.kind == kind}
         for judged in study.balance:
             each = judged.measured
             if each.item.kind == kind and each.offered:
@@ -131,7 +132,8 @@ def _verdicts(study: Study, where: str) -> Iterator[Table]:
                     ),
                     _cell(each.win_rate, "share"),
                 ]
-                rows.append((f"{study.program.as_printed(each.item.name)} ({each.item.group})", cells))
+                group = f" ({each.item.group})" * (kind != "card" or len(groups) > 1)
+                rows.append((study.program.as_printed(each.item.name) + group, cells))
         yield Table(f"{noun.capitalize()}s{where}", note, heads, rows, open=not where)
 
 
