@@ -14,6 +14,7 @@ from ruledsl.lab.balance.refereeing import Refereeing
 from ruledsl.lab.card_lines import with_changes
 from ruledsl.lab.report import gathering, sizing
 from ruledsl.lab.report.probes import option_key
+from ruledsl.lab.report.tracing import trace
 from ruledsl.scheduling.executors import threads
 from ruledsl.sim.batches import play_range
 from ruledsl.sim.estimates import Estimate
@@ -265,3 +266,17 @@ def test_with_a_payoff_the_effects_are_on_that():
     # Without the relic, a purse of 2 or 3 buys 4 points, and one of 4 buys 5.
     assert close(found["relic"].measured.effect, 10 * (14 - 13 / 3), 20)
     assert 0.5 < found["relic"].measured.win_rate.value < 0.7
+
+
+@pytest.mark.parametrize(("edge", "games"), [(33, 20_000), (300, 2_500)])
+def test_a_borderline_seat_advantage_gets_more_games(edge, games):
+    game = game_of(
+        'game "Edge" for 2 players\nturn:\n    let player choose:\n        option toss:\n'
+        f"            roll 1d1000 as face\n            if face is at most {500 + edge}:\n"
+        "                end game, won by player 1\n            end game, won by player 2\n"
+        "strategy keen:\n    prefer toss\n"
+    )
+    plan = make_plan(game, bots="keen", seed=1)
+    with threads(1) as executor:
+        tally = gathering._more_games(executor, plan, [trace(plan, 0, CancelToken())], lambda *_: None)
+    assert tally.games == games

@@ -86,11 +86,12 @@ def card_remedies(workshop: Workshop) -> list[Remedy]:
     strong = [it for it in study.balance if it.verdict == "strong" and it.measured.item.kind == "card"]
     if not strong:
         return []
-    lines = card_lines(game)
+    lines, suspects = card_lines(game), {each.measured.item[1:] for each in strong}
     cards = []
     for each in strong[:_MOST_CARDS]:
         _, group, name = each.measured.item
-        deck = [line for line in lines.values() if line.deck == group]
+        # Another card that is too strong would make this one's numbers look usual.
+        deck = [line for key, line in lines.items() if line.deck == group and key not in suspects]
         found = list(rays(lines[group, name], deck)) if (group, name) in lines else []
         cards.append(_Card(each, f"“{game.program.as_printed(name)}”", found))
     mended = _search(workshop, cards)

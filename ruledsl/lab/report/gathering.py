@@ -15,6 +15,8 @@ from ruledsl.lab.balance import verdicts
 from ruledsl.lab.balance.refereeing import can_referee
 from ruledsl.lab.balance.verdicts import Judged
 from ruledsl.lab.comparison import play_blocks
+from ruledsl.lab.goals import FAIR
+from ruledsl.lab.measures import seat_edges
 from ruledsl.lab.measures import sides as sides_of
 from ruledsl.lab.report import choices, contests, contrasts, league, sizing
 from ruledsl.lab.report.contests import Contest
@@ -197,10 +199,16 @@ def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progres
     if games <= len(traces) or not all(can_referee(bot) and bot.name != league.RANDOM for bot in plan.bots):
         return None
     plans = [evolve(plan, counters=False, bare=True)]
-    ((played, _),) = play_blocks(
-        executor, plans, games, lambda done, total: progress(done, total, "Comparing the seats")
-    )
-    return played.tally
+
+    def play(count: int) -> Tally:
+        ((played, _),) = play_blocks(
+            executor, plans, count, lambda done, total: progress(done, total, "Comparing the seats")
+        )
+        return played.tally
+
+    tally = play(games)
+    borderline = any(each.low <= FAIR < each.value for each in seat_edges(plan.game.program, tally))
+    return play(sizing.seat_games(traces, borderline=True)) if borderline else tally
 
 
 def _plays_badly(climbed: League | None) -> bool:

@@ -142,9 +142,9 @@ def trials(traces: Sequence[Trace], rule_sets: int) -> int:
     return min(MOST_TRIALS, max(_FEWEST_TRIALS, int(_TRIAL_DECISIONS / decisions / rule_sets)))
 
 
-def seat_games(traces: Sequence[Trace]) -> int:
-    """How many games quick bots play to show whether the seats are fair."""
-    return trials(traces, 1) // 8
+def seat_games(traces: Sequence[Trace], *, borderline: bool = False) -> int:
+    """How many games quick bots play to show whether the seats are fair. More, if that leaves it in doubt."""
+    return trials(traces, 2) if borderline else trials(traces, 1) // 8
 
 
 def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace], *, traced: bool = True) -> float:
