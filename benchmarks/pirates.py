@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 import ruledsl
 from ruledsl import solve
-from ruledsl.bots import registry
 from ruledsl.lab.report import charts
 from ruledsl.lab.report.gathering import gather
 from ruledsl.lab.report.heat import heat_map
@@ -63,14 +62,7 @@ def load(name: str, players: int = 2) -> Game:
 
 def play(group: Sequence[tuple[str, int]]) -> tuple[Study, ...]:
     named = [(name + f", {players} players" * (players > 2), load(name, players)) for name, players in group]
-    return gather(
-        named,
-        SEED,
-        games=200 if group is GROUPS[0] else 100,
-        max_turns=CUT,
-        seats=lambda game: registry.seated(game, "medium"),
-        trials=0,
-    ).studies
+    return gather(named, SEED, games=200 if group is GROUPS[0] else 100, max_turns=CUT, trials=0).studies
 
 
 def voyages(study: Study) -> list[Voyage]:
@@ -117,7 +109,14 @@ def rows(study: Study) -> dict[str, str]:
     def carried(game: Voyage) -> int:
         return sum(each.bearer is not None for each in game.rounds)
 
-    found = {each.label: figure(each.estimate, each.scale) for each in study.figures.values()}
+    found = {"Good play": study.bots}
+    if league := study.league:
+        rivals = (name for name in league.bots if name != study.bots)
+        found |= {
+            f"Its share against {it}": figure(league.result.result(study.bots, it)[0], "share")
+            for it in rivals
+        }
+    found |= {each.label: figure(each.estimate, each.scale) for each in study.figures.values()}
     found["Rounds: a tenth, half, nine tenths"] = ", ".join(
         str(percentile(study.tally, s)) for s in (0.1, 0.5, 0.9)
     )

@@ -269,7 +269,8 @@ def test_with_a_payoff_the_effects_are_on_that():
 
 
 @pytest.mark.parametrize(("edge", "games"), [(33, 20_000), (300, 2_500)])
-def test_a_borderline_seat_advantage_gets_more_games(edge, games):
+def test_a_borderline_seat_advantage_gets_more_games(edge, games, monkeypatch):
+    monkeypatch.setattr(sizing, "MOST_TRIALS", 20_000)
     game = game_of(
         'game "Edge" for 2 players\nturn:\n    let player choose:\n        option toss:\n'
         f"            roll 1d1000 as face\n            if face is at most {500 + edge}:\n"
@@ -280,3 +281,15 @@ def test_a_borderline_seat_advantage_gets_more_games(edge, games):
     with threads(1) as executor:
         tally = gathering._more_games(executor, plan, [trace(plan, 0, CancelToken())], lambda *_: None)
     assert tally.games == games
+
+
+def test_a_win_that_everyone_shares_is_a_tie(cli, folder):
+    (folder / "level.rules").write_text(
+        CROWN.replace(
+            "roll 1d4 + dealt's points as player's score", "roll 1d20 / 20 rounded down as player's score"
+        )
+    )
+    assert (
+        "Most games end in a tie."
+        in cli("report level.rules --games 30 --trials 0 --seed 1 --bots polite").out
+    )

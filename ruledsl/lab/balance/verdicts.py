@@ -200,9 +200,9 @@ def _by_price(each: Measured, effect: Estimate, everything: Sequence[Measured], 
     if firsts and min(firsts) < (each.first_turn or 0):
         return Judged(each, "fair", "It counts for much, but good play takes dearer cards first.", big)
     if premium is not None and premium.high < limit:
-        return Judged(each, "fair", "It counts for much, but no more than its price suggests.", big)
+        return Judged(each, "fair", "It counts for much, but gains next to nothing over dearer cards.", big)
     if premium is not None and premium.low > limit and effect.low > big:
-        return Judged(each, "strong", "Good play takes it even over dearer cards, and gains by that.", big)
+        return Judged(each, "strong", "It is worth more than dearer cards.", big)
     reason = f"It counts for much, and may be worth more than dearer cards. {_MORE}"
     return Judged(each, "unclear", reason, big, bool(premium and premium.value > limit and premium.low > 0))
 

@@ -179,7 +179,8 @@ def _remedy(study: Study, card: _Card, mended: dict[_Card, Judged]) -> Remedy:
     stakes, scale = study.stakes
     evidence = (
         f"In fresh games it then adds {figure(mended[card].measured.effect, scale)} to a player's {stakes}, "
-        f"where it added {figure(card.before.measured.effect, scale)}."
+        f"where it added {figure(card.before.measured.effect, scale)}. "
+        f"It is then called fair. {mended[card].reason}"
     )
     if others := [each.name for each in mended if each is not card]:
         evidence += f" That is with {listed(others, 'and')} mended too, so the variant changes them all."

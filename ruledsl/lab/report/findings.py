@@ -25,6 +25,8 @@ from ruledsl.sim.tally import Tally
 HEADINGS: dict[Tone, str] = {"problem": "Problems", "notable": "Worth knowing", "sound": "Looks sound"}
 
 MANY_DRAWS = 0.1
+_TRIFLE = FAIR / 5
+"""An edge in random play must be clearly over this, or one fair game in twenty would be said to have one."""
 LATE_SWINGS = 0.3
 """The swings come late if the last fifth holds more than this share, or the whole first half less."""
 DEAD_ENDING = 0.15
@@ -250,7 +252,7 @@ def _seats(study: Study) -> Iterator[Case]:
             headline = f"{headline[:-1]}, which is borderline: more games would tell whether it matters."
         if len({bot.name for bot in study.plan.bots}) > 1:
             tone, headline = "notable", f"{side_name(side).capitalize()} wins most, by seat or by bot."
-    elif random_edge.low > 0:
+    elif random_edge.low > _TRIFLE:
         tone, side = "notable", random_side
         slight = "a slight" if random_edge.high < 1.5 * FAIR else "an"
         headline = f"{side_name(side).capitalize()} has {slight} advantage in random play."
@@ -297,6 +299,15 @@ def _results(study: Study) -> Iterator[Case]:
             f"Of {study.sample}, {figure(draws, 'share')} did. "
             f"Of {study.random_sample}, {figure(random['draw_rate'].estimate, 'share')} did.",
             examples.game(study, next(each for each in study.traces if each.winners == 0)),
+        )
+    elif (
+        ties := estimates.rate(tally.outcomes.get(study.program.everyone, 0), tally.games)
+    ).low > MANY_DRAWS:
+        yield Case(
+            "problem" if ties.low > 0.5 else "notable",
+            f"{'Most' if ties.low > 0.5 else 'Many'} games end in a tie.",
+            f"In {figure(ties, 'share')} of {study.sample}, everyone shared the win.",
+            examples.game(study, next(it for it in study.traces if it.winners == study.program.everyone)),
         )
 
 

@@ -67,7 +67,8 @@ def _never_worth_it(study: Study, noun: str, weak: Sequence[Judged], strong: Seq
     subject = f"{noun}s {names} are" if len(weak) > 1 else f"{noun} {names} is"
     lines = tuple(each.span for each in weak if each.span)
     shown = examples.game(study, typical(study))
-    return Case("notable", f"The {subject} never worth taking.", evidence, shown, lines)
+    beside = f" beside {_name(study, strong[0])}" if strong else ""
+    return Case("notable", f"The {subject} never worth taking{beside}.", evidence, shown, lines)
 
 
 def _case(study: Study, judged: Judged, tone: Tone, headline: str) -> Case:
@@ -76,6 +77,8 @@ def _case(study: Study, judged: Judged, tone: Tone, headline: str) -> Case:
         f"{_HOW[each.way]} changes a player's {stakes} by {figure(each.effect, scale)}, in "
         f"{counted(each.games, 'game')} of {study.trial_bot} bots. {judged.reason}"
     )
+    if each.premium is not None:
+        evidence += f" Taking it where a dearer card is on offer too adds {figure(each.premium, scale)}."
     return Case(tone, headline, evidence, _example(study, judged), (judged.span,) if judged.span else ())
 
 

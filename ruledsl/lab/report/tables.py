@@ -108,8 +108,8 @@ def _verdicts(study: Study, where: str) -> Iterator[Table]:
     ]
     note = (
         f"From games of {study.trial_bot} bots, most overpowered first. The effect is what it adds to one "
-        f"player's {stakes}, and the verdict goes by that. “Taken in” is of the games that offer it. "
-        "“Wins with it” also counts the position that it was taken in."
+        f"player's {stakes}. The verdict goes by that, and by its price. “Taken in” is of the games "
+        "that offer it. “Wins with it” also counts the position that it was taken in."
     )
     for kind, noun in NOUNS.items():
         rows: list[tuple[str, Sequence[Cell]]] = []
@@ -118,8 +118,9 @@ def _verdicts(study: Study, where: str) -> Iterator[Table]:
             each = judged.measured
             if each.item.kind == kind and each.offered:
                 verdict = "borderline" if judged.borderline else WORDS[judged.verdict]
+                gain = f" Over dearer cards: {figure(each.premium, scale)}." if each.premium else ""
                 cells = [
-                    Cell(verdict, judged.reason, judged.verdict in ("strong", "weak"), wraps=True),
+                    Cell(verdict, judged.reason + gain, judged.verdict in ("strong", "weak"), wraps=True),
                     _cell(each.effect, scale),
                     Cell(f"{each.offered:.0%}"),
                     Cell(f"{each.taken:.0%}"),
