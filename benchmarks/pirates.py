@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,6 +15,7 @@ from numpy.typing import NDArray
 
 import ruledsl
 from ruledsl import solve
+from ruledsl.bots import registry
 from ruledsl.lab.report import charts
 from ruledsl.lab.report.gathering import gather
 from ruledsl.lab.report.heat import heat_map
@@ -62,7 +64,11 @@ def load(name: str, players: int = 2) -> Game:
 
 def play(group: Sequence[tuple[str, int]]) -> tuple[Study, ...]:
     named = [(name + f", {players} players" * (players > 2), load(name, players)) for name, players in group]
-    return gather(named, SEED, games=200 if group is GROUPS[0] else 100, max_turns=CUT, trials=0).studies
+    if group is GROUPS[0]:
+        return gather(named, SEED, games=200, max_turns=CUT, trials=0).studies
+    # Each number of players would need a training of its own, so a search plays these.
+    seats = partial(registry.seated, bots="medium")
+    return gather(named, SEED, games=100, max_turns=CUT, seats=seats, trials=0).studies
 
 
 def voyages(study: Study) -> list[Voyage]:

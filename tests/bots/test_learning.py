@@ -146,6 +146,10 @@ def test_it_learns_to_stride_and_says_that_it_improved(no_cache):
     assert course.train(game, 40).account.gain > 0
 
 
+def test_a_limit_on_work_ends_training_before_its_games_do(no_cache):
+    assert course.train(game_of(RACE), 10**8, most_work=1e-5).account.games < 10**4
+
+
 def test_neither_threads_nor_an_interruption_change_what_is_learned(no_cache, monkeypatch):
     game = game_of(RACE)
 

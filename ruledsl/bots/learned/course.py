@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import math
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -52,18 +53,21 @@ def train(
     *,
     seed: int = 0,
     start: Policy | None = None,
+    most_work: float | None = None,
     jobs: int | None = None,
     progress: Callable[[Progress], None] = lambda _: None,
 ) -> Policy:
     """Plays so many games, or as many as a fixed amount of work allows. `progress` may raise, to stop.
 
+    `most_work` is a share of that amount, at which it stops even if there are `games` left.
     The result is cached, and so is a run that is cut short, which the same call then takes up.
     """
     if games is not None and not (isinstance(games, int) and 1 <= games <= MOST_GAMES):
         raise RuledslError(f"training takes from 1 to {MOST_GAMES:,} games, not {games!r}")
     name = _name(game, games, seed, start)
+    name = cache.key(name, repr(most_work)) if most_work else name
     if (policy := _cached(name)) is None:
-        policy = _Course(game, games, seed, start, name + "-partial").run(jobs, progress)
+        policy = _Course(game, games, seed, start, name + "-partial", most_work).run(jobs, progress)
         cache.write(name, policy.to_bytes(), _SHELF)
         cache.remove(name + "-partial", _SHELF)
     return policy
@@ -95,9 +99,16 @@ def _own_source() -> str:
 
 class _Course:
     def __init__(
-        self, game: Game, games: int | None, seed: int, start: Policy | None, checkpoint: str
+        self,
+        game: Game,
+        games: int | None,
+        seed: int,
+        start: Policy | None,
+        checkpoint: str,
+        most_work: float | None,
     ) -> None:
         self.game, self.games, self.checkpoint = game, games, checkpoint
+        self.most_work = _FULL_WORK * (most_work or math.inf)
         weights = start.weights if start else Weights.fresh(np.random.default_rng(seed % 2**64))
         # A bot that has learned already plays better than the tutor.
         settings = Settings() if start is None else Settings(tutoring=0, early_shaping=0)
@@ -112,7 +123,8 @@ class _Course:
     @property
     def done(self) -> float:
         trainer = self.trainer
-        return trainer.games / self.games if self.games else min(1, trainer.work / self.work_budget)
+        spent = trainer.games / self.games if self.games else trainer.work / self.work_budget
+        return min(1, max(spent, trainer.work / self.most_work))
 
     def run(self, jobs: int | None, progress: Callable[[Progress], None]) -> Policy:
         trainer, saved = self.trainer, time.monotonic()

@@ -27,6 +27,8 @@ from ruledsl.sim.batches import Plan
 RANDOM = RandomBot().name
 _ONWARD_PART = 4
 """A bot that starts from another's training gets the games of that one, divided by this."""
+_ONWARD_WORK = 0.3
+"""And at most this share of the full work, as a variant's games may be far longer."""
 _TRYOUT, _HOPELESS = 8, 1 / 8
 """A bot that is as good as the other takes so small a share of so many games under 4% of the time."""
 
@@ -66,11 +68,10 @@ def trained(
     def tell(now: course.Progress) -> None:
         progress(round(100 * now.done), 100, f"Learning {game.name}")
 
-    if start is not None:
-        games = max(1, (games or start.policy.account.games) // _ONWARD_PART)
-    policy = course.train(
-        game, games, start=None if start is None else start.policy, jobs=jobs, progress=tell
-    )
+    if start is None:
+        return LearnedBot(learned_bot.NAME, course.train(game, games, jobs=jobs, progress=tell))
+    onward = max(1, (games or start.policy.account.games) // _ONWARD_PART)
+    policy = course.train(game, onward, start=start.policy, most_work=_ONWARD_WORK, jobs=jobs, progress=tell)
     return LearnedBot(learned_bot.NAME, policy)
 
 

@@ -12,7 +12,7 @@ from ruledsl.lab.comparison import NO_DIFFERENCE, Difference
 from ruledsl.lab.report.choices import FEWEST_GAMES
 from ruledsl.lab.report.imbalance import NOUNS
 from ruledsl.lab.report.study import Figure, Report, Study
-from ruledsl.lab.wording import Scale
+from ruledsl.lab.wording import Scale, figure
 from ruledsl.sim.estimates import Estimate
 
 _MOST_ROWS = 400
