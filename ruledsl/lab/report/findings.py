@@ -248,7 +248,7 @@ def _seats(study: Study) -> Iterator[Case]:
     if edge.low > 0:
         tone: Tone = "problem" if edge.low > FAIR else "notable"
         headline = f"{side_name(side).capitalize()} has an advantage."
-        if edge.low <= FAIR < edge.value:
+        if edge.low <= FAIR < edge.high:
             headline = f"{headline[:-1]}, which is borderline: more games would tell whether it matters."
         if len({bot.name for bot in study.plan.bots}) > 1:
             tone, headline = "notable", f"{side_name(side).capitalize()} wins most, by seat or by bot."

@@ -207,7 +207,8 @@ def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progres
         return played.tally
 
     tally = play(games)
-    borderline = any(each.low <= FAIR < each.value for each in seat_edges(plan.game.program, tally))
+    edges = (each for each in seat_edges(plan.game.program, tally) if each.low > 0 or each.value > FAIR)
+    borderline = any(each.low <= FAIR < each.high for each in edges)
     return play(sizing.seat_games(traces, borderline=True)) if borderline else tally
 
 
