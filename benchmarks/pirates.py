@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -64,11 +63,14 @@ def load(name: str, players: int = 2) -> Game:
 
 def play(group: Sequence[tuple[str, int]]) -> tuple[Study, ...]:
     named = [(name + f", {players} players" * (players > 2), load(name, players)) for name, players in group]
-    if group is GROUPS[0]:
-        return gather(named, SEED, games=200, max_turns=CUT, trials=0).studies
-    # Each number of players would need a training of its own, so a search plays these.
-    seats = partial(registry.seated, bots="medium")
-    return gather(named, SEED, games=100, max_turns=CUT, seats=seats, trials=0).studies
+    return gather(
+        named,
+        SEED,
+        games=200 if group is GROUPS[0] else 100,
+        max_turns=CUT,
+        seats=lambda game: registry.seated(game, "medium"),
+        trials=0,
+    ).studies
 
 
 def voyages(study: Study) -> list[Voyage]:
@@ -115,14 +117,7 @@ def rows(study: Study) -> dict[str, str]:
     def carried(game: Voyage) -> int:
         return sum(each.bearer is not None for each in game.rounds)
 
-    found = {"Good play": study.bots}
-    if league := study.league:
-        rivals = (name for name in league.bots if name != study.bots)
-        found |= {
-            f"Its share against {it}": figure(league.result.result(study.bots, it)[0], "share")
-            for it in rivals
-        }
-    found |= {each.label: figure(each.estimate, each.scale) for each in study.figures.values()}
+    found = {each.label: figure(each.estimate, each.scale) for each in study.figures.values()}
     found["Rounds: a tenth, half, nine tenths"] = ", ".join(
         str(percentile(study.tally, s)) for s in (0.1, 0.5, 0.9)
     )
