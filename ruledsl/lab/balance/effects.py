@@ -229,7 +229,7 @@ class _Figures:
             self.stake,
             float(ledger[:, r.TAKEN].sum() / max(1, taken.sum())),
             {self.items.all[each]: share for each, share in premium.dearer.items()} if premium else {},
-            premium and premium.effect(self.among, self.stake),
+            premium.effect(self.among, self.stake) if premium else None,
         )
 
     def _held(self) -> Iterator[tuple[Item, NDArray[np.bool_]]]:

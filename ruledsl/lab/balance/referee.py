@@ -138,7 +138,7 @@ def _is_denied(referee: Referee, state: Numbers, value: int) -> bool:
         for at in range(referee.dearer[0]):
             if _item(referee, state, referee.values[option]) == referee.dearer[1 + at]:
                 return True
-    return referee.dearer[0] == 0
+    return not referee.dearer[0]
 
 
 @native
