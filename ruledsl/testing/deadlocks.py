@@ -23,10 +23,12 @@ class Deadlock:
     turns: int
     """After this many, the game can no longer end."""
     lead_in: tuple[Event, ...]
+    settled: int
+    """After this many turns, play has come to the positions that it then goes round."""
     position: str
     """What is then not as it began."""
     events: tuple[Event, ...]
-    """A few more turns."""
+    """All that follows the lead-in, up to a few turns after that."""
     record: Record
 
     def as_json(self) -> dict[str, object]:
@@ -35,6 +37,7 @@ class Deadlock:
             "parameters": dict(self.settings.parameters),
             "turns": self.turns,
             "lead_in": [event.as_json() for event in self.lead_in],
+            "settled": self.settled,
             "position": self.position,
             "events": [event.as_json() for event in self.events],
         }
@@ -43,10 +46,14 @@ class Deadlock:
 def told(game: Game, settings: Settings, trap: Trap) -> Deadlock:
     match, answers = Match(game, max_turns=max(1, trap.turns)), iter(trap.answers)
     _play(match, answers)
-    turns, lead_in, position = match.turns, match.events(), _position(match)
-    match.allow(turns + (max(2, game.players) if game.program.unit == "turn" else 1))
+    turns, lead_in = match.turns, match.events()
+    match.allow(max(turns, trap.settled))
     _play(match, answers)
-    return Deadlock(settings, turns, lead_in, position, match.events(since=len(lead_in)), Record.of(match))
+    settled, position = match.turns, _position(match)
+    match.allow(settled + (max(2, game.players) if game.program.unit == "turn" else 1))
+    _play(match, answers)
+    events = match.events(since=len(lead_in))
+    return Deadlock(settings, turns, lead_in, settled, position, events, Record.of(match))
 
 
 def _play(match: Match, answers: Iterator[int]) -> None:

@@ -95,11 +95,16 @@ def deadlock_details(deadlock: Deadlock, unit: str) -> Iterator[str]:
         yield f"  ({counted(earlier, f'earlier {unit}')})"
     yield from story([each for each in deadlock.lead_in if earlier <= 0 or each.turn > earlier])
     yield ""
+    yield from deadlock_verdict(deadlock, unit)
+    yield "It goes on like this for ever:"
+    yield from story([each for each in deadlock.events if each.turn > deadlock.settled], resumed=True)
+
+
+def deadlock_verdict(deadlock: Deadlock, unit: str) -> Iterator[str]:
     yield "From here no dice and no choices can end the game: every position that can follow was tried."
     if deadlock.position:
-        yield f"  Here {deadlock.position}."
-    yield "It goes on like this for ever:"
-    yield from story(deadlock.events, resumed=True)
+        later = deadlock.settled - deadlock.turns
+        yield f"{f'{counted(later, unit)} later,' if later else 'Here'} {deadlock.position}."
 
 
 def leak_headline(leak: Leak, unit: str) -> str:

@@ -120,6 +120,28 @@ def test_the_shortest_way_into_a_deadlock_is_found_by_listing():
     assert (stuck.turns, stuck.position) == (5, "depth is 5; clock is 5")
 
 
+DOOMED = """\
+game "Slope" for 1 player
+table has:
+    height: a number from 0 to 9, starting at 9
+turn:
+    if height is 9:
+        let player choose:
+            option stop:
+                end game, won by player
+            option slide:
+                lower height by 1
+    otherwise:
+        lower height by 1, not below 2
+"""
+
+
+def test_a_deadlock_is_told_both_where_it_begins_and_where_play_comes_to_rest(cli, folder):
+    (folder / "slope.rules").write_text(DOOMED, "utf-8")
+    out = cli("test slope.rules --examples 5 --seed 1").out
+    assert "STUCK in turn 1 " in out and "\n6 turns later, height is 2.\n" in out
+
+
 HIDDEN = """\
 game "Needle" for 1 player
 table has:

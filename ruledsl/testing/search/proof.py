@@ -15,6 +15,7 @@ from typing import NamedTuple
 from attrs import evolve, frozen
 
 from ruledsl import limits
+from ruledsl.machine.generator import Generator
 from ruledsl.native import abi
 from ruledsl.native.loops import listing
 from ruledsl.native.loops.frame import OVER, START, TURN, Buffer, compiled
@@ -29,6 +30,7 @@ _LOOK_UP = 500
 """The work of finding a state in the table, besides the five passes that copy, hash and compare it."""
 _SLICE = 100_000_000
 """Work between checks for Ctrl-C."""
+_TURNS_TO_SETTLE = 200
 
 
 class Trap(NamedTuple):
@@ -36,6 +38,9 @@ class Trap(NamedTuple):
 
     answers: Sequence[int]
     turns: int
+    """After this many, the game cannot end."""
+    settled: int
+    """After this many, play has come to the positions that it then goes round."""
 
 
 @frozen
@@ -61,27 +66,47 @@ def list_states(space: GameSpace, work: int) -> Listing:
 
 def first_trap(space: GameSpace, answers: Sequence[int], turns: int, work: int) -> Trap | None:
     """The first turn of a game after which it is proved that no play ends it, if that holds of its last."""
-    state, used, value = list(space.program.initial), 0, 0
-    between: list[tuple[array[int], int]] = []
-    while len(between) <= turns:
-        pause = space.runner.advance(state, value, 0)
-        if pause.status == TURN:
-            between.append((array("i", state), used))
-        elif len(pause.values) == 1:
-            value = pause.values[0]
-        elif pause.values and used < len(answers):
-            value, used = answers[used], used + 1
-        else:
-            break
+    answers, between = _played_on(space, answers, turns)
 
-    def is_trapped(position: tuple[array[int], int]) -> bool:
-        lister = _Lister(space, work, position[0])
-        return lister.run() and not lister.faults() and not lister.has_ending()
+    def is_trapped(position: array[int]) -> bool:
+        return _trapped_among(space, position, work) is not None
 
     if not between or not is_trapped(between[-1]):
         return None
     first = bisect_left(between, True, key=is_trapped)
-    return Trap(answers[: between[first][1]], first) if first else None
+    return Trap(answers, first, first + _settling(space, between[first:], work)) if first else None
+
+
+def _played_on(space: GameSpace, given: Sequence[int], turns: int) -> tuple[list[int], list[array[int]]]:
+    """All the answers, which are random after those given, and the state before each turn."""
+    state, value, ahead, generator = list(space.program.initial), 0, iter(given), Generator(0)
+    answers, between = list[int](), list["array[int]"]()
+    while len(between) <= turns:
+        pause = space.runner.advance(state, value, 0)
+        if pause.status == TURN:
+            between.append(array("i", state))
+        elif not pause.values:
+            break
+        elif len(pause.values) == 1:
+            value = pause.values[0]
+        else:
+            value = next(ahead, pause.values[generator.below(len(pause.values))])
+            answers.append(value)
+    return answers, between
+
+
+def _trapped_among(space: GameSpace, position: array[int], work: int) -> int | None:
+    """How many states can follow, if all were listed and none ends the game."""
+    lister = _Lister(space, work, position)
+    return lister.order.count if lister.run() and not lister.faults() and not lister.has_ending() else None
+
+
+def _settling(space: GameSpace, between: Sequence[array[int]], work: int) -> int:
+    """The first of a trapped game's positions from which no more can follow than from its last."""
+    fewest = _trapped_among(space, between[-1], work)
+    first = bisect_left(between, True, key=lambda each: _trapped_among(space, each, work) == fewest)
+    # All that follows it is in the loop, but it may itself lie just outside.
+    return first + (between[first] not in between[first + 1 :])
 
 
 class _Lister:
@@ -154,23 +179,29 @@ class _Lister:
                 self._way_to(self["failed"][fault] - 1, self["failing"][fault])
                 for fault in {named[fault]: fault for fault in faults}.values()
             )
-            return Listing(self.spent, failures=tuple(space.along(way.answers) for way in ways))
+            return Listing(self.spent, failures=tuple(space.along(answers) for answers, _ in ways))
         if not complete:
             return Listing(self.spent)
         if (endless := self._first_without(1 << OVER | 1 << TURN)) >= 0:
-            node = space.along(self._way_to(endless).answers)
+            node = space.along(self._way_to(endless)[0])
             while node.values:
                 node = space.after(node, 0)
             return Listing(self.spent, failures=(node,))
         stuck = self._first_without(1 << OVER)
         space.ended |= stuck != 0
-        return Listing(self.spent, self.order.count, trap=self._way_to(stuck) if stuck > 0 else None)
+        return Listing(self.spent, self.order.count, trap=self._trap(stuck) if stuck > 0 else None)
+
+    def _trap(self, node: int) -> Trap:
+        way, turns = self._way_to(node)
+        answers, between = _played_on(self.space, way, turns + _TURNS_TO_SETTLE)
+        return Trap(answers, turns, turns + _settling(self.space, between[turns:], self.spent))
 
     def _first_without(self, goal: int) -> int:
         self.order.goal = goal
         return compiled(listing.write_marking, listing.Order)(self.order)
 
-    def _way_to(self, node: int, *onward: int) -> Trap:
+    def _way_to(self, node: int, *onward: int) -> tuple[list[int], int]:
+        """The answers that lead there, and the turns that they take."""
         values = list(onward)
         while node:
             values.append(self["answers"][node])
@@ -180,4 +211,4 @@ class _Lister:
             answers += [value] * (pause is not None and len(pause.values) > 1)
             turns += pause is not None and not pause.values
             pause = self.space.runner.advance(state, value, 0)
-        return Trap(answers, turns)
+        return answers, turns

@@ -88,13 +88,10 @@ class Test:
             found.add(told, [], None, [*leak.lead_in, *game.events], story, folded=True)
 
     def _add_deadlock(self, found: Findings, report: Report, deadlock: Deadlock) -> None:
-        from ruledsl.testing.wording import deadlock_headline
+        from ruledsl.testing.wording import deadlock_headline, deadlock_verdict
 
         title = "Stuck" + deadlock_headline(deadlock, report.unit).removeprefix("STUCK")
-        text = [
-            "From here no dice and no choices can end the game: every position that can follow was tried."
-        ]
-        text += [f"Here {deadlock.position}."] if deadlock.position else []
+        text = list(deadlock_verdict(deadlock, report.unit))
         match = deadlock.record.replay()
         story = story_of(self.rules, match, f"{title}.", turns=match.turns - deadlock.turns + 1)
         found.add(title, text, None, [*deadlock.lead_in, *deadlock.events], story, tone="notable")
