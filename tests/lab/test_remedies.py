@@ -8,7 +8,8 @@ from ruledsl.lab.balance.items import Item
 from ruledsl.lab.balance.verdicts import Judged
 from ruledsl.lab.card_lines import Number, card_lines, with_changes
 from ruledsl.lab.report import sizing
-from ruledsl.lab.report.card_remedies import _checked, rays
+from ruledsl.lab.report.card_rays import change_of, rays
+from ruledsl.lab.report.card_remedies import _Card, _outcome
 from ruledsl.sim.estimates import Estimate
 from tests.lab.test_report import little_work  # noqa: F401
 
@@ -31,7 +32,7 @@ def test_the_learned_bot_trains_on_under_each_change(cli, samples, monkeypatch):
     )
     ran = cli("report market.rules --games 20 --training 4000 --trials 3000 --seed 1 --remedies --json")
     assert ran.json["remedies"][0]["subject"] == "relic" and "points from 14" in ran.out
-    assert starts[0] is None and len(starts) > 1 and all(each.account.games == 4000 for each in starts[1:])
+    assert starts[0] is None and [each.account.games for each in starts[1:3]] == [4000, 250]
 
 
 def test_parameters_mend_a_seat_and_a_length_or_it_says_that_none_does(cli, samples):
@@ -90,12 +91,41 @@ def test_a_remedy_first_tries_what_the_cards_of_the_same_cost_have():
     lines = card_lines(ruledsl.load("spell_duel"))
     cub = lines["spells", "fox_cub"].with_number(Number("power", 8)).with_number(Number("toughness", 8))
     first = next(rays(cub, [each for each in lines.values() if each.name != "fox_cub"]))
-    assert first[-1].words == "change its power from 8 to 1 and its toughness from 8 to 2"
+    assert change_of(cub, first[-1]).words == "change its power from 8 to 1 and its toughness from 8 to 2"
 
 
 def test_a_card_that_still_clearly_helps_has_not_been_weakened_too_much():
     def checked(*effect):
         measured = Measured(Item("card", "wares", "relic"), "drawn", effect=Estimate(*effect))
-        return _checked(Judged(measured, "unclear", "", bar=0.25))
+        return _outcome(Judged(measured, "unclear", "", bar=0.25), 0.05)
 
     assert checked(0.12, 0.07, 0.17) == "too little" and checked(-0.12, -0.17, -0.07) == "too much"
+
+
+def _searched(outcome_of):
+    """The numbers of each try, for a creature of cost 2 that was made far too large."""
+    lines = card_lines(ruledsl.load("spell_duel"))
+    cub = lines["spells", "fox_cub"].with_number(Number("power", 8)).with_number(Number("toughness", 8))
+    card, tries = _Card(None, "cub", cub, [each for each in lines.values() if each.name != "fox_cub"]), []
+    while card.rays and not (card.outcomes and card.settled):
+        tries.append({number.name: value for number, value in card.rays[0][card.place].items()})
+        card.note(outcome_of({"power": 8, "toughness": 8, "cost": 2} | tries[-1]))
+    return tries, card.rays and card.change.words
+
+
+def test_the_search_finds_a_narrow_window_between_two_steps_of_all_the_numbers():
+    def outcome_of(card):
+        size = card["power"] + card["toughness"]
+        return "too little" if size > 5 else "too much" if size < 5 else "mended"
+
+    tries, found = _searched(outcome_of)
+    assert found == "change its power from 8 to 2 and its toughness from 8 to 3" and len(tries) <= 5
+
+
+def test_where_one_step_is_too_coarse_it_goes_on_with_another_number():
+    def outcome_of(card):
+        worth = 2 * (card["power"] + card["toughness"]) - card["cost"]
+        return "too little" if worth > 9 else "too much" if worth < 9 else "mended"
+
+    tries, found = _searched(outcome_of)
+    assert found.endswith("its cost from 2 to 3") and len(tries) <= 8

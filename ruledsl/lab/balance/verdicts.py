@@ -16,6 +16,7 @@ from ruledsl.lab.balance.effects import Measured
 from ruledsl.lab.balance.items import Item, Items
 from ruledsl.lab.balance.prices import AS_DEAR
 from ruledsl.lab.card_lines import card_lines
+from ruledsl.project.game import Game
 from ruledsl.scheduling.scheduler import Executor
 from ruledsl.sim.batches import Plan
 from ruledsl.sim.estimates import Estimate
@@ -89,7 +90,7 @@ def study(
     only: Collection[Item] | None = None,
 ) -> list[Judged]:
     """Every item of the plan's game, most overpowered first. With `only`, the trials all go to those."""
-    big = BIG / (2 if plan.game.program.payoff else max(2, sides))
+    big = big_effect(plan.game, sides)
     learns = isinstance(plan.bots[0], LearnedBot)
 
     def in_doubt(measured: list[Measured]) -> set[Item]:
@@ -102,6 +103,17 @@ def study(
     spans = {Item("card", *key): line.span for key, line in card_lines(plan.game).items()}
     spans |= Items(plan.game).asked_at
     return [evolve(each, span=spans.get(each.measured.item)) for each in found]
+
+
+def big_effect(game: Game, sides: int) -> float:
+    """As a share of the stake."""
+    return BIG / (2 if game.program.payoff else max(2, sides))
+
+
+def is_unwanted(each: Measured) -> bool:
+    """Whether good play hardly ever takes what it could choose."""
+    hardly = each.habit < _HARDLY_WANTED and each.taken < 2 * effects.SELDOM
+    return each.way == "given" or (each.way == "denied" and hardly)
 
 
 def judge(measured: Sequence[Measured], big: float, learns: bool = True) -> list[Judged]:
@@ -180,7 +192,7 @@ def _judged(each: Measured, everything: Sequence[Measured], big: float, learns: 
     if effect.low > big:
         reason = "so do others like it" if comparable or not _is_chosen(each) else "it is the hardest to get"
         return Judged(each, "unclear", f"It counts for much, but {reason}. That may be intended.", bar)
-    if each.way == "denied" and each.habit < _HARDLY_WANTED and each.taken < 2 * effects.SELDOM:
+    if is_unwanted(each):
         return Judged(each, "unclear", "Good play seldom takes it, and does not miss it.", bar)
     if each.way == "denied":
         fair = effect.high < big and effect.high > 0

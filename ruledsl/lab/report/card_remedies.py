@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import math
-import statistics
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Literal
 
-from attrs import Factory, define
+from attrs import Factory, define, field
 
 from ruledsl.bots import registry
 from ruledsl.diagnostics import RuledslError, listed
 from ruledsl.lab.balance import verdicts
 from ruledsl.lab.balance.items import Item
 from ruledsl.lab.balance.verdicts import Judged
-from ruledsl.lab.card_lines import CardLine, Number, card_lines, with_changes
+from ruledsl.lab.card_lines import CardLine, card_lines, with_changes
+from ruledsl.lab.report.card_rays import Values, change_of, rays
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.workshop import (
     BREAKS,
@@ -23,62 +23,85 @@ from ruledsl.lab.report.workshop import (
     SCREENING_PART,
     STEPS,
     Change,
-    Ray,
     Remedy,
     Workshop,
     none_found,
-    steps,
 )
 from ruledsl.lab.wording import figure
+from ruledsl.play.session import Bot
 from ruledsl.sim.batches import Plan
 from ruledsl.sim.simulation import GameFailed
 
 _MOST_CARDS = 3
-_FEWEST_ALIKE = 3
-"""So many other cards show what is usual for a number."""
+_SURELY_FAIR = 0.5
+"""Of a big effect. A try is too short to call a card fair, so it goes by the figure alone."""
 
-Outcome = Literal["mended", "too little", "too much", "wrong way"]
+Outcome = Literal["mended", "too little", "too much"]
 
 
 @define(eq=False)
 class _Card:
-    """One that is being mended. The change in hand is on its first ray."""
+    """One that is being mended, by bisection along the first of its rays."""
 
     before: Judged
     name: str
-    rays: list[Ray]
+    line: CardLine
+    deck: Sequence[CardLine]
+    rays: list[list[Values]] = field()
+    outcomes: dict[int, Outcome] = Factory(dict)
+    """By the place on that ray."""
     tried: list[str] = Factory(list)
     failed_checks: int = 0
-    too_little: int = -1
-    too_much: int | None = None
-    """Places on that ray."""
+
+    @rays.default
+    def _all_rays(self) -> list[list[Values]]:
+        return list(rays(self.line, self.deck))
 
     @property
     def item(self) -> Item:
         return self.before.measured.item
 
     @property
+    def _bracket(self) -> tuple[int, int]:
+        """The largest change that is too little, and the next that is not. Either may be off the ray."""
+        low = max((place for place, it in self.outcomes.items() if it == "too little"), default=-1)
+        return low, min((place for place in self.outcomes if place > low), default=len(self.rays[0]))
+
+    @property
+    def settled(self) -> bool:
+        """Whether a change seems to mend it, and one that is a stride smaller does not."""
+        low, high = self._bracket
+        return self.outcomes.get(high) == "mended" and high - low <= math.ceil(len(self.rays[0]) / STEPS)
+
+    @property
     def place(self) -> int:
-        """A stride on from the last change that was too little, or halfway to one that was too much."""
-        if self.too_much is not None:
-            return (self.too_little + self.too_much) // 2
-        return min(len(self.rays[0]) - 1, self.too_little + math.ceil(len(self.rays[0]) / STEPS))
+        """The far end comes first, so a ray that leads the wrong way costs one try."""
+        low, high = self._bracket
+        return high if self.settled else (low + high) // 2 if high in self.outcomes else high - 1
 
     @property
     def change(self) -> Change:
-        return self.rays[0][self.place]
+        return change_of(self.line, self.rays[0][self.place])
 
-    def move_on(self, outcome: Outcome, note: str = "") -> None:
-        self.tried.append(self.change.words + note)
-        if outcome == "too little":
-            self.too_little = self.place
-        else:
-            self.too_much = self.place
-        end = len(self.rays[0]) if self.too_much is None else self.too_much
-        if outcome == "wrong way" or self.too_little + 1 >= end:
-            self.rays, self.too_little, self.too_much = self.rays[1:], -1, None
+    def note(self, outcome: Outcome, remark: str | None = None) -> None:
+        self.tried.append(f"{self.change.words}{remark or _REMARKS[outcome]}")
+        self.outcomes[self.place] = outcome
+        low, high = self._bracket
         if len(self.tried) >= MOST_TRIES or self.failed_checks >= MOST_CHECKS:
             self.rays = []
+        elif low + 1 == high and not self.settled:
+            # Where one step goes from too little to too much, another number may make a finer one.
+            finer = (
+                rays(self.line, self.deck, self.rays[0][low]) if low >= 0 and high in self.outcomes else ()
+            )
+            self.rays, self.outcomes = [*finer, *self.rays[1:]], {}
+
+
+_REMARKS: dict[Outcome, str] = {
+    "mended": "",
+    "too little": " (still too good)",
+    "too much": " (no longer worth having)",
+}
 
 
 def card_remedies(workshop: Workshop) -> list[Remedy]:
@@ -87,47 +110,52 @@ def card_remedies(workshop: Workshop) -> list[Remedy]:
     if not strong:
         return []
     lines, suspects = card_lines(game), {each.measured.item[1:] for each in strong}
-    cards = []
-    for each in strong[:_MOST_CARDS]:
-        _, group, name = each.measured.item
-        # Another card that is too strong would make this one's numbers look usual.
-        deck = [line for key, line in lines.items() if line.deck == group and key not in suspects]
-        found = list(rays(lines[group, name], deck)) if (group, name) in lines else []
-        cards.append(_Card(each, f"“{game.program.as_printed(name)}”", found))
-    mended = _search(workshop, cards)
+    worst = {each.measured.item: each for each in strong[:_MOST_CARDS]}
+    names, cards = {item: f"“{game.program.as_printed(item.name)}”" for item in worst}, {}
+    for item, each in worst.items():
+        if line := lines.get(item[1:]):
+            # Another card that is too strong would make this one's numbers look usual.
+            deck = [it for key, it in lines.items() if it.deck == line.deck and key not in suspects]
+            cards[item] = _Card(each, names[item], line, deck)
+    mended = _search(workshop, list(cards.values()))
     return [
-        _remedy(study, card, mended) if card in mended else none_found(card.item.name, card.name, card.tried)
-        for card in cards
+        _remedy(study, cards[item], mended)
+        if cards.get(item) in mended
+        else none_found(item.name, name, cards[item].tried if item in cards else ())
+        for item, name in names.items()
     ]
 
 
 def _search(workshop: Workshop, cards: Sequence[_Card]) -> dict[_Card, Judged]:
-    """Each try changes them all. One that seems mended waits for the rest."""
+    """Each try changes them all, and its bot learns on from that of the last. One that is settled waits."""
     study, game = workshop.study, workshop.study.plan.game
     known = study.league.bots if study.league else {bot.name: bot for bot in study.plan.bots}
-    bots = (known.get(study.trial_bot) or registry.named(game, study.trial_bot),) * game.players
-    checks, moved = 0, list(cards)
+    bots: Sequence[Bot] = (
+        known.get(study.trial_bot) or registry.named(game, study.trial_bot),
+    ) * game.players
+    checks = 0
     while going := [card for card in cards if card.rays]:
+        changes, unsettled = [card.change for card in going], [card for card in going if not card.settled]
+        checks += not unsettled
         try:
-            plan = workshop.to_screen([card.change for card in going], bots)
-            found = _trials(workshop, plan, going, screening=True)
-            outcomes = {card: _screened(card, found[card]) for card in going}
-            if set(outcomes.values()) == {"mended"}:
-                checks += 1
-                found = _trials(workshop, workshop.to_check(plan, bots, checks), going, screening=False)
-                outcomes = {card: _checked(found[card]) for card in going}
-                if set(outcomes.values()) == {"mended"}:
-                    return found
-                for card in going:
-                    card.failed_checks += outcomes[card] != "mended"
+            plan = (
+                workshop.to_screen(changes, bots) if unsettled else workshop.to_check(changes, bots, checks)
+            )
+            found = _trials(workshop, plan, going, screening=bool(unsettled))
         except (RuledslError, GameFailed):
-            _culprit(workshop, [card for card in moved if card.rays] or going).move_on("wrong way", BREAKS)
+            _culprit(workshop, unsettled or going).note("too much", BREAKS)
             continue
-        # Beside a card that is still too strong, a fair one may go unwanted.
-        moved = [card for card in going if outcomes[card] in ("too little", "wrong way")]
-        moved = moved or [card for card in going if outcomes[card] == "too much"]
-        for card in moved:
-            card.move_on(outcomes[card])
+        big = verdicts.big_effect(plan.game, len(study.sides))
+        outcomes = {card: _outcome(found[card], _SURELY_FAIR * big * bool(unsettled)) for card in going}
+        if not unsettled and set(outcomes.values()) == {"mended"}:
+            return found
+        # Beside a card that is still too strong, another may go unwanted, or seem harmless.
+        telling = [card for card in going if outcomes[card] == "too little"] or going
+        for card in telling:
+            if outcomes[card] != "mended" or card in unsettled:
+                card.failed_checks += not unsettled
+                card.note(outcomes[card])
+        bots = plan.bots
     return {}
 
 
@@ -154,25 +182,16 @@ def _trials(
     return {card: found[card.item] for card in cards}
 
 
-def _screened(card: _Card, now: Judged) -> Outcome:
-    if (effect := now.measured.effect) is None or now.measured.way == "given":
-        return "too much"
-    if (before := card.before.measured.effect) and effect.low > before.high:
-        return "wrong way"
-    # Its peers are not screened, so the bar that they set is the old one.
-    stands_out = effect.value > max(card.before.bar, now.bar)
-    underpriced = now.measured.premium is not None and (now.verdict == "strong" or now.borderline)
-    return "too little" if stands_out or underpriced else "mended"
-
-
-def _checked(now: Judged) -> Outcome:
+def _outcome(now: Judged, slack: float) -> Outcome:
+    """An effect within `slack` of nothing passes for fair, if good play makes use of the card."""
+    measured = now.measured
     if now.verdict == "fair":
         return "mended"
-    effect = now.measured.effect
-    if effect is None or now.measured.way == "given":
+    if (effect := measured.effect) is None or now.verdict == "weak" or verdicts.is_unwanted(measured):
         return "too much"
-    # Strong peers raise the bar. A card that is under it, and still clearly helps, has not been overdone.
-    return "too little" if effect.high >= now.bar or effect.low > 0 else "too much"
+    if abs(effect.value) < slack * measured.stake:
+        return "mended"
+    return "too little" if effect.value > 0 else "too much"
 
 
 def _remedy(study: Study, card: _Card, mended: dict[_Card, Judged]) -> Remedy:
@@ -186,46 +205,3 @@ def _remedy(study: Study, card: _Card, mended: dict[_Card, Judged]) -> Remedy:
         evidence += f" That is with {listed(others, 'and')} mended too, so the variant changes them all."
     changes = "".join(each.change.lines for each in mended)
     return Remedy(card.item.name, f"To mend {card.name}, {card.change.words}.", evidence, changes)
-
-
-def rays(line: CardLine, deck: Sequence[CardLine]) -> Iterator[Ray]:
-    """First towards what is usual in the deck, or among the cards that share one of its numbers.
-
-    Then each number that is not unusual goes down, and up.
-    """
-    own, others = list(line.numbers()), [list(each.numbers()) for each in deck if each is not line]
-    groups = [
-        others,
-        *sorted(([it for it in others if number in it] for number in own), key=len, reverse=True),
-    ]
-    aims = [_unusual(own, group) for group in groups if len(group) >= _FEWEST_ALIKE or group is others]
-    for number in (each for each in own if each not in aims[0]):
-        lowest = min(0, number.value - 4 * (number.value < 0))
-        aims += [{number: lowest}, {number: number.value + max(4, abs(number.value))}]
-    seen: set[str] = set()
-    for aim in aims:
-        if ray := [change for change in _towards(line, aim) if change.lines not in seen]:
-            seen |= {change.lines for change in ray}
-            yield ray
-
-
-def _unusual(own: Sequence[Number], others: Sequence[Sequence[Number]]) -> dict[Number, int]:
-    """The numbers that are outside the range of the others', each with their median."""
-    found = {}
-    for number in own:
-        usual = [it.value for each in others for it in each if it._replace(value=number.value) == number]
-        if usual and not min(usual) <= number.value <= max(usual):
-            found[number] = round(statistics.median(usual))
-    return found
-
-
-def _towards(line: CardLine, aim: dict[Number, int]) -> Iterator[Change]:
-    aim = {number: end for number, end in aim.items() if end != number.value}
-    for values in dict.fromkeys(
-        zip(*(steps(it.value, end, STEPS**2) for it, end in aim.items()), strict=True)
-    ):
-        changed, words = line, []
-        for number, value in zip(aim, values, strict=True):
-            changed = changed.with_number(number._replace(value=value))
-            words.append(f"its {number.name} from {number.value} to {value}")
-        yield Change(f"change {listed(words, 'and')}", changed.replacement())

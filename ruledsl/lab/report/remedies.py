@@ -78,22 +78,21 @@ def _search(workshop: Workshop, problem: _Problem) -> Remedy:
         for ray in rays[: MOST_TRIES - len(tried)]:
             tried.append(ray[0].words)
             try:
-                plan = workshop.to_screen(ray[:1], bots)
-                scored.append((problem.excess(plan), plan, ray))
+                scored.append((problem.excess(workshop.to_screen(ray[:1], bots)), ray))
             except (RuledslError, GameFailed):
                 tried[-1] += BREAKS
         scored.sort(key=lambda each: each[0])
-        for _, plan, ray in [each for each in scored if each[0] <= 0][: MOST_CHECKS - checks]:
+        for _, ray in [each for each in scored if each[0] <= 0][: MOST_CHECKS - checks]:
             checks += 1
             try:
-                evidence = problem.check(workshop.to_check(plan, bots, checks))
+                evidence = problem.check(workshop.to_check(ray[:1], bots, checks))
             except GameFailed:
                 continue
             if evidence:
                 return Remedy(
                     problem.subject, f"To mend {problem.words}, {ray[0].words}.", evidence, ray[0].lines
                 )
-        rays = [ray[1:] for _, _, ray in scored if ray[1:]][: max(2, len(scored) // 2)]
+        rays = [ray[1:] for _, ray in scored if ray[1:]][: max(2, len(scored) // 2)]
     return none_found(problem.subject, problem.words, tried)
 
 

@@ -80,20 +80,28 @@ class Workshop:
 
     def to_screen(self, changes: Sequence[Change], bots: Sequence[Bot]) -> Plan:
         """Raises `RuledslError` if the changed rules have a mistake."""
+        return self._seated(changes, bots, SCREENING_PART, self.study.plan.seed)
+
+    def to_check(self, changes: Sequence[Change], bots: Sequence[Bot], number: int) -> Plan:
+        """With longer training, on games that no try and no earlier check has seen."""
+        return self._seated(changes, bots, 1, (self.study.plan.seed + number) % SEEDS.stop)
+
+    def _seated(self, changes: Sequence[Change], bots: Sequence[Bot], part: int, seed: int) -> Plan:
         self.progress(0, 1, f"Trying to {', and to '.join(each.words for each in changes)}")
         game = with_changes(self.study.plan.game, "".join(each.lines for each in changes))
-        return self._seated(evolve(self.study.plan, game=game, counters=False), bots, SCREENING_PART)
+        plan = evolve(self.study.plan, game=game, counters=False, seed=seed)
 
-    def to_check(self, screened: Plan, bots: Sequence[Bot], number: int) -> Plan:
-        """With longer training, on games that no try and no earlier check has seen."""
-        return self._seated(evolve(screened, seed=(screened.seed + number) % SEEDS.stop), bots, 1)
-
-    def _seated(self, plan: Plan, bots: Sequence[Bot], part: int) -> Plan:
         def refitted(bot: Bot) -> Bot:
             if not isinstance(bot, LearnedBot):
                 return registry.named(plan.game, bot.name)
-            games = max(1, (self.training or bot.policy.account.games) // part)
+            games = max(1, (self.training or self._first_training(bot)) // part)
             return evolve(bot, policy=league.trained(plan.game, games, bot, self.jobs, self.progress).policy)
 
         fit = {name: refitted(bot) for name, bot in {bot.name: bot for bot in bots}.items()}
         return evolve(plan, bots=tuple(fit[bot.name] for bot in bots))
+
+    def _first_training(self, bot: LearnedBot) -> int:
+        """The games of the report's own bot, which this one may have been trained on from."""
+        known = self.study.league.bots.values() if self.study.league else self.study.plan.bots
+        own = next((it for it in known if isinstance(it, LearnedBot) and it.name == bot.name), bot)
+        return own.policy.account.games
