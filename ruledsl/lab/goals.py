@@ -30,6 +30,11 @@ _GOAL = re.compile(rf"([\w.]+)(<=?|>=?|=)({_NUMBER})(?:\.\.({_NUMBER}))?")
 _SHORT_NAMES = {"win_rate": "win_rate_1", "unfinished": "unfinished_rate", "draws": "draw_rate"}
 
 
+def is_borderline(advantage: Estimate) -> bool:
+    """Whether a seat's advantage may lie on either side of what is fair."""
+    return advantage.low <= FAIR < advantage.high
+
+
 @frozen
 class Goal:
     text: str

@@ -8,7 +8,7 @@ from typing import Any
 from attrs import frozen
 
 from ruledsl.diagnostics import counted
-from ruledsl.lab.goals import FAIR
+from ruledsl.lab.goals import FAIR, is_borderline
 from ruledsl.lab.measures import MANY_UNFINISHED, seat_edges, side_name, won
 from ruledsl.lab.report import examples, parts, strength
 from ruledsl.lab.report.cases import RARE, Case, Tone, typical
@@ -248,7 +248,7 @@ def _seats(study: Study) -> Iterator[Case]:
     if edge.low > 0:
         tone: Tone = "problem" if edge.low > FAIR else "notable"
         headline = f"{side_name(side).capitalize()} has an advantage."
-        if edge.low <= FAIR < edge.high:
+        if is_borderline(edge):
             headline = f"{headline[:-1]}, which is borderline: more games would tell whether it matters."
         if len({bot.name for bot in study.plan.bots}) > 1:
             tone, headline = "notable", f"{side_name(side).capitalize()} wins most, by seat or by bot."

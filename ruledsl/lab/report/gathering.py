@@ -15,7 +15,7 @@ from ruledsl.lab.balance import verdicts
 from ruledsl.lab.balance.refereeing import can_referee
 from ruledsl.lab.balance.verdicts import Judged
 from ruledsl.lab.comparison import play_blocks
-from ruledsl.lab.goals import FAIR
+from ruledsl.lab.goals import FAIR, is_borderline
 from ruledsl.lab.measures import seat_edges
 from ruledsl.lab.measures import sides as sides_of
 from ruledsl.lab.report import choices, contests, contrasts, league, sizing
@@ -208,7 +208,7 @@ def _more_games(executor: Executor, plan: Plan, traces: Sequence[Trace], progres
 
     tally = play(games)
     edges = (each for each in seat_edges(plan.game.program, tally) if each.low > 0 or each.value > FAIR)
-    borderline = any(each.low <= FAIR < each.high for each in edges)
+    borderline = any(map(is_borderline, edges))
     return play(sizing.seat_games(traces, borderline=True)) if borderline else tally
 
 
