@@ -97,7 +97,7 @@ def test_a_remedy_first_tries_what_the_cards_of_the_same_cost_have():
 def test_a_card_that_still_clearly_helps_has_not_been_weakened_too_much():
     def checked(*effect):
         measured = Measured(Item("card", "wares", "relic"), "drawn", effect=Estimate(*effect))
-        return _outcome(Judged(measured, "unclear", "", bar=0.25), 0.05)
+        return _outcome(Judged(measured, "unclear", "", bar=0.25), 0.1, screening=True)
 
     assert checked(0.12, 0.07, 0.17) == "too little" and checked(-0.12, -0.17, -0.07) == "too much"
 

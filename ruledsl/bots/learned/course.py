@@ -108,7 +108,7 @@ class _Course:
         most_work: float | None,
     ) -> None:
         self.game, self.games, self.checkpoint = game, games, checkpoint
-        self.most_work = _FULL_WORK * (most_work or math.inf)
+        self.most_work = most_work or math.inf
         weights = start.weights if start else Weights.fresh(np.random.default_rng(seed % 2**64))
         # A bot that has learned already plays better than the tutor.
         settings = Settings() if start is None else Settings(tutoring=0, early_shaping=0)
@@ -123,8 +123,8 @@ class _Course:
     @property
     def done(self) -> float:
         trainer = self.trainer
-        spent = trainer.games / self.games if self.games else trainer.work / self.work_budget
-        return min(1, max(spent, trainer.work / self.most_work))
+        worked = trainer.work / self.work_budget
+        return min(1, max(trainer.games / self.games if self.games else worked, worked / self.most_work))
 
     def run(self, jobs: int | None, progress: Callable[[Progress], None]) -> Policy:
         trainer, saved = self.trainer, time.monotonic()

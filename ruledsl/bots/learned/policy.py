@@ -31,7 +31,7 @@ _UNREADABLE = (
 )  # fmt: skip
 _SHOWN = 3
 _RARE = 0.05
-_SHARPNESS, _MIXED_SHARPNESS = 4.0, 1.15
+_SHARPNESS, _MIXED_SHARPNESS = 8.0, 1.15
 """The second only takes back some of the doubt that training adds."""
 
 Arrays = Mapping[str, NDArray[Any]]

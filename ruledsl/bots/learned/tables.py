@@ -14,7 +14,7 @@ from ruledsl.bots.learned.native import records as r
 from ruledsl.bots.learned.things import Thing, key, things
 from ruledsl.bots.search.information_set_keys import KeyTables
 from ruledsl.machine import piles
-from ruledsl.machine.instructions import BITS_PER_SLOT, FIRST_SYMBOL, Call, Chance, Decide, Style
+from ruledsl.machine.instructions import BITS_PER_SLOT, FIRST_SYMBOL, Call, Chance, Decide, Expr, Fold, Style
 from ruledsl.machine.layout import Deck, Variable
 from ruledsl.machine.program import Program
 from ruledsl.native.runtime.engine import Engine
@@ -25,7 +25,7 @@ _FEW_HOLDERS = 120
 """Where more things than this have a property, it is told only pooled."""
 _FEW_KINDS = 60
 _CROWDED = 8
-_GAUGE_WORK = 2
+_GAUGE_WORK, _PASSES_PER_STEP = 2, 32
 
 
 class Tables:
@@ -69,7 +69,7 @@ class Tables:
             common_gauges=sum(len(values) < program.players for values in seen.values()),
             seen_gauges=len(seen),
             gauge_count=len(self.gauges),
-            gauge_work=_GAUGE_WORK * len(seen),
+            gauge_work=sum(_gauge_work(values[0]) for values in seen.values()),
             contested=goals.is_contested(program, seen.values()),
             tactical=not (goals.must_mix(program) or any(isinstance(each, Chance) for each in program.code)),
             menus=self._keep(ctypes.c_int32, self.menus),
@@ -234,6 +234,10 @@ class Tables:
                     if deck.present is not None and pile.viewers >> seat & 1:
                         mask[deck.present + card // BITS_PER_SLOT] |= 1 << card % BITS_PER_SLOT
         return mask
+
+
+def _gauge_work(gauge: Expr) -> int:
+    return _GAUGE_WORK + (gauge.count // _PASSES_PER_STEP if isinstance(gauge, Fold) else 0)
 
 
 def _is_bookkeeping(program: Program, variable: Variable) -> bool:

@@ -7,7 +7,7 @@ does not depend on the number of threads.
 from __future__ import annotations
 
 import ctypes
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import wait
 from functools import partial
 from typing import Any, NamedTuple
@@ -28,11 +28,12 @@ from ruledsl.cancellation import CancelToken
 from ruledsl.native.runtime.engine import Engine
 from ruledsl.scheduling.executors import ThreadExecutor
 
+_READ = {"advantage": np.float32, "outcome": np.float32, "turns": np.int32, "seat": np.int32}
 _SAMPLE = np.dtype(
     {
-        "names": ["advantage", "outcome"],
-        "formats": [np.float32, np.float32],
-        "offsets": [r.Sample.advantage.offset, r.Sample.outcome.offset],
+        "names": list(_READ),
+        "formats": list(_READ.values()),
+        "offsets": [getattr(r.Sample, name).offset for name in _READ],
         "itemsize": ctypes.sizeof(r.Sample),
     }
 )
@@ -42,7 +43,7 @@ _FEWEST_GAMES, _MOST_GAMES = 8, 4096
 _MAX_DECISIONS = 3000
 _BLUFFING_DECISIONS = 15
 """With more than so many for each seat, no one secret weighs enough for the magnet to repay its cost."""
-_TRAINER_NUMBERS = ("games", "work", "lessons", "done", "decisions_per_game", "turns_per_game")
+_TRAINER_NUMBERS = ("games", "work", "done", "decisions_per_game", "turns_per_game")
 _REWARD_NUMBERS = ("has_rivals", "payoff_mean", "payoff_spread", "measure", "sign", "lead_spread")
 
 
@@ -71,12 +72,11 @@ class Settings:
     """Times the square root of a seat's decisions, it is the most that is added."""
     shaping: tuple[float, float] = (1.0, 0.2)
     tutoring: float = 0.5
-    """The tutor's pull at first. It is a quarter after `lessons` decisions, and falls with their square."""
+    """The tutor's pull at first, and at most."""
     early_shaping: float = 1.5
     """Added to the shaping while games are too few for wins to teach much. It halves after `few_games`."""
     few_games: int = 3000
-    lessons: int = 100_000
-    keenness: float = 15.0
+    keenness: float = 40.0
     """The score that the tutor gives a gain of one standard deviation of the final lead."""
     bootstrap: float = 0.8
     """Divided by the square root of a seat's decisions in a game, it is 1 less the λ of the returns."""
@@ -112,14 +112,13 @@ class _Recorder(Games):
         self,
         network: r.Network,
         rewards: r.Rewards,
-        worths: NDArray[np.float32],
         seed: int,
         games: range,
         token: CancelToken,
     ) -> Batch:
         record, actor, reserve = self.record, self._actor.record, self.reserve
         actor.network, record.rewards = network, rewards
-        actor.worths, gauges = address(worths), len(worths)
+        gauges = actor.tables.gauge_count
         actor.sink.misses = reserve("misses", np.int64, r.MISSES * len(games))
         while True:
             size = self._size
@@ -144,8 +143,8 @@ class Trainer:
         self.tables, self.seed, self.settings = tables, seed, settings or Settings()
         self.weights = weights.copy(r.MOST_ROWS)
         self.rewards = Rewards(tables.program, list(tables.gauges))
-        self.tutor = Tutor(len(tables.gauges))
-        self.games = self.work = self.lessons = 0
+        self.tutor = Tutor(len(tables.gauges), self.settings.tutoring)
+        self.games = self.work = 0
         self.done = -1.0
         self._mixes = must_mix(tables.program)
         self.decisions_per_game, self.turns_per_game = float(self.settings.batch), 1.0
@@ -180,7 +179,7 @@ class Trainer:
         numbers = [getattr(self, name) for name in _TRAINER_NUMBERS]
         numbers += (getattr(self.rewards, name) for name in _REWARD_NUMBERS)
         memory = {name: each[: self.weights.count] for name, each in self.memory.items()}
-        return numbers, {
+        return [*numbers, self.tutor.pull], {
             **self.weights.arrays(),
             **memory,
             "moments": self.rewards.moments,
@@ -188,6 +187,7 @@ class Trainer:
         }
 
     def restore(self, numbers: Sequence[float], arrays: Mapping[str, NDArray[Any]]) -> None:
+        *numbers, self.tutor.pull = numbers
         owners = [self] * len(_TRAINER_NUMBERS) + [self.rewards] * len(_REWARD_NUMBERS)
         for owner, name, value in zip(owners, _TRAINER_NUMBERS + _REWARD_NUMBERS, numbers, strict=True):
             setattr(owner, name, value)
@@ -210,19 +210,25 @@ class Trainer:
         )
         shaping = now(settings.shaping) + settings.early_shaping / (1 + self.games / settings.few_games)
         rewards = self.rewards.record(shaping, settings.hurry / self.turns_per_game, self._trace)
+        worths = self.tutor.worths()
+        rewards.first_worths, rewards.last_worths = map(address, worths)
+        rewards.turns = self.turns_per_game
         batch = self._play(executor, rewards, range(self.games, self.games + wanted), wake)
         self.games, self.work = self.games + wanted, self.work + int(batch.endings["work"].sum())
         self.decisions_per_game = max(1.0, len(batch.samples) / wanted)
         self.turns_per_game = max(1.0, float(batch.endings["turns"].mean()))
         if len(batch.samples):
+            tutored = bool(worths.any())
             self._rescale(batch.samples)
             # The magnet is the result, and lags. So with one, the bonus must fall sooner.
-            self._restrain(done, now(settings.entropy, 1 - (1 - done) ** 3 if self.attraction else done))
+            self._restrain(
+                done, now(settings.entropy, 1 - (1 - done) ** 3 if self.attraction else done), tutored
+            )
             rate = now(settings.rate) / (1 + settings.caution * self.attraction)
             self._improve(executor, batch.samples, generator, rate)
-        if rewards.measure >= 0:
-            self.tutor.update(batch.leads, batch.samples.view(_SAMPLE)["outcome"], wanted)
-            self.lessons += len(batch.samples)
+            if rewards.measure >= 0:
+                samples, lengths = batch.samples.view(_SAMPLE), batch.endings["decisions"]
+                self.tutor.update(batch.leads, samples, lengths, rewards.turns)
         self.rewards.update(batch.endings, batch.finals)
         keys, counts = np.unique(batch.misses, return_counts=True)
         self.weights.add(keys[counts > 1], generator)
@@ -235,9 +241,8 @@ class Trainer:
         self._recorders += (_Recorder(self.tables, self.weights) for _ in range(parts - len(self._recorders)))
         cuts = [games[len(games) * part // parts : len(games) * (part + 1) // parts] for part in range(parts)]
         network, recorders = self.weights.network(), zip(self._recorders, cuts, strict=False)
-        worths = self.tutor.worths()
         played = executor.all(
-            [partial(it.batch, network, rewards, worths, self.seed, cut) for it, cut in recorders], wake
+            [partial(it.batch, network, rewards, self.seed, cut) for it, cut in recorders], wake
         )
         return Batch(*(np.concatenate(each) for each in zip(*played, strict=True)))
 
@@ -268,11 +273,6 @@ class Trainer:
         return 1 - min(most, usual)
 
     @property
-    def _inexperience(self) -> float:
-        """It falls from 1, once there is a lead to go by."""
-        return 1 / (1 + self.lessons / self.settings.lessons) if self.lessons else 0.0
-
-    @property
     def _decisions(self) -> float:
         return max(1.0, self.decisions_per_game / self.tables.program.players)
 
@@ -283,19 +283,17 @@ class Trainer:
             arrays["rows"] = self.memory["magnet"][: self.weights.count]
         return Weights.from_arrays(arrays)
 
-    def _restrain(self, done: float, entropy: float) -> None:
+    def _restrain(self, done: float, entropy: float, tutored: bool) -> None:
         settings, count = self.settings, self.weights.count
         magnet, rows = self.memory["magnet"][:count], self.weights.rows[:count]
         if self._mixes:
             magnet += np.float32(min(1, (done - self.done) / settings.magnet_lag)) * (rows - magnet)
-        self.done, doubt = (
-            done,
-            min(settings.most_doubt * self._decisions**0.5, settings.doubt * self.attraction),
-        )
+        self.done = done
+        doubt = min(settings.most_doubt * self._decisions**0.5, settings.doubt * self.attraction)
         for shard in self.shards:
             shard.network = shard.magnet = self.weights.network()
             shard.magnet.weights, shard.attraction = address(magnet), self.attraction
-            shard.tutoring = settings.tutoring * self._inexperience**2
+            shard.tutoring, shard.vindication, shard.departure = self.tutor.pull * tutored, 0, 0
             shard.entropy = entropy / self._decisions**0.5 + doubt
             shard.barrier = settings.barrier * shard.entropy
 
@@ -316,25 +314,25 @@ class Trainer:
             epsilon=settings.epsilon,
             **{name: address(memory[name]) for name in ("momenta", "squares", "ages")},
         )
+        for epoch in range(1 if self.attraction else settings.epochs):
+            shuffled = samples[generator.permutation(len(samples))]
+            for minibatch in np.array_split(shuffled, max(1, len(samples) // settings.minibatch)):
+                self._take_gradients(executor, minibatch)
+                run(r.STEP, optimiser)
+            if epoch == 0 and self.shards[0].tutoring:
+                vindication = sum(each.vindication for each in self.shards)
+                self.tutor.heed(vindication, sum(each.departure for each in self.shards), len(samples))
+
+    def _take_gradients(self, executor: ThreadExecutor, minibatch: NDArray[Any]) -> None:
+        for shard, part in zip(self.shards, np.array_split(minibatch, _SHARDS), strict=True):
+            shard.samples, shard.count = address(part), len(part)
         threads = min(_SHARDS, executor.workers())
-        epochs = 1 if self.attraction else settings.epochs
-        for minibatch in _minibatches(samples, generator, epochs, settings.minibatch):
-            for shard, part in zip(self.shards, np.array_split(minibatch, _SHARDS), strict=True):
-                shard.samples, shard.count = address(part), len(part)
-            shares = [self.shards[thread::threads] for thread in range(threads)]
-            others = [executor.start(partial(_gradients, share)) for share in shares[1:]]
-            try:
-                _gradients(shares[0])
-            finally:
-                wait(others)
-            run(r.STEP, optimiser)
-
-
-def _minibatches(
-    samples: NDArray[Any], generator: np.random.Generator, epochs: int, size: int
-) -> Iterator[NDArray[Any]]:
-    for _ in range(epochs):
-        yield from np.array_split(samples[generator.permutation(len(samples))], max(1, len(samples) // size))
+        shares = [self.shards[thread::threads] for thread in range(threads)]
+        others = [executor.start(partial(_gradients, share)) for share in shares[1:]]
+        try:
+            _gradients(shares[0])
+        finally:
+            wait(others)
 
 
 def _gradients(shards: Sequence[r.Shard], token: CancelToken | None = None) -> None:

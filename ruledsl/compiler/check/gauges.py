@@ -18,7 +18,7 @@ from ruledsl.compiler.typed.values import Local, Typed
 from ruledsl.syntax import ast
 from ruledsl.syntax.parser import parse_value
 
-_MOST_TOTALS = 12
+_MOST_TOTALS = 20
 
 
 def gauges(cx: Checker, flows: Iterable[s.Routine]) -> dict[str, tuple[Local | None, Typed]]:
@@ -57,9 +57,10 @@ def _totals(cx: Checker, uses: list[t.Use]) -> dict[str, ast.Node]:
         if cx.world.map is not None and each.holders == cx.world.map.patches.values:
             keys += ["region's openings", *(title for title in titles if title.startswith("region's "))]
             for name, field in cx.world.map.patches.fields.items():
-                sorts += (f"{name} is {cx.world.name(value)}" for value in dict.fromkeys(field.values))
-        found |= {f"the total {key} of {owned}": each.node for key in keys}
-        found |= {f"the count of {owned} and whose {sort}": each.node for sort in sorts}
+                sorts += (f" and whose {name} is {cx.world.name(it)}" for it in dict.fromkeys(field.values))
+        # Each sort is added up apart, as what helps a region of one terrain may harm one of another.
+        found |= {f"the count of {owned}{sort}": each.node for sort in sorts}
+        found |= {f"the total {key} of {owned}{sort}": each.node for key in keys for sort in sorts or [""]}
     return found
 
 

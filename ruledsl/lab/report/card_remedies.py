@@ -34,7 +34,7 @@ from ruledsl.sim.simulation import GameFailed
 
 _MOST_CARDS = 3
 _SURELY_FAIR = 0.5
-"""Of a big effect. A try is too short to call a card fair, so it goes by the figure alone."""
+"""Of a big effect. A try goes by the figure alone, and aims well inside what a check would call fair."""
 
 Outcome = Literal["mended", "too little", "too much"]
 
@@ -146,7 +146,7 @@ def _search(workshop: Workshop, cards: Sequence[_Card]) -> dict[_Card, Judged]:
             _culprit(workshop, unsettled or going).note("too much", BREAKS)
             continue
         big = verdicts.big_effect(plan.game, len(study.sides))
-        outcomes = {card: _outcome(found[card], _SURELY_FAIR * big * bool(unsettled)) for card in going}
+        outcomes = {card: _outcome(found[card], big, screening=bool(unsettled)) for card in going}
         if not unsettled and set(outcomes.values()) == {"mended"}:
             return found
         # Beside a card that is still too strong, another may go unwanted, or seem harmless.
@@ -182,14 +182,12 @@ def _trials(
     return {card: found[card.item] for card in cards}
 
 
-def _outcome(now: Judged, slack: float) -> Outcome:
-    """An effect within `slack` of nothing passes for fair, if good play makes use of the card."""
+def _outcome(now: Judged, big: float, *, screening: bool) -> Outcome:
     measured = now.measured
-    if now.verdict == "fair":
-        return "mended"
     if (effect := measured.effect) is None or now.verdict == "weak" or verdicts.is_unwanted(measured):
         return "too much"
-    if abs(effect.value) < slack * measured.stake:
+    size = abs(effect.value) / (big * measured.stake)
+    if size < _SURELY_FAIR if screening and size < 1 else now.verdict == "fair":
         return "mended"
     return "too little" if effect.value > 0 else "too much"
 

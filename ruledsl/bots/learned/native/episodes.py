@@ -110,6 +110,14 @@ def _potential(games: Games, actor: Actor) -> float:
 
 
 @typed
+def _set_worths(games: Games, actor: Actor, turns: int) -> None:
+    rewards = games.rewards
+    late = min(1.0, turns / rewards.turns)
+    for index in range(actor.tables.gauge_count):
+        actor.worths[index] = (1.0 - late) * rewards.first_worths[index] + late * rewards.last_worths[index]
+
+
+@typed
 def _record(games: Games, actor: Actor, ending: Ending, option: int) -> None:
     """Keeps the latest sample, and moves the actor on to fresh room."""
     latest, kept = actor.sample, sample_at(games.samples, games.sample_count)
@@ -145,6 +153,8 @@ def _decide(games: Games, ending: Ending) -> int:
         or games.feature_room < STATE_FEATURES + OPTION_FEATURES * (out[COUNT] + EXTRA_LEAVES)
     ):
         return -1
+    if games.recorder:
+        _set_worths(games, actor, ending.turns)
     assess(actor, games.state, out)
     option = pick(actor, _next(games.streams, stream))
     ending.decisions += 1

@@ -163,12 +163,17 @@ def _push_options(shard: Shard, sample: Sample) -> Row:
     restraints, most = shard.magnet_pass.scores, -1e30
     for leaf in range(sample.leaves):
         most = max(most, sample.gains[leaf])
+    usual, square, taken = 0.0, 0.0, 0.0
     for leaf in range(sample.leaves):
-        taught = max(shard.keenness * (sample.gains[leaf] - most), -_MOST_SCORN)
+        own = result.scores[leaf] - max(shard.keenness * (sample.gains[leaf] - most), -_MOST_SCORN)
+        usual, square = usual + result.shares[leaf] * own, square + result.shares[leaf] * own * own
+        taken += result.shares[leaf] * own * (sample.ends[2 * leaf + 1] == sample.pick)
         apart = result.scores[leaf] - restraints[leaf] if shard.attraction else 0.0
         restraints[leaf] = shard.entropy * result.scores[leaf] + shard.attraction * apart
-        restraints[leaf] += shard.tutoring * (result.scores[leaf] - taught)
+        restraints[leaf] += shard.tutoring * own
         mean += result.shares[leaf] * restraints[leaf]
+    shard.vindication += pull * (taken / max(result.chances[sample.pick], 1e-20) - usual)
+    shard.departure += square - usual * usual
     # The barrier lifts every leaf alike. Lifting one at random comes to the same, for far less work.
     lifted = (scramble(sample.turns, int(sample.chance * 2**30)) & 0xFFFFFF) % sample.leaves
     for leaf in range(sample.leaves):

@@ -207,6 +207,8 @@ class Rewards(Structure):
         ("measure", c_int64),  # The gauge that says who is ahead, or -1.
         ("sides", Floats),  # For each seat, the weight of each seat's gauges in its leads.
         *fields(c_double, "lead_scale shaping discount trace"),
+        *fields(Floats, "first_worths last_worths"),  # `Actor.worths` goes from the one to the other,
+        ("turns", c_double),  # in so many turns.
     )
 
 
@@ -252,6 +254,9 @@ class Shard(Structure):
         *fields(c_double, "clip entropy barrier value_weight attraction"),
         # The tutor's pull, and the score that it gives a unit of gain.
         *fields(c_double, "tutoring keenness"),
+        # Sums over the samples: of the advantage times how far the pick departs from the tutor, and of the
+        # variance of that departure.
+        *fields(c_double, "vindication departure"),
         ("magnet", Network),  # A slow average of the network, which the policy is drawn towards.
         ("magnet_pass", Pass),
     )
