@@ -99,12 +99,32 @@ def test_a_move_that_lets_the_rival_win_at_once_is_told_so():
     assert [told.count(key) for key in keys] == [1, 5]
 
 
-def test_the_tutor_finds_what_each_gauge_is_worth():
-    generator, tutor = np.random.default_rng(1), Tutor(3)
-    assert tutor.worths().tolist() == [0, 0, 0]
-    leads = generator.normal(5, [1, 10, 0], (4000, 3))
-    tutor.update(leads, leads @ [2, -0.5, 0] + generator.normal(7, 1, 4000), 10)
-    assert tutor.worths() == pytest.approx([2, -0.5, 0], abs=0.1)
+def test_the_tutor_finds_that_an_engine_is_worth_less_as_the_end_nears():
+    generator, tutor, shape = np.random.default_rng(1), Tutor(2, 0.5), (2000, 11, 2)
+    assert not tutor.worths().any()
+    # By game, turn and seat. An engine pays a point in each of ten turns.
+    engines = generator.normal(0, 1, shape).cumsum(1)
+    points = (generator.normal(0, 5, shape) + engines).cumsum(1) - engines
+    samples = {
+        "turns": np.broadcast_to(np.arange(10)[:, None], (2000, 10, 2)).ravel(),
+        "seat": np.tile([0, 1], 20_000),
+        "outcome": np.broadcast_to(points[:, 10:], (2000, 10, 2)).ravel(),
+    }
+    leads = np.column_stack([points[:, :10].ravel(), engines[:, :10].ravel()])
+    tutor.update(leads, samples, np.full(2000, 20), 10)
+    first, last = tutor.worths()
+    assert (first[0], last[0]) == pytest.approx((1, 1), abs=0.15)
+    assert (first[1], last[1]) == pytest.approx((10, 0), abs=1.5)
+
+
+def test_the_tutor_fades_only_while_departing_from_it_pays():
+    tutor = Tutor(1, 0.5)
+    for _ in range(50):
+        tutor.heed(100, 500, 2000)
+    assert 0 < tutor.pull < 0.01
+    for _ in range(60):
+        tutor.heed(-100, 500, 2000)
+    assert tutor.pull == 0.5
 
 
 def test_a_card_is_the_same_to_a_bot_after_its_numbers_and_words_change():

@@ -28,7 +28,7 @@ RANDOM = RandomBot().name
 _ONWARD_PART = 4
 """A bot that starts from another's training gets the games of that one, divided by this."""
 _ONWARD_WORK = 0.4
-"""And at most this share of the work that it would get from nothing, as a variant's games may be far longer."""
+"""And at most this share of the work of a first training, as a variant's games may be far longer."""
 _TRYOUT, _HOPELESS = 8, 1 / 8
 """A bot that is as good as the other takes so small a share of so many games under 4% of the time."""
 
