@@ -112,13 +112,18 @@ class Report:
     """Whether any play from setup came to the end of the game."""
     states: tuple[int | None, ...] = ()
     """For each of `settings`, how many states it has if all were listed and none fails, or else None."""
-    deadlock: Deadlock | None = None
+    stuck: Deadlock | None = None
+    """A game that cannot end or, if none was found, one that was cut off."""
     leaks: tuple[Leak, ...] = ()
     """Those that fail are among `failures` too. The others are warnings."""
     pairs: int | None = None
     """Of games that were compared for leaks. None if there are no secrets, or a failure came first."""
     said: tuple[Saying, ...] = ()
     """The `say` lines that tell of a secret, which the search for leaks takes to be meant."""
+
+    @property
+    def deadlock(self) -> Deadlock | None:
+        return self.stuck if self.stuck and self.stuck.proved else None
 
     @property
     def warnings(self) -> list[Leak]:
@@ -164,6 +169,7 @@ class Report:
                 for each, states in zip(self.settings, self.states, strict=True)
             ],
             "deadlock": self.deadlock and self.deadlock.as_json(),
+            "cut_off": self.stuck.as_json() if self.stuck and not self.stuck.proved else None,
             "leaks": [leak.as_json() for leak in self.leaks],
             "pairs": self.pairs,
             "said": [each._asdict() for each in self.said],
@@ -261,9 +267,11 @@ def checked_seed(seed: int | None, examples: int, max_turns: int) -> int:
 
 
 def _deadlock(search: Search) -> Deadlock | None:
-    for setting in sorted(search.traps, key=lambda each: each.rank):
+    for setting in sorted(search.traps, key=lambda each: (not search.traps[each].proved, each.rank)):
         if (space := search.space(setting)) is not None:
-            return told(space.game, search.ranges.settings(setting), search.traps[setting])
+            return told(
+                space.game, search.ranges.rules, search.ranges.settings(setting), search.traps[setting]
+            )
     return None
 
 

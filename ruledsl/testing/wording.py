@@ -86,7 +86,8 @@ def details(finding: Finding, unit: str) -> Iterator[str]:
 
 
 def deadlock_headline(deadlock: Deadlock, unit: str) -> str:
-    return f"STUCK {_when(deadlock.turns, unit)} ({worded(deadlock.settings)})"
+    what = "STUCK" if deadlock.proved else "UNFINISHED"
+    return f"{what} {_when(deadlock.turns, unit)} ({worded(deadlock.settings)})"
 
 
 def deadlock_details(deadlock: Deadlock, unit: str) -> Iterator[str]:
@@ -96,12 +97,20 @@ def deadlock_details(deadlock: Deadlock, unit: str) -> Iterator[str]:
     yield from story([each for each in deadlock.lead_in if earlier <= 0 or each.turn > earlier])
     yield ""
     yield from deadlock_verdict(deadlock, unit)
-    yield "It goes on like this for ever:"
-    yield from story([each for each in deadlock.events if each.turn > deadlock.settled], resumed=True)
+    if deadlock.proved:
+        yield "It goes on like this for ever:"
+        yield from story([each for each in deadlock.events if each.turn > deadlock.settled], resumed=True)
+    if deadlock.endings:
+        yield f"Whether the game ends is decided by {'these lines' if deadlock.endings[1:] else 'this line'}:"
+        yield from (f"  {each.file}:{each.line}: {each.source.strip()}" for each in deadlock.endings)
 
 
 def deadlock_verdict(deadlock: Deadlock, unit: str) -> Iterator[str]:
-    yield "From here no dice and no choices can end the game: every position that can follow was tried."
+    yield (
+        "From here no dice and no choices can end the game: every position that can follow was tried."
+        if deadlock.proved
+        else "This random game may be stuck, or only long: it was not proved that nothing can end it."
+    )
     if deadlock.position:
         later = deadlock.settled - deadlock.turns
         yield f"{f'{counted(later, unit)} later,' if later else 'Here'} {deadlock.position}."
@@ -149,6 +158,8 @@ def reservations(report: Report) -> list[str]:
         found.append("no game ever ended. Can the game end at all?")
     elif report.unfinished == report.random_games > 0:
         found.append("no random game ended")
+    elif report.unfinished:
+        found.append(f"{report.unfinished:,} of {counted(report.random_games, 'random game')} did not end")
     return found
 
 

@@ -117,7 +117,7 @@ def test_the_shortest_way_into_a_deadlock_is_found_by_listing():
         "    raise clock by 1\n", "    if depth is 5:\n        end turn\n    raise clock by 1\n"
     )
     stuck = run_tests(game(text), examples=5, seed=1).deadlock
-    assert (stuck.turns, stuck.position) == (5, "depth is 5; clock is 5")
+    assert (stuck.turns, stuck.position) == (5, "clock is 5; depth is 5")
 
 
 DOOMED = """\
@@ -140,6 +140,39 @@ def test_a_deadlock_is_told_both_where_it_begins_and_where_play_comes_to_rest(cl
     (folder / "slope.rules").write_text(DOOMED, "utf-8")
     out = cli("test slope.rules --examples 5 --seed 1").out
     assert "STUCK in turn 1 " in out and "\n6 turns later, height is 2.\n" in out
+
+
+DRIFT = """\
+game "Drift" for 1 player
+table has:
+    lamps: a number from 0 to 3, starting at 3
+    days: a number from 0 to 1000000
+    noise: a number from 0 to 1000
+    shore: a number from 0 to 1
+define player is safe: shore is 1
+turn:
+    raise days by 1
+    roll 1d1000 as pips
+    set noise to pips
+    if lamps is above 0 and pips is above 600:
+        set shore to 1
+    lower lamps by 1, not below 0
+rule landfall when turn ends, if player is safe:
+    end game, won by player
+"""
+
+
+def test_games_that_do_not_end_are_no_plain_pass_though_nothing_proves_them_stuck(cli, folder):
+    (folder / "drift.rules").write_text(DRIFT, "utf-8")
+    command = "test drift.rules --examples 5 --seed 1 --max-turns 300"
+    out = cli(f"{command} --record story.json").out
+    assert re.search(r"\nPassed, but [\d,]+ of [\d,]+ random games did not end.\n$", out)
+    assert "UNFINISHED in turn 300 " in out and "STUCK" not in out
+    assert "Here shore is 0; lamps is 0; days is 300" in out
+    assert "  drift.rules:15: rule landfall when turn ends, if player is safe:\n" in out
+    assert cli("replay story.json").code == 0
+    found = cli(f"{command} --json").json
+    assert found["deadlock"] is None and found["cut_off"]["turns"] == 300
 
 
 HIDDEN = """\

@@ -139,9 +139,9 @@ def _save(report: Report, path: str) -> str:
         if finding.record is not None:
             finding.record.write(path)
             return f"The story of {finding.property} is saved. To see it again: ruledsl replay {path}"
-    if report.deadlock is not None:
-        report.deadlock.record.write(path)
-        return f"The game that gets stuck is saved. To see it again: ruledsl replay {path}"
+    if report.stuck is not None:
+        report.stuck.record.write(path)
+        return f"The game that does not end is saved. To see it again: ruledsl replay {path}"
     for leak in report.leaks:
         leak.stories[0].record.write(path)
         return f"The first game of the first leak is saved. To see it again: ruledsl replay {path}"
@@ -161,7 +161,8 @@ def _own_file(spec: GameSpec) -> Path:
 def _add_scenarios(report: Report, spec: GameSpec, path: Path) -> None:
     played = [finding for finding in report.failures if finding.record is not None]
     if not played:
-        output.note("No game failed from setup, so no scenario was added.")
+        stuck = " A game that does not end is no failure, unless an invariant limits its length."
+        output.note(f"No game failed from setup, so no scenario was added.{stuck * bool(report.stuck)}")
     for finding in played:
         try:
             # Read afresh, since the files may have been saved during the search.
@@ -184,10 +185,10 @@ def _show(report: Report) -> None:
         output.say(wording.leak_headline(leak, report.unit), fg="yellow", bold=True)
         for line in wording.leak_details(leak, report.unit):
             output.say(line)
-    if report.deadlock is not None:
+    if report.stuck is not None:
         output.say()
-        output.say(wording.deadlock_headline(report.deadlock, report.unit), fg="yellow", bold=True)
-        for line in wording.deadlock_details(report.deadlock, report.unit):
+        output.say(wording.deadlock_headline(report.stuck, report.unit), fg="yellow", bold=True)
+        for line in wording.deadlock_details(report.stuck, report.unit):
             output.say(line)
     output.say()
     _show_scenarios(report)

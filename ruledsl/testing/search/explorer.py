@@ -17,7 +17,7 @@ from ruledsl.testing.search.breadth import SMALL, more_settings, most_settings
 from ruledsl.testing.search.examples import run_examples
 from ruledsl.testing.search.failure_database import SavedFailure
 from ruledsl.testing.search.findings import Findings, FirstFailureFound
-from ruledsl.testing.search.proof import first_trap, list_states
+from ruledsl.testing.search.proof import Trap, first_trap, list_states
 from ruledsl.testing.search.random_games import RandomSampler
 from ruledsl.testing.search.search_space import Node, has_native
 from ruledsl.testing.search.walker import Walker
@@ -329,12 +329,13 @@ class Search(Findings):
     def _find_traps(self) -> None:
         """Whether the random games that were cut off were long, or could never have ended."""
         for setting, sampler in sorted(self._samplers.items(), key=lambda item: item[0].rank):
-            if self.traps or self.counterexamples or self._first_only:
+            if any(it.proved for it in self.traps.values()) or self.counterexamples or self._first_only:
                 return
             for answers, turns in () if setting in self.proved else sampler.stalled_games():
                 if trap := first_trap(sampler.space, answers, turns, self._share(_FOR_A_TRAP)):
                     self.traps[setting] = trap
                     return
+                self.traps.setdefault(setting, Trap(answers, turns, turns, proved=False))
 
     def _is_covered(self) -> bool:
         return self._first_only or not self.coverage().unreached

@@ -41,6 +41,8 @@ class Trap(NamedTuple):
     """After this many, the game cannot end."""
     settled: int
     """After this many, play has come to the positions that it then goes round."""
+    proved: bool = True
+    """If not, the game was only cut off, and is still going after `turns`."""
 
 
 @frozen

@@ -5,6 +5,7 @@ The server only makes them. Their heavy imports happen in the worker, as they ru
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -49,8 +50,8 @@ class Test:
             self._add(found, report, finding)
         for leak in report.warnings:
             self._add_leak(found, report, leak)
-        if report.deadlock is not None:
-            self._add_deadlock(found, report, report.deadlock)
+        if report.stuck is not None:
+            self._add_deadlock(found, report, report.stuck)
         _add_what_did_not_run(found, report)
         verdict = passed(report) if report.ok else f"{counted(len(report.failures), 'failure')}."
         answers = [f"{line}." for line in ([*proof(report), *secrets(report)] if report.ok else ())]
@@ -90,11 +91,16 @@ class Test:
     def _add_deadlock(self, found: Findings, report: Report, deadlock: Deadlock) -> None:
         from ruledsl.testing.wording import deadlock_headline, deadlock_verdict
 
-        title = "Stuck" + deadlock_headline(deadlock, report.unit).removeprefix("STUCK")
+        title = deadlock_headline(deadlock, report.unit)
+        title = re.sub("^[A-Z]+", lambda word: word[0].capitalize(), title)
         text = list(deadlock_verdict(deadlock, report.unit))
         match = deadlock.record.replay()
         story = story_of(self.rules, match, f"{title}.", turns=match.turns - deadlock.turns + 1)
-        found.add(title, text, None, [*deadlock.lead_in, *deadlock.events], story, tone="notable")
+        links = [("This line decides whether the game ends", each) for each in deadlock.endings]
+        events = [*deadlock.lead_in, *deadlock.events]
+        if not deadlock.proved:
+            events = [each for each in events if each.turn >= deadlock.turns]
+        found.add(title, text, None, events, story, tone="notable", links=links)
 
 
 def _add_what_did_not_run(found: Findings, report: Report) -> None:
