@@ -122,6 +122,25 @@ def test_the_search_finds_a_narrow_window_between_two_steps_of_all_the_numbers()
     assert found == "change its power from 8 to 2 and its toughness from 8 to 3" and len(tries) <= 5
 
 
+def test_the_search_goes_past_what_is_usual_if_that_is_not_enough():
+    _, found = _searched(lambda card: "too little" if card["power"] > 0 else "mended")
+    assert found.startswith("change its power from 8 to 0")
+
+
+def test_a_remedy_warns_of_a_spoilt_scenario_and_the_seats_wait_for_it(cli, samples, monkeypatch):
+    monkeypatch.setattr(sizing, "MOST_TRIALS", 8000)
+    scenario = """add scenario a_relic_counts for 2 players:
+    when 1d4 rolls 2
+    when player 1 chooses relic
+    when 1d20 rolls 1
+    expect player 1's score is 15
+"""
+    (samples / "kept.rules").write_text(f'variant "Kept" of "market.rules"\nset head_start to 4\n{scenario}')
+    out = cli("report kept.rules --bots greedy --games 20 --trials 3000 --seed 1 --remedies").out
+    assert "With it, the scenario a_relic_counts no longer passes" in out
+    assert "The favoured seat waits until the cards are mended." in out
+
+
 def test_where_one_step_is_too_coarse_it_goes_on_with_another_number():
     def outcome_of(card):
         worth = 2 * (card["power"] + card["toughness"]) - card["cost"]

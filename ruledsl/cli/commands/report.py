@@ -6,6 +6,7 @@ import functools
 import itertools
 import logging
 import os
+import textwrap
 import re
 import sys
 import time
@@ -210,6 +211,8 @@ def _show_remedies(mended: Sequence[Remedy] | None, otherwise: str) -> None:
     output.say("Remedies", bold=True)
     for each in mended:
         output.say(f"  {each.headline}" + f" Saved as {each.file}" * bool(each.file))
+        for line in each.warnings if each.changes else [each.evidence]:
+            output.say(textwrap.fill(line, 100, initial_indent="    ", subsequent_indent="    "), dim=True)
     output.say("" if mended else f"  {otherwise}\n")
 
 

@@ -27,7 +27,8 @@ def change_of(line: CardLine, values: Values) -> Change:
 def rays(line: CardLine, deck: Sequence[CardLine], start: Values | None = None) -> Iterator[list[Values]]:
     """First towards what is usual in the deck, or among the cards that share one of its numbers.
 
-    Then each number that is not unusual goes down, and up. All keep the changes of `start`.
+    Then the unusual numbers go past that, and each of the others goes down, and up. All keep the changes of
+    `start`.
     """
     start = start or {}
     own, others = list(line.numbers()), [list(each.numbers()) for each in deck if each is not line]
@@ -36,15 +37,19 @@ def rays(line: CardLine, deck: Sequence[CardLine], start: Values | None = None) 
         *sorted(([it for it in others if number in it] for number in own), key=len, reverse=True),
     ]
     aims = [_unusual(own, group) for group in groups if len(group) >= _FEWEST_ALIKE or group is others]
-    for number in (each for each in own if each not in aims[0]):
-        lowest = min(0, number.value - 4 * (number.value < 0))
-        aims += [{number: lowest}, {number: number.value + max(4, abs(number.value))}]
+    aims.append({it: _ends(it._replace(value=usual))[usual > it.value] for it, usual in aims[0].items()})
+    aims += [{number: end} for number in own if number not in aims[0] for end in _ends(number)]
     seen: list[Values] = []
     for aim in aims:
         free = {number: end for number, end in aim.items() if number not in start and end != number.value}
         if free and free not in seen:
             seen.append(free)
             yield [{**start, **each} for each in _towards(free)]
+
+
+def _ends(number: Number) -> tuple[int, int]:
+    """The least and the most that are tried."""
+    return min(0, number.value - 4 * (number.value < 0)), number.value + max(4, abs(number.value))
 
 
 def _unusual(own: Sequence[Number], others: Sequence[Sequence[Number]]) -> Values:

@@ -37,6 +37,7 @@ _SURELY_FAIR = 0.5
 """Of a big effect. A try goes by the figure alone, and aims well inside what a check would call fair."""
 
 Outcome = Literal["mended", "too little", "too much"]
+Table = dict[Item, Judged]
 
 
 @define(eq=False)
@@ -99,7 +100,7 @@ class _Card:
 
 _REMARKS: dict[Outcome, str] = {
     "mended": "",
-    "too little": " (still too good)",
+    "too little": " (it still counts for much)",
     "too much": " (no longer worth having)",
 }
 
@@ -117,17 +118,20 @@ def card_remedies(workshop: Workshop) -> list[Remedy]:
             # Another card that is too strong would make this one's numbers look usual.
             deck = [it for key, it in lines.items() if it.deck == line.deck and key not in suspects]
             cards[item] = _Card(each, names[item], line, deck)
-    mended = _search(workshop, list(cards.values()))
+    mended, table = _search(workshop, list(cards.values()))
     return [
-        _remedy(study, cards[item], mended)
+        _remedy(study, cards[item], mended, table)
         if cards.get(item) in mended
-        else none_found(item.name, name, cards[item].tried if item in cards else ())
+        else none_found(item.name, name, cards[item].tried if item in cards else (), "It has no number")
         for item, name in names.items()
     ]
 
 
-def _search(workshop: Workshop, cards: Sequence[_Card]) -> dict[_Card, Judged]:
-    """Each try changes them all, and its bot learns on from that of the last. One that is settled waits."""
+def _search(workshop: Workshop, cards: Sequence[_Card]) -> tuple[list[_Card], Table]:
+    """Those that were mended, and the verdicts of their check.
+
+    Each try changes them all, and its bot learns on from that of the last. One that is settled waits.
+    """
     study, game = workshop.study, workshop.study.plan.game
     known = study.league.bots if study.league else {bot.name: bot for bot in study.plan.bots}
     bots: Sequence[Bot] = (
@@ -146,9 +150,9 @@ def _search(workshop: Workshop, cards: Sequence[_Card]) -> dict[_Card, Judged]:
             _culprit(workshop, unsettled or going).note("too much", BREAKS)
             continue
         big = verdicts.big_effect(plan.game, len(study.sides))
-        outcomes = {card: _outcome(found[card], big, screening=bool(unsettled)) for card in going}
+        outcomes = {card: _outcome(found[card.item], big, screening=bool(unsettled)) for card in going}
         if not unsettled and set(outcomes.values()) == {"mended"}:
-            return found
+            return going, found
         # Beside a card that is still too strong, another may go unwanted, or seem harmless.
         telling = [card for card in going if outcomes[card] == "too little"] or going
         for card in telling:
@@ -156,7 +160,7 @@ def _search(workshop: Workshop, cards: Sequence[_Card]) -> dict[_Card, Judged]:
                 card.failed_checks += not unsettled
                 card.note(outcomes[card])
         bots = plan.bots
-    return {}
+    return [], {}
 
 
 def _culprit(workshop: Workshop, suspects: Sequence[_Card]) -> _Card:
@@ -169,17 +173,14 @@ def _culprit(workshop: Workshop, suspects: Sequence[_Card]) -> _Card:
     return suspects[-1]
 
 
-def _trials(
-    workshop: Workshop, plan: Plan, cards: Sequence[_Card], *, screening: bool
-) -> dict[_Card, Judged]:
+def _trials(workshop: Workshop, plan: Plan, cards: Sequence[_Card], *, screening: bool) -> Table:
     def tell(done: int, total: int) -> None:
         workshop.progress(done, total, f"Trying a remedy for {listed([it.name for it in cards], 'and')}")
 
     games = max(1, workshop.games // SCREENING_PART) if screening else workshop.games
     only = {card.item for card in cards} if screening else None
     judged = verdicts.study(workshop.executor, plan, len(workshop.study.sides), games, tell, only)
-    found = {each.measured.item: each for each in judged}
-    return {card: found[card.item] for card in cards}
+    return {each.measured.item: each for each in judged}
 
 
 def _outcome(now: Judged, big: float, *, screening: bool) -> Outcome:
@@ -192,14 +193,19 @@ def _outcome(now: Judged, big: float, *, screening: bool) -> Outcome:
     return "too little" if effect.value > 0 else "too much"
 
 
-def _remedy(study: Study, card: _Card, mended: dict[_Card, Judged]) -> Remedy:
+def _remedy(study: Study, card: _Card, mended: Sequence[_Card], table: Table) -> Remedy:
     stakes, scale = study.stakes
     evidence = (
-        f"In fresh games it then adds {figure(mended[card].measured.effect, scale)} to a player's {stakes}, "
+        f"In fresh games it then adds {figure(table[card.item].measured.effect, scale)} to a player's {stakes}, "
         f"where it added {figure(card.before.measured.effect, scale)}. "
-        f"It is then called fair. {mended[card].reason}"
+        f"It is then called fair. {table[card.item].reason}"
     )
     if others := [each.name for each in mended if each is not card]:
         evidence += f" That is with {listed(others, 'and')} mended too, so the variant changes them all."
+    strong = [it for it, each in table.items() if each.verdict == "strong" and it.kind == "card"]
+    left = listed([f"“{study.program.as_printed(it.name)}”" for it in strong], "and")
+    warnings = (f"With it, {left} {'are' if strong[1:] else 'is'} too strong, so mend that next.",) * bool(
+        strong
+    )
     changes = "".join(each.change.lines for each in mended)
-    return Remedy(card.item.name, f"To mend {card.name}, {card.change.words}.", evidence, changes)
+    return Remedy(card.item.name, f"To mend {card.name}, {card.change.words}.", evidence, changes, warnings)

@@ -263,7 +263,12 @@ def _seats(study: Study) -> Iterator[Case]:
     sample = f"{counted(study.seat_tally.games, 'game')} of {study.bots} bots"
     evidence = f"In {sample}, {rates(study.seat_tally, side)}. In {study.random_sample}, "
     shown = max(study.traces, key=lambda each: (each.winners == side, bool((each.winners or 0) & side)))
-    yield Case(tone, headline, f"{evidence}{rates(study.random.tally, side)}.", examples.game(study, shown))
+    evidence += f"{rates(study.random.tally, side)}."
+    if edge.low > 0 and any(
+        it.verdict == "strong" and it.measured.item.kind == "card" for it in study.balance
+    ):
+        evidence += " A card that is too strong may be the cause, so mend that first."
+    yield Case(tone, headline, evidence, examples.game(study, shown))
 
 
 def _favoured(study: Study, tally: Tally) -> tuple[int, estimates.Estimate] | None:
@@ -397,7 +402,8 @@ def _length(study: Study) -> Iterator[Case]:
     elif by_random and good.low > 1.2 * by_random.high:
         headline = "Good play takes much longer than random play."
     else:
-        tone, headline = "sound", f"A game lasts about {counted(round(good.value), study.program.unit)}."
+        about = "about " * (len(study.tally.lengths) > 1)
+        tone, headline = "sound", f"A game lasts {about}{counted(round(good.value), study.program.unit)}."
     evidence += (
         f" Random bots took {figure(by_random, 'number')}." if by_random else " No random game finished."
     )

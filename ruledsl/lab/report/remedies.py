@@ -6,13 +6,17 @@ import math
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from attrs import evolve
+
 from ruledsl.diagnostics import RuledslError, counted
 from ruledsl.lab.balance.refereeing import can_referee
+from ruledsl.lab.card_lines import with_changes
 from ruledsl.lab.comparison import play_blocks
 from ruledsl.lab.goals import FAIR
 from ruledsl.lab.measures import MANY_UNFINISHED, measures, seat_advantage
 from ruledsl.lab.report import sizing
 from ruledsl.lab.report.card_remedies import card_remedies
+from ruledsl.lab.report.cases import few
 from ruledsl.lab.report.league import Progress
 from ruledsl.lab.report.study import Study
 from ruledsl.lab.report.workshop import (
@@ -28,15 +32,22 @@ from ruledsl.lab.report.workshop import (
     steps,
 )
 from ruledsl.lab.wording import figure
+from ruledsl.project.game import Game
 from ruledsl.scheduling import executors
 from ruledsl.sim.batches import Plan
 from ruledsl.sim.estimates import Estimate
 from ruledsl.sim.simulation import GameFailed
+from ruledsl.testing.scenarios import each_scenario
 
 __all__ = ["Remedy", "remedies"]
 
 EVEN_ENOUGH = 0.05
 """A remedy must clearly bring the seat advantage below this."""
+_AFTER_THE_CARDS = Remedy(
+    "seats",
+    "The favoured seat waits until the cards are mended.",
+    "A card that is too strong may be its cause. Ask for remedies again on the variant that mends the cards.",
+)
 
 
 class _Problem(NamedTuple):
@@ -65,7 +76,30 @@ def remedies(
     budget = trials or sizing.trials(study.traces, 1)
     with executors.threads(jobs) as executor:
         workshop = Workshop(study, executor, budget, training, jobs, progress)
-        return [*card_remedies(workshop), *(_search(workshop, each) for each in _problems(workshop, length))]
+        found = card_remedies(workshop)
+        cards_change = any(each.changes for each in found)
+        for problem in _problems(workshop, length):
+            waits = problem.subject == "seats" and cards_change
+            found.append(_AFTER_THE_CARDS if waits else _search(workshop, problem))
+    return [_with_scenarios(study.plan.game, each) for each in found]
+
+
+def _with_scenarios(game: Game, remedy: Remedy) -> Remedy:
+    """Warns of those that it spoils."""
+    if remedy.changes is None:
+        return remedy
+    before, after = (
+        {each.name for each in each_scenario(rules.sources) if each.status == "passed"}
+        for rules in (game, with_changes(game, remedy.changes))
+    )
+    if not (spoilt := sorted(before - after)):
+        return remedy
+    which = (
+        f"scenarios {few(spoilt, 'and')} no longer pass"
+        if spoilt[1:]
+        else f"scenario {spoilt[0]} no longer passes"
+    )
+    return evolve(remedy, warnings=(*remedy.warnings, f"With it, the {which}, so test the variant."))
 
 
 def _search(workshop: Workshop, problem: _Problem) -> Remedy:
@@ -93,7 +127,7 @@ def _search(workshop: Workshop, problem: _Problem) -> Remedy:
                     problem.subject, f"To mend {problem.words}, {ray[0].words}.", evidence, ray[0].lines
                 )
         rays = [ray[1:] for _, ray in scored if ray[1:]][: max(2, len(scored) // 2)]
-    return none_found(problem.subject, problem.words, tried)
+    return none_found(problem.subject, problem.words, tried, "There is no free parameter")
 
 
 def _problems(workshop: Workshop, length: tuple[int, int] | None) -> Iterator[_Problem]:

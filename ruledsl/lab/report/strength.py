@@ -43,7 +43,9 @@ def strength(study: Study) -> Iterator[Case]:
     else:
         rival = next((each for each in others if each != RANDOM), RANDOM)
         lead = value(*result.result(name, rival)) + " of the wins" * (result.basis == "elo")
-        headline = f"Good play is {name}, which no other bot clearly beats. It {verb} {lead} against {rival}."
+        headline = (
+            f"Good play is by the bot {name}, which no other clearly beats. It {verb} {lead} against {rival}."
+        )
         if name in study.program.strategies and set(others) - {RANDOM, *study.program.strategies}:
             tone = "notable"
             headline = f"Good play is the file's own strategy {name}: the report's bots do no better."

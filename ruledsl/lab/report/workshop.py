@@ -37,19 +37,18 @@ class Remedy:
     evidence: str
     changes: str | None = None
     """The lines of a variant, if one worked."""
+    warnings: tuple[str, ...] = ()
+    """What else it does."""
     file: str | None = None
 
     def as_json(self) -> dict[str, Any]:
         told = {"subject": self.subject, "headline": self.headline, "evidence": self.evidence}
-        return {**told, "works": self.changes is not None, "changes": self.changes, "file": self.file}
+        variant = {"changes": self.changes, "warnings": list(self.warnings), "file": self.file}
+        return {**told, "works": self.changes is not None, **variant}
 
 
-def none_found(subject: str, words: str, tried: Sequence[str]) -> Remedy:
-    told = (
-        f"These were not shown to work: {'; '.join(tried)}. {_SURER}"
-        if tried
-        else "There is no number to change."
-    )
+def none_found(subject: str, words: str, tried: Sequence[str], lack: str) -> Remedy:
+    told = f"These were not shown to work: {'; '.join(tried)}. {_SURER}" if tried else f"{lack} to change."
     return Remedy(subject, f"No remedy was found for {words}.", told)
 
 

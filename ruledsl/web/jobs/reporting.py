@@ -124,7 +124,7 @@ class DesignReport:
     def _add_remedies(self, told: Findings, tried: Sequence[Remedy], otherwise: str) -> None:
         for each in tried:
             mend = Mend(self.rows[0], each.subject, each.headline, each.changes) if each.changes else None
-            text = [for_the_page(each.evidence)]
+            text = [for_the_page(line) for line in (each.evidence, *each.warnings)]
             told.add(each.headline, text, tone="sound" if mend else "notable", mend=mend, heading="Remedies")
         if not tried:
             told.add(otherwise, [], heading="Remedies")
