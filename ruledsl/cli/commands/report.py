@@ -6,9 +6,9 @@ import functools
 import itertools
 import logging
 import os
-import textwrap
 import re
 import sys
+import textwrap
 import time
 from collections.abc import Sequence
 from pathlib import Path

@@ -194,11 +194,11 @@ def _outcome(now: Judged, big: float, *, screening: bool) -> Outcome:
 
 
 def _remedy(study: Study, card: _Card, mended: Sequence[_Card], table: Table) -> Remedy:
-    stakes, scale = study.stakes
+    (stakes, scale), now = study.stakes, table[card.item]
     evidence = (
-        f"In fresh games it then adds {figure(table[card.item].measured.effect, scale)} to a player's {stakes}, "
+        f"In fresh games it then adds {figure(now.measured.effect, scale)} to a player's {stakes}, "
         f"where it added {figure(card.before.measured.effect, scale)}. "
-        f"It is then called fair. {table[card.item].reason}"
+        f"It is then called fair. {now.reason}"
     )
     if others := [each.name for each in mended if each is not card]:
         evidence += f" That is with {listed(others, 'and')} mended too, so the variant changes them all."
