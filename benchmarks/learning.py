@@ -197,10 +197,10 @@ TRIALS: dict[str, tuple[dict[str, Any], list[Check]]] = {
     "leduc_poker": ({}, [partial(exploitable, 0.3, {"suit_isomorphism": True})]),
     "yahtzee": ({"players": 1}, [partial(score, 200)]),
     "connect_four": ({}, [partial(held_out, "careful"), match_search]),
+    "x_marks_the_spot": (TWO, [partial(held_out, "straight"), match_search]),
     # These were kept out of the tuning.
     "sealed_note": (TWO, [partial(held_out, "keep_high"), match_search]),
     "high_tide": ({}, [partial(held_out, "strongest_card")]),
-    "x_marks_the_spot": (TWO, [partial(held_out, "straight"), match_search]),
 }
 
 

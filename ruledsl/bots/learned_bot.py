@@ -34,8 +34,12 @@ class LearnedBot:
         from ruledsl.bots.learned import playing
 
         paused = match.program.code[match.state[PC]]
-        # A secret choice must be a mixture, and the policy's own is better than a short search's.
-        if self.simulations and isinstance(paused, Decide) and paused.group is None:
+        # A secret choice must be a mixture. One that was learned as such is better than a short search's.
+        if (
+            self.simulations
+            and isinstance(paused, Decide)
+            and (paused.group is None or not self.policy.account.bluffs)
+        ):
             return search_bot.choose(match, self.simulations, generator, self.policy)
         return playing.choose(self.policy, match, generator.next())
 

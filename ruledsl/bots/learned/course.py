@@ -32,12 +32,16 @@ _FULL_WORK = 3_000_000_000
 """Steps, as the native code counts them. See docs/internals/learning.md for what they take."""
 _FULL_ROWS, _LEAST_PART = 2000, 0.03
 """A game with fewer features than this gets less of the work, down to the least part."""
+_ENOUGH_GAMES, _OVERTIME = 10_000, 2.5
+"""Where the work buys fewer games than this, there is up to this many times as much."""
 _SUBTLE = 4
-"""With as few features, a game of bluff or of pure skill takes this many times as long to learn."""
+"""A game of bluff, secret choices or pure skill takes this many times as long to learn as its size says."""
 _PILOT_BATCHES = 4
 _CHECKPOINT = "ruledsl training"
 _CHECKPOINT_SECONDS = 10
 _TRIAL_PART, _TRIAL_GAMES = 0.04, range(40, 20_000)
+_TRIAL_LENGTH = 25
+"""A game of the trial is cut off at this many times the length of brisk play."""
 _SHELF = "bots"
 
 
@@ -124,6 +128,7 @@ class _Course:
     def done(self) -> float:
         trainer = self.trainer
         worked = trainer.work / self.work_budget
+        worked = min(worked, max(trainer.games / _ENOUGH_GAMES, worked / _OVERTIME))
         return min(1, max(trainer.games / self.games if self.games else worked, worked / self.most_work))
 
     def run(self, jobs: int | None, progress: Callable[[Progress], None]) -> Policy:
@@ -139,7 +144,7 @@ class _Course:
                 trainer.learn(executor, self.done, (self.games or MOST_GAMES) - trainer.games, wake)
                 self.batches += 1
                 if self.batches == _PILOT_BATCHES:
-                    subtle = trainer.attraction or trainer.tables.record.tactical
+                    subtle = trainer.attraction or self.game.program.groups or trainer.tables.record.tactical
                     part = (trainer.weights.count / _FULL_ROWS) ** 1.5 * (_SUBTLE if subtle else 1)
                     self.work_budget = int(_FULL_WORK * min(1, max(_LEAST_PART, part)))
                 if not self.past_halfway and 0.5 <= self.done < 1:
@@ -184,14 +189,14 @@ class _Course:
             + 1
         )
 
+        longest = min(limits.DEFAULT_MAX_TURNS, round(_TRIAL_LENGTH * max(20, trainer.fewest_turns)))
+
         def results(seat: int, seats: list[Actor]) -> NDArray[np.float64]:
             games = Games(Engine(program), seats, [program.payoff.slot + seat] if program.payoff else [])
             found, first = np.zeros(count), MOST_GAMES + seat * count
             at = 0
             while at < count and not token.is_cancelled():
-                endings, finals = games.play(
-                    trainer.seed, range(first + at, first + count), limits.DEFAULT_MAX_TURNS, token
-                )
+                endings, finals = games.play(trainer.seed, range(first + at, first + count), longest, token)
                 worth = finals[:, 0] if program.payoff else endings["winners"] >> seat & 1
                 found[at : at + len(endings)] = np.where(endings["status"] == Status.OVER, worth, 0)
                 at += len(endings)

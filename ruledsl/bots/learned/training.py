@@ -25,6 +25,7 @@ from ruledsl.bots.learned.tables import Tables
 from ruledsl.bots.learned.tutor import Tutor
 from ruledsl.bots.learned.weights import Weights, address, rows_of_zeros, run
 from ruledsl.cancellation import CancelToken
+from ruledsl.machine.interpreter import Status
 from ruledsl.native.runtime.engine import Engine
 from ruledsl.scheduling.executors import ThreadExecutor
 
@@ -43,7 +44,9 @@ _FEWEST_GAMES, _MOST_GAMES = 8, 4096
 _MAX_DECISIONS = 3000
 _BLUFFING_DECISIONS = 15
 """With more than so many for each seat, no one secret weighs enough for the magnet to repay its cost."""
-_TRAINER_NUMBERS = ("games", "work", "done", "decisions_per_game", "turns_per_game")
+_STALLING = 2
+"""A batch with a game that is cut off stalls, if it is this many times as long as the briskest."""
+_TRAINER_NUMBERS = ("games", "work", "done", "decisions_per_game", "turns_per_game", "fewest_turns", "stalls")
 _REWARD_NUMBERS = ("has_rivals", "payoff_mean", "payoff_spread", "measure", "sign", "lead_spread")
 
 
@@ -148,6 +151,8 @@ class Trainer:
         self.done = -1.0
         self._mixes = must_mix(tables.program)
         self.decisions_per_game, self.turns_per_game = float(self.settings.batch), 1.0
+        self.fewest_turns, self.stalls = float(limits.DEFAULT_MAX_TURNS), False
+        """The shortest mean length of any batch, and whether play has since learned to stall."""
         self.memory = {
             "momenta": rows_of_zeros(r.MOST_ROWS),
             "squares": rows_of_zeros(r.MOST_ROWS),
@@ -209,7 +214,9 @@ class Trainer:
             max(_FEWEST_GAMES, round(settings.batch / self.decisions_per_game)), _MOST_GAMES, most_games
         )
         shaping = now(settings.shaping) + settings.early_shaping / (1 + self.games / settings.few_games)
-        rewards = self.rewards.record(shaping, settings.hurry / self.turns_per_game, self._trace)
+        usual = self.fewest_turns if self.stalls else self.turns_per_game
+        rewards = self.rewards.record(shaping, settings.hurry / usual, self._trace)
+        rewards.impatient = self.stalls
         worths = self.tutor.worths()
         rewards.first_worths, rewards.last_worths = map(address, worths)
         rewards.turns = self.turns_per_game
@@ -217,6 +224,7 @@ class Trainer:
         self.games, self.work = self.games + wanted, self.work + int(batch.endings["work"].sum())
         self.decisions_per_game = max(1.0, len(batch.samples) / wanted)
         self.turns_per_game = max(1.0, float(batch.endings["turns"].mean()))
+        self._watch_for_stalls(batch)
         if len(batch.samples):
             tutored = bool(worths.any())
             self._rescale(batch.samples)
@@ -233,6 +241,12 @@ class Trainer:
         keys, counts = np.unique(batch.misses, return_counts=True)
         self.weights.add(keys[counts > 1], generator)
         return batch
+
+    def _watch_for_stalls(self, batch: Batch) -> None:
+        """Rivals may learn a standoff that neither gains by leaving: the cut-off is too far to deter it."""
+        self.fewest_turns = min(self.fewest_turns, self.turns_per_game)
+        cut_off = bool((batch.endings["status"] == Status.TURN).any())
+        self.stalls |= cut_off and self.turns_per_game > _STALLING * self.fewest_turns
 
     def _play(
         self, executor: ThreadExecutor, rewards: r.Rewards, games: range, wake: Callable[[], None]

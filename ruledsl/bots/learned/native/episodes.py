@@ -229,12 +229,16 @@ def _set_targets(games: Games, ending: Ending, first: int, seat: int) -> None:
             continue
         sample.outcome = outcome
         discount = 1.0 / (1.0 + rewards.discount * (turns - sample.turns))
+        delay = (1.0 - discount) * _UNFINISHED * rewards.impatient
         gain = potential - sample.potential if known else 0.0
         sample.advantage = (
-            discount * onward[1] - sample.values[1] + rewards.shaping * (gain + onward[0] - sample.values[0])
+            discount * onward[1]
+            + delay
+            - sample.values[1]
+            + rewards.shaping * (gain + onward[0] - sample.values[0])
         )
         for head in range(heads):
-            target = discount * onward[head] if head else gain + onward[head]
+            target = discount * onward[head] + delay if head else gain + onward[head]
             onward[head] = rewards.trace * target + (1.0 - rewards.trace) * sample.values[head]
             sample.values[head] = target
         turns, potential, known = sample.turns, sample.potential, True

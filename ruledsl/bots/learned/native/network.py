@@ -51,7 +51,7 @@ _NORMED, _FIRST, _INNER, _SECOND, _GATED, _SPARE = range(6)
 """The rows of `Pass.layers`."""
 _LEAK = 0.25
 _MOMENTUM, _SMOOTHING = 0.9, 0.995
-_NEGLIGIBLE = 1e-3
+_SMALL = 1e-3
 _MOST_SCORN = 6.0
 """The tutor scores no leaf lower than this below the best, so that each is still tried."""
 
@@ -175,12 +175,15 @@ def _push_options(shard: Shard, sample: Sample) -> Row:
     shard.vindication += pull * (taken / max(result.chances[sample.pick], 1e-20) - usual)
     shard.departure += square - usual * usual
     # The barrier lifts every leaf alike. Lifting one at random comes to the same, for far less work.
-    lifted = (scramble(sample.turns, int(sample.chance * 2**30)) & 0xFFFFFF) % sample.leaves
+    bits = scramble(sample.turns, int(sample.chance * 2**30))
+    lifted = (bits & 0xFFFFFF) % sample.leaves
     for leaf in range(sample.leaves):
         picked = (sample.ends[2 * leaf + 1] == sample.pick) / max(result.chances[sample.pick], 1e-20)
         slope = result.shares[leaf] * (pull * (1.0 - picked) + restraints[leaf] - mean)
         slope += shard.barrier * (result.shares[leaf] - (leaf == lifted))
-        if abs(slope) > _NEGLIGIBLE:
+        # Small slopes are rounded at random. Dropping them all would leave a bias for Adam to run away with.
+        if abs(slope) > _SMALL * (scramble(bits, leaf) & 0xFFFF) / 0x10000:
+            slope = max(slope, _SMALL) if slope > 0.0 else min(slope, -_SMALL)
             embedding = load(result.embeddings, leaf)
             passing = scaled(slope, slopes(embedding, _LEAK))
             at_gate = plus(at_gate, product(passing, embedding))

@@ -207,6 +207,7 @@ class Rewards(Structure):
         ("measure", c_int64),  # The gauge that says who is ahead, or -1.
         ("sides", Floats),  # For each seat, the weight of each seat's gauges in its leads.
         *fields(c_double, "lead_scale shaping discount trace"),
+        ("impatient", c_int64),  # Whether delay tends to the result of an unfinished game, and not to 0.
         *fields(Floats, "first_worths last_worths"),  # `Actor.worths` goes from the one to the other,
         ("turns", c_double),  # in so many turns.
     )
