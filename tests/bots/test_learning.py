@@ -108,15 +108,38 @@ def test_a_whole_deck_is_known_only_if_its_cards_came_in_the_open(seen, known):
     assert (first, second) == ([1, 0], [0, 1] if known else [1, 0])
 
 
-def test_the_gradient_is_that_of_the_loss():
+def _one_sample():
+    """A trainer, a decision that it recorded, and its first shard, which is set to take only that."""
     trainer = Trainer(tables_of(game_of(RACE).program), Weights.fresh(np.random.default_rng(0)), 1)
     with threads(1) as executor:
         for _ in range(3):
             batch = trainer.learn(executor, 0, 16, lambda: None)
     sample = r.Sample.from_buffer_copy(batch.samples[3].tobytes())
-    targets = np.array((ctypes.c_float * 3).from_address(sample.values.value))
-    shard, room, rows = trainer.shards[0], trainer.rooms[0], trainer.weights.rows
+    shard = trainer.shards[0]
     shard.network, shard.samples, shard.count = trainer.weights.network(), ctypes.addressof(sample), 1
+    return trainer, sample, shard
+
+
+def test_small_slopes_count_in_full_on_average():
+    trainer, sample, shard = _one_sample()
+    shard.clip, shard.entropy, shard.barrier, shard.tutoring, shard.value_weight = 9, 0, 0, 0, 0
+    gradient = trainer.rooms[0].arrays["gradient"][: trainer.weights.count]
+
+    def total(advantage, times):
+        gradient[:], sample.advantage = 0, advantage
+        for turn in range(times):
+            sample.turns = turn
+            run(r.GRADIENT, shard)
+        return gradient.copy()
+
+    large, small = total(1, 1), total(5e-4, 2000)
+    assert np.linalg.norm(small - large) < 0.3 * np.linalg.norm(large)
+
+
+def test_the_gradient_is_that_of_the_loss():
+    trainer, sample, shard = _one_sample()
+    targets = np.array((ctypes.c_float * 3).from_address(sample.values.value))
+    room, rows = trainer.rooms[0], trainer.weights.rows
     shard.clip, shard.entropy, sample.advantage = 9, 0.3, 0.7
 
     def loss():
@@ -144,6 +167,26 @@ def test_it_learns_to_stride_and_says_that_it_improved(no_cache):
     assert playing.chances(policy, game.program, match.state, match.pause, match.steps)[0] > 0.95
     assert policy.account.games == 1500
     assert course.train(game, 40).account.gain > 0
+
+
+STANDOFF = """\
+game "Standoff" for 2 players
+turn:
+    let player choose:
+        option wait:
+            say "{player} waits."
+        option dare:
+            roll 1d5 as luck
+            if luck is at most 2:
+                end game, won by player
+            end game, won by every player that is not player
+"""
+
+
+def test_rivals_do_not_learn_a_standoff_that_never_ends(no_cache):
+    game = game_of(STANDOFF)
+    bot = LearnedBot("learned", course.train(game, 30_000))
+    assert ruledsl.simulate(game, 100, bots=bot, seed=1, max_turns=500).tally.unfinished < 10
 
 
 def test_a_limit_on_work_ends_training_before_its_games_do(no_cache):
