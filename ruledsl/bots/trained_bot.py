@@ -107,6 +107,8 @@ def verdict(policy: Policy, program: Program) -> str:
         measure = "chance of winning"
         change = f"{100 * account.gain:+.1f} points, give or take {100 * account.noise:.1f}"
     figure = f"The second half of its training changed its {measure} by {change}."
+    if not account.gain and not account.noise:
+        figure = "In every trial game it did just as well as it had halfway through its training."
     if account.improving:
         return f"It was still improving, so more games are likely to help. {figure}"
     if account.gain < -account.noise:

@@ -25,7 +25,7 @@ class Mean:
     ci: Interval | None
 
     @classmethod
-    def of(cls, sums: Sums) -> Mean:
+    def of(cls, sums: Sums, least: float = -math.inf) -> Mean:
         count = sums.count
         if count < 2:
             return cls(sums.total / count if count else None, None, None)
@@ -33,7 +33,7 @@ class Mean:
         # In whole numbers up to the division, so that nothing is lost when large sums nearly cancel.
         stdev = math.sqrt((count * sums.squares - sums.total**2) / (count * (count - 1)))
         margin = student(count - 1) * stdev / math.sqrt(count)
-        return cls(mean, stdev, (mean - margin, mean + margin))
+        return cls(mean, stdev, (max(least, mean - margin), mean + margin))
 
     def as_json(self) -> dict[str, object]:
         return {"mean": self.mean, "stdev": self.stdev, "ci": self.ci and list(self.ci)}

@@ -81,7 +81,7 @@ class Simulation:
 
     @property
     def length(self) -> Mean:
-        return Mean.of(self.tally.length)
+        return Mean.of(self.tally.length, least=0.0)
 
     @property
     def lengths(self) -> dict[int, int]:

@@ -59,8 +59,9 @@ def told(game: Game, rules: Rules, settings: Settings, trap: Trap) -> Deadlock:
     match.allow(max(turns, trap.settled))
     _play(match, answers)
     settled, position = match.turns, _position(match, _words(rules, endings))
-    match.allow(settled + (max(2, game.players) if game.program.unit == "turn" else 1))
-    _play(match, answers)
+    if trap.proved:
+        match.allow(settled + (max(2, game.players) if game.program.unit == "turn" else 1))
+        _play(match, answers)
     events = match.events(since=len(lead_in))
     spans = tuple(dict.fromkeys(line.span for line in endings))
     return Deadlock(settings, turns, lead_in, settled, position, events, Record.of(match), spans, trap.proved)

@@ -266,7 +266,9 @@ def _result(staged: Staged, reading: Reading) -> ScenarioResult:
         return result
     if failure.kind == "given" and reading.gap is None:
         failure = evolve(failure, message=f"the given position is impossible: {failure.message}")
-    outgrown = reading.gap is not None and staged.scenario is not None and staged.scenario.story
-    if outgrown or (failure.kind == "given" and staged.inherited):
+    if reading.gap is not None and staged.scenario is not None and staged.scenario.story:
+        span = reading.gap.site.span
+        return _skipped(result, f"{failure.message} ({span.file}:{span.line})")
+    if failure.kind == "given" and staged.inherited:
         return _skipped(result, failure.message)
     return _failed(result, failure)

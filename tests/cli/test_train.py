@@ -163,6 +163,12 @@ def test_the_verdict_allows_for_noise(folder, gain, words):
     assert words in said and f"{100 * gain:+.1f} points, give or take 2.0" in said
 
 
+def test_trial_games_that_all_came_out_alike_claim_no_precision(folder):
+    policy = Policy(None, Account("Race", 2, (), 10, True, 0, 1, 0.0, 0.0))
+    said = verdict(policy, ruledsl.load("race.rules").program)
+    assert "just as well as it had halfway" in said and "give or take" not in said
+
+
 @pytest.mark.parametrize(
     ("then", "warnings"),
     [

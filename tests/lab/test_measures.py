@@ -15,6 +15,7 @@ from ruledsl.lab.report.gathering import gather
 from ruledsl.play.records import Record
 from ruledsl.sim.estimates import Estimate
 from ruledsl.sim.tally import Tally
+from tests.bots.samples import game_of
 from tests.lab.samples import sample, tug_exactly
 
 
@@ -148,6 +149,13 @@ def test_good_bots_find_the_loop_of_a_game_that_is_too_large_to_solve(monkeypatc
     # The same position, over and over, is one decision for each player.
     assert {use.offered for use in study.traces[0].uses.values()} == {2}
     assert only(report, "skill").tone == "sound"
+
+
+def test_circling_is_not_called_sound_for_being_as_common_in_random_play(monkeypatch):
+    monkeypatch.setattr(solve, "QUICK_STATES", 1)
+    text = 'game "Wait" for 1 player\nturn:\n  roll 1d20 as pips\n  if pips is 1:\n    end game, drawn\n'
+    loop = only(report_of(game_of(text), count=40, max_turns=1000), "loops")
+    assert loop.tone == "notable" and loop.headline.startswith("Positions often come round again")
 
 
 def test_a_long_game_is_not_taken_for_a_loop():

@@ -112,3 +112,8 @@ def test_a_few_games_prove_nothing():
 )
 def test_figures_have_the_places_that_their_intervals_bear_out(estimate, scale, text):
     assert wording.figure(estimate, scale) == text
+
+
+def test_the_mean_length_of_very_few_games_has_no_negative_bound():
+    played = ruledsl.simulate(ruledsl.load("quicksand"), 2, seed=3)
+    assert played.length.stdev > played.length.mean / 8 and played.length.ci[0] == 0

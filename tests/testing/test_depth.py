@@ -170,7 +170,7 @@ def test_games_that_do_not_end_are_no_plain_pass_though_nothing_proves_them_stuc
     assert "UNFINISHED in turn 300 " in out and "STUCK" not in out
     assert "Here shore is 0; lamps is 0; days is 300" in out
     assert "  drift.rules:15: rule landfall when turn ends, if player is safe:\n" in out
-    assert cli("replay story.json").code == 0
+    assert "cut off after 300 turns" in cli("replay story.json").out
     found = cli(f"{command} --json").json
     assert found["deadlock"] is None and found["cut_off"]["turns"] == 300
 

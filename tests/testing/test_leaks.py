@@ -103,6 +103,7 @@ def test_a_warning_is_no_bare_pass_and_fails_only_if_asked_to(cli):
     ran = cli("test game.rules --examples 2 --seed 1")
     assert ran.code == 0 and ran.out.endswith("Passed, but a secret can get out.\n")
     assert "In one game:" in ran.out and "In another:" in ran.out
+    assert "A leak takes two games" in cli("test game.rules --examples 2 --seed 1 --add-scenario").err
     strict = cli("test game.rules --examples 2 --seed 1 --strict --json")
     assert strict.code == 1 and [each["severity"] for each in strict.json["leaks"]] == ["failure"]
 

@@ -33,6 +33,7 @@ def test_the_scenario_fails_until_the_rule_is_mended(cli, folder):
     assert statuses("variant.rules") == ["passed", "passed"]
     path.write_text(text.replace("rolls 4", "rolls 3, 3"))
     assert statuses("variant.rules") == ["passed", "skipped"]
+    assert "(variant.rules:" in run_scenarios(load("variant.rules"))[1].reason
 
 
 @pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])

@@ -162,7 +162,9 @@ def _add_scenarios(report: Report, spec: GameSpec, path: Path) -> None:
     played = [finding for finding in report.failures if finding.record is not None]
     if not played:
         stuck = " A game that does not end is no failure, unless an invariant limits its length."
-        output.note(f"No game failed from setup, so no scenario was added.{stuck * bool(report.stuck)}")
+        leak = " A leak takes two games to show, and a scenario is only one."
+        why = stuck * bool(report.stuck) + leak * bool(report.leaks)
+        output.note(f"No scenario was added, as no single game broke a rule from setup on.{why}")
     for finding in played:
         try:
             # Read afresh, since the files may have been saved during the search.

@@ -60,6 +60,10 @@ class Judged:
     withheld: Verdict | None = None
     """What the figures would come to, if they are from play that is too poor for a verdict."""
 
+    @property
+    def wants_trials(self) -> bool:
+        return self.reason.endswith(_MORE)
+
     def as_json(self) -> dict[str, Any]:
         each = self.measured
         return {
@@ -95,7 +99,7 @@ def study(
 
     def in_doubt(measured: list[Measured]) -> set[Item]:
         """The half of the unsettled items that come nearest to a verdict."""
-        open_ = [each for each in judge(measured, big, learns) if each.reason.endswith(_MORE)]
+        open_ = [each for each in judge(measured, big, learns) if each.wants_trials]
         open_.sort(key=lambda each: -abs(each.measured.effect.value) if each.measured.effect else 1)
         return set(only) if only else {each.measured.item for each in open_[: max(4, len(open_) // 2)]}
 

@@ -213,10 +213,12 @@ def _loops(study: Study) -> Iterator[Case]:
             examples.game(study, worst),
         )
     elif study.proof.positions is None:
+        recurs = estimates.rate(*circling(study.traces)).low > RARE
+        seen = "Positions often come round again, and" if recurs else "The bots found no loop, but"
         yield Case(
-            "sound",
-            "The bots found no loop.",
-            f"All {study.sample} finished, and {circles} The game is too large to search in full.",
+            "notable" if recurs else "sound",
+            f"{seen} the game is too large to prove that nobody can stall it.",
+            f"All {study.sample} finished, and {circles}",
             examples.game(study, _longest(study)),
         )
 

@@ -86,4 +86,6 @@ def plans(study: Study) -> Iterator[Case]:
     told = [f"In a typical game, {name} {outlines[name].text}." for name in winning if name in outlines]
     rival = next(name for name in names if name != winning[0])
     score = f"Against {rival}, {winning[0]} scores {figure(*result.result(winning[0], rival))}."
+    if (first := next(iter(result.ratings))) not in (*names, RANDOM):
+        score += f" The search bot {first} is rated higher still, but follows no plan that can be told."
     yield Case(tone, headline, " ".join([*told, score]), examples.game(study, typical(study)))

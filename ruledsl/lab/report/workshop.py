@@ -48,7 +48,8 @@ class Remedy:
 
 
 def none_found(subject: str, words: str, tried: Sequence[str], lack: str) -> Remedy:
-    told = f"These were not shown to work: {'; '.join(tried)}. {_SURER}" if tried else f"{lack} to change."
+    each_once = "; ".join(dict.fromkeys(tried))
+    told = f"These were not shown to work: {each_once}. {_SURER}" if tried else f"{lack} to change."
     return Remedy(subject, f"No remedy was found for {words}.", told)
 
 
