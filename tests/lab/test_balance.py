@@ -268,7 +268,7 @@ def test_with_a_payoff_the_effects_are_on_that():
     assert 0.5 < found["relic"].measured.win_rate.value < 0.7
 
 
-@pytest.mark.parametrize(("edge", "games"), [(20, 20_000), (300, 2_500)])
+@pytest.mark.parametrize(("edge", "games"), [(20, 100_000), (300, 2_500)])
 def test_a_borderline_seat_advantage_gets_more_games(edge, games, monkeypatch):
     monkeypatch.setattr(sizing, "MOST_TRIALS", 20_000)
     game = game_of(

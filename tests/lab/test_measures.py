@@ -131,6 +131,12 @@ def test_options_and_cards_are_worth_what_they_change():
     assert study.contests[0].edge.value == pytest.approx(2 * study.contests[0].wins.value - 1)
 
 
+def test_a_habit_that_may_be_under_the_limit_is_borderline():
+    (always, _) = about(report_of(sample("gamble"), count=30), "habits")
+    assert always.tone == "notable"
+    assert always.headline == "Good play almost always takes “wise”, which is borderline."
+
+
 def test_random_bots_have_no_habits():
     study = report_of(sample("gamble"), bot="random").studies[0]
     assert {each.habit for each in study.choices} == {None}

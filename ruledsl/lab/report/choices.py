@@ -49,6 +49,10 @@ class Choice:
             return "always"
         return None
 
+    @property
+    def surely_always(self) -> bool:
+        return self.taken is not None and 1 - self.taken.low <= HABIT * (1 - self.by_luck)
+
 
 @frozen
 class Firing:

@@ -19,7 +19,7 @@ BIG_SHIFT = 0.02
 
 def habits(study: Study) -> Iterator[Case]:
     shown: Trace | None = None
-    cards = _judged_cards(study)
+    cards, games = _judged_cards(study), len(study.traces)
     for habit, verb in (("always", "taken"), ("never", "passed over")):
         found = [each for each in study.choices if each.habit == habit and each.key.name not in cards]
         found.sort(key=lambda each: -each.games)
@@ -33,12 +33,13 @@ def habits(study: Study) -> Iterator[Case]:
         if fitting:
             example = evolve(example, caption=f"“{key.name}” is {verb} in {example.caption}")
         # An option that seldom comes up may be meant as a windfall.
-        dominant = always and 2 * found[0].games >= len(study.traces) and not _is_no_better_than_random(study)
+        dominant = always and 2 * found[0].games >= games and not _is_no_better_than_random(study)
         names = few([_short(study, each) for each in found], "and" if always else "or")
         told = [f"{_named(each)} {figure(each.taken, 'share')}" for each in found]
+        borderline = dominant and not any(each.surely_always for each in found if 2 * each.games >= games)
         yield Case(
-            "problem" if dominant else "notable",
-            f"Good play almost {habit} takes {names}.",
+            "problem" if dominant and not borderline else "notable",
+            f"Good play almost {habit} takes {names}{', which is borderline' * borderline}.",
             f"In {study.sample}, of the times that each was offered: {some(told, '; ')}."
             + " An option that is nearly always best leaves little to decide." * dominant,
             example,

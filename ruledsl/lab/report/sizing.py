@@ -52,6 +52,8 @@ _SECONDS_FOR_EACH = 22
 """The budget in seconds of one core: a fixed part for the report, and a part for each rule set."""
 _SLOWEST_GAME = 2.5
 _LEAGUE_SECONDS = 30
+_SEAT_STEPS = 3_000_000
+"""Turns and decisions, in all the games that settle a borderline seat of a small game."""
 _TRIAL_DECISIONS = 2_000_000
 """For all the trials of a report."""
 _FEWEST_TRIALS = 2_000
@@ -144,7 +146,10 @@ def trials(traces: Sequence[Trace], rule_sets: int) -> int:
 
 def seat_games(traces: Sequence[Trace], *, borderline: bool = False) -> int:
     """How many games quick bots play to show whether the seats are fair. More, if that leaves it in doubt."""
-    return trials(traces, 2) if borderline else trials(traces, 1) // 8
+    if not borderline:
+        return trials(traces, 1) // 8
+    steps = max(1.0, sum(each.decisions + each.turns for each in traces) / len(traces))
+    return max(trials(traces, 2), min(5 * MOST_TRIALS, int(_SEAT_STEPS / steps)))
 
 
 def seconds(game: Game, bots: Sequence[Bot], traces: Sequence[Trace], *, traced: bool = True) -> float:
