@@ -42,14 +42,16 @@ class Share(NamedTuple):
         return f"{self.mean:.1%} ± {100 * self.margin:.1f} in {self.games:,} games"
 
 
-def share(game: ruledsl.Game, bot: BotLike, rival: BotLike, games: int) -> Share:
+def share(game: ruledsl.Game, bot: BotLike, rival: BotLike, games: int, **options: Any) -> Share:
     """The bot takes each seat, or each team's seats, for an equal part of the games."""
     seats = range(game.players)
     sides = game.program.teams or [1 << seat for seat in seats]
     total = squares = 0.0
     for side in sides:
         bots = [bot if side >> seat & 1 else rival for seat in seats]
-        tally = ruledsl.simulate(game, games // len(sides), bots=bots, seed=side, invariants=False).tally
+        tally = ruledsl.simulate(
+            game, games // len(sides), bots=bots, seed=side, invariants=False, **options
+        ).tally
         for winners, count in tally.outcomes.items():
             won = [each for each in sides if each & winners] or sides
             part = (side in won) / len(won)

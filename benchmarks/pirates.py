@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,9 +14,11 @@ from matplotlib.image import imsave
 from numpy.typing import NDArray
 
 import ruledsl
+from benchmarks.learning import share
 from ruledsl import solve
 from ruledsl.bots import registry
-from ruledsl.lab.report import charts
+from ruledsl.bots.learned_bot import LearnedBot
+from ruledsl.lab.report import charts, league
 from ruledsl.lab.report.gathering import gather
 from ruledsl.lab.report.heat import heat_map
 from ruledsl.lab.report.sizing import percentile
@@ -24,11 +27,13 @@ from ruledsl.lab.report.tracing import Trace
 from ruledsl.lab.wording import figure
 from ruledsl.machine.instructions import Watching
 from ruledsl.play.match import Match
+from ruledsl.play.session import Bot
 from ruledsl.project.game import Game
 from ruledsl.sim import estimates
 
 IMAGES = Path(__file__).resolve().parents[1] / "docs" / "images"
 SEED, CUT = 1, 500
+SIMULATIONS, MATCH = 400, 96
 ISLAND = 20
 GROUPS = (
     (("base", 2), ("variant_1", 2), ("variant_2", 2), ("variant_3", 2)),
@@ -57,18 +62,34 @@ class Voyage(NamedTuple):
         return next(near, None)
 
 
+@cache
 def load(name: str, players: int = 2) -> Game:
     return ruledsl.load("x_marks_the_spot", [v for v in name.split("+") if v != "base"], players=players)
 
 
-def play(group: Sequence[tuple[str, int]]) -> tuple[Study, ...]:
+@cache
+def _learned(game: Game) -> LearnedBot:
+    """As in a report, each rule set's bot trains on from that of the base game."""
+    start = None if game is load("base", 2) else _learned(load("base", 2))
+    return league.trained(game, None, start, None, lambda *_: None)
+
+
+def learned(game: Game) -> LearnedBot:
+    return LearnedBot(f"learned+{SIMULATIONS}", _learned(game).policy, SIMULATIONS)
+
+
+def medium(game: Game) -> Bot:
+    return registry.named(game, "medium")
+
+
+def play(group: Sequence[tuple[str, int]], bot: Callable[[Game], Bot]) -> tuple[Study, ...]:
     named = [(name + f", {players} players" * (players > 2), load(name, players)) for name, players in group]
     return gather(
         named,
         SEED,
         games=200 if group is GROUPS[0] else 100,
         max_turns=CUT,
-        seats=lambda game: registry.seated(game, "medium"),
+        seats=lambda game: [bot(game)] * game.players,
         trials=0,
     ).studies
 
@@ -121,6 +142,8 @@ def rows(study: Study) -> dict[str, str]:
     found["Rounds: a tenth, half, nine tenths"] = ", ".join(
         str(percentile(study.tally, s)) for s in (0.1, 0.5, 0.9)
     )
+    if isinstance(bot := study.plan.bots[0], LearnedBot):
+        found["Against medium"] = str(share(study.plan.game, bot, "medium", MATCH, max_turns=CUT))
     found["Random length"] = figure(study.random_figures["length"].estimate, "number")
     found["Rounds in a standoff"] = ratio(metric("standoffs"), lambda game: game.trace.turns)
     found["Rounds at sea with a meeting"] = ratio(metric("meetings"), carried)
@@ -187,8 +210,9 @@ def _in_pairs(panels: Sequence[Figure]) -> NDArray[np.uint8]:
 def main() -> int:
     table({name: stalls(name) for each in STALLS for name in (each, f"{each}+routes")})
     for group in GROUPS:
-        studies = play(group)
+        studies = play(group, medium)
         table({study.name: rows(study) for study in studies})
         if group is GROUPS[0]:
             pictures(studies)
+    table({study.name: rows(study) for study in play(GROUPS[0], learned)})
     return 0
