@@ -19,6 +19,7 @@ from typing import Any
 from benchmarks.hobby_games import HOBBY_GAMES
 from benchmarks.journal import Journal
 from benchmarks.testing import FOUNDING, HOBBY_SECONDS, from_the_shell, own_cache
+from ruledsl import load
 
 _SIMULATE = """
 import os, sys, time, ruledsl
@@ -45,7 +46,8 @@ def tested(game: str, checkout: Path | None = None) -> dict[str, Any]:
 
 def compared(game: str) -> dict[str, Any]:
     with tempfile.TemporaryDirectory() as folder:
-        text = f'variant "Talkative" of {game}\nadd rule greeting when turn starts:\n    say "Hello."\n'
+        unit = load(game).program.unit
+        text = f'variant "Talkative" of {game}\nadd rule greeting when {unit} starts:\n    say "Hello."\n'
         (path := Path(folder, "talkative.rules")).write_text(text, "utf-8")
         found, _, cpu = from_the_shell("diff", str(path), "--seed", "1")
     return {"cpu": cpu, "games": found["searched"]["games"]}
