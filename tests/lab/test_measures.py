@@ -14,6 +14,7 @@ from ruledsl.lab.report.findings import findings
 from ruledsl.lab.report.gathering import gather
 from ruledsl.play.records import Record
 from ruledsl.sim.estimates import Estimate
+from ruledsl.sim.simulation import make_plan
 from ruledsl.sim.tally import Tally
 from tests.bots.samples import game_of
 from tests.lab.samples import sample, tug_exactly
@@ -135,6 +136,12 @@ def test_a_habit_that_may_be_under_the_limit_is_borderline():
     (always, _) = about(report_of(sample("gamble"), count=30), "habits")
     assert always.tone == "notable"
     assert always.headline == "Good play almost always takes “wise”, which is borderline."
+
+
+@pytest.mark.parametrize(("seconds", "probed", "games"), [(5, True, 40), (5, False, 80), (15, False, 40)])
+def test_games_without_probes_are_doubled_unless_very_slow(seconds, probed, games, monkeypatch):
+    monkeypatch.setattr(sizing, "seconds", lambda *_: seconds)
+    assert sizing.games([(make_plan(sample("gamble")), [])], probed=probed) == games
 
 
 def test_random_bots_have_no_habits():

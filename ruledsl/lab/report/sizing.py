@@ -50,7 +50,7 @@ LEAGUE_GAMES = 400
 _SECONDS = 12
 _SECONDS_FOR_EACH = 22
 """The budget in seconds of one core: a fixed part for the report, and a part for each rule set."""
-_SLOWEST_GAME = 2.5
+_SLOWEST_GAME, _SLOW_EVEN_UNPROBED = 2.5, 10
 _LEAGUE_SECONDS = 30
 _SEAT_STEPS = 3_000_000
 """Turns and decisions, in all the games that settle a borderline seat of a small game."""
@@ -91,9 +91,10 @@ def affordable(game: Game, bot: Bot, at_random: Sequence[Trace]) -> bool:
 
 def games(samples: Sequence[tuple[Plan, Sequence[Trace]]], *, probed: bool = True) -> int:
     """How many games of good play to trace for every rule set, estimated from the first few of each."""
-    each = _CONTEST_FACTOR * sum(seconds(plan.game, plan.bots, traces) for plan, traces in samples)
-    allowed = int(_allowance(len(samples)) / each)
-    return max(FEWEST_GAMES * (1 if probed else 2), min(MOST_GAMES, allowed - allowed % 10))
+    times = [seconds(plan.game, plan.bots, traces) for plan, traces in samples]
+    allowed = int(_allowance(len(samples)) / (_CONTEST_FACTOR * sum(times)))
+    fewest = FEWEST_GAMES if probed or max(times) > _SLOW_EVEN_UNPROBED else 2 * FEWEST_GAMES
+    return max(fewest, min(MOST_GAMES, allowed - allowed % 10))
 
 
 def not_ending(plan: Plan, traces: Sequence[Trace], rule_sets: int) -> bool:
