@@ -22,7 +22,7 @@ fi
 rm -rf "$home/wheel"
 "$bin/python" -m build --quiet --wheel --no-isolation --outdir "$home/wheel"
 # Unlike pip, uv judges a requirement's markers by the platform that it installs for.
-"$home/uv/bin/uv" pip install --quiet --native-tls --python "$bin/python" --reinstall-package ruledsl \
+"$home/uv/bin/uv" pip install --quiet --system-certs --python "$bin/python" --reinstall-package ruledsl \
     --python-platform x86_64-pc-windows-msvc --python-version 3.11 \
     --target "$home/python/Lib/site-packages" "$home"/wheel/*.whl
 
