@@ -61,6 +61,10 @@ class Judged:
     """What the figures would come to, if they are from play that is too poor for a verdict."""
 
     @property
+    def is_strong_card(self) -> bool:
+        return self.verdict == "strong" and self.measured.item.kind == "card"
+
+    @property
     def wants_trials(self) -> bool:
         return self.reason.endswith(_MORE)
 

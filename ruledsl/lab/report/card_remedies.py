@@ -107,7 +107,7 @@ _REMARKS: dict[Outcome, str] = {
 
 def card_remedies(workshop: Workshop) -> list[Remedy]:
     study, game = workshop.study, workshop.study.plan.game
-    strong = [it for it in study.balance if it.verdict == "strong" and it.measured.item.kind == "card"]
+    strong = [it for it in study.balance if it.is_strong_card]
     if not strong:
         return []
     lines, suspects = card_lines(game), {each.measured.item[1:] for each in strong}
@@ -202,10 +202,9 @@ def _remedy(study: Study, card: _Card, mended: Sequence[_Card], table: Table) ->
     )
     if others := [each.name for each in mended if each is not card]:
         evidence += f" That is with {listed(others, 'and')} mended too, so the variant changes them all."
-    strong = [it for it, each in table.items() if each.verdict == "strong" and it.kind == "card"]
-    left = listed([f"“{study.program.as_printed(it.name)}”" for it in strong], "and")
-    warnings = (f"With it, {left} {'are' if strong[1:] else 'is'} too strong, so mend that next.",) * bool(
-        strong
-    )
+    warnings: tuple[str, ...] = ()
+    if left := [f"“{study.program.as_printed(it.name)}”" for it in table if table[it].is_strong_card]:
+        verb = "are" if left[1:] else "is"
+        warnings = (f"With it, {listed(left, 'and')} {verb} too strong, so mend that next.",)
     changes = "".join(each.change.lines for each in mended)
     return Remedy(card.item.name, f"To mend {card.name}, {card.change.words}.", evidence, changes, warnings)

@@ -266,9 +266,7 @@ def _seats(study: Study) -> Iterator[Case]:
     evidence = f"In {sample}, {rates(study.seat_tally, side)}. In {study.random_sample}, "
     shown = max(study.traces, key=lambda each: (each.winners == side, bool((each.winners or 0) & side)))
     evidence += f"{rates(study.random.tally, side)}."
-    if edge.low > 0 and any(
-        it.verdict == "strong" and it.measured.item.kind == "card" for it in study.balance
-    ):
+    if edge.low > 0 and any(each.is_strong_card for each in study.balance):
         evidence += " A card that is too strong may be the cause, so mend that first."
     yield Case(tone, headline, evidence, examples.game(study, shown))
 

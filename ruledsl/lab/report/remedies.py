@@ -81,18 +81,20 @@ def remedies(
         for problem in _problems(workshop, length):
             waits = problem.subject == "seats" and cards_change
             found.append(_AFTER_THE_CARDS if waits else _search(workshop, problem))
-    return [_with_scenarios(study.plan.game, each) for each in found]
+    # Cards that are mended together share their changes.
+    game, variants = study.plan.game, {each.changes for each in found if each.changes is not None}
+    before = _passing(game) if variants else set()
+    spoilt = {changes: sorted(before - _passing(with_changes(game, changes))) for changes in variants}
+    return [each if each.changes is None else _warned(each, spoilt[each.changes]) for each in found]
 
 
-def _with_scenarios(game: Game, remedy: Remedy) -> Remedy:
-    """Warns of those that it spoils."""
-    if remedy.changes is None:
-        return remedy
-    before, after = (
-        {each.name for each in each_scenario(rules.sources) if each.status == "passed"}
-        for rules in (game, with_changes(game, remedy.changes))
-    )
-    if not (spoilt := sorted(before - after)):
+def _passing(game: Game) -> set[str]:
+    return {each.name for each in each_scenario(game.sources) if each.status == "passed"}
+
+
+def _warned(remedy: Remedy, spoilt: list[str]) -> Remedy:
+    """Of the scenarios that it spoils."""
+    if not spoilt:
         return remedy
     which = (
         f"scenarios {few(spoilt, 'and')} no longer pass"
